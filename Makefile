@@ -1,0 +1,40 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+
+.PHONY: demo test lint bench docs lock
+
+demo: .venv/.runtime
+	$(BIN)/agentdebt run config/config.yaml --cores $(CORES)
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv/.development
+	$(BIN)/python benchmarks/touched_entities.py
+
+docs: .venv/.runtime
+	$(BIN)/python -m agentdebt.tables.dictionary > docs/tables.md
+
+# Needs uv. Keeps the versions already locked, where they still fit.
+COMPILE := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate -q
+lock:
+	$(COMPILE) --extra dev -o requirements-dev.lock
+	$(COMPILE) -c requirements-dev.lock -o requirements.lock
+
+.venv/.runtime: requirements.lock pyproject.toml
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "agentdebt needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile -r requirements.lock -e .
+	touch $@
+
+.venv/.development: requirements-dev.lock .venv/.runtime
+	$(BIN)/pip install --quiet --no-compile -r requirements-dev.lock
+	touch $@

@@ -1,0 +1,46 @@
+# The demo. Everything in it is synthetic: a seeded generator writes the projects, their issues,
+# and the predictions of three scripted models. docs/study-file.md explains every key.
+title: agentdebt demo
+
+synthetic: {folder: ../resources/cache/demo, seed: 1}
+
+projects:
+  lending:
+    repository: ../resources/cache/demo/lending.git
+    issues: {file: ../resources/cache/demo/lending.jsonl}
+  parcels:
+    repository: ../resources/cache/demo/parcels.git
+    issues: {file: ../resources/cache/demo/parcels.jsonl}
+  payroll:
+    repository: ../resources/cache/demo/payroll.git
+    issues: {file: ../resources/cache/demo/payroll.jsonl}
+  orchard:
+    repository: ../resources/cache/demo/orchard.git
+    issues: {file: ../resources/cache/demo/orchard.jsonl}
+  ferries:
+    repository: ../resources/cache/demo/ferries.git
+    issues: {file: ../resources/cache/demo/ferries.jsonl}
+  metering:
+    repository: ../resources/cache/demo/metering.git
+    issues: {file: ../resources/cache/demo/metering.jsonl}
+  kitchen:
+    repository: ../resources/cache/demo/kitchen.git
+    issues: {file: ../resources/cache/demo/kitchen.jsonl}
+  tickets:
+    repository: ../resources/cache/demo/tickets.git
+    issues: {file: ../resources/cache/demo/tickets.jsonl}
+
+models:
+  synthetic-peer:  # No different from the human.
+    agent: recorded
+    predictions: ../resources/cache/demo/synthetic-peer.jsonl
+  synthetic-tangled:  # Planted: the right place, with more complexity and violations.
+    agent: recorded
+    predictions: ../resources/cache/demo/synthetic-tangled.jsonl
+  synthetic-astray:  # Planted: worse localization at finer levels; also litters and breaks files.
+    agent: recorded
+    predictions: ../resources/cache/demo/synthetic-astray.jsonl
+
+analyzers: [syntax, pmd]
+cutoff: 2021-01-01
+alpha: 0.05

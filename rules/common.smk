@@ -1,0 +1,60 @@
+# The study, and the paths that several stages share.
+
+import hashlib
+import sys
+from pathlib import Path
+
+from agentdebt import notices
+from agentdebt.config.load import load_study
+from agentdebt.config.schema import HUMAN, NAME, is_address
+from agentdebt.git.clone import fingerprint
+
+ROOT = Path(workflow.basedir)
+
+# No `configfile:` directive, which would merge a user's study into the demo's.
+with notices.exit_on_user_error():
+    if len(workflow.configfiles) > 1:
+        raise notices.UserError("--configfile names several files; give one study file")
+    STUDY = load_study(
+        Path(*workflow.configfiles) if workflow.configfiles else ROOT / "config/config.yaml",
+        overrides=workflow.config_settings.config,
+    )
+
+PROJECT = "results/projects/{project}"
+STORE = f"{PROJECT}/store.git"
+TASKS = f"{PROJECT}/tasks.parquet"
+TAGS = f"{PROJECT}/tags.parquet"
+PATCHES = f"{PROJECT}/patches/{{model}}.parquet"
+METRICS = f"{PROJECT}/metrics/{{analyzer}}/{{model}}.parquet"
+CATALOGUE = ROOT / "resources/metrics.csv"
+FACTS = "resources/cache/facts/{project}"
+
+
+wildcard_constraints:
+    project=NAME,
+    model=NAME,
+    issue=NAME,
+    analyzer=NAME,
+
+
+def every(pattern):
+    """The pattern's files for the whole study."""
+    values = {"project": STUDY.projects, "model": STUDY.authors, "analyzer": STUDY.analyzers}
+    return expand(pattern, **{name: values[name] for name in values if f"{{{name}}}" in pattern})
+
+
+def per_author(pattern):
+    return expand(pattern, model=STUDY.authors, allow_missing=True)
+
+
+def project_of(wildcards):
+    return STUDY.projects[wildcards.project]
+
+
+def roles_of(wildcards):
+    return project_of(wildcards).roles.model_dump()
+
+
+def announce_report():
+    if (report := Path("results/report.html")).exists():
+        print(f"The report is at {report.absolute()}", file=sys.stderr)

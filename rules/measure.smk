@@ -1,0 +1,53 @@
+# Whole-repository metrics before and after each patch, and at each release.
+
+# What an analyzer's constructor is given, besides its threads.
+ANALYZER_FILES = {
+    "pmd": {
+        "environment": ROOT / "envs/pmd.yaml",
+        "ruleset": STUDY.pmd.ruleset or ROOT / "resources/pmd.xml",
+    }
+}
+
+
+def analyzer_files(wildcards):
+    return ANALYZER_FILES.get(wildcards.analyzer, {})
+
+
+def tool_of(wildcards):
+    return rules.tool.output if "environment" in analyzer_files(wildcards) else []
+
+
+rule tool:
+    input:
+        ROOT / "envs/{analyzer}.yaml",
+    output:
+        touch("resources/cache/tools/{analyzer}.installed"),
+    message:
+        "Installing {wildcards.analyzer}"
+    script:
+        "../scripts/tool.py"
+
+
+# One job for all authors: they share the base's files, and a JVM takes seconds to start.
+rule measure:
+    input:
+        unpack(analyzer_files),
+        tool=tool_of,
+        store=STORE,
+        tasks=TASKS,
+        tags=TAGS,
+        patches=per_author(PATCHES),
+        catalogue=CATALOGUE,
+    output:
+        metrics=per_author(METRICS),
+        releases=f"{PROJECT}/releases/{{analyzer}}.parquet",
+        unmeasured=f"{PROJECT}/unmeasured/{{analyzer}}.parquet",
+    threads: lambda wildcards: 4 if wildcards.analyzer == "pmd" else 1
+    params:
+        authors=STUDY.authors,
+        roles=roles_of,
+        cache=FACTS,
+    message:
+        "{wildcards.project}: measuring with {wildcards.analyzer}"
+    script:
+        "../scripts/measure.py"

@@ -1,0 +1,106 @@
+# From a repository and its issues to tasks.
+
+CLONE = "resources/cache/clones/{digest}.git"
+
+
+def digest_of(address):
+    return hashlib.sha256(address.encode()).hexdigest()[:16]
+
+
+ADDRESSES = {digest_of(p.repository): p.repository for p in STUDY.projects.values()}
+
+
+def clone_of(wildcards):
+    repository = project_of(wildcards).repository
+    return CLONE.format(digest=digest_of(repository)) if is_address(repository) else repository
+
+
+def clone_to_make(wildcards):
+    """A user's own clone is no input: its folder's date says nothing of its history."""
+    repository = project_of(wildcards).repository
+    generated = STUDY.synthetic and Path(repository).is_relative_to(STUDY.synthetic.folder)
+    return clone_of(wildcards) if generated or is_address(repository) else []
+
+
+def clone_state(wildcards):
+    refs = None if clone_to_make(wildcards) else fingerprint(Path(clone_of(wildcards)))
+    return {"path": clone_of(wildcards), "refs": refs}
+
+
+rule clone:
+    output:
+        directory(CLONE),
+    params:
+        address=lambda wildcards: ADDRESSES[wildcards.digest],
+    message:
+        "Cloning into {output}"
+    script:
+        "../scripts/clone.py"
+
+
+rule store:
+    input:
+        clone_to_make,
+    output:
+        directory(STORE),
+    params:
+        clone=clone_state,
+    message:
+        "{wildcards.project}: opening the repository"
+    script:
+        "../scripts/store.py"
+
+
+rule issues:
+    input:
+        lambda wildcards: project_of(wildcards).issues.file,
+    output:
+        f"{PROJECT}/issues.parquet",
+    params:
+        repo=lambda wildcards: project_of(wildcards).issues.repo,
+    message:
+        "{wildcards.project}: reading issues"
+    script:
+        "../scripts/issues.py"
+
+
+rule links:
+    input:
+        store=STORE,
+        issues=rules.issues.output[0],
+    output:
+        f"{PROJECT}/links.parquet",
+    message:
+        "{wildcards.project}: linking issues to commits"
+    script:
+        "../scripts/links.py"
+
+
+rule tags:
+    input:
+        store=STORE,
+    output:
+        TAGS,
+    params:
+        cutoff=str(STUDY.cutoff or ""),
+    message:
+        "{wildcards.project}: finding releases"
+    script:
+        "../scripts/tags.py"
+
+
+rule tasks:
+    input:
+        store=STORE,
+        issues=rules.issues.output[0],
+        links=rules.links.output[0],
+        tags=TAGS,
+    output:
+        TASKS,
+    params:
+        cutoff=str(STUDY.cutoff or ""),
+        roles=roles_of,
+    message:
+        "{wildcards.project}: building tasks"
+    script:
+        "../scripts/tasks.py"

@@ -1,0 +1,33 @@
+# Every author's patches as trees, with their status and the entities that they touch.
+
+PREDICTIONS = "results/predictions/{model}.parquet"
+ASSESSMENT = {
+    name: f"{PROJECT}/{name}/{{model}}.parquet"
+    for name in ("patches", "entities", "entities_by_lines", "unparsable")
+}
+
+
+rule predictions:
+    input:
+        lambda wildcards: STUDY.models[wildcards.model].predictions,
+    output:
+        PREDICTIONS,
+    message:
+        "{wildcards.model}: reading predictions"
+    script:
+        "../scripts/predictions.py"
+
+
+rule patches:
+    input:
+        store=STORE,
+        tasks=TASKS,
+        predictions=lambda wildcards: [] if wildcards.model == HUMAN else PREDICTIONS,
+    output:
+        **ASSESSMENT,
+    params:
+        roles=roles_of,
+    message:
+        "{wildcards.project}: assessing the patches of {wildcards.model}"
+    script:
+        "../scripts/patches.py"

@@ -1,0 +1,21 @@
+# The page and its figures, from the tables alone.
+
+
+rule report:
+    input:
+        **rules.attrition.output,
+        **rules.trajectories.output,
+        localization=rules.localization.output[0],
+        debt=rules.debt.output[0],
+        tests=rules.hypotheses.output[0],
+        catalogue=CATALOGUE,
+    output:
+        page="results/report.html",
+        figures=expand("results/figures/{name}.svg", name=["localization", "debt", "evolution"]),
+    params:
+        study=STUDY.model_dump(mode="json", include={"title", "alpha", "cutoff"})
+        | MODELS_AND_ANALYZERS,
+    message:
+        "Writing the report"
+    script:
+        "../scripts/report.py"

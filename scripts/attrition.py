@@ -1,0 +1,35 @@
+"""Account for every issue, prediction, patch and file."""
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt import notices
+from agentdebt.git.store import Store
+from agentdebt.mining.history import describe_project
+from agentdebt.replay.attrition import attrition, conduct, dropped
+from agentdebt.tables import findings, stages
+
+snakemake: Snakemake
+
+given, output, study = snakemake.input, snakemake.output, snakemake.params.study
+projects = [
+    {"project": name}
+    | describe_project(Store(store), stages.TASKS.rows(tasks), stages.TAGS.rows(tags))
+    for name, store, tasks, tags in zip(
+        study["projects"], given.stores, given.tasks, given.tags, strict=True
+    )
+]
+findings.PROJECTS.write(projects, output.projects)
+
+tasks, patches = stages.TASKS.gather(given.tasks), stages.PATCHES.gather(given.patches)
+findings.ATTRITION.write(attrition(tasks, patches, study["authors"]), output.attrition)
+findings.CONDUCT.write(conduct(patches, study["authors"]), output.conduct)
+with notices.job():
+    left_out = dropped(
+        tasks,
+        patches,
+        stages.UNPARSABLE.gather(given.unparsable),
+        stages.METRICS.gather(given.metrics),
+        stages.UNMEASURED.gather(given.unmeasured),
+        stages.PREDICTIONS.gather(given.predictions),
+    )
+    findings.DROPPED.write(left_out, output.dropped)

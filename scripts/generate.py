@@ -1,0 +1,12 @@
+"""Write the demo's synthetic projects, issues and predictions."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.synthetic.study import generate
+
+snakemake: Snakemake
+
+settings = snakemake.params.settings
+generate(Path(settings["folder"]), settings["seed"])

@@ -1,0 +1,29 @@
+"""Run the registered tests."""
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.replay.debt import usable_changes
+from agentdebt.replay.hypotheses import (
+    debt_tests,
+    evolution_tests,
+    localization_tests,
+    mixed_model_tests,
+)
+from agentdebt.tables.catalogue import read_catalogue
+from agentdebt.tables.findings import LOCALIZATION, SLOPES, TESTS, TRAJECTORIES
+from agentdebt.tables.stages import METRICS, PATCHES
+
+snakemake: Snakemake
+
+given, study = snakemake.input, snakemake.params.study
+models, alpha = study["models"], study["alpha"]
+metrics = read_catalogue(given.catalogue, study["analyzers"])
+changes = usable_changes(METRICS.gather(given.metrics), PATCHES.gather(given.patches))
+slopes = SLOPES.frame(given.slopes)
+tests = [
+    *localization_tests(LOCALIZATION.frame(given.localization), models, alpha),
+    *debt_tests(changes, models, metrics, alpha),
+    *evolution_tests(slopes, models, metrics, alpha),
+    *mixed_model_tests(TRAJECTORIES.frame(given.trajectories), slopes, metrics),
+]
+TESTS.write(tests, snakemake.output[0])

@@ -1,0 +1,24 @@
+"""Turn one author's patches of one project into trees and touched entities."""
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt import notices
+from agentdebt.agents.patches import assess, human_attempt, recorded_attempt
+from agentdebt.agents.recorded import by_issue
+from agentdebt.java.sources import open_sources
+from agentdebt.mining.tasks import eligible
+from agentdebt.tables.stages import ASSESSMENT, PREDICTIONS, TASKS
+
+snakemake: Snakemake
+
+given = snakemake.input
+with notices.job(), open_sources(given.store, snakemake.params.roles) as sources:
+    tasks = eligible(TASKS.rows(given.tasks))
+    if given.predictions:
+        recorded = by_issue(PREDICTIONS.rows(given.predictions), snakemake.wildcards.project)
+        attempts = [recorded_attempt(sources.store, task, recorded) for task in tasks]
+    else:
+        attempts = [human_attempt(task) for task in tasks]
+    assessment = assess(sources, zip(tasks, attempts, strict=True))
+    for name, table in ASSESSMENT.items():
+        table.write(getattr(assessment, name), snakemake.output[name])

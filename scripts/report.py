@@ -1,0 +1,14 @@
+"""Draw the figures and write the page."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.report.page import write_report
+from agentdebt.report.results import read_results
+
+snakemake: Snakemake
+
+page = Path(snakemake.output.page)
+results = read_results(page.parent, Path(snakemake.input.catalogue), **snakemake.params.study)
+write_report(results, page, Path(snakemake.output.figures[0]).parent)

@@ -1,0 +1,1 @@
+"""Measure what coding agents do to a codebase."""

@@ -1,0 +1,1 @@
+"""Patch authors, and what their patches amount to."""

@@ -1,0 +1,89 @@
+"""What a patch amounts to. Humans' and models' patches take the same path from their tree on."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from posixpath import dirname
+from typing import NamedTuple
+
+from agentdebt.agents.recorded import describe
+from agentdebt.git.apply import UnappliableError, apply_patch
+from agentdebt.git.store import Store
+from agentdebt.java.sources import Sources
+from agentdebt.java.touched import BROKEN, Touch, touched
+from agentdebt.tables.table import Row
+
+
+class Attempt(NamedTuple):
+    """A tree on the task's base; or, without one, the status that says why."""
+
+    tree: str | None
+    status: str | None = None
+    detail: str | None = None
+
+
+@dataclass
+class Assessment:
+    """Rows of the tables with these names."""
+
+    patches: list[Row] = field(default_factory=list)
+    entities: list[Row] = field(default_factory=list)
+    entities_by_lines: list[Row] = field(default_factory=list)
+    unparsable: list[Row] = field(default_factory=list)
+
+
+def human_attempt(task: Row) -> Attempt:
+    return Attempt(task["human_tree"])
+
+
+def recorded_attempt(store: Store, task: Row, predictions: Mapping[str, Row]) -> Attempt:
+    prediction = predictions.get(task["issue"].lower())
+    if prediction is None or prediction["problem"]:
+        return Attempt(None, "missing", describe(prediction) if prediction else None)
+    if not prediction["patch"].strip():
+        return Attempt(task["base_tree"], detail="null patch")
+    try:
+        tree, forgiven = apply_patch(store, task["base_tree"], prediction["patch"].encode())
+    except UnappliableError as error:
+        return Attempt(None, "unappliable", f"{prediction['place']}: {error}")
+    return Attempt(tree, detail="; ".join(forgiven) or None)
+
+
+def assess(sources: Sources, attempts: Iterable[tuple[Row, Attempt]]) -> Assessment:
+    result = Assessment()
+    for task, attempt in attempts:
+        issue = {"issue": task["issue"]}
+        patch = issue | attempt._asdict()
+        result.patches.append(patch)
+        if attempt.tree is None:
+            continue
+        changes = sources.changes(task["base_tree"], attempt.tree)
+        found = touched(sources, changes)
+        result.entities += (issue | row for row in _entities(found.by_tokens))
+        result.entities_by_lines += (issue | row for row in _entities(found.by_lines))
+        for change, reason in found.unparsable.items():
+            paths = {side.path for side in change.sides}
+            result.unparsable += (issue | {"path": path, "reason": reason} for path in paths)
+
+        roles = {touch.role for touch in found.by_tokens}
+        if BROKEN in found.unparsable.values():
+            patch["status"] = "broken"
+        else:
+            patch["status"] = "applied" if roles - {"scratch"} else "empty"
+        patch["changes_production"] = "production" in roles | {t.role for t in found.by_lines}
+        added = sources.store.added_lines(task["base_tree"], attempt.tree, ".java")
+        written = [change.after for change in changes if change.after]
+        scratch = [source for source in written if source.role == "scratch"]
+        patch["added_lines"] = sum(added.get(source.path, 0) for source in written)
+        patch["scratch_lines"] = sum(added.get(source.path, 0) for source in scratch)
+        patch["scratch_files"] = len(scratch)
+    return result
+
+
+def _entities(touches: set[Touch]) -> Iterator[Row]:
+    distinct = {
+        (level, entity, dirname(path) if level == "package" else path, role, owner.package)
+        for owner, path, role in touches
+        for level, entity in owner.entities()
+    }
+    for values in distinct:
+        yield dict(zip(("level", "entity", "path", "role", "package"), values, strict=True))

@@ -1,0 +1,1 @@
+"""Debt metrics of whole repository states, folded from facts about single files."""

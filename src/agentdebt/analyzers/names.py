@@ -1,0 +1,23 @@
+"""The entities that a file declares: the candidates among which a patch chooses."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from agentdebt.analyzers.facts import UNPARSABLE, Facts
+from agentdebt.java.outline import LEVELS, parse
+
+
+class Names:
+    name = "names"
+    settings: Mapping[str, Any] = {"version": 1}
+
+    def measure(self, sources: Mapping[str, bytes]) -> dict[str, Facts]:
+        return {blob: _names_by_level(source) for blob, source in sources.items()}
+
+
+def _names_by_level(source: bytes) -> Facts:
+    parsed = parse(source)
+    if parsed is None:
+        return UNPARSABLE
+    declared = {entity for part in parsed.outline.parts for entity in part.owner.entities()}
+    return {level: sorted(name for at, name in declared if at == level) for level in LEVELS}

@@ -1,0 +1,48 @@
+"""The command line."""
+
+import os
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agentdebt.config.load import load_study
+from agentdebt.notices import exit_on_user_error
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(version("agentdebt"))
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Measure what coding agents do to a codebase."""
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(
+    context: typer.Context, study: Annotated[Path, typer.Argument(help="A study file.")]
+) -> None:
+    """Run a study into ./results and ./resources. Further arguments go to Snakemake."""
+    with exit_on_user_error():
+        load_study(study)
+    # Snakemake keeps the last value of an option, so the user's own --cores wins.
+    arguments = ["--configfile", str(study), "--cores", "all", "--quiet", "reason"]
+    arguments += ["--snakefile", str(_snakefile())]
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments, *context.args])
+
+
+def _snakefile() -> Path:
+    package = Path(__file__).parents[1]
+    in_wheel = package / "workflow/Snakefile"
+    return in_wheel if in_wheel.exists() else package.parents[1] / "Snakefile"

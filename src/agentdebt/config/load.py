@@ -1,0 +1,109 @@
+"""Reading a study file, with errors that name the line."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from agentdebt.config.schema import Study, UnknownKeyError, is_address
+from agentdebt.notices import UserError
+
+Keys = tuple[str | int, ...]
+
+
+def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
+    """Validate the file, and check that what it names is there."""
+    document = _Document(path)
+    try:
+        study = Study.model_validate(
+            {**document.content, **(overrides or {})}, context={"folder": path.parent}
+        )
+    except ValidationError as error:
+        raise document.error(*_explain(error.errors()[0])) from None
+    for keys, named, remedy in _named_paths(study):
+        generated = study.synthetic and named.is_relative_to(study.synthetic.folder)
+        if not generated and not named.exists():
+            raise document.error(keys, f"{named} does not exist; {remedy}")
+    return study
+
+
+class _Document:
+    """YAML whose scalars stay text, so that the schema decides what `no` or `1.10` is."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.lines: dict[Keys, int] = {}
+        try:
+            root = yaml.compose(path.read_bytes(), yaml.SafeLoader)
+        except OSError as error:
+            raise UserError(f"{path}: {error.strerror}; check the study file's path") from None
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise UserError(
+                f"{path}, line {line}: this is not valid YAML ({error.problem}); "
+                "check the quotes, brackets and indentation there, which must be spaces"
+            ) from None
+        except yaml.YAMLError:
+            raise UserError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
+        if not isinstance(root, yaml.MappingNode):
+            raise UserError(f"{path}, line 1: a study file is a list of keys; add `projects:`")
+        self.content = self._convert(root, ())
+
+    def error(self, keys: Keys, problem: str) -> UserError:
+        prefixes = (keys[:length] for length in range(len(keys), 0, -1))
+        line = next((f", line {self.lines[p]}" for p in prefixes if p in self.lines), "")
+        place = f" ({'.'.join(map(str, keys))})" if keys else ""
+        return UserError(f"{self.path}{line}{place}: {problem}")
+
+    def _convert(self, node: yaml.Node, keys: Keys) -> Any:
+        if isinstance(node, yaml.ScalarNode):
+            return None if node.tag.endswith(":null") else node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [self._convert(item, (*keys, i)) for i, item in enumerate(node.value)]
+        merged, own = {}, {}
+        for key_node, value in node.value:
+            key = str(key_node.value)
+            self.lines[(*keys, key)] = key_node.start_mark.line + 1
+            if key in own:
+                raise self.error((*keys, key), "this key is given twice; remove one")
+            if key == "<<" and isinstance(value, yaml.MappingNode):
+                merged = self._convert(value, keys)
+            else:
+                own[key] = self._convert(value, (*keys, key))
+        return merged | own
+
+
+def _explain(error: ErrorDetails) -> tuple[Keys, str]:
+    keys = tuple(key for key in error["loc"] if key != "[key]")
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, UnknownKeyError):
+        nearest = difflib.get_close_matches(str(cause.key).lower(), cause.known, n=1, cutoff=0)
+        return (*keys, cause.key), (
+            f"unknown key; did you mean `{nearest[0]}`? The keys here are {', '.join(cause.known)}"
+        )
+    if error["type"] == "value_error":
+        return keys, str(cause)
+    if error["type"] == "missing":
+        return keys, "this key is required; add it"
+    if error["type"].startswith("date"):
+        return keys, f"`{error['input']}` is not a date; write it like 2021-01-01, or null for none"
+    if error["type"] in ("model_type", "dict_type"):
+        return keys, f"expected keys with values, not `{error['input']}`; write `key: value` pairs"
+    return keys, f"`{error['input']}` does not fit; {error['msg'].replace('Input', 'it', 1)}"
+
+
+def _named_paths(study: Study) -> Iterator[tuple[Keys, Path, str]]:
+    correct = "correct the path, which is relative to the study file"
+    for name, project in study.projects.items():
+        if not is_address(project.repository):
+            remedy = f"clone the repository there, give its address instead, or {correct}"
+            yield ("projects", name, "repository"), Path(project.repository), remedy
+        yield ("projects", name, "issues", "file"), project.issues.file, correct
+    for name, model in study.models.items():
+        yield ("models", name, "predictions"), model.predictions, correct
+    if study.pmd.ruleset:
+        yield ("pmd", "ruleset"), study.pmd.ruleset, correct

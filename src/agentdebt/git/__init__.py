@@ -1,0 +1,1 @@
+"""Git's plumbing, on the workflow's own object stores."""

@@ -1,0 +1,91 @@
+"""Turning a patch, as agents really write them, into a tree.
+
+The patch is applied to a private index and never to a folder, so it cannot write a file.
+"""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from agentdebt.git.command import GitError, readable
+from agentdebt.git.store import Store
+
+_FILE_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
+_BINARY_STUB = re.compile(rb"^Binary files (.*) differ$", re.MULTILINE)
+_HUNK_HEADER = re.compile(rb"^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@.*\n", re.MULTILINE)
+_CRLF_HEADER = re.compile(rb"^@@ -[\d,]+ \+[\d,]+ @@.*\r$", re.MULTILINE)
+_PREFIXED = re.compile(rb'^(?:diff --git "?a/|--- "?a/|\+\+\+ "?b/)', re.MULTILINE)
+_CONTEXT_LINES = 3
+
+
+class UnappliableError(Exception):
+    """The message says why."""
+
+
+class Applied(NamedTuple):
+    tree: str
+    forgiven: list[str]  # what had to be mended first
+
+
+def apply_patch(store: Store, base: str, patch: bytes) -> Applied:
+    patch, forgiven = _mend(patch)
+    with private_index(store, base) as index:
+        if patch.strip():
+            strip = "-p1" if _PREFIXED.search(patch) else "-p0"
+            command = ("apply", "--cached", "--whitespace=nowarn", strip)
+            try:
+                store.git(*command, stdin=patch, env=index)
+            except GitError:
+                forgiven.append("white space or line endings differ from the base's")
+                try:
+                    store.git(*command, "--ignore-whitespace", stdin=patch, env=index)
+                except GitError as error:
+                    raise UnappliableError(str(error)) from None
+        return Applied(write_tree(store, index), forgiven)
+
+
+@contextmanager
+def private_index(store: Store, tree: str) -> Iterator[dict[str, str]]:
+    """The environment for commands that work on a copy of the tree."""
+    with tempfile.TemporaryDirectory() as folder:
+        index = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+        store.git("read-tree", tree, env=index)
+        yield index
+
+
+def write_tree(store: Store, index: dict[str, str]) -> str:
+    # Very large files may be absent from a clone, and none of them is source.
+    return store.git("write-tree", "--missing-ok", env=index).decode().strip()
+
+
+def _mend(patch: bytes) -> tuple[bytes, list[str]]:
+    if _CRLF_HEADER.search(patch):  # The patch itself was converted, not the file that it changes.
+        patch = patch.replace(b"\r\n", b"\n")
+    kept, forgiven = [], []
+    for section in _FILE_START.split(patch if patch.endswith(b"\n") else patch + b"\n"):
+        stub = _BINARY_STUB.search(section)
+        if not stub or not section.startswith(b"diff --git "):
+            kept.append(section)
+        elif re.search(rb'\.java"?( and |$)', stub[1]):
+            raise UnappliableError(f"no content is given for {readable(stub[1])}")
+        else:
+            forgiven.append(f"binary stub left out: {readable(stub[1])}")
+    return _restore_blank_context(b"".join(kept)), forgiven
+
+
+def _restore_blank_context(patch: bytes) -> bytes:
+    """Stripping a patch's end also strips the blank lines that close its last hunk.
+
+    Git then checks that these lines are blank in the base, so a cut-off patch still fails.
+    """
+    headers = list(_HUNK_HEADER.finditer(patch))
+    if not headers:
+        return patch
+    marks = [line[:1] for line in patch[headers[-1].end() :].split(b"\n")[:-1]]
+    context = marks.count(b" ") + marks.count(b"")
+    old_short = int(headers[-1][1] or 1) - context - marks.count(b"-")
+    new_short = int(headers[-1][2] or 1) - context - marks.count(b"+")
+    return patch + b" \n" * old_short if 0 < old_short == new_short <= _CONTEXT_LINES else patch

@@ -1,0 +1,152 @@
+"""Reading commits, trees and blobs from a bare repository."""
+
+import re
+import subprocess
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from agentdebt.git.command import ISOLATED, environment, git, readable
+from agentdebt.notices import UserError
+
+_REGULAR_FILE = b"100"
+_LOG_FORMAT = "--format=%H%n%T%n%P%n%at %ct%n%B"
+_NUMSTAT = re.compile(rb"([\d-]+)\t[\d-]+\t(?:\0[^\0]+\0)?([^\0]+)\0")
+_HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+
+
+class File(NamedTuple):
+    path: str
+    blob: str
+
+
+class Hunk(NamedTuple):
+    """Line numbers from 1. An empty range starts at the line that follows the gap."""
+
+    removed: range
+    added: range
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    tree: str
+    parents: tuple[str, ...]
+    date: datetime  # the later of the author's and the committer's
+    message: str
+
+
+class Store:
+    """Use it in a `with` block, which ends the process that reads objects."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path).absolute()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if reader := self.__dict__.pop("_reader", None):
+            reader.communicate()
+
+    def git(
+        self,
+        *arguments: str | Path,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        ok: Collection[int] = (0,),
+    ) -> bytes:
+        return git("-C", self.path, *arguments, stdin=stdin, env={**ISOLATED, **(env or {})}, ok=ok)
+
+    def read(self, blob: str) -> bytes:
+        reader = self._reader
+        assert reader.stdin
+        assert reader.stdout
+        reader.stdin.write(f"{blob}\n".encode())
+        reader.stdin.flush()
+        size = reader.stdout.readline().split()[-1]
+        if not size.isdigit():
+            raise UserError(
+                f"{self.path} lacks object {blob}, as a partial or pruned clone would; "
+                "use a full clone and delete results/"
+            )
+        return reader.stdout.read(int(size) + 1)[:-1]
+
+    def commit(self, name: str) -> Commit | None:
+        if not name.isprintable():
+            return None
+        shown = self.git(
+            *("log", "-1", "-z", _LOG_FORMAT, "--end-of-options", f"{name}^{{commit}}", "--"),
+            ok=(0, 128),
+        )
+        return next(_commits(shown), None)
+
+    def log(self) -> Iterator[Commit]:
+        """The mainline's commits, parents before their children."""
+        return _commits(
+            self.git("log", "-z", "--date-order", "--reverse", _LOG_FORMAT, "HEAD", "--")
+        )
+
+    def files(self, tree: str, suffix: str = "") -> list[File]:
+        """Regular files only: no symbolic links, no submodules."""
+        ending = suffix.encode()
+        found = []
+        for entry in self.git("ls-tree", "-r", "-z", tree).split(b"\0")[:-1]:
+            if entry.endswith(ending) and entry.startswith(_REGULAR_FILE):
+                header, path = entry.split(b"\t", 1)
+                found.append(File(readable(path), header.split()[2].decode()))
+        return found
+
+    def changes(self, old: str, new: str, suffix: str) -> list[tuple[File | None, File | None]]:
+        """Regular files before and after; a renamed file is one pair."""
+        raw = self.git("diff-tree", "-r", "-z", "--find-renames", old, new, "--", f"*{suffix}")
+        fields = iter(raw.split(b"\0")[:-1])
+        pairs = []
+        for header in fields:
+            old_mode, new_mode, old_blob, new_blob, status = header[1:].split()
+            old_path = next(fields)
+            new_path = next(fields) if status.startswith(b"R") else old_path
+            pair = _file(old_mode, old_path, old_blob), _file(new_mode, new_path, new_blob)
+            if any(pair):
+                pairs.append(pair)
+        return pairs
+
+    def hunks(self, old_blob: str, new_blob: str) -> list[Hunk]:
+        """Changed lines, white space aside."""
+        diff = self.git("diff", "--text", "--unified=0", "--ignore-all-space", old_blob, new_blob)
+        return [Hunk(_lines(*found[:2]), _lines(*found[2:])) for found in _HUNK.findall(diff)]
+
+    def added_lines(self, old: str, new: str, suffix: str) -> dict[str, int]:
+        """By each file's new path."""
+        raw = self.git("diff-tree", "-r", "-z", "-M", "--numstat", old, new, "--", f"*{suffix}")
+        counted = _NUMSTAT.findall(raw)
+        return {readable(path): int(added) for added, path in counted if added.isdigit()}
+
+    @cached_property
+    def _reader(self) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            ["git", "-C", self.path, "cat-file", "--batch"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment(ISOLATED),
+        )
+
+
+def _commits(log: bytes) -> Iterator[Commit]:
+    for entry in log.split(b"\0")[:-1]:
+        commit, tree, parents, times, message = readable(entry).split("\n", 4)
+        date = datetime.fromtimestamp(max(map(int, times.split()), default=0), UTC)
+        yield Commit(commit, tree, tuple(parents.split()), date, message)
+
+
+def _file(mode: bytes, path: bytes, blob: bytes) -> File | None:
+    return File(readable(path), blob.decode()) if mode.startswith(_REGULAR_FILE) else None
+
+
+def _lines(start: bytes, count: bytes) -> range:
+    length = int(count or 1)
+    first = int(start) + (length == 0)
+    return range(first, first + length)

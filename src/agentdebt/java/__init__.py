@@ -1,0 +1,1 @@
+"""What Java source declares, and what a change to it touches."""

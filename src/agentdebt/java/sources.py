@@ -1,0 +1,84 @@
+"""The Java source of trees, and the difference between two trees."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from agentdebt.config.schema import RoleGlobs
+from agentdebt.git.store import Store
+from agentdebt.java.outline import Outline, parse
+from agentdebt.java.roles import Roles
+
+_RECENT_OUTLINES = 512
+_RECENT_BASES = 4
+
+
+class Source(NamedTuple):
+    path: str
+    blob: str
+    role: str
+
+
+class Change(NamedTuple):
+    """One file on both sides of a patch; None where it does not exist, or is not source."""
+
+    before: Source | None
+    after: Source | None
+
+    @property
+    def sides(self) -> list[Source]:
+        return [source for source in self if source]
+
+
+class Sources:
+    """One project's Java files, with their roles."""
+
+    def __init__(self, store: Store, globs: RoleGlobs | None = None) -> None:
+        self.store = store
+        self._globs = globs or RoleGlobs()
+        self.outline = lru_cache(_RECENT_OUTLINES)(self._outline)
+        self._roles = lru_cache(_RECENT_BASES)(self._read_roles)
+
+    def of(self, tree: str) -> list[Source]:
+        roles = self._roles(tree)
+        files = self.store.files(tree, ".java")
+        return [Source(*file, role) for file in files if (role := roles.existing(file.path))]
+
+    def is_source(self, tree: str, path: str) -> bool:
+        return path.endswith(".java") and bool(self._roles(tree).existing(path))
+
+    def changes(self, base: str, tree: str) -> list[Change]:
+        roles = self._roles(base)
+        found = []
+        for old, new in self.store.changes(base, tree, ".java"):
+            old_role = old and roles.existing(old.path)
+            moved = not old or not new or old.path != new.path
+            new_role = new and (roles.added(new.path) if moved else old_role)
+            change = Change(
+                Source(*old, old_role) if old and old_role else None,
+                Source(*new, new_role) if new and new_role else None,
+            )
+            if change.sides:
+                found.append(change)
+        return found
+
+    def _outline(self, blob: str) -> Outline | None:
+        """None if the file is unparsable."""
+        parsed = parse(self.store.read(blob))
+        return parsed.outline if parsed else None
+
+    def _read_roles(self, base: str) -> Roles:
+        return Roles(self._globs, lambda: self.store.files(base, ".java"), self._package)
+
+    def _package(self, blob: str) -> str | None:
+        declared = self.outline(blob)
+        return declared.package if declared else None
+
+
+@contextmanager
+def open_sources(store: str | Path, roles: Mapping[str, list[str]]) -> Iterator[Sources]:
+    """`roles` is the project's section of that name in the study file."""
+    with Store(store) as opened:
+        yield Sources(opened, RoleGlobs(**roles))

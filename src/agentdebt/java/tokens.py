@@ -1,0 +1,32 @@
+"""Java as tokens: what is left without comments and formatting. Works on broken source too."""
+
+import re
+import textwrap
+from codecs import BOM_UTF8
+
+_COMMENT = rb"//[^\r\n]*|/\*.*?(?:\*/|\Z)"
+_LITERAL = rb'"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?:[^"\\\n]|\\.)*+"|' + rb"'(?:[^'\\\n]|\\.)*+'"
+# `>` always stands alone, since `>>` and `> >` close the same type arguments.
+_WORD_OR_OPERATOR = rb"[\w$\x80-\xff]+|\+\+|--|&&|\|\||\S"
+
+_TOKEN = re.compile(rb"%s|(%s|%s)" % (_COMMENT, _LITERAL, _WORD_OR_OPERATOR), re.DOTALL)
+_COMMENT_OR_LITERAL = re.compile(rb"%s|(%s)" % (_COMMENT, _LITERAL), re.DOTALL)
+
+
+def tokens(source: bytes) -> tuple[bytes, ...]:
+    found = filter(None, _TOKEN.findall(source.removeprefix(BOM_UTF8)))
+    return tuple(_text_block(token) if token.startswith(b'"""') else token for token in found)
+
+
+def code_lines(source: bytes) -> set[int]:
+    """The numbers, from 1, of the lines that hold a token."""
+    code = _COMMENT_OR_LITERAL.sub(
+        lambda match: match[1] or b"\n" * match[0].count(b"\n"), source.removeprefix(BOM_UTF8)
+    )
+    return {number for number, line in enumerate(code.split(b"\n"), 1) if line.strip()}
+
+
+def _text_block(literal: bytes) -> bytes:
+    """Without the indentation and line ends that the compiler removes as well."""
+    lines = b"\n".join(line.rstrip() for line in literal.splitlines()[1:])
+    return b'"""' + textwrap.dedent(lines.decode("latin-1")).encode("latin-1")

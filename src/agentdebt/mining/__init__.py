@@ -1,0 +1,1 @@
+"""From a history to tasks: links, releases and the human's patch."""

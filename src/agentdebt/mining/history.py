@@ -1,0 +1,20 @@
+"""A project's history at a glance."""
+
+from agentdebt.config.schema import SYNTHETIC_MARKER
+from agentdebt.git.store import Store
+from agentdebt.mining.releases import releases_among
+from agentdebt.mining.tasks import eligible
+from agentdebt.tables.table import Row
+
+
+def describe_project(store: Store, tasks: list[Row], tags: list[Row]) -> Row:
+    head = store.commit("HEAD")
+    assert head
+    return {
+        "synthetic": bool(store.git("ls-tree", head.tree, "--", SYNTHETIC_MARKER)),
+        "head": head.id,
+        "issues": len(tasks),
+        "tasks": len(eligible(tasks)),
+        "released_tasks": sum(bool(task["release"]) for task in eligible(tasks)),
+        "releases": len(releases_among(tags)),
+    }

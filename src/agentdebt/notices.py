@@ -1,0 +1,64 @@
+"""Messages for the user: raised or left by jobs, shown once when the run ends."""
+
+import hashlib
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+# Files, because a job may run on another node, and several jobs may meet the same problem.
+INBOX = Path(".snakemake/notices")
+
+
+class UserError(Exception):
+    """A problem that the user can mend. The message names the place and the remedy."""
+
+
+@contextmanager
+def exit_on_user_error() -> Iterator[None]:
+    """For code that runs at the user's terminal."""
+    try:
+        yield
+    except UserError as error:
+        sys.exit(f"error: {error}")
+
+
+@contextmanager
+def job() -> Iterator[None]:
+    """For a rule's script: the message waits for `deliver`, and the job fails without a trace."""
+    try:
+        yield
+    except UserError as error:
+        _leave(f"error: {error}")
+        sys.exit(1)
+
+
+def warn(message: str) -> None:
+    """Report something that was recorded and set aside."""
+    _leave(f"warning: {message}")
+
+
+def warn_of(cases: Sequence[str]) -> None:
+    """One message for many cases of a kind: the first in full, and a count of the rest."""
+    if cases:
+        rest = f" ({len(cases) - 1} more in results/tables/dropped.csv)" if cases[1:] else ""
+        warn(cases[0] + rest)
+
+
+def deliver() -> None:
+    """Print the messages left so far, errors last, and forget them."""
+    messages = (path.read_text(encoding="utf-8") for path in INBOX.glob("*"))
+    for message in sorted(messages, reverse=True):
+        print(message, file=sys.stderr)
+    discard()
+
+
+def discard() -> None:
+    shutil.rmtree(INBOX, ignore_errors=True)
+
+
+def _leave(message: str) -> None:
+    content = message.encode(errors="backslashreplace")
+    INBOX.mkdir(parents=True, exist_ok=True)
+    (INBOX / hashlib.sha256(content).hexdigest()).write_bytes(content)

@@ -1,0 +1,1 @@
+"""The Replay study: agents fix old issues, and are compared with the humans who did."""

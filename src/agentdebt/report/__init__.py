@@ -1,0 +1,1 @@
+"""Figures, sentences and the HTML page, made from the result tables alone."""

@@ -1,0 +1,36 @@
+"""The report: one HTML file that needs no other."""
+
+from base64 import b64encode
+from pathlib import Path
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from agentdebt.java.outline import LEVELS
+from agentdebt.report import sentences
+from agentdebt.report.figures import save_figures
+from agentdebt.report.results import SCOPES, VARIANTS, Results, about, name_of, where
+
+
+def write_report(results: Results, page: Path, figures: Path) -> None:
+    environment = Environment(
+        loader=PackageLoader("agentdebt.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(number=sentences.number, p=_p_value, name=name_of, where=where)
+    environment.tests.update(missing=pd.isna)
+    environment.globals.update(
+        results=results, say=sentences, about=about, SCOPES=SCOPES, VARIANTS=VARIANTS, LEVELS=LEVELS
+    )
+    environment.globals["images"] = {
+        name: "data:image/svg+xml;base64," + b64encode(svg).decode()
+        for name, svg in save_figures(results, figures).items()
+    }
+    page.write_text(environment.get_template("report.html").render(), encoding="utf-8")
+
+
+def _p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"

@@ -1,0 +1,105 @@
+"""The result tables, and the views of them that the report shows."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from agentdebt.config.schema import HUMAN
+from agentdebt.java.outline import LEVELS
+from agentdebt.tables import findings
+from agentdebt.tables.catalogue import Metric, read_catalogue
+from agentdebt.tables.columns import ALL_MODELS
+
+# Many patches change no production code and would look clean, so both are always shown.
+SCOPES = {"all": "Production and test code", "production": "Production code only"}
+VARIANTS = {"registered": "as registered", "by_lines": "broken files by their lines"}
+
+
+@dataclass(frozen=True)
+class Results:
+    title: str
+    alpha: float
+    cutoff: str | None
+    models: list[str]
+    metrics: list[Metric]
+    projects: pd.DataFrame
+    attrition: pd.DataFrame
+    conduct: pd.DataFrame
+    dropped: pd.DataFrame
+    localization: pd.DataFrame
+    debt: pd.DataFrame
+    trajectories: pd.DataFrame
+    slopes: pd.DataFrame
+    tests: pd.DataFrame
+
+    @property
+    def synthetic(self) -> bool:
+        return bool(self.projects["synthetic"].any())
+
+    @property
+    def headline_metrics(self) -> list[Metric]:
+        return [metric for metric in self.metrics if metric.headline]
+
+    def scores(self, scope: str, variant: str, score: str) -> pd.DataFrame:
+        """The mean over tasks: a row per model, a column per level."""
+        rows = where(self.localization, scope=scope, variant=variant)
+        means = rows.groupby(["model", "level"])[score].mean().unstack()
+        return means.reindex(index=self.models, columns=list(LEVELS))
+
+    def slope_differences(self, scope: str, metric: Metric, model: str) -> pd.DataFrame:
+        """A row per project that has both slopes."""
+        rows = where(self.slopes, variant="registered", scope=scope, **about(metric))
+        human = where(rows, model=HUMAN)[["project", "slope"]].rename(columns={"slope": "human"})
+        return where(rows, model=model).merge(human).dropna(subset=["slope", "human"])
+
+    def contrast(self, hypothesis: str, scope: str, metric: Metric, model: str) -> pd.Series:
+        """The registered test of a model, or of the models' mean, against the human."""
+        rows = where(self.tests, hypothesis=hypothesis, variant="registered", scope=scope)
+        return where(rows, contrast=f"{model} - {HUMAN}", **about(metric)).iloc[0]
+
+    def omnibus(self, hypothesis: str, scope: str, **key: str) -> pd.Series:
+        rows = where(self.tests, hypothesis=hypothesis, scope=scope, contrast="omnibus")
+        return where(rows, **({"variant": "registered"} | key)).iloc[0]
+
+    @property
+    def mean_and_models(self) -> list[str]:
+        return [ALL_MODELS, *self.models] if len(self.models) > 1 else self.models
+
+
+def where(frame: pd.DataFrame, **values: str) -> pd.DataFrame:
+    for column, value in values.items():
+        frame = frame[frame[column] == value]
+    return frame
+
+
+def about(metric: Metric) -> dict[str, str]:
+    return {"analyzer": metric.analyzer, "metric": metric.name}
+
+
+def name_of(model: str) -> str:
+    return "the models' mean" if model == ALL_MODELS else model
+
+
+def read_results(
+    results: Path,
+    catalogue: Path,
+    title: str,
+    alpha: float,
+    cutoff: str | None,
+    models: list[str],
+    analyzers: list[str],
+) -> Results:
+    tables = {
+        "projects": findings.PROJECTS,
+        "attrition": findings.ATTRITION,
+        "conduct": findings.CONDUCT,
+        "dropped": findings.DROPPED,
+        "localization": findings.LOCALIZATION,
+        "debt": findings.DEBT,
+        "trajectories": findings.TRAJECTORIES,
+        "slopes": findings.SLOPES,
+        "tests": findings.TESTS,
+    }
+    frames = {name: table.frame(results / table.path) for name, table in tables.items()}
+    return Results(title, alpha, cutoff, models, read_catalogue(catalogue, analyzers), **frames)

@@ -1,0 +1,1 @@
+"""Statistical tests. This package knows numbers, not studies."""

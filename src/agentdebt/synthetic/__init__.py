@@ -1,0 +1,1 @@
+"""A seeded generator of synthetic Java projects, issues and predictions."""

@@ -1,0 +1,48 @@
+"""What the synthetic projects are about, and how each keeps its house."""
+
+from dataclasses import dataclass
+
+PEER, TANGLED, ASTRAY = MODELS = ("synthetic-peer", "synthetic-tangled", "synthetic-astray")
+
+
+@dataclass(frozen=True)
+class Domain:
+    name: str
+    things: tuple[str, ...]
+    quantities: tuple[str, ...]
+    issues: str  # `jira`, `github` or `swe-bench`
+    tag: str  # a format for the version
+    production: str = "src/main/java"
+    tests: str = "src/test/java"
+
+
+DOMAINS = (
+    Domain(
+        "lending", ("Book", "Member", "Branch"), ("fine", "renewal", "hold"), "jira", "lending-{}"
+    ),
+    Domain("parcels", ("Parcel", "Route", "Depot"), ("weight", "delay", "charge"), "jira", "v{}"),
+    Domain(
+        "payroll",
+        ("Shift", "Team", "Contract"),
+        ("wage", "hour", "deduction"),
+        "jira",
+        "PAYROLL_{}",
+        production="src/java",
+        tests="test/unit",
+    ),
+    Domain("orchard", ("Tree", "Plot", "Crate"), ("harvest", "cost", "rainfall"), "jira", "rel/{}"),
+    Domain("ferries", ("Vessel", "Port", "Crossing"), ("fare", "seat", "load"), "github", "v{}"),
+    Domain(
+        "metering",
+        ("Meter", "Tariff", "Account"),
+        ("reading", "rate", "credit"),
+        "github",
+        "metering-parent-{}",
+        production="core/src/main/java",
+        tests="core/src/test/java",
+    ),
+    Domain(
+        "kitchen", ("Recipe", "Menu", "Order"), ("portion", "price", "minute"), "swe-bench", "{}"
+    ),
+    Domain("tickets", ("Venue", "Event", "Booking"), ("fee", "refund", "sale"), "swe-bench", "v{}"),
+)

@@ -1,0 +1,1 @@
+"""Every result table's schema, and how tables are written and read."""

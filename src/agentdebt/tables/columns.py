@@ -1,0 +1,15 @@
+"""Columns that several tables share."""
+
+from agentdebt.tables.table import text
+
+PROJECT = {"project": text("The project's name in the study file.")}
+ISSUE = {"issue": text("The issue's key, without `#`.")}
+MODEL = {"model": text("The model's name in the study file, or `human`.")}
+LEVEL = {"level": text("`package`, `class` or `method`.")}
+SCOPE = {"scope": text("`all` (production and test), `production` or `with_scratch`.")}
+VARIANT = {"variant": text("`registered`, or a sensitivity analysis's name.")}
+ANALYZER = {"analyzer": text("The analyzer that measures the metric.")}
+METRIC = {"metric": text("The metric's name in `resources/metrics.csv`.")}
+
+# The model of a row that covers several. No study can give a model this name.
+ALL_MODELS = "(all)"

@@ -1,0 +1,34 @@
+"""The data dictionary, docs/tables.md, written from the declarations."""
+
+from agentdebt.tables import findings, stages
+from agentdebt.tables.table import Table
+
+_INTRODUCTION = """# Result tables
+
+Written by `make docs` from the declarations in `src/agentdebt/tables/`. Paths are under `results/`.
+
+Rows are sorted by the **key** columns. A missing value is an empty cell, never a zero. In a CSV
+file, text that a spreadsheet would run as a formula has an apostrophe in front."""
+
+
+def all_tables() -> list[Table]:
+    declared = (value for module in (findings, stages) for value in vars(module).values())
+    in_order = {table.path: table for table in declared if isinstance(table, Table)}
+    return sorted(in_order.values(), key=lambda table: not table.path.startswith("tables/"))
+
+
+def dictionary() -> str:
+    return "\n\n".join([_INTRODUCTION, *map(_section, all_tables())])
+
+
+def _section(table: Table) -> str:
+    lines = [f"## `{table.path}`", "", f"One row per {table.one_row_per}.", ""]
+    lines += ["| Column | Type | Meaning |", "|---|---|---|"]
+    for name, column in table.columns.items():
+        shown = f"**{name}**" if name in table.key else name
+        lines.append(f"| {shown} | `{column.type}` | {column.meaning} |")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(dictionary())

@@ -1,0 +1,126 @@
+"""The study's own tables, from which the report is made."""
+
+from agentdebt.tables.columns import ANALYZER, ISSUE, METRIC, MODEL, PROJECT, SCOPE, VARIANT
+from agentdebt.tables.stages import RELEASES, SCORES
+from agentdebt.tables.table import Table, flag, integer, number, text
+
+PROJECTS = Table(
+    "tables/projects.csv",
+    "project",
+    key=PROJECT,
+    values={
+        "synthetic": flag("Whether the generator wrote its history."),
+        "head": text("The mainline's newest commit."),
+        "issues": integer("Issues read."),
+        "tasks": integer("Those that became tasks."),
+        "released_tasks": integer("Tasks that a release contains."),
+        "releases": integer("Releases."),
+    },
+)
+
+ATTRITION = Table(
+    "tables/attrition.csv",
+    "project, model and outcome; a model's counts add up to the project's issues",
+    key=PROJECT | MODEL | {"reason": text("Why an issue was excluded, or a patch's status.")},
+    values={"count": integer("Issues with this outcome.")},
+)
+
+DROPPED = Table(
+    "tables/dropped.csv",
+    "issue, prediction, patch or file that some result leaves out",
+    key=PROJECT
+    | MODEL
+    | ISSUE
+    | {"path": text("The file, if one is meant."), "reason": text("The reason's name.")},
+    values={"detail": text("More about it, in words.")},
+)
+
+CONDUCT = Table(
+    "tables/patches.csv",
+    "model",
+    key=MODEL,
+    values={
+        "tasks": integer("Tasks."),
+        "applied": integer("Patches that apply, parse, and touch production or test code."),
+        "empty": integer("Patches that are null or touch neither."),
+        "broken": integer("Patches that break an existing file's syntax."),
+        "unappliable": integer("Patches that do not apply."),
+        "missing": integer("Tasks without a prediction."),
+        "no_production": integer("Applied or empty patches that touch no production entity."),
+        "littering": integer("Patches that add a scratch file."),
+        "added_lines": integer("Lines added to Java source, scratch files included."),
+        "scratch_lines": integer("Those of them in scratch files."),
+    },
+)
+
+LOCALIZATION = Table(
+    "tables/localization.csv",
+    "task, model, level, scope and variant",
+    key=PROJECT | dict(SCORES.key),
+    values=SCORES.values,
+)
+
+DEBT = Table(
+    "tables/debt.csv",
+    "model, scope and metric",
+    key=MODEL | SCOPE | ANALYZER | METRIC,
+    values={
+        "n": integer("Tasks on which both the model and the human have a value."),
+        "mean": number("The model's mean change, after minus before, on those tasks."),
+        "median": number("Its median change."),
+        "human_mean": number("The human's mean change on the same tasks."),
+        "human_median": number("The human's median change."),
+    },
+)
+
+TRAJECTORIES = Table(
+    "tables/trajectories.csv",
+    "project, model, scope, metric and release",
+    key=PROJECT | MODEL | SCOPE | ANALYZER | METRIC | {"position": RELEASES.key["position"]},
+    values={
+        "release": RELEASES.values["release"],
+        "value": number("Observed for `human`; counterfactual for a model."),
+        "impossible": flag("Whether injection drove a count below zero."),
+    },
+)
+
+SLOPES = Table(
+    "tables/slopes.csv",
+    "project, model, scope, variant and metric",
+    key=PROJECT | MODEL | SCOPE | VARIANT | ANALYZER | METRIC,
+    values={
+        "slope": number("Change per release, by least squares."),
+        "releases": integer("Releases in the fit."),
+        "coverage": number("The share of released tasks that add a difference."),
+        "missing": text("Why the slope is missing, if it is."),
+    },
+)
+
+TESTS = Table(
+    "tables/tests.csv",
+    "statistical test",
+    key={"hypothesis": text("`H01`, `H02a`, `H02b` or `H03`.")}
+    | VARIANT
+    | SCOPE
+    | {"model": text("The model tested, or `(all)`.")}
+    | {"analyzer": text("The metric's analyzer; `localization` in H01.")}
+    | {"metric": text("The metric, or the localization score.")}
+    | {"contrast": text("`omnibus`, or the difference tested, as `first - second`.")},
+    values={
+        "test": text("`friedman`, `rm_anova`, `wilcoxon`, `paired_t` or `mixed_model`."),
+        "n": integer("Complete blocks or pairs, ties included."),
+        "statistic": number("Q, F, the sum of positive ranks, t or z."),
+        "p": number("Two-sided, unadjusted."),
+        "p_bonferroni": number("Adjusted within the metric's contrasts."),
+        "p_bh": number("Likewise, by Benjamini and Hochberg."),
+        "effect_measure": text("What `effect_size` is."),
+        "effect_size": number("For a contrast, positive when the first is higher."),
+        "not_testable": text("Why there is no p-value, if there is none."),
+        "finding": text("A contrast is `robust` under both adjustments, `borderline` under one."),
+        "higher": integer("Pairs in which the first is higher."),
+        "tied": integer("Pairs that are equal."),
+        "lower": integer("Pairs in which the first is lower."),
+        "branch": text("Why the parametric or the rank test was taken."),
+        "note": text("What else a reader of this row should know."),
+    },
+)

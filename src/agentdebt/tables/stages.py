@@ -1,0 +1,169 @@
+"""The tables that the stages hand to each other."""
+
+from agentdebt.tables.columns import ISSUE, LEVEL, METRIC, MODEL, SCOPE, VARIANT
+from agentdebt.tables.table import Table, flag, integer, moment, number, text, texts
+
+_PROBLEM = {"detail": text("More about the row's status or reason, in words.")}
+
+PREDICTIONS = Table(
+    "predictions/{model}.parquet",
+    "recorded prediction",
+    key=ISSUE | {"project": text("The project, if the row names one.")},
+    values={
+        "patch": text("The patch as recorded; empty for a null patch."),
+        "problem": text("Why the row cannot be used, if so."),
+        "place": text("The file's name, and where in it the row stands."),
+    },
+)
+
+ISSUES = Table(
+    "projects/{project}/issues.parquet",
+    "closed issue",
+    key=ISSUE,
+    values={
+        "title": text("The issue's title."),
+        "description": text("Its text."),
+        "type": text("Its type, in the source's own words."),
+        "labels": texts("Its labels."),
+        "created": moment("When it was opened."),
+        "closed": moment("When it was closed."),
+        "base_commit": text("Given: the commit from which agents start."),
+        "fix_commit": text("Given: the human's fix."),
+        "fix_parent": text("Given: the commit on which the fix was made."),
+        "patch": text("Given: the human's patch."),
+        "test_patch": text("Given: the human's patch of the tests."),
+        "problem": text("Why the row cannot become a task, if so."),
+        "place": text("The file's name, and where in it the row stands."),
+    },
+)
+
+LINKS = Table(
+    "projects/{project}/links.parquet",
+    "issue and commit",
+    key=ISSUE | {"commit": text("The commit's id.")},
+    values={
+        "pattern": text("`jira` (KEY-12), `github` (#12), or `given` by the issues file."),
+        "position": integer("The commit's place on the mainline, parents first."),
+    },
+)
+
+TAGS = Table(
+    "projects/{project}/tags.parquet",
+    "tag",
+    key={"tag": text("The tag's name.")},
+    values={
+        "position": integer("Its place among the releases, from 0; missing if it is none."),
+        "commit": text("A release's commit."),
+        "tree": text("A release's tree."),
+        "excluded": text("Why the tag is not a release."),
+    },
+)
+
+TASKS = Table(
+    "projects/{project}/tasks.parquet",
+    "issue",
+    key=ISSUE,
+    values={
+        "base": text("The commit from which agents start."),
+        "release": text("The tag of the first release that contains the fix, if any does."),
+        "excluded": text("Why the issue is not a task; missing if it is one."),
+        **_PROBLEM,
+        "base_tree": text("The base's tree."),
+        "human_tree": text("The base's tree after the human's fix."),
+    },
+)
+
+PATCHES = Table(
+    "projects/{project}/patches/{model}.parquet",
+    "task",
+    key=ISSUE,
+    values={
+        "status": text("`applied`, `empty`, `missing`, `unappliable` or `broken`."),
+        "tree": text("The base's tree after the patch; missing if there is none."),
+        **_PROBLEM,
+        "changes_production": flag("Whether it touches a production entity."),
+        "added_lines": integer("Lines that it adds to Java source, scratch files included."),
+        "scratch_lines": integer("Those of them in scratch files."),
+        "scratch_files": integer("Scratch files that it adds."),
+    },
+)
+
+ENTITIES = Table(
+    "projects/{project}/entities/{model}.parquet",
+    "touched entity, in each file and role",
+    key=ISSUE
+    | LEVEL
+    | {
+        "entity": text("The entity's qualified name."),
+        "path": text("Its file; for a package, its folder."),
+        "role": text("`production`, `test` or `scratch`."),
+    },
+    values={"package": text("Its package.")},
+)
+
+ENTITIES_BY_LINES = Table(
+    "projects/{project}/entities_by_lines/{model}.parquet",
+    "entity of the base on whose lines a patch broke a file",
+    key=ENTITIES.key,
+    values=ENTITIES.values,
+)
+
+UNPARSABLE = Table(
+    "projects/{project}/unparsable/{model}.parquet",
+    "unparsable file of a patch",
+    key=ISSUE | {"path": text("The file.")},
+    values={"reason": text("`broken_by_patch`, `new_and_unparsable` or `unparsable_in_base`.")},
+)
+
+ASSESSMENT = {
+    "patches": PATCHES,
+    "entities": ENTITIES,
+    "entities_by_lines": ENTITIES_BY_LINES,
+    "unparsable": UNPARSABLE,
+}
+
+SCORES = Table(
+    "projects/{project}/localization.parquet",
+    "task, model, level, scope and variant",
+    key=ISSUE | MODEL | LEVEL | SCOPE | VARIANT,
+    values={
+        "accuracy": number("(tp + tn) / all entities."),
+        "precision": number("tp / (tp + fp); missing if the model touched nothing."),
+        "recall": number("tp / (tp + fn)."),
+        "f1": number("2 tp / (2 tp + fp + fn)."),
+        "mcc": number("Matthews correlation; missing if its denominator is zero."),
+        "tp": integer("Entities that both touched."),
+        "fp": integer("Entities that only the model touched."),
+        "fn": integer("Entities that only the human touched."),
+        "tn": integer("Entities of the base that neither touched."),
+        "undefined": text("Why scores are missing, if any is."),
+    },
+)
+
+METRICS = Table(
+    "projects/{project}/metrics/{analyzer}/{model}.parquet",
+    "task, scope and metric",
+    key=ISSUE | SCOPE | METRIC,
+    values={
+        "before": number("The whole repository's value at the base."),
+        "after": number("Its value after the patch."),
+        "missing": text("Why `after` is missing, if it is."),
+    },
+)
+
+RELEASES = Table(
+    "projects/{project}/releases/{analyzer}.parquet",
+    "release, scope and metric",
+    key={"position": integer("The release's place in version order, from 0.")} | SCOPE | METRIC,
+    values={
+        "release": text("The release's tag."),
+        "value": number("The whole repository's value at the release."),
+    },
+)
+
+UNMEASURED = Table(
+    "projects/{project}/unmeasured/{analyzer}.parquet",
+    "version of a file that the analyzer could not measure",
+    key={"path": text("The file."), "blob": text("Its content's id in git.")},
+    values={"reason": text("`unparsable`, or the analyzer's error.")},
+)

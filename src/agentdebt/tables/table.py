@@ -1,0 +1,123 @@
+"""A declared table: its schema, its row order, and its file."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+
+Row = dict[str, Any]
+
+# A spreadsheet runs a cell that starts like a formula. An apostrophe in front keeps it text.
+_FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")
+_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
+
+
+class Column(NamedTuple):
+    type: pa.DataType
+    meaning: str
+
+
+def text(meaning: str) -> Column:
+    return Column(pa.string(), meaning)
+
+
+def integer(meaning: str) -> Column:
+    return Column(pa.int64(), meaning)
+
+
+def number(meaning: str) -> Column:
+    return Column(pa.float64(), meaning)
+
+
+def flag(meaning: str) -> Column:
+    return Column(pa.bool_(), meaning)
+
+
+def moment(meaning: str) -> Column:
+    return Column(pa.timestamp("ms", tz="UTC"), meaning)
+
+
+def texts(meaning: str) -> Column:
+    return Column(pa.list_(pa.string()), meaning)
+
+
+@dataclass(frozen=True)
+class Table:
+    path: str  # under results/
+    one_row_per: str
+    key: Mapping[str, Column]  # also the row order
+    values: Mapping[str, Column]
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        return {**self.key, **self.values}
+
+    @property
+    def schema(self) -> pa.Schema:
+        return pa.schema((name, column.type) for name, column in self.columns.items())
+
+    def write(self, rows: Iterable[Row] | pd.DataFrame, file: str | Path) -> None:
+        """Columns that a row lacks are missing, and so is NaN."""
+        columns = _by_column(rows, self.columns)
+        arrays = [pa.array(columns[f.name], f.type, from_pandas=True) for f in self.schema]
+        table = pa.table(arrays, schema=self.schema)
+        table = table.sort_by([(name, "ascending") for name in self.key])
+        if self.path.endswith(".csv"):
+            pyarrow.csv.write_csv(_substitute(table, _FORMULA, "'"), file)
+        else:
+            pyarrow.parquet.write_table(table, file)
+
+    def rows(self, file: str | Path) -> list[Row]:
+        rows: list[Row] = self._read(file).to_pylist()
+        return rows
+
+    def frame(self, file: str | Path) -> pd.DataFrame:
+        frame: pd.DataFrame = self._read(file).to_pandas()
+        return frame
+
+    def gather(self, files: Iterable[str | Path]) -> pd.DataFrame:
+        """Many files' rows, with a column for each wildcard of the path."""
+        pattern = re.compile(re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", self.path) + "$")
+        frames = []
+        for file in files:
+            match = pattern.search(str(file))
+            assert match, f"{file} is not a {self.path}"
+            frames.append(self.frame(file).assign(**match.groupdict()))
+        empty: pd.DataFrame = self.schema.empty_table().to_pandas()
+        none = empty.assign(**dict.fromkeys(pattern.groupindex, ""))
+        return pd.concat(frames or [none], ignore_index=True)
+
+    def _read(self, file: str | Path) -> pa.Table:
+        if not self.path.endswith(".csv"):
+            return pyarrow.parquet.ParquetFile(file).read()
+        table = pyarrow.csv.read_csv(
+            file,
+            parse_options=pyarrow.csv.ParseOptions(newlines_in_values=True),
+            convert_options=pyarrow.csv.ConvertOptions(
+                column_types=self.schema, null_values=[""], strings_can_be_null=True
+            ),
+        )
+        return _substitute(table, _GUARD, "")
+
+
+def _by_column(rows: Iterable[Row] | pd.DataFrame, names: Iterable[str]) -> dict[str, Any]:
+    if isinstance(rows, pd.DataFrame):
+        return {name: rows[name] if len(rows) else [] for name in names}
+    listed = list(rows)
+    return {name: [row.get(name) for row in listed] for name in names}
+
+
+def _substitute(table: pa.Table, pattern: re.Pattern[str], replacement: str) -> pa.Table:
+    for position, field in enumerate(table.schema):
+        if field.type == pa.string():
+            cells = [
+                cell and pattern.sub(replacement, cell) for cell in table[position].to_pylist()
+            ]
+            table = table.set_column(position, field, pa.array(cells, field.type))
+    return table
