@@ -29,12 +29,18 @@ lock:
 	$(COMPILE) --extra dev -o requirements-dev.lock
 	$(COMPILE) -c requirements-dev.lock -o requirements.lock
 
+# Every job starts a Python, so bytecode matters. Pip would compile on one core, tests and all.
+define install
+$(BIN)/pip install --quiet --no-compile $(1)
+-$(BIN)/python -m compileall -qq -j0 -x /tests/ .venv/lib
+endef
+
 .venv/.runtime: requirements.lock pyproject.toml
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "agentdebt needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile -r requirements.lock -e .
+	$(call install,-r requirements.lock -e .)
 	touch $@
 
 .venv/.development: requirements-dev.lock .venv/.runtime
-	$(BIN)/pip install --quiet --no-compile -r requirements-dev.lock
+	$(call install,-r requirements-dev.lock)
 	touch $@

@@ -24,6 +24,6 @@ tests = [
     *localization_tests(LOCALIZATION.frame(given.localization), models, alpha),
     *debt_tests(changes, models, metrics, alpha),
     *evolution_tests(slopes, models, metrics, alpha),
-    *mixed_model_tests(TRAJECTORIES.frame(given.trajectories), slopes, metrics),
+    *mixed_model_tests(TRAJECTORIES.frame(given.trajectories), slopes, metrics, alpha),
 ]
 TESTS.write(tests, snakemake.output[0])

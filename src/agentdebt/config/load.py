@@ -89,8 +89,6 @@ def _explain(error: ErrorDetails) -> tuple[Keys, str]:
         return keys, str(cause)
     if error["type"] == "missing":
         return keys, "this key is required; add it"
-    if error["type"].startswith("date"):
-        return keys, f"`{error['input']}` is not a date; write it like 2021-01-01, or null for none"
     if error["type"] in ("model_type", "dict_type"):
         return keys, f"expected keys with values, not `{error['input']}`; write `key: value` pairs"
     return keys, f"`{error['input']}` does not fit; {error['msg'].replace('Input', 'it', 1)}"

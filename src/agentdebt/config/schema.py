@@ -3,7 +3,7 @@
 import re
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -133,8 +133,20 @@ class Study(Section):
             seen[name.lower()] = name
         return names
 
-    @model_validator(mode="after")
-    def _reserve_human(self) -> Self:
-        if any(name.lower() == HUMAN for name in self.models):
+    @field_validator("models")
+    @classmethod
+    def _reserve_human(cls, models: dict[str, RecordedModel]) -> dict[str, RecordedModel]:
+        if any(name.lower() == HUMAN for name in models):
             raise ValueError(f"the model name `{HUMAN}` is reserved; choose another")
-        return self
+        return models
+
+    @field_validator("cutoff", mode="before")
+    @classmethod
+    def _read_date(cls, given: Any) -> date | None:
+        # Pydantic would take a bare number for seconds since 1970.
+        try:
+            return None if given is None else date.fromisoformat(str(given))
+        except ValueError:
+            raise ValueError(
+                f"`{given}` is not a date; write it like 2021-01-01, or null for none"
+            ) from None

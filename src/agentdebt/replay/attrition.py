@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from agentdebt.notices import UserError, warn_of
+from agentdebt.tables.columns import STATUSES
 from agentdebt.tables.table import Row
-
-STATUSES = ("applied", "empty", "broken", "unappliable", "missing")
 
 
 def attrition(tasks: pd.DataFrame, patches: pd.DataFrame, authors: Sequence[str]) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from agentdebt.replay.debt import MEASURE, TASK
 from agentdebt.replay.trajectories import NOT_INJECTABLE
 from agentdebt.stats.family import Contrast, compare_family, label
 from agentdebt.stats.outcome import Outcome
+from agentdebt.stats.paired import fewest_units
 from agentdebt.stats.trend import interaction
 from agentdebt.tables.catalogue import Metric
 from agentdebt.tables.columns import ALL_MODELS
@@ -77,7 +78,7 @@ def evolution_tests(
 
 
 def mixed_model_tests(
-    trajectories: pd.DataFrame, slopes: pd.DataFrame, metrics: Sequence[Metric]
+    trajectories: pd.DataFrame, slopes: pd.DataFrame, metrics: Sequence[Metric], alpha: float
 ) -> Iterator[Row]:
     """H03's robustness check, on the projects that have a slope for the models' mean."""
     pooled = slopes[(slopes["model"] == ALL_MODELS) & (slopes["variant"] == "registered")]
@@ -87,7 +88,8 @@ def mixed_model_tests(
     group = groups(points.assign(arm=(points["model"] == ALL_MODELS).astype(int)), *MEASURE)
     for scope, metric in product(SCOPES, metrics):
         measure = scope, metric.analyzer, metric.name
-        outcome = _about_projects(interaction(group(*measure)), metric)
+        # It would reject with any number of projects, so it waits for as many as H03 needs.
+        outcome = _about_projects(interaction(group(*measure), fewest_units(2, alpha)), metric)
         outcome = replace(outcome, note=_MIXED_MODEL_WARNING if outcome.test else None)
         yield _row(_key("H03", "mixed_model", *measure), ALL_MODELS, (ALL_MODELS, HUMAN), outcome)
 

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from agentdebt.config.schema import HUMAN
 from agentdebt.report.results import SCOPES, VARIANTS, Results, about, where
+from agentdebt.report.sentences import number
 
 # Okabe and Ito's palette, with a marker each for print in grey.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -77,7 +78,7 @@ def _debt(results: Results) -> Figure | None:
             bars = panel.barh(
                 range(len(models)), excess, color=[_style(i)[0] for i in range(len(models))]
             )
-            panel.bar_label(bars, fmt="{:+.1f}", padding=2, fontsize=8)
+            panel.bar_label(bars, fmt=lambda value: number(value, 1), padding=2, fontsize=8)
             panel.axvline(0, c="black", lw=0.8)
             panel.use_sticky_edges = False
             panel.margins(x=0.35)
@@ -113,7 +114,7 @@ def _evolution(results: Results) -> Figure | None:
                 colour, marker = _style(index)
                 panel.plot(series[model] - series[HUMAN], c=colour, marker=marker, ms=3, lw=1)
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    figure.supylabel(f"{metric.label},\nminus the human's", fontsize=9, ha="center", x=0.02)
+    figure.supylabel(f"{metric.label}: model minus human", fontsize=9)
     _legend(figure, results)
     return figure
 

@@ -10,6 +10,7 @@ from agentdebt.java.outline import LEVELS
 from agentdebt.report import sentences
 from agentdebt.report.figures import save_figures
 from agentdebt.report.results import SCOPES, VARIANTS, Results, about, name_of, where
+from agentdebt.tables.columns import STATUSES
 
 
 def write_report(results: Results, page: Path, figures: Path) -> None:
@@ -25,6 +26,7 @@ def write_report(results: Results, page: Path, figures: Path) -> None:
     environment.globals.update(
         results=results, say=sentences, about=about, SCOPES=SCOPES, VARIANTS=VARIANTS, LEVELS=LEVELS
     )
+    environment.globals["STATUSES"] = STATUSES
     environment.globals["images"] = {
         name: "data:image/svg+xml;base64," + b64encode(svg).decode()
         for name, svg in save_figures(results, figures).items()

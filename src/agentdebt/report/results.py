@@ -9,7 +9,7 @@ from agentdebt.config.schema import HUMAN
 from agentdebt.java.outline import LEVELS
 from agentdebt.tables import findings
 from agentdebt.tables.catalogue import Metric, read_catalogue
-from agentdebt.tables.columns import ALL_MODELS
+from agentdebt.tables.columns import ALL_MODELS, STATUSES
 
 # Many patches change no production code and would look clean, so both are always shown.
 SCOPES = {"all": "Production and test code", "production": "Production code only"}
@@ -40,6 +40,11 @@ class Results:
     @property
     def headline_metrics(self) -> list[Metric]:
         return [metric for metric in self.metrics if metric.headline]
+
+    def exclusions(self, project: str) -> dict[str, int]:
+        rows = where(self.attrition, project=project, model=HUMAN)
+        counts = zip(rows["reason"], rows["count"], strict=True)
+        return {reason: count for reason, count in counts if reason not in STATUSES}
 
     def scores(self, scope: str, variant: str, score: str) -> pd.DataFrame:
         """The mean over tasks: a row per model, a column per level."""

@@ -1,50 +1,53 @@
 """Each question's answer in plain words."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
 from agentdebt.config.schema import HUMAN
 from agentdebt.report.results import Results, about, name_of
+from agentdebt.tables.catalogue import Metric
 
 
 def localization(results: Results, scope: str) -> str:
     registered, by_lines = (
         results.scores(scope, variant, "f1").mean() for variant in ("registered", "by_lines")
     )
-    if registered.isna().all():
+    if by_lines.isna().all():
         return "No patch could be scored, so H01 cannot be tested."
     package, class_, method = map(number, registered)
-    verdicts = {
-        model: _omnibus_verdict(results.omnibus("H01", scope, model=model, metric="f1"), results)
-        for model in results.models
-    }
+    tests = {m: results.omnibus("H01", scope, model=m, metric="f1") for m in results.models}
     return (
         f"The models' mean F1 is {package} for packages, {class_} for classes and {method} for "
         f"methods ({_listed(map(number, by_lines))} when broken files are scored by their lines). "
-        + _grouped("A difference between the levels (H01)", verdicts)
+        + _omnibus("The difference between the levels (H01)", tests, "every model", results.alpha)
     )
 
 
 def debt(results: Results, scope: str) -> str:
-    between_models = {
-        _in_text(metric.label): _omnibus_verdict(
-            results.omnibus("H02a", scope, **about(metric)), results
-        )
+    tests = {
+        _label(metric): results.omnibus("H02a", scope, **about(metric))
         for metric in results.headline_metrics
     }
+    claim = "{who} added significantly {direction} to {what}"
     return " ".join(
         [
-            _against_human(results, "H02b", scope, results.models, ("adds more", "adds less")),
-            _grouped("A difference between the models (H02a)", between_models),
+            *_against_human(results, "H02b", scope, results.models, claim, ("more", "less")),
+            _omnibus(
+                "The difference among the models (H02a)",
+                tests,
+                "the headline metrics",
+                results.alpha,
+            ),
         ]
     )
 
 
 def evolution(results: Results, scope: str) -> str:
-    verbs = "has faster growth of", "has slower growth of"
-    return _against_human(results, "H03", scope, results.mean_and_models, verbs)
+    claim = "{who} would bring significantly {direction} growth of {what}"
+    models = results.mean_and_models
+    return " ".join(_against_human(results, "H03", scope, models, claim, ("faster", "slower")))
 
 
 def no_production(results: Results) -> str | None:
@@ -60,56 +63,77 @@ def no_production(results: Results) -> str | None:
 
 
 def number(value: float, digits: int = 2) -> str:
-    return "\N{EN DASH}" if pd.isna(value) else f"{round(value, digits) + 0:,.{digits}f}"
+    return "\N{EN DASH}" if pd.isna(value) else f"{value:z,.{digits}f}"
 
 
 def _against_human(
-    results: Results, hypothesis: str, scope: str, models: list[str], verbs: tuple[str, str]
-) -> str:
-    """One clause per conclusion, naming the models that share it."""
-    sharing = defaultdict(list)
-    for model in models:
-        tests = {
-            _in_text(metric.label): results.contrast(hypothesis, scope, metric, model)
-            for metric in results.headline_metrics
-        }
-        sharing[_conclusion(tests, verbs)].append(name_of(model))
-    if len(sharing) == 1 and len(models) > 1:
-        return f"Against the human ({hypothesis}), every model {next(iter(sharing))}."
-    clauses = [
-        f"{'each of ' if names[1:] else ''}{_listed(names)} {conclusion}"
-        for conclusion, names in sharing.items()
-    ]
-    return f"Against the human ({hypothesis}), {'; '.join(clauses)}."
+    results: Results,
+    hypothesis: str,
+    scope: str,
+    models: list[str],
+    claim: str,
+    directions: tuple[str, str],
+) -> Iterator[str]:
+    """Only robust findings are claimed."""
+    tests = pd.DataFrame(
+        dict(results.contrast(hypothesis, scope, metric, model)) | {"label": _label(metric)}
+        for metric in results.headline_metrics
+        for model in models
+    )
+    if tests["p"].isna().all():
+        reason = tests.loc[tests["n"].idxmax(), "not_testable"]
+        yield f"{hypothesis} cannot be tested ({reason}), so nothing is concluded."
+        return
+    robust = tests[tests["finding"] == "robust"]
+    findings = []
+    for direction, sign in zip(directions, (1, -1), strict=True):
+        found = robust[sign * robust["effect_size"] > 0].groupby("label", sort=False)["model"]
+        who = {str(label): _who(list(names), models) for label, names in found}
+        findings.append(
+            [
+                claim.format(who=by, direction=direction, what=what)
+                for by, what in _inverted(who).items()
+            ]
+        )
+    worse, better = findings
+    none_worse = claim.format(who="no model", direction=directions[0], what="any headline metric")
+    yield f"Compared with the human ({hypothesis}), {'; '.join(worse) or none_worse}."
+    if better:
+        yield f"In the other direction, {'; '.join(better)}."
+    if borderline := int((tests["finding"] == "borderline").sum()):
+        yield f"Borderline contrasts, in italics below: {borderline}."
+    untested = tests.groupby("model", sort=False).filter(lambda own: own["p"].isna().all())
+    for model, own in untested.groupby("model", sort=False):
+        yield f"No test of {name_of(str(model))} is possible ({own['not_testable'].iloc[0]})."
 
 
-def _conclusion(tests: Mapping[str, pd.Series], verbs: tuple[str, str]) -> str:
-    if all(pd.isna(test["p"]) for test in tests.values()):
-        return f"cannot be tested ({next(iter(tests.values()))['not_testable']})"
-    found = defaultdict(list)
-    for label, test in tests.items():
-        if test["finding"] in ("robust", "borderline"):
-            qualifier = " (borderline)" if test["finding"] == "borderline" else ""
-            found[verbs[0] if test["effect_size"] > 0 else verbs[1]].append(label + qualifier)
-    clauses = [f"{verb} {_listed(labels)}" for verb, labels in found.items()]
-    return ", but ".join(clauses) or "shows no significant difference"
-
-
-def _omnibus_verdict(test: pd.Series, results: Results) -> str:
-    if pd.isna(test["p"]):
-        return f"cannot be tested for {{}} ({test['not_testable']})"
-    return "is significant for {}" if test["p"] < results.alpha else "is not significant for {}"
-
-
-def _grouped(subject: str, verdicts: Mapping[str, str]) -> str:
-    sharing = defaultdict(list)
-    for name, verdict in verdicts.items():
-        sharing[verdict].append(name)
-    clauses = [verdict.format(_listed(names)) for verdict, names in sharing.items()]
+def _omnibus(subject: str, tests: Mapping[str, pd.Series], everyone: str, alpha: float) -> str:
+    verdicts = {}
+    for name, test in tests.items():
+        if pd.isna(test["p"]):
+            verdicts[name] = f"cannot be tested for {{}} ({test['not_testable']})"
+        else:
+            verdicts[name] = f"is {'' if test['p'] < alpha else 'not '}significant for {{}}"
+    sharing = _inverted(verdicts)
+    unanimous = len(sharing) == 1 and len(tests) > 1
+    clauses = [verdict.format(everyone if unanimous else who) for verdict, who in sharing.items()]
     return f"{subject} {'; it '.join(clauses)}."
 
 
-def _in_text(label: str) -> str:
+def _inverted(statements: Mapping[str, str]) -> dict[str, str]:
+    """Each statement once, with the list of what it is said of."""
+    sharing = defaultdict(list)
+    for name, statement in statements.items():
+        sharing[statement].append(name)
+    return {statement: _listed(names) for statement, names in sharing.items()}
+
+
+def _who(names: list[str], models: list[str]) -> str:
+    return "every model" if len(names) == len(models) > 1 else _listed(map(name_of, names))
+
+
+def _label(metric: Metric) -> str:
+    label = metric.label
     return label if label[:2].isupper() else label[0].lower() + label[1:]
 
 

@@ -50,15 +50,15 @@ def compare_pair(differences: Floats, parametric: bool, alpha: float) -> Outcome
     higher, lower = int((differences > 0).sum()), int((differences < 0).sum())
     counted = Outcome(n, higher=higher, tied=n - higher - lower, lower=lower)
     needed = fewest_units(2, alpha)
-    if n and not higher + lower:
+    if n < needed and not parametric:
+        return replace(counted, not_testable=_too_few(n, "pairs", needed, alpha))
+    if not higher + lower:
         return replace(counted, not_testable=f"no variation: all {n} pairs are equal")
     if parametric:
         t = stats.ttest_1samp(differences, 0)
         d_z = differences.mean() / differences.std(ddof=1)
         counted = replace(counted, effect_measure="cohen_dz", effect_size=float(d_z))
         return replace(counted, test="paired_t", statistic=float(t.statistic), p=float(t.pvalue))
-    if n < needed:
-        return replace(counted, not_testable=_too_few(n, "pairs", needed, alpha))
     # Zeros go first: left in, they push SciPy to its approximation however few the rest are.
     changed = differences[differences != 0]
     ranks = stats.rankdata(np.abs(changed))
@@ -83,12 +83,12 @@ def compare_arms(blocks: Floats, parametric: bool, alpha: float) -> Outcome:
         return Outcome(n, not_testable="fewer than two arms to compare")
     if arms == 2:
         return compare_pair(denoise(blocks[:, 1] - blocks[:, 0]), parametric, alpha)
-    if n and not np.ptp(blocks, axis=1).any():
+    if n < (needed := fewest_units(arms, alpha)) and not parametric:
+        return Outcome(n, not_testable=_too_few(n, "complete blocks", needed, alpha))
+    if not np.ptp(blocks, axis=1).any():
         return Outcome(n, not_testable=f"no variation: the arms are equal in all {n} blocks")
     if parametric:
         return _repeated_measures_anova(blocks)
-    if n < (needed := fewest_units(arms, alpha)):
-        return Outcome(n, not_testable=_too_few(n, "complete blocks", needed, alpha))
     q, p = map(float, stats.friedmanchisquare(*blocks.T))
     return Outcome(
         n, "friedman", q, p, effect_measure="kendall_w", effect_size=q / (n * (arms - 1))

@@ -26,11 +26,13 @@ def fit_mixed(data: pd.DataFrame, formula: str, group: str, random: str = "1") -
         return model.fit(reml=True, method=["bfgs", "powell"])
 
 
-def interaction(data: pd.DataFrame) -> Outcome:
+def interaction(data: pd.DataFrame, fewest_groups: int = 2) -> Outcome:
     """Does `value` grow faster with `time` where `arm` is 1? Intercepts vary by `group`."""
     n = len(data)
-    if data["group"].nunique() < 2:
-        return Outcome(n, not_testable="a mixed model needs at least two groups")
+    if (groups := data["group"].nunique()) < fewest_groups:
+        return Outcome(
+            n, not_testable=f"too few groups: {groups}, where {fewest_groups} are needed"
+        )
     if not data.groupby(["group", "time"])["value"].agg(np.ptp).any():
         return Outcome(n, not_testable="no variation: the arms are equal throughout")
     try:

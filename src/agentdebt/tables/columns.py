@@ -13,3 +13,4 @@ METRIC = {"metric": text("The metric's name in `resources/metrics.csv`.")}
 
 # The model of a row that covers several. No study can give a model this name.
 ALL_MODELS = "(all)"
+STATUSES = ("applied", "empty", "broken", "unappliable", "missing")

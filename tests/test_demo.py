@@ -1,0 +1,119 @@
+"""The demo, through the real command, Snakemake, git and PMD."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+from studies import run, table
+
+from agentdebt.analyzers.tools import install
+from agentdebt.synthetic.study import generate
+
+STUDY = "config/config.yaml"
+PEER, TANGLED, ASTRAY = "synthetic-peer", "synthetic-tangled", "synthetic-astray"
+
+
+@pytest.fixture(scope="module")
+def demo(root, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    (folder / "config").mkdir()
+    shutil.copy(root / STUDY, folder / STUDY)
+    assert f"The report is at {folder}/results/report.html" in run(folder, STUDY)
+    return folder
+
+
+def test_a_second_run_does_nothing(demo):
+    assert "Nothing to be done" in run(demo, STUDY)
+
+
+@pytest.mark.parametrize("scope", ["all", "production"])
+@pytest.mark.parametrize("metric", ["cyclomatic", "cognitive", "nesting", "violations"])
+@pytest.mark.parametrize("hypothesis", ["H02b", "H03"])
+def test_the_planted_debt_is_found_and_none_in_the_peer(demo, hypothesis, metric, scope):
+    tests = table(
+        demo, "tests", hypothesis=hypothesis, variant="registered", metric=metric, scope=scope
+    )
+    tests = tests.set_index("model")
+    assert tests.loc[TANGLED, "finding"] == "robust"
+    assert tests.loc[TANGLED, "effect_size"] > 0
+    assert tests.loc[PEER, "higher"] == tests.loc[PEER, "lower"]
+    assert not tests.loc[PEER, "p"] < 0.05
+
+
+def test_the_planted_localization_is_found(demo):
+    tests = table(
+        demo, "tests", hypothesis="H01", variant="registered", scope="production", metric="f1"
+    )
+    astray = tests[tests["model"] == ASTRAY].set_index("contrast")
+    assert astray.loc["omnibus", "p"] < 0.001
+    for contrast in ("class - package", "method - class"):
+        assert astray.loc[contrast, "finding"] == "robust"
+        assert astray.loc[contrast, "effect_size"] < 0
+    assert (table(demo, "localization", model=PEER)["f1"] == 1).all()
+
+
+def test_every_test_has_a_p_value_or_a_reason(demo):
+    tests = table(demo, "tests")
+    assert (tests["p"].isna() == tests["not_testable"].notna()).all()
+    assert not tests.duplicated(list(tests.columns[:7])).any()
+
+
+def test_the_counts_add_up(demo):
+    counts = table(demo, "attrition").groupby(["project", "model"])["count"].sum()
+    assert len(counts) == 8 * 4
+    for (project, _), count in counts.items():
+        assert count == len(
+            (demo / f"resources/cache/demo/{project}.jsonl").read_text().splitlines()
+        )
+    reasons = set(table(demo, "attrition", model=ASTRAY)["reason"])
+    assert reasons == {"applied", "empty", "broken", "missing", "no_link", "no_java_change"}
+
+
+def test_everything_says_that_it_is_synthetic_and_the_page_needs_no_other_file(demo):
+    page = (demo / "results/report.html").read_text()
+    assert "Synthetic data" in page
+    assert {link[:1] for link in re.findall(r'(?:src|href)="(?!data:)([^"]*)', page)} == {"#"}
+    assert not re.search(r"\bnan\b", re.sub(r"base64,[^\"]*", "", page), re.IGNORECASE)
+    figures = list((demo / "results/figures").iterdir())
+    assert len(figures) == 3
+    assert all("SYNTHETIC DATA" in figure.read_text() for figure in figures)
+
+
+def test_pmd_by_blob_equals_pmd_on_a_checkout(demo, root, tmp_path):
+    project = demo / "results/projects/payroll"
+    patch = pd.read_parquet(project / f"patches/{TANGLED}.parquet").iloc[-1]
+    git = ["git", f"--git-dir={project / 'store.git'}", "archive", patch["tree"]]
+    subprocess.run(["tar", "-x", "-C", tmp_path], input=subprocess.check_output(git), check=True)
+    prefix = install(root / "envs/pmd.yaml")
+    scan = subprocess.run(
+        [
+            prefix / "libexec/pmd/bin/pmd",
+            "check",
+            "-R",
+            "rulesets/java/quickstart.xml",
+            "-f",
+            "json",
+            ".",
+        ],
+        cwd=tmp_path,
+        env={"PATH": f"{prefix / 'bin'}:{os.defpath}"},
+        capture_output=True,
+    )
+    found = sum(len(file["violations"]) for file in json.loads(scan.stdout)["files"])
+    metrics = pd.read_parquet(project / f"metrics/pmd/{TANGLED}.parquet")
+    metrics = metrics.set_index(["issue", "scope", "metric"])
+    assert metrics.loc[(patch["issue"], "all", "violations"), "after"] == found > 0
+
+
+def test_the_generator_depends_on_its_seed_alone(demo, tmp_path):
+    def inputs(folder):
+        return {file.name: file.read_text() for file in folder.glob("*.jsonl")}
+
+    generate(tmp_path / "same", seed=1)
+    generate(tmp_path / "other", seed=2)
+    assert inputs(tmp_path / "same") == inputs(demo / "resources/cache/demo")
+    assert inputs(tmp_path / "same") != inputs(tmp_path / "other")

@@ -1,0 +1,158 @@
+"""The files that users type or save."""
+
+import json
+from datetime import UTC, date, datetime
+
+import pytest
+from studies import write_lines
+
+from agentdebt.agents.recorded import by_issue, read_predictions
+from agentdebt.config.load import load_study
+from agentdebt.notices import UserError
+from agentdebt.trackers.file import read_issues
+
+STUDY = """projects:
+  cli:
+    repository: clone
+    issues: {file: issues.jsonl}
+"""
+MODEL = "{agent: recorded, predictions: issues.jsonl}"
+ROWS = [{"key": "7", "title": "Caf\xe9", "description": "a\u2028b"}, {"key": "CLI-1", "title": "T"}]
+LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
+
+
+@pytest.fixture
+def load(tmp_path):
+    (tmp_path / "clone").mkdir()
+    (tmp_path / "issues.jsonl").touch()
+
+    def loaded(text):
+        (tmp_path / "study.yaml").write_text(text)
+        return load_study(tmp_path / "study.yaml")
+
+    return loaded
+
+
+def test_defaults_and_paths_relative_to_the_file(load, tmp_path):
+    study = load(STUDY)
+    assert (study.cutoff, study.alpha, study.authors) == (date(2021, 1, 1), 0.05, ["human"])
+    assert study.projects["cli"].repository == str(tmp_path / "clone")
+
+
+def test_names_stay_as_typed(load):
+    study = load(f"{STUDY}cutoff:\nmodels:\n  3.10: &m {MODEL}\n  no: {{<<: *m}}\n")
+    assert (study.authors, study.cutoff) == (["human", "3.10", "no"], None)
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        (STUDY + "alhpa: 0.1", ["line 5", "did you mean `alpha`"]),
+        (STUDY.replace("repository", "Repositry"), ["line 3", "did you mean `repository`"]),
+        (STUDY.replace(": clone", ": gone"), ["line 3", "gone does not exist", "clone the"]),
+        (STUDY.replace("issues.jsonl", "x.jsonl"), ["line 4", "x.jsonl does not exist"]),
+        (STUDY.replace("    repository: clone\n", ""), ["line 2", "repository", "required"]),
+        (STUDY.replace("cli", "my/cli"), ["line 2", "only letters"]),
+        (STUDY.replace("    issues", "\tissues"), ["line 4", "not valid YAML"]),
+        (STUDY + "alpha: 5", ["line 5", "less than 1"]),
+        (STUDY + "alpha: 0.1\nalpha: 0.2", ["line 6", "twice"]),
+        (STUDY + "cutoff: 01/02/2021", ["line 5", "like 2021-01-01"]),
+        (STUDY + "cutoff: 0", ["line 5", "like 2021-01-01"]),
+        (STUDY + "analyzers: [sintax]", ["line 5", "sintax", "'syntax' or 'pmd'"]),
+        (STUDY + f"models:\n  Human: {MODEL}", ["line 5", "reserved"]),
+        (STUDY + f"models:\n  m: {MODEL}\n  M: {MODEL}", ["line 5", "letter case"]),
+        ("", ["add `projects:`"]),
+    ],
+)
+def test_a_bad_study_file_names_the_place_and_the_remedy(load, text, parts):
+    with pytest.raises(UserError) as error:
+        load(text)
+    assert all(part in str(error.value) for part in ["study.yaml", *parts]), error.value
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LINES,
+        "\ufeff" + LINES.replace("\n", "\r\n"),
+        "\n" + LINES.replace("\n", "\n\n") + "{}",
+        LINES.replace('"key"', '"Key "').replace('"title"', '"TITLE"'),
+        LINES.replace('"7"', "7"),
+        LINES.replace('"7"', '" #7"'),
+        LINES + LINES,
+        json.dumps(ROWS),
+        json.dumps(ROWS, indent=2),
+    ],
+)
+def test_spellings_of_an_issues_file(tmp_path, text):
+    (tmp_path / "issues").write_bytes(text.encode())
+    issues = read_issues(tmp_path / "issues")
+    assert [(i["issue"], i["title"], i["description"], i["problem"]) for i in issues] == [
+        ("7", "Caf\xe9", "a\u2028b", None),
+        ("CLI-1", "T", None, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (
+            LINES.encode() + b'{"key": "8", "title": "cut o',
+            "line 3, column 23: this is not valid JSON",
+        ),
+        (LINES.encode() + b'{"title": "x"}', "line 3: this row names no issue"),
+        (LINES.encode() + b"17", "line 3: a row must be a JSON object"),
+        (LINES.encode("utf-16"), "save it as UTF-8"),
+        (b"key,title\n1,x", "line 1.*JSON Lines"),
+        (b'{"key": 1, "repo": "a/b"}\n{"key": 2, "repo": "c/d"}', "several repositories"),
+        (b"", "holds no issues"),
+    ],
+)
+def test_an_unreadable_issues_file(tmp_path, content, message):
+    (tmp_path / "issues").write_bytes(content)
+    with pytest.raises(UserError, match=message):
+        read_issues(tmp_path / "issues")
+
+
+def test_swe_bench_rows_of_one_repository(tmp_path):
+    row = {"problem_statement": "Title\r\nBody", "base_commit": "a", "patch": "p"}
+    rows = [
+        row | {"instance_id": "x-1", "repo": "Acme/X"},
+        row | {"instance_id": "y-1", "repo": "a/y"},
+    ]
+    file = write_lines(tmp_path / "rows.jsonl", rows)
+    (issue,) = read_issues(file, "acme/x")
+    assert (issue["issue"], issue["title"], issue["description"]) == ("x-1", "Title", "Body")
+    with pytest.raises(UserError, match="found: a/y, acme/x"):
+        read_issues(file, "acme/z")
+
+
+def test_dates_are_read_or_reported_never_guessed(tmp_path, warnings):
+    spellings = ["2020-02-01", "2020-02-01T01:00:00.000+0100", 1580515200000, "01/02/2020"]
+    rows = [{"key": n, "title": "t", "created": date} for n, date in enumerate(spellings)]
+    issues = read_issues(write_lines(tmp_path / "issues.jsonl", rows))
+    assert [issue["created"] for issue in issues] == [datetime(2020, 2, 1, tzinfo=UTC)] * 3 + [None]
+    assert "`created` dates are left missing" in warnings()[0]
+
+
+def test_predictions_keyed_by_instance(tmp_path):
+    (tmp_path / "preds.json").write_text(
+        '{"x-1": {"model_patch": "p"}, "x-2": {"model_patch": null}}'
+    )
+    rows = read_predictions(tmp_path / "preds.json")
+    assert [(row["issue"], row["patch"]) for row in rows] == [("x-1", "p"), ("x-2", "")]
+
+
+def test_a_bad_prediction_is_set_aside_rather_than_taken_as_empty(tmp_path, warnings):
+    rows = [
+        {"instance_id": "twice", "model_patch": "a"},
+        {"instance_id": "TWICE", "model_patch": "b"},
+        {"instance_id": "misspelt", "modelpatch": "a"},
+        {"instance_id": "list", "model_patch": ["a"]},
+        {"instance_id": "good", "model_patch": "a"},
+    ]
+    found = by_issue(read_predictions(write_lines(tmp_path / "p.jsonl", rows)), "any")
+    assert [issue for issue, row in found.items() if not row["problem"]] == ["good"]
+    assert "p.jsonl, line 2 gives another patch" in warnings()[0]
+    with pytest.raises(UserError, match="no row has a `model_patch`"):
+        read_predictions(write_lines(tmp_path / "p.jsonl", rows[2:3]))

@@ -1,0 +1,89 @@
+"""Counterfactual trajectories worked out on paper."""
+
+import pandas as pd
+import pytest
+
+from agentdebt.replay.hypotheses import evolution_tests
+from agentdebt.replay.trajectories import trace
+from agentdebt.tables.catalogue import read_catalogue
+
+KEY = {"project": "p", "scope": "all", "analyzer": "syntax"}
+OBSERVED = {"cyclomatic": [10, 20, 30, 40, 50], "methods": [5] * 5, "max_nesting": [1, 1, 2, 2, 3]}
+RELEASE_OF = {"a": "v3", "b": "v4", "c": "v4", "d": "v4", "unreleased": None}
+# Issue, author, added complexity, added methods.
+CHANGES = [
+    *[(issue, "human", 1, 0) for issue in RELEASE_OF],
+    *[("a", "m", 11, 5), ("b", "m", 6, 0), ("unreleased", "m", 1000, 0)],
+    ("a", "cleaner", -99, 0),
+]
+MODELS = ["m", "cleaner", "idle"]
+
+
+@pytest.fixture(scope="module")
+def metrics(root):
+    return read_catalogue(root / "resources/metrics.csv", ["syntax"])
+
+
+def traced(metrics, count=5):
+    observed = OBSERVED | {"mean_cyclomatic": [2, 4, 6, 8, 10]}
+    releases = pd.DataFrame(
+        KEY
+        | {"scope": scope, "metric": metric, "position": at, "release": f"v{at}", "value": value}
+        for scope in ("all", "production", "with_scratch")
+        for metric, values in observed.items()
+        for at, value in enumerate(values[-count:], 5 - count)
+    )
+    tasks = pd.DataFrame(
+        {"project": "p", "issue": issue, "release": tag, "excluded": None}
+        for issue, tag in RELEASE_OF.items()
+    )
+    changes = pd.DataFrame(
+        KEY | {"issue": issue, "model": model, "metric": metric, "change": change}
+        for issue, model, *added in CHANGES
+        for metric, change in zip(("cyclomatic", "methods"), added, strict=True)
+    )
+    chosen = [metric for metric in metrics if metric.name in observed]
+    points, slopes = map(pd.DataFrame, trace(releases, tasks, changes, MODELS, chosen))
+    return points[points["scope"] == "all"], slopes[slopes["scope"] == "all"]
+
+
+def test_differences_accumulate_from_their_release_on(metrics):
+    points, _ = traced(metrics)
+    values = points.groupby(["model", "metric"])["value"].agg(list)
+    assert values["m", "cyclomatic"] == [10, 20, 30, 50, 65]
+    assert values["cleaner", "cyclomatic"] == [10, 20, 30, -60, -50]
+    assert values["(all)", "cyclomatic"] == [10, 20, 30, -5, 7.5]
+    assert values["m", "mean_cyclomatic"] == [2, 4, 6, 50 / 10, 65 / 10]
+    assert (points["impossible"] == (points["value"] < 0)).all()
+
+
+def test_slopes_and_their_coverage(metrics):
+    slopes = traced(metrics)[1].set_index(["variant", "model", "metric"])
+    columns = ["slope", "releases", "coverage"]
+    assert slopes.loc[("registered", "human", "cyclomatic"), "slope"] == 10
+    assert list(slopes.loc[("registered", "m", "cyclomatic"), columns]) == [14, 5, 0.5]
+    assert list(slopes.loc[("task_window", "m", "cyclomatic"), columns]) == [17.5, 3, 0.5]
+    for key, reason in (
+        (("idle", "cyclomatic"), "usable patch"),
+        (("m", "max_nesting"), "maximum"),
+    ):
+        assert pd.isna(slopes.loc[("registered", *key), "slope"])
+        assert reason in slopes.loc[("registered", *key), "missing"]
+
+
+def test_two_releases_give_no_slope(metrics):
+    slopes = traced(metrics, count=2)[1]
+    own = slopes[(slopes["model"] == "m") & (slopes["metric"] == "cyclomatic")]
+    assert "slope" not in own
+    assert set(own["missing"]) == {"fewer than 3 releases"}
+
+
+def test_four_projects_are_too_few_for_h03(metrics):
+    one = traced(metrics)[1]
+    slopes = pd.concat(one.assign(project=name) for name in "pqrs")
+    tests = pd.DataFrame(evolution_tests(slopes, MODELS, metrics, 0.05))
+    assert tests["p"].isna().all()
+    row = tests.query("variant == 'registered' and scope == 'all' and metric == 'cyclomatic'").iloc[
+        0
+    ]
+    assert row["not_testable"] == "too few projects: 4, where a rank test needs 6 to reach p < 0.05"

@@ -1,0 +1,170 @@
+"""Small studies of a user's own, through the real commands."""
+
+import json
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+import yaml
+from studies import command, read_lines, run, table, write_lines
+
+from agentdebt.synthetic.domains import DOMAINS
+from agentdebt.synthetic.study import generate
+
+KITCHEN = next(domain for domain in DOMAINS if domain.name == "kitchen")
+PROJECT = {"repository": "kitchen.git", "issues": {"file": "kitchen.jsonl"}}
+
+
+def write_study(folder, models=(), **settings):
+    recorded = {name: {"agent": "recorded", "predictions": f"{name}.jsonl"} for name in models}
+    study = {"projects": {"kitchen": PROJECT}, "models": recorded, "analyzers": ["syntax"]}
+    (folder / "study.yaml").write_text(yaml.safe_dump(study | settings))
+    return "study.yaml"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """The human's own patches as the model `copy`, beside a model and an issue that are bad."""
+    folder = tmp_path_factory.mktemp("own study")
+    generate(folder, seed=3, domains=[KITCHEN], releases=4)
+    issues = read_lines(folder / "kitchen.jsonl")
+    git = ["git", "-C", folder / "kitchen.git", "diff"]
+    copies = [
+        {
+            "instance_id": issue["instance_id"],
+            "model_patch": subprocess.check_output(
+                [*git, issue["base_commit"], issue["fix_commit"]], text=True
+            ),
+        }
+        for issue in issues
+    ]
+    write_lines(folder / "copy.jsonl", copies)
+    bad = [copies[0] | {"model_patch": "Sorry."}, copies[1], copies[2] | {"instance_id": "=1+1"}]
+    write_lines(folder / "bad.jsonl", bad)
+    lost = issues[0] | {"instance_id": "lost", "fix_commit": "f" * 40}
+    write_lines(folder / "kitchen.jsonl", [*issues, lost])
+    clone = contents(folder / "kitchen.git")
+    write_study(folder, ["copy", "bad"], title="<script>x</script>", analyzers=["syntax", "pmd"])
+    (folder / "output").write_text(run(folder, "study.yaml"))
+    assert contents(folder / "kitchen.git") == clone, "a user's clone is never written to"
+    return folder
+
+
+def test_the_humans_patch_as_a_model_scores_1_and_differs_in_nothing(study):
+    scores = table(study, "localization", model="copy")
+    assert len(scores) == 12 * 3 * 3 * 2
+    assert (scores[["accuracy", "precision", "recall", "f1"]] == 1).all(axis=None)
+    for name in ("patches", "entities", "metrics/syntax", "metrics/pmd"):
+        human, copy = (
+            pd.read_parquet(study / f"results/projects/kitchen/{name}/{model}.parquet")
+            for model in ("human", "copy")
+        )
+        assert len(human)
+        pd.testing.assert_frame_equal(human, copy)
+    tests = table(study, "tests", model="copy")
+    tests = tests[(tests["contrast"] != "omnibus") & (tests["n"] > 0)]
+    assert set(tests["hypothesis"]) == {"H01", "H02b", "H03"}
+    assert (tests["tied"] == tests["n"]).all()
+
+
+def test_bad_rows_are_recorded_and_stop_nothing_else(study):
+    counts = table(study, "attrition", model="bad").set_index("reason")["count"]
+    assert dict(counts) == {"applied": 1, "unappliable": 1, "missing": 10, "missing_commit": 1}
+    assert list(table(study, "dropped", reason="unknown_issue")["issue"]) == ["'=1+1"]
+    output = (study / "output").read_text()
+    assert output.count("warning: kitchen.jsonl, line 13: commit ffff") == 1
+    assert output.count("warning: bad.jsonl, line 3: no project has an issue") == 1
+
+
+def test_the_report_keeps_text_as_text_and_says_what_cannot_be_tested(study):
+    page = (study / "results/report.html").read_text()
+    assert "<script>" not in page
+    assert "&lt;script&gt;" in page
+    assert "Synthetic data" in page, "the label follows the data, not the study file"
+    assert "H03 cannot be tested (too few projects: 1" in page
+
+
+def test_files_on_request(study):
+    issue, project = "example__kitchen-1", "results/projects/kitchen"
+    diff, ast = f"{project}/attempts/{issue}/copy/patch.diff", f"{project}/asts/{issue}/copy.json"
+    run(study, "study.yaml", diff, ast)
+    assert (study / diff).read_text() == read_lines(study / "copy.jsonl")[0]["model_patch"]
+    assert json.loads((study / diff).with_name("attempt.json").read_text())["status"] == "applied"
+    name, method = read_lines(study / "kitchen.jsonl")[0]["problem_statement"].split()[0].split(".")
+    declared = json.loads((study / ast).read_text())[0]["after"]["declared"]
+    assert any(row["entity"].endswith(f".{name}#{method}") for row in declared)
+
+
+def test_a_setting_reruns_only_what_depends_on_it(study):
+    planned = run(study, "study.yaml", "--dry-run", "--config", "alpha=0.01")
+    jobs = planned.split("Job stats:")[1].split("total")[0].split()[4::2]
+    assert sorted(jobs) == ["all", "hypotheses", "report"]
+
+
+def test_deleted_results_come_back_byte_for_byte_from_the_cache(study):
+    def published():
+        results = study / "results"
+        return contents(results / "tables") | contents(results / "figures")
+
+    before, cache = published(), contents(study / "resources/cache/facts")
+    shutil.rmtree(study / "results")
+    run(study, "study.yaml")
+    assert published() == before
+    assert contents(study / "resources/cache/facts") == cache
+
+
+@pytest.fixture
+def folder(tmp_path):
+    generate(tmp_path, seed=3, domains=[KITCHEN], releases=3)
+    return tmp_path
+
+
+def test_plain_snakemake_runs_a_study_without_models_from_an_address(folder, root):
+    project = PROJECT | {"repository": (folder / "kitchen.git").as_uri()}
+    study = write_study(folder, projects={"mine": project})
+    done = command(
+        "snakemake", folder, "-s", root / "Snakefile", "--configfile", study, "--cores", "2"
+    )
+    assert done.returncode == 0, done.stdout
+    assert set(table(folder, "attrition")["project"]) == {"mine"}, "the demo is not merged in"
+    assert table(folder, "slopes", model="human", metric="code_lines")["slope"].min() > 0
+    assert "names no model" in (folder / "results/report.html").read_text()
+
+
+def test_a_study_without_tasks_or_releases_still_reports(folder):
+    run(folder, write_study(folder, ["synthetic-peer"], cutoff="2001-01-01"))
+    assert set(table(folder, "attrition")["reason"]) == {"after_cutoff"}
+    assert table(folder, "tests")["not_testable"].notna().all()
+    assert "No patch could be scored" in (folder / "results/report.html").read_text()
+
+
+def test_a_malformed_line_gets_one_message_however_many_jobs_meet_it(folder):
+    with (folder / "kitchen.jsonl").open("a") as file:
+        file.write('{"instance_id": ')
+    study = write_study(folder, projects={"one": PROJECT, "two": PROJECT})
+    targets = [f"results/projects/{name}/issues.parquet" for name in ("one", "two")]
+    done = command("agentdebt", folder, "run", study, *targets, "--keep-going")
+    assert done.returncode == 1
+    assert done.stdout.count("kitchen.jsonl, line 9, column 16: this is not valid JSON") == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"analysers": []}, "line 1 (analysers): unknown key; did you mean `analyzers`?"),
+        ({"projects": {"p": PROJECT | {"repository": "gone"}}}, "gone does not exist; clone the"),
+    ],
+)
+def test_a_bad_study_file_gets_one_message_from_either_command(folder, root, settings, message):
+    study = write_study(folder, **settings)
+    for done in (
+        command("agentdebt", folder, "run", study),
+        command("snakemake", folder, "-s", root / "Snakefile", "--configfile", study, "-n"),
+    ):
+        assert done.returncode == 1
+        assert done.stdout.count(message) == 1
