@@ -80,7 +80,7 @@ def _against_human(
         for metric in results.headline_metrics
         for model in models
     )
-    if tests["p"].isna().all():
+    if tests["p"].isna().all() and not _is_identical(tests):
         reason = tests.loc[tests["n"].idxmax(), "not_testable"]
         yield f"{hypothesis} cannot be tested ({reason}), so nothing is concluded."
         return
@@ -102,9 +102,15 @@ def _against_human(
         yield f"In the other direction, {'; '.join(better)}."
     if borderline := int((tests["finding"] == "borderline").sum()):
         yield f"Borderline contrasts, in italics below: {borderline}."
-    untested = tests.groupby("model", sort=False).filter(lambda own: own["p"].isna().all())
-    for model, own in untested.groupby("model", sort=False):
-        yield f"No test of {name_of(str(model))} is possible ({own['not_testable'].iloc[0]})."
+    for model, own in tests.groupby("model", sort=False):
+        if _is_identical(own):
+            yield f"For {name_of(str(model))}, every value equals the human's."
+        elif own["p"].isna().all():
+            yield f"No test of {name_of(str(model))} is possible ({own['not_testable'].iloc[0]})."
+
+
+def _is_identical(tests: pd.DataFrame) -> bool:
+    return all(str(reason).startswith("no variation") for reason in tests["not_testable"])
 
 
 def _omnibus(subject: str, tests: Mapping[str, pd.Series], everyone: str, alpha: float) -> str:
