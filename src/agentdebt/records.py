@@ -32,6 +32,10 @@ class Record:
         # JSON can spell half a surrogate pair, which no table can hold.
         return None if value is None else str(value).encode(errors="replace").decode()
 
+    def word(self, name: str) -> str | None:
+        """A name or an id, without the spaces around it."""
+        return (self.text(name) or "").strip() or None
+
     def issue(self, *names: str) -> str:
         """The issue that the row is about."""
         value = self.get(*names)

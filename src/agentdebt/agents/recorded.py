@@ -46,7 +46,7 @@ def _prediction(record: Record) -> Row:
         problem = "`model_patch` is neither text nor null; give the diff as one string"
     return {
         "issue": record.issue("instance_id"),
-        "project": record.text("project"),
+        "project": record.word("project"),
         "patch": record.text("model_patch") or "",
         "problem": problem,
         "place": record.place,

@@ -89,6 +89,8 @@ def _explain(error: ErrorDetails) -> tuple[Keys, str]:
         return keys, str(cause)
     if error["type"] == "missing":
         return keys, "this key is required; add it"
+    if error["input"] is None:
+        return keys, "this key has no value; give it one, or remove it"
     if error["type"] in ("model_type", "dict_type"):
         return keys, f"expected keys with values, not `{error['input']}`; write `key: value` pairs"
     return keys, f"`{error['input']}` does not fit; {error['msg'].replace('Input', 'it', 1)}"

@@ -81,7 +81,7 @@ def _against_human(
         for model in models
     )
     if tests["p"].isna().all() and not _is_identical(tests):
-        reason = tests.loc[tests["n"].idxmax(), "not_testable"]
+        reason = tests.nlargest(1, "n")["not_testable"].item()
         yield f"{hypothesis} cannot be tested ({reason}), so nothing is concluded."
         return
     robust = tests[tests["finding"] == "robust"]

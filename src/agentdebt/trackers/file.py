@@ -24,7 +24,7 @@ def read_issues(file: Path, repo: str | None = None) -> list[Row]:
 def _of_repository(file: Path, repo: str | None) -> list[Record]:
     chosen, seen = [], set()
     for record in read_records(file):
-        name = (record.text("repo") or "").strip().lower()
+        name = (record.word("repo") or "").lower()
         seen.add(name)
         if repo is None or name == repo.lower():
             chosen.append(record)
@@ -61,7 +61,7 @@ def _issue(record: Record) -> Row:
         "place": record.place,
     }
     for name in ("base_commit", "fix_commit", "fix_parent"):
-        issue[name] = (record.text(name) or "").strip() or None
+        issue[name] = record.word(name)
     return issue | {"problem": _problem(issue, is_instance=bool(record.get("instance_id")))}
 
 
