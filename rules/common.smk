@@ -1,6 +1,7 @@
 # The study, and the paths that several stages share.
 
 import hashlib
+import re
 import sys
 from pathlib import Path
 
@@ -31,10 +32,10 @@ FACTS = "resources/cache/facts/{project}"
 
 
 wildcard_constraints:
-    project=NAME,
-    model=NAME,
+    project="|".join(map(re.escape, STUDY.projects)),
+    model="|".join(map(re.escape, STUDY.authors)),
     issue=NAME,
-    analyzer=NAME,
+    analyzer="|".join(STUDY.analyzers),
 
 
 def every(pattern):
@@ -53,6 +54,13 @@ def project_of(wildcards):
 
 def roles_of(wildcards):
     return project_of(wildcards).roles.model_dump()
+
+
+def stamp(file):
+    """Snakemake notices only a newer file, yet moving or unpacking one keeps its old date."""
+    if file is None or STUDY.generates(file):
+        return None
+    return [file.stat().st_size, file.stat().st_mtime_ns]
 
 
 def announce_report():

@@ -47,6 +47,7 @@ rule measure:
         authors=STUDY.authors,
         roles=roles_of,
         cache=FACTS,
+        stamp=lambda wildcards: stamp(STUDY.pmd.ruleset) if wildcards.analyzer == "pmd" else None,
     message:
         "{wildcards.project}: measuring with {wildcards.analyzer}"
     script:

@@ -18,7 +18,7 @@ def clone_of(wildcards):
 def clone_to_make(wildcards):
     """A user's own clone is no input: its folder's date says nothing of its history."""
     repository = project_of(wildcards).repository
-    generated = STUDY.synthetic and Path(repository).is_relative_to(STUDY.synthetic.folder)
+    generated = STUDY.generates(Path(repository))
     return clone_of(wildcards) if generated or is_address(repository) else []
 
 
@@ -58,6 +58,7 @@ rule issues:
         f"{PROJECT}/issues.parquet",
     params:
         repo=lambda wildcards: project_of(wildcards).issues.repo,
+        stamp=lambda wildcards: stamp(project_of(wildcards).issues.file),
     message:
         "{wildcards.project}: reading issues"
     script:

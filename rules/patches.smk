@@ -12,6 +12,8 @@ rule predictions:
         lambda wildcards: STUDY.models[wildcards.model].predictions,
     output:
         PREDICTIONS,
+    params:
+        stamp=lambda wildcards: stamp(STUDY.models[wildcards.model].predictions),
     message:
         "{wildcards.model}: reading predictions"
     script:

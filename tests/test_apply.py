@@ -1,5 +1,7 @@
 """Patches as they really come."""
 
+import re
+
 import pytest
 
 from agentdebt.git.apply import UnappliableError, apply_patch
@@ -38,6 +40,12 @@ def applied(repository, patch):
         lambda patch: patch + STUB,
         lambda patch: patch[patch.index("---") :],
         lambda patch: patch.replace("a/src", "src").replace("b/src", "src"),
+        lambda patch: patch.replace("a/src", "i/src").replace("b/src", "w/src"),
+        lambda patch: re.sub(
+            r"a/(.*)\n\+\+\+ b/", r"old/\1\t2020\n+++ new/", patch[patch.index("---") :]
+        ),
+        lambda patch: re.sub("[ab]/src", "./src", patch[patch.index("---") :]),
+        lambda patch: f"Subject: Fix\n---\n{patch}-- \n2.39.5\n\n",
     ],
 )
 def test_what_is_forgiven(repository, patch, mangle):
@@ -61,6 +69,7 @@ def test_a_crlf_files_own_patch_applies_exactly(repository):
     [
         lambda patch: patch.replace(" two", " other"),
         lambda patch: patch[: patch.index("+3")],
+        lambda patch: patch + "+more than the header counts\n",
         lambda patch: patch + STUB.replace("x.jar", "X.java"),
         lambda patch: "I could not fix this.",
     ],

@@ -39,6 +39,13 @@ def test_defaults_and_paths_relative_to_the_file(load, tmp_path):
     assert study.projects["cli"].repository == str(tmp_path / "clone")
 
 
+def test_overrides_from_the_command_line(load, tmp_path):
+    load(STUDY)
+    assert load_study(tmp_path / "study.yaml", {"cutoff": "null"}).cutoff is None
+    with pytest.raises(UserError, match=r"^--config alhpa: unknown key"):
+        load_study(tmp_path / "study.yaml", {"alhpa": 0.1})
+
+
 def test_names_stay_as_typed(load):
     study = load(f"{STUDY}cutoff:\nmodels:\n  3.10: &m {MODEL}\n  no: {{<<: *m}}\n")
     assert (study.authors, study.cutoff) == (["human", "3.10", "no"], None)
@@ -82,6 +89,7 @@ def test_a_bad_study_file_names_the_place_and_the_remedy(load, text, parts):
         LINES + LINES,
         json.dumps(ROWS),
         json.dumps(ROWS, indent=2),
+        f'{{"7": {json.dumps(ROWS[0])},\n"CLI-1": {json.dumps(ROWS[1])}}}',
     ],
 )
 def test_spellings_of_an_issues_file(tmp_path, text):

@@ -119,6 +119,27 @@ def test_a_fix_given_as_patches_belongs_to_the_release_after_its_base(repository
     assert (task["files"], task["release"]) == ({A: java(1), B: "class B {}\n"}, "v1.1")
 
 
+def test_the_head_of_a_pull_request_as_the_fix(repository, mine, warnings):
+    base = repository.commit({A: java(0, 0)})
+    repository.git("switch", "-c", "pull")
+    repository.commit({A: java(1, 0)})
+    head = repository.commit({A: java(1, 1)})
+    repository.git("switch", "main")
+    repository.git("tag", "v0.9")
+    repository.git("tag", "v1.0", repository.commit({A: java(1, 1)}, "Squashed"))
+    row = {"base_commit": base, "fix_commit": head}
+    patch = {"patch": repository.git("diff", base, head)}
+    alone, whole, patched, lost = mine(
+        row | {"key": "1"},
+        row | {"key": "2", "fix_parent": base},
+        row | {"key": "3"} | patch,
+        row | {"key": "4", "fix_commit": "f" * 40} | patch,
+    )
+    assert (alone["files"], whole["files"]) == ({A: java(0, 1)}, {A: java(1, 1)})
+    assert "line 1: `fix_commit` follows other commits" in warnings()[0]
+    assert (patched["release"], lost["excluded"]) == ("v1.0", "missing_commit")
+
+
 def test_a_missing_commit_stops_only_its_issue(repository, mine, warnings):
     base, fix = repository.commit({A: java(0)}), repository.commit({A: java(1)})
     tasks = mine(
@@ -173,3 +194,7 @@ def test_clones_that_would_mislead_are_refused(repository, tmp_path):
     repository.git("clone", "--depth=1", repository.path.as_uri(), str(tmp_path / "shallow"))
     with pytest.raises(UserError, match="--unshallow"):
         create_store(tmp_path / "shallow", tmp_path / "b.git")
+    repository.git("config", "uploadpack.allowFilter", "true")
+    repository.git("clone", "--filter=blob:none", repository.path.as_uri(), str(tmp_path / "part"))
+    with pytest.raises(UserError, match="partial clone"):
+        create_store(tmp_path / "part", tmp_path / "c.git")

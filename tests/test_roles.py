@@ -1,39 +1,37 @@
-import pytest
-
 from agentdebt.config.schema import RoleGlobs
-from agentdebt.java.roles import role_by_path
 
 CLASS = "package org.acme; class A {}"
 
+# Each folder has a colon where its package starts.
+LAYOUTS = {
+    "production": """
+        src/main/java:org/acme  src/main/java:org/acme/test  src/main/java:org/acme/resources
+        src/main/java:it/acme  test-support/src/main/java:org/acme  src/java:org/acme/test
+        extensions/resources/src/main/java:org/acme  src:de/acme/resources  src/latest:org/acme
+        src:it/unimi/dsi  src:uk/ac/ed/test  integration/src:org/acme
+    """,
+    "test": """
+        core/src/test/java:org/acme  src/test:org/acme  src/test-jdk17/java:org/acme
+        src/integrationTest/java:org/acme  src/testFixtures/java:org/acme  src/itest/java:org/acme
+        src/it/sample/src/main/java:org  src/e2e/java:org/acme  test/unit:org/acme
+        tests/src:org/acme  javatests:com/acme  net/test:org/acme  src:test/acme
+    """,
+    None: """
+        src/main/resources:org/acme  src/test/resources/sample/src/main/java:org
+        test/resources/sample/src/main/java:org  test-resources:org  src/test:resources
+    """,
+}
 
-@pytest.mark.parametrize(
-    ("folder", "role"),
-    [
-        ("src/main/java/org/acme", "production"),
-        ("src/main/java/org/acme/test", "production"),
-        ("src/main/java/org/acme/resources", "production"),
-        ("src/main/java/it/acme", "production"),
-        ("test-support/src/main/java/org/acme", "production"),
-        ("extensions/resources/src/main/java/org/acme", "production"),
-        ("src/java/org/acme/test", "production"),
-        ("src/org/acme/resources", "production"),
-        ("src/latest/org/acme", "production"),
-        ("core/src/test/java/org/acme", "test"),
-        ("src/test/org/acme", "test"),
-        ("src/test-jdk17/java/org/acme", "test"),
-        ("src/integrationTest/java/org/acme", "test"),
-        ("src/testFixtures/java/org/acme", "test"),
-        ("src/it/sample/src/main/java", "test"),
-        ("test/unit/org/acme", "test"),
-        ("tests/src/org/acme", "test"),
-        ("src/main/resources/org/acme", None),
-        ("src/test/resources/sample/src/main/java", None),
-        ("test/resources/sample/src/main/java", None),
-        ("test-resources", None),
-    ],
-)
-def test_role_by_path(folder, role):
-    assert role_by_path(folder) == role
+
+def test_roles_by_layout(repository):
+    expected, files = {}, {}
+    for role, folders in LAYOUTS.items():
+        for root, package in (folder.split(":") for folder in folders.split()):
+            path = f"{root}/{package}/A.java"
+            files[path] = f"/* package other; */ package {package.replace('/', '.')}; class A {{}}"
+            expected |= {path: role} if role else {}
+    tree = repository.tree(files)
+    assert {source.path: source.role for source in repository.sources().of(tree)} == expected
 
 
 def roles_of_added(repository, base, paths, globs=None):

@@ -113,6 +113,18 @@ def test_zeros_do_not_make_four_differences_significant():
     assert "only 4 pairs differ" in result.note
 
 
+def test_a_contrast_that_its_family_keeps_from_being_robust_says_so():
+    arms = pd.DataFrame({"a": np.arange(1.0, 7), "b": np.nan, "human": 0.0})
+    outcome = compare_family(arms, [("a", "human"), ("b", "human")], 0.05)["a", "human"]
+    assert (outcome.p, outcome.finding) == (2 / 64, "none")
+    assert outcome.note == "only 6 pairs differ, where a robust finding needs 7"
+
+
+def test_with_two_arms_the_omnibus_is_the_contrast():
+    outcomes = compare_family(pd.DataFrame({"a": np.arange(1.0, 7), "b": 0.0}), [("a", "b")], 0.05)
+    assert [(o.p, o.effect_size) for o in outcomes.values()] == [(2 / 64, 1)] * 2
+
+
 def test_float_noise_is_no_difference():
     arms = pd.DataFrame({"a": [0.1 + 0.2] * 30, "b": 0.3, "c": 0.3})
     for outcome in compare_family(arms, [("a", "b")], 0.05).values():

@@ -78,6 +78,12 @@ def test_two_releases_give_no_slope(metrics):
     assert set(own["missing"]) == {"fewer than 3 releases"}
 
 
+def test_patches_in_the_first_release_alone_give_no_slope(metrics, monkeypatch):
+    monkeypatch.setitem(RELEASE_OF, "a", "v0")
+    slopes = traced(metrics)[1].set_index(["variant", "model", "metric"])
+    assert "first release" in slopes.loc[("registered", "cleaner", "cyclomatic"), "missing"]
+
+
 def test_four_projects_are_too_few_for_h03(metrics):
     one = traced(metrics)[1]
     slopes = pd.concat(one.assign(project=name) for name in "pqrs")

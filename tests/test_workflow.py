@@ -1,6 +1,7 @@
 """Small studies of a user's own, through the real commands."""
 
 import json
+import os
 import shutil
 import subprocess
 
@@ -141,6 +142,19 @@ def test_a_study_without_tasks_or_releases_still_reports(folder):
     assert set(table(folder, "attrition")["reason"]) == {"after_cutoff"}
     assert table(folder, "tests")["not_testable"].notna().all()
     assert "No patch could be scored" in (folder / "results/report.html").read_text()
+
+
+def test_a_file_replaced_by_an_older_one_is_read_again(folder):
+    older = write_lines(folder / "older.jsonl", [{"instance_id": "only", "model_patch": None}])
+    os.utime(older, (0, 0))
+    study, target = (
+        write_study(folder, ["synthetic-peer"]),
+        "results/predictions/synthetic-peer.parquet",
+    )
+    run(folder, study, target)
+    older.rename(folder / "synthetic-peer.jsonl")
+    run(folder, study, target)
+    assert list(pd.read_parquet(folder / target)["issue"]) == ["only"]
 
 
 def test_a_malformed_line_gets_one_message_however_many_jobs_meet_it(folder):

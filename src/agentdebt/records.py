@@ -68,7 +68,7 @@ def _rows(file: Path) -> Iterator[tuple[str, Any]]:
     with file.open(encoding="utf-8-sig") as stream:
         first = next((line.strip() for line in stream if line.strip()), "")
         stream.seek(0)
-        if first.startswith("[") or first == "{":
+        if first.startswith("[") or first.endswith(("{", "[", ",")):
             yield from _unpack(_parse(stream.read(), file, 1), "entry 1")
         else:
             for number, line in enumerate(stream, 1):

@@ -23,10 +23,12 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
             {**document.content, **(overrides or {})}, context={"folder": path.parent}
         )
     except ValidationError as error:
-        raise document.error(*_explain(error.errors()[0])) from None
+        keys, problem = _explain(error.errors()[0])
+        if keys and keys[0] in (overrides or {}):
+            raise UserError(f"--config {keys[0]}: {problem}") from None
+        raise document.error(keys, problem) from None
     for keys, named, remedy in _named_paths(study):
-        generated = study.synthetic and named.is_relative_to(study.synthetic.folder)
-        if not generated and not named.exists():
+        if not study.generates(named) and not named.exists():
             raise document.error(keys, f"{named} does not exist; {remedy}")
     return study
 

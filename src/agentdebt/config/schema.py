@@ -115,6 +115,9 @@ class Study(Section):
     def authors(self) -> list[str]:
         return [HUMAN, *self.models]
 
+    def generates(self, path: Path) -> bool:
+        return bool(self.synthetic and path.is_relative_to(self.synthetic.folder))
+
     @field_validator("models", mode="before")
     @classmethod
     def _blank_is_no_models(cls, models: Any) -> Any:
@@ -145,7 +148,7 @@ class Study(Section):
     def _read_date(cls, given: Any) -> date | None:
         # Pydantic would take a bare number for seconds since 1970.
         try:
-            return None if given is None else date.fromisoformat(str(given))
+            return None if given in (None, "null") else date.fromisoformat(str(given))
         except ValueError:
             raise ValueError(
                 f"`{given}` is not a date; write it like 2021-01-01, or null for none"

@@ -17,7 +17,14 @@ _FILE_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _BINARY_STUB = re.compile(rb"^Binary files (.*) differ$", re.MULTILINE)
 _HUNK_HEADER = re.compile(rb"^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@.*\n", re.MULTILINE)
 _CRLF_HEADER = re.compile(rb"^@@ -[\d,]+ \+[\d,]+ @@.*\r$", re.MULTILINE)
-_PREFIXED = re.compile(rb'^(?:diff --git "?a/|--- "?a/|\+\+\+ "?b/)', re.MULTILINE)
+# Paths start with a/ and b/, with ./, or with any two folders that differ, such as old/ and new/.
+_PREFIXED = re.compile(
+    rb'^(?:diff --git "?a/|--- "?[a.]/|\+\+\+ "?[b.]/'
+    rb'|(?:diff --git|---) "?([^/\s]+)/([^\s"]+)"?(?:.*\n\+\+\+)? "?(?!\1/)[^/\s]+/\2)',
+    re.MULTILINE,
+)
+# Lines that could belong to a hunk, up to the next file's header or a mail's signature.
+_HUNK_BODY = re.compile(rb"(?:(?!--- .*\n\+\+\+ .*\n@@ |-- \n\d)(?:[-+ \\].*)?\n)*+")
 _CONTEXT_LINES = 3
 
 
@@ -73,19 +80,23 @@ def _mend(patch: bytes) -> tuple[bytes, list[str]]:
             raise UnappliableError(f"no content is given for {readable(stub[1])}")
         else:
             forgiven.append(f"binary stub left out: {readable(stub[1])}")
-    return _restore_blank_context(b"".join(kept)), forgiven
+    return _check_hunks(b"".join(kept)), forgiven
 
 
-def _restore_blank_context(patch: bytes) -> bytes:
-    """Stripping a patch's end also strips the blank lines that close its last hunk.
+def _check_hunks(patch: bytes) -> bytes:
+    """Hold each hunk against its header, and restore blank lines stripped from the last.
 
-    Git then checks that these lines are blank in the base, so a cut-off patch still fails.
+    Git checks that restored lines are blank in the base, so a cut-off patch still fails.
     """
-    headers = list(_HUNK_HEADER.finditer(patch))
-    if not headers:
-        return patch
-    marks = [line[:1] for line in patch[headers[-1].end() :].split(b"\n")[:-1]]
-    context = marks.count(b" ") + marks.count(b"")
-    old_short = int(headers[-1][1] or 1) - context - marks.count(b"-")
-    new_short = int(headers[-1][2] or 1) - context - marks.count(b"+")
+    old_short = new_short = 0
+    for header in _HUNK_HEADER.finditer(patch):
+        old_short, new_short = (int(count or 1) for count in header.groups())
+        body = _HUNK_BODY.match(patch, header.end())
+        assert body
+        for mark in (line[:1] for line in body[0].split(b"\n")[:-1]):
+            if mark in (b"-", b"+") and old_short <= 0 and new_short <= 0:
+                # Git would pass over these changes in silence.
+                raise UnappliableError(f"more lines than `{readable(header[0]).strip()}` counts")
+            old_short -= mark in (b"", b" ", b"-")
+            new_short -= mark in (b"", b" ", b"+")
     return patch + b" \n" * old_short if 0 < old_short == new_short <= _CONTEXT_LINES else patch

@@ -29,6 +29,9 @@ def download(address: str, destination: Path) -> None:
 def create_store(clone: Path, destination: Path) -> Store:
     """A store that borrows the clone's objects, and keeps its refs as they are now."""
     _require_recent_git()
+    partial = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+    if git("-C", clone, "config", "--get-regexp", partial, env=_AS_USER, ok=(0, 1, 128)):
+        raise UserError(f"{clone} is a partial clone, which lacks files; clone it without --filter")
     try:
         git(
             *("clone", "--quiet", "--mirror", "--shared", "--template=", "--", clone, destination),

@@ -84,6 +84,9 @@ class Store:
         )
         return next(_commits(shown), None)
 
+    def on_mainline(self, commit: str) -> bool:
+        return not self.git("rev-list", "-1", commit, "^HEAD", "--")
+
     def log(self) -> Iterator[Commit]:
         """The mainline's commits, parents before their children."""
         return _commits(

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from agentdebt.git.command import readable
 from agentdebt.java.parser import TYPES, syntax_tree
-from agentdebt.java.tokens import tokens
+from agentdebt.java.tokens import declared_package
 
 LEVELS = ("package", "class", "method")
 DEFAULT_PACKAGE = "(default)"
@@ -56,7 +56,7 @@ def parse(source: bytes) -> Parsed | None:
     root = syntax_tree(source)
     if root is None:
         return None
-    package = _package(root, source)
+    package = declared_package(source) or DEFAULT_PACKAGE
     found = Outline(package, [], [])
     prefix = "" if package == DEFAULT_PACKAGE else f"{package}."
     pending = [(prefix, node) for node in root.named_children if node.type in TYPES]
@@ -79,14 +79,6 @@ def parse(source: bytes) -> Parsed | None:
                 text = source[member.start_byte : member.end_byte]
                 found.parts.append(Part(holder, text, member.start_byte, _lines(member)))
     return Parsed(root, found)
-
-
-def _package(root: Node, source: bytes) -> str:
-    for node in root.named_children:
-        if node.type == "package_declaration":
-            name = next(child for child in node.named_children if "identifier" in child.type)
-            return readable(b"".join(tokens(source[name.start_byte : name.end_byte])))
-    return DEFAULT_PACKAGE
 
 
 def _members(body: Node) -> Iterator[Node]:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
-from itertools import takewhile
+from itertools import pairwise
 from posixpath import dirname
 
 from agentdebt.config.schema import RoleGlobs
 from agentdebt.git.store import File
-from agentdebt.java.outline import DEFAULT_PACKAGE
 
 SCOPES = {
     "all": ("production", "test"),
@@ -18,12 +17,12 @@ SCOPES = {
 }
 
 _TESTS = re.compile(
-    r"(?i:(.*[-_.])?(unit|j)?(tests?|testcases|testsuite|testsrc)([-_.\d].*)?)"
-    r"|test[A-Z]\w*|\w*[a-z]Tests?|it"
+    r"(?i:(.*[-_.])?(unit|java|j|i)?(tests?|testcases|testsuite|testsrc)([-_.\d].*)?)"
+    r"|test[A-Z]\w*|\w*[a-z]Tests?"
 )
+_TEST_SETS = {"it", "integration", "e2e"}  # These mean tests only directly under src.
 _RESOURCES = re.compile(r"(.*[-_])?resources([-_].*)?", re.IGNORECASE)
-# Folders from one of these on spell a package, where `test` and `resources` mean nothing.
-_PACKAGE_STARTS = {"org", "com", "net", "io", "edu", "javax", "jakarta"}
+_JAVA_ROOT = re.compile(r"(.*?/)??src/([^/]+/)?java(?=/|$)")
 _STANDARD_LAYOUT = re.compile(r"(^|/)src/(main|test)/")
 
 
@@ -34,20 +33,37 @@ class Roles:
         self,
         globs: RoleGlobs,
         base_files: Callable[[], Iterable[File]],
-        package_of: Callable[[str], str | None],
+        package_of: Callable[[str], str],
     ) -> None:
         self._globs = dict(globs)
         self._base_files = base_files
         self._package_of = package_of
 
-    def existing(self, path: str) -> str | None:
-        return self._chosen(path, role_by_path(dirname(path)))
+    def existing(self, file: File) -> str | None:
+        return self._chosen(file.path, self._by_path(file))
 
-    def added(self, path: str) -> str | None:
-        role = role_by_path(dirname(path))
+    def added(self, file: File) -> str | None:
+        role, path = self._by_path(file), file.path
         if role and not _STANDARD_LAYOUT.search(path) and not self._in_source_root(path):
             role = "scratch"
         return self._chosen(path, role)
+
+    def _by_path(self, file: File) -> str | None:
+        """Folders that spell the file's package decide nothing."""
+        folder = dirname(file.path)
+        if root := _JAVA_ROOT.match(folder):
+            return _role_of_folder(root[0])
+        role = _role_of_folder(folder)
+        if role == "production":
+            return role
+        # A top-level package called `test` or `resources` does mean what it says.
+        telling = _role_of_folder(self._package_of(file.blob).split(".")[0]) != "production"
+        return role if telling else _role_of_folder(self._root(file))
+
+    def _root(self, file: File) -> str:
+        """The file's folder without its package."""
+        package = self._package_of(file.blob).replace(".", "/")
+        return f"/{dirname(file.path)}".removesuffix(f"/{package}")[1:]
 
     def _chosen(self, path: str, default: str | None) -> str | None:
         for role, globs in self._globs.items():
@@ -61,37 +77,22 @@ class Roles:
     @cached_property
     def _source_roots(self) -> tuple[str, ...]:
         """The folders in which the base's packages start, judged by one file of each folder."""
-        roots: dict[str, str] = {}
-        for path, blob in self._base_files():
-            folder = dirname(path)
-            if folder in roots or not self.existing(path):
-                continue
-            if package := self._package_of(blob):
-                as_path = "" if package == DEFAULT_PACKAGE else "/" + package.replace(".", "/")
-                root = f"/{folder}".removesuffix(as_path)[1:]
-                # The top folder is where agents litter: only its packages' folders count.
-                roots[folder] = root or folder.split("/")[0]
-        return tuple({f"{root}/" for root in roots.values() if root})
+        samples = {dirname(file.path): file for file in self._base_files() if self.existing(file)}
+        # The top folder is where agents litter: only its packages' folders count.
+        roots = {self._root(file) or folder.split("/")[0] for folder, file in samples.items()}
+        return tuple(f"{root}/" for root in roots if root)
 
 
 @lru_cache(maxsize=100_000)
-def role_by_path(folder: str) -> str | None:
-    layout = list(takewhile(lambda name: name not in _PACKAGE_STARTS, folder.split("/")))
+def _role_of_folder(folder: str) -> str | None:
     names = folder.split("/")
-    # In a standard layout the source set decides, whatever the module is called.
-    for position, name in enumerate(names[1:], 1):
-        if names[position - 1] == "src" and (name == "main" or _TESTS.fullmatch(name)):
-            if any(map(_RESOURCES.fullmatch, names[position : position + 2])):
+    # A source set decides, whatever its module is called; but resources may hold whole projects.
+    for position, (parent, name) in enumerate(pairwise(names)):
+        if parent == "src" and (name == "main" or name in _TEST_SETS or _TESTS.fullmatch(name)):
+            around = names[: max(position - 1, 0)] + names[position + 1 : position + 3]
+            if any(map(_RESOURCES.fullmatch, around)):
                 return None
-            if not _is_fixture(layout[: position - 1]):
-                return "production" if name == "main" else "test"
-    if "java" in layout[1:]:
-        layout = layout[: layout.index("java", 1)]
-    if any(map(_RESOURCES.fullmatch, layout)):
+            return "production" if name == "main" else "test"
+    if any(map(_RESOURCES.fullmatch, names)):
         return None
-    return "test" if any(map(_TESTS.fullmatch, layout)) else "production"
-
-
-def _is_fixture(module: list[str]) -> bool:
-    """A whole project kept as a resource, such as test/resources/sample/src/main."""
-    return any(map(_RESOURCES.fullmatch, module[:-1]))
+    return "test" if any(map(_TESTS.fullmatch, names)) else "production"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from agentdebt.config.schema import RoleGlobs
 from agentdebt.git.store import Store
 from agentdebt.java.outline import Outline, parse
 from agentdebt.java.roles import Roles
+from agentdebt.java.tokens import declared_package
 
 _RECENT_OUTLINES = 512
 _RECENT_BASES = 4
@@ -39,23 +40,21 @@ class Sources:
         self.store = store
         self._globs = globs or RoleGlobs()
         self.outline = lru_cache(_RECENT_OUTLINES)(self._outline)
+        self._package = cache(self._read_package)
         self._roles = lru_cache(_RECENT_BASES)(self._read_roles)
 
     def of(self, tree: str) -> list[Source]:
         roles = self._roles(tree)
         files = self.store.files(tree, ".java")
-        return [Source(*file, role) for file in files if (role := roles.existing(file.path))]
-
-    def is_source(self, tree: str, path: str) -> bool:
-        return path.endswith(".java") and bool(self._roles(tree).existing(path))
+        return [Source(*file, role) for file in files if (role := roles.existing(file))]
 
     def changes(self, base: str, tree: str) -> list[Change]:
         roles = self._roles(base)
         found = []
         for old, new in self.store.changes(base, tree, ".java"):
-            old_role = old and roles.existing(old.path)
+            old_role = old and roles.existing(old)
             moved = not old or not new or old.path != new.path
-            new_role = new and (roles.added(new.path) if moved else old_role)
+            new_role = new and (roles.added(new) if moved else old_role)
             change = Change(
                 Source(*old, old_role) if old and old_role else None,
                 Source(*new, new_role) if new and new_role else None,
@@ -72,9 +71,8 @@ class Sources:
     def _read_roles(self, base: str) -> Roles:
         return Roles(self._globs, lambda: self.store.files(base, ".java"), self._package)
 
-    def _package(self, blob: str) -> str | None:
-        declared = self.outline(blob)
-        return declared.package if declared else None
+    def _read_package(self, blob: str) -> str:
+        return declared_package(self.store.read(blob))
 
 
 @contextmanager

@@ -3,6 +3,9 @@
 import re
 import textwrap
 from codecs import BOM_UTF8
+from itertools import takewhile
+
+from agentdebt.git.command import readable
 
 _COMMENT = rb"//[^\r\n]*|/\*.*?(?:\*/|\Z)"
 _LITERAL = rb'"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?:[^"\\\n]|\\.)*+"|' + rb"'(?:[^'\\\n]|\\.)*+'"
@@ -16,6 +19,14 @@ _COMMENT_OR_LITERAL = re.compile(rb"%s|(%s)" % (_COMMENT, _LITERAL), re.DOTALL)
 def tokens(source: bytes) -> tuple[bytes, ...]:
     found = filter(None, _TOKEN.findall(source.removeprefix(BOM_UTF8)))
     return tuple(_text_block(token) if token.startswith(b'"""') else token for token in found)
+
+
+def declared_package(source: bytes) -> str:
+    """Empty for the unnamed package."""
+    found = filter(None, (match[1] for match in _TOKEN.finditer(source.removeprefix(BOM_UTF8))))
+    if b"package" not in found:  # reads up to the keyword, and no further
+        return ""
+    return readable(b"".join(takewhile(lambda token: token != b";", found)))
 
 
 def code_lines(source: bytes) -> set[int]:

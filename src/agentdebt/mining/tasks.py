@@ -9,7 +9,7 @@ from agentdebt.git.replay import replay
 from agentdebt.git.store import Commit
 from agentdebt.java.sources import Sources
 from agentdebt.mining.releases import Timeline
-from agentdebt.notices import warn_of
+from agentdebt.notices import warn, warn_of
 from agentdebt.tables.table import Row
 
 # Exclusions that the user can mend, as opposed to those that the method asks for.
@@ -73,7 +73,7 @@ class _Builder:
 
     def _from_patch(self, issue: Row) -> tuple[Commit, str, str | None]:
         base = self._commit(issue["base_commit"])
-        fix = self._store.commit(issue["fix_commit"]) if issue["fix_commit"] else None
+        fix = self._commit(issue["fix_commit"]) if issue["fix_commit"] else None
         self._check_cutoff([fix.date] if fix else [base.date, issue["created"], issue["closed"]])
         tree = base.tree
         for field in ("patch", "test_patch"):
@@ -82,14 +82,22 @@ class _Builder:
             except UnappliableError as error:
                 detail = f"`{field}` does not apply ({error}); check it and `base_commit`"
                 raise ExcludedError("unappliable_fix", detail) from None
-        release = self._timeline.containing([fix.id]) if fix else self._timeline.following(base.id)
-        return base, tree, release
+        release = self._timeline.containing([fix.id]) if fix else None
+        if release or (fix and self._store.on_mainline(fix.id)):
+            return base, tree, release
+        # No release contains a bare patch, or the head of a pull request that was squashed.
+        return base, tree, self._timeline.following(base.id)
 
     def _from_commit(self, issue: Row) -> tuple[Commit, str, str | None]:
         fix = self._commit(issue["fix_commit"])
         parent = self._commit(issue["fix_parent"]) if issue["fix_parent"] else self._parent(fix)
         base = self._commit(issue["base_commit"]) if issue["base_commit"] else parent
         self._check_cutoff([fix.date])
+        if not issue["fix_parent"] and parent != base and not self._store.on_mainline(parent.id):
+            warn(
+                f"{issue['place']}: `fix_commit` follows other commits of a side branch, and is "
+                "taken alone; if they belong to the fix, give their starting point as `fix_parent`"
+            )
         return base, self._replay(parent, fix, base.tree), self._timeline.containing([fix.id])
 
     def _from_links(self, issue: Row) -> tuple[Commit, str, str | None]:
@@ -113,7 +121,9 @@ class _Builder:
 
     def _replay(self, parent: Commit, fix: Commit, onto: str) -> str:
         replayed = replay(self._store, parent.tree, fix.tree, onto)
-        if in_java := [path for path in replayed.conflicts if self._sources.is_source(onto, path)]:
+        sides = (onto, fix.tree) if replayed.conflicts else ()
+        java = {source.path for tree in sides for source in self._sources.of(tree)}
+        if in_java := sorted(java.intersection(replayed.conflicts)):
             raise ExcludedError("java_conflict", f"{fix.id} conflicts in {', '.join(in_java)}")
         return replayed.tree
 

@@ -50,7 +50,7 @@ def debt_tests(
     group = groups(changes, *MEASURE)
     for scope, metric in product(SCOPES, metrics):
         measure = scope, metric.analyzer, metric.name
-        arms = _arms(group(*measure), TASK, "model", "change", [HUMAN, *models])
+        arms = _arms(group(*measure), TASK, "model", "change", [*models, HUMAN])
         among_models = compare_family(arms[list(models)], list(combinations(models, 2)), alpha)
         for contrast, outcome in among_models.items():
             yield _row(_key("H02a", "registered", *measure), ALL_MODELS, contrast, outcome)

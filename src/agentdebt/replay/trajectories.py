@@ -94,10 +94,13 @@ class _Project:
         pairs = self._pairs(model, *measure)
         if pairs.empty:
             return Trajectory(None, 0.0, "no released task has a usable patch")
+        coverage = len(pairs) / self._released
+        if not pairs["position"].any():
+            return Trajectory(None, coverage, "patches in the first release cannot move a slope")
         excess = pairs["change"] - pairs["human"]
         per_release = np.bincount(pairs["position"].astype(int), excess, len(self.tags))
         values = self.observed(*measure) + np.cumsum(per_release)
-        return Trajectory(values, len(pairs) / self._released)
+        return Trajectory(values, coverage)
 
 
 def _mean(trajectories: list[Trajectory]) -> Trajectory:
@@ -105,7 +108,7 @@ def _mean(trajectories: list[Trajectory]) -> Trajectory:
     values = [t.values for t in trajectories if t.values is not None]
     if not values:
         return trajectories[0]
-    coverage = np.mean([t.coverage for t in trajectories if t.coverage])
+    coverage = np.mean([t.coverage for t in trajectories if t.coverage and not t.missing])
     return Trajectory(np.mean(values, axis=0), float(coverage))
 
 

@@ -102,6 +102,8 @@ def _against_human(
         yield f"In the other direction, {'; '.join(better)}."
     if borderline := int((tests["finding"] == "borderline").sum()):
         yield f"Borderline contrasts, in italics below: {borderline}."
+    if weak := int(tests["note"].notna().sum()):
+        yield f"In {weak} of {len(tests)} contrasts (†), too few pairs differ to be robust."
     for model, own in tests.groupby("model", sort=False):
         if _is_identical(own):
             yield f"For {name_of(str(model))}, every value equals the human's."

@@ -13,6 +13,7 @@ from agentdebt.stats.paired import (
     compare_arms,
     compare_pair,
     denoise,
+    fewest_units,
     reason_for_ranks,
 )
 
@@ -58,9 +59,17 @@ def adjust(outcomes: Sequence[Outcome], alpha: float) -> list[Outcome]:
             p_bonferroni=strict,
             p_bh=lenient,
             finding="robust" if strict < alpha else "borderline" if lenient < alpha else "none",
+            note=_out_of_reach(outcome, len(outcomes), alpha),
         )
         for outcome, strict, lenient in zip(outcomes, bonferroni, bh, strict=True)
     ]
+
+
+def _out_of_reach(outcome: Outcome, family: int, alpha: float) -> str | None:
+    differing, needed = outcome.n - (outcome.tied or 0), fewest_units(2, alpha / family)
+    if outcome.test != "wilcoxon" or differing >= needed:
+        return None
+    return f"only {differing} pairs differ, where a robust finding needs {needed}"
 
 
 def _adjusted(p: list[float], method: str) -> list[float]:

@@ -70,19 +70,19 @@ def compare_pair(differences: Floats, parametric: bool, alpha: float) -> Outcome
         p=_signed_rank_p(changed, ranks, positive),
         effect_measure="rank_biserial",
         effect_size=float(2 * positive / ranks.sum() - 1),
-        note=f"only {len(changed)} pairs differ, too few to reach p < {alpha:g}"
-        if len(changed) < needed
-        else None,
     )
 
 
 def compare_arms(blocks: Floats, parametric: bool, alpha: float) -> Outcome:
-    """The omnibus test of complete blocks: a row per unit, a column per arm."""
+    """The omnibus test of complete blocks: a row per unit, a column per arm.
+
+    With two arms it is the paired test of the first minus the second.
+    """
     n, arms = blocks.shape
     if arms < 2:
         return Outcome(n, not_testable="fewer than two arms to compare")
     if arms == 2:
-        return compare_pair(denoise(blocks[:, 1] - blocks[:, 0]), parametric, alpha)
+        return compare_pair(denoise(blocks[:, 0] - blocks[:, 1]), parametric, alpha)
     if n < (needed := fewest_units(arms, alpha)) and not parametric:
         return Outcome(n, not_testable=_too_few(n, "complete blocks", needed, alpha))
     if not np.ptp(blocks, axis=1).any():

@@ -62,7 +62,7 @@ def _issue(record: Record) -> Row:
     }
     for name in ("base_commit", "fix_commit", "fix_parent"):
         issue[name] = record.word(name)
-    return issue | {"problem": _problem(issue, is_instance=bool(record.get("instance_id")))}
+    return issue | {"problem": _problem(issue, is_instance=record.get("key") is None)}
 
 
 def _problem(issue: Row, is_instance: bool) -> str | None:
