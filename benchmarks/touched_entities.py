@@ -1,7 +1,7 @@
 """Touched entities of 100 fixes, against PyDriller's `changed_methods`.
 
 Takes commons-lang from the folder AGENTDEBT_CLONES, and a generated project without it.
-Both sides start from commit ids, with nothing cached, and are timed with their child processes.
+Both sides start from commit ids, with nothing cached. Times are elapsed seconds, git's included.
 """
 
 import os
@@ -9,6 +9,7 @@ import re
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from pydriller import Git
@@ -40,27 +41,27 @@ def last_fixes(store: Store) -> list[str]:
     return fixes[::-1]
 
 
-def with_agentdebt(repository: Path, fixes: list[str]) -> int:
-    with Store(repository) as store:
-        sources = Sources(store)
-        found = [touched(sources, sources.changes(f"{fix}^", fix)).by_tokens for fix in fixes]
-    return sum(len({touch.owner for touch in touches if touch.owner.method}) for touches in found)
+def with_agentdebt(sources: Sources, fix: str) -> int:
+    touches = touched(sources, sources.changes(f"{fix}^", fix)).by_tokens
+    return len({touch.owner for touch in touches if touch.owner.method})
 
 
-def with_pydriller(repository: Path, fixes: list[str]) -> int:
-    opened = Git(str(repository))
-    files = (file for fix in fixes for file in opened.get_commit(fix).modified_files)
-    count = sum(len(file.changed_methods) for file in files if file.filename.endswith(".java"))
-    opened.clear()
-    return count
+def with_pydriller(repository: Git, fix: str) -> int:
+    files = repository.get_commit(fix).modified_files
+    return sum(len(file.changed_methods) for file in files if file.filename.endswith(".java"))
 
 
-def timed(name: str, work: Callable[[], int]) -> tuple[float, float]:
-    start, cpu = time.perf_counter(), sum(os.times()[:4])
-    methods = work()
-    elapsed, cpu = time.perf_counter() - start, sum(os.times()[:4]) - cpu
-    print(f"  {name:10} {elapsed:6.1f} s elapsed {cpu:6.1f} s CPU {methods:5} methods")
-    return elapsed, cpu
+def race(fixes: list[str], contenders: dict[str, Callable[[str], int]]) -> list[float]:
+    """They take turns on each fix, so that a machine whose speed drifts slows both alike."""
+    seconds, methods = dict.fromkeys(contenders, 0.0), dict.fromkeys(contenders, 0)
+    for fix in fixes:
+        for name, work in contenders.items():
+            start = time.perf_counter()
+            methods[name] += work(fix)
+            seconds[name] += time.perf_counter() - start
+    for name in contenders:
+        print(f"  {name:10} {seconds[name]:6.1f} s {methods[name]:5} methods")
+    return list(seconds.values())
 
 
 def main(folder: Path) -> None:
@@ -74,10 +75,13 @@ def main(folder: Path) -> None:
     git("clone", "--quiet", "--shared", "--no-checkout", store.path, folder / "private")
     fixes = last_fixes(store)
     print(f"Touched entities of {len(fixes)} fixes of {name}")
-    ours = timed("agentdebt", lambda: with_agentdebt(store.path, fixes))
-    theirs = timed("PyDriller", lambda: with_pydriller(folder / "private", fixes))
-    elapsed, cpu = (baseline / own for baseline, own in zip(theirs, ours, strict=True))
-    print(f"  {elapsed:.1f} times faster, {cpu:.1f} in CPU time (target on commons-lang: {TARGET})")
+    with store:
+        contenders = {
+            "agentdebt": partial(with_agentdebt, Sources(store)),
+            "PyDriller": partial(with_pydriller, Git(str(folder / "private"))),
+        }
+        ours, theirs = race(fixes, contenders)
+    print(f"  {theirs / ours:.1f} times faster (target on commons-lang: {TARGET})")
 
 
 if __name__ == "__main__":

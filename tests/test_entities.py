@@ -5,6 +5,8 @@ import random
 import pytest
 
 from agentdebt.agents.patches import Attempt, assess
+from agentdebt.java.outline import parse
+from agentdebt.java.parser import Reparser
 
 PATH = "src/main/java/org/acme/Outer.java"
 OUTER = """package org.acme;
@@ -173,3 +175,20 @@ def test_files_that_never_parsed_break_nothing(repository):
         old: "unparsable_in_base",
         new: "new_and_unparsable",
     }
+
+
+def test_reusing_the_last_tree_gives_the_outline_of_a_fresh_parse():
+    chance, parser = random.Random(0), Reparser()
+    snippets = ["", "\n", "/*", "*/", "// ", "{", "}", '"', "int added;\n", "void f() {}", "\xe9"]
+    outcomes = []
+    for _ in range(1000):
+        start = chance.randrange(len(OUTER))
+        end = start + chance.choice([0, 0, 1, 30])
+        source = (OUTER[:start] + chance.choice(snippets) + OUTER[end:]).encode()
+        assert parse(OUTER.encode(), parser)
+        reused, fresh = (
+            parsed and parsed.outline for parsed in (parse(source, parser), parse(source))
+        )
+        assert reused == fresh
+        outcomes.append(fresh is None)
+    assert set(outcomes) == {True, False}

@@ -39,7 +39,7 @@ def git(
         ["git", *arguments], input=stdin, capture_output=True, env=environment(env)
     )
     if done.returncode not in ok:
-        raise GitError(" ".join(readable(done.stderr).split()))
+        raise GitError(" ".join(readable(done.stderr).replace("\0", " ").split()))
     return done.stdout
 
 

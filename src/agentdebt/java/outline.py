@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from agentdebt.git.command import readable
-from agentdebt.java.parser import TYPES, syntax_tree
+from agentdebt.java.parser import TYPES, Reparser
 from agentdebt.java.tokens import declared_package
 
 LEVELS = ("package", "class", "method")
@@ -51,9 +51,9 @@ class Parsed(NamedTuple):
     outline: Outline
 
 
-def parse(source: bytes) -> Parsed | None:
+def parse(source: bytes, parser: Reparser | None = None) -> Parsed | None:
     """None if the source is unparsable. Every stage asks here, so that all agree."""
-    root = syntax_tree(source)
+    root = (parser or Reparser()).syntax_tree(source)
     if root is None:
         return None
     package = declared_package(source) or DEFAULT_PACKAGE

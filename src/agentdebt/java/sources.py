@@ -9,6 +9,7 @@ from typing import NamedTuple
 from agentdebt.config.schema import RoleGlobs
 from agentdebt.git.store import Store
 from agentdebt.java.outline import Outline, parse
+from agentdebt.java.parser import Reparser
 from agentdebt.java.roles import Roles
 from agentdebt.java.tokens import declared_package
 
@@ -39,6 +40,7 @@ class Sources:
     def __init__(self, store: Store, globs: RoleGlobs | None = None) -> None:
         self.store = store
         self._globs = globs or RoleGlobs()
+        self._parser = Reparser()
         self.outline = lru_cache(_RECENT_OUTLINES)(self._outline)
         self._package = cache(self._read_package)
         self._roles = lru_cache(_RECENT_BASES)(self._read_roles)
@@ -65,7 +67,7 @@ class Sources:
 
     def _outline(self, blob: str) -> Outline | None:
         """None if the file is unparsable."""
-        parsed = parse(self.store.read(blob))
+        parsed = parse(self.store.read(blob), self._parser)
         return parsed.outline if parsed else None
 
     def _read_roles(self, base: str) -> Roles:
