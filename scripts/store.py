@@ -10,4 +10,6 @@ from agentdebt.git.clone import create_store
 snakemake: Snakemake
 
 with notices.job():
-    create_store(Path(snakemake.params.clone["path"]), Path(snakemake.output[0]))
+    # Only the workflow's own clones are inputs, and those may be deleted with the cache.
+    clone = Path(snakemake.params.clone["path"])
+    create_store(clone, Path(snakemake.output[0]), borrow=not snakemake.input)

@@ -136,6 +136,12 @@ def test_plain_snakemake_runs_a_study_without_models_from_an_address(folder, roo
     assert table(folder, "slopes", model="human", metric="code_lines")["slope"].min() > 0
     assert "names no model" in (folder / "results/report.html").read_text()
 
+    shutil.rmtree(folder / "resources/cache")
+    releases = folder / "results/projects/mine/releases/syntax.parquet"
+    measured = releases.read_bytes()
+    run(folder, study, "--force", str(releases.relative_to(folder)))
+    assert releases.read_bytes() == measured, "the cache is disposable"
+
 
 def test_a_study_without_tasks_or_releases_still_reports(folder):
     run(folder, write_study(folder, ["synthetic-peer"], cutoff="2001-01-01"))

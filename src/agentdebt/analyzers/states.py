@@ -50,23 +50,10 @@ def measure_states(
     result = Measurements({model: [] for model in patches})
     for issue, base in bases.items():
         own = {model: changes.get((issue, model)) for model in patches}
-        contested = {c.before for changed in own.values() for c in changed or () if c.before}
-        untouched = fold.by_role(source for source in sources.of(base) if source not in contested)
-        before = fold.values(untouched + fold.by_role(contested))
-        for model, changed in own.items():
-            kept = contested - {change.before for change in changed or ()}
-            written = [c.after for c in changed or () if c.after and not fold.is_left_out(c)]
-            after = fold.values(untouched + fold.by_role([*kept, *written]))
-            for (scope, metric), value in before.items():
-                missing = (
-                    statuses[issue, model] if changed is None else fold.failure(changed, scope)
-                )
-                if not missing and after[scope, metric] is None:
-                    missing = "undefined"
-                result.metrics[model].append(
-                    {"issue": issue, "scope": scope, "metric": metric, "before": value}
-                    | {"after": None if missing else after[scope, metric], "missing": missing}
-                )
+        for model, row in _before_and_after(fold, sources.of(base), own):
+            if own[model] is None:
+                row |= {"after": None, "missing": statuses[issue, model]}
+            result.metrics[model].append(row | {"issue": issue})
     for release in releases:
         values = fold.values(fold.by_role(sources.of(release["tree"])))
         result.releases += (
@@ -80,6 +67,24 @@ def measure_states(
         if isinstance(facts[blob], str)
     ]
     return result
+
+
+def _before_and_after(
+    fold: "_Fold", base: list[Source], patches: Mapping[str, list[Change] | None]
+) -> Iterator[tuple[str, Row]]:
+    """The files that no patch changes are folded once for all of them."""
+    contested = {c.before for changes in patches.values() for c in changes or () if c.before}
+    untouched = fold.by_role(source for source in base if source not in contested)
+    before = fold.values(untouched + fold.by_role(contested))
+    for model in patches:
+        changes = [change for change in patches[model] or () if not fold.is_left_out(change)]
+        kept = contested - {change.before for change in changes}
+        written = [change.after for change in changes if change.after]
+        after = fold.values(untouched + fold.by_role([*kept, *written]))
+        for (scope, metric), value in after.items():
+            missing = fold.failure(changes, scope) or ("undefined" if value is None else None)
+            row = {"scope": scope, "metric": metric, "before": before[scope, metric]}
+            yield model, row | {"after": None if missing else value, "missing": missing}
 
 
 class _Fold:
@@ -109,8 +114,7 @@ class _Fold:
         for change in changes:
             for side in change.sides:
                 facts = self._facts[side.blob]
-                counts = side.role in SCOPES[scope] and not self.is_left_out(change)
-                if counts and isinstance(facts, str) and facts != UNPARSABLE:
+                if side.role in SCOPES[scope] and isinstance(facts, str) and facts != UNPARSABLE:
                     return f"{facts} ({side.path})"
         return None
 

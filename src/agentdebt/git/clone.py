@@ -26,15 +26,19 @@ def download(address: str, destination: Path) -> None:
         ) from None
 
 
-def create_store(clone: Path, destination: Path) -> Store:
-    """A store that borrows the clone's objects, and keeps its refs as they are now."""
+def create_store(clone: Path, destination: Path, borrow: bool = True) -> Store:
+    """A store with the clone's refs as they are now.
+
+    It borrows the clone's objects; or, to outlive the clone, takes hard links to them.
+    """
     _require_recent_git()
     partial = r"^(remote\..*\.promisor|extensions\.partialclone)$"
     if git("-C", clone, "config", "--get-regexp", partial, env=_AS_USER, ok=(0, 1, 128)):
         raise UserError(f"{clone} is a partial clone, which lacks files; clone it without --filter")
+    sharing = "--shared" if borrow else "--local"
     try:
         git(
-            *("clone", "--quiet", "--mirror", "--shared", "--template=", "--", clone, destination),
+            *("clone", "--quiet", "--mirror", sharing, "--template=", "--", clone, destination),
             env=_AS_USER,
         )
     except GitError as error:
