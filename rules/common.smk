@@ -58,7 +58,7 @@ def roles_of(wildcards):
 
 def stamp(file):
     """Snakemake notices only a newer file, yet moving or unpacking one keeps its old date."""
-    if file is None or STUDY.generates(file):
+    if STUDY.generates(file):
         return None
     return [file.stat().st_size, file.stat().st_mtime_ns]
 

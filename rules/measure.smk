@@ -47,7 +47,7 @@ rule measure:
         authors=STUDY.authors,
         roles=roles_of,
         cache=FACTS,
-        stamp=lambda wildcards: stamp(STUDY.pmd.ruleset) if wildcards.analyzer == "pmd" else None,
+        stamps=lambda wildcards: [stamp(file) for file in analyzer_files(wildcards).values()],
     message:
         "{wildcards.project}: measuring with {wildcards.analyzer}"
     script:

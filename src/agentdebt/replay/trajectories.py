@@ -105,11 +105,11 @@ class _Project:
 
 def _mean(trajectories: list[Trajectory]) -> Trajectory:
     """Of the models that have one. Never a median, which is biased on skewed differences."""
-    values = [t.values for t in trajectories if t.values is not None]
-    if not values:
+    present = [(t.values, t.coverage) for t in trajectories if t.values is not None]
+    if not present:
         return trajectories[0]
-    coverage = np.mean([t.coverage for t in trajectories if t.coverage and not t.missing])
-    return Trajectory(np.mean(values, axis=0), float(coverage))
+    values, coverages = zip(*present, strict=True)
+    return Trajectory(np.mean(values, axis=0), float(np.mean(coverages)))
 
 
 def _points(trajectory: Trajectory, tags: list[str]) -> Iterator[Row]:

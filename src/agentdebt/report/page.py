@@ -23,14 +23,20 @@ def write_report(results: Results, page: Path, figures: Path) -> None:
     )
     environment.filters.update(number=sentences.number, p=_p_value, name=name_of, where=where)
     environment.tests.update(missing=pd.isna)
-    environment.globals.update(
-        results=results, say=sentences, about=about, SCOPES=SCOPES, VARIANTS=VARIANTS, LEVELS=LEVELS
-    )
-    environment.globals["STATUSES"] = STATUSES
-    environment.globals["images"] = {
+    images = {
         name: "data:image/svg+xml;base64," + b64encode(svg).decode()
         for name, svg in save_figures(results, figures).items()
     }
+    environment.globals.update(
+        results=results,
+        images=images,
+        say=sentences,
+        about=about,
+        SCOPES=SCOPES,
+        VARIANTS=VARIANTS,
+        LEVELS=LEVELS,
+        STATUSES=STATUSES,
+    )
     page.write_text(environment.get_template("report.html").render(), encoding="utf-8")
 
 

@@ -100,6 +100,11 @@ def _against_human(
     yield f"Compared with the human ({hypothesis}), {'; '.join(worse) or none_worse}."
     if better:
         yield f"In the other direction, {'; '.join(better)}."
+    yield from _caveats(tests)
+
+
+def _caveats(tests: pd.DataFrame) -> Iterator[str]:
+    """What the robust findings leave unsaid."""
     if borderline := int((tests["finding"] == "borderline").sum()):
         yield f"Borderline contrasts, in italics below: {borderline}."
     if weak := int(tests["note"].notna().sum()):
