@@ -1,6 +1,6 @@
 # The three research questions, and the account of what was left out.
 
-MODELS_AND_ANALYZERS = {"models": list(STUDY.models), "analyzers": STUDY.analyzers}
+MODELS_AND_ANALYZERS = {"models": STUDY.registered, "analyzers": STUDY.analyzers}
 
 
 rule localize:
@@ -90,11 +90,12 @@ rule attrition:
         unparsable=every(ASSESSMENT["unparsable"]),
         metrics=every(METRICS),
         unmeasured=every(rules.measure.output.unmeasured),
-        predictions=expand(PREDICTIONS, model=STUDY.models),
+        predictions=expand(PREDICTIONS, model=STUDY.recorded),
     output:
         projects="results/tables/projects.csv",
         attrition="results/tables/attrition.csv",
         conduct="results/tables/patches.csv",
+        attempts="results/tables/attempts.csv",
         dropped="results/tables/dropped.csv",
     params:
         study={"projects": list(STUDY.projects), "authors": STUDY.authors},

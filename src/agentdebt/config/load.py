@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from agentdebt.config.exports import IssuesFile
+from agentdebt.config.models import CommandModel, RecordedModel
 from agentdebt.config.schema import Study
 from agentdebt.config.section import UnknownKeyError, is_address
 from agentdebt.notices import UserError
@@ -111,6 +112,12 @@ def _named_paths(study: Study) -> Iterator[tuple[Keys, Path, str]]:
         if project.releases.file:
             yield ("projects", name, "releases", "file"), project.releases.file, correct
     for name, model in study.models.items():
-        yield ("models", name, "predictions"), model.predictions, correct
+        if isinstance(model, RecordedModel):
+            yield ("models", name, "predictions"), model.predictions, correct
+        elif isinstance(model, CommandModel):
+            for variable, mount in model.mounts.items():
+                yield ("models", name, "mounts", variable), mount, correct
+    if study.attempts.prompt:
+        yield ("attempts", "prompt"), study.attempts.prompt, correct
     if study.pmd.ruleset:
         yield ("pmd", "ruleset"), study.pmd.ruleset, correct

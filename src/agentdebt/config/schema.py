@@ -2,12 +2,15 @@
 
 import re
 from datetime import date
+from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from agentdebt.config.exports import IssuesFile
+from agentdebt.config.models import Attempts, Budget, LiveModel, Model, RecordedModel
 from agentdebt.config.section import AddressOrPath, Name, Section, StudyPath, UnknownKeyError
 from agentdebt.config.trackers import GitHub, Jira
 
@@ -75,11 +78,6 @@ class Project(Section):
         return sorted({re.split("[/#:]", path)[-1] for path in paths})
 
 
-class RecordedModel(Section):
-    agent: Literal["recorded"]
-    predictions: StudyPath
-
-
 class Pmd(Section):
     ruleset: StudyPath | None = None
 
@@ -102,6 +100,10 @@ def _number_is_size(given: Any) -> Any:
     return given if isinstance(given, dict | None) else {"size": given}
 
 
+def _number_is_cost(given: Any) -> Any:
+    return given if isinstance(given, dict) else {"cost": given}
+
+
 class Sample(Section):
     issues: Annotated[Size | None, BeforeValidator(_number_is_size)] = None
     repositories: Annotated[Size | None, BeforeValidator(_number_is_size)] = None
@@ -121,10 +123,19 @@ class Synthetic(Section):
     seed: int = 1
 
 
+def split_repetition(name: str) -> tuple[str, int]:
+    """`m~2` is the second repetition of `m`."""
+    match = re.fullmatch(r"(.+)~([2-9]|[1-9]\d+)", name)
+    return (match[1], int(match[2])) if match else (name, 1)
+
+
 class Study(Section):
     title: str = "Replay study"
     projects: dict[Name, Project] = Field(min_length=1)
-    models: dict[Name, RecordedModel] = {}
+    models: dict[Name, Model] = {}
+    repetitions: int = Field(default=1, ge=1, le=100)
+    attempts: Attempts = Attempts()
+    budget: Annotated[Budget, BeforeValidator(_number_is_cost)] = Budget()
     analyzers: list[Literal["syntax", "pmd"]] = Field(default=["syntax", "pmd"], min_length=1)
     pmd: Pmd = Pmd()
     cutoff: date | None = date(2021, 1, 1)
@@ -133,9 +144,34 @@ class Study(Section):
     ledger: StudyPath = Path("resources/ledger")
     synthetic: Synthetic | None = None
 
+    @cached_property
+    def live(self) -> dict[str, LiveModel]:
+        """The models that the workflow runs, each repetition under its own name."""
+        return {
+            name if number == 1 else f"{name}~{number}": model
+            for name, model in self.models.items()
+            if isinstance(model, LiveModel)
+            for number in range(1, (model.repetitions or self.repetitions) + 1)
+        }
+
+    @cached_property
+    def recorded(self) -> dict[str, RecordedModel]:
+        return {name: m for name, m in self.models.items() if isinstance(m, RecordedModel)}
+
+    @cached_property
+    def repeats(self) -> dict[str, str]:
+        """Each later repetition, live or recorded, with the model that it repeats."""
+        firsts = {name: split_repetition(name)[0] for name in (*self.live, *self.recorded)}
+        return {name: m for name, m in firsts.items() if name != m and m in self.models}
+
+    @property
+    def registered(self) -> list[str]:
+        """The models that the registered tests compare."""
+        return [name for name in self.models if name not in self.repeats]
+
     @property
     def authors(self) -> list[str]:
-        return [HUMAN, *self.models]
+        return [HUMAN, *self.registered, *self.repeats]
 
     def generates(self, path: Path) -> bool:
         return bool(self.synthetic and path.is_relative_to(self.synthetic.folder))
@@ -160,10 +196,37 @@ class Study(Section):
 
     @field_validator("models")
     @classmethod
-    def _reserve_human(cls, models: dict[str, RecordedModel]) -> dict[str, RecordedModel]:
+    def _reserve_human(cls, models: dict[str, Model]) -> dict[str, Model]:
         if any(name.lower() == HUMAN for name in models):
             raise ValueError(f"the model name `{HUMAN}` is reserved; choose another")
         return models
+
+    @field_validator("models")
+    @classmethod
+    def _keep_attempts_apart(cls, models: dict[str, Model]) -> dict[str, Model]:
+        live = {name: model for name, model in models.items() if isinstance(model, LiveModel)}
+        for (first, one), (second, other) in combinations(live.items(), 2):
+            if one.identity == other.identity:
+                raise ValueError(
+                    f"`{first}` and `{second}` have the same agent and `model`, and so would share "
+                    "their attempts; use `repetitions`, or serve them under different ids"
+                )
+        for name in models:
+            first, number = split_repetition(name)
+            if number > 1 and (name in live or first.lower() in map(str.lower, live)):
+                raise ValueError(f"`{name}` is the name of a repetition; set `repetitions` instead")
+        return models
+
+    @field_validator("budget")
+    @classmethod
+    def _require_prices(cls, budget: Budget, info: ValidationInfo) -> Budget:
+        for name, model in info.data.get("models", {}).items():
+            if budget.cost is not None and isinstance(model, LiveModel) and not model.prices:
+                raise ValueError(
+                    f"`{name}` has no `prices`, so its cost cannot be counted; add them, as zeros "
+                    "if it is free, or give the budget in `tokens`"
+                )
+        return budget
 
     @field_validator("cutoff", mode="before")
     @classmethod

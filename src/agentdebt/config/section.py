@@ -1,4 +1,4 @@
-"""What every part of a study file shares: names, paths, and the refusal of unknown keys."""
+"""What the parts of a study file share: names, places, and the refusal of unknown keys."""
 
 import re
 from pathlib import Path
@@ -30,13 +30,35 @@ def _check_name(name: str) -> str:
     return name
 
 
+# These two messages do not repeat what was given, which may be a secret.
+def _check_site(address: str) -> str:
+    if "@" in address:
+        raise ValueError(
+            "an address must not hold credentials; remove them, and name the environment "
+            "variable that holds your token with `token_env`, or a model's with `api_key_env`"
+        )
+    if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[^\s?#]*)?", address):
+        raise ValueError("give an address that starts with https:// or http:// and has no ? or #")
+    return address.rstrip("/")
+
+
+def _check_variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+        raise ValueError(
+            "give the name of an environment variable, in capitals, and not the token itself"
+        )
+    return name
+
+
+Site = Annotated[str, AfterValidator(_check_site)]
+Variable = Annotated[str, AfterValidator(_check_variable)]
 Name = Annotated[str, AfterValidator(_check_name)]
 StudyPath = Annotated[Path, AfterValidator(_beside_study)]
 AddressOrPath = Annotated[str, Field(min_length=1), AfterValidator(_address_or_path)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod

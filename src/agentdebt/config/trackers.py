@@ -1,38 +1,13 @@
 """The keys that name an issue tracker."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import AfterValidator, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
-from agentdebt.config.section import Section
+from agentdebt.config.section import Section, Site, Variable
 
 GITHUB_API = "https://api.github.com"
-
-# No message here repeats what was given, which may be a secret.
-
-
-def _check_site(address: str) -> str:
-    if "@" in address:
-        raise ValueError(
-            "an address must not hold credentials; remove them, and name the environment "
-            "variable that holds your token with `token_env`"
-        )
-    if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[^\s?#]*)?", address):
-        raise ValueError("give an address that starts with https:// and has no ? or #")
-    return address.rstrip("/")
-
-
-def _check_variable(name: str) -> str:
-    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
-        raise ValueError(
-            "give the name of an environment variable, in capitals, and not the token itself"
-        )
-    return name
-
-
-Site = Annotated[str, AfterValidator(_check_site)]
-Variable = Annotated[str, AfterValidator(_check_variable)]
 
 
 class Jira(Section):

@@ -1,7 +1,7 @@
 """The study's own tables, from which the report is made."""
 
 from agentdebt.tables.columns import ANALYZER, ISSUE, METRIC, MODEL, PROJECT, SCOPE, VARIANT
-from agentdebt.tables.stages import RELEASES, SCORES, STRATA, WEIGHTS
+from agentdebt.tables.stages import LIVE, PATCHES, RELEASES, SCORES, STRATA, WEIGHTS
 from agentdebt.tables.table import Table, flag, integer, number, text
 
 PROJECTS = Table(
@@ -77,6 +77,13 @@ CONDUCT = Table(
         "added_lines": integer("Lines added to Java source, scratch files included."),
         "scratch_lines": integer("Those of them in scratch files."),
     },
+)
+
+ATTEMPTS = Table(
+    "tables/attempts.csv",
+    "live attempt",
+    key=PROJECT | ISSUE | MODEL,
+    values={"status": PATCHES.values["status"], **LIVE},
 )
 
 LOCALIZATION = Table(

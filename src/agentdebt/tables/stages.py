@@ -161,6 +161,20 @@ COMMITS = Table(
     },
 )
 
+# What is known of a live attempt. All of it is missing for the human's and for recorded patches.
+LIVE = {
+    "outcome": text("How a live attempt ended: [`finished`, or why not](agents.md#outcomes)."),
+    "sealed": flag("Whether it ran in the sandbox."),
+    "requests": integer("Requests that the model answered."),
+    "input_tokens": integer("Their input, cached or not."),
+    "cached_tokens": integer("The part of it that the endpoint had cached."),
+    "output_tokens": integer("Their output, reasoning included."),
+    "estimated": flag("Whether some tokens are estimates, since the endpoint gave no count."),
+    "cost": number("At the prices of the time; missing if the model had none."),
+    "seconds": number("The time that counts against the attempt's limit."),
+    "key": text("The attempt's key in the ledger."),
+}
+
 PATCHES = Table(
     "projects/{project}/patches/{model}.parquet",
     "task",
@@ -173,6 +187,7 @@ PATCHES = Table(
         "added_lines": integer("Lines that it adds to Java source, scratch files included."),
         "scratch_lines": integer("Those of them in scratch files."),
         "scratch_files": integer("Scratch files that it adds."),
+        **LIVE,
     },
 )
 
