@@ -17,9 +17,14 @@ ROOT = Path(workflow.basedir)
 with notices.exit_on_user_error():
     if len(workflow.configfiles) > 1:
         raise notices.UserError("--configfile names several files; give one study file")
+    # Not a key of the study file, where it would go on permitting what was meant for one run.
+    OVERRIDES = dict(workflow.config_settings.config)
+    PAY = OVERRIDES.pop("pay", "once")
+    if PAY not in ("once", "again", "never"):
+        raise notices.UserError("--config pay: give `once`, `again` or `never`")
     STUDY = load_study(
         Path(*workflow.configfiles) if workflow.configfiles else ROOT / "config/config.yaml",
-        overrides=workflow.config_settings.config,
+        overrides=OVERRIDES,
     )
 
 PROJECT = "results/projects/{project}"
@@ -28,16 +33,21 @@ REPORTED = f"{PROJECT}/reported.parquet"
 TASKS = f"{PROJECT}/tasks.parquet"
 TAGS = f"{PROJECT}/tags.parquet"
 PATCHES = f"{PROJECT}/patches/{{model}}.parquet"
+ATTEMPT = f"{PROJECT}/attempts/{{issue}}/{{model}}"
 METRICS = f"{PROJECT}/metrics/{{analyzer}}/{{model}}.parquet"
 CATALOGUE = ROOT / "resources/metrics.csv"
 FACTS = "resources/cache/facts/{project}"
 
 
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
 wildcard_constraints:
-    project="|".join(map(re.escape, STUDY.projects)),
-    model="|".join(map(re.escape, STUDY.authors)),
+    project=one_of(STUDY.projects),
+    model=one_of(STUDY.authors),
     issue=NAME,
-    analyzer="|".join(STUDY.analyzers),
+    analyzer=one_of(STUDY.analyzers),
 
 
 def every(pattern):
@@ -52,8 +62,7 @@ def per_author(pattern):
 
 def projects_with(*sources):
     """A constraint on `project`: those whose issues come from one of these kinds of source."""
-    names = [name for name, p in STUDY.projects.items() if isinstance(p.issues, sources)]
-    return "|".join(map(re.escape, names)) or "(?!)"
+    return one_of(name for name, p in STUDY.projects.items() if isinstance(p.issues, sources))
 
 
 def project_of(wildcards):

@@ -1,23 +1,25 @@
 # Files about one issue, made only when they are named as targets.
 
 
-rule attempt:
+rule diff:
     input:
         store=STORE,
         tasks=TASKS,
         patches=PATCHES,
     output:
-        diff=f"{PROJECT}/attempts/{{issue}}/{{model}}/patch.diff",
-        summary=f"{PROJECT}/attempts/{{issue}}/{{model}}/attempt.json",
+        diff=f"{ATTEMPT}/patch.diff",
+        summary=f"{ATTEMPT}/attempt.json",
+    wildcard_constraints:
+        model=one_of([HUMAN, *STUDY.recorded]),
     message:
         "Writing {output.diff}"
     script:
-        "../scripts/attempt.py"
+        "../scripts/diff.py"
 
 
 rule ast:
     input:
-        **rules.attempt.input,
+        **rules.diff.input,
     output:
         f"{PROJECT}/asts/{{issue}}/{{model}}.json",
     params:
@@ -26,3 +28,10 @@ rule ast:
         "Writing {output}"
     script:
         "../scripts/declarations.py"
+
+
+use rule snapshots as snapshot with:
+    output:
+        f"{SNAPSHOTS}/{{issue}}.json",
+    message:
+        "Writing {output}"

@@ -24,7 +24,8 @@ rule patches:
     input:
         store=STORE,
         tasks=TASKS,
-        predictions=lambda wildcards: [] if wildcards.model == HUMAN else PREDICTIONS,
+        predictions=lambda wildcards: PREDICTIONS if wildcards.model in STUDY.recorded else [],
+        attempts=live_attempts,
     output:
         **ASSESSMENT,
     params:

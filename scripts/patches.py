@@ -1,10 +1,13 @@
 """Turn one author's patches of one project into trees and touched entities."""
 
+from pathlib import Path
+
 from snakemake.iocontainers import Snakemake
 
 from agentdebt import notices
-from agentdebt.agents.patches import assess, human_attempt, recorded_attempt
+from agentdebt.agents.patches import assess, human_attempt, live_attempt, recorded_attempt
 from agentdebt.agents.recorded import by_issue
+from agentdebt.config.schema import HUMAN
 from agentdebt.java.sources import open_sources
 from agentdebt.mining.tasks import eligible
 from agentdebt.tables.stages import ASSESSMENT, PREDICTIONS, TASKS
@@ -14,11 +17,14 @@ snakemake: Snakemake
 given = snakemake.input
 with notices.job(), open_sources(given.store, snakemake.params.roles) as sources:
     tasks = eligible(TASKS.rows(given.tasks))
-    if given.predictions:
+    if snakemake.wildcards.model == HUMAN:
+        attempts = [human_attempt(task) for task in tasks]
+    elif given.predictions:
         recorded = by_issue(PREDICTIONS.rows(given.predictions), snakemake.wildcards.project)
         attempts = [recorded_attempt(sources.store, task, recorded) for task in tasks]
     else:
-        attempts = [human_attempt(task) for task in tasks]
+        folders = {Path(file).parents[1].name: Path(file).parent for file in given.attempts}
+        attempts = [live_attempt(sources.store, t, folders.get(t["issue"])) for t in tasks]
     assessment = assess(sources, zip(tasks, attempts, strict=True))
     for name, table in ASSESSMENT.items():
         table.write(getattr(assessment, name), snakemake.output[name])

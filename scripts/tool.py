@@ -5,7 +5,7 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from agentdebt import notices
-from agentdebt.analyzers.tools import install
+from agentdebt.tools import install
 
 snakemake: Snakemake
 

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 from studies import run, table
 
-from agentdebt.analyzers.tools import install
 from agentdebt.synthetic.study import generate
+from agentdebt.tools import install
 
 STUDY = "config/config.yaml"
 PEER, TANGLED, ASTRAY = "synthetic-peer", "synthetic-tangled", "synthetic-astray"

@@ -8,13 +8,17 @@ from agentdebt.notices import UserError
 from agentdebt.tables.table import Row
 
 
-def find_attempt(issue: str, tasks: list[Row], patches: list[Row]) -> Row:
-    """The task's row and the patch's, as one."""
+def find_task(issue: str, tasks: list[Row]) -> Row:
     task = next((task for task in tasks if task["issue"] == issue), None)
     if task is None or task["excluded"]:
         reason = task["excluded"] if task else "no such issue"
         raise UserError(f"{issue} is not a task ({reason}); see the project's tasks.parquet")
-    return task | next(patch for patch in patches if patch["issue"] == issue)
+    return task
+
+
+def find_attempt(issue: str, tasks: list[Row], patches: list[Row]) -> Row:
+    """The task's row and the patch's, as one."""
+    return find_task(issue, tasks) | next(patch for patch in patches if patch["issue"] == issue)
 
 
 def diff(store: Store, attempt: Row) -> bytes:

@@ -1,15 +1,21 @@
 """What a patch amounts to. Humans' and models' patches take the same path from their tree on."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from posixpath import dirname
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agentdebt.agents.recorded import describe
-from agentdebt.git.apply import UnappliableError, apply_patch
+from agentdebt.git.apply import UnappliableError, apply_exactly, apply_patch
+from agentdebt.git.command import GitError
 from agentdebt.git.store import Store
 from agentdebt.java.sources import Sources
 from agentdebt.java.touched import BROKEN, Touch, touched
+from agentdebt.ledger.attempts import PATCH, SUMMARY
+from agentdebt.notices import UserError
+from agentdebt.tables.stages import LIVE
 from agentdebt.tables.table import Row
 
 
@@ -19,6 +25,7 @@ class Attempt(NamedTuple):
     tree: str | None
     status: str | None = None
     detail: str | None = None
+    live: Mapping[str, Any] = {}  # the columns of a live attempt
 
 
 @dataclass
@@ -48,11 +55,25 @@ def recorded_attempt(store: Store, task: Row, predictions: Mapping[str, Row]) ->
     return Attempt(tree, detail="; ".join(forgiven) or None)
 
 
+def live_attempt(store: Store, task: Row, folder: Path | None) -> Attempt:
+    if folder is None:
+        return Attempt(None, "missing", "not attempted yet")
+    summary = json.loads((folder / SUMMARY).read_bytes())
+    try:
+        tree = apply_exactly(store, task["base_tree"], (folder / PATCH).read_bytes())
+    except GitError:
+        tree = None
+    if tree != summary["tree"]:
+        raise UserError(f"{folder / PATCH} is not as the agent left it; delete it, and run again")
+    detail = f"left out: {', '.join(summary['left_out'][:5])}" if summary["left_out"] else None
+    return Attempt(tree, detail=detail, live={name: summary[name] for name in LIVE})
+
+
 def assess(sources: Sources, attempts: Iterable[tuple[Row, Attempt]]) -> Assessment:
     result = Assessment()
     for task, attempt in attempts:
         issue = {"issue": task["issue"]}
-        patch = issue | attempt._asdict()
+        patch = issue | attempt._asdict() | dict(attempt.live)
         result.patches.append(patch)
         if attempt.tree is None:
             continue

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from agentdebt.analyzers import tools
+from agentdebt import tools
 from agentdebt.analyzers.facts import UNPARSABLE, Facts
 from agentdebt.java.outline import parse
 from agentdebt.notices import UserError

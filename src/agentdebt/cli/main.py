@@ -10,6 +10,7 @@ import typer
 
 from agentdebt.cli.init import init
 from agentdebt.cli.refresh import refresh
+from agentdebt.config.bundled import WORKFLOW
 from agentdebt.config.load import load_study
 from agentdebt.notices import exit_on_user_error
 
@@ -40,15 +41,9 @@ def run(
         load_study(study)
     # Snakemake keeps the last value of an option, so the user's own --cores wins.
     arguments = ["--configfile", str(study), "--cores", "all", "--quiet", "reason"]
-    arguments += ["--snakefile", str(_snakefile())]
+    arguments += ["--snakefile", str(WORKFLOW / "Snakefile")]
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments, *context.args])
 
 
 app.command()(init)
 app.command()(refresh)
-
-
-def _snakefile() -> Path:
-    package = Path(__file__).parents[1]
-    in_wheel = package / "workflow/Snakefile"
-    return in_wheel if in_wheel.exists() else package.parents[1] / "Snakefile"

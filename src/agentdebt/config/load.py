@@ -3,49 +3,65 @@
 import difflib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from agentdebt.config.bundled import WORKFLOW
 from agentdebt.config.exports import IssuesFile
 from agentdebt.config.models import CommandModel, RecordedModel
+from agentdebt.config.prompt import Prompt
 from agentdebt.config.schema import Study
 from agentdebt.config.section import UnknownKeyError, is_address
 from agentdebt.notices import UserError
 
 Keys = tuple[str | int, ...]
+Shape = TypeVar("Shape", bound=BaseModel)
+
+_WRITTEN = [Path("results"), Path("resources/cache"), Path(".snakemake")]
 
 
 def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     """Validate the file, and check that what it names is there."""
-    document = _Document(path)
-    try:
-        study = Study.model_validate(
-            {**document.content, **(overrides or {})}, context={"folder": path.parent}
-        )
-    except ValidationError as error:
-        keys, problem = _explain(error.errors()[0])
-        if keys and keys[0] in (overrides or {}):
-            raise UserError(f"--config {keys[0]}: {problem}") from None
-        raise document.error(keys, problem) from None
-    for keys, named, remedy in _named_paths(study):
+    document = _Document(path, "projects")
+    study = document.validate(Study, overrides or {})
+    named_paths = list(_named_paths(study))
+    for keys, named, remedy in named_paths:
         if not study.generates(named) and not named.exists():
             raise document.error(keys, f"{named} does not exist; {remedy}")
+    mounts = {keys: named for keys, named, _ in named_paths if keys[2:3] == ("mounts",)}
+    inputs = [named for keys, named, _ in named_paths if keys not in mounts]
+    for keys, mount in mounts.items():
+        if private := _exposed(mount, [study.ledger, *_WRITTEN, *inputs]):
+            raise document.error(keys, f"this would show the agent {private}; mount less")
     return study
+
+
+def load_prompt(study: Study) -> Prompt:
+    file = study.attempts.prompt or WORKFLOW / "resources/prompt.yaml"
+    return _Document(file, "task").validate(Prompt, {})
+
+
+def _exposed(mount: Path, private: list[Path]) -> Path | None:
+    """The user's home may hold keys, and later releases of the projects."""
+    if Path.home().resolve().is_relative_to(mount):
+        return Path.home()
+    places = (place.resolve() for place in private)
+    return next((p for p in places if p.is_relative_to(mount) or mount.is_relative_to(p)), None)
 
 
 class _Document:
     """YAML whose scalars stay text, so that the schema decides what `no` or `1.10` is."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, first_key: str) -> None:
         self.path = path
         self.lines: dict[Keys, int] = {}
         try:
             root = yaml.compose(path.read_bytes(), yaml.SafeLoader)
         except OSError as error:
-            raise UserError(f"{path}: {error.strerror}; check the study file's path") from None
+            raise UserError(f"{path}: {error.strerror}; check the file's path") from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise UserError(
@@ -55,8 +71,19 @@ class _Document:
         except yaml.YAMLError:
             raise UserError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
         if not isinstance(root, yaml.MappingNode):
-            raise UserError(f"{path}, line 1: a study file is a list of keys; add `projects:`")
+            raise UserError(f"{path}, line 1: this file is a list of keys; add `{first_key}:`")
         self.content = self._convert(root, ())
+
+    def validate(self, shape: type[Shape], overrides: Mapping[str, Any]) -> Shape:
+        try:
+            return shape.model_validate(
+                {**self.content, **overrides}, context={"folder": self.path.parent}
+            )
+        except ValidationError as error:
+            keys, problem = _explain(error.errors()[0])
+            if keys and keys[0] in overrides:
+                raise UserError(f"--config {keys[0]}: {problem}") from None
+            raise self.error(keys, problem) from None
 
     def error(self, keys: Keys, problem: str) -> UserError:
         prefixes = (keys[:length] for length in range(len(keys), 0, -1))

@@ -10,7 +10,16 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from agentdebt.config.exports import IssuesFile
-from agentdebt.config.models import Attempts, Budget, LiveModel, Model, RecordedModel
+from agentdebt.config.models import (
+    Attempts,
+    Budget,
+    CommandModel,
+    LiveModel,
+    Model,
+    OpenCodeModel,
+    RecordedModel,
+    split_repetition,
+)
 from agentdebt.config.section import AddressOrPath, Name, Section, StudyPath, UnknownKeyError
 from agentdebt.config.trackers import GitHub, Jira
 
@@ -123,12 +132,6 @@ class Synthetic(Section):
     seed: int = 1
 
 
-def split_repetition(name: str) -> tuple[str, int]:
-    """`m~2` is the second repetition of `m`."""
-    match = re.fullmatch(r"(.+)~([2-9]|[1-9]\d+)", name)
-    return (match[1], int(match[2])) if match else (name, 1)
-
-
 class Study(Section):
     title: str = "Replay study"
     projects: dict[Name, Project] = Field(min_length=1)
@@ -145,12 +148,12 @@ class Study(Section):
     synthetic: Synthetic | None = None
 
     @cached_property
-    def live(self) -> dict[str, LiveModel]:
+    def live(self) -> dict[str, OpenCodeModel | CommandModel]:
         """The models that the workflow runs, each repetition under its own name."""
         return {
             name if number == 1 else f"{name}~{number}": model
             for name, model in self.models.items()
-            if isinstance(model, LiveModel)
+            if not isinstance(model, RecordedModel)
             for number in range(1, (model.repetitions or self.repetitions) + 1)
         }
 

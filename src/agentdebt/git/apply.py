@@ -54,6 +54,18 @@ def apply_patch(store: Store, base: str, patch: bytes) -> Applied:
         return Applied(write_tree(store, index), forgiven)
 
 
+def exact_patch(store: Store, old: str, new: str) -> bytes:
+    """A patch from which `apply_exactly` makes the very same tree."""
+    return store.git("diff-tree", "-r", "--patch", "--binary", "--full-index", old, new)
+
+
+def apply_exactly(store: Store, base: str, patch: bytes) -> str:
+    with private_index(store, base) as index:
+        if patch:
+            store.git("apply", "--cached", "--whitespace=nowarn", stdin=patch, env=index)
+        return write_tree(store, index)
+
+
 @contextmanager
 def private_index(store: Store, tree: str) -> Iterator[dict[str, str]]:
     """The environment for commands that work on a copy of the tree."""

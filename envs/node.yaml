@@ -1,0 +1,5 @@
+# Only to download OpenCode with npm; removed afterwards.
+channels:
+  - conda-forge
+dependencies:
+  - nodejs=22.22.3

@@ -1,0 +1,107 @@
+# Live agents. Any of these jobs may be rerun: one that finds its key in the ledger calls no model.
+
+import functools
+import json
+
+from agentdebt.config.load import load_prompt
+
+SNAPSHOTS = f"{PROJECT}/snapshots"
+KEYS = f"{PROJECT}/keys.json"
+SETUP = "results/setup.json"
+
+
+def snapshot_settings(wildcards):
+    with notices.exit_on_user_error():
+        return {"prompt": load_prompt(STUDY).model_dump(), "withhold": STUDY.attempts.withhold}
+
+
+def plan_settings(wildcards):
+    from agentdebt.agents.live.setup import Setup
+    from agentdebt.ledger.spending import Spending
+
+    setup = Setup.model_validate(STUDY, from_attributes=True)
+    return {
+        "setup": setup.model_dump_json(),
+        "agents": {name: setup.agent(name).terms for name in setup.live},
+        "projects": list(STUDY.projects),
+        "pay": PAY,
+        # Then the plan is what the ledger holds, to which another run may have added.
+        "ledger": Spending(STUDY.ledger).total() if PAY == "never" else None,
+    }
+
+
+@functools.cache
+def read_keys(file, written):
+    return json.loads(Path(file).read_bytes())
+
+
+def planned(wildcards):
+    """The model's keys in the project, by issue."""
+    checkpoints.plan.get()
+    file = Path(KEYS.format(project=wildcards.project))
+    return read_keys(file, file.stat().st_mtime_ns)[wildcards.model]
+
+
+def live_attempts(wildcards):
+    if wildcards.model not in STUDY.live:
+        return []
+    return expand(rules.attempt.output.summary, issue=planned(wildcards), **wildcards)
+
+
+def plan_files(wildcards):
+    """Ancient: only its own key reruns an attempt."""
+    return {
+        "setup": ancient(checkpoints.plan.get().output.setup),
+        "snapshots": ancient(SNAPSHOTS.format(**wildcards)),
+        "store": ancient(STORE.format(**wildcards)),
+    }
+
+
+rule snapshots:
+    input:
+        store=STORE,
+        tasks=TASKS,
+        issues=rules.links.output.issues,
+    output:
+        directory(SNAPSHOTS),
+    params:
+        settings=snapshot_settings,
+    message:
+        "{wildcards.project}: taking snapshots"
+    script:
+        "../scripts/snapshots.py"
+
+
+# One job for the study, so that a run that would pay twice stops before it has paid at all.
+checkpoint plan:
+    input:
+        every(SNAPSHOTS),
+    output:
+        setup=SETUP,
+        by_project=every(KEYS),
+    params:
+        settings=plan_settings,
+    message:
+        "Planning the attempts"
+    script:
+        "../scripts/plan.py"
+
+
+rule attempt:
+    input:
+        unpack(plan_files),
+    output:
+        summary=f"{ATTEMPT}/attempt.json",
+        diff=f"{ATTEMPT}/patch.diff",
+        transcript=f"{ATTEMPT}/transcript.jsonl",
+        said=f"{ATTEMPT}/output.log",
+    wildcard_constraints:
+        model=one_of(STUDY.live),
+    resources:
+        attempts=1,
+    params:
+        key=lambda wildcards, input: planned(wildcards).get(wildcards.issue),
+    message:
+        "{wildcards.project}: {wildcards.model} attempts {wildcards.issue}"
+    script:
+        "../scripts/attempt.py"

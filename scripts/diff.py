@@ -1,0 +1,22 @@
+"""Write one attempt's diff and summary."""
+
+import json
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt import notices
+from agentdebt.agents.files import diff, find_attempt
+from agentdebt.git.store import Store
+from agentdebt.tables.stages import PATCHES, TASKS
+
+snakemake: Snakemake
+
+given, wildcards = snakemake.input, snakemake.wildcards
+with notices.job():
+    attempt = find_attempt(wildcards.issue, TASKS.rows(given.tasks), PATCHES.rows(given.patches))
+    summary = {"model": wildcards.model} | {
+        name: attempt[name] for name in ("base", *PATCHES.columns)
+    }
+    Path(snakemake.output.diff).write_bytes(diff(Store(given.store), attempt))
+    Path(snakemake.output.summary).write_text(json.dumps(summary, indent=2))

@@ -1,0 +1,1 @@
+"""Agents that the workflow runs itself. Each attempt imports this, so it stays clear of pandas."""

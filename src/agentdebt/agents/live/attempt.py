@@ -1,0 +1,146 @@
+"""One model's try at one task, from the snapshot to the ledger."""
+
+import asyncio
+import tempfile
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+from socket import socket
+from typing import Any, NamedTuple
+
+from agentdebt.agents.live.sandbox import Launch, Sandbox, open_sandbox
+from agentdebt.agents.live.setup import Setup
+from agentdebt.agents.live.snapshot import Snapshot, withholding
+from agentdebt.git.apply import exact_patch
+from agentdebt.git.copy import Copy
+from agentdebt.git.store import Store
+from agentdebt.ledger.attempts import OUTPUT, TRANSCRIPT, AttemptLedger, key_of
+from agentdebt.llm.client import BrokenReplyError, Client, EndpointError
+from agentdebt.llm.gateway import Gateway
+from agentdebt.llm.reply import Reply
+from agentdebt.llm.transcript import Transcript
+from agentdebt.notices import UserError
+
+_BY_FINISH_REASON = {"length": "truncated", "content_filter": "refused"}
+_LAST_WORDS = 400
+
+
+class AgentError(UserError):
+    """The agent did not run, or stopped for a reason that is not known to be the model's."""
+
+
+class _Ending(NamedTuple):
+    status: int
+    limit: str | None
+    seconds: float
+    refused: str | None
+
+
+def attempt(setup: Setup, name: str, project: str, snapshot: Snapshot, store: Store) -> str:
+    """The key of the attempt, which is made first unless the ledger has it."""
+    ledger, terms = AttemptLedger(setup.ledger), setup.terms(name, snapshot)
+    key = key_of(terms)
+    if key in ledger:
+        return key
+    try:
+        setup.meter(name).check()
+        with ledger.claim(key) as folder:
+            if key not in ledger:
+                result = _Attempt(setup, name, snapshot, store, folder).run()
+                about = {"project": project, "issue": snapshot.issue, "model": name}
+                more = {"prompt_version": snapshot.prompt_version, "terms": terms}
+                patch = exact_patch(store, snapshot.tree, result["tree"])
+                ledger.add(key, about | result | more, patch)
+    except EndpointError as error:
+        raise UserError(
+            f"{name}: {error}; {error.remedy}. Nothing is scored, and the next run goes on where "
+            "the attempt stopped"
+        ) from None
+    except AgentError as error:
+        raise UserError(
+            f"{name}, {project} {snapshot.issue}: {error}. Nothing is scored; see "
+            f"{ledger.unfinished(key)}, and delete that folder to start the attempt afresh"
+        ) from None
+    except OSError as error:
+        raise UserError(f"{name}: {error}; make room or get permission, and run again") from None
+    return key
+
+
+class _Attempt:
+    def __init__(self, setup: Setup, name: str, snapshot: Snapshot, store: Store, folder: Path):
+        self._model, self._rules = setup.live[name], setup.attempts
+        self._agent, self._meter = setup.agent(name), setup.meter(name)
+        self._snapshot, self._store = snapshot, store
+        self._output, self._transcript = folder / OUTPUT, folder / TRANSCRIPT
+
+    def run(self) -> dict[str, Any]:
+        """Starting over costs no tokens, since the transcript answers what was asked before."""
+        patience = self._rules.patience
+        failures = furthest = 0
+        while True:
+            transcript = Transcript(self._transcript)
+            try:
+                with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:
+                    return self._try(open_sandbox(Path(scratch), self._rules.sealed), transcript)
+            except BrokenReplyError:
+                failures = 1 if transcript.requests > furthest else failures + 1
+                furthest = max(furthest, transcript.requests)
+                if failures > patience.retries:
+                    raise
+            time.sleep(patience.wait(failures - 1))
+
+    def _try(self, sandbox: Sandbox, transcript: Transcript) -> dict[str, Any]:
+        snapshot = self._snapshot
+        hidden = withholding(self._rules.withhold).search
+        copy = Copy(self._store, snapshot.tree, sandbox.copy, hidden)
+        with sandbox.listen() as listening:
+            launch = self._agent.prepare(sandbox, snapshot)
+            ending = asyncio.run(self._let_it_work(sandbox, launch, listening, transcript))
+        changed = copy.collect()
+        if not transcript.requests and changed.tree == snapshot.tree:
+            refused = f" (the gateway refused {ending.refused})" if ending.refused else ""
+            raise self._error(f"the agent changed nothing and never reached the model{refused}")
+        outcome = ending.limit or self._outcome(ending.status, transcript.last)
+        transcript.drop_the_rest()
+        usage, prices = transcript.usage, self._model.prices
+        return changed._asdict() | {
+            "outcome": outcome,
+            "exit_status": None if ending.limit else ending.status,
+            "sealed": self._rules.sealed,
+            "requests": transcript.requests,
+            "input_tokens": usage.input,
+            "cached_tokens": usage.cached,
+            "output_tokens": usage.output,
+            "estimated": usage.estimated,
+            "cost": round(usage.cost(prices), 9) if prices else None,
+            "seconds": round(ending.seconds, 1),
+            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        }
+
+    async def _let_it_work(
+        self, sandbox: Sandbox, launch: Launch, listening: socket, transcript: Transcript
+    ) -> _Ending:
+        async with Client(self._model, self._rules.patience, self._meter) as client:
+            gateway = Gateway(client, transcript, self._rules, self._agent.mend, sandbox.password)
+            async with gateway.serving(listening):
+                async with sandbox.running(launch, self._snapshot.prompt, self._output) as process:
+                    ended = asyncio.ensure_future(process.wait())
+                    either: list[asyncio.Future[Any]] = [ended, gateway.stop]
+                    await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+                limit = await gateway.close()
+                return _Ending(await ended, limit, gateway.seconds, gateway.refused)
+
+    def _outcome(self, status: int, last: Reply | None) -> str:
+        well = self._agent.ended_well(status, last, self._output)
+        if well is None:
+            raise self._error(f"the agent stopped early, with status {status}")
+        if last and last.overflow:
+            return "out_of_context"
+        reason = last.finish_reason if last else None
+        return _BY_FINISH_REASON.get(reason or "", "finished" if well else "failed")
+
+    def _error(self, problem: str) -> AgentError:
+        with self._output.open("rb") as stream:
+            stream.seek(max(0, self._output.stat().st_size - _LAST_WORDS))
+            words = " ".join(stream.read().decode(errors="replace").split())
+        return AgentError(f"{problem}; its last words: {words!r}" if words else problem)

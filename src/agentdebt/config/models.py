@@ -1,0 +1,132 @@
+"""The keys that name a model, and the conditions under which live ones work."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+
+from agentdebt.config.section import Section, Site, StudyPath, UnknownKeyError, Variable
+
+
+def split_repetition(name: str) -> tuple[str, int]:
+    """`m~2` is the second repetition of `m`."""
+    match = re.fullmatch(r"(.+)~([2-9]|[1-9]\d+)", name)
+    return (match[1], int(match[2])) if match else (name, 1)
+
+
+class RecordedModel(Section):
+    agent: Literal["recorded"]
+    predictions: StudyPath
+
+
+class Prices(Section):
+    """Per million tokens, in the budget's currency."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached_input: float | None = Field(default=None, ge=0)
+
+
+class LiveModel(Section):
+    agent: str
+    model: str = Field(min_length=1)
+    endpoint: Site
+    api_key_env: Variable | None = None
+    prices: Prices | None = None
+    repetitions: int | None = Field(default=None, ge=1, le=100)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What tells its attempts from another model's."""
+        return self.model_dump(include={"agent", "model", "command", "version"})
+
+    @field_validator("endpoint")
+    @classmethod
+    def _keep_the_base(cls, address: str) -> str:
+        return address.removesuffix("/chat/completions")
+
+
+class OpenCodeModel(LiveModel):
+    agent: Literal["opencode"]
+
+
+class CommandModel(LiveModel):
+    agent: Literal["command"]
+    command: str = Field(min_length=1)
+    version: str | None = None
+    # By name, so that the command, which is part of the ledger's key, holds no path.
+    mounts: dict[Variable, StudyPath] = {}
+
+
+_AGENTS: dict[str, type[Section]] = {
+    "opencode": OpenCodeModel,
+    "command": CommandModel,
+    "recorded": RecordedModel,
+}
+
+
+def _kind_of_agent(given: Any, info: ValidationInfo) -> Any:
+    """Choose by `agent`, so that a mistake is reported for the one kind that was meant."""
+    keys = given if isinstance(given, dict) else {}
+    if kind := _AGENTS.get(str(keys.get("agent"))):
+        return kind.model_validate(given, context=info.context)
+    known = list(dict.fromkeys(key for kind in _AGENTS.values() for key in kind.model_fields))
+    if unknown := [key for key in keys if key not in known]:
+        raise UnknownKeyError(unknown[0], known)
+    raise ValueError(f"give `agent`, as one of {', '.join(_AGENTS)}")
+
+
+Model = Annotated[RecordedModel | OpenCodeModel | CommandModel, BeforeValidator(_kind_of_agent)]
+
+
+class Sampling(Section):
+    temperature: float = Field(default=0.0, ge=0, le=2)
+    top_p: float = Field(default=1.0, gt=0, le=1)
+
+
+class Limits(Section):
+    """Of one attempt. `context` and `output` are tokens of one request."""
+
+    requests: int = Field(default=100, gt=0)
+    tokens: int = Field(default=5_000_000, gt=0)
+    minutes: float = Field(default=30.0, gt=0)
+    context: int = Field(default=128_000, gt=0)
+    output: int = Field(default=16_000, gt=0)
+
+    @model_validator(mode="after")
+    def _leave_room_for_input(self) -> Self:
+        if self.output >= self.context:
+            raise ValueError("`output` is a part of `context`; make it the smaller of the two")
+        return self
+
+
+class Patience(Section):
+    """With an endpoint that fails. None of it changes a result."""
+
+    retries: int = Field(default=5, ge=0, le=1000)
+    first_wait_seconds: float = Field(default=4.0, ge=0)
+    silence_seconds: float = Field(default=300.0, gt=0)
+
+    def wait(self, earlier_failures: int, asked: float = 0) -> float:
+        """Twice as long each time, or what the endpoint asks for; five minutes at most."""
+        return min(max(asked, self.first_wait_seconds * 2.0**earlier_failures), 300)
+
+
+Tool = Literal["read", "edit", "grep", "glob", "bash"]
+
+
+class Attempts(Section):
+    """The same for every live model."""
+
+    prompt: StudyPath | None = None
+    sampling: Sampling = Sampling()
+    tools: list[Tool] = Field(default=["read", "edit", "grep", "glob"], min_length=1)
+    limits: Limits = Limits()
+    withhold: list[str] = []
+    sealed: bool = True
+    patience: Patience = Patience()
+
+
+class Budget(Section):
+    cost: float | None = Field(default=None, ge=0)
+    tokens: int | None = Field(default=None, ge=0)

@@ -1,0 +1,89 @@
+"""Finished attempts: one file each, which appears whole and never changes."""
+
+import hashlib
+import json
+import os
+import shutil
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from filelock import FileLock
+
+from agentdebt.notices import UserError
+
+FORMAT = 1
+SUMMARY = "attempt.json"
+PATCH = "patch.diff"
+TRANSCRIPT = "transcript.jsonl"
+OUTPUT = "output.log"
+
+
+def key_of(terms: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(terms, sort_keys=True).encode()).hexdigest()
+
+
+class AttemptLedger:
+    def __init__(self, ledger: Path) -> None:
+        self._ledger = ledger
+
+    def __contains__(self, key: str) -> bool:
+        return self.file(key).exists()
+
+    def __iter__(self) -> Iterator[str]:
+        return (file.stem for file in self._ledger.glob("attempts/*/[0-9a-f]*.zip"))
+
+    def file(self, key: str) -> Path:
+        return self._ledger / "attempts" / key[:2] / f"{key}.zip"
+
+    def unfinished(self, key: str) -> Path:
+        """Where an attempt's files lie until it has a result."""
+        return self._ledger / "unfinished" / key
+
+    def summary(self, key: str) -> dict[str, Any]:
+        summary: dict[str, Any] = json.loads(self.read(key, SUMMARY))
+        if summary["format"] != FORMAT:
+            raise UserError(f"{self.file(key)} was written by a later agentdebt; upgrade this one")
+        return summary
+
+    def read(self, key: str, name: str) -> bytes:
+        try:
+            with ZipFile(self.file(key)) as entry:
+                return entry.read(name)
+        except (OSError, EOFError, KeyError, BadZipFile, zlib.error):
+            raise UserError(
+                f"{self.file(key)} is missing or damaged; restore it, or move it away to pay for "
+                "that attempt again"
+            ) from None
+
+    def copy_out(self, key: str, folder: Path, names: Mapping[str, str]) -> None:
+        """Its files, under the `names` that its project, issue and model have today."""
+        for name in (PATCH, TRANSCRIPT, OUTPUT):
+            (folder / name).write_bytes(self.read(key, name))
+        (folder / SUMMARY).write_text(json.dumps(self.summary(key) | dict(names), indent=2))
+
+    @contextmanager
+    def claim(self, key: str) -> Iterator[Path]:
+        """The attempt's unfinished files, for one job at a time: two runs may share a ledger."""
+        folder = self.unfinished(key)
+        with FileLock(folder / ".lock"):
+            yield folder
+            if key in self:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def add(self, key: str, summary: Mapping[str, Any], patch: bytes) -> None:
+        """Under a claim, whose folder holds the transcript and the agent's output."""
+        folder = self.unfinished(key)
+        with (folder / "entry.zip").open("wb") as stream:
+            with ZipFile(stream, "w", ZIP_DEFLATED) as entry:
+                entry.writestr(SUMMARY, json.dumps({"format": FORMAT, "key": key, **summary}))
+                entry.writestr(PATCH, patch)
+                entry.write(folder / TRANSCRIPT, TRANSCRIPT)
+                entry.write(folder / OUTPUT, OUTPUT)
+            stream.flush()
+            os.fsync(stream.fileno())
+        self.file(key).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "entry.zip").rename(self.file(key))

@@ -1,0 +1,186 @@
+"""Asking an endpoint for chat completions, and telling its failures apart."""
+
+import asyncio
+import json
+import os
+import re
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import aclosing
+from typing import Self
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+
+from agentdebt.config.models import LiveModel, Patience
+from agentdebt.llm.meter import Meter
+from agentdebt.llm.reply import Json, Reply, Usage, estimate_tokens
+from agentdebt.notices import UserError
+
+# Gets each chunk as it arrives, and returns whether to go on.
+Listener = Callable[[Json], Awaitable[bool]]
+
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|maximum model length|(prompt|input) .{0,40}too long"
+    r"|exceeded model token limit",
+    re.IGNORECASE,
+)
+_REMEDIES = {
+    401: "check the key that `api_key_env` names",
+    402: "add credit to the account",
+    403: "check what the key may use",
+    404: "check `model`, and that `endpoint` ends where /chat/completions would follow",
+}
+_LONGEST_LINE = 2**24
+
+
+class EndpointError(UserError):
+    """Never the agent's doing."""
+
+    def __init__(self, problem: str, status: int | None = None, wait: float = 0) -> None:
+        super().__init__(problem)
+        self.status, self.wait = status, wait
+
+    @property
+    def may_pass(self) -> bool:
+        return self.status in (None, 408, 429) or (self.status or 0) >= 500
+
+    @property
+    def remedy(self) -> str:
+        return _REMEDIES.get(self.status or 0, "check the endpoint with `agentdebt doctor`")
+
+
+class BrokenReplyError(EndpointError):
+    """A listener has had a part of it, so the request cannot simply be sent again."""
+
+
+def api_key(model: LiveModel) -> str | None:
+    if not model.api_key_env:
+        return None
+    key = os.environ.get(model.api_key_env, "").strip()
+    if not re.fullmatch(r"[!-~]+", key):
+        raise UserError(f"{model.api_key_env} is not set to a key; export it before the run")
+    return key
+
+
+class Client:
+    """Use it in an `async with` block."""
+
+    def __init__(self, model: LiveModel, patience: Patience, meter: Meter) -> None:
+        self._model, self._patience, self._meter = model, patience, meter
+        self._key = api_key(model)
+        self.lost_seconds = 0.0  # to tries that failed, and to the waits after them
+
+    async def __aenter__(self) -> Self:
+        self._session = aiohttp.ClientSession(
+            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+            timeout=aiohttp.ClientTimeout(),
+            read_bufsize=_LONGEST_LINE,
+            proxy=_proxy(self._model.endpoint),
+        )
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.close()
+
+    async def ask(self, request: Json, listener: Listener | None = None) -> Reply:
+        failures = 0
+        while True:
+            began, reply = time.monotonic(), Reply()
+            try:
+                await self._try(request, reply, listener)
+                return reply
+            except EndpointError as error:
+                if listener and reply.message:
+                    raise BrokenReplyError(str(error)) from None
+                if not error.may_pass or failures == self._patience.retries:
+                    raise
+                await asyncio.sleep(self._patience.wait(failures, error.wait))
+            failures += 1
+            self.lost_seconds += time.monotonic() - began
+
+    async def _try(self, request: Json, reply: Reply, listener: Listener | None) -> None:
+        expected = Usage(input=estimate_tokens(request))
+        self._meter.reserve(expected)
+        refused = False
+        try:
+            await self._receive(request, reply, listener)
+        except EndpointError as error:
+            refused = not reply.message
+            if not (refused and error.status in (400, 413, 422) and _TOO_LONG.search(str(error))):
+                raise
+            reply.overflow = str(error)
+        finally:
+            self._meter.settle(expected, Usage() if refused else reply.used(request))
+
+    async def _receive(self, request: Json, reply: Reply, listener: Listener | None) -> None:
+        silence = self._patience.silence_seconds
+        async with aclosing(self._chunks(request)) as chunks:
+            while True:
+                try:
+                    async with asyncio.timeout(silence):
+                        chunk = await anext(chunks, None)
+                    if chunk is None:
+                        break
+                    reply.add(chunk)
+                except TimeoutError:
+                    raise EndpointError(f"the endpoint was silent for {silence:g} s") from None
+                except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
+                    raise self._error("the connection to the endpoint failed", error) from None
+                except (ValueError, TypeError, AttributeError):
+                    raise EndpointError("the endpoint sent no chat completion") from None
+                # A chunk with nothing in it is held back, so that the request can still be retried.
+                if listener and reply.message and not await listener(chunk):
+                    return
+        if reply.finish_reason in (None, "error", "abort"):
+            raise EndpointError("the endpoint's stream ended before the model had finished")
+
+    async def _chunks(self, request: Json) -> AsyncGenerator[Json]:
+        streamed = {"stream": True, "stream_options": {"include_usage": True}}
+        async with self._session.post(
+            f"{self._model.endpoint}/chat/completions",
+            json=request | streamed | {"model": self._model.model},
+            allow_redirects=False,
+        ) as response:
+            if response.status != 200:
+                wait = response.headers.get("Retry-After", "")
+                error = self._error(
+                    f"the endpoint answered {response.status}",
+                    await response.text(errors="replace"),
+                    response.status,
+                )
+                error.wait = int(wait) if wait.isdecimal() else 0
+                raise error
+            async for data in _events(response.content):
+                chunk = json.loads(data)
+                # An endpoint that has sent its headers can only fail inside the stream.
+                if problem := chunk.get("error"):
+                    code = problem.get("code") if isinstance(problem, dict) else None
+                    status = code if isinstance(code, int) else None
+                    raise self._error("the endpoint reported an error", problem, status)
+                yield chunk
+
+    def _error(self, problem: str, words: object, status: int | None = None) -> EndpointError:
+        told = " ".join(str(words).split())
+        told = told.replace(self._key, "[the key]") if self._key else told
+        return EndpointError(f"{problem} ({told[:500]})", status)
+
+
+def _proxy(address: str) -> str | None:
+    """aiohttp's `trust_env` would also send the endpoint a password from ~/.netrc."""
+    parts = urlsplit(address)
+    return None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
+
+
+async def _events(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:
+    """The data of server-sent events. Comments, which only keep a connection open, are none."""
+    lines: list[bytes] = []
+    async for line in stream:
+        if line.startswith(b"data:"):
+            lines.append(line.removeprefix(b"data:").strip())
+        elif not line.strip() and lines:
+            if lines == [b"[DONE]"]:
+                return
+            yield b"\n".join(lines)
+            lines = []

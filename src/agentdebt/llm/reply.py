@@ -1,0 +1,95 @@
+"""A model's answer to one request, put together from the chunks of its stream."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from agentdebt.config.models import Prices
+
+Json = dict[str, Any]
+
+# A stream gives these in pieces. Any other field, such as a tool call's id, may be repeated whole.
+_PIECEWISE = {"content", "reasoning", "reasoning_content", "refusal", "arguments", "text"}
+_CHARACTERS_PER_TOKEN = 4
+
+
+class Usage(NamedTuple):
+    input: int = 0  # cached or not
+    cached: int = 0
+    output: int = 0
+    estimated: bool = False
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output
+
+    def plus(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input + other.input,
+            self.cached + other.cached,
+            self.output + other.output,
+            self.estimated or other.estimated,
+        )
+
+    def cost(self, prices: Prices) -> float:
+        cached = prices.input if prices.cached_input is None else prices.cached_input
+        fresh = self.input - self.cached
+        return (fresh * prices.input + self.cached * cached + self.output * prices.output) / 1e6
+
+
+def estimate_tokens(content: Json) -> int:
+    return len(json.dumps(content, ensure_ascii=False)) // _CHARACTERS_PER_TOKEN if content else 0
+
+
+@dataclass
+class Reply:
+    message: Json = field(default_factory=dict)
+    finish_reason: str | None = None
+    usage: Json | None = None  # as the endpoint gave it
+    source: Json = field(default_factory=dict)  # what the endpoint says that it ran
+    overflow: str | None = None  # its words, if it refused the request as too long
+
+    @property
+    def cut_off(self) -> bool:
+        return not (self.finish_reason or self.overflow)
+
+    def add(self, chunk: Json) -> None:
+        self.usage = chunk.get("usage") or self.usage
+        self.source |= {name: chunk[name] for name in ("model", "provider") if name in chunk}
+        for choice in chunk.get("choices") or ():
+            _merge(self.message, choice.get("delta") or {})
+            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+
+    def used(self, request: Json) -> Usage:
+        if self.overflow:
+            return Usage()
+        if not (self.usage and self.usage.get("prompt_tokens")):
+            return Usage(estimate_tokens(request), 0, estimate_tokens(self.message), True)
+        cached = (self.usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+        output = self.usage.get("completion_tokens")
+        return Usage(self.usage["prompt_tokens"], cached or 0, output or 0)
+
+
+def _merge(whole: Json, delta: Json) -> None:
+    for name, part in delta.items():
+        if isinstance(part, dict):
+            whole[name] = whole.get(name) or {}
+            _merge(whole[name], part)
+        elif isinstance(part, list):
+            whole[name] = whole.get(name) or []
+            for item in part:
+                _merge(_slot(whole[name], item), item)
+        elif name in _PIECEWISE and whole.get(name) and part:
+            whole[name] += part
+        elif not whole.get(name):
+            whole[name] = part
+
+
+def _slot(items: list[Json], item: Json) -> Json:
+    """The item that a piece continues. Some servers number all of a reply's tool calls 0."""
+    for earlier in reversed(items):
+        same_id = not item.get("id") or item["id"] == earlier.get("id")
+        if earlier.get("index") == item.get("index") and same_id:
+            return earlier
+    items.append({})
+    return items[-1]
