@@ -50,6 +50,7 @@ class Copy:
                 blob = self._store.git("hash-object", "-w", "--stdin", stdin=target).strip()
                 entries.append(b"%s %s\t%s" % (_LINK, blob, path))
             else:
+                self._file(path).chmod(status.st_mode | stat.S_IRUSR)
                 files.append(path)
         for path, blob in zip(files, self._save(files), strict=True):
             mode = _PROGRAM if found[path].st_mode & stat.S_IXUSR else _FILE
@@ -100,8 +101,6 @@ class Copy:
         return storable and status.st_size <= LARGEST_FILE and not elsewhere
 
     def _save(self, paths: list[bytes]) -> list[bytes]:
-        for path in paths:
-            self._file(path).chmod(0o644)
         # Quoted byte by byte, since a name may hold a line break.
         names = ("".join(f"\\{byte:03o}" for byte in self._root + path) for path in paths)
         listed = "".join(f'"{name}"\n' for name in names).encode()
