@@ -7,6 +7,7 @@ rule localize:
     input:
         **{name: per_author(pattern) for name, pattern in ASSESSMENT.items()},
         store=STORE,
+        issues=rules.links.output.issues,
         tasks=TASKS,
     output:
         f"{PROJECT}/localization.parquet",

@@ -1,4 +1,4 @@
-"""Score every model's localization in one project."""
+"""Score every model's localization in one project, and that of a plain search."""
 
 from functools import partial
 from pathlib import Path
@@ -8,10 +8,9 @@ from snakemake.iocontainers import Snakemake
 from agentdebt import notices
 from agentdebt.agents.patches import Assessment
 from agentdebt.analyzers.facts import facts_of
-from agentdebt.analyzers.names import Names
 from agentdebt.java.sources import open_sources
 from agentdebt.replay.localization import score_localization
-from agentdebt.tables.stages import ASSESSMENT, SCORES, TASKS
+from agentdebt.tables.stages import ASSESSMENT, ISSUES, SCORES, TASKS
 
 snakemake: Snakemake
 
@@ -20,8 +19,13 @@ assessments = {
     author: Assessment(**{name: table.rows(given[name][i]) for name, table in ASSESSMENT.items()})
     for i, author in enumerate(params.authors)
 }
+tasks = {task["issue"]: task for task in TASKS.rows(given.tasks) if task["weight"]}
+texts = {
+    row["issue"]: f"{row['title'] or ''}\n{row['description'] or ''}"
+    for row in ISSUES.stream(given.issues, ["issue", "title", "description"])
+    if row["issue"] in tasks
+}
 with notices.job(), open_sources(given.store, params.roles) as sources:
-    names_of = partial(facts_of, analyzer=Names(), store=sources.store, cache=Path(params.cache))
-    tasks = [task for task in TASKS.rows(given.tasks) if task["weight"]]
-    scores = score_localization(sources, names_of, tasks, assessments)
+    facts = partial(facts_of, store=sources.store, cache=Path(params.cache))
+    scores = score_localization(sources, facts, list(tasks.values()), texts, assessments)
     SCORES.write(scores, snakemake.output[0])

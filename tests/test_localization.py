@@ -7,7 +7,6 @@ import pytest
 
 from agentdebt.agents.patches import Attempt, assess
 from agentdebt.analyzers.facts import facts_of
-from agentdebt.analyzers.names import Names
 from agentdebt.replay.localization import score_localization
 
 A, B, T = "src/main/java/p/A.java", "src/main/java/q/B.java", "src/test/java/p/T.java"
@@ -24,16 +23,18 @@ def score(repository, tmp_path):
     base = repository.tree(java(A, f=0, g=0) | java(B, h=0, i=0) | java(T, t=0))
     task = {"issue": "1", "base_tree": base}
 
-    def scores(human, agent):
+    def scores(human, agent, text="", of="agent"):
         attempts = {
             model: files if isinstance(files, Attempt) else Attempt(repository.variant(files))
             for model, files in (("human", human), ("agent", agent))
         }
         sources = repository.sources()
         assessments = {model: assess(sources, [(task, attempts[model])]) for model in attempts}
-        names_of = partial(facts_of, analyzer=Names(), store=sources.store, cache=tmp_path)
-        rows = score_localization(sources, names_of, [task], assessments)
-        return {(row["variant"], row["scope"], row["level"]): row for row in rows}
+        facts = partial(facts_of, store=sources.store, cache=tmp_path)
+        rows = score_localization(sources, facts, [task], {"1": text}, assessments)
+        return {
+            (row["variant"], row["scope"], row["level"]): row for row in rows if row["model"] == of
+        }
 
     return scores
 
@@ -79,3 +80,20 @@ def test_a_broken_file_is_dropped_from_both_or_scored_by_its_lines(score):
     assert counts(rows["registered", "all", "package"]) == (0, 0, 1, 0)
     assert counts(rows["by_lines", "all", "method"]) == (1, 0, 1, 3)
     assert counts(rows["by_lines", "all", "package"]) == (1, 0, 1, 0)
+
+
+def test_the_search_is_scored_like_a_model_in_each_scope_even_without_a_prediction(score):
+    human, agent = java(A, f=1, g=0), Attempt(None, "missing")
+    # Four methods match. T#t, with its class, has the term twice; B#i loses the tie by its name.
+    rows = score(human, agent, "f, h, i and t fail", of="(bm25)")
+    assert counts(rows["registered", "all", "method"]) == (1, 2, 0, 2)
+    assert counts(rows["registered", "all", "class"]) == (1, 2, 0, 0)
+    assert counts(rows["registered", "production", "method"]) == (1, 2, 0, 1)
+    assert counts(rows["registered", "production", "class"]) == (1, 1, 0, 0)
+    assert counts(rows["by_lines", "production", "package"]) == (1, 1, 0, 0)
+
+
+def test_a_search_that_finds_nothing_is_a_miss(score):
+    rows = score(java(A, f=1, g=0), {}, "nothing matches", of="(bm25)")
+    row = rows["registered", "all", "method"]
+    assert (row["f1"], row["precision"], row["undefined"]) == (0, None, "empty_prediction")

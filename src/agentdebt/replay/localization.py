@@ -5,15 +5,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 
 from agentdebt.agents.patches import Assessment
-from agentdebt.analyzers.facts import Facts
+from agentdebt.analyzers.facts import Analyzer, Facts
+from agentdebt.analyzers.names import Names
+from agentdebt.analyzers.terms import Terms
 from agentdebt.config.schema import HUMAN
 from agentdebt.java.outline import LEVELS
 from agentdebt.java.roles import SCOPES
 from agentdebt.java.sources import Source, Sources
+from agentdebt.replay.search import Hit, MethodIndex
 from agentdebt.stats.confusion import Confusion
+from agentdebt.tables.columns import BM25, BM25_METHODS
 from agentdebt.tables.table import Row
 
-Names = dict[str, Counter[str]]  # by level, with the number of files that declare each
+Declared = dict[str, Counter[str]]  # by level, with the number of files that declare each
 
 
 @dataclass
@@ -26,24 +30,31 @@ class _Patch:
 
 def score_localization(
     sources: Sources,
-    names_of: Callable[[Iterable[str]], Mapping[str, Facts]],
+    facts_of: Callable[[Iterable[str], Analyzer], Mapping[str, Facts]],
     tasks: list[Row],
+    texts: Mapping[str, str],
     assessments: Mapping[str, Assessment],
 ) -> Iterator[Row]:
-    """A row per task, model, level, scope and variant; none where the prediction is missing."""
+    """A row per task, model, level, scope and variant; none where the patch is missing.
+
+    The search for each issue's text is scored as one more model.
+    """
     patches = {model: _by_issue(assessment) for model, assessment in assessments.items()}
     humans = patches.pop(HUMAN)
-    if not patches:
-        return
     trees = {task["base_tree"] for task in tasks}
-    names = names_of(source.blob for tree in trees for source in sources.of(tree))
+    blobs = {source.blob for tree in trees for source in sources.of(tree)}
+    index = MethodIndex(facts_of(blobs, Terms()))
+    names = facts_of(blobs, Names())
     for task in tasks:
         issue, base = task["issue"], sources.of(task["base_tree"])
+        human = humans[issue]
+        agents = {model: own[issue] for model, own in patches.items()}
+        search = index.searcher(texts[issue])
         for scope, roles in SCOPES.items():
             files = {source.path: source for source in base if source.role in roles}
+            agents[BM25] = _as_patch(search(list(files.values()), BM25_METHODS))
             declared = _count(files.values(), names)
-            for model in patches:
-                human, agent = humans[issue], patches[model][issue]
+            for model, agent in agents.items():
                 if agent.status == "missing":
                     continue
                 for variant, dropped, reference, predicted in _variants(human, agent):
@@ -61,6 +72,16 @@ def score_localization(
                             | confusion.scores()
                             | asdict(confusion)
                         )
+
+
+def _as_patch(hits: list[Hit]) -> _Patch:
+    touched = [
+        {"level": level, "entity": entity, "package": hit.method.package} | file._asdict()
+        for hit in hits
+        for file in hit.files
+        for level, entity in hit.method.entities()
+    ]
+    return _Patch("applied", touched)
 
 
 def _variants(human: _Patch, agent: _Patch) -> Iterator[tuple[str, set[str], list[Row], list[Row]]]:
@@ -92,7 +113,7 @@ def _confusion(
     )
 
 
-def _count(files: Iterable[Source], names: Mapping[str, Facts]) -> Names:
+def _count(files: Iterable[Source], names: Mapping[str, Facts]) -> Declared:
     parsed = [facts for file in files if isinstance(facts := names[file.blob], dict)]
     return {level: Counter(name for facts in parsed for name in facts[level]) for level in LEVELS}
 

@@ -13,5 +13,8 @@ METRIC = {"metric": text("The metric's name in `resources/metrics.csv`.")}
 
 # The model of a row that covers several. No study can give a model this name.
 ALL_MODELS = "(all)"
+# Nor this one, of RQ1's reference: the few methods that best match the issue's text.
+BM25 = "(bm25)"
+BM25_METHODS = 3
 NOT_SAMPLED = "not_sampled"
 STATUSES = ("applied", "empty", "broken", "unappliable", "missing")
