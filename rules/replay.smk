@@ -81,6 +81,25 @@ rule hypotheses:
         "../scripts/hypotheses.py"
 
 
+rule stability:
+    input:
+        localization=rules.localization.output[0],
+        patches=every(PATCHES),
+        entities=every(ASSESSMENT["entities"]),
+        entities_by_lines=every(ASSESSMENT["entities_by_lines"]),
+        metrics=every(METRICS),
+        tasks=every(TASKS),
+        catalogue=CATALOGUE,
+    output:
+        "results/tables/stability.csv",
+    params:
+        study={"repeats": STUDY.repeats, "analyzers": STUDY.analyzers},
+    message:
+        "Comparing the repetitions"
+    script:
+        "../scripts/stability.py"
+
+
 rule attrition:
     input:
         stores=every(STORE),

@@ -1,6 +1,16 @@
 """The study's own tables, from which the report is made."""
 
-from agentdebt.tables.columns import ANALYZER, ISSUE, METRIC, MODEL, PROJECT, SCOPE, VARIANT
+from agentdebt.tables.columns import (
+    ANALYZER,
+    BM25,
+    ISSUE,
+    LEVEL,
+    METRIC,
+    MODEL,
+    PROJECT,
+    SCOPE,
+    VARIANT,
+)
 from agentdebt.tables.stages import LIVE, PATCHES, RELEASES, SCORES, STRATA, WEIGHTS
 from agentdebt.tables.table import Table, flag, integer, number, text
 
@@ -71,7 +81,7 @@ CONDUCT = Table(
         "empty": integer("Patches that are null or touch neither."),
         "broken": integer("Patches that break an existing file's syntax."),
         "unappliable": integer("Patches that do not apply."),
-        "missing": integer("Tasks without a prediction."),
+        "missing": integer("Tasks without a prediction, or not attempted yet."),
         "no_production": integer("Applied or empty patches that touch no production entity."),
         "littering": integer("Patches that add a scratch file."),
         "added_lines": integer("Lines added to Java source, scratch files included."),
@@ -89,7 +99,9 @@ ATTEMPTS = Table(
 LOCALIZATION = Table(
     "tables/localization.csv",
     "task, model, level, scope and variant",
-    key=PROJECT | dict(SCORES.key),
+    key=PROJECT
+    | dict(SCORES.key)
+    | {"model": text(f"A model, a repetition such as `m~2`, or the reference `{BM25}`.")},
     values=SCORES.values,
 )
 
@@ -126,6 +138,31 @@ SLOPES = Table(
         "releases": integer("Releases in the fit."),
         "coverage": number("The share of released tasks that add a difference."),
         "missing": text("Why the slope is missing, if it is."),
+    },
+)
+
+STABILITY = Table(
+    "tables/stability.csv",
+    "repeated model and measure; a key that does not apply to the measure is missing",
+    key={
+        "model": text("The model that is repeated."),
+        "measure": text(
+            "An agreement (`same_status`, `same_tree`, `jaccard`) or a result (`f1`, `change`); "
+            "see [repetitions](method.md#repetitions)."
+        ),
+    }
+    | SCOPE
+    | VARIANT
+    | LEVEL
+    | ANALYZER
+    | METRIC,
+    values={
+        "repetitions": integer("The model's repetitions, the first included."),
+        "n": integer("Tasks that every repetition has, and on which the measure is defined."),
+        "mean": number("An agreement's mean over those tasks, or the mean of a result's means."),
+        "sd": number("Of a result: the sample standard deviation of the repetitions' means."),
+        "lowest": number("Of a result: the lowest repetition's mean."),
+        "highest": number("Of a result: the highest repetition's mean."),
     },
 )
 

@@ -1,0 +1,110 @@
+"""How far a model's repetitions of the same tasks agree."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, product
+from statistics import fmean
+from typing import TypeVar
+
+import pandas as pd
+
+from agentdebt.java.outline import LEVELS
+from agentdebt.java.roles import SCOPES
+from agentdebt.replay.debt import MEASURE, TASK
+from agentdebt.tables.catalogue import Metric
+from agentdebt.tables.frames import groups
+from agentdebt.tables.table import Row
+
+_Value = TypeVar("_Value")
+
+
+def stability(
+    repeats: Mapping[str, str],
+    patches: pd.DataFrame,
+    entities: pd.DataFrame,
+    localization: pd.DataFrame,
+    changes: pd.DataFrame,
+    metrics: Sequence[Metric],
+) -> Iterator[Row]:
+    """`entities` includes those of broken files, or a broken patch would seem to touch nothing."""
+    for model in dict.fromkeys(repeats.values()):
+        names = [model, *(name for name in repeats if repeats[name] == model)]
+        for row in (
+            *_agreements(names, patches, entities),
+            *_spreads(names, localization, changes, metrics),
+        ):
+            yield {"model": model, "repetitions": len(names)} | row
+
+
+def _agreements(names: list[str], patches: pd.DataFrame, entities: pd.DataFrame) -> Iterator[Row]:
+    statuses = _side_by_side(patches[patches["status"] != "missing"], "status", names).dropna()
+    trees = _side_by_side(patches, "tree", names).reindex(statuses.index)
+    yield {"measure": "same_status"} | _agreement(statuses.to_numpy(), _same)
+    yield {"measure": "same_tree"} | _agreement(trees.to_numpy(), _same)
+    at_level = groups(entities[entities["model"].isin(names)], "level")
+    for (scope, roles), level in product(SCOPES.items(), LEVELS):
+        touched = _touched(at_level(level), roles)
+        sets = ([touched[*task, name] for name in names] for task in statuses.index)
+        key = {"measure": "jaccard", "scope": scope, "variant": "by_lines", "level": level}
+        yield key | _agreement(sets, _jaccard)
+
+
+def _spreads(
+    names: list[str], localization: pd.DataFrame, changes: pd.DataFrame, metrics: Sequence[Metric]
+) -> Iterator[Row]:
+    scores = groups(localization, "scope", "variant", "level")
+    for scope, variant, level in product(SCOPES, ("registered", "by_lines"), LEVELS):
+        key = {"measure": "f1", "scope": scope, "variant": variant, "level": level}
+        yield key | _spread(_side_by_side(scores(scope, variant, level), "f1", names))
+    measured = groups(changes, *MEASURE)
+    for scope, metric in product(SCOPES, metrics):
+        key = {"measure": "change", "scope": scope}
+        key |= {"analyzer": metric.analyzer, "metric": metric.name}
+        rows = measured(scope, metric.analyzer, metric.name)
+        yield key | _spread(_side_by_side(rows, "change", names))
+
+
+def _touched(entities: pd.DataFrame, roles: tuple[str, ...]) -> dict[tuple[str, ...], set[str]]:
+    """By task and repetition; empty for a patch that touches none."""
+    found: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    counted = entities.loc[entities["role"].isin(roles), [*TASK, "model", "entity"]]
+    for *patch, entity in counted.to_numpy():
+        found[tuple(patch)].add(entity)
+    return found
+
+
+def _side_by_side(rows: pd.DataFrame, value: str, names: list[str]) -> pd.DataFrame:
+    """A row per task, a column per repetition."""
+    return rows.pivot(index=TASK, columns="model", values=value).reindex(columns=names)
+
+
+def _agreement(
+    tasks: Iterable[Iterable[_Value]], compare: Callable[[_Value, _Value], float | None]
+) -> Row:
+    """By pairs, so that it does not fall as repetitions are added. Each task weighs the same."""
+    means = []
+    for values in tasks:
+        compared = (compare(*pair) for pair in combinations(values, 2))
+        if defined := [value for value in compared if value is not None]:
+            means.append(fmean(defined))
+    return {"n": len(means), "mean": fmean(means) if means else None}
+
+
+def _same(one: str, other: str) -> bool | None:
+    return None if pd.isna(one) and pd.isna(other) else one == other
+
+
+def _jaccard(one: set[str], other: set[str]) -> float | None:
+    return len(one & other) / len(one | other) if one or other else None
+
+
+def _spread(values: pd.DataFrame) -> Row:
+    complete = values.dropna().astype(float)
+    means = complete.mean()
+    return {
+        "n": len(complete),
+        "mean": means.mean(),
+        "sd": means.std(),
+        "lowest": means.min(),
+        "highest": means.max(),
+    }
