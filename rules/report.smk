@@ -9,6 +9,7 @@ rule report:
         debt=rules.debt.output[0],
         tests=rules.hypotheses.output[0],
         sample=rules.sample.output.sample if STUDY.sample else [],
+        stability=rules.stability.output if STUDY.repeats else [],
         catalogue=CATALOGUE,
     output:
         page="results/report.html",
@@ -16,7 +17,7 @@ rule report:
     params:
         study=STUDY.model_dump(mode="json", include={"title", "alpha", "cutoff"})
         | MODELS_AND_ANALYZERS
-        | {"sampled": bool(STUDY.sample)},
+        | {"sampled": bool(STUDY.sample), "repeated": bool(STUDY.repeats)},
     message:
         "Writing the report"
     script:

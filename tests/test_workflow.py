@@ -134,6 +134,7 @@ def test_plain_snakemake_runs_a_study_without_models_from_an_address(folder, roo
     assert done.returncode == 0, done.stdout
     assert set(table(folder, "attrition")["project"]) == {"mine"}, "the demo is not merged in"
     assert table(folder, "slopes", model="human", metric="code_lines")["slope"].min() > 0
+    assert set(table(folder, "localization")["model"]) == {"(bm25)"}
     assert "names no model" in (folder / "results/report.html").read_text()
 
     shutil.rmtree(folder / "resources/cache")
@@ -144,7 +145,9 @@ def test_plain_snakemake_runs_a_study_without_models_from_an_address(folder, roo
 
 
 def test_a_study_without_tasks_or_releases_still_reports(folder):
-    run(folder, write_study(folder, ["synthetic-peer"], cutoff="2001-01-01"))
+    shutil.copy(folder / "synthetic-peer.jsonl", folder / "synthetic-peer~2.jsonl")
+    run(folder, write_study(folder, ["synthetic-peer", "synthetic-peer~2"], cutoff="2001-01-01"))
+    assert table(folder, "stability", n=0)["mean"].isna().all()
     assert set(table(folder, "attrition")["reason"]) == {"after_cutoff"}
     assert table(folder, "tests")["not_testable"].notna().all()
     assert "No patch could be scored" in (folder / "results/report.html").read_text()

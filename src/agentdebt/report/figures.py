@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from agentdebt.config.schema import HUMAN
 from agentdebt.report.results import SCOPES, VARIANTS, Results, about, where
 from agentdebt.report.sentences import number
+from agentdebt.tables.columns import BM25_METHODS
 
 # Okabe and Ito's palette, with a marker each for print in grey.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -58,15 +59,19 @@ def _localization(results: Results) -> Figure:
                 fill = "full" if variant == "registered" else "none"
                 colour, marker = _style(index)
                 panel.plot(means.loc[model], dashes, c=colour, marker=marker, fillstyle=fill)
+        reference = results.reference(scope, "registered", "f1").mean()
+        label = f"reference, no model: BM25's top {BM25_METHODS}"
+        (line,) = panel.plot(reference, "x--", c="#999999", lw=2.5, zorder=1, label=label)
         panel.set(title=title, ylim=(-0.03, 1.03))
     panels[0].set_ylabel("Mean F1 against the human's patch")
     styles = zip(VARIANTS.values(), ("-", ":"), strict=True)
-    _legend(figure, results, *(Line2D([], [], c="grey", ls=ls, label=name) for name, ls in styles))
+    variants = (Line2D([], [], c="black", lw=1, ls=ls, label=name) for name, ls in styles)
+    _legend(figure, results, *variants, line)
     return figure
 
 
 def _debt(results: Results) -> Figure | None:
-    if results.debt.empty:
+    if not results.debt["model"].isin(results.models).any():
         return None
     metrics, models = results.headline_metrics, results.models
     figure = Figure(figsize=(_WIDTH, 1.7 + 0.55 * len(models)))

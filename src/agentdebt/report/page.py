@@ -10,7 +10,7 @@ from agentdebt.java.outline import LEVELS
 from agentdebt.report import sentences
 from agentdebt.report.figures import save_figures
 from agentdebt.report.results import SCOPES, VARIANTS, Results, about, name_of, where
-from agentdebt.tables.columns import STATUSES
+from agentdebt.tables.columns import BM25_METHODS, STATUSES
 
 
 def write_report(results: Results, page: Path, figures: Path) -> None:
@@ -36,6 +36,7 @@ def write_report(results: Results, page: Path, figures: Path) -> None:
         VARIANTS=VARIANTS,
         LEVELS=LEVELS,
         STATUSES=STATUSES,
+        BM25_METHODS=BM25_METHODS,
     )
     page.write_text(environment.get_template("report.html").render(), encoding="utf-8")
 

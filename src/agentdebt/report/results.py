@@ -9,7 +9,7 @@ from agentdebt.config.schema import HUMAN
 from agentdebt.java.outline import LEVELS
 from agentdebt.tables import findings
 from agentdebt.tables.catalogue import Metric, read_catalogue
-from agentdebt.tables.columns import ALL_MODELS, STATUSES
+from agentdebt.tables.columns import ALL_MODELS, BM25, STATUSES
 
 # Many patches change no production code and would look clean, so both are always shown.
 SCOPES = {"all": "Production and test code", "production": "Production code only"}
@@ -21,11 +21,12 @@ class Results:
     title: str
     alpha: float
     cutoff: str | None
-    models: list[str]
+    models: list[str]  # without their repetitions, which the tables do hold
     metrics: list[Metric]
     projects: pd.DataFrame
     attrition: pd.DataFrame
     conduct: pd.DataFrame
+    attempts: pd.DataFrame  # empty if no model is live
     dropped: pd.DataFrame
     localization: pd.DataFrame
     debt: pd.DataFrame
@@ -33,6 +34,7 @@ class Results:
     slopes: pd.DataFrame
     tests: pd.DataFrame
     sample: pd.DataFrame  # empty if the study draws none
+    stability: pd.DataFrame  # empty if it repeats no model
 
     @property
     def synthetic(self) -> bool:
@@ -47,6 +49,12 @@ class Results:
         by_issue_only = set(self.sample["sampled_by"]) == {"issues"}
         return by_issue_only and bool((self.sample["sample"] < self.sample["population"]).any())
 
+    @property
+    def unsealed(self) -> dict[str, tuple[int, int]]:
+        """The models with attempts outside the sandbox: how many, and of how many."""
+        outside = self.attempts["sealed"].eq(False).groupby(self.attempts["model"])
+        return {str(model): (own.sum(), len(own)) for model, own in outside if own.any()}
+
     def exclusions(self, project: str) -> dict[str, int]:
         rows = where(self.attrition, project=project, model=HUMAN)
         counts = zip(rows["reason"], rows["count"], strict=True)
@@ -57,6 +65,12 @@ class Results:
         rows = where(self.localization, scope=scope, variant=variant)
         means = rows.groupby(["model", "level"])[score].mean().unstack()
         return means.reindex(index=self.models, columns=list(LEVELS))
+
+    def reference(self, scope: str, variant: str, score: str) -> pd.DataFrame:
+        """The scores of the search that needs no model: a row per task, a column per level."""
+        rows = where(self.localization, model=BM25, scope=scope, variant=variant)
+        scores = rows.pivot(index=["project", "issue"], columns="level", values=score)
+        return scores.reindex(columns=list(LEVELS))
 
     def slope_differences(self, scope: str, metric: Metric, model: str) -> pd.DataFrame:
         """A row per project that has both slopes."""
@@ -101,11 +115,13 @@ def read_results(
     models: list[str],
     analyzers: list[str],
     sampled: bool = False,
+    repeated: bool = False,
 ) -> Results:
     tables = {
         "projects": findings.PROJECTS,
         "attrition": findings.ATTRITION,
         "conduct": findings.CONDUCT,
+        "attempts": findings.ATTEMPTS,
         "dropped": findings.DROPPED,
         "localization": findings.LOCALIZATION,
         "debt": findings.DEBT,
@@ -114,5 +130,7 @@ def read_results(
         "tests": findings.TESTS,
     }
     frames = {name: table.frame(results / table.path) for name, table in tables.items()}
-    frames["sample"] = findings.SAMPLE.gather([results / findings.SAMPLE.path] if sampled else [])
+    optional = ("sample", findings.SAMPLE, sampled), ("stability", findings.STABILITY, repeated)
+    for name, table, written in optional:
+        frames[name] = table.gather([results / table.path] if written else [])
     return Results(title, alpha, cutoff, models, read_catalogue(catalogue, analyzers), **frames)

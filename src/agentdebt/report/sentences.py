@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
-from agentdebt.config.schema import HUMAN
 from agentdebt.report.results import Results, about, name_of
 from agentdebt.tables.catalogue import Metric
 
@@ -51,7 +50,7 @@ def evolution(results: Results, scope: str) -> str:
 
 
 def no_production(results: Results) -> str | None:
-    own = results.conduct[results.conduct["model"] != HUMAN]
+    own = results.conduct[results.conduct["model"].isin(results.models)]
     parsable, without = int((own["applied"] + own["empty"]).sum()), int(own["no_production"].sum())
     if not parsable:
         return None
