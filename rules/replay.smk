@@ -7,6 +7,7 @@ rule localize:
     input:
         **{name: per_author(pattern) for name, pattern in ASSESSMENT.items()},
         store=STORE,
+        issues=rules.links.output.issues,
         tasks=TASKS,
     output:
         f"{PROJECT}/localization.parquet",
@@ -78,6 +79,25 @@ rule hypotheses:
         "Testing the hypotheses"
     script:
         "../scripts/hypotheses.py"
+
+
+rule stability:
+    input:
+        localization=rules.localization.output[0],
+        patches=every(PATCHES),
+        entities=every(ASSESSMENT["entities"]),
+        entities_by_lines=every(ASSESSMENT["entities_by_lines"]),
+        metrics=every(METRICS),
+        tasks=every(TASKS),
+        catalogue=CATALOGUE,
+    output:
+        "results/tables/stability.csv",
+    params:
+        study={"repeats": STUDY.repeats, "analyzers": STUDY.analyzers},
+    message:
+        "Comparing the repetitions"
+    script:
+        "../scripts/stability.py"
 
 
 rule attrition:
