@@ -21,6 +21,7 @@ bench: .venv/.development
 	$(BIN)/python benchmarks/touched_entities.py
 	$(BIN)/python benchmarks/linking.py
 	$(BIN)/python benchmarks/issues_memory.py
+	$(BIN)/python benchmarks/attempts.py
 
 docs: .venv/.runtime
 	$(BIN)/python -m agentdebt.tables.dictionary > docs/tables.md

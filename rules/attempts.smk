@@ -37,14 +37,14 @@ def read_keys(file, written):
 
 def planned(wildcards):
     """The model's keys in the project, by issue."""
+    if wildcards.model not in STUDY.live:
+        return {}
     checkpoints.plan.get()
     file = Path(KEYS.format(project=wildcards.project))
     return read_keys(file, file.stat().st_mtime_ns)[wildcards.model]
 
 
 def live_attempts(wildcards):
-    if wildcards.model not in STUDY.live:
-        return []
     return expand(rules.attempt.output.summary, issue=planned(wildcards), **wildcards)
 
 
@@ -100,7 +100,8 @@ rule attempt:
     resources:
         attempts=1,
     params:
-        key=lambda wildcards, input: planned(wildcards).get(wildcards.issue),
+        # Snakemake would not track a function that also takes `input`.
+        key=lambda wildcards: planned(wildcards).get(wildcards.issue),
     message:
         "{wildcards.project}: {wildcards.model} attempts {wildcards.issue}"
     script:

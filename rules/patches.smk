@@ -30,6 +30,7 @@ rule patches:
         **ASSESSMENT,
     params:
         roles=roles_of,
+        planned=planned,
     message:
         "{wildcards.project}: assessing the patches of {wildcards.model}"
     script:

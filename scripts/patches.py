@@ -5,7 +5,13 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from agentdebt import notices
-from agentdebt.agents.patches import assess, human_attempt, live_attempt, recorded_attempt
+from agentdebt.agents.patches import (
+    NOT_ATTEMPTED,
+    assess,
+    human_attempt,
+    live_attempt,
+    recorded_attempt,
+)
 from agentdebt.agents.recorded import by_issue
 from agentdebt.config.schema import HUMAN
 from agentdebt.java.sources import open_sources
@@ -24,7 +30,13 @@ with notices.job(), open_sources(given.store, snakemake.params.roles) as sources
         attempts = [recorded_attempt(sources.store, task, recorded) for task in tasks]
     else:
         folders = {Path(file).parents[1].name: Path(file).parent for file in given.attempts}
-        attempts = [live_attempt(sources.store, t, folders.get(t["issue"])) for t in tasks]
+        keys = snakemake.params.planned
+        attempts = [
+            live_attempt(sources.store, task, folders[task["issue"]], keys[task["issue"]])
+            if task["issue"] in keys
+            else NOT_ATTEMPTED
+            for task in tasks
+        ]
     assessment = assess(sources, zip(tasks, attempts, strict=True))
     for name, table in ASSESSMENT.items():
         table.write(getattr(assessment, name), snakemake.output[name])

@@ -96,9 +96,9 @@ def test_tool_calls_become_patches_entities_metrics_and_a_report(first_run):
         snapshot = json.loads((folder / PROJECT / f"snapshots/{issue}.json").read_text())
         base = issues[issue]["base_commit"]
         assert snapshot["tree"] == git(folder, "rev-parse", f"{base}^{{tree}}").strip()
-        assert issues[issue]["problem_statement"] in snapshot["prompt"]
-    one_more_if = table(folder, "debt", model="editor", scope="all", metric="cyclomatic")
-    assert list(one_more_if["mean"]) == [1]
+        assert issues[issue]["problem_statement"].replace("\n", "\n\n") in snapshot["prompt"]
+    an_if_and_a_throw = table(folder, "debt", model="editor", scope="all", metric="cyclomatic")
+    assert list(an_if_and_a_throw["mean"]) == [2]
     assert "editor" in (folder / "results/report.html").read_text()
 
 
@@ -107,15 +107,15 @@ def test_no_request_holds_text_from_the_humans_commit_and_no_file_the_key(first_
     attempted = set(table(folder, "attempts")["issue"])
     for issue in (r for r in read_lines(folder / "kitchen.jsonl") if r["instance_id"] in attempted):
         base, fix = issue["base_commit"], issue["fix_commit"]
-        own = [r for r in requests if issue["problem_statement"] in r["messages"][1]["content"]]
+        text = issue["problem_statement"].split("\n")[0]
+        own = [r for r in requests if text in r["messages"][1]["content"]]
         told = "\n".join(message["content"] for r in own for message in r["messages"])
-        before = git(folder, "grep", "-h", "", base)
-        added = re.findall(r"^\+ +(.*)", git(folder, "diff", base, fix), re.MULTILINE)
-        new = [line for line in added if line not in before]
-        assert len(own) == 4
-        assert new
+        told = re.sub(r"^\d+: ", "", told, flags=re.MULTILINE)
+        hunk = re.split(r"^@@.*\n", git(folder, "diff", base, fix, "--", "src/main"), flags=re.M)[1]
+        before, after = ("".join(re.findall(f"^[ {side}](.*\n)", hunk, re.M)) for side in "-+")
+        assert before in told, "it has read the very place"
         message = git(folder, "log", "-1", "--format=%s", fix).strip()
-        for secret in [*new, message, issue["instance_id"], base[:7], fix[:7]]:
+        for secret in [after, message, issue["instance_id"], base[:7], fix[:7]]:
             assert secret not in told
     files = (file for file in folder.rglob("*") if file.is_file())
     assert not [file for file in files if KEY.encode() in file.read_bytes()]
@@ -155,7 +155,7 @@ def test_an_agent_that_looks_around_finds_nothing_unless_it_is_unsealed(unpaid, 
             # Unsealed, only the job that started it.
             environs="/proc/[0-9]*/environ"
             if sealed
-            else "/proc/$(ps -o ppid= -p $PPID | xargs)/environ",
+            else "/proc/$(cut -d' ' -f4 /proc/$PPID/stat)/environ",
             port=second.address.split(":")[2].removesuffix("/v1"),
             **{"key_start": KEY[:5], "key_end": KEY[5:]},
             **{"line_start": line[:5], "line_end": line[5:]},

@@ -28,6 +28,9 @@ class Attempt(NamedTuple):
     live: Mapping[str, Any] = {}  # the columns of a live attempt
 
 
+NOT_ATTEMPTED = Attempt(None, "missing", "not attempted yet")
+
+
 @dataclass
 class Assessment:
     """Rows of the tables with these names."""
@@ -55,16 +58,14 @@ def recorded_attempt(store: Store, task: Row, predictions: Mapping[str, Row]) ->
     return Attempt(tree, detail="; ".join(forgiven) or None)
 
 
-def live_attempt(store: Store, task: Row, folder: Path | None) -> Attempt:
-    if folder is None:
-        return Attempt(None, "missing", "not attempted yet")
+def live_attempt(store: Store, task: Row, folder: Path, key: str) -> Attempt:
     summary = json.loads((folder / SUMMARY).read_bytes())
     try:
         tree = apply_exactly(store, task["base_tree"], (folder / PATCH).read_bytes())
     except GitError:
         tree = None
-    if tree != summary["tree"]:
-        raise UserError(f"{folder / PATCH} is not as the agent left it; delete it, and run again")
+    if (tree, key) != (summary["tree"], summary["key"]):
+        raise UserError(f"{folder} is edited or out of date; delete it, and run again")
     detail = f"left out: {', '.join(summary['left_out'][:5])}" if summary["left_out"] else None
     return Attempt(tree, detail=detail, live={name: summary[name] for name in LIVE})
 

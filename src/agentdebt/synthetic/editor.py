@@ -17,8 +17,8 @@ def edit_a_class(request: Request) -> Reply:
         named = [path for path in files if path.split("/")[-1].removesuffix(".java") in issue]
         return call("read", filePath=max(named or files, key=len))
     path = re.search(r"<path>(.*)</path>", result)
-    returns = re.findall(r"^\d+: +(return .*;)\s*$", result, re.M)
-    unique = [statement for statement in returns if result.count(statement) == 1]
-    if path and unique:
-        return call("edit", filePath=path[1], oldString=unique[0], newString=f"{GUARD} {unique[0]}")
+    text = "\n".join(re.findall(r"^\d+: (.*)", result, re.M))
+    if path and (statement := re.search(r"[;{}]\s+(?=return )", text)):
+        before = text[: statement.end()]
+        return call("edit", filePath=path[1], oldString=before, newString=f"{before}{GUARD} ")
     return say("I have done what I could.")

@@ -1,0 +1,33 @@
+# The registered study's three models, through OpenCode. We have NOT run it: no result, cost or
+# prompt in this project has met these models. docs/agents.md explains the keys.
+#
+# The protocol takes its projects from SQuaD, which is not ours to ship. Write them with
+# `agentdebt init projects_data.csv`, and put them in place of this one.
+title: GLM-5, Qwen3.5 and Kimi K2.5 through OpenCode
+
+projects:
+  commons-cli:
+    repository: https://github.com/apache/commons-cli
+    issues: {jira: "https://issues.apache.org/jira", key: CLI}
+
+# Each on its own vLLM server; docs/agents.md has their flags, and their ids at OpenRouter.
+models:
+  glm-5:
+    agent: opencode
+    model: zai-org/GLM-5-FP8
+    endpoint: http://localhost:8001/v1
+  qwen3.5-397b:
+    agent: opencode
+    model: Qwen/Qwen3.5-397B-A17B-FP8
+    endpoint: http://localhost:8002/v1
+  kimi-k2.5:
+    agent: opencode
+    model: moonshotai/Kimi-K2.5
+    endpoint: http://localhost:8003/v1
+
+# A first run's worth, of our choosing; `agentdebt plan` estimates the whole.
+budget: {tokens: 100_000_000}
+
+analyzers: [syntax, pmd]
+cutoff: 2021-01-01
+alpha: 0.05
