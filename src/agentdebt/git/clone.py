@@ -31,7 +31,7 @@ def create_store(clone: Path, destination: Path, borrow: bool = True) -> Store:
 
     It borrows the clone's objects; or, to outlive the clone, takes hard links to them.
     """
-    _require_recent_git()
+    require_recent_git()
     partial = r"^(remote\..*\.promisor|extensions\.partialclone)$"
     if git("-C", clone, "config", "--get-regexp", partial, env=_AS_USER, ok=(0, 1, 128)):
         raise UserError(f"{clone} is a partial clone, which lacks files; clone it without --filter")
@@ -63,7 +63,8 @@ def fingerprint(clone: Path) -> str:
     return hashlib.sha256(refs).hexdigest()
 
 
-def _require_recent_git() -> None:
+def require_recent_git() -> str:
     found = readable(git("--version")).strip()
     if tuple(map(int, re.findall(r"\d+", found)[:2])) < OLDEST_GIT:
         raise UserError(f"{found} is too old; install git {OLDEST_GIT[0]}.{OLDEST_GIT[1]} or later")
+    return found

@@ -6,7 +6,7 @@ import os
 import re
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Self
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -99,6 +99,19 @@ class Client:
                 await asyncio.sleep(self._patience.wait(failures, error.wait))
             failures += 1
             self.lost_seconds += time.monotonic() - began
+
+    async def models(self) -> object:
+        """What the endpoint gives as its list of models. An error has a status if it answered."""
+        address = f"{self._model.endpoint}/models"
+        try:
+            async with self._session.get(address, allow_redirects=False) as response:
+                status, text = response.status, await response.text(errors="replace")
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
+            raise self._error("the connection to the endpoint failed", error) from None
+        with suppress(ValueError):
+            if status == 200:
+                return json.loads(text)
+        raise self._error(f"the endpoint answered {status}", text, status)
 
     async def _try(self, request: Json, reply: Reply, listener: Listener | None) -> None:
         expected = Usage(input=estimate_tokens(request))
