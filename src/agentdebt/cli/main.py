@@ -8,9 +8,13 @@ from typing import Annotated
 
 import typer
 
+from agentdebt.cli.doctor import doctor
+from agentdebt.cli.export import export
 from agentdebt.cli.init import init
+from agentdebt.cli.plan import plan
 from agentdebt.cli.refresh import refresh
-from agentdebt.config.bundled import WORKFLOW
+from agentdebt.cli.status import status
+from agentdebt.cli.workflow import snakemake_command
 from agentdebt.config.load import load_study
 from agentdebt.notices import exit_on_user_error
 
@@ -39,11 +43,12 @@ def run(
     """Run a study into ./results and ./resources. Further arguments go to Snakemake."""
     with exit_on_user_error():
         load_study(study)
-    # Snakemake keeps the last value of an option, so the user's own --cores wins.
-    arguments = ["--configfile", str(study), "--cores", "all", "--quiet", "reason"]
-    arguments += ["--snakefile", str(WORKFLOW / "Snakefile")]
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments, *context.args])
+    os.execv(sys.executable, snakemake_command(study, *context.args))
 
 
 app.command()(init)
+app.command()(doctor)
+app.command()(plan)
+app.command()(status)
+app.command()(export)
 app.command()(refresh)

@@ -1,0 +1,1 @@
+"""The checks of `agentdebt doctor`."""

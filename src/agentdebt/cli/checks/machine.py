@@ -1,0 +1,81 @@
+"""Whether git, the tools and the sandbox work here."""
+
+import asyncio
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from agentdebt import tools
+from agentdebt.agents.live import opencode
+from agentdebt.agents.live.sandbox import Launch, Sandbox, open_sandbox
+from agentdebt.agents.live.snapshot import Snapshot
+from agentdebt.cli.checks.finding import Finding, check
+from agentdebt.config.bundled import WORKFLOW
+from agentdebt.config.models import Attempts
+from agentdebt.git.clone import require_recent_git
+from agentdebt.notices import UserError
+
+_SECONDS = 120
+_LAST_WORDS = 400
+_NO_TASK = Snapshot(issue="", tree="", withheld=[], prompt_version="", system_prompt="", prompt="")
+
+
+def check_machine() -> Iterator[Finding]:
+    yield check("git", git_version)
+    yield check("sandbox", try_sandbox, sealed=True)
+
+
+def git_version() -> str:
+    if not shutil.which("git"):
+        raise UserError("it is not on the PATH; install it")
+    return require_recent_git().removeprefix("git ")
+
+
+def environment_of(tool: str) -> Path:
+    return WORKFLOW / f"envs/{tool}.yaml"
+
+
+def install(tool: str) -> str:
+    return f"installed in {tools.install(environment_of(tool))}"
+
+
+def try_sandbox(sealed: bool) -> str:
+    _run(lambda _: Launch(["rg", "--version"], {}), sealed)
+    return f"its tools are installed, and a program ran {_where(sealed)}"
+
+
+def try_opencode(rules: Attempts) -> str:
+    def ask_its_version(sandbox: Sandbox) -> Launch:
+        launch = opencode.OpenCode(rules).prepare(sandbox, _NO_TASK)
+        return launch._replace(command=[launch.command[0], "--version"])
+
+    opencode.install()  # First, so that it is there even if the sandbox fails.
+    said = _run(ask_its_version, rules.sealed)
+    if opencode.VERSION not in said.split():
+        raise UserError(f"it is not {opencode.VERSION}; delete {opencode.install()}, and try again")
+    return f"{opencode.VERSION} ran {_where(rules.sealed)}"
+
+
+def _where(sealed: bool) -> str:
+    return "in the sandbox" if sealed else "unsealed"
+
+
+def _run(prepare: Callable[[Sandbox], Launch], sealed: bool) -> str:
+    """What a program prints when it is started as an agent would be."""
+    with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:
+        sandbox, output = open_sandbox(Path(scratch), sealed), Path(scratch, "output")
+        with sandbox.listen():
+            status = asyncio.run(_exit_status(sandbox, prepare(sandbox), output))
+        said = output.read_text(errors="replace")
+    if status:
+        raise UserError(f"a trial ended with status {status}: {said[-_LAST_WORDS:]!r}")
+    return said
+
+
+async def _exit_status(sandbox: Sandbox, launch: Launch, output: Path) -> int:
+    async with sandbox.running(launch, "", output) as process:
+        try:
+            return await asyncio.wait_for(process.wait(), _SECONDS)
+        except TimeoutError:
+            raise UserError(f"a trial did not end within {_SECONDS} s") from None

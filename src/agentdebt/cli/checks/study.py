@@ -1,0 +1,58 @@
+"""All the checks that a study calls for."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from agentdebt.agents.live.setup import Setup
+from agentdebt.cli.checks import machine
+from agentdebt.cli.checks.finding import DoubtError, Finding, Verdict, check
+from agentdebt.cli.checks.model import ModelChecks
+from agentdebt.cli.views.parts import budget_left
+from agentdebt.config.load import load_prompt
+from agentdebt.config.models import Budget, OpenCodeModel
+from agentdebt.config.schema import Study
+from agentdebt.ledger.spending import Spending
+from agentdebt.llm.meter import Meter
+from agentdebt.notices import UserError
+
+_UNSEALED = "`attempts.sealed` is false, so agents can read your files and use the network"
+
+
+def check_study(study: Study, seconds: int) -> Iterator[Finding]:
+    yield check("git", machine.git_version)
+    for analyzer in study.analyzers:
+        if machine.environment_of(analyzer).exists():
+            yield check(analyzer, machine.install, analyzer)
+    yield check("ledger", _writable, study.ledger.absolute())
+    if not study.live:
+        return
+    yield check("sandbox", machine.try_sandbox, study.attempts.sealed)
+    if not study.attempts.sealed:
+        yield Finding("sandbox", Verdict.WARNING, _UNSEALED)
+    if any(isinstance(model, OpenCodeModel) for model in study.live.values()):
+        yield check("opencode", machine.try_opencode, study.attempts)
+    yield check("prompt", lambda: f"version {load_prompt(study).version}")
+    yield check("budget", _budget, study)
+    setup = Setup.model_validate(study, from_attributes=True)
+    for name in study.live:
+        if name not in study.repeats:
+            yield from ModelChecks(setup, name, seconds)
+
+
+def _writable(ledger: Path) -> str:
+    try:
+        ledger.mkdir(parents=True, exist_ok=True)
+        # In a shared ledger, its folders may belong to someone else.
+        for folder in (ledger, *ledger.glob("[!.]*/"), *ledger.glob("attempts/*/")):
+            tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise UserError(f"{error}; get permission, or move it with `ledger`") from None
+    return f"{ledger} is writable"
+
+
+def _budget(study: Study) -> str:
+    spent = Meter(Spending(study.ledger), study.budget, None).check()
+    if study.budget == Budget():
+        raise DoubtError(budget_left(study.budget, spent))
+    return budget_left(study.budget, spent)

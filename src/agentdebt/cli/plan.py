@@ -1,0 +1,52 @@
+"""Saying what a run would take, before it starts."""
+
+import math
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agentdebt.cli.arguments import Overrides, StudyFile, read_study
+from agentdebt.cli.workflow import snakemake_command
+from agentdebt.notices import UserError, exit_on_user_error
+
+_ASSUMED = "Assumed of an attempt, while its model has finished too few"
+
+
+def plan(
+    study: StudyFile,
+    jobs: Annotated[int, typer.Option(min=1, help="Attempts that would run at a time.")] = 1,
+    config: Overrides = None,
+    input_tokens: Annotated[int, typer.Option(min=0, rich_help_panel=_ASSUMED)] = 500_000,
+    output_tokens: Annotated[int, typer.Option(min=0, rich_help_panel=_ASSUMED)] = 10_000,
+    minutes: Annotated[float, typer.Option(min=0, rich_help_panel=_ASSUMED)] = 5,
+    megabytes: Annotated[float, typer.Option(min=0, rich_help_panel=_ASSUMED)] = 1,
+) -> None:
+    """Find the tasks, and estimate the attempts still to run. Contacts no model."""
+    from agentdebt.agents.live.estimate import Typical
+    from agentdebt.cli.results import snapshots_folder, tasks_file
+    from agentdebt.cli.views.plan import print_attempts, print_tasks
+    from agentdebt.llm.reply import Usage
+
+    with exit_on_user_error():
+        if not math.isfinite(minutes + megabytes):
+            raise UserError("--minutes and --megabytes take a number, such as 2.5")
+        loaded = read_study(study, config)
+        targets = [tasks_file(project) for project in loaded.projects]
+        targets += [snapshots_folder(project) for project in loaded.projects if loaded.live]
+        _build(study, targets, config)
+        print_tasks(loaded)
+        if loaded.live:
+            assumed = Typical(Usage(input_tokens, 0, output_tokens), minutes * 60, megabytes)
+            print_attempts(loaded, assumed, jobs)
+        else:
+            print("The study has no live model, so a run pays for nothing.")
+
+
+def _build(study: Path, targets: list[Path], config: list[str] | None) -> None:
+    overrides = ["--config", *config] if config else []
+    command = snakemake_command(study, *map(str, targets), *overrides)
+    if status := subprocess.run(command, stdout=sys.stderr).returncode:
+        raise typer.Exit(status)  # Snakemake has said why.

@@ -1,0 +1,98 @@
+"""Reading ./results without Snakemake, though a run may be writing there."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+
+from agentdebt.agents.live.plan import Plan
+from agentdebt.agents.live.setup import Setup
+from agentdebt.agents.live.snapshot import Snapshot, take_snapshot
+from agentdebt.config.load import load_prompt
+from agentdebt.config.prompt import Prompt
+from agentdebt.config.schema import Study
+from agentdebt.git.command import GitError
+from agentdebt.git.store import Store
+from agentdebt.mining.tasks import eligible
+from agentdebt.notices import UserError
+from agentdebt.tables.stages import ISSUES, PATCHES, TASKS
+from agentdebt.tables.table import Row, Table
+
+_RESULTS = Path("results")
+_MISSING_OR_HALF_WRITTEN = (OSError, pa.ArrowException)
+
+
+class NoTasksError(UserError):
+    def __init__(self, project: str) -> None:
+        super().__init__(
+            f"./results has no tasks of {project} yet; go to the folder of your runs, wait for a "
+            "run to find them, or find them with `agentdebt plan`"
+        )
+
+
+def tasks_file(project: str) -> Path:
+    return _file(TASKS, project=project)
+
+
+def snapshots_folder(project: str) -> Path:
+    return tasks_file(project).with_name("snapshots")
+
+
+def store_of(project: str) -> Store:
+    return Store(tasks_file(project).with_name("store.git"))
+
+
+def tasks_of(project: str) -> list[Row]:
+    """A row for each issue."""
+    with _reading(project):
+        return TASKS.rows(tasks_file(project))
+
+
+def patch_statuses(project: str, model: str) -> dict[str, str]:
+    """By the attempt's key, since the table may be of an earlier run on other terms."""
+    try:
+        rows = PATCHES.rows(_file(PATCHES, project=project, model=model))
+    except _MISSING_OR_HALF_WRITTEN:
+        return {}
+    return {row["key"]: row["status"] for row in rows if row.get("key")}
+
+
+@contextmanager
+def present_plan(study: Study, setup: Setup) -> Iterator[Plan]:
+    """On fresh snapshots: those in ./results may be of a prompt that has been edited since."""
+    prompt = load_prompt(study)
+    with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:
+        folders = {project: Path(scratch, project) for project in study.projects}
+        for project, folder in folders.items():
+            folder.mkdir()
+            for snapshot in _snapshots(project, prompt, study.attempts.withhold):
+                snapshot.write(folder / f"{snapshot.issue}.json")
+        yield Plan(setup, folders)
+
+
+def _snapshots(project: str, prompt: Prompt, withhold: list[str]) -> Iterator[Snapshot]:
+    trees = {task["issue"]: task["base_tree"] for task in eligible(tasks_of(project))}
+    file = _file(ISSUES, project=project)
+    with _reading(project):
+        for issue in ISSUES.stream(file, ["issue", "title", "description"]):
+            if tree := trees.get(issue["issue"]):
+                yield take_snapshot(store_of(project), tree, issue, prompt, withhold)
+
+
+@contextmanager
+def _reading(project: str) -> Iterator[None]:
+    try:
+        yield
+    except _MISSING_OR_HALF_WRITTEN:
+        raise NoTasksError(project) from None
+    except GitError as error:
+        raise UserError(
+            f"{store_of(project).path} cannot be read ({error}); unless a run is making it anew, "
+            "delete it and call `agentdebt plan`"
+        ) from None
+
+
+def _file(table: Table, **names: str) -> Path:
+    return _RESULTS / table.path.format(**names)

@@ -1,0 +1,54 @@
+"""A study's predictions files, and what they leave out."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+
+from agentdebt.agents.live.predictions import prediction
+from agentdebt.agents.live.setup import Setup
+from agentdebt.cli.results import present_plan, store_of
+from agentdebt.cli.views.parts import print_table, warn_of_paying_again
+from agentdebt.config.schema import Study
+from agentdebt.ledger.attempts import AttemptLedger
+from agentdebt.notices import UserError
+
+
+def write_predictions(study: Study, files: Mapping[str, Path]) -> None:
+    """`files` has one for each model that is wanted."""
+    ledger = AttemptLedger(study.ledger)
+    with present_plan(study, Setup.model_validate(study, from_attributes=True)) as plan:
+        warn_of_paying_again(plan)
+    rows: dict[str, list[dict[str, str]]] = {name: [] for name in files}
+    for attempt in plan.attempts:
+        if attempt.finished and attempt.model in files:
+            # Read back, a row without it would count for every project that has such an issue.
+            project = {"project": attempt.project} if len(study.projects) > 1 else {}
+            rows[attempt.model].append(
+                prediction(ledger, store_of(attempt.project), attempt) | project
+            )
+    if not any(rows.values()):
+        raise UserError("no attempt has finished on the study's terms; see `agentdebt status`")
+
+    planned = Counter(attempt.model for attempt in plan.attempts)
+    written = [
+        (name, _write(files[name], own), len(own), planned[name] - len(own))
+        for name, own in rows.items()
+    ]
+    print_table(["model", "file"], ["exported", "left out"], written)
+    print("Left out are tasks without a finished attempt, of those the last `run` or `plan` found.")
+    for name, own in rows.items():
+        if shared := [i for i, n in Counter(row["instance_id"] for row in own).items() if n > 1]:
+            print(
+                f"warning: {files[name]} has issues of one name in several projects, such as "
+                f"{shared[0]}. SWE-bench's harness keeps only the last; split the file by `project`"
+            )
+
+
+def _write(file: Path, rows: list[dict[str, str]]) -> str:
+    if not rows:
+        file.unlink(missing_ok=True)  # An earlier export would pass for a part of this one.
+        return "(none)"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="ascii")
+    return str(file)

@@ -1,0 +1,96 @@
+"""A study's tasks, and the estimate for its attempts."""
+
+from agentdebt.agents.live.estimate import (
+    ENOUGH,
+    Estimate,
+    Typical,
+    estimate,
+    together,
+    typical_attempts,
+)
+from agentdebt.agents.live.plan import Plan
+from agentdebt.agents.live.progress import progress_by_model
+from agentdebt.agents.live.setup import Setup
+from agentdebt.cli.results import snapshots_folder, tasks_of
+from agentdebt.cli.views.parts import amount, budget_left, print_table, warn_of_paying_again
+from agentdebt.config.models import Budget, split_repetition
+from agentdebt.config.schema import Study
+from agentdebt.ledger.spending import Spending, Spent
+from agentdebt.mining.tasks import eligible
+from agentdebt.tables.columns import NOT_SAMPLED
+
+
+def print_tasks(study: Study) -> None:
+    rows = []
+    for project in study.projects:
+        issues = tasks_of(project)
+        tasks = len(eligible(issues))
+        undrawn = sum(issue["excluded"] == NOT_SAMPLED for issue in issues)
+        rows.append((project, len(issues), tasks + undrawn, tasks))
+    print_table(["project"], ["issues", "eligible", "tasks"], rows)
+
+
+def print_attempts(study: Study, assumed: Typical, jobs: int) -> None:
+    setup = Setup.model_validate(study, from_attributes=True)
+    plan = Plan(setup, {project: snapshots_folder(project) for project in study.projects})
+    progress = progress_by_model(setup, plan.attempts)
+    typical = typical_attempts(setup, progress, assumed)
+    rest = {
+        name: estimate(own, typical[split_repetition(name)[0]], setup.live[name].prices)
+        for name, own in progress.items()
+    }
+    rows = [
+        (name, len(own.finished), len(own.to_run), *_cells(rest[name], jobs))
+        for name, own in progress.items()
+    ]
+    total = together(rest.values())
+    if len(rows) > 1:
+        finished = sum(planned.finished for planned in plan.attempts)
+        rows.append(("(all)", finished, len(plan.attempts) - finished, *_cells(total, jobs)))
+    print_table(["model"], ["finished", "to run", "tokens", "cost", "hours", "MB"], rows)
+
+    if total.attempts:
+        print(f"These are estimates for the attempts to run, {jobs} at a time (--jobs).")
+    else:
+        print("No attempt is left to run.")
+    for model in dict.fromkeys(split_repetition(name)[0] for name in rest if rest[name].attempts):
+        unpriced = "" if setup.live[model].prices else " It has no `prices`."
+        print(f"{model}: {_basis(typical[model])}.{unpriced}")
+    spent = Spending(setup.ledger).total()
+    print(budget_left(setup.budget, spent) + _verdict(setup.budget, spent, total))
+    warn_of_paying_again(plan)
+
+
+def _cells(rest: Estimate, jobs: int) -> tuple[int, str, str, str]:
+    return rest.tokens, amount(rest.cost), amount(rest.hours(jobs)), amount(rest.megabytes)
+
+
+def _basis(each: Typical) -> str:
+    usage = each.usage
+    source = (
+        f"from the mean of its {each.mean_of} finished attempts"
+        if each.mean_of
+        else f"assumed, until it has finished {ENOUGH} attempts (see --help)"
+    )
+    doubt = "; the endpoint did not count all of these tokens" if usage.estimated else ""
+    return (
+        f"{source}: {usage.input:,} input tokens ({usage.cached:,} cached), "
+        f"{usage.output:,} output tokens, {amount(each.seconds / 60)} minutes and "
+        f"{amount(each.megabytes)} MB each{doubt}"
+    )
+
+
+def _verdict(budget: Budget, spent: Spent, rest: Estimate) -> str:
+    if budget == Budget() or not rest.attempts:
+        return ""
+    short = []
+    # A study with a budget in money has prices for every model.
+    if budget.cost is not None and (over := spent.cost + (rest.cost or 0) - budget.cost) > 0:
+        short.append(amount(over))
+    if budget.tokens is not None and (over := spent.tokens + rest.tokens - budget.tokens) > 0:
+        short.append(f"{over:,} tokens")
+    if short:
+        return f" That is {' and '.join(short)} short of the estimate, so a run would stop early."
+    if spent.cost == budget.cost or spent.tokens == budget.tokens:
+        return " So a run would stop at once."
+    return " That covers the estimate."

@@ -1,0 +1,66 @@
+"""A study's attempts by model and outcome, and what its ledger has paid."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from agentdebt.agents.live.progress import Finished, Progress, paid, progress_by_model, total_cost
+from agentdebt.agents.live.setup import Setup
+from agentdebt.cli.results import NoTasksError, patch_statuses, present_plan
+from agentdebt.cli.views.parts import amount, budget_left, print_table, warn_of_paying_again
+from agentdebt.config.schema import Study
+from agentdebt.ledger.spending import Spending
+
+
+def print_status(study: Study) -> None:
+    if not study.live:
+        print("The study has no live model, and so no attempts to follow.")
+        return
+    setup = Setup.model_validate(study, from_attributes=True)
+    try:
+        with present_plan(study, setup) as plan:
+            _print_progress(progress_by_model(setup, plan.attempts))
+            warn_of_paying_again(plan)
+    except NoTasksError as reason:
+        print(f"No progress to show: {reason}.")
+    _print_spending(setup)
+
+
+def _print_progress(progress: Mapping[str, Progress]) -> None:
+    counts = [(name, len(p.finished), p.planned, p.unfinished) for name, p in progress.items()]
+    print_table(["model"], ["finished", "planned", "unfinished"], counts)
+    if rows := [row for name, own in progress.items() for row in _by_outcome(name, own.finished)]:
+        numbers = ["attempts", "tokens", "cost", "empty", "broken", "unassessed"]
+        print_table(["model", "outcome"], numbers, rows)
+    if estimated := sum(a.usage.estimated for own in progress.values() for a in own.finished):
+        print(f"Attempts whose tokens are estimates, since the endpoint gave none: {estimated:,}.")
+    print("The tasks are those that the last `run` or `plan` found.")
+
+
+def _by_outcome(model: str, finished: list[Finished]) -> Iterator[tuple[object, ...]]:
+    statuses = {
+        project: patch_statuses(project, model) for project in {a.project for a in finished}
+    }
+    for outcome in sorted({attempt.outcome for attempt in finished}):
+        attempts = [attempt for attempt in finished if attempt.outcome == outcome]
+        tokens = sum(attempt.usage.tokens for attempt in paid(attempts))
+        cost = total_cost(attempt.cost for attempt in paid(attempts))
+        patches = Counter(statuses[attempt.project].get(attempt.key) for attempt in attempts)
+        unassessed = patches[None]
+        faults = (patches[s] if unassessed < len(attempts) else "-" for s in ("empty", "broken"))
+        yield model, outcome, len(attempts), tokens, amount(cost), *faults, unassessed
+
+
+def _print_spending(setup: Setup) -> None:
+    spent = Spending(setup.ledger).total()
+    if spent.requests:
+        # The total does not know which of its tokens had a price.
+        cost = f"{amount(spent.cost)} for those that had prices"
+        if spent.tokens and not spent.cost:
+            cost = "none of them at a price"
+        print(
+            f"Spent through {setup.ledger}, failed tries and other settings included: "
+            f"{spent.requests:,} requests, {spent.tokens:,} tokens, {cost}."
+        )
+    else:
+        print(f"Nothing has been spent through {setup.ledger}.")
+    print(budget_left(setup.budget, spent))
