@@ -3,23 +3,16 @@
 import functools
 import json
 
-from agentdebt.config.load import load_prompt
-
 SNAPSHOTS = f"{PROJECT}/snapshots"
 KEYS = f"{PROJECT}/keys.json"
 SETUP = "results/setup.json"
-
-
-def snapshot_settings(wildcards):
-    with notices.exit_on_user_error():
-        return {"prompt": load_prompt(STUDY).model_dump(), "withhold": STUDY.attempts.withhold}
 
 
 def plan_settings(wildcards):
     from agentdebt.agents.live.setup import Setup
     from agentdebt.ledger.spending import Spending
 
-    setup = Setup.model_validate(STUDY, from_attributes=True)
+    setup = Setup.of(STUDY)
     return {
         "setup": setup.model_dump_json(),
         "agents": {name: setup.agent(name).terms for name in setup.live},
@@ -65,7 +58,7 @@ rule snapshots:
     output:
         directory(SNAPSHOTS),
     params:
-        settings=snapshot_settings,
+        settings={"prompt": PROMPT.model_dump(), "withhold": STUDY.attempts.withhold},
     message:
         "{wildcards.project}: taking snapshots"
     script:
@@ -102,6 +95,7 @@ rule attempt:
     params:
         # Snakemake would not track a function that also takes `input`.
         key=lambda wildcards: planned(wildcards).get(wildcards.issue),
+        ledger=str(STUDY.ledger),
     message:
         "{wildcards.project}: {wildcards.model} attempts {wildcards.issue}"
     script:

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from agentdebt import notices
-from agentdebt.config.load import load_study
+from agentdebt.config.load import load_prompt, load_study
 from agentdebt.config.schema import HUMAN
 from agentdebt.config.section import NAME, is_address
 from agentdebt.git.clone import fingerprint
@@ -26,6 +26,7 @@ with notices.exit_on_user_error():
         Path(*workflow.configfiles) if workflow.configfiles else ROOT / "config/config.yaml",
         overrides=OVERRIDES,
     )
+    PROMPT = load_prompt(STUDY)
 
 PROJECT = "results/projects/{project}"
 STORE = f"{PROJECT}/store.git"
@@ -81,5 +82,5 @@ def stamp(file):
 
 
 def announce_report():
-    if (report := Path("results/report.html")).exists():
-        print(f"The report is at {report.absolute()}", file=sys.stderr)
+    if any(job.rule.name == "report" for job in workflow.dag.jobs):
+        print(f"The report is at {Path('results/report.html').absolute()}", file=sys.stderr)

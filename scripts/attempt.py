@@ -1,33 +1,46 @@
 """Let a model attempt a task, unless the ledger has that attempt, and copy it from there."""
 
+import gc
 import signal
 from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
 from agentdebt import notices
-from agentdebt.agents.live.attempt import attempt
-from agentdebt.agents.live.setup import Setup
-from agentdebt.agents.live.snapshot import Snapshot
-from agentdebt.git.store import Store
 from agentdebt.ledger.attempts import AttemptLedger, key_of
 
 snakemake: Snakemake
 
-given, key = snakemake.input, snakemake.params.key
-labels = dict(snakemake.wildcards.items())
-setup = Setup.model_validate_json(Path(given.setup).read_bytes())
-# As after Ctrl-C, the agent is stopped and its copy removed.
-signal.signal(signal.SIGTERM, signal.default_int_handler)
+given, key, names = snakemake.input, snakemake.params.key, dict(snakemake.wildcards.items())
+ledger = AttemptLedger(Path(snakemake.params.ledger))
+
+
+def make_attempt() -> None:
+    # Imports are most of this job's own time. A rerun skips them, and so does the collector.
+    gc.disable()
+    from agentdebt.agents.live.attempt import attempt
+    from agentdebt.agents.live.setup import Setup
+    from agentdebt.agents.live.snapshot import Snapshot
+    from agentdebt.git.store import Store
+
+    gc.freeze()
+    gc.enable()
+    setup = Setup.model_validate_json(Path(given.setup).read_bytes())
+    snapshot = Snapshot.read(Path(given.snapshots), names["issue"])
+    if key != key_of(setup.terms(names["model"], snapshot)):
+        raise notices.UserError(f"{given.setup} is out of date; delete it, and run again")
+    # As after Ctrl-C, the agent is stopped and its copy removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with Store(given.store) as store:
+        attempt(setup, names["model"], names["project"], snapshot, store)
+
+
 with notices.job():
     if key is None:
         raise notices.UserError(
-            f"{labels['issue']} is not a task, or `pay=never` rules out its attempt; see the "
+            f"{names['issue']} is not a task, or `pay=never` rules out its attempt; see the "
             "project's tasks.parquet"
         )
-    snapshot = Snapshot.read(Path(given.snapshots, f"{labels['issue']}.json"))
-    if key != key_of(setup.terms(labels["model"], snapshot)):
-        raise notices.UserError(f"{given.setup} is out of date; delete it, and run again")
-    with Store(given.store) as store:
-        attempt(setup, labels["model"], labels["project"], snapshot, store)
-    AttemptLedger(setup.ledger).copy_out(key, Path(snakemake.output.summary).parent, labels)
+    if key not in ledger:
+        make_attempt()
+    ledger.copy_out(key, Path(snakemake.output.summary).parent, names)

@@ -6,7 +6,7 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt import notices
 from agentdebt.agents.files import find_task
-from agentdebt.agents.live.snapshot import take_snapshot
+from agentdebt.agents.live.snapshot import take_snapshots
 from agentdebt.config.prompt import Prompt
 from agentdebt.git.store import Store
 from agentdebt.mining.tasks import eligible
@@ -20,9 +20,7 @@ with notices.job():
     if one := snakemake.wildcards.get("issue"):
         tasks, folder = [find_task(one, tasks)], folder.parent
     folder.mkdir(exist_ok=True)
-    trees = {task["issue"]: task["base_tree"] for task in eligible(tasks)}
-    store, prompt = Store(given.store), Prompt(**settings["prompt"])
-    for issue in ISSUES.stream(given.issues, ["issue", "title", "description"]):
-        if tree := trees.get(issue["issue"]):
-            snapshot = take_snapshot(store, tree, issue, prompt, settings["withhold"])
-            snapshot.write(folder / f"{snapshot.issue}.json")
+    issues = ISSUES.stream(given.issues, ["issue", "title", "description"])
+    prompt, withhold = Prompt(**settings["prompt"]), settings["withhold"]
+    for snapshot in take_snapshots(Store(given.store), eligible(tasks), issues, prompt, withhold):
+        snapshot.write(folder)

@@ -7,7 +7,6 @@ import json
 import os
 import shutil
 import subprocess
-import tarfile
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -41,8 +40,7 @@ def install_from_npm(package: str, version: str, integrity: str, node: Path) -> 
                 digest = base64.b64encode(hashlib.file_digest(stream, "sha512").digest())
             if f"sha512-{digest.decode()}" != integrity:
                 raise ValueError("the download does not have the pinned checksum")
-            with tarfile.open(archive) as files:
-                files.extractall(scratch, filter="data")
+            subprocess.run(["tar", "-xzf", archive, "-C", scratch], check=True)
             Path(scratch, "package").rename(prefix)
 
     return _once(package, integrity, "conda-forge and npm's registry", unpack)

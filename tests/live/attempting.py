@@ -10,7 +10,7 @@ import psutil
 
 from agentdebt.agents.live.attempt import attempt
 from agentdebt.agents.live.setup import Setup
-from agentdebt.agents.live.snapshot import take_snapshot
+from agentdebt.agents.live.snapshot import take_snapshots
 from agentdebt.config.prompt import Prompt
 from agentdebt.ledger.attempts import AttemptLedger
 from agentdebt.ledger.spending import Spending
@@ -79,18 +79,20 @@ class Bench:
 
     def attempt(self, script, model=None, budget=None, **rules):
         """The summary, with the patch and the transcript. `endpoint` is the one that served it."""
-        with serve(script) as self.endpoint:
+        store, tree = self.repository.store(), self.repository.tree()
+        with serve(script) as endpoint:
+            self.store, self.endpoint = store, endpoint
             usual = {"agent": "opencode", "model": "scripted", "api_key_env": "MODEL_KEY"}
             setup = Setup(
-                live={"m": usual | {"endpoint": self.endpoint.address} | (model or {})},
+                live={"m": usual | {"endpoint": endpoint.address} | (model or {})},
                 attempts={"patience": IMPATIENT} | rules,
                 budget=budget or {},
                 ledger=self.folder,
             )
-            self.store, tree = self.repository.store(), self.repository.tree()
             withhold = setup.attempts.withhold
-            snapshot = take_snapshot(self.store, tree, self.issue, self.prompt, withhold)
-            key = attempt(setup, "m", "shop", snapshot, self.store)
+            task = self.issue | {"base_tree": tree}
+            (snapshot,) = take_snapshots(store, [task], [task], self.prompt, withhold)
+            key = attempt(setup, "m", "shop", snapshot, store)
         transcript = self.ledger.read(key, "transcript.jsonl").splitlines()
         return self.ledger.summary(key) | {
             "patch": self.ledger.read(key, "patch.diff"),

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-def test_every_issue_gets_a_patch_and_no_request_holds_its_fix(tmp_path):
+def test_edits_become_measured_patches_and_no_request_holds_its_fix(tmp_path):
     clone, issues = Path(CLONES, "commons-cli"), Path(DATA, "issues/commons-cli.jsonl")
     with serve(edit_a_class) as endpoint:
         model = {"agent": "opencode", "model": "scripted", "endpoint": endpoint.address}
@@ -36,7 +36,10 @@ def test_every_issue_gets_a_patch_and_no_request_holds_its_fix(tmp_path):
     attempts = table(tmp_path, "attempts", outcome="finished")
     assert len(attempts) == len(tasks) > 20
     applied = attempts[attempts["status"] == "applied"]
-    assert len(applied) > 20
+    edits = [
+        r for r in endpoint.requests if r["messages"][-1]["content"].startswith("Edit applied")
+    ]
+    assert len(applied) == len(edits) > 0, "the script leaves a class without a `return` alone"
     debt = table(tmp_path, "debt", model="scripted", scope="all", metric="cyclomatic").iloc[0]
     assert (debt["n"], debt["mean"]) == (len(applied), 2), "an `if` and a `throw` each"
     assert table(tmp_path, "localization", model="scripted", level="class")["tp"].sum() > 0

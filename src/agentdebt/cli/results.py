@@ -9,9 +9,8 @@ import pyarrow as pa
 
 from agentdebt.agents.live.plan import Plan
 from agentdebt.agents.live.setup import Setup
-from agentdebt.agents.live.snapshot import Snapshot, take_snapshot
+from agentdebt.agents.live.snapshot import take_snapshots
 from agentdebt.config.load import load_prompt
-from agentdebt.config.prompt import Prompt
 from agentdebt.config.schema import Study
 from agentdebt.git.command import GitError
 from agentdebt.git.store import Store
@@ -67,18 +66,12 @@ def present_plan(study: Study, setup: Setup) -> Iterator[Plan]:
         folders = {project: Path(scratch, project) for project in study.projects}
         for project, folder in folders.items():
             folder.mkdir()
-            for snapshot in _snapshots(project, prompt, study.attempts.withhold):
-                snapshot.write(folder / f"{snapshot.issue}.json")
+            store, tasks = store_of(project), eligible(tasks_of(project))
+            issues = ISSUES.stream(_file(ISSUES, project=project))
+            with _reading(project):
+                for taken in take_snapshots(store, tasks, issues, prompt, study.attempts.withhold):
+                    taken.write(folder)
         yield Plan(setup, folders)
-
-
-def _snapshots(project: str, prompt: Prompt, withhold: list[str]) -> Iterator[Snapshot]:
-    trees = {task["issue"]: task["base_tree"] for task in eligible(tasks_of(project))}
-    file = _file(ISSUES, project=project)
-    with _reading(project):
-        for issue in ISSUES.stream(file, ["issue", "title", "description"]):
-            if tree := trees.get(issue["issue"]):
-                yield take_snapshot(store_of(project), tree, issue, prompt, withhold)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from agentdebt.notices import UserError
 Keys = tuple[str | int, ...]
 Shape = TypeVar("Shape", bound=BaseModel)
 
-_WRITTEN = [Path("results"), Path("resources/cache"), Path(".snakemake")]
+_PRIVATE = [Path("results"), Path("resources/cache"), Path(".snakemake"), Path("/proc")]
 
 
 def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
@@ -34,7 +34,7 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     mounts = {keys: named for keys, named, _ in named_paths if keys[2:3] == ("mounts",)}
     inputs = [named for keys, named, _ in named_paths if keys not in mounts]
     for keys, mount in mounts.items():
-        if private := _exposed(mount, [study.ledger, *_WRITTEN, *inputs]):
+        if private := _exposed(mount, [study.ledger, *_PRIVATE, *inputs]):
             raise document.error(keys, f"this would show the agent {private}; mount less")
     return study
 

@@ -1,6 +1,7 @@
 """The keys that name a model, and the conditions under which live ones work."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
@@ -56,6 +57,14 @@ class CommandModel(LiveModel):
     version: str | None = None
     # By name, so that the command, which is part of the ledger's key, holds no path.
     mounts: dict[Variable, StudyPath] = {}
+
+    @field_validator("mounts")
+    @classmethod
+    def _leave_the_sandbox_its_own(cls, mounts: dict[str, Path]) -> dict[str, Path]:
+        for name in mounts:
+            if re.fullmatch(r"HOME|PATH|PWD|TMPDIR|LANG|MODEL|OPENAI_.*|.*PROMPT_FILE", name):
+                raise ValueError(f"the sandbox sets ${name} itself; choose another name")
+        return mounts
 
 
 _AGENTS: dict[str, type[Section]] = {

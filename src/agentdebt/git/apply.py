@@ -13,7 +13,7 @@ from typing import NamedTuple
 from agentdebt.git.command import GitError, readable
 from agentdebt.git.store import Store
 
-_FILE_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
+FILE_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _BINARY_STUB = re.compile(rb"^Binary files (.*) differ$", re.MULTILINE)
 _HUNK_HEADER = re.compile(rb"^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@.*\n", re.MULTILINE)
 _CRLF_HEADER = re.compile(rb"^@@ -[\d,]+ \+[\d,]+ @@.*\r$", re.MULTILINE)
@@ -84,7 +84,7 @@ def _mend(patch: bytes) -> tuple[bytes, list[str]]:
     if _CRLF_HEADER.search(patch):  # The patch itself was converted, not the file that it changes.
         patch = patch.replace(b"\r\n", b"\n")
     kept, forgiven = [], []
-    for section in _FILE_START.split(patch if patch.endswith(b"\n") else patch + b"\n"):
+    for section in FILE_START.split(patch if patch.endswith(b"\n") else patch + b"\n"):
         stub = _BINARY_STUB.search(section)
         if not stub or not section.startswith(b"diff --git "):
             kept.append(section)

@@ -11,7 +11,10 @@ ISOLATED = {
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_ATTR_NOSYSTEM": "1",
     "XDG_CONFIG_HOME": os.devnull,
-    "GIT_CONFIG_COUNT": "0",
+    # Git 2.43 heeds HEAD's attributes even in a bare repository.
+    "GIT_CONFIG_COUNT": "1",
+    "GIT_CONFIG_KEY_0": "attr.tree",
+    "GIT_CONFIG_VALUE_0": "",
     "GIT_CONFIG_PARAMETERS": "",
     "GIT_DIFF_OPTS": "",
     "LC_ALL": "C",

@@ -61,7 +61,7 @@ class Copy:
             return Changed(write_tree(self._store, index), sorted(left_out))
 
     def _unpack(self) -> None:
-        links = {}
+        links, folders = {}, set()
         for entry in self._store.git("ls-tree", "-r", "-z", self._tree).split(b"\0")[:-1]:
             header, path = entry.split(b"\t", 1)
             mode, _, blob = header.split()
@@ -70,7 +70,9 @@ class Copy:
             if self._hidden(path):
                 continue
             file = self._file(path)
-            file.parent.mkdir(parents=True, exist_ok=True)
+            if (parent := path.rpartition(b"/")[0]) not in folders:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                folders.add(parent)
             if mode == _SUBMODULE:
                 file.mkdir()
                 self._submodules.append(path + b"/")

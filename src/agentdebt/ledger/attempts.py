@@ -69,10 +69,13 @@ class AttemptLedger:
     def claim(self, key: str) -> Iterator[Path]:
         """The attempt's unfinished files, for one job at a time: two runs may share a ledger."""
         folder = self.unfinished(key)
-        with FileLock(folder / ".lock"):
+        lock = folder.with_suffix(".lock")
+        with FileLock(lock):
+            folder.mkdir(exist_ok=True)
             yield folder
-            if key in self:
+            if key in self:  # From then on, nothing needs the lock.
                 shutil.rmtree(folder, ignore_errors=True)
+                lock.unlink(missing_ok=True)
 
     def add(self, key: str, summary: Mapping[str, Any], patch: bytes) -> None:
         """Under a claim, whose folder holds the transcript and the agent's output."""

@@ -75,6 +75,8 @@ class Client:
     async def __aenter__(self) -> Self:
         self._session = aiohttp.ClientSession(
             headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+            # llama.cpp closes a connection that it has said it would keep.
+            connector=aiohttp.TCPConnector(force_close=True),
             timeout=aiohttp.ClientTimeout(),
             read_bufsize=_LONGEST_LINE,
             proxy=_proxy(self._model.endpoint),

@@ -28,13 +28,7 @@ class Plan:
         self._setup, self._snapshots = setup, snapshots
         self._ledger = AttemptLedger(setup.ledger)
         self._stored = set(self._ledger)
-        self.attempts = [
-            Planned(project, snapshot.issue, name, key, key in self._stored)
-            for project, folder in snapshots.items()
-            for snapshot in map(Snapshot.read, sorted(folder.glob("*.json")))
-            for name in setup.live
-            for key in [key_of(setup.terms(name, snapshot))]
-        ]
+        self.attempts = [planned for project in snapshots for planned in self._of_project(project)]
 
     def refuse_to_pay_again(self) -> None:
         repeated = list(self._repeated())
@@ -50,6 +44,14 @@ class Plan:
             "that, or run with `--config pay=again`; the earlier attempts stay in the ledger"
         )
 
+    def _of_project(self, project: str) -> Iterator[Planned]:
+        folder = self._snapshots[project]
+        for file in sorted(folder.glob("*.json")):
+            snapshot = Snapshot.read(folder, file.stem)
+            for name in self._setup.live:
+                key = key_of(self._setup.terms(name, snapshot))
+                yield Planned(project, snapshot.issue, name, key, key in self._stored)
+
     def _repeated(self) -> Iterator[tuple[Planned, dict[str, str]]]:
         """Attempts to be made, at a task that their model has attempted on other terms."""
         open_by_issue = defaultdict(list)
@@ -63,8 +65,8 @@ class Plan:
         for issue in sorted(earlier_by_issue.keys() & open_by_issue.keys()):
             earlier = [self._ledger.summary(key) for key in earlier_by_issue[issue]]
             for planned in open_by_issue[issue]:
-                file = self._snapshots[planned.project] / f"{planned.issue}.json"
-                terms = self._setup.terms(planned.model, Snapshot.read(file))
+                snapshot = Snapshot.read(self._snapshots[planned.project], planned.issue)
+                terms = self._setup.terms(planned.model, snapshot)
                 own = [entry["terms"] for entry in earlier if _same_try(entry, planned, terms)]
                 if own:
                     yield planned, min((_changes(old, terms) for old in own), key=len)

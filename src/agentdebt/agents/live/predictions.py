@@ -1,17 +1,13 @@
 """Finished attempts as SWE-bench predictions."""
 
-import re
-
 from agentdebt.agents.live.plan import Planned
-from agentdebt.git.apply import UnappliableError, apply_exactly, apply_patch
+from agentdebt.git.apply import FILE_START, UnappliableError, apply_exactly, apply_patch
 from agentdebt.git.command import GitError
 from agentdebt.git.store import Store
 from agentdebt.ledger.attempts import PATCH, AttemptLedger
 from agentdebt.notices import UserError
 
-_FILE_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
-# Without the second, git 2.43 heeds HEAD's attributes, which may name another driver.
-_ALL_AS_BINARY = ("-c", "diff.default.binary=true", "-c", "attr.tree=")
+_ALL_AS_BINARY = ("-c", "diff.default.binary=true")
 
 
 def prediction(ledger: AttemptLedger, store: Store, attempt: Planned) -> dict[str, str]:
@@ -37,7 +33,7 @@ def _as_text(store: Store, base: str, patch: bytes) -> str:
         return patch.decode()
     trees = base, apply_exactly(store, base, patch)
     binary = store.git(*_ALL_AS_BINARY, "diff-tree", "-r", "--binary", "--full-index", *trees)
-    parts = zip(_FILE_START.split(patch), _FILE_START.split(binary), strict=True)
+    parts = zip(FILE_START.split(patch), FILE_START.split(binary), strict=True)
     return b"".join(plain if _is_utf8(plain) else packed for plain, packed in parts).decode()
 
 

@@ -1,7 +1,7 @@
 """A study's live models, and the terms by which the ledger knows an attempt."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel
 
@@ -21,6 +21,10 @@ class Setup(BaseModel):
     attempts: Attempts
     budget: Budget
     ledger: Path
+
+    @classmethod
+    def of(cls, study: BaseModel) -> Self:
+        return cls.model_validate(study, from_attributes=True)
 
     def agent(self, name: str) -> Agent:
         model = self.live[name]

@@ -1,9 +1,9 @@
 """What an agent is given for a task: a tree, without some of its paths, and a prompt."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel
 
@@ -31,11 +31,11 @@ class Snapshot(BaseModel):
     prompt: str
 
     @classmethod
-    def read(cls, file: str | Path) -> "Snapshot":
-        return cls.model_validate_json(Path(file).read_bytes())
+    def read(cls, folder: Path, issue: str) -> Self:
+        return cls.model_validate_json((folder / f"{issue}.json").read_bytes())
 
-    def write(self, file: str | Path) -> None:
-        Path(file).write_text(self.model_dump_json(indent=2), encoding="utf-8")
+    def write(self, folder: Path) -> None:
+        (folder / f"{self.issue}.json").write_text(self.model_dump_json(indent=2), encoding="utf-8")
 
 
 def withholding(more: Sequence[str]) -> re.Pattern[bytes]:
@@ -44,15 +44,23 @@ def withholding(more: Sequence[str]) -> re.Pattern[bytes]:
     return re.compile(f"(?:^|/)(?:{'|'.join(names)})(?:/|$)".encode())
 
 
-def take_snapshot(
-    store: Store, tree: str, issue: Mapping[str, Any], prompt: Prompt, withhold: Sequence[str]
-) -> Snapshot:
-    paths = store.git("ls-tree", "-r", "-z", "--name-only", tree).split(b"\0")
-    return Snapshot(
-        issue=issue["issue"],
-        tree=tree,
-        withheld=[readable(path) for path in filter(withholding(withhold).search, paths)],
-        prompt_version=prompt.version,
-        system_prompt=prompt.system,
-        prompt=prompt.about(issue["title"], issue["description"]),
-    )
+def take_snapshots(
+    store: Store,
+    tasks: Iterable[Mapping[str, Any]],
+    issues: Iterable[Mapping[str, Any]],
+    prompt: Prompt,
+    withhold: Sequence[str],
+) -> Iterator[Snapshot]:
+    trees = {task["issue"]: task["base_tree"] for task in tasks}
+    withheld = withholding(withhold).search
+    for issue in issues:
+        if tree := trees.get(issue["issue"]):
+            paths = store.git("ls-tree", "-r", "-z", "--name-only", tree).split(b"\0")
+            yield Snapshot(
+                issue=issue["issue"],
+                tree=tree,
+                withheld=[readable(path) for path in filter(withheld, paths)],
+                prompt_version=prompt.version,
+                system_prompt=prompt.system,
+                prompt=prompt.about(issue["title"], issue["description"]),
+            )

@@ -34,7 +34,7 @@ def check_study(study: Study, seconds: int) -> Iterator[Finding]:
         yield check("opencode", machine.try_opencode, study.attempts)
     yield check("prompt", lambda: f"version {load_prompt(study).version}")
     yield check("budget", _budget, study)
-    setup = Setup.model_validate(study, from_attributes=True)
+    setup = Setup.of(study)
     for name in study.live:
         if name not in study.repeats:
             yield from ModelChecks(setup, name, seconds)

@@ -17,7 +17,7 @@ from agentdebt.notices import UserError
 def write_predictions(study: Study, files: Mapping[str, Path]) -> None:
     """`files` has one for each model that is wanted."""
     ledger = AttemptLedger(study.ledger)
-    with present_plan(study, Setup.model_validate(study, from_attributes=True)) as plan:
+    with present_plan(study, Setup.of(study)) as plan:
         warn_of_paying_again(plan)
     rows: dict[str, list[dict[str, str]]] = {name: [] for name in files}
     for attempt in plan.attempts:

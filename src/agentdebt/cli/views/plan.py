@@ -31,7 +31,7 @@ def print_tasks(study: Study) -> None:
 
 
 def print_attempts(study: Study, assumed: Typical, jobs: int) -> None:
-    setup = Setup.model_validate(study, from_attributes=True)
+    setup = Setup.of(study)
     plan = Plan(setup, {project: snapshots_folder(project) for project in study.projects})
     progress = progress_by_model(setup, plan.attempts)
     typical = typical_attempts(setup, progress, assumed)

@@ -15,7 +15,7 @@ def print_status(study: Study) -> None:
     if not study.live:
         print("The study has no live model, and so no attempts to follow.")
         return
-    setup = Setup.model_validate(study, from_attributes=True)
+    setup = Setup.of(study)
     try:
         with present_plan(study, setup) as plan:
             _print_progress(progress_by_model(setup, plan.attempts))
