@@ -34,10 +34,10 @@ def test_repetitions_are_models_that_the_registered_tests_leave_out(load):
     assert (study.registered, study.repeats) == (["a", "b", "c"], {"a~2": "a", "a~3": "a"})
 
 
-def test_an_endpoint_may_be_given_as_its_documentation_shows_it(load):
+def test_an_agent_and_an_endpoint_may_be_given_as_their_documentation_shows_them(load):
     for ending in ("/", "/chat/completions", "/chat/completions/"):
-        study = load({"m": LIVE | {"endpoint": LIVE["endpoint"] + ending}})
-        assert study.live["m"].endpoint == LIVE["endpoint"]
+        study = load({"m": LIVE | {"agent": "OpenCode", "endpoint": LIVE["endpoint"] + ending}})
+        assert study.live["m"].model_dump(exclude_none=True) == LIVE
 
 
 @pytest.mark.parametrize(

@@ -77,8 +77,9 @@ _AGENTS: dict[str, type[Section]] = {
 def _kind_of_agent(given: Any, info: ValidationInfo) -> Any:
     """Choose by `agent`, so that a mistake is reported for the one kind that was meant."""
     keys = given if isinstance(given, dict) else {}
-    if kind := _AGENTS.get(str(keys.get("agent"))):
-        return kind.model_validate(given, context=info.context)
+    agent = str(keys.get("agent")).lower()
+    if kind := _AGENTS.get(agent):
+        return kind.model_validate(keys | {"agent": agent}, context=info.context)
     known = list(dict.fromkeys(key for kind in _AGENTS.values() for key in kind.model_fields))
     if unknown := [key for key in keys if key not in known]:
         raise UnknownKeyError(unknown[0], known)

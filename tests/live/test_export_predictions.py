@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
-from conftest import Repository
+from repositories import Repository
 from scripted_studies import MAIN, agentdebt, java, scripted_model, write_project, write_study
 from studies import read_lines, run
 

@@ -6,7 +6,7 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
-from conftest import Repository
+from repositories import Repository
 from scripted_studies import MAIN, agentdebt, scripted_model, write_project, write_study
 from studies import command
 
