@@ -21,10 +21,19 @@ rule all:
     default_target: True
     input:
         "results/report.html",
+        # A job that fails loses its outputs, and Snakemake would not miss them while older ones
+        # further down are there: the next run would pass off the earlier report as current.
+        [every(stage) for stage in (STORE, REPORTED, TAGS, TASKS, PATCHES, METRICS)],
+        [every(stage.output[0]) for stage in (rules.links, rules.tasks, rules.localize)],
+        every(rules.strata.output[0]) if STUDY.sample else [],
+        every(KEYS) if STUDY.live else [],
+        expand(PREDICTIONS, model=STUDY.recorded),
+        rules.report.input,
 
 
 onstart:
     notices.discard()
+    remove_obsolete_tables()
 
 
 onsuccess:
@@ -33,4 +42,5 @@ onsuccess:
 
 
 onerror:
+    forget_failed_jobs()
     notices.deliver()

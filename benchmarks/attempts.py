@@ -67,7 +67,7 @@ def measure(
         study = {"projects": {"p": project}, "models": {"m": model}}
         (folder / "study.json").write_text(json.dumps(study))
         targets = [f"results/projects/p/attempts/{i['key']}/m/patch.diff" for i in issues]
-        run(folder, "results/setup.json")
+        run(folder, "results/projects/p/keys.json")
         whole, theirs = run(folder, *targets, "--cores", "1")
         idle, _ = run(folder, *targets)
     ours, theirs = (whole - idle - theirs) / len(fixes), theirs / len(fixes)

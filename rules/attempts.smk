@@ -4,6 +4,8 @@ import functools
 import json
 
 SNAPSHOTS = f"{PROJECT}/snapshots"
+# Not the folder as a whole, which asking for one snapshot would create.
+SNAPSHOT_LIST = f"{SNAPSHOTS}/issues.txt"
 KEYS = f"{PROJECT}/keys.json"
 SETUP = "results/setup.json"
 
@@ -43,11 +45,9 @@ def live_attempts(wildcards):
 
 def plan_files(wildcards):
     """Ancient: only its own key reruns an attempt."""
-    return {
-        "setup": ancient(checkpoints.plan.get().output.setup),
-        "snapshots": ancient(SNAPSHOTS.format(**wildcards)),
-        "store": ancient(STORE.format(**wildcards)),
-    }
+    checkpoints.plan.get()
+    files = {"setup": SETUP, "planned": KEYS, "snapshots": SNAPSHOT_LIST, "store": STORE}
+    return {name: ancient(file.format(**wildcards)) for name, file in files.items()}
 
 
 rule snapshots:
@@ -56,7 +56,7 @@ rule snapshots:
         tasks=TASKS,
         issues=rules.links.output.issues,
     output:
-        directory(SNAPSHOTS),
+        SNAPSHOT_LIST,
     params:
         settings={"prompt": PROMPT.model_dump(), "withhold": STUDY.attempts.withhold},
     message:
@@ -65,13 +65,26 @@ rule snapshots:
         "../scripts/snapshots.py"
 
 
+# A job of its own. Were `plan` the first to see a change, and refused it, the next run would find
+# nothing newer than the old patches, and take them for current.
+rule setup:
+    output:
+        SETUP,
+    params:
+        settings=plan_settings,
+    message:
+        "Noting the live models' settings"
+    script:
+        "../scripts/live_setup.py"
+
+
 # One job for the study, so that a run that would pay twice stops before it has paid at all.
 checkpoint plan:
     input:
-        every(SNAPSHOTS),
-    output:
         setup=SETUP,
-        by_project=every(KEYS),
+        snapshots=every(SNAPSHOT_LIST),
+    output:
+        every(KEYS),
     params:
         settings=plan_settings,
     message:

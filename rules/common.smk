@@ -81,6 +81,21 @@ def stamp(file):
     return [file.stat().st_size, file.stat().st_mtime_ns]
 
 
+def remove_obsolete_tables():
+    """Of an earlier run, which would pass for this one's."""
+    wanted = {"sample": STUDY.sample, "weights": STUDY.sample, "stability": STUDY.repeats}
+    for name in (name for name in wanted if not wanted[name]):
+        Path(f"results/tables/{name}.csv").unlink(missing_ok=True)
+
+
+def forget_failed_jobs():
+    """Snakemake notes their inputs' checksums, and would then find nothing new in them."""
+    for job in workflow.dag.needrun_jobs():
+        for file in job.output:
+            if not Path(file).exists():
+                workflow.persistence.cleanup_metadata(file)
+
+
 def announce_report():
     if any(job.rule.name == "report" for job in workflow.dag.jobs):
         print(f"The report is at {Path('results/report.html').absolute()}", file=sys.stderr)

@@ -31,6 +31,9 @@ rule ast:
 
 
 use rule snapshots as snapshot with:
+    input:
+        **rules.snapshots.input,
+        others=SNAPSHOT_LIST,
     output:
         f"{SNAPSHOTS}/{{issue}}.json",
     message:

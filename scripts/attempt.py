@@ -26,11 +26,13 @@ def make_attempt() -> None:
     gc.freeze()
     gc.enable()
     setup = Setup.model_validate_json(Path(given.setup).read_bytes())
-    snapshot = Snapshot.read(Path(given.snapshots), names["issue"])
+    snapshot = Snapshot.read(Path(given.snapshots).parent, names["issue"])
     if key != key_of(setup.terms(names["model"], snapshot)):
-        raise notices.UserError(f"{given.setup} is out of date; delete it, and run again")
+        raise notices.UserError("the plan is out of date; delete results/, and run again")
     # As after Ctrl-C, the agent is stopped and its copy removed.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN:
+            signal.signal(ending, signal.default_int_handler)
     with Store(given.store) as store:
         attempt(setup, names["model"], names["project"], snapshot, store)
 

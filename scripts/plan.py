@@ -11,10 +11,11 @@ from agentdebt.agents.live.setup import Setup
 
 snakemake: Snakemake
 
-settings, output = snakemake.params.settings, snakemake.output
+settings = snakemake.params.settings
 projects, setup = settings["projects"], Setup.model_validate_json(settings["setup"])
 with notices.job():
-    plan = Plan(setup, dict(zip(projects, map(Path, snakemake.input), strict=True)))
+    folders = (Path(file).parent for file in snakemake.input.snapshots)
+    plan = Plan(setup, dict(zip(projects, folders, strict=True)))
     if settings["pay"] == "once":
         plan.refuse_to_pay_again()
 
@@ -22,6 +23,5 @@ keys: dict[str, dict[str, dict[str, str]]] = {p: {m: {} for m in setup.live} for
 for planned in plan.attempts:
     if planned.finished or settings["pay"] != "never":
         keys[planned.project][planned.model][planned.issue] = planned.key
-for project, file in zip(projects, output.by_project, strict=True):
+for project, file in zip(projects, snakemake.output, strict=True):
     Path(file).write_text(json.dumps(keys[project], indent=2))
-Path(output.setup).write_text(settings["setup"], encoding="utf-8")

@@ -6,7 +6,7 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt import notices
 from agentdebt.agents.files import find_task
-from agentdebt.agents.live.snapshot import take_snapshots
+from agentdebt.agents.live.snapshot import take_snapshots, write_snapshots
 from agentdebt.config.prompt import Prompt
 from agentdebt.git.store import Store
 from agentdebt.mining.tasks import eligible
@@ -15,12 +15,14 @@ from agentdebt.tables.stages import ISSUES, TASKS
 snakemake: Snakemake
 
 given, settings = snakemake.input, snakemake.params.settings
-tasks, folder = TASKS.rows(given.tasks), Path(snakemake.output[0])
+tasks, folder = TASKS.rows(given.tasks), Path(snakemake.output[0]).parent
+issues = ISSUES.stream(given.issues, ["issue", "title", "description"])
+one = snakemake.wildcards.get("issue")
 with notices.job():
-    if one := snakemake.wildcards.get("issue"):
-        tasks, folder = [find_task(one, tasks)], folder.parent
-    folder.mkdir(exist_ok=True)
-    issues = ISSUES.stream(given.issues, ["issue", "title", "description"])
+    wanted = [find_task(one, tasks)] if one else eligible(tasks)
     prompt, withhold = Prompt(**settings["prompt"]), settings["withhold"]
-    for snapshot in take_snapshots(Store(given.store), eligible(tasks), issues, prompt, withhold):
-        snapshot.write(folder)
+    snapshots = take_snapshots(Store(given.store), wanted, issues, prompt, withhold)
+    if one:
+        next(snapshots).write(folder)
+    else:
+        write_snapshots(folder, snapshots)

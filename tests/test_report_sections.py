@@ -105,6 +105,7 @@ def test_the_reference_is_in_rq1_alone(folder):
 def attempt(model, issue, **changes):
     usual = {"outcome": "finished", "sealed": True, "estimated": False, "requests": 10}
     usual |= {"input_tokens": 1000, "cached_tokens": 400, "output_tokens": 50, "seconds": 60}
+    usual |= {"key": f"{model} {issue}"}
     return {"project": NAME, "issue": str(issue), "model": model} | usual | changes
 
 
@@ -119,6 +120,11 @@ def report(folder, root, tmp_path):
         return (tmp_path / "report.html").read_text()
 
     return with_attempts
+
+
+def test_an_attempt_that_two_tasks_share_is_paid_for_once(report):
+    page = report(*(attempt("synthetic-a", issue, cost=0.25, key="shared") for issue in (1, 2)))
+    assert "<td>0.25</td>" in page.split('id="attempts"')[1].split("</table>")[0]
 
 
 def test_attempts_are_summed_by_model_and_an_unknown_cost_is_not_zero(report):

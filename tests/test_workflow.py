@@ -153,6 +153,16 @@ def test_a_study_without_tasks_or_releases_still_reports(folder):
     assert "No patch could be scored" in (folder / "results/report.html").read_text()
 
 
+def test_a_run_that_failed_on_a_setting_fails_again_and_leaves_no_obsolete_table(folder):
+    run(folder, write_study(folder, sample={"issues": 2}))
+    assert (folder / "results/tables/sample.csv").exists()
+    run(folder, write_study(folder))
+    assert not (folder / "results/tables/sample.csv").exists()
+    study = write_study(folder, projects={"kitchen": PROJECT | {"releases": {"tags": ["none"]}}})
+    for _ in range(2):
+        assert command("agentdebt", folder, "run", study).returncode == 1
+
+
 def test_a_file_replaced_by_an_older_one_is_read_again(folder):
     older = write_lines(folder / "older.jsonl", [{"instance_id": "only", "model_patch": None}])
     os.utime(older, (0, 0))

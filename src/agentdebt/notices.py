@@ -32,6 +32,8 @@ def job() -> Iterator[None]:
     except UserError as error:
         _leave(f"error: {error}")
         sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def warn(message: str) -> None:

@@ -34,7 +34,8 @@ def scripted_model(address, name, actions, **more):
     """It runs the shell commands that `actions` has for a word of the issue's title."""
     cases = "".join(f"*{word}*) {action};;\n" for word, action in actions.items())
     script = f'{ASK}case "$(cat)" in\n{cases}esac\n'
-    return {"agent": "command", "model": name, "endpoint": address, "command": script} | more
+    agent = {"agent": "command", "command": script, "failure_statuses": [1]}
+    return agent | {"model": name, "endpoint": address} | more
 
 
 def write_study(folder, models, projects=("p",), file="study.yaml", **settings):

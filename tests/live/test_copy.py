@@ -66,12 +66,12 @@ def test_files_for_agents_are_withheld_at_every_depth_and_stay_in_the_tree(bench
     ]
     kept = ["a/MYAGENTS.md", "a/context.md", ".github/workflows/ci.yml", CART]
     bench.repository.commit(dict.fromkeys(withheld + kept, "text\n"))
-    command = "find . -type f; echo mine > AGENTS.md; mkdir .git; touch .git/HEAD; rm -r a"
+    command = "find . -type f; echo mine > AGENTS.md; mkdir .git; touch .git/HEAD; rm -r a src"
     made = bench.attempt(None, shell(command), withhold=["*.hints"])
     assert sorted(made["output"].split()) == sorted(f"./{path}" for path in kept)
     assert made["terms"]["withheld"] == withheld
     assert made["left_out"] == [".git/HEAD", "AGENTS.md"]
-    assert bench.store.paths(bench.repository.tree(), made["tree"]) == kept[:2]
+    assert bench.store.paths(bench.repository.tree(), made["tree"]) == [*kept[:2], CART]
 
 
 def test_what_cannot_be_stored_is_named_and_no_link_is_followed(bench, tmp_path):

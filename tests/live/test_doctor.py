@@ -69,7 +69,7 @@ def test_a_sound_study_passes_for_one_request_that_is_counted(tmp_path, monkeypa
 def ailing(tmp_path_factory):
     """One call of the doctor, on a model for each thing that can be wrong."""
     over = threading.Event()
-    garbled = {"index": 0, "function": {"name": "read", "arguments": '{"path": '}}
+    garbled = {"index": 0, "id": "a", "function": {"name": "read", "arguments": '{"path": '}}
     scripts = {
         "talks": lambda _: say(f"[bold]I would\nread it with {KEY}"),
         "talks-to-command": lambda _: say("Gladly."),

@@ -153,8 +153,14 @@ def test_a_limit_ends_the_attempt_with_the_patch_that_was_left(
         lambda: Reply([PIECE, event({"choices": [{"delta": {}, "finish_reason": "error"}]})]),
         lambda: Reply([PIECE, b'data: {"choi']),
         lambda: Reply([b"<html>Sign in</html>"]),
+        lambda: say("touch half", finish="network_error"),
+        lambda: streamed({}, "stop", {"prompt_tokens": 0, "completion_tokens": 0}),
+        lambda: streamed({"tool_calls": [{"index": 0, "function": {"name": "a"}}]}, "tool_calls"),
     ],
-    ids=["429", "silence", "error in the stream", "error as reason", "cut", "a web page"],
+    ids=[
+        *("429", "silence", "error in the stream", "error as reason", "cut", "a web page"),
+        *("unknown reason", "no tokens", "a call without an id"),
+    ],
 )
 def test_a_passing_failure_leaves_no_trace_in_the_result_and_takes_none_of_its_time(bench, failure):
     number = count()
@@ -179,15 +185,23 @@ def test_an_agent_that_gives_up_during_an_outage_is_not_blamed(bench):
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
-        (refuse(400, "The request exceeds the available context size"), "less room than"),
+        (refuse(400, "The request exceeds the available context size"), "`attempts.limits`"),
+        (say("I was about to", finish="length"), "cut a reply off at 1,000 tokens of input and 50"),
         (refuse(307, "Moved", {"Location": "/elsewhere"}), "answered 307"),
         (refuse(404, "No such model"), "check `model`"),
     ],
 )
 def test_an_endpoint_that_is_set_up_wrongly_stops_the_run_at_once(bench, reply, message):
     with pytest.raises(UserError, match=message):
-        bench.attempt(in_turn(reply), AGENT)
-    assert (len(bench.endpoint.requests), list(bench.ledger)) == (1, [])
+        bench.attempt(in_turn(WORK, reply), AGENT)
+    assert (len(bench.endpoint.requests), list(bench.ledger)) == (2, [])
+
+
+def test_a_reply_after_which_the_next_request_is_refused_is_asked_for_again(bench):
+    with pytest.raises(UserError, match="400"):
+        bench.attempt(in_turn(WORK, WORK, refuse(400, "Malformed history")), AGENT)
+    bench.attempt(in_turn(WORK, DONE), AGENT)
+    assert [turn(request) for request in bench.endpoint.requests] == [1]
 
 
 def test_a_missing_key_is_named(bench, monkeypatch):
@@ -196,8 +210,11 @@ def test_a_missing_key_is_named(bench, monkeypatch):
         bench.attempt(in_turn(DONE), AGENT)
 
 
-def test_a_command_that_fails_after_it_has_worked_is_a_result(bench):
-    made = bench.attempt(in_turn(WORK, DONE), AGENT | {"command": AGENT["command"] + "; exit 3"})
+def test_a_commands_error_is_a_result_only_if_its_status_is_declared_as_the_agents_own(bench):
+    failing = AGENT | {"command": AGENT["command"] + "; exit 3"}
+    with pytest.raises(UserError, match="status 3"):
+        bench.attempt(in_turn(WORK, DONE), failing)
+    made = bench.attempt(in_turn(WORK, DONE), failing | {"failure_statuses": [3]})
     assert (made["outcome"], made["exit_status"]) == ("failed", 3)
 
 
@@ -205,8 +222,8 @@ def test_a_command_that_fails_after_it_has_worked_is_a_result(bench):
     ("model", "message"),
     [
         (shell("no-such-agent"), "never reached the model.*not found"),
-        (shell("true"), "never reached the model"),
-        (shell("touch settings; exit 2"), "status 2"),
+        (shell("touch agent.log"), "never reached the model"),
+        (shell("touch A.java; exit 2"), "status 2"),
         (AGENT | {"command": AGENT["command"] + "; kill -KILL $$"}, "status 137"),
     ],
 )

@@ -8,7 +8,7 @@ from attempting import in_turn, python_agent, shell
 
 from agentdebt.agents.live.plan import Plan
 from agentdebt.agents.live.setup import Setup
-from agentdebt.agents.live.snapshot import Snapshot
+from agentdebt.agents.live.snapshot import Snapshot, write_snapshots
 from agentdebt.ledger.attempts import key_of
 from agentdebt.notices import UserError
 from agentdebt.synthetic.endpoint import say
@@ -69,7 +69,7 @@ def test_each_term_changes_the_key():
     assert len(set(keys)) == len(keys) == 19
 
 
-OLD = {"command": "touch new"}
+OLD = {"command": "touch New.java"}
 LIMIT = {"limits": {"minutes": 5}}
 
 
@@ -92,7 +92,7 @@ def test_only_another_try_by_the_same_model_at_the_same_task_is_refused(
     terms = bench.attempt(None, shell(OLD["command"]))["terms"]
     same = {name: terms[name] for name in ("withheld", "system_prompt", "prompt")}
     same |= {"issue": "SHOP-1", "tree": terms["base_tree"]}
-    SNAPSHOT.model_copy(update=same | snapshot).write(tmp_path)
+    write_snapshots(tmp_path, [SNAPSHOT.model_copy(update=same | snapshot)])
     live = {name: MODEL | {"agent": "command"} | model for name, model in models.items()}
     plan = Plan(
         Setup(live=live, attempts=rules, budget={}, ledger=bench.folder), {project: tmp_path}

@@ -236,6 +236,10 @@ def test_paying_again_takes_a_flag_and_keeps_the_earlier_attempts(paid, root):
     (paid / "prompt.yaml").write_text(prompt)
     rules = {"prompt": "prompt.yaml", "limits": {"requests": 1}}
     with serve(edit_a_class) as endpoint:
+        run(paid, write_study(paid, endpoint), ATTEMPTS)
+        write_study(paid, endpoint, attempts={"sampling": {"temperature": 1}})
+        for _ in range(2):  # The second must not take the earlier patches for current.
+            assert "Changed: `temperature` (from 0.0 to 1.0)." in refused(paid, ATTEMPTS)
         write_study(paid, endpoint, attempts=rules)
         output = refused(paid)
         assert "2 finished attempts, such as editor's at kitchen" in output
@@ -246,6 +250,18 @@ def test_paying_again_takes_a_flag_and_keeps_the_earlier_attempts(paid, root):
         run(paid, write_study(paid, endpoint), ATTEMPTS)
         assert set(pd.read_parquet(paid / ATTEMPTS)["outcome"]) == {"finished"}
     assert len(endpoint.requests) == 2
+
+
+def test_asking_for_one_snapshot_gives_the_present_one_and_takes_no_task_away(unpaid):
+    snapshot = PROJECT / "snapshots/example__kitchen-1.json"
+    with serve(None) as endpoint:
+        study = write_study(unpaid, endpoint, sample=None)
+        run(unpaid, study, snapshot)
+        run(unpaid, study, PROJECT / "keys.json")
+        assert len(json.loads((unpaid / PROJECT / "keys.json").read_text())["editor"]) == 8
+        write_study(unpaid, endpoint, sample=None, attempts={"withhold": ["*.txt"]})
+        run(unpaid, study, snapshot)
+    assert json.loads((unpaid / snapshot).read_text())["withheld"] == ["SYNTHETIC-PROJECT.txt"]
 
 
 def test_a_killed_run_loses_only_the_request_in_flight(unpaid, tmp_path, monkeypatch):

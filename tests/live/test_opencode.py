@@ -13,6 +13,7 @@ from agentdebt.synthetic.endpoint import call, refuse, say, turn
 READ = call("read", filePath=CART)
 EDIT = call("edit", filePath=CART, oldString="return 1;", newString="return 2;")
 EDITED = b"-        return 1;\n+        return 2;\n"
+LONG_TEXT = "word " * 60_000
 TOO_LONG = refuse(400, "This model's maximum context length is 128000 tokens.")
 
 
@@ -48,7 +49,7 @@ def test_it_is_told_the_prompt_and_nothing_that_the_project_or_the_models_name_a
 @pytest.mark.parametrize(
     ("ending", "limits", "outcome", "requests"),
     [
-        (say("I was about to", finish="length"), {}, "truncated", 3),
+        (say("I was about to", finish="length"), {"output": 50}, "truncated", 3),
         (say("", finish="content_filter"), {}, "refused", 3),
         (TOO_LONG, {}, "out_of_context", 4),
         (READ, {"requests": 7}, "out_of_requests", 7),
@@ -58,6 +59,7 @@ def test_it_is_told_the_prompt_and_nothing_that_the_project_or_the_models_name_a
 def test_the_agents_failures_are_results_with_the_patch_that_was_left(
     bench, ending, limits, outcome, requests
 ):
+    bench.issue["description"] = LONG_TEXT
     replies = iter([READ, EDIT])
     made = bench.attempt(lambda _: next(replies, ending), limits=limits)
     assert (made["outcome"], made["requests"]) == (outcome, requests)
@@ -65,7 +67,14 @@ def test_the_agents_failures_are_results_with_the_patch_that_was_left(
     assert EDITED in made["patch"]
 
 
+def test_a_model_is_told_what_was_wrong_with_its_tool_call(bench):
+    made = bench.attempt(in_turn(call("browse"), say("Done.", finish="eos")))
+    assert "'browse'" in bench.endpoint.requests[1]["messages"][-1]["content"]
+    assert (made["outcome"], made["requests"]) == ("finished", 2)
+
+
 def test_an_overflow_from_which_it_recovers_is_no_failure(bench):
+    bench.issue["description"] = LONG_TEXT
     replies = iter([READ, TOO_LONG, say("A summary."), READ, EDIT])
     made = bench.attempt(lambda _: next(replies, say("Done.")))
     assert (made["outcome"], made["requests"]) == ("finished", 6)

@@ -26,6 +26,7 @@ def plan(
 ) -> None:
     """Find the tasks, and estimate the attempts still to run. Contacts no model."""
     from agentdebt.agents.live.estimate import Typical
+    from agentdebt.agents.live.snapshot import LISTING
     from agentdebt.cli.results import snapshots_folder, tasks_file
     from agentdebt.cli.views.plan import print_attempts, print_tasks
     from agentdebt.llm.reply import Usage
@@ -35,7 +36,7 @@ def plan(
             raise UserError("--minutes and --megabytes take a number, such as 2.5")
         loaded = read_study(study, config)
         targets = [tasks_file(project) for project in loaded.projects]
-        targets += [snapshots_folder(project) for project in loaded.projects if loaded.live]
+        targets += [snapshots_folder(name) / LISTING for name in loaded.projects if loaded.live]
         _build(study, targets, config)
         print_tasks(loaded)
         if loaded.live:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from agentdebt.agents.live.plan import Plan
 from agentdebt.agents.live.setup import Setup
-from agentdebt.agents.live.snapshot import take_snapshots
+from agentdebt.agents.live.snapshot import take_snapshots, write_snapshots
 from agentdebt.config.load import load_prompt
 from agentdebt.config.schema import Study
 from agentdebt.git.command import GitError
@@ -61,7 +61,7 @@ def patch_statuses(project: str, model: str) -> dict[str, str]:
 @contextmanager
 def present_plan(study: Study, setup: Setup) -> Iterator[Plan]:
     """On fresh snapshots: those in ./results may be of a prompt that has been edited since."""
-    prompt = load_prompt(study)
+    prompt, withhold = load_prompt(study), study.attempts.withhold
     with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:
         folders = {project: Path(scratch, project) for project in study.projects}
         for project, folder in folders.items():
@@ -69,8 +69,7 @@ def present_plan(study: Study, setup: Setup) -> Iterator[Plan]:
             store, tasks = store_of(project), eligible(tasks_of(project))
             issues = ISSUES.stream(_file(ISSUES, project=project))
             with _reading(project):
-                for taken in take_snapshots(store, tasks, issues, prompt, study.attempts.withhold):
-                    taken.write(folder)
+                write_snapshots(folder, take_snapshots(store, tasks, issues, prompt, withhold))
         yield Plan(setup, folders)
 
 

@@ -55,6 +55,7 @@ class CommandModel(LiveModel):
     agent: Literal["command"]
     command: str = Field(min_length=1)
     version: str | None = None
+    failure_statuses: list[Annotated[int, Field(ge=1, le=255)]] = []
     # By name, so that the command, which is part of the ledger's key, holds no path.
     mounts: dict[Variable, StudyPath] = {}
 

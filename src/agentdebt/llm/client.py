@@ -15,7 +15,7 @@ import aiohttp
 
 from agentdebt.config.models import LiveModel, Patience
 from agentdebt.llm.meter import Meter
-from agentdebt.llm.reply import Json, Reply, Usage, estimate_tokens
+from agentdebt.llm.reply import FINISH_REASONS, Json, Reply, Usage, estimate_tokens
 from agentdebt.notices import UserError
 
 # Gets each chunk as it arrives, and returns whether to go on.
@@ -38,17 +38,16 @@ _LONGEST_LINE = 2**24
 class EndpointError(UserError):
     """Never the agent's doing."""
 
+    remedy = "check the endpoint with `agentdebt doctor`"
+
     def __init__(self, problem: str, status: int | None = None, wait: float = 0) -> None:
         super().__init__(problem)
         self.status, self.wait = status, wait
+        self.remedy = _REMEDIES.get(status or 0, self.remedy)
 
     @property
     def may_pass(self) -> bool:
         return self.status in (None, 408, 429) or (self.status or 0) >= 500
-
-    @property
-    def remedy(self) -> str:
-        return _REMEDIES.get(self.status or 0, "check the endpoint with `agentdebt doctor`")
 
 
 class BrokenReplyError(EndpointError):
@@ -148,8 +147,8 @@ class Client:
                 # A chunk with nothing in it is held back, so that the request can still be retried.
                 if listener and reply.message and not await listener(chunk):
                     return
-        if reply.finish_reason in (None, "error", "abort"):
-            raise EndpointError("the endpoint's stream ended before the model had finished")
+        if defect := reply.defect():
+            raise EndpointError(f"the endpoint's stream {defect}")
 
     async def _chunks(self, request: Json) -> AsyncGenerator[Json]:
         streamed = {"stream": True, "stream_options": {"include_usage": True}}
@@ -174,6 +173,11 @@ class Client:
                     code = problem.get("code") if isinstance(problem, dict) else None
                     status = code if isinstance(code, int) else None
                     raise self._error("the endpoint reported an error", problem, status)
+                for choice in chunk.get("choices") or ():
+                    if reason := choice.get("finish_reason"):
+                        if reason not in FINISH_REASONS:
+                            raise self._error("the endpoint broke off its reply", reason)
+                        choice["finish_reason"] = FINISH_REASONS[reason]
                 yield chunk
 
     def _error(self, problem: str, words: object, status: int | None = None) -> EndpointError:

@@ -18,6 +18,11 @@ from agentdebt.llm.transcript import Transcript
 # Any other field could choose another model, or have the provider search the web.
 _AGENTS_OWN = ("messages", "tools", "tool_choice", "parallel_tool_calls", "response_format", "stop")
 _LARGEST_REQUEST = 2**26
+_NEARLY = 0.9
+
+
+class TooLittleRoomError(EndpointError):
+    remedy = "give the server the `context` and `output` of `attempts.limits`, or lower those"
 
 
 class Gateway:
@@ -128,11 +133,15 @@ class Gateway:
         return await answer.finish(reply)
 
     def _check_room(self, request: Json, reply: Reply) -> None:
-        limits = self._rules.limits
-        fits = estimate_tokens(request) < (limits.context - limits.output) / 2
-        if reply.overflow and fits and not self._transcript.requests:
-            raise EndpointError(
-                f"the endpoint has less room than `attempts.limits.context`: {reply.overflow}", 400
+        """A server that is set up too small must not look like an agent that is wasteful."""
+        limits, used = self._rules.limits, reply.used(request)
+        if reply.overflow and estimate_tokens(request) < (limits.context - limits.output) / 2:
+            raise TooLittleRoomError(f"the endpoint refused a short request: {reply.overflow}")
+        early = used.output < _NEARLY * limits.output and used.tokens < _NEARLY * limits.context
+        if reply.finish_reason == "length" and early and not used.estimated:
+            raise TooLittleRoomError(
+                f"the endpoint cut a reply off at {used.input:,} tokens of input and "
+                f"{used.output:,} of output"
             )
 
 

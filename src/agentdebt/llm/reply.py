@@ -11,6 +11,13 @@ Json = dict[str, Any]
 # A stream gives these in pieces. Any other field, such as a tool call's id, may be repeated whole.
 _PIECEWISE = {"content", "reasoning", "reasoning_content", "refusal", "arguments", "text"}
 _CHARACTERS_PER_TOKEN = 4
+# OpenAI's words for other servers'. Any other reason, such as `abort`, is the server's failure.
+FINISH_REASONS = {
+    **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence"), "stop"),
+    **dict.fromkeys(("tool_calls", "function_call", "tool_use"), "tool_calls"),
+    **dict.fromkeys(("length", "max_tokens", "model_length"), "length"),
+    **dict.fromkeys(("content_filter", "sensitive"), "content_filter"),
+}
 
 
 class Usage(NamedTuple):
@@ -60,14 +67,27 @@ class Reply:
             _merge(self.message, choice.get("delta") or {})
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
 
+    def defect(self) -> str | None:
+        """What is wrong with it as a whole reply, that the model cannot have caused."""
+        if not self.finish_reason:
+            return "ended before the model had finished"
+        for call in self.message.get("tool_calls") or ():
+            if call.get("id") is None or (call.get("function") or {}).get("name") is None:
+                return "had a tool call without an id or a name"
+        said = any(part for name, part in self.message.items() if name != "role")
+        generated = said or (self.usage or {}).get("completion_tokens")
+        return None if generated or self.finish_reason == "content_filter" else "had no tokens"
+
     def used(self, request: Json) -> Usage:
         if self.overflow:
             return Usage()
         if not (self.usage and self.usage.get("prompt_tokens")):
             return Usage(estimate_tokens(request), 0, estimate_tokens(self.message), True)
         cached = (self.usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-        output = self.usage.get("completion_tokens")
-        return Usage(self.usage["prompt_tokens"], cached or 0, output or 0)
+        given = self.usage["prompt_tokens"]
+        # Some servers count reasoning only in the total.
+        rest = (self.usage.get("total_tokens") or 0) - given
+        return Usage(given, cached or 0, max(self.usage.get("completion_tokens") or 0, rest))
 
 
 def _merge(whole: Json, delta: Json) -> None:

@@ -14,7 +14,8 @@ from agentdebt.llm.reply import Json, Reply, Usage
 
 class Transcript:
     def __init__(self, file: Path) -> None:
-        self._file, self._size = file, 0
+        self._file = file
+        self._size = self._size_before_last = 0
         self._previous: Json = {"messages": []}
         self.requests = 0
         self.usage = Usage()
@@ -50,9 +51,15 @@ class Transcript:
         with self._file.open("ab") as stream:
             stream.truncate(self._size)
 
+    def doubt_the_last(self) -> None:
+        """If that reply caused a failure, recalling it would cause the same one on every run."""
+        if self.requests:
+            self._size = self._size_before_last
+            self.drop_the_rest()
+
     def _count(self, request: Json, reply: Reply, line: bytes) -> None:
         self._previous, self.last = request, reply
-        self._size += len(line)
+        self._size_before_last, self._size = self._size, self._size + len(line)
         self.requests += 1
         self.usage = self.usage.plus(reply.used(request))
 

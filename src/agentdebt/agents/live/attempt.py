@@ -87,6 +87,10 @@ class _Attempt:
                 furthest = max(furthest, transcript.requests)
                 if failures > patience.retries:
                     raise
+            except (AgentError, EndpointError) as error:
+                if isinstance(error, AgentError) or error.status in (400, 422):
+                    transcript.doubt_the_last()
+                raise
             time.sleep(patience.wait(failures - 1))
 
     def _try(self, sandbox: Sandbox, transcript: Transcript) -> dict[str, Any]:
@@ -97,15 +101,15 @@ class _Attempt:
             launch = self._agent.prepare(sandbox, snapshot)
             ending = asyncio.run(self._let_it_work(sandbox, launch, listening, transcript))
         changed = copy.collect()
-        if not transcript.requests and changed.tree == snapshot.tree:
-            refused = f" (the gateway refused {ending.refused})" if ending.refused else ""
-            raise self._error(f"the agent changed nothing and never reached the model{refused}")
-        outcome = ending.limit or self._outcome(ending.status, transcript.last)
+        if not (transcript.requests or self._store.changes(snapshot.tree, changed.tree, ".java")):
+            raise self._error("the agent changed no Java and never reached the model", ending)
+        outcome = ending.limit or self._outcome(ending, transcript.last)
         transcript.drop_the_rest()
         usage, prices = transcript.usage, self._model.prices
         return changed._asdict() | {
             "outcome": outcome,
             "exit_status": None if ending.limit else ending.status,
+            "refused_request": ending.refused,
             "sealed": self._rules.sealed,
             "requests": transcript.requests,
             "input_tokens": usage.input,
@@ -130,16 +134,18 @@ class _Attempt:
                 limit = await gateway.close()
                 return _Ending(await ended, limit, gateway.seconds, gateway.refused)
 
-    def _outcome(self, status: int, last: Reply | None) -> str:
-        well = self._agent.ended_well(status, last, self._output)
+    def _outcome(self, ending: _Ending, last: Reply | None) -> str:
+        well = self._agent.ended_well(ending.status, last, self._output)
         if well is None:
-            raise self._error(f"the agent stopped early, with status {status}")
+            raise self._error(f"the agent stopped early, with status {ending.status}", ending)
         if last and last.overflow:
             return "out_of_context"
         reason = last.finish_reason if last else None
         return _BY_FINISH_REASON.get(reason or "", "finished" if well else "failed")
 
-    def _error(self, problem: str) -> AgentError:
+    def _error(self, problem: str, ending: _Ending) -> AgentError:
+        if ending.refused:
+            problem += f" (the gateway refused {ending.refused})"
         with self._output.open("rb") as stream:
             stream.seek(max(0, self._output.stat().st_size - _LAST_WORDS))
             words = " ".join(stream.read().decode(errors="replace").split())

@@ -8,8 +8,8 @@ from agentdebt.agents.live.snapshot import Snapshot
 from agentdebt.config.models import CommandModel
 from agentdebt.llm.reply import Json, Reply
 
-# A shell's statuses for a program that cannot be run, is not found, or was killed by a signal.
-_NOT_ITS_OWN = range(126, 160)
+# The higher ones are a shell's, for a program that is not found, or was killed by a signal.
+_OWN_STATUSES = range(1, 126)
 
 
 class Command:
@@ -37,6 +37,9 @@ class Command:
         return request
 
     def ended_well(self, status: int, last: Reply | None, output: Path) -> bool | None:
-        if status < 0 or status in _NOT_ITS_OWN or (status and last is None):
-            return None
-        return status == 0
+        if status == 0:
+            return True
+        # Any other status may be a missing library as well as an agent that gives up.
+        cut_short = last and (last.overflow or last.finish_reason in ("length", "content_filter"))
+        own = status in self._model.failure_statuses or (cut_short and status in _OWN_STATUSES)
+        return False if own else None

@@ -104,8 +104,9 @@ class OpenCode:
                 }
             },
             # Nothing is left at `ask`. An agent that repeats itself runs into the limits.
+            # `invalid` is how it tells a model what was wrong with a tool call.
             "permission": {"*": "deny"}
-            | dict.fromkeys([*self.terms["tools"], "doom_loop"], "allow")
+            | dict.fromkeys([*self.terms["tools"], "doom_loop", "invalid"], "allow")
             | {"external_directory": "deny"},
             # From a file, since it would expand {env:...} in a prompt given here.
             "agent": {"build": {"prompt": "{file:./system.txt}"}},

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agentdebt.agents.live.setup import Setup
-from agentdebt.agents.live.snapshot import Snapshot
+from agentdebt.agents.live.snapshot import Snapshot, read_snapshots
 from agentdebt.ledger.attempts import AttemptLedger, key_of
 from agentdebt.notices import UserError
 
@@ -45,9 +45,7 @@ class Plan:
         )
 
     def _of_project(self, project: str) -> Iterator[Planned]:
-        folder = self._snapshots[project]
-        for file in sorted(folder.glob("*.json")):
-            snapshot = Snapshot.read(folder, file.stem)
+        for snapshot in read_snapshots(self._snapshots[project]):
             for name in self._setup.live:
                 key = key_of(self._setup.terms(name, snapshot))
                 yield Planned(project, snapshot.issue, name, key, key in self._stored)

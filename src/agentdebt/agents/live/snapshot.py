@@ -10,6 +10,9 @@ from pydantic import BaseModel
 from agentdebt.config.prompt import Prompt
 from agentdebt.git.command import readable
 from agentdebt.git.store import Store
+from agentdebt.notices import UserError
+
+LISTING = "issues.txt"  # beside a project's snapshots
 
 # Files and folders that instruct or configure one agent or another, wherever they lie.
 WITHHELD = (
@@ -32,10 +35,30 @@ class Snapshot(BaseModel):
 
     @classmethod
     def read(cls, folder: Path, issue: str) -> Self:
-        return cls.model_validate_json((folder / f"{issue}.json").read_bytes())
+        try:
+            return cls.model_validate_json((folder / f"{issue}.json").read_bytes())
+        except (OSError, ValueError):
+            raise UserError(
+                f"{folder}/{issue}.json is missing or damaged; delete that folder, and run again"
+            ) from None
 
     def write(self, folder: Path) -> None:
         (folder / f"{self.issue}.json").write_text(self.model_dump_json(indent=2), encoding="utf-8")
+
+
+def write_snapshots(folder: Path, snapshots: Iterable[Snapshot]) -> None:
+    """In place of those that the folder has."""
+    for earlier in folder.glob("*.json"):
+        earlier.unlink()
+    issues = []
+    for snapshot in snapshots:
+        snapshot.write(folder)
+        issues.append(f"{snapshot.issue}\n")
+    (folder / LISTING).write_text("".join(issues))
+
+
+def read_snapshots(folder: Path) -> Iterator[Snapshot]:
+    return (Snapshot.read(folder, issue) for issue in (folder / LISTING).read_text().split())
 
 
 def withholding(more: Sequence[str]) -> re.Pattern[bytes]:
