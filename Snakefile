@@ -29,6 +29,8 @@ rule all:
         every(KEYS) if STUDY.live else [],
         expand(PREDICTIONS, model=STUDY.recorded),
         rules.report.input,
+    message:
+        "All is up to date"
 
 
 onstart:
