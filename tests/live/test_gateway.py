@@ -245,6 +245,20 @@ def test_a_spent_budget_pauses_an_attempt_and_a_larger_one_resumes_it(bench):
     assert made["requests"] == 4
 
 
+def test_a_crash_while_replies_are_recalled_loses_none_of_them(bench, tmp_path):
+    (tmp_path / "switch").mkdir()
+    agent = AGENT | {"mounts": AGENT["mounts"] | {"SWITCH": tmp_path / "switch"}}
+    steps = [say('if test -e "$SWITCH/on"; then kill -KILL $PPID; fi'), WORK, WORK]
+    with pytest.raises(UserError, match="401"):
+        bench.attempt(in_turn(*steps, refuse(401, "No")), agent)
+    (tmp_path / "switch/on").touch()
+    with pytest.raises(UserError, match="status 137"):
+        bench.attempt(in_turn(*steps, DONE), agent)
+    (tmp_path / "switch/on").unlink()
+    bench.attempt(in_turn(*steps, DONE), agent)
+    assert [turn(request) for request in bench.endpoint.requests] == [3]
+
+
 def test_an_agent_that_asks_otherwise_after_a_failure_gets_new_replies(bench):
     random = say("cat /proc/sys/kernel/random/uuid")
     with pytest.raises(UserError, match="401"):

@@ -53,7 +53,7 @@ class Transcript:
 
     def doubt_the_last(self) -> None:
         """If that reply caused a failure, recalling it would cause the same one on every run."""
-        if self.requests:
+        if self._size == self._file.stat().st_size:  # An earlier try got past any other.
             self._size = self._size_before_last
             self.drop_the_rest()
 
