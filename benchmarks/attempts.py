@@ -73,7 +73,7 @@ def measure(
     ours, theirs = (whole - idle - theirs) / len(fixes), theirs / len(fixes)
     print(
         f"  {len(endpoint.requests) / len(fixes):2.0f} requests: harness {ours:.2f} s, OpenCode "
-        f"{theirs:.2f} s, ratio {ours / theirs:.2f} (target: under {TARGET})"
+        f"{theirs:.2f} s, ratio {ours / theirs:.3f} (target: under {TARGET})"
     )
 
 
