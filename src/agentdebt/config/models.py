@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from agentdebt.config.section import Section, Site, StudyPath, UnknownKeyError, Variable
+from agentdebt.config.section import Section, Site, StudyPath, Variable, refuse_unknown_keys
 
 
 def split_repetition(name: str) -> tuple[str, int]:
@@ -81,9 +81,7 @@ def _kind_of_agent(given: Any, info: ValidationInfo) -> Any:
     agent = str(keys.get("agent")).lower()
     if kind := _AGENTS.get(agent):
         return kind.model_validate(keys | {"agent": agent}, context=info.context)
-    known = list(dict.fromkeys(key for kind in _AGENTS.values() for key in kind.model_fields))
-    if unknown := [key for key in keys if key not in known]:
-        raise UnknownKeyError(unknown[0], known)
+    refuse_unknown_keys(given, *_AGENTS.values())
     raise ValueError(f"give `agent`, as one of {', '.join(_AGENTS)}")
 
 

@@ -20,7 +20,7 @@ from agentdebt.config.models import (
     RecordedModel,
     split_repetition,
 )
-from agentdebt.config.section import AddressOrPath, Name, Section, StudyPath, UnknownKeyError
+from agentdebt.config.section import AddressOrPath, Name, Section, StudyPath, refuse_unknown_keys
 from agentdebt.config.trackers import GitHub, Jira
 
 HUMAN = "human"
@@ -36,9 +36,7 @@ def _source_of_issues(given: Any, info: ValidationInfo) -> Section:
     named = [key for key in keys if key in _SOURCES]
     if len(named) == 1:
         return _SOURCES[named[0]].model_validate(given, context=info.context)
-    known = [key for source in _SOURCES.values() for key in source.model_fields]
-    if unknown := [key for key in keys if key not in known]:
-        raise UnknownKeyError(unknown[0], list(dict.fromkeys(known)))
+    refuse_unknown_keys(given, *_SOURCES.values())
     raise ValueError("give exactly one of `file: PATH`, `jira: ADDRESS` and `github: OWNER/NAME`")
 
 

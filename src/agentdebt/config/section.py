@@ -64,10 +64,16 @@ class Section(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         # Before the fields, so that a misspelt key is not reported as a missing one.
-        for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                raise UnknownKeyError(key, list(cls.model_fields))
+        refuse_unknown_keys(given, cls)
         return given
+
+
+def refuse_unknown_keys(given: Any, *sections: type[Section]) -> None:
+    """Those that none of the sections has."""
+    known = list(dict.fromkeys(key for section in sections for key in section.model_fields))
+    for key in given if isinstance(given, dict) else ():
+        if key not in known:
+            raise UnknownKeyError(key, known)
 
 
 class UnknownKeyError(ValueError):

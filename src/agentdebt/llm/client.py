@@ -159,13 +159,12 @@ class Client:
         ) as response:
             if response.status != 200:
                 wait = response.headers.get("Retry-After", "")
-                error = self._error(
+                raise self._error(
                     f"the endpoint answered {response.status}",
                     await response.text(errors="replace"),
                     response.status,
+                    int(wait) if wait.isdecimal() else 0,
                 )
-                error.wait = int(wait) if wait.isdecimal() else 0
-                raise error
             async for data in _events(response.content):
                 chunk = json.loads(data)
                 # An endpoint that has sent its headers can only fail inside the stream.
@@ -180,10 +179,12 @@ class Client:
                         choice["finish_reason"] = FINISH_REASONS[reason]
                 yield chunk
 
-    def _error(self, problem: str, words: object, status: int | None = None) -> EndpointError:
+    def _error(
+        self, problem: str, words: object, status: int | None = None, wait: float = 0
+    ) -> EndpointError:
         told = " ".join(str(words).split())
         told = told.replace(self._key, "[the key]") if self._key else told
-        return EndpointError(f"{problem} ({told[:500]})", status)
+        return EndpointError(f"{problem} ({told[:500]})", status, wait)
 
 
 def _proxy(address: str) -> str | None:

@@ -6,10 +6,6 @@ from agentdebt.llm.reply import Usage
 from agentdebt.notices import UserError
 
 
-class BudgetError(UserError):
-    pass
-
-
 class Meter:
     def __init__(self, spending: Spending, budget: Budget, prices: Prices | None) -> None:
         self._spending, self._budget, self._prices = spending, budget, prices
@@ -19,7 +15,7 @@ class Meter:
         total = self._spending.total()
         for name, limit in self._budget:
             if limit is not None and getattr(total, name) >= limit:
-                raise BudgetError(
+                raise UserError(
                     f"the budget (`{name}`: {limit:,}) is spent; raise it and run again, which "
                     "goes on where the attempts stopped, or report on the finished ones with "
                     "`--config pay=never`"
