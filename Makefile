@@ -35,6 +35,7 @@ bench: .venv/.development
 	$(BIN)/python benchmarks/planning.py
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/aftermath.py
+	$(BIN)/python benchmarks/retrieval.py
 
 docs: .venv/.runtime
 	$(BIN)/python -m agentdebt.tables.dictionary > docs/tables.md
@@ -43,7 +44,7 @@ docs: .venv/.runtime
 # Needs uv. Keeps the versions already locked, where they still fit.
 COMPILE := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate -q
 lock:
-	$(COMPILE) --extra dev -o requirements-dev.lock
+	$(COMPILE) --extra dev --extra review -o requirements-dev.lock
 	$(COMPILE) -c requirements-dev.lock -o requirements.lock
 
 # Every job starts a Python, so bytecode matters. Pip would compile on one core, tests and all.

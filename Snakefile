@@ -21,6 +21,8 @@ include: "rules/cases.smk"
 include: "rules/audit.smk"
 include: "rules/field.smk"
 include: "rules/pairs.smk"
+include: "rules/review.smk"
+include: "rules/review_evaluation.smk"
 include: "rules/report.smk"
 include: "rules/on_request.smk"
 include: "rules/states.smk"
@@ -54,6 +56,7 @@ rule all:
         # further down are there: the next run would pass off the earlier report as current.
         replay_results() if STUDY.projects else [],
         pairs_results if FIELD else [],
+        review_results if REVIEW else [],
     message:
         "All is up to date"
 

@@ -13,7 +13,6 @@ BATCH = "results/batches/{model}/{batch}.tsv"
 
 def plan_settings(wildcards):
     from agentdebt.agents.live.setup import Setup
-    from agentdebt.ledger.spending import Spending
 
     setup = Setup.of(STUDY)
     return {

@@ -12,6 +12,7 @@ localrules:
     field_download,
     field_index,
     field_fetch,
+    review_fetch,
 
 
 # After this, no job needs the internet, unless a model's endpoint lies there.
@@ -25,6 +26,7 @@ rule fetch:
             if not isinstance(project.issues, IssuesFile)
         ],
         field_downloads(),
+        REVIEW_FETCHED if REVIEW else [],
         rules.install_pmd.output if STUDY.projects and "pmd" in STUDY.analyzers else [],
         rules.install_agents.output if STUDY.live else [],
         expand(rules.scanner.output, analyzer=STUDY.scanners),

@@ -13,6 +13,7 @@ from agentdebt.config.load import load_prompt, load_study
 from agentdebt.config.schema import HUMAN
 from agentdebt.config.section import NAME, is_address
 from agentdebt.git.clone import fingerprint
+from agentdebt.ledger.spending import Spending
 
 ROOT = Path(workflow.basedir)
 
@@ -41,6 +42,14 @@ ENTITY_METRICS = f"{PROJECT}/entity_metrics/{{analyzer}}/{{model}}.parquet"
 FINDINGS = f"{PROJECT}/findings/{{analyzer}}/{{model}}.parquet"
 CATALOGUE = ROOT / "resources/metrics.csv"
 FACTS = "resources/cache/facts/{project}"
+# For a rule that asks a model single questions.
+PAYING = {
+    "budget": STUDY.budget.model_dump(),
+    "ledger": lambda _: str(STUDY.ledger),
+    "pay": PAY,
+    # Then its answers are what the ledger holds, to which another run may have added.
+    "spent": lambda _: Spending(STUDY.ledger).total() if PAY == "never" else None,
+}
 
 
 def one_of(names):
@@ -135,6 +144,8 @@ def remove_obsolete_tables():
     for name, key in (("verdicts", "judge"), ("pair_labels", "calibration")):
         if STUDY.field and not getattr(STUDY.field, key):
             Path(f"results/field/{name}.parquet").unlink(missing_ok=True)
+    if STUDY.review:
+        remove_obsolete_reviews()
 
 
 def forget_failed_jobs():
@@ -147,6 +158,6 @@ def forget_failed_jobs():
 
 def announce_report():
     pages = {Path(page) for job in workflow.dag.jobs if (page := job.output.get("page"))}
-    widest = (Path(f"results/{name}.html") for name in ("report", "pairs", "field"))
+    widest = (Path(f"results/{name}.html") for name in ("report", "review", "pairs", "field"))
     if page := next((page for page in widest if page in pages), None):
         print(f"The report is at {page.absolute()}", file=sys.stderr)

@@ -63,7 +63,7 @@ def field_results(wildcards, report=True):
     parts = expand(rules.field_measure.output, part=FIELD_PARTS)
     results = [*fetched, *parts, *rules.field_compare.output]
     # The whole report has the pairs too, and this target pays for nothing.
-    is_whole = report and not (STUDY.projects or FIELD.judge)
+    is_whole = report and not (STUDY.projects or STUDY.review or FIELD.judge)
     return [*results, "results/field.html", *(pairs_results(wildcards) if is_whole else [])]
 
 
@@ -164,8 +164,8 @@ if FIELD:
             **rules.field_compare.output,
         output:
             section="results/field/section.html",
-            figures=gathered("results/field/figures", "svg|pdf", "Field: figures", "field"),
-            paper=gathered("results/field/paper", "csv|tex", "Field: tables", "field"),
+            figures=gathered("results/field/figures", "svg|pdf", "Field: figures", "part"),
+            paper=gathered("results/field/paper", "csv|tex", "Field: tables", "part"),
         resources:
             **needs(gb=4, minutes=15),
         params:

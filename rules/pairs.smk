@@ -7,7 +7,7 @@ def pairs_results(wildcards):
     results = [*field_results(wildcards, report=False), "results/pairs.html"]
     results += [*expand(rules.pairs_rule.output, part=FIELD_PARTS), *rules.pairs_compare.output]
     results += [file for files in PAIRS_GIVEN.values() for file in files]
-    return results + ["results/report.html"] * (not STUDY.projects)
+    return results + ["results/report.html"] * (not (STUDY.projects or STUDY.review))
 
 
 rule pairs:
@@ -56,12 +56,8 @@ if FIELD:
             resources:
                 **needs(gb=4, minutes=720),
             params:
+                **PAYING,
                 judge=lambda _: FIELD.judge.model_dump(),
-                budget=STUDY.budget.model_dump(),
-                ledger=lambda _: str(STUDY.ledger),
-                pay=PAY,
-                # Then the verdicts are what the ledger holds, to which another run may have added.
-                spent=lambda _: Spending(STUDY.ledger).total() if PAY == "never" else None,
             message:
                 "Asking the judge"
             script:
@@ -119,8 +115,8 @@ if FIELD:
             repositories=rules.field_compare.output.repositories,
         output:
             section="results/field/pairs/section.html",
-            figures=gathered("results/field/pairs/figures", "svg|pdf", "Pairs: figures", "field"),
-            paper=gathered("results/field/pairs/paper", "csv|tex", "Pairs: tables", "field"),
+            figures=gathered("results/field/pairs/figures", "svg|pdf", "Pairs: figures", "part"),
+            paper=gathered("results/field/pairs/paper", "csv|tex", "Pairs: tables", "part"),
         resources:
             **needs(gb=4, minutes=15),
         params:
@@ -130,27 +126,3 @@ if FIELD:
             "Writing the report on pairs"
         script:
             "../scripts/pairs_report.py"
-
-    SECTIONS = {
-        "field": [rules.field_report.output.section],
-        "pairs": [rules.pairs_report.output.section],
-    }
-    SECTIONS["report"] = [*SECTIONS["field"], *SECTIONS["pairs"]]
-
-    # Beside Replay, its report repeats both sections.
-    rule page:
-        input:
-            sections=lambda wildcards: SECTIONS[wildcards.page],
-            repositories=rules.field_compare.output.repositories,
-        output:
-            page=report("results/{page}.html", caption="captions/field_page.rst", category="Report"),
-        wildcard_constraints:
-            page="field|pairs" if STUDY.projects else "field|pairs|report",
-        resources:
-            **needs(gb=2, minutes=15),
-        params:
-            title=lambda _: STUDY.title,
-        message:
-            "Writing {output}"
-        script:
-            "../scripts/page.py"

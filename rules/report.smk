@@ -1,5 +1,41 @@
 # The page, its figures and the files for a paper, from the tables alone.
 
+SECTIONS = {}
+if FIELD:
+    SECTIONS["field"] = rules.field_report.output.section
+    SECTIONS["pairs"] = rules.pairs_report.output.section
+if REVIEW:
+    SECTIONS["review"] = rules.review_report.output.section
+
+
+def sections_of(wildcards):
+    """With the tables that say whether their data are synthetic."""
+    names = [name for name in SECTIONS if wildcards.page in (name, "report")]
+    return {
+        "sections": [SECTIONS[name] for name in names],
+        "repositories": [rules.field_compare.output.repositories] if {*names} - {"review"} else [],
+        "comments": [REVIEWER[0]] if "review" in names else [],
+    }
+
+
+# Beside Replay, its report repeats these sections.
+rule page:
+    input:
+        unpack(sections_of),
+    output:
+        page=report("results/{page}.html", caption="captions/sections.rst", category="Report"),
+    wildcard_constraints:
+        page=one_of([*SECTIONS, *["report"] * (not STUDY.projects)]),
+    resources:
+        **needs(gb=2, minutes=15),
+    params:
+        title=lambda _: STUDY.title,
+    message:
+        "Writing {output}"
+    script:
+        "../scripts/page.py"
+
+
 if STUDY.projects:
 
     rule report:
@@ -14,7 +50,7 @@ if STUDY.projects:
             sample=rules.sample.output.sample if STUDY.sample else [],
             stability=rules.stability.output if STUDY.repeats else [],
             catalogue=CATALOGUE,
-            field=SECTIONS["report"] if FIELD else [],
+            sections=list(SECTIONS.values()),
         output:
             page=report("results/report.html", caption="captions/page.rst", category="Report"),
             figures=gathered("results/figures", "svg|pdf", "Figures", "exhibit"),
@@ -26,6 +62,7 @@ if STUDY.projects:
             | MODELS_AND_ANALYZERS
             | {"sampled": bool(STUDY.sample), "repeated": bool(STUDY.repeats)}
             | {"audited": bool(STUDY.audit)},
+            sections=list(SECTIONS),
         message:
             "Writing the report"
         script:

@@ -6,11 +6,13 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt.report.rendering import read_sections, write_page
 from agentdebt.tables.field import REPOSITORIES
+from agentdebt.tables.review import COMMENTS
 
 snakemake: Snakemake
 
 given = snakemake.input
-synthetic = any(row["synthetic"] for row in REPOSITORIES.rows(given.repositories))
+tables = (REPOSITORIES, given.repositories), (COMMENTS, given.comments)
+synthetic = any(own.gather(files, None, ["synthetic"])["synthetic"].any() for own, files in tables)
 write_page(
     Path(snakemake.output.page), snakemake.params.title, synthetic, read_sections(given.sections)
 )

@@ -12,4 +12,6 @@ snakemake: Snakemake
 
 page = Path(snakemake.output.page)
 results = read_results(page.parent, Path(snakemake.input.catalogue), **snakemake.params.study)
-write_report(results, page, Path(snakemake.output.figures), read_sections(snakemake.input.field))
+texts = (read_sections([file]) for file in snakemake.input.sections)
+others = dict(zip(snakemake.params.sections, texts, strict=True))
+write_report(results, page, Path(snakemake.output.figures), others)

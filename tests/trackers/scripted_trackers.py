@@ -90,7 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
         if event not in ("drop", "hang"):
             self._send(event if isinstance(event, Answer) else tracker.answer(request), event)
 
-    do_POST = do_GET
+    do_POST = do_PUT = do_GET
 
     def _send(self, answer, event):
         body = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()

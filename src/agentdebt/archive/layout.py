@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from agentdebt.config.schema import Study
-from agentdebt.tables import audit, field, findings, pairs, stages
+from agentdebt.tables import audit, field, findings, pairs, review, stages
 from agentdebt.tables.dictionary import all_tables
 from agentdebt.tables.protocol import PROTOCOL
 from agentdebt.tables.table import Table
@@ -30,6 +30,9 @@ _SOURCES = (
     *(stages.POPULATION, stages.STRATA, stages.PREDICTIONS, stages.TEST_RESULTS, PROTOCOL),
     *(field.MEASURED_PART, field.SIGHTINGS_PART, field.REPOSITORIES_PART),
     *(pairs.RULED_PART, pairs.VERDICTS, pairs.PAIR_LABELS),
+    # And all that rests on embeddings, whose last digits depend on the processor.
+    *(review.CORPUS, review.INTAKE, review.COMMENTS, review.FOLDS, review.CASES, review.PARTS),
+    *(review.LEAKS, review.ANSWERS, review.JUDGED, review.RATINGS),
 )
 
 
@@ -61,6 +64,9 @@ def results_of(study: Study) -> Iterator[Result]:
             "model": models.get(table.path, study.authors),
             "part": study.field.parts if study.field else (),
         }
+        if study.review and table.path.startswith("review/"):
+            ks = list(map(str, study.review.ks))
+            values |= {"model": study.review.models, "k": ks, "split": review.SPLITS}
         wildcards = [name for name in values if f"{{{name}}}" in table.path]
         for chosen in product(*(values[name] for name in wildcards)):
             yield Result(table, dict(zip(wildcards, chosen, strict=True)))
@@ -68,9 +74,16 @@ def results_of(study: Study) -> Iterator[Result]:
 
 def _unwritten(study: Study) -> Iterator[Table]:
     yield stages.STATES
+    sections = {"field": study.field, "review": study.review}
     for table in all_tables():
-        if not (study.field if table.path.startswith("field/") else study.projects):
+        if not sections.get(table.path.partition("/")[0], study.projects):
             yield table
+    if study.review and not study.review.models:
+        yield from review.EVALUATION
+    if study.review and not study.review.judge:
+        yield review.JUDGED
+    if study.review and not study.review.calibration:
+        yield review.RATINGS
     if study.field and not study.field.judge:
         yield pairs.VERDICTS
     if study.field and not study.field.calibration:

@@ -32,6 +32,7 @@ from agentdebt.tables.field import REPOSITORIES
 from agentdebt.tables.findings import PROJECTS
 from agentdebt.tables.glossary import glossary
 from agentdebt.tables.protocol import PROTOCOL
+from agentdebt.tables.review import CORPUS
 from agentdebt.tables.table import Row, Table
 
 Members = Iterator[tuple[str, Path]]
@@ -122,7 +123,8 @@ class _Packer:
         yield self._text("METRICS.md", f"{glossary(WORKFLOW / 'resources/metrics.csv')}\n")
 
     def _metadata(self, others: list[str]) -> Members:
-        tables = (r.table for r in results_of(self._study) if r.table in (PROJECTS, REPOSITORIES))
+        labelled = PROJECTS, REPOSITORIES, CORPUS
+        tables = (result.table for result in results_of(self._study) if result.table in labelled)
         synthetic = any(row["synthetic"] for table in tables for row in _rows(table))
         for name, content in describe(self._study, others, synthetic).items():
             yield self._text(name, content)

@@ -17,6 +17,7 @@ from agentdebt.config.exports import IssuesFile
 from agentdebt.config.field import FieldStudy
 from agentdebt.config.licensed import Brought
 from agentdebt.config.models import CommandModel, Model, RecordedModel, Serve
+from agentdebt.config.review import CorpusFile, Prompted, ReviewStudy
 from agentdebt.config.samples import Size
 from agentdebt.config.schema import Project, Study
 from agentdebt.config.trackers import GITHUB_API
@@ -41,6 +42,8 @@ def published(study: Study) -> dict[str, Any]:
         content["models"] = {name: _model(model) for name, model in study.models.items()}
     if study.field:
         content["field"] = _field(study.field, _public_address)
+    if study.review:
+        content["review"] = _review(study.review, named=study.review.api == GITHUB_API)
     if study.live:
         terms = study.attempts.model_dump(exclude={"prompt", "patience"})
         content |= {"repetitions": study.repetitions, "attempts": terms | {"prompt": layout.PROMPT}}
@@ -77,6 +80,8 @@ def replica(archived: Study, unpacked: Path) -> dict[str, Any]:
         }
     if archived.field:
         content["field"] = _field(archived.field, lambda _: WITHHELD)
+    if archived.review:
+        content["review"] = _review(archived.review, named=False)
     return content | {"archive": {"unpacked": str(unpacked)}}
 
 
@@ -154,6 +159,27 @@ def _field(field: FieldStudy, shown: Callable[[str], str]) -> dict[str, Any]:
     content |= {key: shown(place) for key, place in places.items() if place}
     is_public = field.api == GITHUB_API and shown(GITHUB_API) != WITHHELD
     return content | {"api": field.api and (GITHUB_API if is_public else _NO_SITE)}
+
+
+def _review(review: ReviewStudy, named: bool) -> dict[str, Any]:
+    """`named` keeps its sources on GitHub."""
+    plain = {"since", "labeller", "router", "routing", "k", "depths", "test", "seed"}
+    content = review.model_dump(mode="json", include=plain)
+    content["corpus"] = [
+        own.model_dump()
+        if named and not isinstance(own, CorpusFile)
+        else own.model_dump(include={"model_labelled"}) | {"file": WITHHELD}
+        for own in review.corpus
+    ]
+
+    def asked(model: Prompted) -> dict[str, Any]:
+        terms = {"model", "temperature", "context", "output", "seconds"}
+        return model.model_dump(include=terms) | {"endpoint": _NO_SITE}
+
+    content["models"] = {name: asked(model) for name, model in review.models.items()}
+    if own := review.calibration:
+        content["calibration"] = _size(own) | {"raters": len(own.raters), "seed": own.seed}
+    return content | ({"judge": asked(review.judge)} if review.judge else {})
 
 
 def _public_address(repository: str) -> str:

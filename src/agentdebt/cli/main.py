@@ -16,6 +16,7 @@ from agentdebt.cli.pairs import pairs
 from agentdebt.cli.plan import plan
 from agentdebt.cli.refresh import refresh
 from agentdebt.cli.replicate import replicate
+from agentdebt.cli.review import review, serve
 from agentdebt.cli.status import status
 from agentdebt.cli.upload import upload
 from agentdebt.cli.workflow import snakemake_command
@@ -56,6 +57,8 @@ app.command()(init)
 app.command()(doctor)
 app.command()(plan)
 app.command()(pairs)
+app.command()(review)
+app.command()(serve)
 app.command()(freeze)
 app.command()(status)
 app.command()(export)

@@ -9,6 +9,7 @@ import typer
 from agentdebt.cli.arguments import Overrides, StudyFile, read_study
 from agentdebt.cli.workflow import build
 from agentdebt.config.field import Judge
+from agentdebt.config.review import ReviewStudy
 from agentdebt.notices import UserError, exit_on_user_error
 
 _ASSUMED = "Assumed of an attempt, while its model has finished too few"
@@ -36,6 +37,8 @@ def plan(
         loaded = read_study(study, config)
         if judge := loaded.field and loaded.field.judge:
             _plan_judging(study, judge, config)
+        if reviewing := loaded.review and loaded.review.models:
+            _plan_reviewing(study, loaded.review, config)
         if not loaded.projects:
             print("The study has no projects, and so no tasks or attempts.")
             return
@@ -46,7 +49,7 @@ def plan(
         if loaded.live:
             assumed = Typical(Usage(input_tokens, 0, output_tokens), minutes * 60, megabytes)
             print_attempts(loaded, assumed, jobs)
-        elif not judge:
+        elif not (judge or reviewing):
             print("The study has no live model, so a run pays for nothing.")
 
 
@@ -60,3 +63,16 @@ def _plan_judging(study: Path, judge: Judge, config: list[str] | None) -> None:
         f"The judge takes up to {requests:,} requests in all, each with up to "
         f"{judge.characters:,} characters of a diff. Those in the ledger are not made again."
     )
+
+
+def _plan_reviewing(study: Path, review: ReviewStudy, config: list[str] | None) -> None:
+    from agentdebt.tables.review import CASES
+
+    build(study, [table := Path("results", CASES.path)], config)
+    cases = len(CASES.frame(table, ["id"]))
+    print(f"Review tests {cases:,} comments. Requests that are in the ledger are not made again.")
+    for name, model in review.asked.items():
+        requests = cases * len(review.ks) * (len(review.models) if model is review.judge else 1)
+        print(
+            f"review.{name}: up to {requests:,} requests, of up to {model.context:,} tokens each."
+        )

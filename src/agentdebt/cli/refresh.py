@@ -19,7 +19,8 @@ _LOCAL = "its issues come from a local file, so there is nothing to fetch"
 def refresh(
     study: Annotated[Path, typer.Argument(help="A study file.")],
     projects: Annotated[
-        list[str] | None, typer.Argument(help="Or the Field study's repositories. By default, all.")
+        list[str] | None,
+        typer.Argument(help="Or Field's repositories, or `review`. By default, all."),
     ] = None,
 ) -> None:
     """Make the next run fetch issues and pull requests again. The ledger keeps the earlier ones."""
@@ -27,19 +28,23 @@ def refresh(
         loaded = load_study(study)
         ledger, field = loaded.ledger.absolute(), loaded.field
         parts = field.parts if field else {}
-        if unknown := [name for name in projects or [] if name not in loaded.projects | parts]:
+        known = [*(loaded.projects | parts | ({"review": None} if loaded.review else {}))]
+        if unknown := [name for name in projects or [] if name not in known]:
             raise UserError(
-                f"{study} has no project `{unknown[0]}`; its projects are "
-                f"{', '.join(loaded.projects | parts)}"
+                f"{study} has no project `{unknown[0]}`; its projects are {', '.join(known)}"
             )
         start_once = cache(partial(_start_anew, ledger))  # A source may be shared.
-        for name in projects or loaded.projects | parts:
+        for name in projects or known:
             if name in loaded.projects:
                 source = _source(loaded.projects[name])
                 print(f"{name}: {_of_issues(*start_once(source)) if source else _LOCAL}")
             if field and name in parts:
                 started = [start_once(source) for source in field.fetched_for(name)]
                 outcome = "the next run fetches it anew" if started else "it is only read locally"
+                print(f"{name}: {outcome}")
+            if loaded.review and name == "review":
+                started = [start_once(source) for source in loaded.review.fetched]
+                outcome = "the next run fetches what is new" if started else "it has only files"
                 print(f"{name}: {outcome}")
 
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import typer
@@ -23,7 +24,7 @@ def snakemake_command(study: Path, *more: str) -> list[str]:
     return [sys.executable, "-m", "snakemake", *arguments, *more]
 
 
-def build(study: Path, targets: list[Path], config: list[str] | None) -> None:
+def build(study: Path, targets: Sequence[str | Path], config: list[str] | None) -> None:
     overrides = ["--config", *config] if config else []
     command = snakemake_command(study, *map(str, targets), *overrides)
     if status := subprocess.run(command, stdout=sys.stderr).returncode:

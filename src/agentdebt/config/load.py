@@ -14,6 +14,7 @@ from agentdebt.config.exports import IssuesFile
 from agentdebt.config.licensed import Brought
 from agentdebt.config.models import CommandModel, RecordedModel
 from agentdebt.config.prompt import Prompt
+from agentdebt.config.review import CorpusFile
 from agentdebt.config.schema import Study
 from agentdebt.config.section import UnknownKeyError, is_address
 from agentdebt.notices import UserError
@@ -168,6 +169,12 @@ def _named_paths(study: Study) -> Iterator[tuple[Keys, Path, str]]:
         for keys, place in places.items():
             if place and not is_address(place):
                 yield ("field", *keys), Path(place), correct
+    if study.review:
+        for at, source in enumerate(study.review.corpus):
+            if isinstance(source, CorpusFile):
+                yield ("review", "corpus", at, "file"), source.file, correct
+        if study.review.encoder:
+            yield ("review", "encoder"), study.review.encoder, correct
     for name, model in study.models.items():
         if model.test_results:
             yield ("models", name, "test_results"), model.test_results, correct

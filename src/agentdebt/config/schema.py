@@ -25,6 +25,7 @@ from agentdebt.config.models import (
     Serve,
     split_repetition,
 )
+from agentdebt.config.review import ReviewStudy
 from agentdebt.config.samples import Audit, Sample
 from agentdebt.config.section import (
     AddressOrPath,
@@ -139,6 +140,7 @@ class Study(Section):
     sample: Sample | None = None
     audit: Audit | None = None
     field: FieldStudy | None = None
+    review: ReviewStudy | None = None
     alpha: float = Field(default=0.05, gt=0, lt=1)
     equivalence: float = Field(default=0.2, gt=0)
     ledger: StudyPath = Path("resources/ledger")
@@ -265,16 +267,27 @@ class Study(Section):
             raise ValueError("`calibration.labels` is the audit's folder; choose another")
         return field
 
+    @field_validator("review")
+    @classmethod
+    def _fit_the_review(cls, own: ReviewStudy | None, info: ValidationInfo) -> ReviewStudy | None:
+        for name, model in own.asked.items() if own else ():
+            info.data.get("budget", Budget()).require_prices(name, model.prices)
+        others = info.data.get("audit"), getattr(info.data.get("field"), "calibration", None)
+        if own and own.calibration and own.calibration.labels in (o.labels for o in others if o):
+            raise ValueError("`calibration.labels` is another sample's folder; choose another")
+        return own
+
     @model_validator(mode="before")
     @classmethod
-    def _name_a_field_study(cls, given: Any) -> Any:
-        is_field = isinstance(given, dict) and "projects" not in given
-        return {"title": "Field study"} | given if is_field else given
+    def _name_the_study(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or "projects" in given:
+            return given
+        return {"title": "Field study" if "field" in given else "Review study"} | given
 
     @model_validator(mode="after")
     def _require_a_study(self) -> Self:
-        if not (self.projects or self.field):
-            raise ValueError("there is nothing to study; add `projects`, or `field`")
+        if not (self.projects or self.field or self.review):
+            raise ValueError("there is nothing to study; add `projects`, `field` or `review`")
         if self.models and not self.projects:
             raise ValueError("`models` fix the issues of `projects`; add some, or remove them")
         return self

@@ -86,14 +86,14 @@ def _file_diff(section: bytes) -> FileDiff:
     header, first_hunk, rest = section.partition(b"\n@@")
     both_names, *lines = header.split(b"\n")
     remarks = [word for start, word in _REMARKS.items() if any(x.startswith(start) for x in lines)]
-    renamed = [_path(line.split(b" ", 2)[2]) for line in lines if line.startswith(b"rename ")]
+    renamed = [unquoted(line.split(b" ", 2)[2]) for line in lines if line.startswith(b"rename ")]
     if renamed:
         remarks.append(f"was {renamed[0]}")
-    path = renamed[1] if renamed else _path(both_names[: len(both_names) // 2])
+    path = renamed[1] if renamed else unquoted(both_names[: len(both_names) // 2])
     return FileDiff(path, remarks, lines_of(first_hunk[1:] + rest))
 
 
-def _path(name: bytes) -> str:
+def unquoted(name: bytes) -> str:
     """Git quotes unusual names as C does."""
     if name.startswith(b'"'):
         name = name[1:-1].decode("unicode_escape").encode("latin-1")

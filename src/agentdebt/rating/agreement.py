@@ -5,7 +5,10 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import rankdata
 from statsmodels.stats.inter_rater import cohens_kappa
+
+from agentdebt.stats.noise import Floats
 
 FEWEST_FOR_AN_INTERVAL = 10
 
@@ -39,3 +42,21 @@ def agreement(one: Mapping[str, str], other: Mapping[str, str], alpha: float) ->
         return found._replace(missing="no interval, since the estimate of its variance is zero")
     reach = NormalDist().inv_cdf(1 - alpha / 2) * result.std_kappa
     return found._replace(low=max(result.kappa - reach, -1), high=min(result.kappa + reach, 1))
+
+
+class OnAScale(NamedTuple):
+    n: int
+    pearson: float | None = None
+    spearman: float | None = None
+    quadratic_kappa: float | None = None
+
+
+def on_a_scale(one: Floats, other: Floats) -> OnAScale:
+    """Kappa in moments needs no table, so unused scores keep their distance, and means fit."""
+    found = OnAScale(len(one))
+    if by_chance := one.var() + other.var() + (one.mean() - other.mean()) ** 2:
+        found = found._replace(quadratic_kappa=1 - ((one - other) ** 2).mean() / by_chance)
+    if len(one) < 3 or not (np.ptp(one) and np.ptp(other)):
+        return found
+    ranked = np.corrcoef(rankdata(one), rankdata(other))[0, 1]
+    return found._replace(pearson=np.corrcoef(one, other)[0, 1], spearman=ranked)

@@ -1,13 +1,15 @@
 """What a rater is handed: a page that needs no network, and a blank sheet in the same order."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from markupsafe import Markup
 
+from agentdebt.config.samples import ADJUDICATION, Audit
 from agentdebt.pages.render import write
-from agentdebt.rating.items import Question, digest
-from agentdebt.rating.sheets import COLUMNS, write_blank
+from agentdebt.rating.consensus import Labels, verdict
+from agentdebt.rating.items import Question, View, digest
+from agentdebt.rating.sheets import COLUMNS, read_sheets, write_blank
 
 
 def hand_out(
@@ -31,3 +33,23 @@ def hand_out(
         COLUMNS=COLUMNS,
     )
     write_blank(order, folder / f"{rater}.csv")
+
+
+def hand_out_and_read(
+    question: Question,
+    bodies: Mapping[str, Markup],
+    sheets: Iterable[Path],
+    settings: Audit,
+    folder: Path,
+    synthetic: bool,
+) -> Labels:
+    """For items with one view each. Adjudication gets those on which the raters differ."""
+    views = {item: View(item, item, {own: own for own in question.answers}) for item in bodies}
+    labels = read_sheets(sheets, settings.raters, question.answers, views)
+    for rater in settings.raters:
+        hand_out(question, rater, bodies, folder, settings.seed, synthetic)
+    disputed = {
+        i: b for i, b in bodies.items() if verdict(i, labels, settings.raters).raters_differ
+    }
+    hand_out(question, ADJUDICATION, disputed, folder, settings.seed, synthetic)
+    return labels

@@ -1,5 +1,6 @@
 """The report: one HTML file that needs no other, with the files for a paper beside it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from agentdebt.report import tally, verdicts
@@ -17,8 +18,10 @@ _OPENING = r"""Projects: \result{study/projects}. Closed issues: \result{study/i
 """
 
 
-def write_report(results: Results, page: Path, figures: Path, field: str = "") -> None:
-    """The tables and macros go into `paper`, beside the page. `field` has its own sections."""
+def write_report(
+    results: Results, page: Path, figures: Path, others: Mapping[str, str] = {}
+) -> None:
+    """The tables and macros go into `paper`, beside the page. `others` are studies' sections."""
     parts = attrition, *((localization, forest, trajectories) if results.models else ())
     drawings = (drawing for part in parts for drawing in part.drawings(results))
     pictures = save_drawings(drawings, figures, results.synthetic)
@@ -33,4 +36,4 @@ def write_report(results: Results, page: Path, figures: Path, field: str = "") -
         ALL_MODELS=ALL_MODELS,
         BM25_METHODS=BM25_METHODS,
     )
-    page.write_text(environment.get_template("report.html").render(field=field), encoding="utf-8")
+    page.write_text(environment.get_template("report.html").render(others=others), encoding="utf-8")

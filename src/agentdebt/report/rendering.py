@@ -51,7 +51,7 @@ def read_sections(files: Iterable[str]) -> Markup:
 
 def write_page(page: Path, title: str, synthetic: bool, sections: Markup) -> None:
     template = templates(page.parent, page.parent, {}, []).get_template("page.html")
-    html = template.render(results={"title": title, "synthetic": synthetic}, field=sections)
+    html = template.render(results={"title": title, "synthetic": synthetic}, body=sections)
     page.write_text(html, encoding="utf-8")
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from agentdebt.stats.arms import Sample
+from agentdebt.stats.arms import Codes, Sample
 from agentdebt.stats.noise import Floats, clean_mean
 
 
@@ -53,3 +53,18 @@ def clustered_mean(sample: Sample) -> Estimate:
         return Estimate(clean_mean(values))
     independent = values.std(ddof=1) / math.sqrt(len(values))
     return Estimate(clean_mean(values), max(pooled.error, independent), pooled.freedom)
+
+
+def stratified_mean(sample: Sample, strata: Codes) -> Estimate:
+    """The mean of the strata's means, with no more freedom than the smallest that varies has."""
+    values, projects = sample
+    sizes = np.bincount(strata)
+    means = np.bincount(strata, values) / sizes
+    residuals = values - means[strata]
+    if len(sizes) == 1 or sizes.min() < 2:
+        return clustered_mean(sample) if len(sizes) == 1 else Estimate(float(means.mean()))
+    # Each unit's influence on the mean, enlarged since its stratum's own mean is fitted.
+    scales = len(values) / len(sizes) / np.sqrt(sizes * (sizes - 1))
+    spread = clustered_mean(Sample(residuals * scales[strata], projects))
+    varying = sizes[np.bincount(strata, residuals**2) > 1e-20]
+    return Estimate(float(means.mean()), spread.error, min([spread.freedom, *(varying - 1)]))

@@ -1,6 +1,6 @@
 """The data dictionary, docs/tables.md, written from the declarations."""
 
-from agentdebt.tables import audit, field, findings, inference, pairs, protocol, stages
+from agentdebt.tables import audit, field, findings, inference, pairs, protocol, review, stages
 from agentdebt.tables.table import Table
 
 _INTRODUCTION = """# Result tables
@@ -12,7 +12,7 @@ file, text that a spreadsheet would run as a formula has an apostrophe in front.
 
 
 def all_tables() -> list[Table]:
-    modules = findings, inference, audit, protocol, stages, field, pairs
+    modules = findings, inference, audit, protocol, stages, field, pairs, review
     declared = (value for module in modules for value in vars(module).values())
     in_order = {table.path: table for table in declared if isinstance(table, Table)}
     return sorted(in_order.values(), key=lambda table: not table.path.startswith("tables/"))

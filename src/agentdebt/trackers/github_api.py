@@ -19,6 +19,7 @@ from agentdebt.trackers.http import (
 )
 
 _SECONDARY_WAIT = 60
+_JSON = {"Accept": "application/vnd.github+json"}
 
 
 def find_token(api: str, variable: str | None) -> Token | None:
@@ -37,14 +38,16 @@ class GitHubApi:
 
     def get(self, url: str) -> tuple[Any, str | None]:
         """The body, and the address of the next page if there is one."""
-        headers = {"Accept": "application/vnd.github+json"}
-        body, response = self._request("GET", url, headers=headers)
+        body, response = self._request("GET", url, headers=_JSON)
         return body, response.links.get("next", {}).get("url")
 
     def query(self, query: str, **variables: Any) -> Any:
         """The whole body: GraphQL may give `errors` beside a part of the `data`."""
         payload = {"query": query, "variables": variables}
         return self._request("POST", self._graphql, json=payload).body
+
+    def post_once(self, url: str, body: Any) -> None:
+        self._client.request_once("POST", url, json=body, headers=_JSON)
 
     def _request(self, method: str, url: str, **arguments: Any) -> Reply:
         # REST, which is read by GET, and GraphQL have a quota each.

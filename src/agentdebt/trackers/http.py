@@ -112,6 +112,14 @@ class Client:
                 self.wait(unnamed if limit.seconds is None else limit.seconds)
                 limits += 1
 
+    def request_once(self, method: str, url: str, **arguments: Any) -> Reply:
+        """For one that must not take effect twice. After a fault, it may have."""
+        try:
+            return self._request_once(method, url, arguments)
+        except (FaultError, LimitError) as error:
+            problem = f"failed ({error})" if isinstance(error, FaultError) else "limits requests"
+            raise UserError(f"{self._site} {problem}") from None
+
     def wait(self, seconds: float, reason: str = "it is busy or limits requests") -> None:
         seconds = max(1, math.ceil(seconds))
         hint = "" if self._token else " (a token may raise a limit)"

@@ -1,6 +1,7 @@
-"""Whether the judge answers in the shape that is asked for."""
+"""Whether a model answers in the shape that is asked for."""
 
 import asyncio
+from collections.abc import Callable
 
 from agentdebt.analyzers.pairs.change import Change, file_of_patch
 from agentdebt.analyzers.pairs.judge import fits_the_schema, request_for
@@ -9,6 +10,7 @@ from agentdebt.config.schema import Study
 from agentdebt.ledger.spending import Spending
 from agentdebt.llm.client import Client, EndpointError
 from agentdebt.llm.meter import Meter
+from agentdebt.llm.reply import Json
 from agentdebt.notices import UserError
 
 _CHANGE = Change.of(
@@ -17,21 +19,27 @@ _CHANGE = Change.of(
 
 
 def try_judge(judge: AskedModel, study: Study, seconds: int) -> str:
+    return try_asked(judge, request_for(_CHANGE), fits_the_schema, study, seconds)
+
+
+def try_asked(
+    model: AskedModel, request: Json, fits: Callable[[str], bool], study: Study, seconds: int
+) -> str:
     async def ask() -> str:
-        meter = Meter(Spending(study.ledger), study.budget, judge.prices)
+        meter = Meter(Spending(study.ledger), study.budget, model.prices)
         async with Client(
-            judge.live, Patience(retries=0, silence_seconds=seconds), meter
+            model.live, Patience(retries=0, silence_seconds=seconds), meter
         ) as client:
-            reply = await client.ask(request_for(_CHANGE) | judge.sampling)
+            reply = await client.ask(request | model.sampling)
         return str(reply.message.get("content") or "")
 
     try:
         text = asyncio.run(ask())
     except EndpointError as error:
-        raise UserError(f"{error}; check `field.judge`") from None
-    if not fits_the_schema(text):
+        raise UserError(f"{error}; check its `endpoint` and `model`") from None
+    if not fits(text):
         raise UserError(
             f"its answer does not fit the schema ({text[:120]!a}); use a server that enforces "
             "`response_format`, or raise `output`"
         )
-    return f"{judge.model} answers within the schema"
+    return f"{model.model} answers within the schema"

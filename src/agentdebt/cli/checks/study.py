@@ -10,6 +10,7 @@ from agentdebt.cli.checks import machine
 from agentdebt.cli.checks.finding import DoubtError, Finding, Verdict, check
 from agentdebt.cli.checks.judge import try_judge
 from agentdebt.cli.checks.model import ModelChecks
+from agentdebt.cli.checks.review import check_review
 from agentdebt.cli.views.parts import budget_left
 from agentdebt.config.analyzers import Scanning
 from agentdebt.config.load import load_prompt
@@ -33,6 +34,8 @@ def check_study(study: Study, seconds: int) -> Iterator[Finding]:
     yield check("ledger", _writable, study.ledger.absolute())
     if study.field and study.field.judge:
         yield check("judge", try_judge, study.field.judge, study, seconds)
+    if study.review:
+        yield from check_review(study, seconds)
     if not study.live:
         return
     yield check("sandbox", machine.try_sandbox, study.attempts.sealed)

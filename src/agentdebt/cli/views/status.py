@@ -14,7 +14,7 @@ from agentdebt.ledger.spending import Spending
 def print_status(study: Study) -> None:
     if not study.live:
         print("The study has no live model, and so no attempts to follow.")
-        if study.field and study.field.judge:
+        if (study.field and study.field.judge) or (study.review and study.review.models):
             print(budget_left(study.budget, Spending(study.ledger).total()))
         return
     setup = Setup.of(study)

@@ -13,10 +13,9 @@ from agentdebt.field.pairs.reading import Key, kept
 from agentdebt.notices import warn
 from agentdebt.pages.diffs import Diff, ShownFile, lines_of
 from agentdebt.pages.render import render
-from agentdebt.rating.consensus import Labels, verdict
-from agentdebt.rating.items import Question, View, item_id
-from agentdebt.rating.page import hand_out
-from agentdebt.rating.sheets import read_sheets
+from agentdebt.rating.consensus import Labels
+from agentdebt.rating.items import Question, item_id
+from agentdebt.rating.page import hand_out_and_read
 from agentdebt.stats.sampling import cochran_size, draw_order
 from agentdebt.tables.pairs import BUILD_ONLY, MATCHED, NOT_APPLICABLE, PAIRS, VERIFY_ONLY
 from agentdebt.tables.table import Row
@@ -61,16 +60,8 @@ def rate(
     cases: list[Case], sheets: Iterable[Path], settings: Audit, folder: Path, synthetic: bool
 ) -> Labels:
     """Read the filled sheets, and write each rater's page and blank sheet."""
-    views = {c.id: View(c.id, c.id, {answer: answer for answer in QUESTION.answers}) for c in cases}
-    labels = read_sheets(sheets, settings.raters, QUESTION.answers, views)
     bodies = {case.id: _body(case) for case in cases}
-    for rater in settings.raters:
-        hand_out(QUESTION, rater, bodies, folder, settings.seed, synthetic)
-    open_ones = {
-        i: b for i, b in bodies.items() if verdict(i, labels, settings.raters).raters_differ
-    }
-    hand_out(QUESTION, ADJUDICATION, open_ones, folder, settings.seed, synthetic)
-    return labels
+    return hand_out_and_read(QUESTION, bodies, sheets, settings, folder, synthetic)
 
 
 def label_rows(cases: list[Case], labels: Labels, raters: Sequence[str]) -> Iterator[Row]:

@@ -1,0 +1,21 @@
+# The Review paper's study, as far as it says. We have not run it: docs/review.md has what we have.
+title: Retrieval-augmented review of Home Assistant
+
+review:
+  corpus:
+    - file: ../clones/crc-py-dataset/data/manual  # from github.com/busraicoz/crc-py-dataset
+    - {file: ../clones/crc-py-dataset/data, model_labelled: true}
+    - github: home-assistant/core  # with a token in GITHUB_TOKEN
+  labeller: {method: linear_svc}  # Without these two lines you get ours.
+  router: vote
+  test: {project: home-assistant/core, size: 1625}
+  models:  # at Ollama, started with OLLAMA_CONTEXT_LENGTH=4096 or more
+    qwen: {model: "qwen2.5-coder:32b", endpoint: "http://localhost:11434/v1"}
+    mistral: {model: "mistral:7b-instruct", endpoint: "http://localhost:11434/v1"}
+    codestral: {model: "codestral:22b", endpoint: "http://localhost:11434/v1"}
+    deepseek: {model: "deepseek-coder:33b", endpoint: "http://localhost:11434/v1"}
+    codellama: {model: "codellama:13b", endpoint: "http://localhost:11434/v1"}
+    phi: {model: "phi3:mini", endpoint: "http://localhost:11434/v1"}
+  routing: {documentation: mistral, default: qwen}
+  judge: {model: "llama3:70b", endpoint: "http://localhost:11434/v1"}
+  calibration: {raters: 3, labels: labels/review}

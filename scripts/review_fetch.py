@@ -1,0 +1,19 @@
+"""Download the encoder, and ask GitHub for what has changed in its review threads."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt import notices
+from agentdebt.config.review import Sources
+from agentdebt.review.encoder import Encoder
+from agentdebt.trackers.github_threads import GitHubThreads
+
+snakemake: Snakemake
+
+params = snakemake.params
+sources = Sources(**params.sources)
+with notices.job():
+    Encoder(params.encoder)
+    for source in sources.fetched:
+        GitHubThreads(sources, Path(params.ledger), source).fetch()

@@ -1,0 +1,25 @@
+"""Draw the raters' sample of generated comments, hand it out, and read their sheets."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt import notices
+from agentdebt.config.review import Rated
+from agentdebt.review.evaluation.handouts import draw, rate
+from agentdebt.tables.review import ANSWERS, CASES, CORPUS, RATINGS
+
+snakemake: Snakemake
+
+given, output = snakemake.input, snakemake.output
+settings = Rated.model_validate(snakemake.params.settings)
+cases = {row["id"]: row for row in CASES.rows(given.cases)}
+answers = (
+    row | {"model": names["model"], "k": int(names["k"])}
+    for file, names in ANSWERS.locate(given.answers)
+    for row in ANSWERS.rows(file)
+)
+synthetic = bool(CORPUS.frame(given.corpus, ["synthetic"])["synthetic"].any())
+with notices.job():
+    drawn, folder = draw(cases, answers, settings), Path(output[0]).parents[1]
+    RATINGS.write(rate(cases, drawn, settings, folder, synthetic), output.ratings)

@@ -1,0 +1,15 @@
+"""Write the report's section on Review, its figures and the files for a paper."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.report.review.results import read_review
+from agentdebt.report.review.section import write_review_section
+
+snakemake: Snakemake
+
+results = Path("results")
+write_review_section(
+    read_review(results, **snakemake.params.study), Path(snakemake.output.section), results
+)

@@ -1,0 +1,121 @@
+"""The reviewer, at the terminal and behind a webhook."""
+
+import json
+import logging
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from agentdebt.cli.arguments import StudyFile
+from agentdebt.cli.workflow import build
+from agentdebt.config.load import load_study
+from agentdebt.config.schema import Study
+from agentdebt.git.revisions import open_range
+from agentdebt.notices import UserError, exit_on_user_error
+from agentdebt.pages.diffs import file_diffs
+from agentdebt.review.extra import require_extra
+
+if TYPE_CHECKING:
+    from agentdebt.review.reviewer import Finding
+
+_QUOTED = 300  # characters of a past review
+
+
+def review(
+    revisions: Annotated[
+        str, typer.Argument(metavar="[BASE..HEAD]", help="Without it, a diff on standard input.")
+    ] = "-",
+    study: Annotated[Path, typer.Option(help="One with a section `review`.")] = Path("study.yaml"),
+    repository: Annotated[Path, typer.Option(help="A clone, or a folder in it.")] = Path(),
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Comment on a change, from past reviews. Without a model, show those reviews alone."""
+    with exit_on_user_error():
+        require_extra()
+        from agentdebt.review.passages import LARGEST_DIFF_MB, files_of
+
+        if revisions != "-":
+            with open_range(repository, revisions) as change:
+                files = file_diffs(change.store, change.fork, change.head)
+        elif sys.stdin.isatty():
+            raise UserError("name a range, like main..HEAD, or pipe in a diff")
+        else:
+            files = files_of(sys.stdin.buffer.read(LARGEST_DIFF_MB * 10**6 + 1))
+        study, loaded = _enter(study)
+        _bring_up_to_date(study)
+        from agentdebt.review.reviewer import Reviewer
+
+        found = Reviewer(loaded).review(files)
+    if as_json:
+        comments = list(map(_described, found.findings))
+        print(
+            json.dumps(
+                {"passages": found.passages, "cut": found.is_cut, "comments": comments}, indent=2
+            )
+        )
+        return
+    for finding in found.findings:
+        _print(finding)
+    print(found.summary)
+
+
+def serve(
+    study: StudyFile,
+    host: Annotated[str, typer.Option(help="The address to listen at.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8080,
+) -> None:
+    """Review pull requests as GitHub's webhook reports them, and learn from the merged ones."""
+    with exit_on_user_error():
+        require_extra()
+        from agentdebt.review.service import server
+
+        study, loaded = _enter(study)
+        assert loaded.review
+        server.credentials(loaded.review)
+        _bring_up_to_date(study)
+        logging.basicConfig(format="%(asctime)s %(message)s")
+        logging.getLogger("agentdebt").setLevel(logging.INFO)
+        server.serve(loaded, host, port)
+
+
+def _enter(study: Path) -> tuple[Path, Study]:
+    """Work beside the study file, and not in the clone, unless the study has been run here."""
+    if not study.is_file():
+        raise UserError(f"{study} does not exist; name a study file that has a section `review`")
+    study = study.absolute()
+    if not Path("results/review").is_dir():
+        os.chdir(study.parent)
+    if not (loaded := load_study(study)).review:
+        raise UserError(f"{study} has no section `review`; add one")
+    return study, loaded
+
+
+def _bring_up_to_date(study: Path) -> None:
+    quiet = ["--quiet", "all"] if Path("results/review/fitted.pickle").exists() else []
+    build(study, ["reviewer", *quiet], None)
+
+
+def _described(finding: "Finding") -> dict[str, Any]:
+    shown = "id", "path", "text", "category", "subcategory", "labelled_by"
+    past = [{n: own.row[n] for n in shown} | {"similarity": near} for own, near in finding.past]
+    return finding._asdict() | {"past": past}
+
+
+def _print(finding: "Finding") -> None:
+    lines = [f"{finding.path}:{finding.line}: {finding.category or 'no category'}"]
+    if finding.comment:
+        lines[0] += f" (by {finding.model})"
+        lines += [f"  {line}" for line in finding.comment.splitlines()]
+    elif finding.category or finding.failure:
+        failed = f"{finding.model} gave no comment: {finding.failure}"
+        lines[0] += f" ({failed if finding.failure else 'a guess'})"
+    for own, similarity in finding.past:
+        label = f", {own.category} ({own.labelled_by})" if own.category else ""
+        lines.append(f"    {own.id}, {own.path}, similarity {similarity:.2f}{label}")
+        words = " ".join(own.text.split())
+        lines.append(f"      {words[:_QUOTED]}{' [...]' * (len(words) > _QUOTED)}")
+    for line in (*lines, ""):  # Others' text must not steer the terminal.
+        print("".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in line))

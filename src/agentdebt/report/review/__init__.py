@@ -1,0 +1,1 @@
+"""The Review study's part of the report."""

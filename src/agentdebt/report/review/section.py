@@ -1,0 +1,34 @@
+"""The report's section on Review, and its files for a paper."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from agentdebt.report import numbers
+from agentdebt.report.lookup import Entry
+from agentdebt.report.review.figures import drawings
+from agentdebt.report.review.listings import fine, review_listings
+from agentdebt.report.review.results import ReviewResults
+from agentdebt.report.rows import where
+from agentdebt.report.section import Exhibits, write_section
+from agentdebt.tables.review import ALL
+
+
+def write_review_section(results: ReviewResults, section: Path, top: Path) -> None:
+    exhibits = Exhibits(review_listings(results), drawings(results), _entries(results))
+    write_section(results, exhibits, "review.html", section, top, fine=fine)
+
+
+def _entries(results: ReviewResults) -> Iterator[Entry]:
+    for row in where(results.classifiers, missing=None):
+        key = row["split"], str(row["categories"]), row["input"], row["method"]
+        yield ("classifier", *key), {name: fine(row[name]) for name in ("accuracy", "macro_f1")}
+    for row in where(results.quality, category=ALL):
+        values = {name: fine(row[name]) for name in ("bleu4", "rouge_l", "cosine")}
+        yield (
+            ("quality", row["model"], str(row["k"])),
+            values | {"judge": numbers.number(row["judge"])},
+        )
+    for row in results.routing:
+        values = {name: fine(row[name]) for name in ("mean", "gain")}
+        values["interval"] = numbers.interval(row["low"], row["high"], fine)
+        yield ("routing", row["metric"], row["weighting"], row["policy"]), values

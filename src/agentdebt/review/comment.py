@@ -1,0 +1,71 @@
+"""A review comment, with the change that it is about."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agentdebt.tables.table import Row
+
+Vector = NDArray[np.float32]
+
+# In whatever the reviewer posts, so that it never learns from itself.
+OWN_MARK = "<!-- agentdebt"
+
+_SUGGESTION = re.compile(r"```suggestion.*?(?:```|\Z)", re.DOTALL)
+
+
+def tidy(text: str | None) -> str:
+    return (text or "").replace("\r\n", "\n").strip()
+
+
+def _no_vector() -> Vector:
+    return np.zeros(0, np.float32)
+
+
+@dataclass(frozen=True)
+class Comment:
+    path: str
+    hunk: str
+    text: str = ""
+    id: str = ""
+    repository: str = ""
+    pull_request: int = 0
+    created: datetime | None = None
+    category: str | None = None
+    subcategory: str | None = None
+    labelled_by: str | None = None
+    confidence: float | None = None
+    synthetic: bool = False
+    hunk_vector: Vector = field(default_factory=_no_vector, compare=False, repr=False)
+    text_vector: Vector = field(default_factory=_no_vector, compare=False, repr=False)
+
+    @classmethod
+    def of(cls, row: Row) -> Self:
+        return cls(**{own.name: row[own.name] for own in fields(cls) if own.name in row})
+
+    @property
+    def row(self) -> Row:
+        return {name: value for name, value in vars(self).items() if not name.endswith("_vector")}
+
+    @property
+    def pull(self) -> str:
+        return f"{self.repository}#{self.pull_request}"
+
+    @property
+    def words(self) -> str:
+        """As crc-py-dataset has its comments, so that a labeller sees GitHub's alike."""
+        return " ".join(_SUGGESTION.sub(" ", self.text).replace("`", "").lower().split())
+
+    @property
+    def digest(self) -> str:
+        """Of its content. A copy has the same, whatever its source did to case and spaces."""
+        return hashlib.sha256(f"{' '.join(self.hunk.split())}\0{self.words}".encode()).hexdigest()
+
+    def before_review(self) -> "Comment":
+        """All that is known of it when a review is due."""
+        return Comment(self.path, self.hunk, hunk_vector=self.hunk_vector)

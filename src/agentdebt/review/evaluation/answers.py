@@ -1,0 +1,41 @@
+"""A model's comments on the test cases."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from agentdebt.config.review import Prompted
+from agentdebt.llm.asking import Asker, Question
+from agentdebt.notices import warn
+from agentdebt.review.comment import Comment
+from agentdebt.review.encoder import Encoder
+from agentdebt.review.index import Neighbour
+from agentdebt.review.prompt import Remark, prompt_for, read
+from agentdebt.review.routing import Context
+from agentdebt.tables.table import Row
+
+
+def generate(cases: Sequence[Row], k: int, asker: Asker, encoder: Encoder) -> list[Row]:
+    """Without retrieval there is no likely category either."""
+    assert isinstance(asker.model, Prompted)
+    questions, rows = [], []
+    for case in cases:
+        past = [Neighbour(Comment.of(own), own["similarity"]) for own in case["neighbours"][:k]]
+        context = Context(past, case["routed"], case["routed_subcategory"]) if k else Context()
+        request, shortened = prompt_for(Comment.of(case).before_review(), context, asker.model)
+        questions.append(Question(f"{case['id']} with k = {k}", request))
+        rows.append({"id": case["id"], "shortened": shortened})
+    asker.ask(lambda: questions)
+    for case, question, row in zip(cases, questions, rows, strict=True):
+        text, row["failure"] = asker.answer(question)
+        if not row["failure"] and (remark := read(Remark, text)):
+            row |= {"text": remark.comment.strip(), "category": remark.category}
+            one, other = (encoder.embed(Comment("", "", own["text"]).words) for own in (row, case))
+            row["cosine"] = float(one @ other)
+    warn_of_failures(rows, f"{asker.model.model} with k = {k}")
+    return rows
+
+
+def warn_of_failures(rows: Sequence[Row], whose: str) -> None:
+    if counts := Counter(row["failure"] for row in rows if row.get("failure")):
+        failed = ", ".join(f"{count} {failure}" for failure, count in counts.items())
+        warn(f"{whose}: of {len(rows)} answers, some are missing: {failed}")

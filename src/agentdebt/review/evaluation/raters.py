@@ -1,0 +1,51 @@
+"""What the raters found, and how far the measures agree with them."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import pandas as pd
+
+from agentdebt.config.samples import ADJUDICATION
+from agentdebt.rating.agreement import on_a_scale
+from agentdebt.tables.review import ALL, METRICS
+from agentdebt.tables.table import Row
+
+_TOGETHER = "raters"
+_KEY = ["model", "k", "id", "case"]
+
+
+def agreement_rows(ratings: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Row]:
+    """Two models that wrote the same comment gave the raters one case."""
+    if ratings.empty:
+        return
+    given = _by_rater(ratings, "score")
+    raters = [name for name in given if name != _TOGETHER]
+    both = given.reset_index().merge(scores, on=_KEY[:3]).drop_duplicates("case")
+    sides = [(metric, _TOGETHER) for metric in METRICS] + [("judge", name) for name in raters]
+    for one, other in (*sides, *combinations(raters, 2)):
+        if len(own := both[[one, other]].dropna().to_numpy(float)):
+            row = {"scores": one, "against": other} | on_a_scale(*own.T)._asdict()
+            yield row if one not in METRICS[1:] else row | {"quadratic_kappa": None}
+
+
+def rated_rows(ratings: pd.DataFrame) -> Iterator[Row]:
+    if ratings.empty:
+        return
+    found = pd.DataFrame({n: _by_rater(ratings, n)[_TOGETHER] for n in ("score", "fabrication")})
+    for (model, k), own in [((ALL, None), found), *found.groupby(["model", "k"])]:
+        yield {
+            **{"model": model, "k": k, "drawn": len(own)},
+            **{"scored": own["score"].count(), "score": own["score"].mean()},
+            "checked": own["fabrication"].count(),
+            "hallucination_rate": own["fabrication"].mean(),
+        }
+
+
+def _by_rater(ratings: pd.DataFrame, question: str) -> pd.DataFrame:
+    """With their mean, once all have answered. Adjudication replaces it where they differ."""
+    asked = ratings[ratings["question"] == question]
+    given = asked.pivot(index=_KEY, columns="rater", values="value").astype(float)
+    ruling = given.pop(ADJUDICATION)
+    mean = given.mean(axis=1, skipna=False)
+    is_ruled = ruling.notna() & mean.notna() & (given.nunique(axis=1) > 1)
+    return given.assign(**{_TOGETHER: mean.mask(is_ruled, ruling)})

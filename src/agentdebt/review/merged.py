@@ -1,0 +1,31 @@
+"""The comments of pull requests that were merged while the webhook listened, in the ledger."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from agentdebt.review.comment import Comment
+from agentdebt.review.corpus import defect
+from agentdebt.review.threads import from_item
+from agentdebt.trackers.pages import Page, Pages, latest_snapshot
+
+
+class Merged:
+    def __init__(self, ledger: Path, api: str, repository: str) -> None:
+        self._repository, self._source = repository, f"{api}/repos/{repository}/merged"
+        self._folder = latest_snapshot(ledger, self._source)
+
+    def __iter__(self) -> Iterator[Comment]:
+        for folder in sorted(self._folder.glob("[0-9]*")):
+            yield from self.of(int(folder.name))
+
+    def add(self, number: int, items: list[Any]) -> None:
+        self._pages(number).fill(lambda _: iter([Page(items, None)]))
+
+    def of(self, number: int) -> list[Comment]:
+        items = (item for page in self._pages(number) for item in page.items)
+        found = (from_item(self._repository, item) for item in items)
+        return [own for own in found if isinstance(own, Comment) and not defect(own)]
+
+    def _pages(self, number: int) -> Pages:
+        return Pages(self._folder / str(number), self._source)

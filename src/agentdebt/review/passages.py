@@ -1,0 +1,87 @@
+"""Cutting a diff into pieces that are like the hunks of past reviews."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchedFile, PatchSet
+
+from agentdebt.git.command import readable
+from agentdebt.notices import UserError
+from agentdebt.pages.diffs import FileDiff, Line, unquoted
+
+LARGEST_DIFF_MB = 20
+
+_SPAN, _CONTEXT = 30, 3  # lines
+_LONGEST_LINE = 1000
+_WRITTEN_BY_TOOLS = re.compile(
+    r"(?:\.lock|-lock\.(?:json|yaml)|\bgo\.sum|\.min\.(?:js|css)|\.svg)$"
+)
+_KINDS = {"+": "added", "-": "removed", " ": "kept"}
+
+
+class Passage(NamedTuple):
+    path: str
+    hunk: str  # It ends at a changed line, as a past review's ends at the line that it is on.
+    lines: Sequence[Line]  # those of it that the file still has
+
+    def line_of(self, quote: str) -> int:
+        """That which a model quotes, an added one first; or else the last. It is in the diff."""
+        wanted = " ".join(quote.partition("\n")[0].split()).removeprefix("+").strip()
+
+        def merit(line: Line) -> tuple[bool, bool, bool, int]:
+            code = " ".join(line.text[1:].split())
+            is_quoted = bool(wanted) and wanted in code
+            return is_quoted and wanted == code, is_quoted, line.kind == "added", line.number or 0
+
+        return merit(max(self.lines, key=merit))[-1]
+
+
+def passages(files: Iterable[FileDiff]) -> Iterator[Passage]:
+    for file in (file for file in files if not _WRITTEN_BY_TOOLS.search(file.path)):
+        hunks: list[list[Line]] = []
+        for line in file.lines:
+            if line.text.startswith("@@"):
+                hunks.append([line])
+            elif hunks and line.kind != "marker":
+                hunks[-1].append(line._replace(text=line.text[:_LONGEST_LINE]))
+        for header, *lines in hunks:
+            yield from _of_hunk(file.path, header.text, lines)
+
+
+def _of_hunk(path: str, header: str, lines: list[Line]) -> Iterator[Passage]:
+    spans: list[list[int]] = []
+    for at in (at for at, line in enumerate(lines) if line.kind != "kept"):
+        if spans and at - spans[-1][0] < _SPAN:
+            spans[-1][1] = at
+        else:
+            spans.append([at, at])
+    for first, last in spans:
+        shown = lines[max(first - _CONTEXT, 0) : last + 1]
+        # A comment on removed lines stands on one beside them.
+        beside = [own for own in shown if own.number] or lines[last + 1 : last + 2]
+        if anchors := [own for own in beside if own.number]:
+            yield Passage(path, "\n".join([header, *(own.text for own in shown)]), anchors)
+
+
+def files_of(diff: bytes) -> list[FileDiff]:
+    """Of a unified diff, as git or diff writes it."""
+    if len(diff) > LARGEST_DIFF_MB * 10**6:
+        raise UserError(f"this diff is over {LARGEST_DIFF_MB} MB; review a part of it")
+    text = re.sub(r"\x1b\[[\d;]*m", "", readable(diff)).removeprefix("\ufeff").replace("\r\n", "\n")
+    try:
+        patch = PatchSet(text)
+    except UnidiffParseError as error:
+        raise UserError(f"this diff is cut short or was edited ({str(error)[:100]!a})") from None
+    if not patch:
+        raise UserError("standard input holds no unified diff; pipe in `git diff`, as UTF-8")
+    return [FileDiff(unquoted(own.path.encode()), [], list(_lines(own))) for own in patch]
+
+
+def _lines(file: PatchedFile) -> Iterator[Line]:
+    for hunk in file:
+        yield Line("marker", None, str(hunk).partition("\n")[0])
+        for own in (own for own in hunk if own.line_type in _KINDS):
+            text = own.line_type + own.value.removesuffix("\n")
+            yield Line(_KINDS[own.line_type], own.target_line_no, text)

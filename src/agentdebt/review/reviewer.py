@@ -1,0 +1,113 @@
+"""Reviewing a change, with what the target `reviewer` has built."""
+
+import hashlib
+import pickle
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from agentdebt.config.schema import Study
+from agentdebt.llm.asking import Answer, Asker, Question
+from agentdebt.pages.diffs import FileDiff
+from agentdebt.review.comment import Comment
+from agentdebt.review.encoder import Encoder
+from agentdebt.review.index import Index, Neighbour
+from agentdebt.review.merged import Merged
+from agentdebt.review.passages import Passage, passages
+from agentdebt.review.prompt import Remark, is_remark, prompt_for, read
+from agentdebt.review.routing import Context, context_of
+from agentdebt.review.stored import read_embedded
+from agentdebt.tables.review import COMMENTS
+
+MOST_PASSAGES = 1000
+
+_FOLDER = Path("results/review")
+
+
+class Finding(NamedTuple):
+    path: str
+    line: int  # after the change
+    category: str | None  # the model's own; without a model, the router's
+    past: Sequence[Neighbour]
+    model: str | None = None
+    comment: str | None = None
+    failure: str | None = None
+
+
+class Review(NamedTuple):
+    findings: list[Finding]
+    passages: int
+    is_cut: bool  # whether the change had more
+
+    @property
+    def summary(self) -> str:
+        looked = f"{'the first ' * self.is_cut}{self.passages:,}"
+        failed = sum(bool(own.failure) for own in self.findings)
+        words = f"Passages read: {looked}. Chosen, as most like past reviews: {len(self.findings)}."
+        return words + f" The model gave no usable answer for {failed}." * bool(failed)
+
+
+class Reviewer:
+    def __init__(self, study: Study) -> None:
+        assert study.review
+        self._study, self._settings = study, study.review
+        self._encoder = Encoder(self._settings.encoder, all_cores=True)
+        comments = read_embedded(COMMENTS, _FOLDER / "comments.parquet", _FOLDER / "vectors.npy")
+        self._labeller, self._router = pickle.loads((_FOLDER / "fitted.pickle").read_bytes())
+        self._index = Index(comments, self._settings.qdrant)
+        self._known = {mark for own in comments for mark in (own.id, own.digest)}
+        for repository in sorted(self._settings.served):
+            self.learn(Merged(study.ledger, self._settings.api, repository))
+
+    def learn(self, comments: Iterable[Comment]) -> int:
+        """How many were new."""
+        fresh = {own.digest: own for own in comments if not {own.id, own.digest} & self._known}
+        new = self._encoder.with_vectors(list(fresh.values())) if fresh else []
+        labelled = {own.id: own for own in self._labeller.label(new)} if self._labeller else {}
+        self._index.add([labelled.get(own.id, own) for own in new])
+        self._known |= {mark for own in new for mark in (own.id, own.digest)}
+        return len(new)
+
+    def review(self, files: Iterable[FileDiff]) -> Review:
+        found = list(islice(passages(files), MOST_PASSAGES + 1))
+        looked = [(own, self._context(own)) for own in found[:MOST_PASSAGES]]
+        looked.sort(key=lambda own: -max((near for _, near in own[1].neighbours), default=0))
+        by_model = defaultdict(list)
+        for passage, context in looked[: self._settings.comments]:
+            routes = self._settings.routes
+            by_model[routes.get(context.category or "", routes.get("default"))].append(
+                (passage, context)
+            )
+        findings = [own for name in by_model for own in self._findings(name, by_model[name])]
+        findings.sort(key=lambda own: (own.path, own.line))
+        return Review(findings, len(looked), len(found) > MOST_PASSAGES)
+
+    def _context(self, passage: Passage) -> Context:
+        change = Comment(passage.path, passage.hunk, hunk_vector=self._encoder.embed(passage.hunk))
+        return context_of(change, self._index, self._router, self._settings.k)
+
+    def _findings(self, name: str | None, chosen: list[tuple[Passage, Context]]) -> list[Finding]:
+        plain = [Finding(p.path, p.line_of(""), c.category, c.neighbours) for p, c in chosen]
+        if not name:
+            return plain
+        model, questions = self._settings.models[name], []
+        for passage, context in chosen:
+            request = prompt_for(Comment(passage.path, passage.hunk), context, model).request
+            questions.append(Question(hashlib.sha256(repr(request).encode()).hexdigest(), request))
+        # No study rests on these answers, so a changed setting or a failure needs no consent.
+        asker = Asker(model, self._study.ledger, self._study.budget, is_remark, "again")
+        asker.ask(lambda: questions)
+        each = zip(plain, chosen, map(asker.answer, questions), strict=True)
+        return [
+            _answered(own._replace(model=model.model), p, answer) for own, (p, _), answer in each
+        ]
+
+
+def _answered(finding: Finding, passage: Passage, answer: Answer) -> Finding:
+    remark = None if answer.failure else read(Remark, answer.text)
+    if not (remark and remark.comment.strip()):
+        return finding._replace(failure=answer.failure or "empty")
+    line, comment = passage.line_of(remark.line), remark.comment.strip()
+    return finding._replace(line=line, category=remark.category, comment=comment)

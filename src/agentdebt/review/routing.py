@@ -1,0 +1,41 @@
+"""From a change to its past reviews, and its likely category."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from agentdebt.review.classifier import Classifier, learnable, tune
+from agentdebt.review.comment import Comment
+from agentdebt.review.index import Index, Neighbour
+from agentdebt.tables.review import ROUTED
+
+_VOTERS = 3
+
+
+class Context(NamedTuple):
+    neighbours: Sequence[Neighbour] = ()
+    category: str | None = None
+    subcategory: str | None = None
+
+
+def fit_router(comments: Sequence[Comment], method: str, seed: int) -> Classifier | None:
+    """None stands for the neighbours' vote, which is also all that a few labels allow."""
+    training = learnable([own for own in comments if own.category in ROUTED])
+    if method == "vote" or not training:
+        return None
+    return Classifier(training, tune(training, "diff", seed))
+
+
+def context_of(change: Comment, index: Index, router: Classifier | None, k: int) -> Context:
+    change = change.before_review()
+    nearest = index.nearest(change.hunk_vector)
+    labelled = [own.comment for own in nearest if own.comment.category in ROUTED]
+    votes = (own.category for own in labelled[:_VOTERS])
+    category = router.predict([change])[0] if router else _commonest(votes)
+    alike = [own.subcategory for own in labelled if own.category == category]
+    return Context(nearest[:k], category, _commonest(alike[:_VOTERS]))
+
+
+def _commonest(labels: Iterable[str | None]) -> str | None:
+    """A tie goes to the first, which is the nearest."""
+    return next((label for label, _ in Counter(filter(None, labels)).most_common(1)), None)

@@ -1,0 +1,1 @@
+"""The reviewer behind GitHub's webhook."""

@@ -1,0 +1,63 @@
+"""Starting the webhook and its workers."""
+
+import hashlib
+import logging
+import os
+import socket
+import threading
+
+from aiohttp import web
+from filelock import FileLock, Timeout
+
+from agentdebt.config.review import ReviewStudy
+from agentdebt.config.schema import Study
+from agentdebt.llm.client import api_key
+from agentdebt.notices import UserError
+from agentdebt.review.reviewer import Reviewer
+from agentdebt.review.service.queue import INDEX, REVIEW, Queue
+from agentdebt.review.service.webhook import application
+from agentdebt.review.service.worker import Worker
+from agentdebt.trackers.github_api import GitHubApi, find_token
+from agentdebt.trackers.http import Token
+
+_log = logging.getLogger(__name__)
+
+
+def credentials(settings: ReviewStudy) -> tuple[bytes, Token]:
+    """The webhook's secret and GitHub's token. It also checks what else would fail each review."""
+    if not settings.served:
+        raise UserError("say which repositories to review, with `review.webhook.repositories`")
+    if not (secret := os.environ.get(settings.webhook.secret_env, "").strip()):
+        raise UserError(f"set {settings.webhook.secret_env} to the webhook's secret")
+    if not (token := find_token(settings.api, settings.token_env)):
+        raise UserError(
+            "posting takes a token; set GITHUB_TOKEN, or name one in `review.token_env`"
+        )
+    for name in settings.routes.values():
+        api_key(settings.models[name].live)
+    return os.fsencode(secret), token
+
+
+def serve(study: Study, host: str, port: int) -> None:
+    assert study.review
+    settings, (secret, token) = study.review, credentials(study.review)
+    folder = study.ledger / "webhooks" / hashlib.sha256(settings.api.encode()).hexdigest()[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        alone = FileLock(folder / ".lock").acquire(timeout=0)
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except Timeout:
+        raise UserError(f"another `agentdebt serve` uses {study.ledger}; stop it first") from None
+    except OSError as error:
+        raise UserError(f"{error}; check --host, --port and the study's `ledger`") from None
+    with alone, listener:
+        queue, reviewer = Queue(folder / "queue.sqlite"), Reviewer(study)
+        for kind in (REVIEW, INDEX):
+            worker = Worker(
+                queue, reviewer, GitHubApi(settings.api, token), settings.api, study.ledger
+            )
+            threading.Thread(target=worker.run, args=[kind], daemon=True).start()
+        _log.info("Listening at http://%s:%d/webhook", *listener.getsockname()[:2])
+        app = application(queue, secret, settings.served)
+        web.run_app(app, sock=listener, print=None, access_log=None)

@@ -1,0 +1,46 @@
+"""A review as GitHub takes it. What models and past reviewers wrote stays text."""
+
+import re
+from html import escape
+from textwrap import shorten
+from typing import Any
+
+from agentdebt.review.comment import OWN_MARK
+from agentdebt.review.index import Neighbour
+from agentdebt.review.reviewer import Finding, Review
+
+# In characters. Escaped, and with the most past reviews, they stay below GitHub's 65,536.
+_LONGEST_COMMENT, _LONGEST_QUOTE = 2000, 250
+# What GitHub would turn into a notification, or a reference in another repository.
+_ACTIVE = re.compile(r"(?<=@)(?=\w)|(?<=#)(?=\d)|(?<=GH-)(?=\d)|(?<=:)(?=//)", re.IGNORECASE)
+
+
+def posted(review: Review, mark: str) -> dict[str, Any]:
+    comments = [
+        {"path": own.path, "line": own.line, "side": "RIGHT", "body": _comment(own)}
+        for own in review.findings
+        if not own.failure
+    ]
+    body = f"An automatic review, which may be wrong. {review.summary}\n\n{OWN_MARK} {mark} -->"
+    return {"event": "COMMENT", "body": body, "comments": comments}
+
+
+def _comment(finding: Finding) -> str:
+    """One block of HTML, within which GitHub reads no Markdown."""
+    past = f"<ul>{''.join(map(_quote, finding.past))}</ul>"
+    if finding.comment is None:
+        guess = f" (perhaps {finding.category})" if finding.category else ""
+        return f"<p>Past reviews of like changes{guess}:</p>{past}\n\n{OWN_MARK} -->"
+    said = f"<p><b>{finding.category}</b>: {_text(finding.comment[:_LONGEST_COMMENT])}</p>"
+    behind = f"<summary>By {_text(finding.model or '')}, from these past reviews</summary>"
+    return f"{said}<details>{behind}{past}</details>\n\n{OWN_MARK} -->"
+
+
+def _quote(past: Neighbour) -> str:
+    words = shorten(past.comment.text[: 2 * _LONGEST_QUOTE], _LONGEST_QUOTE)
+    return f"<li>{_text(words)} <sub>{_text(past.comment.pull)}</sub></li>"
+
+
+def _text(words: str) -> str:
+    safe = escape(_ACTIVE.sub("\N{ZERO WIDTH SPACE}", words), quote=False)
+    return "<br>".join(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", safe).splitlines())

@@ -1,0 +1,97 @@
+"""Working off the queue: one review for each pull request, and its comments once it is merged."""
+
+import logging
+import time
+from pathlib import Path
+from typing import Any
+
+from agentdebt.notices import UserError
+from agentdebt.pages.diffs import FileDiff, lines_of
+from agentdebt.review.merged import Merged
+from agentdebt.review.reviewer import Reviewer
+from agentdebt.review.service.queue import REVIEW, TRIES, Job, Queue
+from agentdebt.review.service.wording import posted
+from agentdebt.trackers.github_api import GitHubApi
+from agentdebt.trackers.github_threads import of_comment
+
+_IDLE_SECONDS = 0.5
+# GitHub ends a request after ten. Until then, a review that was sent may yet appear.
+_SETTLING_SECONDS = 12
+
+_log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(
+        self, queue: Queue, reviewer: Reviewer, github: GitHubApi, api: str, ledger: Path
+    ) -> None:
+        self._queue, self._reviewer, self._github = queue, reviewer, github
+        self._api, self._ledger = api, ledger
+
+    def run(self, kind: str) -> None:
+        """For a thread that may be killed anywhere."""
+        while True:
+            try:
+                if self.step(kind):
+                    continue
+            except UserError as error:  # of the queue itself
+                _log.error("%s", error)
+                time.sleep(_SETTLING_SECONDS)
+            time.sleep(_IDLE_SECONDS)
+
+    def step(self, kind: str) -> bool:
+        """False if no job is due."""
+        if not (job := self._queue.take(kind)):
+            return False
+        name = f"{job.repository}#{job.number}"
+        try:
+            if job.tries > TRIES:
+                raise UserError("the server stopped during its last try")
+            _log.info("%s: %s", name, self._review(job) if kind == REVIEW else self._index(job))
+        except Exception as error:  # One pull request must not end the service.
+            is_bug = not isinstance(error, UserError)
+            _log.error("%s: %s; %s", name, error, self._queue.retry(job), exc_info=is_bug)
+        return True
+
+    def _review(self, job: Job) -> str:
+        url = self._url(job)
+        if any(job.mark in (own.get("body") or "") for own in self._all(f"{url}/reviews")):
+            self._queue.close(job, is_done=True)
+            return "its review had arrived"
+        pull = self._github.get(url)[0]
+        if pull["state"] != "open":
+            self._queue.close(job, is_done=False)
+            return "it was closed meanwhile"
+        files, head = self._all(f"{url}/files"), pull["head"]["sha"]
+        if self._github.get(url)[0]["head"]["sha"] != head:
+            raise UserError("it changed while its files were read")
+        review = self._reviewer.review(
+            FileDiff(own["filename"], [], lines_of(f"{own['patch']}\n".encode(errors="replace")))
+            for own in files
+            if own.get("patch")
+        )
+        if review.findings and all(own.failure for own in review.findings):
+            raise UserError(f"the model gave no usable answer ({review.findings[0].failure})")
+        self._queue.hold(job, _SETTLING_SECONDS)
+        self._github.post_once(f"{url}/reviews", posted(review, job.mark) | {"commit_id": head})
+        self._queue.close(job, is_done=True)
+        return f"reviewed. {review.summary}"
+
+    def _index(self, job: Job) -> str:
+        merged = Merged(self._ledger, self._api, job.repository)
+        merged.add(job.number, list(map(of_comment, self._all(f"{self._url(job)}/comments"))))
+        count = self._reviewer.learn(merged.of(job.number))
+        self._queue.close(job, is_done=True)
+        return f"comments indexed: {count}"
+
+    def _url(self, job: Job) -> str:
+        return f"{self._api}/repos/{job.repository}/pulls/{job.number}"
+
+    def _all(self, place: str) -> list[Any]:
+        items, seen = [], set()
+        url: str | None = f"{place}?per_page=100"
+        while url and url not in seen:
+            seen.add(url)
+            page, url = self._github.get(url)
+            items += page
+        return items
