@@ -47,7 +47,10 @@ def test_self_training_marks_its_labels_and_keeps_only_sure_ones(corpus, method)
         (new, old) for new, old in zip(labelled[90:-1], corpus[90:], strict=True) if new.category
     ]
     assert len(kept) > 20
-    assert all((n.category, n.subcategory) == (o.category, o.subcategory) for n, o in kept)
+    # Of the other two categories it has seen one subcategory, and so has nothing to choose from.
+    for new, old in kept:
+        finer = old.subcategory if old.category in ("functional", "documentation") else None
+        assert (new.category, new.subcategory) == (old.category, finer)
     assert all(new.labelled_by == "model-labelled" and new.confidence > 0.7 for new, _ in kept)
     assert self_train(comments, Labelling(method=method, threshold=0.999), 1)[0] == comments
 

@@ -182,6 +182,7 @@ TWO = {"a": MODEL, "b": MODEL | {"model": "b"}}
         ({"models": TWO, "routing": {"docs": "a"}}, "unknown key"),
         ({"models": {"a": MODEL, "b": MODEL}}, "`b` has the `model` of `a`"),
         ({"models": {"a": MODEL | {"output": 4000}}}, "a part of `context`"),
+        ({"models": {"a": MODEL}, "k": 12}, "needs a `context` of 4,512"),
         ({"judge": MODEL}, "add one"),
     ],
 )

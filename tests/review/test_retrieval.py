@@ -119,7 +119,7 @@ def test_the_tuned_router_learns_a_planted_habit(corpus):
 def test_a_prompt_has_its_examples_and_stays_within_the_context():
     chance = random.Random(1)
     for _ in range(200):
-        model = MODEL.model_copy(update={"context": chance.choice([1512, 4096])})
+        model = MODEL.model_copy(update={"context": chance.choice([2762, 4096])})
 
         def text(start, end):
             return start + chance.choice("xé😀") * chance.choice([0, 50, 900, 60_000]) + end

@@ -21,8 +21,6 @@ from agentdebt.review.extra import require_extra
 if TYPE_CHECKING:
     from agentdebt.review.reviewer import Finding
 
-_QUOTED = 300  # characters of a past review
-
 
 def review(
     revisions: Annotated[
@@ -115,7 +113,6 @@ def _print(finding: "Finding") -> None:
     for own, similarity in finding.past:
         label = f", {own.category} ({own.labelled_by})" if own.category else ""
         lines.append(f"    {own.id}, {own.path}, similarity {similarity:.2f}{label}")
-        words = " ".join(own.text.split())
-        lines.append(f"      {words[:_QUOTED]}{' [...]' * (len(words) > _QUOTED)}")
+        lines.append(f"      {own.excerpt}")
     for line in (*lines, ""):  # Others' text must not steer the terminal.
         print("".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in line))

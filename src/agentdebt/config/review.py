@@ -22,7 +22,7 @@ from agentdebt.config.trackers import GITHUB_API, GitHubName
 
 MOST_EXAMPLES = 20
 
-_SMALLEST_PROMPT = 1000  # tokens
+_SMALLEST_PROMPT, _SMALLEST_EXAMPLE = 1000, 250  # tokens
 _TABLE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 
 Depth = Annotated[int, Field(ge=0, le=MOST_EXAMPLES)]
@@ -226,6 +226,17 @@ class ReviewStudy(Sources):
         if models[1:]:
             raise ValueError("say which model takes what no category claims, with `default: NAME`")
         return routing.model_copy(update={"default": models[0]})
+
+    @model_validator(mode="after")
+    def _leave_room_for_examples(self) -> Self:
+        for name, model in self.models.items():
+            needed = model.output + _SMALLEST_PROMPT + _SMALLEST_EXAMPLE * self.ks[-1]
+            if model.context < needed:
+                raise ValueError(
+                    f"for k = {self.ks[-1]}, `{name}` needs a `context` of {needed:,}; raise it, "
+                    "or lower `k` and `depths`"
+                )
+        return self
 
     @model_validator(mode="after")
     def _require_something_to_judge(self) -> Self:

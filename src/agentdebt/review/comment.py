@@ -16,6 +16,7 @@ Vector = NDArray[np.float32]
 # In whatever the reviewer posts, so that it never learns from itself.
 OWN_MARK = "<!-- agentdebt"
 
+_EXCERPT = 250  # characters
 _SUGGESTION = re.compile(r"```suggestion.*?(?:```|\Z)", re.DOTALL)
 
 
@@ -60,6 +61,11 @@ class Comment:
     def words(self) -> str:
         """As crc-py-dataset has its comments, so that a labeller sees GitHub's alike."""
         return " ".join(_SUGGESTION.sub(" ", self.text).replace("`", "").lower().split())
+
+    @property
+    def excerpt(self) -> str:
+        line = " ".join(self.text.split())
+        return line if len(line) <= _EXCERPT else f"{line[:_EXCERPT]} [...]"
 
     @property
     def digest(self) -> str:

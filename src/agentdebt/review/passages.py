@@ -81,7 +81,8 @@ def files_of(diff: bytes) -> list[FileDiff]:
 
 def _lines(file: PatchedFile) -> Iterator[Line]:
     for hunk in file:
-        yield Line("marker", None, str(hunk).partition("\n")[0])
+        header = str(hunk).partition("\n")[0]
+        yield Line("marker", None, re.sub(r"(?<=\d),1(?= [+@])", "", header))  # as git has it
         for own in (own for own in hunk if own.line_type in _KINDS):
             text = own.line_type + own.value.removesuffix("\n")
             yield Line(_KINDS[own.line_type], own.target_line_no, text)

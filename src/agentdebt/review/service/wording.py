@@ -2,15 +2,14 @@
 
 import re
 from html import escape
-from textwrap import shorten
 from typing import Any
 
 from agentdebt.review.comment import OWN_MARK
 from agentdebt.review.index import Neighbour
 from agentdebt.review.reviewer import Finding, Review
 
-# In characters. Escaped, and with the most past reviews, they stay below GitHub's 65,536.
-_LONGEST_COMMENT, _LONGEST_QUOTE = 2000, 250
+# In characters. Escaped, and with the most past reviews, it stays below GitHub's 65,536.
+_LONGEST_COMMENT = 2000
 # What GitHub would turn into a notification, or a reference in another repository.
 _ACTIVE = re.compile(r"(?<=@)(?=\w)|(?<=#)(?=\d)|(?<=GH-)(?=\d)|(?<=:)(?=//)", re.IGNORECASE)
 
@@ -37,8 +36,7 @@ def _comment(finding: Finding) -> str:
 
 
 def _quote(past: Neighbour) -> str:
-    words = shorten(past.comment.text[: 2 * _LONGEST_QUOTE], _LONGEST_QUOTE)
-    return f"<li>{_text(words)} <sub>{_text(past.comment.pull)}</sub></li>"
+    return f"<li>{_text(past.comment.excerpt)} <sub>{_text(past.comment.pull)}</sub></li>"
 
 
 def _text(words: str) -> str:
