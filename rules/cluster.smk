@@ -1,4 +1,5 @@
 # What runs where Snakemake does: the steps that need the internet, and those of a moment.
+# A rule that only some studies have says so itself.
 
 
 localrules:
@@ -9,10 +10,6 @@ localrules:
     install_agents,
     scanner,
     setup,
-    field_download,
-    field_index,
-    field_fetch,
-    review_fetch,
 
 
 # After this, no job needs the internet, unless a model's endpoint lies there.

@@ -79,6 +79,7 @@ if FIELD:
     rule field_download:
         output:
             touch(AIDEV_DOWNLOADED),
+        localrule: True
         resources:
             **needs(gb=2, minutes=120),
         params:
@@ -95,6 +96,7 @@ if FIELD:
             aidev_download(),
         output:
             AIDEV_INDEX,
+        localrule: True
         resources:
             **needs(gb=8, minutes=120),
         params:
@@ -112,6 +114,7 @@ if FIELD:
             aidev=AIDEV_INDEX if FIELD.aidev else [],
         output:
             touch(FIELD_FETCHED),
+        localrule: True
         resources:
             **needs(gb=4, minutes=1440),
         params:

@@ -54,6 +54,7 @@ if REVIEW:
     rule review_fetch:
         output:
             touch(REVIEW_FETCHED),
+        localrule: True
         resources:
             **needs(gb=2, minutes=1440),
         params:

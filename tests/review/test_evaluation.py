@@ -8,20 +8,26 @@ from datetime import UTC, date, datetime
 import numpy as np
 import pandas as pd
 import pytest
+from reviewing import remark
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
-from agentdebt.config.review import HeldOut
+from agentdebt.config.models import Budget
+from agentdebt.config.review import Expert, HeldOut
+from agentdebt.llm.asking import Asker
 from agentdebt.notices import UserError
 from agentdebt.rating.agreement import on_a_scale
 from agentdebt.review.comment import Comment
+from agentdebt.review.evaluation.answers import generate
 from agentdebt.review.evaluation.cases import split
 from agentdebt.review.evaluation.leakage import audit
 from agentdebt.review.evaluation.policies import compare_policies
 from agentdebt.review.evaluation.quality import quality, scores
 from agentdebt.review.evaluation.raters import agreement_rows, rated_rows
+from agentdebt.review.prompt import is_remark
 from agentdebt.stats.arms import Sample
 from agentdebt.stats.clustered import stratified_mean
+from agentdebt.synthetic.endpoint import serve
 from agentdebt.tables.review import ROUTED
 
 ROUTES = {"default": "coder", "documentation": "writer"}
@@ -95,7 +101,9 @@ def test_bleu_rouge_and_severity_of_a_worked_example():
     # Five words in order, of five and six: F1 is 10/11. BLEU's precisions are all one.
     assert [row.get("rouge_l") for row in rows] == [pytest.approx(10 / 11), 0, None]
     frame = pd.DataFrame(rows).rename(columns={"text": "written"})
-    frame = frame.assign(model="m", k=0, text=cases["a"]["text"], pull=list("abc"), cosine=0.5)
+    frame = frame.assign(
+        model="m", k=0, text=cases["a"]["text"], pull=list("abc"), cosine=0.5, model_labelled=False
+    )
     frame = frame.assign(
         category=["documentation", "functional", "discussion"], called="functional"
     )
@@ -117,7 +125,7 @@ def papers_table():
     }
     return pd.DataFrame(
         {"model": model, "k": k, "id": f"{name}{n}", "pull": f"{name}{n}", "judge": value}
-        | {"category": name, "routed": name}
+        | {"category": name, "routed": name, "model_labelled": n < 2}
         for (model, k), values in means.items()
         for name, count, value in zip(ROUTED, counts, values, strict=True)
         for n in range(count)
@@ -154,6 +162,30 @@ def test_a_wrong_route_costs_and_a_failure_leaves_every_policy():
         True,
         0,
     )
+
+
+def test_routing_by_label_is_compared_where_there_is_one():
+    frame = papers_table()
+    found = compared(frame.assign(category=frame["category"].replace("documentation", None)))
+    by_label = found["comment", "routed_by_label"]
+    assert (by_label["n"], by_label["gain"], found["comment", "routed"]["n"]) == (1535, 0, 1610)
+    assert (by_label["categories"], by_label["model_labelled"]) == (3, 6)
+
+
+def test_suggested_code_counts_in_the_cosine(encoder, tmp_path):
+    suggestion = "```suggestion\nreturn total / max(count, 1)\n```"
+    case = made("a", "a/a", 1, 1).row | {"text": suggestion, "neighbours": []}
+    cosines = []
+    for number, written in enumerate(
+        ["`return total / max(count, 1)`", "```suggestion\npass\n```", ""]
+    ):
+        with serve(lambda _, written=written: remark(written)) as endpoint:
+            model = Expert(model=f"scripted-{number}", endpoint=endpoint.address)
+            (row,) = generate([case], 0, Asker(model, tmp_path, Budget(), is_remark), encoder)
+        cosines.append(row["cosine"])
+    assert cosines[0] == pytest.approx(1)
+    assert max(cosines[1:]) < 0.3
+    assert Comment("", "+x", suggestion).digest != Comment("", "+x", "```suggestion\n```").digest
 
 
 def test_the_interval_by_category_covers_the_truth():

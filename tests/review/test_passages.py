@@ -52,6 +52,10 @@ def test_a_quote_finds_its_line_or_else_the_last_added(quote, line):
         assert [own.line_of(quote) for own in passages(files_of(diff))] == [line]
 
 
+def test_an_empty_diff_is_no_change():
+    assert files_of(b"\n") == []
+
+
 def test_removals_stand_on_a_line_that_is_left():
     def lines(path, patch):
         return [own.line_of("a") for own in passages([FileDiff(path, [], lines_of(patch))])]
@@ -63,7 +67,12 @@ def test_removals_stand_on_a_line_that_is_left():
 
 @pytest.mark.parametrize(
     ("diff", "message"),
-    [(b"", "no unified diff"), (DIFF[:-7], "cut short"), (DIFF.decode().encode("utf-16"), "UTF-8")],
+    [
+        (b"Hello", "no unified diff"),
+        (b"diff --git a/a b/a " + DIFF.replace(b"\n", b"\r"), "no unified"),
+        (DIFF[:-7], "cut short"),
+        (DIFF.decode().encode("utf-16"), "UTF-8"),
+    ],
 )
 def test_what_is_no_diff(diff, message):
     with pytest.raises(UserError, match=message):

@@ -110,7 +110,8 @@ def test_the_three_nearest_with_a_category_vote_and_the_nearest_breaks_a_tie(lab
 
 
 def test_the_tuned_router_learns_a_planted_habit(corpus):
-    index, router = Index(corpus[:90]), fit_router(corpus[:90], "tuned_svc", 1)
+    misled = [replace(own, category="discussion", labelled_by="model-labelled") for own in corpus]
+    index, router = Index(corpus[:90]), fit_router(corpus[:90] + misled * 3, "tuned_svc", 1)
     found = [context_of(own, index, router, 3).category for own in corpus[90:]]
     assert found == [own.category for own in corpus[90:]]
     assert fit_router(corpus[:4], "tuned_svc", 1) is None

@@ -188,7 +188,8 @@ def test_the_rest_works_without_the_extra(tmp_path, root, monkeypatch):
     blocker = f"import sys\nsys.modules.update(dict.fromkeys({extra.split()}))"
     (tmp_path / "sitecustomize.py").write_text(blocker)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    assert "report" in run(tmp_path, root / "config/config.yaml", "--dry-run")
+    planned = run(tmp_path, root / "config/config.yaml", "--dry-run")
+    assert ("report" in planned, "review_" in planned) == (True, False)
     (tmp_path / "study.yaml").write_text("review: {corpus: {github: acme/shop}}")
     for arguments in (["run", "study.yaml", "--dry-run"], ["review"], ["serve", "study.yaml"]):
         assert '".[review]"' in command("agentdebt", tmp_path, *arguments).stdout

@@ -15,7 +15,7 @@ from urllib.parse import urlencode
 import pytest
 import requests
 import yaml
-from reviewing import remark
+from reviewing import remark, shown
 from scripted_github import ScriptedGitHub
 from scripted_trackers import Answer
 from studies import command, wait_until, write_lines
@@ -23,7 +23,7 @@ from studies import command, wait_until, write_lines
 from agentdebt.notices import UserError
 from agentdebt.review.service import queue as queues
 from agentdebt.review.service.queue import REVIEW, TRIES, Queue
-from agentdebt.synthetic.endpoint import serve
+from agentdebt.synthetic.endpoint import say, serve
 from agentdebt.synthetic.reviews import review_comments
 
 SECRET = "It's a Secret to Everybody"
@@ -166,6 +166,24 @@ def test_a_kill_once_github_has_the_review_does_not_double_it(service):
     service.settle()
     assert (len(service.github.reviews[8]), len(service.endpoint.requests)) == (3, asked)
     assert "its review had arrived" in (service.folder / "log").read_text()
+
+
+def test_failed_answers_cost_once_and_lose_no_good_one(service):
+    def uneven(request):
+        change = shown(request).partition("to review")[2]
+        return say("{", "length") if "bad" in change else remark("Fine." * ("good" in change))
+
+    service.endpoint.script, asked = uneven, len(service.endpoint.requests)
+    for number, names in ((10, ["good", "mute", *(f"bad{n}" for n in range(8))]), (11, ["bad"])):
+        service.github.pull(number, state="open")
+        files = [{"filename": name, "patch": f"@@ -0,0 +1,1 @@\n+{name}"} for name in names]
+        service.github.files[number] = [*files, {"filename": "huge.py", "changes": 10**6}]
+        service.send(event("opened", number))
+    service.settle()
+    service.endpoint.script, (review,) = answer, service.github.reviews[10]
+    assert [own["path"] for own in review["comments"]] == ["good"]
+    assert "for 8 more. Files too large to read: 1." in review["body"]
+    assert (len(service.endpoint.requests) - asked, service.counts()["dropped"]) == (11, 1)
 
 
 def test_a_review_that_arrived_despite_an_error_is_not_sent_again(service):

@@ -14,6 +14,7 @@ from agentdebt.notices import UserError, exit_on_user_error
 from agentdebt.trackers.pages import latest_snapshot, start_snapshot
 
 _LOCAL = "its issues come from a local file, so there is nothing to fetch"
+_DOUBT = "; that ledger had none of them, so check that you are in the folder of your runs"
 
 
 def refresh(
@@ -44,8 +45,13 @@ def refresh(
                 print(f"{name}: {outcome}")
             if loaded.review and name == "review":
                 started = [start_once(source) for source in loaded.review.fetched]
-                outcome = "the next run fetches what is new" if started else "it has only files"
-                print(f"{name}: {outcome}")
+                outcome = (
+                    f"the next run adds new comments to {ledger}"
+                    if started
+                    else "it has only files"
+                )
+                is_new = not all(were_known for were_known, _ in started)
+                print(f"{name}: {outcome}{_DOUBT * is_new}")
 
 
 def _source(project: Project) -> str | None:
@@ -60,5 +66,4 @@ def _start_anew(ledger: Path, source: str) -> tuple[bool, Path]:
 
 def _of_issues(were_known: bool, snapshot: Path) -> str:
     outcome = f"the next run fetches its issues into {snapshot}"
-    doubt = "; that ledger had none of them, so check that you are in the folder of your runs"
-    return outcome if were_known else outcome + doubt
+    return outcome if were_known else outcome + _DOUBT

@@ -46,6 +46,7 @@ class Asker:
     fits: Callable[[str], bool]  # whether an answer's text is usable
     pay: str = "once"  # or `again`, which also retries failures; or `never`
     consent: str = "--config pay=again"
+    gives_up: bool = True  # after several failures in a row
     _failures: int = 0
 
     def ask(self, questions: Callable[[], Iterable[Question]]) -> None:
@@ -140,7 +141,7 @@ class Asker:
         async with (notes := self._by_subject(question)).claim():
             notes.add(outcome)
         self._failures = self._failures + 1 if failure else 0
-        if self._failures >= _MOST_FAILURES:
+        if self.gives_up and self._failures >= _MOST_FAILURES:
             raise UserError(
                 f"{_MOST_FAILURES} answers of {self.model.model} failed in a row, the last as "
                 f"`{failure}`; check it with `agentdebt doctor`. Another run goes on with the "

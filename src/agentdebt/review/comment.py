@@ -24,6 +24,11 @@ def tidy(text: str | None) -> str:
     return (text or "").replace("\r\n", "\n").strip()
 
 
+def plain(text: str) -> str:
+    """For comparing comments, of which crc-py-dataset's are in lower case, without backticks."""
+    return " ".join(text.replace("```suggestion", " ").replace("`", "").lower().split())
+
+
 def _no_vector() -> Vector:
     return np.zeros(0, np.float32)
 
@@ -59,8 +64,8 @@ class Comment:
 
     @property
     def words(self) -> str:
-        """As crc-py-dataset has its comments, so that a labeller sees GitHub's alike."""
-        return " ".join(_SUGGESTION.sub(" ", self.text).replace("`", "").lower().split())
+        """For a labeller. Without suggested code, as most of crc-py-dataset's comments are."""
+        return plain(_SUGGESTION.sub(" ", self.text))
 
     @property
     def excerpt(self) -> str:
@@ -70,7 +75,8 @@ class Comment:
     @property
     def digest(self) -> str:
         """Of its content. A copy has the same, whatever its source did to case and spaces."""
-        return hashlib.sha256(f"{' '.join(self.hunk.split())}\0{self.words}".encode()).hexdigest()
+        content = f"{' '.join(self.hunk.split())}\0{plain(self.text)}"
+        return hashlib.sha256(content.encode()).hexdigest()
 
     def before_review(self) -> "Comment":
         """All that is known of it when a review is due."""

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+from threadpoolctl import threadpool_limits
 from tokenizers import Tokenizer
 
 from agentdebt.notices import UserError
@@ -37,6 +38,8 @@ class Encoder:
         self._tokenizer.enable_truncation(_TOKENS)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 0 if all_cores else 1  # A job is given one.
+        if all_cores:  # NumPy's idle threads would spin beside its own, and double every time.
+            threadpool_limits(1, "blas")
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
     def embed(self, text: str) -> Vector:

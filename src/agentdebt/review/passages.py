@@ -73,10 +73,12 @@ def files_of(diff: bytes) -> list[FileDiff]:
     try:
         patch = PatchSet(text)
     except UnidiffParseError as error:
-        raise UserError(f"this diff is cut short or was edited ({str(error)[:100]!a})") from None
-    if not patch:
+        raise UserError(
+            f"this diff is cut short, or lacks git's a/ and b/ before names ({str(error)[:100]!a})"
+        ) from None
+    if (text.strip() and not patch) or ("@@ -" in text and not any(map(len, patch))):
         raise UserError("standard input holds no unified diff; pipe in `git diff`, as UTF-8")
-    return [FileDiff(unquoted(own.path.encode()), [], list(_lines(own))) for own in patch]
+    return [FileDiff(unquoted(own.path.strip().encode()), [], list(_lines(own))) for own in patch]
 
 
 def _lines(file: PatchedFile) -> Iterator[Line]:

@@ -45,8 +45,8 @@ class Review(NamedTuple):
     def summary(self) -> str:
         looked = f"{'the first ' * self.is_cut}{self.passages:,}"
         failed = sum(bool(own.failure) for own in self.findings)
-        words = f"Passages read: {looked}. Chosen, as most like past reviews: {len(self.findings)}."
-        return words + f" The model gave no usable answer for {failed}." * bool(failed)
+        words = f"Passages read: {looked}. Comments: {len(self.findings) - failed}."
+        return words + f" The model gave no usable answer for {failed} more." * bool(failed)
 
 
 class Reviewer:
@@ -81,6 +81,7 @@ class Reviewer:
                 (passage, context)
             )
         findings = [own for name in by_model for own in self._findings(name, by_model[name])]
+        findings = [own for own in findings if own.comment != ""]  # It had nothing to say.
         findings.sort(key=lambda own: (own.path, own.line))
         return Review(findings, len(looked), len(found) > MOST_PASSAGES)
 
@@ -97,7 +98,9 @@ class Reviewer:
             request = prompt_for(Comment(passage.path, passage.hunk), context, model).request
             questions.append(Question(hashlib.sha256(repr(request).encode()).hexdigest(), request))
         # No study rests on these answers, so a changed setting or a failure needs no consent.
-        asker = Asker(model, self._study.ledger, self._study.budget, is_remark, "again")
+        asker = Asker(
+            model, self._study.ledger, self._study.budget, is_remark, "again", gives_up=False
+        )
         asker.ask(lambda: questions)
         each = zip(plain, chosen, map(asker.answer, questions), strict=True)
         return [
@@ -107,7 +110,7 @@ class Reviewer:
 
 def _answered(finding: Finding, passage: Passage, answer: Answer) -> Finding:
     remark = None if answer.failure else read(Remark, answer.text)
-    if not (remark and remark.comment.strip()):
-        return finding._replace(failure=answer.failure or "empty")
+    if not remark:
+        return finding._replace(failure=answer.failure)
     line, comment = passage.line_of(remark.line), remark.comment.strip()
     return finding._replace(line=line, category=remark.category, comment=comment)

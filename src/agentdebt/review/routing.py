@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agentdebt.review.classifier import Classifier, learnable, tune
 from agentdebt.review.comment import Comment
 from agentdebt.review.index import Index, Neighbour
-from agentdebt.tables.review import ROUTED
+from agentdebt.tables.review import GIVEN, ROUTED
 
 _VOTERS = 3
 
@@ -20,7 +20,10 @@ class Context(NamedTuple):
 
 def fit_router(comments: Sequence[Comment], method: str, seed: int) -> Classifier | None:
     """None stands for the neighbours' vote, which is also all that a few labels allow."""
-    training = learnable([own for own in comments if own.category in ROUTED])
+    labelled = [own for own in comments if own.category in ROUTED]
+    # Self-training's labels favour the easy categories, and the cross-validation has none of them.
+    given = [own for own in labelled if own.labelled_by == GIVEN]
+    training = learnable(given) or learnable(labelled)
     if method == "vote" or not training:
         return None
     return Classifier(training, tune(training, "diff", seed))

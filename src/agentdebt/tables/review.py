@@ -50,6 +50,7 @@ _CLASSIFIER = {
     "method": text("`majority`, `vote`, `logistic_regression`, `linear_svc` or `tuned_svc`."),
 }
 _SPLIT = {"split": text("What no two folds share: `pull_request` or `repository`.")}
+_GUESSED = {"model_labelled": integer("Those whose category is the labeller's guess.")}
 _BOUNDS = {"low": number("Of its interval."), "high": number("Likewise.")}
 _FAILURE = text("Why there is none: `malformed`, `cut_off`, `timed_out`, `not_asked` and so on.")
 _ANSWER = {
@@ -182,6 +183,7 @@ QUALITY = Table(
     _RUN | {"category": text(f"Or `{ALL}`, which has those without one too.")},
     {
         "n": integer("Test comments."),
+        **_GUESSED,
         "answered": integer("Those for which the model wrote one. The means are of these."),
         "bleu4": number("Of the corpus, from 0 to 1."),
         "rouge_l": number("Mean F1."),
@@ -207,10 +209,13 @@ ROUTING = Table(
     },
     {
         "model": text("Of `best_single`: which one it is."),
-        "n": integer("Test comments that have a value under every policy."),
+        "n": integer(
+            "Test comments that have a value under every policy, and a category if need be."
+        ),
+        **_GUESSED,
         "categories": integer("How many of the four they cover."),
         "mean": number("The policy's."),
-        "gain": number("`routed` minus this policy."),
+        "gain": number("`routed` minus this policy, on this row's comments."),
         **_BOUNDS,
         "p": number("Two-sided and not adjusted."),
         "missing": text("Why there is no mean or no interval."),

@@ -17,6 +17,11 @@ _POLICIES = {
     "no_retrieval": "Routed, without retrieval",
 }
 _METHOD = words("Method", "method", show=METHODS.__getitem__)
+_SIZE = numeric(
+    "n",
+    lambda n, guessed: Cell(numbers.count(n), f"({guessed:,} model-labelled)" if guessed else ""),
+    *("n", "model_labelled"),
+)
 
 
 def fine(value: float | None) -> str:
@@ -117,7 +122,7 @@ def _classifiers(results: ReviewResults) -> Iterator[Listing]:
 def _generation(results: ReviewResults) -> Iterator[Listing]:
     judged = [count("Judged", "judged"), estimate("Judge", "judge", "judge_low", "judge_high")]
     columns = [
-        count("n", "n"),
+        _SIZE,
         count("Answered", "answered"),
         numeric("BLEU-4", fine, "bleu4"),
         numeric("ROUGE-L", fine, "rouge_l"),
@@ -146,12 +151,10 @@ def _routing(results: ReviewResults) -> Iterator[Listing]:
     def gain(value: float | None, low: float | None, high: float | None, why: str | None) -> Cell:
         return Cell(fine(value), numbers.interval(low, high, fine), note=why and why.capitalize())
 
-    def weighted(weighting: str, n: int, categories: int) -> str:
-        covered = f", in {categories} of the four" * (weighting == "category")
-        return f"By {weighting}: {numbers.counted(n, 'comment')}{covered}"
-
     columns = [
         words("Policy", "policy", "model", show=lambda name, own: Cell(_POLICIES[name], own or "")),
+        _SIZE,
+        count("Categories", "categories"),
         numeric("Mean", fine, "mean"),
         numeric("Routed minus this", gain, "gain", "low", "high", "missing"),
         numeric("p", numbers.p_value, "p"),
@@ -170,7 +173,7 @@ def _routing(results: ReviewResults) -> Iterator[Listing]:
                 for policy in _POLICIES
                 for row in where(results.routing, metric=metric, weighting=weighting, policy=policy)
             ],
-            words("Weighting", "weighting", "n", "categories", show=weighted),
+            words("Weighting", "weighting", show="Weighted by {}".format),
         )
 
 

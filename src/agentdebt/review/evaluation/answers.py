@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from agentdebt.config.review import Prompted
 from agentdebt.llm.asking import Asker, Question
 from agentdebt.notices import warn
-from agentdebt.review.comment import Comment
+from agentdebt.review.comment import Comment, plain
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.index import Neighbour
 from agentdebt.review.prompt import Remark, prompt_for, read
@@ -29,7 +29,7 @@ def generate(cases: Sequence[Row], k: int, asker: Asker, encoder: Encoder) -> li
         text, row["failure"] = asker.answer(question)
         if not row["failure"] and (remark := read(Remark, text)):
             row |= {"text": remark.comment.strip(), "category": remark.category}
-            one, other = (encoder.embed(Comment("", "", own["text"]).words) for own in (row, case))
+            one, other = (encoder.embed(plain(own["text"])) for own in (row, case))
             row["cosine"] = float(one @ other)
     warn_of_failures(rows, f"{asker.model.model} with k = {k}")
     return rows

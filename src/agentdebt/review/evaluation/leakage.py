@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from agentdebt.notices import UserError
-from agentdebt.review.comment import Comment
+from agentdebt.review.comment import Comment, plain
 from agentdebt.tables.table import Row
 
 # Of a test comment and one that was retrieved for it.
@@ -15,7 +15,7 @@ _CHECKS: dict[str, Callable[[Comment, Comment], bool]] = {
         not (one.created and other.created and other.created < one.created)
     ),
     "same_hunk": lambda one, other: one.hunk.split() == other.hunk.split(),
-    "same_words": lambda one, other: one.words == other.words,
+    "same_words": lambda one, other: plain(one.text) == plain(other.text),
 }
 # A change may be proposed twice, and a reviewer may repeat a phrase.
 _ALLOWED = "same_hunk", "same_words"

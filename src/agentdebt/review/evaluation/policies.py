@@ -1,12 +1,14 @@
 """Routing, against what one could do in its place. No policy takes a request of its own."""
 
 from collections.abc import Iterator, Mapping
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from agentdebt.stats.arms import Sample
 from agentdebt.stats.clustered import stratified_mean
+from agentdebt.stats.noise import Floats
 from agentdebt.tables.review import POLICIES, ROUTED
 from agentdebt.tables.table import Row
 
@@ -36,40 +38,32 @@ def compare_policies(
     )
     # All are compared on the same comments, or a model's failures would count in its favour.
     complete = cases.loc[policies.dropna().index.intersection(deep.dropna().index)]
-    for weighting in ("comment", "category"):
-        own = complete if weighting == "comment" else complete[complete["category"].isin(ROUTED)]
-        about: Row = {"metric": metric, "weighting": weighting, "n": len(own)}
-        about["categories"] = len(set(own["category"]).intersection(ROUTED))
+    labelled = complete[complete["category"].isin(ROUTED)]
+    for weighting, name in product(("comment", "category"), POLICIES):
+        needs_label = weighting == "category" or name == "routed_by_label"
+        own = labelled if needs_label else complete
+        row: Row = {"metric": metric, "weighting": weighting, "policy": name, "n": len(own)}
+        row["model_labelled"] = own["model_labelled"].sum()
+        row["categories"] = len(set(own["category"]).intersection(ROUTED))
         if own.empty:
-            about["missing"] = "no comment has a value under every policy" + (
-                ", and a category" * (weighting == "category")
-            )
-            yield from (about | {"policy": name} for name in POLICIES)
-        else:
-            strata = own["category"] if weighting == "category" else pd.Series("", own.index)
-            found = _rows(policies.loc[own.index], deep.loc[own.index], strata, own["pull"], alpha)
-            yield from (about | row for row in found)
+            more = ", and a category" * needs_label
+            yield row | {"missing": f"no comment has a value under every policy{more}"}
+            continue
+        strata = own["category"] if weighting == "category" else pd.Series("", own.index)
+        if name == "best_single":
+            row["model"] = deep.loc[own.index].groupby(strata).mean().mean().idxmax()
+        values = (deep[row["model"]] if "model" in row else policies[name])[own.index]
+        row["mean"] = values.groupby(strata).mean().mean()
+        gains = np.asarray(policies["routed"][own.index] - values, float)
+        yield row if name == "routed" else row | _gain(gains, strata, own["pull"], alpha)
 
 
-def _rows(
-    policies: pd.DataFrame,
-    singles: pd.DataFrame,
-    strata: "pd.Series[str]",
-    pulls: "pd.Series[str]",
-    alpha: float,
-) -> Iterator[Row]:
-    best = singles.groupby(strata).mean().mean().idxmax()
-    policies = policies.assign(best_single=singles[best])
-    for name, mean in policies.groupby(strata).mean().mean().items():
-        row: Row = {"policy": name, "mean": mean, "model": best if name == "best_single" else None}
-        if name != "routed":
-            gains = (policies["routed"] - policies[name]).to_numpy(float).round(12)
-            gain = stratified_mean(Sample(gains, pd.factorize(pulls)[0]), pd.factorize(strata)[0])
-            row["gain"] = gain.value
-            if pulls.groupby(strata).nunique().min() < _FEWEST:
-                row["missing"] = f"an interval takes {_FEWEST} pull requests, of each category"
-            elif not gain.error > 1e-12:
-                row["missing"] = "the difference does not vary"
-            else:
-                row |= dict(zip(("low", "high"), gain.interval(alpha), strict=True), p=gain.p())
-        yield row
+def _gain(gains: Floats, strata: "pd.Series[str]", pulls: "pd.Series[str]", alpha: float) -> Row:
+    sample = Sample(np.round(gains, 12), pd.factorize(pulls)[0])
+    gain = stratified_mean(sample, pd.factorize(strata)[0])
+    row: Row = {"gain": gain.value}
+    if pulls.groupby(strata).nunique().min() < _FEWEST:
+        return row | {"missing": f"an interval takes {_FEWEST} pull requests in each mean"}
+    if not gain.error > 1e-12:
+        return row | {"missing": "the difference does not vary"}
+    return row | dict(zip(("low", "high"), gain.interval(alpha), strict=True), p=gain.p())

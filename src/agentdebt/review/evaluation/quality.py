@@ -1,6 +1,5 @@
 """How like the reviewers' own each model's comments are."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -8,9 +7,10 @@ import pandas as pd
 from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics import BLEU
 
+from agentdebt.review.comment import plain
 from agentdebt.stats.arms import Sample
 from agentdebt.stats.clustered import clustered_mean
-from agentdebt.tables.review import ALL, TAXONOMY
+from agentdebt.tables.review import ALL, MODEL_LABELLED, TAXONOMY
 from agentdebt.tables.table import Row
 
 _LONGEST = 10_000  # characters; ROUGE's table grows with the product of two lengths
@@ -35,7 +35,8 @@ def with_cases(scored: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
     """The model's own `text` and `category` become `written` and `called`."""
     own = scored.rename(columns={"text": "written", "category": "called"})
     pulls = cases["repository"] + "#" + cases["pull_request"].astype(str)
-    return own.merge(cases[["id", "text", "category", "routed"]].assign(pull=pulls), on="id")
+    about = cases[["id", "text", "category", "routed"]].assign(pull=pulls)
+    return own.merge(about.assign(model_labelled=cases["labelled_by"] == MODEL_LABELLED), on="id")
 
 
 def quality(frame: pd.DataFrame, alpha: float) -> Iterator[Row]:
@@ -53,6 +54,7 @@ def _summary(rows: pd.DataFrame, alpha: float) -> Row:
     low, high = np.clip(mean.interval(alpha), 0, 10) if mean.error > 0 else (None, None)
     return {
         "n": len(rows),
+        "model_labelled": rows["model_labelled"].sum(),
         "answered": len(answered),
         "bleu4": _bleu(answered) if len(answered) else None,
         **{name: answered[name].mean() for name in ("rouge_l", "cosine")},
@@ -69,5 +71,4 @@ def _bleu(rows: pd.DataFrame) -> float:
 
 
 def _plain(text: str) -> str:
-    """crc-py-dataset's comments are in lower case, and have no backticks."""
-    return re.sub(r"```suggestion|`", " ", text[:_LONGEST]).lower()
+    return plain(text[:_LONGEST])

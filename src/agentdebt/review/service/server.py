@@ -58,6 +58,7 @@ def serve(study: Study, host: str, port: int) -> None:
                 queue, reviewer, GitHubApi(settings.api, token), settings.api, study.ledger
             )
             threading.Thread(target=worker.run, args=[kind], daemon=True).start()
+        _log.info("The queue is in %s", folder.absolute())
         _log.info("Listening at http://%s:%d/webhook", *listener.getsockname()[:2])
         app = application(queue, secret, settings.served)
         web.run_app(app, sock=listener, print=None, access_log=None)

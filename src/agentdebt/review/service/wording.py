@@ -14,13 +14,15 @@ _LONGEST_COMMENT = 2000
 _ACTIVE = re.compile(r"(?<=@)(?=\w)|(?<=#)(?=\d)|(?<=GH-)(?=\d)|(?<=:)(?=//)", re.IGNORECASE)
 
 
-def posted(review: Review, mark: str) -> dict[str, Any]:
+def posted(review: Review, mark: str, unread: int = 0) -> dict[str, Any]:
+    """`unread` counts the changed files for which GitHub gave no diff."""
     comments = [
         {"path": own.path, "line": own.line, "side": "RIGHT", "body": _comment(own)}
         for own in review.findings
         if not own.failure
     ]
-    body = f"An automatic review, which may be wrong. {review.summary}\n\n{OWN_MARK} {mark} -->"
+    summary = review.summary + f" Files too large to read: {unread}." * bool(unread)
+    body = f"An automatic review, which may be wrong. {summary}\n\n{OWN_MARK} {mark} -->"
     return {"event": "COMMENT", "body": body, "comments": comments}
 
 

@@ -70,10 +70,17 @@ class Worker:
             for own in files
             if own.get("patch")
         )
-        if review.findings and all(own.failure for own in review.findings):
-            raise UserError(f"the model gave no usable answer ({review.findings[0].failure})")
+        if (failures := {own.failure for own in review.findings}) and None not in failures:
+            problem = f"the model gave no usable answer ({', '.join(sorted(map(str, failures)))})"
+            if "timed_out" in failures:
+                raise UserError(problem)
+            self._queue.close(job, is_done=False)  # Another try would pay for the same.
+            return f"{problem}; mend its settings, and redeliver the event"
+        unread = sum(bool(own.get("changes")) and not own.get("patch") for own in files)
         self._queue.hold(job, _SETTLING_SECONDS)
-        self._github.post_once(f"{url}/reviews", posted(review, job.mark) | {"commit_id": head})
+        self._github.post_once(
+            f"{url}/reviews", posted(review, job.mark, unread) | {"commit_id": head}
+        )
         self._queue.close(job, is_done=True)
         return f"reviewed. {review.summary}"
 
