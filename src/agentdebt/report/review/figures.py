@@ -48,5 +48,8 @@ def _depth(results: ReviewResults) -> Figure:
             ks = [row["k"] for row in rows]
             panel.plot(ks, [row[metric] for row in rows], **style_of(at))
             panel.set(title=name.partition(" (")[0], xlabel="k", xticks=ks)
+        # From zero, or noise would fill the panel.
+        low, high = panel.get_ylim()
+        panel.set_ylim((0, 10) if metric == "judge" else (min(low, 0), 1.1 * max(high, 0.01)))
     legend(figure, [Line2D([], [], label=name, **style_of(at)) for at, name in enumerate(by_model)])
     return figure
