@@ -47,6 +47,17 @@ field:
   judge: {model: x, endpoint: "http://private", api_key_env: PRIVATE, repetitions: 2}
   calibration: {raters: [private-1, private-2], labels: /private/pairs}
   baseline: 7
+review:
+  corpus: [{file: /private/reviews.json, model_labelled: true}, {github: private/e}]
+  api: https://private.invalid/api/v3
+  token_env: PRIVATE
+  encoder: /private/encoder
+  qdrant: {url: "http://private", api_key_env: PRIVATE}
+  models: {e: {model: x, endpoint: "http://private", api_key_env: PRIVATE}}
+  depths: [2]
+  judge: {model: x, endpoint: "http://private"}
+  calibration: {raters: [private-1, private-2], labels: /private/reviews}
+  webhook: {repositories: private/e, secret_env: PRIVATE}
 ledger: /private/ledger
 alpha: 0.01
 equivalence: 0.3
@@ -93,6 +104,7 @@ def test_the_replica_keeps_the_analysis_and_names_no_place(study):
     assert (again.sample, again.audit.size, again.audit.seed) == (study.sample, 9, 6)
     assert (again.field.reference, again.field.baseline) == ("human", 7)
     assert (list(again.field.parts), again.field.judge.repetitions) == (["c", "d"], 2)
+    assert (again.review.ks, again.review.routes) == ([0, 2, 3], {"default": "e"})
     assert again.projects["a"].roles.test == ["it/*"]
 
 
@@ -103,6 +115,8 @@ def test_each_key_of_a_study_is_archived_or_known_to_change_no_result(study):
     assert Study.model_fields.keys() - published(study).keys() == tools | incidental
     unpublished = type(study.field).model_fields.keys() - published(study)["field"].keys()
     assert unpublished == {"token_env", "date_order", "clones"}  # The last is not set here.
+    unpublished = type(study.review).model_fields.keys() - published(study)["review"].keys()
+    assert unpublished == {"api", "token_env", "encoder", "qdrant", "comments", "webhook"}
 
 
 @pytest.mark.parametrize("key", ["private-password", "private-0123456789abcdef", "from-variable"])

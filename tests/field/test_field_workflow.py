@@ -111,7 +111,7 @@ def test_a_change_reruns_what_depends_on_it(folder, forge):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("title: Nothing", "add `projects`, or `field`"),
+        ("title: Nothing", "add `projects`, `field` or `review`"),
         ("field: {window: 30}", "say what to study"),
         ("field: {repositories: {a: nowhere}}", "nowhere does not exist"),
         ("field: {repositories: {a: ., b: .}}", "this repeats `a`"),
