@@ -6,6 +6,9 @@ ASSESSMENT = {
     name: f"{PROJECT}/{name}/{{model}}.parquet"
     for name in ("patches", "entities", "entities_by_lines", "unparsable")
 }
+# A group that spans a checkpoint keeps its earlier jobs in Snakemake's cache, and may then be
+# submitted before the attempts.
+ASSESSING = None if STUDY.live else "assessing"
 
 
 rule predictions:
@@ -50,7 +53,7 @@ rule patches:
     output:
         **ASSESSMENT,
     group:
-        "assessing"
+        ASSESSING
     resources:
         **needs(gb=2, minutes=60),
     params:

@@ -27,7 +27,7 @@ rule localize:
     output:
         f"{PROJECT}/localization.parquet",
     group:
-        "assessing"
+        ASSESSING
     resources:
         **needs(gb=4, minutes=90),
     params:
