@@ -32,7 +32,7 @@ def test_every_rule_that_works_asks_for_memory_and_time_and_for_more_on_a_retry(
         for name, rule in working.items():
             assert {"mem_mb", "runtime"} <= set(rule.resources.keys()), name
         # A group of those that wait for `plan` could be submitted before the attempts.
-        assert {rule.group for rule in working.values()} == {None, "mining"}
+        assert {rule._group for rule in working.values()} == {None, "mining"}
         first, second = (working["tasks"].expand_resources({}, [], attempt) for attempt in (1, 2))
     assert (second.mem_mb, second.runtime) == (2 * first.mem_mb, 2 * first.runtime)
 
