@@ -1,9 +1,24 @@
+import os
 from pathlib import Path
 
 import pytest
 from repositories import Repository
+from warm.starting import warm_pythons
 
 from agentdebt import notices
+
+
+def pytest_configure(config):
+    if "WARM_PYTHONS" not in os.environ:  # A worker has inherited them; empty means none.
+        starting = warm_pythons()
+        starting.__enter__()
+        config.add_cleanup(lambda: starting.__exit__(None, None, None))
+
+
+@pytest.fixture
+def cold(monkeypatch):
+    """For a test of processes and signals: Python starts as it does for users."""
+    monkeypatch.setenv("WARM_PYTHONS", "")
 
 
 @pytest.fixture

@@ -30,12 +30,20 @@ def used_by(script: Path) -> set[Path]:
 @cache
 def _imported(module: Path) -> list[Path]:
     names = []
-    for node in ast.walk(ast.parse(module.read_bytes(), module)):
+    for node in _statements(ast.parse(module.read_bytes(), module)):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             names += [f"{node.module}.{alias.name}" for alias in node.names]
     return [file for name in names for file in _files_of(name)]
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """`ast.walk` would visit the expressions too, which takes a second of every run."""
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield child
+            yield from _statements(child)
 
 
 def _files_of(name: str) -> Iterator[Path]:

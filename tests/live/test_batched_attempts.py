@@ -108,7 +108,7 @@ def _proxy_that_refuses(monkeypatch):
         yield
 
 
-@pytest.mark.usefixtures("_proxy_that_refuses")
+@pytest.mark.usefixtures("_proxy_that_refuses", "cold")
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_a_served_job_that_is_ended_stops_its_server_and_loses_no_answer(folder, ending):
     study = write_study(folder, {"serve": {"gpus": 8, "flags": "--more", "at_once": 1}})

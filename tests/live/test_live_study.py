@@ -203,7 +203,7 @@ def test_nothing_is_paid_for_twice(first_run, paid, root, tmp_path, monkeypatch)
         edited = copy_workflow(root, tmp_path / "edited")
         for file in [*edited.rglob("*.py"), *edited.rglob("*.smk")]:
             file.write_text(file.read_text() + "\n# Edited.\n")
-        monkeypatch.setenv("PYTHONPATH", str(edited / "src"))
+        monkeypatch.setenv("PYTHONPATH", str(edited / "src"), prepend=os.pathsep)
         assert run(paid, "study.yaml", ATTEMPTS).count("editor attempts") == 2
         assert run(paid, "study.yaml", ATTEMPTS, "--forceall").count("editor attempts") == 2
     assert endpoint.requests == []

@@ -1,5 +1,6 @@
 """What each change reruns, in one study that the tests change in turn."""
 
+import os
 import shutil
 from types import SimpleNamespace
 
@@ -31,7 +32,7 @@ def study(root, tmp_path_factory):
     shutil.copy(root / "resources/prompt.yaml", folder)
     library = copy_workflow(root, tmp_path_factory.mktemp("library")) / "src"
     with serve(lambda _: say("done")) as endpoint, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", str(library))
+        patch.setenv("PYTHONPATH", str(library), prepend=os.pathsep)
         patch.setenv("no_proxy", "127.0.0.1")
         settings = {
             "projects": project("kitchen"),
