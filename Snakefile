@@ -70,6 +70,8 @@ rule package:
 
 
 onstart:
+    if not workflow.local_exec:
+        turns.note_remote_jobs()
     notices.discard()
     remove_obsolete_tables()
 

@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from agentdebt import notices
+from agentdebt import cache, notices, turns
 from agentdebt.config.load import load_prompt, load_study
 from agentdebt.config.schema import HUMAN
 from agentdebt.config.section import NAME, is_address
@@ -16,6 +16,11 @@ from agentdebt.git.clone import fingerprint
 from agentdebt.ledger.spending import Spending
 
 ROOT = Path(workflow.basedir)
+
+if workflow.is_main_process and not workflow.output_settings.dryrun:
+    with notices.exit_on_user_error():
+        TURN = turns.take_turn()
+        cache.check_format()
 
 # No `configfile:` directive, which would merge a user's study into the demo's.
 with notices.exit_on_user_error():

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.agents.patches import NOT_ATTEMPTED, Attempt, assess, live_attempt
 from agentdebt.archive import layout
 from agentdebt.archive.attempts import ArchivedAttempts
 from agentdebt.java.sources import open_sources
+from agentdebt.jobs import job
 from agentdebt.mining.tasks import eligible
 from agentdebt.replay.unit_tests import add_unit_tests
 from agentdebt.tables.stages import ASSESSMENT, TASKS
@@ -24,7 +24,7 @@ def attempt_at(task: Row) -> Attempt:
 
 
 given, params = snakemake.input, snakemake.params
-with notices.job(), open_sources(given.store, params.roles) as sources:
+with job(snakemake), open_sources(given.store, params.roles) as sources:
     ledger = ArchivedAttempts(Path(params.unpacked, layout.ATTEMPTS.format(**snakemake.wildcards)))
     tasks = eligible(TASKS.rows(given.tasks))
     attempts = ((task, attempt_at(task)) for task in tasks)

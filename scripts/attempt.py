@@ -6,6 +6,7 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from agentdebt import notices
+from agentdebt.jobs import job
 from agentdebt.ledger.attempts import AttemptLedger
 from agentdebt.processes import end_tidily
 
@@ -28,7 +29,7 @@ def make_attempt() -> None:
     attempt_planned(setup, names["model"], Path(given.store).parent, names["issue"], key)
 
 
-with notices.job():
+with job(snakemake):
     if key is None:
         raise notices.UserError(
             f"{names['issue']} is not a task, or `pay=never` rules out its attempt; see the "

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.agents.live.batch import Wanted, attempt_all
 from agentdebt.agents.live.schedule import write_receipt
 from agentdebt.agents.live.setup import Setup
 from agentdebt.batches import holds
 from agentdebt.git.store import Store
+from agentdebt.jobs import job
 from agentdebt.processes import end_tidily
 
 snakemake: Snakemake
@@ -23,10 +23,12 @@ wanted = [
     if holds(batch, (file.parent.name, issue))
 ]
 end_tidily()
-with notices.job():
+with job(snakemake):
     setup = Setup.model_validate_json(Path(given.setup).read_bytes())
     log = Path(f"results/servers/{model}-{batch}.log")
     attempt_all(setup, model, wanted, snakemake.resources.attempts, log)
-for store in given.stores:
-    Store(store).pack()
-write_receipt(Path(snakemake.output[0]), ((own.folder.name, own.issue, own.key) for own in wanted))
+    for store in given.stores:
+        Store(store).pack()
+    write_receipt(
+        Path(snakemake.output[0]), ((own.folder.name, own.issue, own.key) for own in wanted)
+    )

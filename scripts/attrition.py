@@ -3,8 +3,8 @@
 import pandas as pd
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.git.store import Store
+from agentdebt.jobs import job
 from agentdebt.mining.history import describe_project
 from agentdebt.replay.attrition import attrition, conduct, dropped, without_values
 from agentdebt.replay.sample import in_issue_sample
@@ -42,7 +42,7 @@ valueless = pd.concat(
     )
     for name in study["projects"]
 )
-with notices.job():
+with job(snakemake):
     left_out = dropped(
         tasks,
         patches,

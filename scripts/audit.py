@@ -4,6 +4,7 @@ from itertools import combinations
 
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.jobs import job
 from agentdebt.rating.agreement import agreement
 from agentdebt.rating.consensus import verdict
 from agentdebt.replay.audit.correction import correct
@@ -13,13 +14,17 @@ from agentdebt.tables.audit import AGREEMENT, AUDIT, CORRECTED, DRAWN, LABELS, T
 snakemake: Snakemake
 
 given, params, output = snakemake.input, snakemake.params, snakemake.output
-labels = from_rows(LABELS.rows(given.labels), params.raters)
-cases = [c | verdict(c["case"], labels, params.raters)._asdict() for c in DRAWN.rows(given.drawn)]
-pairs = (
-    {"rater": one, "other": other} | agreement(labels[one], labels[other], params.alpha)._asdict()
-    for one, other in combinations(params.raters, 2)
-)
-corrected = correct(cases, TOTALS.rows(given.totals), params.models, params.alpha)
-AUDIT.write(cases, output.audit)
-AGREEMENT.write(pairs, output.agreement)
-CORRECTED.write(corrected, output.corrected)
+with job(snakemake):
+    labels = from_rows(LABELS.rows(given.labels), params.raters)
+    cases = [
+        c | verdict(c["case"], labels, params.raters)._asdict() for c in DRAWN.rows(given.drawn)
+    ]
+    pairs = (
+        {"rater": one, "other": other}
+        | agreement(labels[one], labels[other], params.alpha)._asdict()
+        for one, other in combinations(params.raters, 2)
+    )
+    corrected = correct(cases, TOTALS.rows(given.totals), params.models, params.alpha)
+    AUDIT.write(cases, output.audit)
+    AGREEMENT.write(pairs, output.agreement)
+    CORRECTED.write(corrected, output.corrected)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.config.samples import ADJUDICATION
+from agentdebt.jobs import job
 from agentdebt.rating.consensus import verdict
 from agentdebt.replay.audit.labels import as_rows, read_audit_sheets
 from agentdebt.replay.audit.pages import write_pages
@@ -14,7 +14,7 @@ from agentdebt.tables.audit import DRAWN, LABELS
 snakemake: Snakemake
 
 params, output = snakemake.params, snakemake.output
-with notices.job():
+with job(snakemake):
     cases = DRAWN.rows(snakemake.input.drawn)
     labels = read_audit_sheets(map(Path, snakemake.input.sheets), cases, params.raters)
     LABELS.write(as_rows(labels), output.labels)

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
+from agentdebt.jobs import job
 from agentdebt.replay.audit.pages import write_pages
 from agentdebt.tables.audit import DRAWN
 
 snakemake: Snakemake
 
 params, folder = snakemake.params, Path(snakemake.output[0]).parent
-with notices.job():
+with job(snakemake):
     cases = DRAWN.rows(snakemake.input.drawn)
     write_pages(Path("results"), cases, params.raters, params.roles, params.seed, folder)

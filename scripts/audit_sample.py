@@ -5,13 +5,15 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.config.samples import Size
+from agentdebt.jobs import job
 from agentdebt.replay.audit.draw import draw
 from agentdebt.tables.audit import DRAWN, TOTALS
 
 snakemake: Snakemake
 
 params = snakemake.params
-size = Size(**params.wanted)
-sample, totals = draw(Path("results"), params.roles, params.models, size, params.seed)
-DRAWN.write(sample, snakemake.output.drawn)
-TOTALS.write(totals, snakemake.output.totals)
+with job(snakemake):
+    size = Size(**params.wanted)
+    sample, totals = draw(Path("results"), params.roles, params.models, size, params.seed)
+    DRAWN.write(sample, snakemake.output.drawn)
+    TOTALS.write(totals, snakemake.output.totals)

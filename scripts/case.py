@@ -4,16 +4,16 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.agents.files import find_task
 from agentdebt.cases.pages import write_case
 from agentdebt.cases.project import open_project
+from agentdebt.jobs import job
 from agentdebt.tables.stages import TASKS
 
 snakemake: Snakemake
 
 params, case, results = snakemake.params, snakemake.wildcards, Path("results")
-with notices.job(), open_project(results, case.project, params.roles, [case.issue]) as project:
+with job(snakemake), open_project(results, case.project, params.roles, [case.issue]) as project:
     find_task(case.issue, TASKS.rows(snakemake.input.tasks))
     page = Path(snakemake.output[0])
     write_case(results, project, case.issue, case.model, params.analyzers, page)

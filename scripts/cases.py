@@ -4,13 +4,13 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.cases.pages import select, write_cases
+from agentdebt.jobs import job
 
 snakemake: Snakemake
 
 params, output = snakemake.params, snakemake.output
-with notices.job():
+with job(snakemake):
     selection = select(snakemake.input.candidates)
     places = Path(output.page), Path(output.folder)
     write_cases(Path("results"), selection, params.roles, params.analyzers, *places)

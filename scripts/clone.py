@@ -4,10 +4,10 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.git.clone import download
+from agentdebt.jobs import job
 
 snakemake: Snakemake
 
-with notices.job():
+with job(snakemake):
     download(snakemake.params.address, Path(snakemake.output[0]))

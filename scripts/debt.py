@@ -2,6 +2,7 @@
 
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.jobs import job
 from agentdebt.replay.changes import read_changes
 from agentdebt.replay.debt import count_findings, summarise
 from agentdebt.replay.design import Design
@@ -13,8 +14,9 @@ from agentdebt.tables.stages import FINDINGS
 snakemake: Snakemake
 
 given, output, study = snakemake.input, snakemake.output, snakemake.params.study
-design = Design(study["models"], read_catalogue(given.catalogue, study["analyzers"]))
-changes = read_changes(given.metrics, read_roster(given, design.models), design.metrics)
-DEBT.write(summarise(changes, design), output.debt)
-findings = (FINDINGS.gather(given.findings, project) for project in study["projects"])
-RULES.write(count_findings(findings, changes, design), output.findings)
+with job(snakemake):
+    design = Design(study["models"], read_catalogue(given.catalogue, study["analyzers"]))
+    changes = read_changes(given.metrics, read_roster(given, design.models), design.metrics)
+    DEBT.write(summarise(changes, design), output.debt)
+    findings = (FINDINGS.gather(given.findings, project) for project in study["projects"])
+    RULES.write(count_findings(findings, changes, design), output.findings)

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.agents.files import declarations, find_attempt
 from agentdebt.java.sources import open_sources
+from agentdebt.jobs import job
 from agentdebt.tables.stages import PATCHES, TASKS
 
 snakemake: Snakemake
 
 given, issue = snakemake.input, snakemake.wildcards.issue
-with notices.job(), open_sources(given.store, snakemake.params.roles) as sources:
+with job(snakemake), open_sources(given.store, snakemake.params.roles) as sources:
     attempt = find_attempt(issue, TASKS.rows(given.tasks), PATCHES.rows(given.patches))
     Path(snakemake.output[0]).write_text(json.dumps(declarations(sources, attempt), indent=2))

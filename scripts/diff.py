@@ -5,15 +5,15 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.agents.files import diff, find_attempt
 from agentdebt.git.store import Store
+from agentdebt.jobs import job
 from agentdebt.tables.stages import PATCHES, TASKS
 
 snakemake: Snakemake
 
 given, wildcards = snakemake.input, snakemake.wildcards
-with notices.job():
+with job(snakemake):
     attempt = find_attempt(wildcards.issue, TASKS.rows(given.tasks), PATCHES.rows(given.patches))
     summary = {"model": wildcards.model} | {
         name: attempt[name] for name in ("base", *PATCHES.columns)

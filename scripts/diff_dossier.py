@@ -5,17 +5,17 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.agents.files import find_attempt
 from agentdebt.analyzers.diff.patches import measure_added
 from agentdebt.java.sources import open_sources
+from agentdebt.jobs import job
 from agentdebt.tables.catalogue import DIFF, read_catalogue
 from agentdebt.tables.stages import PATCHES, TASKS
 
 snakemake: Snakemake
 
 given, issue = snakemake.input, snakemake.wildcards.issue
-with notices.job(), open_sources(given.store, snakemake.params.roles) as sources:
+with job(snakemake), open_sources(given.store, snakemake.params.roles) as sources:
     attempt = find_attempt(issue, TASKS.rows(given.tasks), PATCHES.rows(given.patches))
     rows = measure_added(sources, attempt, read_catalogue(given.catalogue, [DIFF]))
     document = {"analyzer": DIFF, "issue": issue, "model": snakemake.wildcards.model}

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.agents.files import find_attempt
 from agentdebt.analyzers.choice import facts_for, fold_of
 from agentdebt.analyzers.dossier import dossier
@@ -13,6 +12,7 @@ from agentdebt.analyzers.route import plan_routes
 from agentdebt.analyzers.states import files_on
 from agentdebt.git.cochange import History
 from agentdebt.java.sources import open_sources
+from agentdebt.jobs import job
 from agentdebt.tables.stages import ENTITIES, PATCHES, TASKS
 
 snakemake: Snakemake
@@ -20,7 +20,7 @@ snakemake: Snakemake
 given, params = snakemake.input, snakemake.params
 heading = {key: snakemake.wildcards[key] for key in ("analyzer", "issue", "model")}
 name, issue, model = heading.values()
-with notices.job(), open_sources(given.store, params.roles) as sources:
+with job(snakemake), open_sources(given.store, params.roles) as sources:
     attempt = find_attempt(issue, TASKS.rows(given.tasks), PATCHES.rows(given.patches))
     entities = {model: ENTITIES.rows(given.entities)}
     routes = plan_routes(sources, [attempt], {model: [attempt]}, entities, [], 1)

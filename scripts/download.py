@@ -4,10 +4,10 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
+from agentdebt.jobs import job
 from agentdebt.trackers.exports.download import downloaded
 
 snakemake: Snakemake
 
-with notices.job():
+with job(snakemake):
     downloaded(snakemake.params.address, Path(snakemake.params.state))

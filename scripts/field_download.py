@@ -4,10 +4,10 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
+from agentdebt.jobs import job
 from agentdebt.trackers.aidev import table_files
 
 snakemake: Snakemake
 
-with notices.job():
+with job(snakemake):
     table_files(snakemake.params.place, Path(snakemake.params.ledger))

@@ -2,11 +2,11 @@
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.field.repositories import repositories_of
+from agentdebt.jobs import job
 
 snakemake: Snakemake
 
-with notices.job():
+with job(snakemake):
     for repository in repositories_of(snakemake.input.aidev, **snakemake.params.settings):
         repository.fetch()

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
+from agentdebt.jobs import job
 from agentdebt.trackers.aidev import table_files, write_index
 
 snakemake: Snakemake
 
 params = snakemake.params
-with notices.job():
+with job(snakemake):
     files = table_files(params.place, Path(params.ledger))
     write_index(files, params.date_order, Path(snakemake.output[0]))

@@ -2,17 +2,17 @@
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.field.measure import Rows, measure_repository
 from agentdebt.field.repositories import repositories_of
+from agentdebt.jobs import job
 from agentdebt.tables.field import MEASURED_PART, REPOSITORIES_PART, SIGHTINGS_PART
 
 snakemake: Snakemake
 
 output, rows = snakemake.output, Rows()
-with notices.job():
+with job(snakemake):
     for repository in repositories_of(snakemake.input.aidev, **snakemake.params.settings):
         measure_repository(repository, rows)
-MEASURED_PART.write(rows.pull_requests, output.pull_requests)
-SIGHTINGS_PART.write(rows.smells, output.smells)
-REPOSITORIES_PART.write(rows.repositories, output.repositories)
+    MEASURED_PART.write(rows.pull_requests, output.pull_requests)
+    SIGHTINGS_PART.write(rows.smells, output.smells)
+    REPOSITORIES_PART.write(rows.repositories, output.repositories)

@@ -4,12 +4,14 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.jobs import job
 from agentdebt.report.field.results import read_field
 from agentdebt.report.field.section import write_field_section
 
 snakemake: Snakemake
 
-results = Path("results")
-write_field_section(
-    read_field(results, **snakemake.params.study), Path(snakemake.output.section), results
-)
+with job(snakemake):
+    results = Path("results")
+    write_field_section(
+        read_field(results, **snakemake.params.study), Path(snakemake.output.section), results
+    )

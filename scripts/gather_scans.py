@@ -4,14 +4,18 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt.analyzers.scanners.jobs import gather
 from agentdebt.analyzers.states import BY_PATCH
+from agentdebt.jobs import job
 from agentdebt.tables.stages import RELEASES, UNMEASURED
 
 snakemake: Snakemake
 
 given, wildcards, output = snakemake.input, snakemake.wildcards, snakemake.output
-measured, unmeasured = gather(wildcards.project, wildcards.analyzer, given.scans)
-for table in BY_PATCH:
-    for author, file in zip(snakemake.params.authors, output[table], strict=True):
-        measured.spool(table, author).write(file)
-RELEASES.write(RELEASES.rows(given.squad) if given.squad else measured.releases, output.releases)
-UNMEASURED.write(unmeasured, output.unmeasured)
+with job(snakemake):
+    measured, unmeasured = gather(wildcards.project, wildcards.analyzer, given.scans)
+    for table in BY_PATCH:
+        for author, file in zip(snakemake.params.authors, output[table], strict=True):
+            measured.spool(table, author).write(file)
+    RELEASES.write(
+        RELEASES.rows(given.squad) if given.squad else measured.releases, output.releases
+    )
+    UNMEASURED.write(unmeasured, output.unmeasured)

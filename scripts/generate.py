@@ -4,9 +4,11 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.jobs import job
 from agentdebt.synthetic.study import generate
 
 snakemake: Snakemake
 
 settings = snakemake.params.settings
-generate(Path(settings["folder"]), settings["seed"])
+with job(snakemake):
+    generate(Path(settings["folder"]), settings["seed"])

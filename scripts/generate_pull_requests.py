@@ -4,9 +4,11 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.jobs import job
 from agentdebt.synthetic.pull_requests import generate_pull_requests
 
 snakemake: Snakemake
 
 settings = snakemake.params.settings
-generate_pull_requests(Path(settings["folder"]), settings["seed"])
+with job(snakemake):
+    generate_pull_requests(Path(settings["folder"]), settings["seed"])

@@ -4,14 +4,16 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
+from agentdebt.cache import seal
 from agentdebt.config.exports import Columns
+from agentdebt.jobs import job
 from agentdebt.trackers.exports.download import downloaded
 from agentdebt.trackers.file import index_file
 
 snakemake: Snakemake
 
-with notices.job():
+with job(snakemake):
     inputs, params = snakemake.input, snakemake.params
     file = downloaded(params.address, Path(params.state)) if params.address else Path(inputs.file)
     index_file(file, Columns(**params.columns), Path(snakemake.output[0]))
+    seal(Path(snakemake.output[0]))

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices, tools
+from agentdebt import tools
 from agentdebt.agents.live import opencode
+from agentdebt.jobs import job
 
 snakemake: Snakemake
 
-with notices.job():
+with job(snakemake):
     tools.install(Path(snakemake.input.sandbox))
     if "opencode" in snakemake.params.agents:
         opencode.install()

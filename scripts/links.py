@@ -2,8 +2,8 @@
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.java.sources import open_sources
+from agentdebt.jobs import job
 from agentdebt.mining.links import NEEDED, find_links
 from agentdebt.mining.text import before_the_fix
 from agentdebt.tables.stages import ISSUES, LINKS, REPORTED, SET_ASIDE
@@ -11,7 +11,7 @@ from agentdebt.tables.stages import ISSUES, LINKS, REPORTED, SET_ASIDE
 snakemake: Snakemake
 
 given, params, output = snakemake.input, snakemake.params, snakemake.output
-with notices.job(), open_sources(given.store, params.roles) as sources:
+with job(snakemake), open_sources(given.store, params.roles) as sources:
     linked = find_links(sources, REPORTED.stream(given.reported, NEEDED), params.names)
     LINKS.write(linked.links, output.links)
     SET_ASIDE.write(linked.set_aside, output.set_aside)

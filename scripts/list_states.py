@@ -4,10 +4,10 @@ from collections import defaultdict
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.analyzers.scanners.files import Files
 from agentdebt.analyzers.scanners.listing import as_row, states_of_release, states_of_task
 from agentdebt.java.sources import open_sources
+from agentdebt.jobs import job
 from agentdebt.mining.releases import releases_among
 from agentdebt.mining.tasks import eligible
 from agentdebt.tables.stages import PATCHES, STATES, TAGS, TASKS
@@ -23,7 +23,7 @@ for model, file in zip(params.authors, given.patches, strict=True):
     for patch in PATCHES.rows(file):
         patches[patch["issue"]][model] = patch
 rows: list[Row] = []
-with notices.job(), open_sources(given.store, params.roles) as sources:
+with job(snakemake), open_sources(given.store, params.roles) as sources:
     for task in eligible(tasks):  # `Files` remembers every tree, so each has its own.
         states = states_of_task(project, Files(sources), task, patches[task["issue"]])
         rows += map(as_row, states)

@@ -4,6 +4,9 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.jobs import job
+
 snakemake: Snakemake
 
-Path(snakemake.output[0]).write_text(snakemake.params.settings["setup"], encoding="utf-8")
+with job(snakemake):
+    Path(snakemake.output[0]).write_text(snakemake.params.settings["setup"], encoding="utf-8")

@@ -2,11 +2,12 @@
 
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.jobs import job
 from agentdebt.tables.findings import LOCALIZATION
 from agentdebt.tables.stages import SCORES
 
 snakemake: Snakemake
 
-with LOCALIZATION.writer(snakemake.output[0]) as write:
+with job(snakemake), LOCALIZATION.writer(snakemake.output[0]) as write:
     for project in sorted(snakemake.params.projects):
         write(SCORES.gather(snakemake.input.scores, project))

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.agents.patches import Assessment
 from agentdebt.analyzers.facts import facts_of
 from agentdebt.java.sources import open_sources
+from agentdebt.jobs import job
 from agentdebt.replay.localization import score_localization
 from agentdebt.tables.stages import ASSESSMENT, ISSUES, SCORES, TASKS
 
@@ -25,7 +25,7 @@ texts = {
     for row in ISSUES.stream(given.issues, ["issue", "title", "description"])
     if row["issue"] in tasks
 }
-with notices.job(), open_sources(given.store, params.roles) as sources:
+with job(snakemake), open_sources(given.store, params.roles) as sources:
     facts = partial(facts_of, store=sources.store, cache=Path(params.cache))
     scores = score_localization(sources, facts, list(tasks.values()), texts, assessments)
     SCORES.write(scores, snakemake.output[0])

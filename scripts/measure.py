@@ -5,11 +5,11 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.analyzers.choice import facts_for, fold_of
 from agentdebt.analyzers.route import plan_routes
 from agentdebt.analyzers.states import BY_PATCH, files_on, measure_states, unmeasured
 from agentdebt.java.sources import open_sources
+from agentdebt.jobs import job
 from agentdebt.mining.releases import releases_among
 from agentdebt.mining.tasks import eligible
 from agentdebt.tables.stages import ENTITIES, PATCHES, RELEASES, TAGS, TASKS, UNMEASURED
@@ -20,7 +20,7 @@ given, params, output = snakemake.input, snakemake.params, snakemake.output
 names, threads, squad = params.analyzers, snakemake.threads, given.get("squad")
 tasks = TASKS.rows(given.tasks)
 traced = all(task["project_weight"] for task in tasks)
-with notices.job(), open_sources(given.store, params.roles) as sources:
+with job(snakemake), open_sources(given.store, params.roles) as sources:
     routes = plan_routes(
         sources,
         eligible(tasks),

@@ -2,10 +2,10 @@
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.analyzers.diff.patches import measure_added, unmeasured_rows, valueless_releases
 from agentdebt.analyzers.states import BY_PATCH, Measurements
 from agentdebt.java.sources import Source, open_sources
+from agentdebt.jobs import job
 from agentdebt.mining.releases import releases_among
 from agentdebt.tables.catalogue import DIFF, read_catalogue
 from agentdebt.tables.stages import PATCHES, RELEASES, TAGS, TASKS, UNMEASURED
@@ -16,7 +16,7 @@ given, params, output = snakemake.input, snakemake.params, snakemake.output
 tasks = {task["issue"]: task for task in TASKS.rows(given.tasks)}
 metrics = read_catalogue(given.catalogue, [DIFF])
 left_out: list[Source] = []
-with notices.job(), open_sources(given.store, params.roles) as sources:
+with job(snakemake), open_sources(given.store, params.roles) as sources:
     for at, author in enumerate(params.authors):
         measured = Measurements()
         for patch in PATCHES.rows(given.patches[at]):
@@ -26,7 +26,7 @@ with notices.job(), open_sources(given.store, params.roles) as sources:
             left_out += rows.unmeasured
         for table in BY_PATCH:
             measured.spool(table, author).write(output[table][at])
-traced = all(task["project_weight"] for task in tasks.values())
-releases = releases_among(TAGS.rows(given.tags)) if traced else []
-RELEASES.write(valueless_releases(releases, metrics), output.releases[0])
-UNMEASURED.write(unmeasured_rows(left_out), output.unmeasured[0])
+    traced = all(task["project_weight"] for task in tasks.values())
+    releases = releases_among(TAGS.rows(given.tags)) if traced else []
+    RELEASES.write(valueless_releases(releases, metrics), output.releases[0])
+    UNMEASURED.write(unmeasured_rows(left_out), output.unmeasured[0])

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.archive.package import package
+from agentdebt.jobs import job
 
 snakemake: Snakemake
 
 params = snakemake.params
-with notices.job():
+with job(snakemake):
     package(params.study.get_secret_value(), Path(params.file), Path(snakemake.output[0]))

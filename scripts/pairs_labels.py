@@ -4,9 +4,9 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.config.field import Calibration
 from agentdebt.field.pairs.handouts import draw_cases, label_rows, rate
+from agentdebt.jobs import job
 from agentdebt.tables.field import PULL_REQUESTS, REPOSITORIES
 from agentdebt.tables.pairs import PAIR_LABELS
 
@@ -15,7 +15,7 @@ snakemake: Snakemake
 given, output = snakemake.input, snakemake.output
 settings = Calibration.model_validate(snakemake.params.settings, context={"folder": Path()})
 synthetic = any(row["synthetic"] for row in REPOSITORIES.rows(given.repositories))
-with notices.job():
+with job(snakemake):
     cases = draw_cases(PULL_REQUESTS.rows(given.pull_requests), given.changes, settings)
     labels = rate(cases, map(Path, given.sheets), settings, Path(output[0]).parent, synthetic)
     PAIR_LABELS.write(label_rows(cases, labels, settings.raters), output.labels)

@@ -4,12 +4,14 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.jobs import job
 from agentdebt.report.pairs.results import read_pairs
 from agentdebt.report.pairs.section import write_pairs_section
 
 snakemake: Snakemake
 
-results = Path("results")
-write_pairs_section(
-    read_pairs(results, **snakemake.params.study), Path(snakemake.output.section), results
-)
+with job(snakemake):
+    results = Path("results")
+    write_pairs_section(
+        read_pairs(results, **snakemake.params.study), Path(snakemake.output.section), results
+    )

@@ -2,14 +2,14 @@
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.field.pairs.reading import keeping, rule_on
 from agentdebt.field.repositories import repositories_of
+from agentdebt.jobs import job
 from agentdebt.tables.pairs import RULED_PART
 
 snakemake: Snakemake
 
 params, output = snakemake.params, snakemake.output
-with notices.job(), keeping(output.changes, params.characters) as keep:
+with job(snakemake), keeping(output.changes, params.characters) as keep:
     repositories = repositories_of(snakemake.input.aidev, **params.settings)
     RULED_PART.write((row for own in repositories for row in rule_on(own, keep)), output.pairs)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.agents.patches import (
     NOT_ATTEMPTED,
     assess,
@@ -16,6 +15,7 @@ from agentdebt.agents.patches import (
 from agentdebt.agents.recorded import by_issue
 from agentdebt.config.schema import HUMAN
 from agentdebt.java.sources import open_sources
+from agentdebt.jobs import job
 from agentdebt.ledger.attempts import AttemptLedger
 from agentdebt.mining.tasks import eligible
 from agentdebt.replay.unit_tests import add_unit_tests
@@ -24,7 +24,7 @@ from agentdebt.tables.stages import ASSESSMENT, PREDICTIONS, TASKS
 snakemake: Snakemake
 
 given = snakemake.input
-with notices.job(), open_sources(given.store, snakemake.params.roles) as sources:
+with job(snakemake), open_sources(given.store, snakemake.params.roles) as sources:
     tasks = eligible(TASKS.rows(given.tasks))
     is_human = snakemake.wildcards.model == HUMAN
     if is_human:

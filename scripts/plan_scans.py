@@ -7,6 +7,7 @@ from typing import Any
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.batches import divide
+from agentdebt.jobs import job
 from agentdebt.mining.releases import releases_among
 from agentdebt.mining.tasks import eligible
 from agentdebt.tables.stages import TAGS, TASKS
@@ -14,16 +15,19 @@ from agentdebt.tables.stages import TAGS, TASKS
 snakemake: Snakemake
 
 given, batches = snakemake.input, snakemake.params.batches
-plans: list[dict[str, Any]] = []
-for tasks_file, tags_file in zip(given.tasks, given.tags, strict=True):
-    tasks = TASKS.rows(tasks_file)
-    traced = all(task["project_weight"] for task in tasks)
-    releases = releases_among(TAGS.rows(tags_file)) if traced else []
-    issues = [task["issue"] for task in eligible(tasks)]
-    plans.append({"issues": issues, "releases": [release["position"] for release in releases]})
+with job(snakemake):
+    plans: list[dict[str, Any]] = []
+    for tasks_file, tags_file in zip(given.tasks, given.tags, strict=True):
+        tasks = TASKS.rows(tasks_file)
+        traced = all(task["project_weight"] for task in tasks)
+        releases = releases_among(TAGS.rows(tags_file)) if traced else []
+        issues = [task["issue"] for task in eligible(tasks)]
+        plans.append({"issues": issues, "releases": [release["position"] for release in releases]})
 
-is_large = sum(len(plan["issues"]) for plan in plans) > batches["above"]
-for plan, output in zip(plans, snakemake.output, strict=True):
-    if is_large:
-        plan["batches"] = list(divide((("", issue) for issue in plan["issues"]), batches["scans"]))
-    Path(output).write_text(json.dumps(plan))
+    is_large = sum(len(plan["issues"]) for plan in plans) > batches["above"]
+    for plan, output in zip(plans, snakemake.output, strict=True):
+        if is_large:
+            plan["batches"] = list(
+                divide((("", issue) for issue in plan["issues"]), batches["scans"])
+            )
+        Path(output).write_text(json.dumps(plan))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
+from agentdebt.jobs import job
 from agentdebt.protocol.deviations import compare
 from agentdebt.protocol.frozen import Frozen
 from agentdebt.protocol.record import Protocol
@@ -15,7 +15,7 @@ snakemake: Snakemake
 
 given = snakemake.input
 folders = {names["project"]: Path(file).parent for file, names in TASKS.locate(given.tasks)}
-with notices.job():
+with job(snakemake):
     frozen = Frozen.read(Path(given.frozen)) if given.frozen else None
     protocol = Protocol.of(snakemake.params.declared, folders)
     PROTOCOL.write(compare(protocol, frozen), snakemake.output[0])

@@ -4,14 +4,16 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.jobs import job
 from agentdebt.report.page import write_report
 from agentdebt.report.rendering import read_sections
 from agentdebt.report.results import read_results
 
 snakemake: Snakemake
 
-page = Path(snakemake.output.page)
-results = read_results(page.parent, Path(snakemake.input.catalogue), **snakemake.params.study)
-texts = (read_sections([file]) for file in snakemake.input.sections)
-others = dict(zip(snakemake.params.sections, texts, strict=True))
-write_report(results, page, Path(snakemake.output.figures), others)
+with job(snakemake):
+    page = Path(snakemake.output.page)
+    results = read_results(page.parent, Path(snakemake.input.catalogue), **snakemake.params.study)
+    texts = (read_sections([file]) for file in snakemake.input.sections)
+    others = dict(zip(snakemake.params.sections, texts, strict=True))
+    write_report(results, page, Path(snakemake.output.figures), others)

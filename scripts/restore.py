@@ -4,16 +4,16 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.archive.layout import Result, results_of
 from agentdebt.archive.restore import restore_store, restore_table
 from agentdebt.archive.study_files import read_archived
+from agentdebt.jobs import job
 from agentdebt.tables.stages import PREDICTIONS, RELEASES
 
 snakemake: Snakemake
 
 output, unpacked = snakemake.output, Path(snakemake.params.unpacked)
-with notices.job():
+with job(snakemake):
     tables = {result.path: result.table for result in results_of(read_archived(unpacked))}
     for file in output.tables:
         restore_table(tables[file], unpacked / file, Path(file))

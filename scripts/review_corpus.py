@@ -4,8 +4,8 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.config.review import Sources
+from agentdebt.jobs import job
 from agentdebt.review.comment import Comment
 from agentdebt.review.corpus import gather
 from agentdebt.review.encoder import Encoder
@@ -15,7 +15,7 @@ from agentdebt.tables.review import CORPUS, INTAKE
 snakemake: Snakemake
 
 params, output = snakemake.params, snakemake.output
-with notices.job():
+with job(snakemake):
     comments, fates = gather(Sources(**params.sources), Path(params.ledger))
     CORPUS.write((own.row for own in comments), output.corpus)
     INTAKE.write(fates, output.attrition)

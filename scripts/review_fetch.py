@@ -4,8 +4,8 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.config.review import Sources
+from agentdebt.jobs import job
 from agentdebt.review.encoder import Encoder
 from agentdebt.trackers.github_threads import GitHubThreads
 
@@ -13,7 +13,7 @@ snakemake: Snakemake
 
 params = snakemake.params
 sources = Sources(**params.sources)
-with notices.job():
+with job(snakemake):
     Encoder(params.encoder)
     for source in sources.fetched:
         GitHubThreads(sources, Path(params.ledger), source).fetch()

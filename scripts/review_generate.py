@@ -4,9 +4,9 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.config.models import Budget
 from agentdebt.config.review import Expert
+from agentdebt.jobs import job
 from agentdebt.llm.asking import Asker
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.evaluation.answers import generate
@@ -18,6 +18,6 @@ snakemake: Snakemake
 params = snakemake.params
 ledger, budget = Path(params.ledger), Budget(**params.budget)
 asker = Asker(Expert(**params.asked), ledger, budget, is_remark, params.pay)
-with notices.job():
+with job(snakemake):
     cases, k = CASES.rows(snakemake.input.cases), int(snakemake.wildcards.k)
     ANSWERS.write(generate(cases, k, asker, Encoder(params.encoder)), snakemake.output[0])

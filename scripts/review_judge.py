@@ -4,9 +4,9 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.config.models import Budget
 from agentdebt.config.review import Prompted
+from agentdebt.jobs import job
 from agentdebt.llm.asking import Asker
 from agentdebt.review.evaluation.judge import is_verdict, judge
 from agentdebt.tables.review import ANSWERS, CASES, JUDGED
@@ -16,6 +16,6 @@ snakemake: Snakemake
 given, params = snakemake.input, snakemake.params
 ledger, budget = Path(params.ledger), Budget(**params.budget)
 asker = Asker(Prompted(**params.asked), ledger, budget, is_verdict, params.pay)
-with notices.job():
+with job(snakemake):
     rows = judge(CASES.rows(given.cases), ANSWERS.rows(given.answers), params.author, asker)
     JUDGED.write(rows, snakemake.output[0])

@@ -7,6 +7,7 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt import notices
 from agentdebt.config.review import Labelling
+from agentdebt.jobs import job
 from agentdebt.review.labeller import self_train
 from agentdebt.review.routing import fit_router
 from agentdebt.review.stored import read_embedded
@@ -15,13 +16,14 @@ from agentdebt.tables.review import COMMENTS, CORPUS
 snakemake: Snakemake
 
 given, settings = snakemake.input, snakemake.params.settings
-corpus = read_embedded(CORPUS, given.corpus, given.vectors)
-comments, labeller = self_train(corpus, Labelling(**settings["labeller"]), settings["seed"])
-if not labeller and not all(own.category for own in comments):
-    notices.warn(
-        "too few comments have a given category to learn from, so the others get none; add a "
-        "labelled file to `review.corpus`"
-    )
-COMMENTS.write((own.row for own in comments), snakemake.output.comments)
-router = fit_router(comments, settings["router"], settings["seed"])
-Path(snakemake.output.fitted).write_bytes(pickle.dumps((labeller, router)))
+with job(snakemake):
+    corpus = read_embedded(CORPUS, given.corpus, given.vectors)
+    comments, labeller = self_train(corpus, Labelling(**settings["labeller"]), settings["seed"])
+    if not labeller and not all(own.category for own in comments):
+        notices.warn(
+            "too few comments have a given category to learn from, so the others get none; add a "
+            "labelled file to `review.corpus`"
+        )
+    COMMENTS.write((own.row for own in comments), snakemake.output.comments)
+    router = fit_router(comments, settings["router"], settings["seed"])
+    Path(snakemake.output.fitted).write_bytes(pickle.dumps((labeller, router)))

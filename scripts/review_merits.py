@@ -2,13 +2,17 @@
 
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.jobs import job
 from agentdebt.review.merits import merits, self_training
 from agentdebt.tables.review import CLASSIFIERS, FOLDS, SELF_TRAINING
 
 snakemake: Snakemake
 
 params, output = snakemake.params, snakemake.output
-each = {names["split"]: FOLDS.frame(file) for file, names in FOLDS.locate(snakemake.input.folds)}
-rows = (row for split in each for row in merits(each[split], split, params.alpha, params.seed))
-CLASSIFIERS.write(rows, output.classifiers)
-SELF_TRAINING.write(self_training(each["pull_request"]), output.self_training)
+with job(snakemake):
+    each = {
+        names["split"]: FOLDS.frame(file) for file, names in FOLDS.locate(snakemake.input.folds)
+    }
+    rows = (row for split in each for row in merits(each[split], split, params.alpha, params.seed))
+    CLASSIFIERS.write(rows, output.classifiers)
+    SELF_TRAINING.write(self_training(each["pull_request"]), output.self_training)

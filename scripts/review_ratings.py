@@ -4,8 +4,8 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.config.review import Rated
+from agentdebt.jobs import job
 from agentdebt.review.evaluation.handouts import draw, rate
 from agentdebt.tables.review import ANSWERS, CASES, CORPUS, RATINGS
 
@@ -20,6 +20,6 @@ answers = (
     for row in ANSWERS.rows(file)
 )
 synthetic = bool(CORPUS.frame(given.corpus, ["synthetic"])["synthetic"].any())
-with notices.job():
+with job(snakemake):
     drawn, folder = draw(cases, answers, settings), Path(output[0]).parents[1]
     RATINGS.write(rate(cases, drawn, settings, folder, synthetic), output.ratings)

@@ -4,12 +4,14 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.jobs import job
 from agentdebt.report.review.results import read_review
 from agentdebt.report.review.section import write_review_section
 
 snakemake: Snakemake
 
-results = Path("results")
-write_review_section(
-    read_review(results, **snakemake.params.study), Path(snakemake.output.section), results
-)
+with job(snakemake):
+    results = Path("results")
+    write_review_section(
+        read_review(results, **snakemake.params.study), Path(snakemake.output.section), results
+    )

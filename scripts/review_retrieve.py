@@ -4,6 +4,7 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt import notices
 from agentdebt.config.review import HeldOut, Labelling, Qdrant
+from agentdebt.jobs import job
 from agentdebt.review.evaluation.cases import INDEXED, TESTED, case_of, part_rows, split
 from agentdebt.review.evaluation.leakage import audit
 from agentdebt.review.index import Index
@@ -15,7 +16,7 @@ from agentdebt.tables.review import CASES, COMMENTS, CORPUS, LEAKS, PARTS
 snakemake: Snakemake
 
 given, settings, output = snakemake.input, snakemake.params.settings, snakemake.output
-with notices.job():
+with job(snakemake):
     corpus, seed = read_embedded(CORPUS, given.corpus, given.vectors), settings["seed"]
     parts = split(corpus, HeldOut(**settings["test"]), seed)
     earlier, _ = self_train(parts[INDEXED], Labelling(**settings["labeller"]), seed)

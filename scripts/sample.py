@@ -3,6 +3,7 @@
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.config.samples import Sample
+from agentdebt.jobs import job
 from agentdebt.replay.sample import Draw
 from agentdebt.tables.findings import SAMPLE, SAMPLE_WEIGHTS
 from agentdebt.tables.stages import POPULATION, STRATA, TASKS
@@ -10,13 +11,16 @@ from agentdebt.tables.stages import POPULATION, STRATA, TASKS
 snakemake: Snakemake
 
 given, params, output = snakemake.input, snakemake.params, snakemake.output
-population = [
-    task | {"project": project}
-    for project, file in zip(params.projects, given.strata, strict=True)
-    for task in STRATA.rows(file)
-]
-draw = Draw(population, Sample(**params.settings))
-for project, candidates, tasks in zip(params.projects, given.population, output.tasks, strict=True):
-    TASKS.write(draw.tasks(project, POPULATION.rows(candidates)), tasks)
-SAMPLE_WEIGHTS.write(draw.weights(), output.weights)
-SAMPLE.write(draw.against_population(), output.sample)
+with job(snakemake):
+    population = [
+        task | {"project": project}
+        for project, file in zip(params.projects, given.strata, strict=True)
+        for task in STRATA.rows(file)
+    ]
+    draw = Draw(population, Sample(**params.settings))
+    for project, candidates, tasks in zip(
+        params.projects, given.population, output.tasks, strict=True
+    ):
+        TASKS.write(draw.tasks(project, POPULATION.rows(candidates)), tasks)
+    SAMPLE_WEIGHTS.write(draw.weights(), output.weights)
+    SAMPLE.write(draw.against_population(), output.sample)

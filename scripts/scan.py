@@ -2,18 +2,18 @@
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.agents.files import find_task
 from agentdebt.analyzers.route import touched_by_patch
 from agentdebt.analyzers.scanners.jobs import open_survey, save
 from agentdebt.batches import holds
+from agentdebt.jobs import job
 from agentdebt.mining.tasks import eligible
 from agentdebt.tables.stages import ENTITIES, PATCHES, TASKS
 
 snakemake: Snakemake
 
 given, params, wildcards = snakemake.input, snakemake.params, snakemake.wildcards
-with notices.job(), open_survey(wildcards.project, wildcards.analyzer, given, params) as survey:
+with job(snakemake), open_survey(wildcards.project, wildcards.analyzer, given, params) as survey:
     tasks = TASKS.rows(given.tasks)
     if batch := wildcards.get("batch"):
         tasks = [task for task in eligible(tasks) if holds(batch, ("", task["issue"]))]

@@ -2,15 +2,15 @@
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.analyzers.scanners.jobs import open_survey, save
+from agentdebt.jobs import job
 from agentdebt.mining.releases import releases_among
 from agentdebt.tables.stages import TAGS
 
 snakemake: Snakemake
 
 given, params, wildcards = snakemake.input, snakemake.params, snakemake.wildcards
-with notices.job(), open_survey(wildcards.project, wildcards.analyzer, given, params) as survey:
+with job(snakemake), open_survey(wildcards.project, wildcards.analyzer, given, params) as survey:
     releases = {str(row["position"]): row for row in releases_among(TAGS.rows(given.tags))}
     for position in [wildcards.position] if wildcards.get("position") else releases:
         survey.release(releases[position])

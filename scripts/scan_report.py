@@ -5,17 +5,17 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.agents.files import find_attempt
 from agentdebt.analyzers.route import touched_by_patch
 from agentdebt.analyzers.scanners.jobs import as_document, open_survey
+from agentdebt.jobs import job
 from agentdebt.tables.stages import ENTITIES, PATCHES, TASKS
 
 snakemake: Snakemake
 
 given, params, wildcards = snakemake.input, snakemake.params, snakemake.wildcards
 issue, model = wildcards.issue, wildcards.model
-with notices.job(), open_survey(wildcards.project, wildcards.analyzer, given, params) as survey:
+with job(snakemake), open_survey(wildcards.project, wildcards.analyzer, given, params) as survey:
     attempt = find_attempt(issue, TASKS.rows(given.tasks), PATCHES.rows(given.patches))
     touched = touched_by_patch({model: ENTITIES.rows(given.entities)})[issue, model]
     reports = survey.patch(attempt, survey.base(attempt), model, attempt, touched)

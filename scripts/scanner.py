@@ -5,12 +5,12 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.analyzers.scanners.registry import open_tool
+from agentdebt.jobs import job
 
 snakemake: Snakemake
 
-with notices.job():
+with job(snakemake):
     tool = open_tool(snakemake.wildcards.analyzer, snakemake.params.section)
     tool.prepare()
     Path(snakemake.output[0]).write_text(json.dumps(tool.settings, indent=2))

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.agents.files import find_task
 from agentdebt.agents.live.snapshot import take_snapshots, write_snapshots
 from agentdebt.config.prompt import Prompt
 from agentdebt.git.store import Store
+from agentdebt.jobs import job
 from agentdebt.mining.tasks import eligible
 from agentdebt.tables.stages import ISSUES, TASKS
 
@@ -18,7 +18,7 @@ given, settings = snakemake.input, snakemake.params.settings
 tasks, folder = TASKS.rows(given.tasks), Path(snakemake.output[0]).parent
 issues = ISSUES.stream(given.issues, ["issue", "title", "description"])
 one = snakemake.wildcards.get("issue")
-with notices.job():
+with job(snakemake):
     wanted = [find_task(one, tasks)] if one else eligible(tasks)
     prompt, withhold = Prompt(**settings["prompt"]), settings["withhold"]
     snapshots = take_snapshots(Store(given.store), wanted, issues, prompt, withhold)

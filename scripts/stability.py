@@ -3,6 +3,7 @@
 import pandas as pd
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.jobs import job
 from agentdebt.replay.changes import read_changes
 from agentdebt.replay.roster import read_roster
 from agentdebt.replay.sample import in_issue_sample
@@ -15,8 +16,6 @@ from agentdebt.tables.stages import ENTITIES, ENTITIES_BY_LINES, PATCHES, TASKS
 snakemake: Snakemake
 
 given, study = snakemake.input, snakemake.params.study
-metrics, repeats = read_catalogue(given.catalogue, study["analyzers"]), study["repeats"]
-roster = read_roster(given, sorted({*repeats, *repeats.values()}))
 
 
 def touched(project: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -26,11 +25,14 @@ def touched(project: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     return in_issue_sample(patches, TASKS.gather(given.tasks, project)), pd.concat([parsed, broken])
 
 
-rows = stability(
-    repeats,
-    map(touched, study["projects"]),
-    read_scores(given.scores, roster),
-    read_changes(given.metrics, roster, metrics),
-    metrics,
-)
-STABILITY.write(rows, snakemake.output[0])
+with job(snakemake):
+    metrics, repeats = read_catalogue(given.catalogue, study["analyzers"]), study["repeats"]
+    roster = read_roster(given, sorted({*repeats, *repeats.values()}))
+    rows = stability(
+        repeats,
+        map(touched, study["projects"]),
+        read_scores(given.scores, roster),
+        read_changes(given.metrics, roster, metrics),
+        metrics,
+    )
+    STABILITY.write(rows, snakemake.output[0])

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.git.clone import create_store
+from agentdebt.jobs import job
 
 snakemake: Snakemake
 
-with notices.job():
+with job(snakemake):
     # Only the workflow's own clones are inputs, and those may be deleted with the cache.
     clone = Path(snakemake.params.clone["path"])
     create_store(clone, Path(snakemake.output[0]), borrow=not snakemake.input.clone)

@@ -4,8 +4,8 @@ from datetime import date
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.java.sources import open_sources
+from agentdebt.jobs import job
 from agentdebt.mining.commits import describe_commits
 from agentdebt.mining.links import Linked
 from agentdebt.mining.tasks import build_tasks
@@ -14,7 +14,7 @@ from agentdebt.tables.stages import COMMITS, ISSUES, LINKS, SET_ASIDE, TAGS, TAS
 snakemake: Snakemake
 
 given, params = snakemake.input, snakemake.params
-with notices.job(), open_sources(given.store, params.roles) as sources:
+with job(snakemake), open_sources(given.store, params.roles) as sources:
     tasks = build_tasks(
         sources,
         ISSUES.stream(given.issues),

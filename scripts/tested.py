@@ -4,8 +4,8 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
 from agentdebt.agents.tested import read_test_results
+from agentdebt.jobs import job
 from agentdebt.tables.stages import TASKS, TEST_RESULTS
 
 snakemake: Snakemake
@@ -14,6 +14,6 @@ issues = {
     wildcards["project"]: (task["issue"] for task in TASKS.stream(file, ["issue"]))
     for file, wildcards in TASKS.locate(snakemake.input.tasks)
 }
-with notices.job():
+with job(snakemake):
     results = read_test_results(Path(snakemake.input.file), issues)
     TEST_RESULTS.write(results, snakemake.output[0])

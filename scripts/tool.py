@@ -4,10 +4,10 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt import notices
+from agentdebt.jobs import job
 from agentdebt.tools import install
 
 snakemake: Snakemake
 
-with notices.job():
+with job(snakemake):
     install(Path(snakemake.input[0]))

@@ -2,6 +2,7 @@
 
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.jobs import job
 from agentdebt.replay.changes import read_changes
 from agentdebt.replay.design import Design
 from agentdebt.replay.roster import read_roster
@@ -13,14 +14,15 @@ from agentdebt.tables.stages import RELEASES
 snakemake: Snakemake
 
 given, output, params = snakemake.input, snakemake.output, snakemake.params
-design = Design(metrics=read_catalogue(given.catalogue, params.analyzers), **params.design)
-with (
-    TRAJECTORIES.writer(output.trajectories) as write_points,
-    SLOPES.writer(output.slopes) as write_slopes,
-):
-    for project in sorted(params.projects):
-        roster = read_roster(given, design.models, project)
-        changes = read_changes(given.metrics, roster, design.metrics, project)
-        points, slopes = trace(RELEASES.gather(given.releases, project), changes, design)
-        write_points(points.assign(project=project))
-        write_slopes(slopes.assign(project=project))
+with job(snakemake):
+    design = Design(metrics=read_catalogue(given.catalogue, params.analyzers), **params.design)
+    with (
+        TRAJECTORIES.writer(output.trajectories) as write_points,
+        SLOPES.writer(output.slopes) as write_slopes,
+    ):
+        for project in sorted(params.projects):
+            roster = read_roster(given, design.models, project)
+            changes = read_changes(given.metrics, roster, design.metrics, project)
+            points, slopes = trace(RELEASES.gather(given.releases, project), changes, design)
+            write_points(points.assign(project=project))
+            write_slopes(slopes.assign(project=project))

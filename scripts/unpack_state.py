@@ -11,13 +11,14 @@ from agentdebt.analyzers.scanners.listing import states_of_release, states_of_ta
 from agentdebt.analyzers.scanners.runner import unpack
 from agentdebt.analyzers.scanners.scanner import ScanError
 from agentdebt.java.sources import open_sources
+from agentdebt.jobs import job
 from agentdebt.tables.stages import PATCHES, STATES, TAGS, TASKS
 
 snakemake: Snakemake
 
 given, params = snakemake.input, snakemake.params
 project, wanted = snakemake.wildcards.project, snakemake.wildcards.state
-with notices.job(), open_sources(given.store, params.roles) as sources:
+with job(snakemake), open_sources(given.store, params.roles) as sources:
     row = next((row for row in STATES.rows(given.states) if row["id"] == wanted), None)
     if not row:
         raise notices.UserError(f"{project} has no state {wanted}; take an id from {given.states}")

@@ -24,20 +24,8 @@ def exit_on_user_error() -> Iterator[None]:
         sys.exit(f"error: {error}")
 
 
-@contextmanager
-def job() -> Iterator[None]:
-    """For a rule's script: the message waits for `deliver`, and the job fails without a trace."""
-    try:
-        yield
-    except UserError as error:
-        fail(error)
-        sys.exit(1)
-    except KeyboardInterrupt:
-        sys.exit(130)
-
-
-def fail(error: UserError) -> None:
-    _leave(f"error: {error}")
+def fail(cause: UserError | str) -> None:
+    _leave(f"error: {cause}")
 
 
 def warn(message: str) -> None:
@@ -56,7 +44,7 @@ def deliver(succeeded: bool = False) -> None:
     """Print the messages so far, errors last, and forget them. A retry may have mended those."""
     messages = (path.read_text(encoding="utf-8") for path in INBOX.glob("*"))
     for message in sorted(messages, reverse=True):
-        if not (succeeded and message.startswith("error")):
+        if message and not (succeeded and message.startswith("error")):
             print(message, file=sys.stderr)
     discard()
 
@@ -67,5 +55,8 @@ def discard() -> None:
 
 def _leave(message: str) -> None:
     content = message.encode(errors="backslashreplace")
-    INBOX.mkdir(parents=True, exist_ok=True)
-    (INBOX / hashlib.sha256(content).hexdigest()).write_bytes(content)
+    try:
+        INBOX.mkdir(parents=True, exist_ok=True)
+        (INBOX / hashlib.sha256(content).hexdigest()).write_bytes(content)
+    except OSError:  # The disk may be what is wrong.
+        print(message, file=sys.stderr)

@@ -231,5 +231,5 @@ def test_a_damaged_entry_is_named(judge, tmp_path):
     judge(PLAIN)
     file = max(tmp_path.glob("ledger/answers/*/*/*.gz"), key=lambda own: own.stat().st_size)
     file.write_bytes(file.read_bytes()[:20])
-    with pytest.raises(UserError, match=f"{file.name} is damaged"):
+    with pytest.raises(UserError, match=f"{file.name} is missing or damaged"):
         judge(PLAIN)

@@ -275,7 +275,6 @@ def test_a_killed_run_loses_only_the_request_in_flight(unpaid, tmp_path, monkeyp
         assert running.wait() == -signal.SIGKILL
         assert any(time.sleep(0.1) or not processes_in(tmp_path / "scratch") for _ in range(100))
         assert len(list(AttemptLedger(unpaid / "resources/ledger"))) == 1
-        run(unpaid, "study.yaml", "--unlock")
         run(unpaid, "study.yaml", ATTEMPTS)
     assert [turn(request) for request in endpoint.requests] == [0, 1, 2, 3, 0, 1, 2, 2, 3]
     assert list(pd.read_parquet(unpaid / ATTEMPTS)["status"]) == ["applied", "applied"]

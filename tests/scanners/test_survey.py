@@ -179,6 +179,6 @@ def test_entities_and_findings_also_in_a_file_that_the_patch_leaves_alone(survey
 
 def test_a_damaged_cache_is_named(survey, tmp_path):
     survey({})
-    next(tmp_path.glob("cache/*/*/*/files.json")).write_text("{")
-    with pytest.raises(UserError, match=r"is damaged .* delete that folder"):
+    next(tmp_path.glob("cache/scans/*/*/*/files.json")).write_text("{")
+    with pytest.raises(UserError, match=r"is damaged; delete it"):
         survey({})

@@ -24,11 +24,11 @@ def warm_pythons():
         yield
 
 
-def start(address):
+def start(address, within=()):
     """Programs may ask before it is ready. It ends when its standard input closes."""
     with socket.create_server(address, family=socket.AF_UNIX) as listener:
         return subprocess.Popen(
-            [sys.executable, HERE / "server.py", str(listener.fileno())],
+            [*within, sys.executable, HERE / "server.py", str(listener.fileno())],
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],
             env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},

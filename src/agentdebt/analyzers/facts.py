@@ -114,7 +114,10 @@ def _measure(analyzer: Analyzer, repository: Path, blobs: list[str], folder: Pat
     with Store(repository) as store:
         measured = analyzer.measure({blob: store.read(blob) for blob in blobs})
     unfinished = folder / f"{uuid.uuid4().hex}.part"
-    with ZipFile(unfinished, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for blob, facts in measured.items():
-            archive.writestr(blob, json.dumps(facts, separators=(",", ":")))
-    return unfinished.rename(unfinished.with_suffix(".zip"))
+    try:
+        with ZipFile(unfinished, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for blob, facts in measured.items():
+                archive.writestr(blob, json.dumps(facts, separators=(",", ":")))
+        return unfinished.rename(unfinished.with_suffix(".zip"))
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -15,11 +15,9 @@ _ELSEWHERE = "--profile", "--executor"
 
 def snakemake_command(study: Path, *more: str) -> list[str]:
     # Snakemake keeps the last value of an option, so the user's own --cores wins.
-    arguments = ["--configfile", str(study), "--quiet", "reason"]
+    arguments = ["--configfile", str(study)]
     if not any(word.partition("=")[0] in _ELSEWHERE for word in more):
         arguments += ["--cores", "all"]
-    # Any job is safe to rerun. The default scheduler starts a solver whenever a core is free.
-    arguments += ["--rerun-incomplete", "--scheduler", "greedy"]
     arguments += ["--snakefile", str(WORKFLOW / "Snakefile")]
     return [sys.executable, "-m", "snakemake", *arguments, *more]
 

@@ -1,9 +1,6 @@
 """Models' answers to single requests: one file each, which appears whole and never changes."""
 
-import gzip
 import json
-import os
-import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,9 +8,7 @@ from typing import Any
 from filelock import AsyncFileLock
 
 from agentdebt.ledger.attempts import key_of
-from agentdebt.notices import UserError
-
-FORMAT = 1
+from agentdebt.ledger.entries import read_entry, stamped, write_entry
 
 
 class Answers:
@@ -24,7 +19,8 @@ class Answers:
         self._folder, self._subject = ledger / "answers" / key[:2] / key, subject
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        return map(_read, sorted(self._folder.glob("*.json.gz")))
+        remedy = "move it away to pay for that answer again"
+        return (read_entry(file, remedy) for file in sorted(self._folder.glob("*.json.gz")))
 
     def claim(self) -> AsyncFileLock:
         """Two runs may share a ledger."""
@@ -33,22 +29,5 @@ class Answers:
 
     def add(self, entry: Mapping[str, Any]) -> None:
         """Under a claim."""
-        whole = {"format": FORMAT, "subject": self._subject, **entry}
-        partial = self._folder / ".partial"
-        with partial.open("wb") as stream:
-            stream.write(gzip.compress(json.dumps(whole).encode()))
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.rename(self._folder / f"{key_of(whole)}.json.gz")
-
-
-def _read(file: Path) -> dict[str, Any]:
-    try:
-        entry: dict[str, Any] = json.loads(gzip.decompress(file.read_bytes()))
-    except (OSError, EOFError, ValueError, zlib.error):
-        raise UserError(
-            f"{file} is damaged; restore it, or move it away to pay for that answer again"
-        ) from None
-    if entry["format"] != FORMAT:
-        raise UserError(f"{file} was written by a later agentdebt; upgrade this one")
-    return entry
+        whole = stamped({"subject": self._subject, **entry})
+        write_entry(self._folder / f"{key_of(whole)}.json.gz", json.dumps(whole).encode())

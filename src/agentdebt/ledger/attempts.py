@@ -2,20 +2,17 @@
 
 import hashlib
 import json
-import os
 import shutil
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from filelock import FileLock
 
-from agentdebt.notices import UserError
+from agentdebt.ledger.entries import creating, damaged, stamped, understood
 
-FORMAT = 1
 SUMMARY = "attempt.json"
 PATCH = "patch.diff"
 TRANSCRIPT = "transcript.jsonl"
@@ -44,20 +41,15 @@ class AttemptLedger:
         return self._ledger / "unfinished" / key
 
     def summary(self, key: str) -> dict[str, Any]:
-        summary: dict[str, Any] = json.loads(self.read(key, SUMMARY))
-        if summary["format"] != FORMAT:
-            raise UserError(f"{self.file(key)} was written by a later agentdebt; upgrade this one")
-        return summary
+        return understood(json.loads(self.read(key, SUMMARY)), self.file(key))
 
     def read(self, key: str, name: str) -> bytes:
         try:
             with ZipFile(self.file(key)) as entry:
                 return entry.read(name)
-        except (OSError, EOFError, KeyError, BadZipFile, zlib.error):
-            raise UserError(
-                f"{self.file(key)} is missing or damaged; restore it, or move it away and delete "
-                "results/ to pay for that attempt again"
-            ) from None
+        except Exception:  # What a damaged zip raises depends on which byte it is.
+            remedy = "move it away and delete results/ to pay for that attempt again"
+            raise damaged(self.file(key), remedy) from None
 
     def copy_out(self, key: str, folder: Path, names: Mapping[str, str]) -> None:
         """Its files, under the `names` that its project, issue and model have today."""
@@ -80,13 +72,11 @@ class AttemptLedger:
     def add(self, key: str, summary: Mapping[str, Any], patch: bytes) -> None:
         """Under a claim, whose folder holds the transcript and the agent's output."""
         folder = self.unfinished(key)
-        with (folder / "entry.zip").open("wb") as stream:
-            with ZipFile(stream, "w", ZIP_DEFLATED) as entry:
-                entry.writestr(SUMMARY, json.dumps({"format": FORMAT, "key": key, **summary}))
-                entry.writestr(PATCH, patch)
-                entry.write(folder / TRANSCRIPT, TRANSCRIPT)
-                entry.write(folder / OUTPUT, OUTPUT)
-            stream.flush()
-            os.fsync(stream.fileno())
-        self.file(key).parent.mkdir(parents=True, exist_ok=True)
-        (folder / "entry.zip").rename(self.file(key))
+        with (
+            creating(self.file(key), folder / "entry.zip") as stream,
+            ZipFile(stream, "w", ZIP_DEFLATED) as entry,
+        ):
+            entry.writestr(SUMMARY, json.dumps(stamped({"key": key, **summary})))
+            entry.writestr(PATCH, patch)
+            entry.write(folder / TRANSCRIPT, TRANSCRIPT)
+            entry.write(folder / OUTPUT, OUTPUT)

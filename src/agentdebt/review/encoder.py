@@ -2,7 +2,6 @@
 
 import hashlib
 import sqlite3
-import sys
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -13,7 +12,9 @@ import onnxruntime
 from threadpoolctl import threadpool_limits
 from tokenizers import Tokenizer
 
+from agentdebt.cache import CACHE, check_database
 from agentdebt.notices import UserError
+from agentdebt.progress import counted
 from agentdebt.review.comment import Comment, Vector
 
 DIMENSIONS = 384
@@ -24,7 +25,7 @@ _FILES = {
     "onnx/model.onnx": "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
 }
 _TOKENS = 256  # as sentence-transformers has it; the tokenizer's own file says 128
-_CACHE = Path(f"resources/cache/review/vectors-{_REVISION[:8]}.sqlite")
+_CACHE = CACHE / f"review/vectors-{_REVISION[:8]}.sqlite"
 _BATCH = 1000
 
 
@@ -54,6 +55,7 @@ class Encoder:
         """No text is embedded twice."""
         try:
             _CACHE.parent.mkdir(parents=True, exist_ok=True)
+            check_database(_CACHE)
             with closing(sqlite3.connect(_CACHE, timeout=600)) as cache:
                 cache.execute("create table if not exists vectors (text primary key, vector)")
                 hunks = self._cached([own.hunk for own in comments], cache)
@@ -65,7 +67,7 @@ class Encoder:
 
     def _cached(self, texts: list[str], cache: sqlite3.Connection) -> list[Vector]:
         vectors = []
-        for start in range(0, len(texts), _BATCH):
+        for start in counted(range(0, len(texts), _BATCH), "thousand texts embedded"):
             new = {}
             for text in texts[start : start + _BATCH]:
                 key = hashlib.sha256(text.encode()).digest()
@@ -75,8 +77,6 @@ class Encoder:
                 vectors.append(np.frombuffer(found[0][0] if found else new[key], np.float32))
             with cache:
                 cache.executemany("insert or ignore into vectors values (?, ?)", new.items())
-            if new and len(texts) > _BATCH:
-                print(f"Embedded {len(vectors):,} of {len(texts):,} texts", file=sys.stderr)
         return vectors
 
 

@@ -1,10 +1,7 @@
 """What was fetched from a source, kept in the ledger in numbered snapshots."""
 
-import gzip
 import hashlib
 import json
-import os
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
@@ -13,9 +10,10 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
+from agentdebt.ledger.entries import read_entry, stamped, write_entry
 from agentdebt.notices import UserError
+from agentdebt.progress import counted
 
-FORMAT = 1
 _MOST_REPEATS = 5
 
 
@@ -57,16 +55,7 @@ class Pages:
         return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, index: int) -> Page:
-        file = self._file(index)
-        try:
-            stored = json.loads(gzip.decompress(file.read_bytes()))
-        except (OSError, EOFError, ValueError, zlib.error):
-            raise UserError(
-                f"{file} is missing or damaged; restore it, or fetch the issues anew after "
-                "`agentdebt refresh`"
-            ) from None
-        if stored["format"] != FORMAT:
-            raise UserError(f"{file} was written by a later agentdebt; upgrade this one")
+        stored = read_entry(self._file(index), "fetch anew after `agentdebt refresh`")
         return Page(stored["items"], stored["next"])
 
     @property
@@ -89,7 +78,7 @@ class Pages:
 
     def _append(self, pages: Iterator[Page]) -> None:
         repeats: Counter[int] = Counter()
-        for index, page in enumerate(pages, len(self)):
+        for index, page in enumerate(counted(pages, "pages fetched"), len(self)):
             content = hash(repr(page.items or page))
             repeats[content] += 1
             if repeats[content] > _MOST_REPEATS:
@@ -101,15 +90,9 @@ class Pages:
 
     def _write(self, file: Path, page: Page) -> None:
         fetched = datetime.now(UTC).isoformat(timespec="seconds")
-        stored = {"format": FORMAT, "source": self._source, "fetched": fetched, **page._asdict()}
+        stored = stamped({"source": self._source, "fetched": fetched, **page._asdict()})
         # Half an emoji, as in a title that was cut short, is valid in JSON but in no table.
-        content = json.dumps(stored, ensure_ascii=False).encode(errors="replace")
-        partial = self._folder / ".partial"
-        with partial.open("wb") as stream:
-            stream.write(gzip.compress(content))
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.rename(file)
+        write_entry(file, json.dumps(stored, ensure_ascii=False).encode(errors="replace"))
 
     def _file(self, index: int) -> Path:
         return self._folder / f"{index + 1:06}.json.gz"

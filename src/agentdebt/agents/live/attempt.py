@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from agentdebt.agents.live.sandbox import Launch, Sandbox, open_sandbox
 from agentdebt.agents.live.setup import Setup
 from agentdebt.agents.live.snapshot import Snapshot, withholding
+from agentdebt.disk import require_room
 from agentdebt.git.apply import exact_patch
 from agentdebt.git.copy import Copy
 from agentdebt.git.store import Store
@@ -23,6 +24,7 @@ from agentdebt.notices import UserError
 
 _BY_FINISH_REASON = {"length": "truncated", "content_filter": "refused"}
 _LAST_WORDS = 400
+_LOOK_EVERY = 0.1  # seconds
 
 
 class AgentError(UserError):
@@ -138,9 +140,13 @@ class _Attempt:
             async with gateway.serving(listening):
                 async with sandbox.running(launch, self._snapshot.prompt, self._output) as process:
                     ended = asyncio.ensure_future(process.wait())
-                    either: list[asyncio.Future[Any]] = [ended, gateway.stop]
+                    full = asyncio.ensure_future(_until_full(sandbox.copy))
+                    either: list[asyncio.Future[Any]] = [ended, gateway.stop, full]
                     await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
                 limit = await gateway.close()
+                if full.done():
+                    await full
+                require_room(sandbox.copy)
                 return _Ending(await ended, limit, gateway.seconds, gateway.refused)
 
     def _outcome(self, ending: _Ending, last: Reply | None) -> str:
@@ -159,3 +165,10 @@ class _Attempt:
             stream.seek(max(0, self._output.stat().st_size - _LAST_WORDS))
             words = " ".join(stream.read().decode(errors="replace").split())
         return AgentError(f"{problem}; its last words: {words!r}" if words else problem)
+
+
+async def _until_full(folder: Path) -> None:
+    """An edit that the disk refused would be scored as one that the model never made."""
+    while True:
+        require_room(folder)
+        await asyncio.sleep(_LOOK_EVERY)

@@ -15,6 +15,7 @@ from agentdebt import notices
 from agentdebt.agents.live.attempt import AgentError, attempt_planned
 from agentdebt.agents.live.setup import Setup
 from agentdebt.config.models import OpenCodeModel
+from agentdebt.jobs import explained
 from agentdebt.ledger.attempts import AttemptLedger
 from agentdebt.llm.client import Client, EndpointError
 from agentdebt.llm.probe import calls_the_tool, probe
@@ -100,7 +101,7 @@ def _work_off(setup: Setup, name: str, waiting: deque[Wanted], at_once: int) -> 
 
 
 def _one(setup: Setup, name: str, wanted: Wanted) -> None:
-    with notices.job():
+    with explained(f"{name}'s attempt at {wanted.issue}"):
         try:
             attempt_planned(setup, name, *wanted)
         except AgentError as error:

@@ -14,9 +14,9 @@ from agentdebt.analyzers.report import Report
 from agentdebt.analyzers.scanners.process import TIMEOUT
 from agentdebt.analyzers.scanners.scanner import ScanError, Scanner
 from agentdebt.analyzers.scanners.tool import State
+from agentdebt.cache import CACHE, damaged, intact, seal
+from agentdebt.disk import require_room
 from agentdebt.notices import UserError
-
-CACHE = Path("resources/cache/scans")
 
 _TRIAL = {
     "src/trial/Base.java": b"package trial;\n\npublic class Base {\n    int count;\n}\n",
@@ -32,7 +32,7 @@ class Runner:
 
     def __init__(self, name: str, scanner: Scanner, minutes: float, cache: Path = CACHE) -> None:
         self._name, self._scanner, self._seconds = name, scanner, minutes * 60
-        self._cache = cache.absolute()
+        self._cache = cache.absolute() / "scans"
         self._failures: dict[str, ScanError] = {}
 
     @property
@@ -73,9 +73,9 @@ class Runner:
     def _read(self, kept: Path) -> Report:
         """It was read before it was kept, so a failure now is no fault of the state."""
         try:
-            return self._scanner.read(kept)
-        except (ScanError, UserError, OSError, ValueError, EOFError) as error:
-            raise UserError(f"{kept} is damaged ({error}); delete that folder") from None
+            return self._scanner.read(intact(kept))
+        except (ScanError, UserError, OSError, ValueError, EOFError):
+            raise damaged(kept) from None
 
     def _fill(self, kept: Path, state: State) -> Report:
         unfinished = kept.with_suffix(".part")
@@ -88,6 +88,7 @@ class Runner:
             try:
                 self._scan({f.path: state.content(f.blob) for f in state.files}, unfinished)
                 report = self._scanner.read(unfinished)
+                seal(unfinished)
                 unfinished.rename(kept)
             finally:
                 shutil.rmtree(unfinished, ignore_errors=True)
@@ -102,6 +103,8 @@ class Runner:
             except ScanError as error:  # The reason goes into tables, the same on any machine.
                 said = str(error).replace(f"{sources}/", "").replace(str(sources.parent), "")
                 raise ScanError(said) from None
+            finally:
+                require_room(sources.parent, output)
 
 
 def unpack(files: Mapping[str, bytes], folder: Path) -> None:

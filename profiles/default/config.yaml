@@ -1,0 +1,5 @@
+# Snakemake reads this for every run, here and on a cluster.
+
+rerun-incomplete: true  # Any job is safe to rerun.
+scheduler: greedy  # The default one starts a solver whenever a core is free.
+quiet: [reason, host]

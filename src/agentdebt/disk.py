@@ -1,0 +1,14 @@
+"""A full disk, which other programs may pass over, or report as a fault of their input."""
+
+import errno
+import os
+import shutil
+from pathlib import Path
+
+_LEAST_ROOM = 5_000_000
+
+
+def require_room(*folders: Path) -> None:
+    for folder in folders:
+        if shutil.disk_usage(folder).free < _LEAST_ROOM:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))

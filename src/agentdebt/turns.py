@@ -1,0 +1,59 @@
+"""One run at a time in a folder, and a clean start after one that was killed."""
+
+import platform
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from filelock import BaseFileLock, FileLock, Timeout
+
+_STATE = Path(".snakemake")
+_HOST = _STATE / "host"  # where all jobs of the last run were
+_PATIENCE = 30  # seconds
+
+
+def take_turn() -> BaseFileLock:
+    """Keep the result for as long as the run lasts. However that ends, the lock ends with it.
+
+    Snakemake's own lock comes only once it has decided what is due, and outlives a killed run.
+    """
+    lock = FileLock(_STATE / "turn.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        print("Another run is at work in this folder; waiting for it to end", file=sys.stderr)
+        lock.acquire()
+    # Jobs on other machines are out of our sight, and so their lock is left to Snakemake.
+    if _is_locked() and _HOST.exists() and _HOST.read_text() == platform.node():
+        _end_orphans()
+        shutil.rmtree(_STATE / "locks")
+    if not _is_locked():
+        _HOST.write_text(platform.node())
+    return lock
+
+
+def note_remote_jobs() -> None:
+    _HOST.unlink(missing_ok=True)
+
+
+def _is_locked() -> bool:
+    return any(_STATE.glob("locks/*"))
+
+
+def _end_orphans() -> None:
+    """Jobs outlive a Snakemake that is killed alone, and would write into this run's files."""
+    scripts = f"{_STATE.absolute()}/scripts/"
+    jobs = [
+        process
+        for process in psutil.process_iter(["cmdline"])
+        if len(words := process.info["cmdline"] or []) == 2
+        and "python" in Path(words[0]).name
+        and words[1].startswith(scripts)
+    ]
+    for stop in (psutil.Process.terminate, psutil.Process.kill):
+        for job in jobs:
+            with suppress(psutil.Error):
+                stop(job)
+        jobs = psutil.wait_procs(jobs, _PATIENCE)[1]
