@@ -75,7 +75,7 @@ def test_no_message_repeats_a_token(serve, fetch, monkeypatch, value):
     monkeypatch.setenv("TRACKER_TOKEN", value)
     server = serve(GitHubByPage)
     server.script[1] = Answer({"message": f"Bad credentials: {SECRET}"}, 401)
-    with pytest.raises(UserError, match=r"Bad credentials|copy the token again") as error:
+    with pytest.raises(UserError, match=r"Bad credentials|token again") as error:
         fetch(server, **WITH_TOKEN)
     assert SECRET not in str(error.value)
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import re
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
@@ -13,6 +12,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
+from agentdebt.config.credentials import credential
 from agentdebt.config.models import LiveModel, Patience
 from agentdebt.llm.meter import Meter
 from agentdebt.llm.reply import FINISH_REASONS, Json, Reply, Usage, estimate_tokens
@@ -55,12 +55,7 @@ class BrokenReplyError(EndpointError):
 
 
 def api_key(model: LiveModel) -> str | None:
-    if not model.api_key_env:
-        return None
-    key = os.environ.get(model.api_key_env, "").strip()
-    if not re.fullmatch(r"[!-~]+", key):
-        raise UserError(f"{model.api_key_env} is not set to a key; export it before the run")
-    return key
+    return credential(model.api_key_env, "the endpoint's key") if model.api_key_env else None
 
 
 class Client:

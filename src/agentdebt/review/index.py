@@ -1,7 +1,6 @@
 """Finding the past reviews of like changes, in Qdrant."""
 
 import hashlib
-import os
 import threading
 import uuid
 import warnings
@@ -13,6 +12,7 @@ import numpy as np
 from qdrant_client import QdrantClient, models
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
+from agentdebt.config.credentials import credential
 from agentdebt.config.review import Qdrant
 from agentdebt.notices import UserError
 from agentdebt.review.comment import Comment, Vector
@@ -85,9 +85,7 @@ class Index:
 
 
 def _connect(server: Qdrant) -> QdrantClient:
-    key = os.environ.get(server.api_key_env or "", "").strip() or None
-    if server.api_key_env and not key:
-        raise UserError(f"{server.api_key_env} is not set to Qdrant's key; export it")
+    key = credential(server.api_key_env, "Qdrant's key") if server.api_key_env else None
     return QdrantClient(server.url, port=None, api_key=key, timeout=60, check_compatibility=False)
 
 

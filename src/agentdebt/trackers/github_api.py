@@ -1,16 +1,19 @@
 """GitHub's REST and GraphQL APIs, within their rate limits."""
 
 import os
+from functools import cached_property
 from time import time
 from typing import Any
 
 from requests import Response
 
+from agentdebt.config.credentials import credential
 from agentdebt.config.trackers import GITHUB_API
 from agentdebt.trackers.http import (
     Client,
     FaultError,
     LimitError,
+    RefusedError,
     Reply,
     Token,
     error_messages,
@@ -19,27 +22,58 @@ from agentdebt.trackers.http import (
 )
 
 _SECONDARY_WAIT = 60
+# No version is named: GitHub would answer a retired one with 410, as it does for what is deleted.
 _JSON = {"Accept": "application/vnd.github+json"}
+_GONE = (404, 410, 451)  # deleted or private; removed; blocked for legal reasons
+_DISABLED = "access blocked"  # with status 403, of a repository that GitHub has disabled
 
 
 def find_token(api: str, variable: str | None) -> Token | None:
     """GITHUB_TOKEN is github.com's, so no other host gets it unasked."""
     if variable is None and api == GITHUB_API and os.environ.get("GITHUB_TOKEN", "").strip():
         variable = "GITHUB_TOKEN"
-    return Token.from_environment(variable) if variable else None
+    return Token(credential(variable, "GitHub's token")) if variable else None
+
+
+def is_gone(refusal: RefusedError) -> bool:
+    return refusal.status in _GONE or _DISABLED in str(refusal)
 
 
 class GitHubApi:
-    def __init__(self, api: str, token: Token | None) -> None:
-        self.has_token = token is not None
-        self._graphql = api.removesuffix("/v3") + "/graphql"
-        self._client = Client(api, token, _inspect)
+    """It reads its token only once it is used, so that what the ledger holds takes none."""
+
+    def __init__(self, address: str, token_env: str | None) -> None:
+        self.address, self._token_env = address, token_env
+        self._graphql = address.removesuffix("/v3") + "/graphql"
         self._spent_until: dict[str, float] = {}
 
-    def get(self, url: str) -> tuple[Any, str | None]:
-        """The body, and the address of the next page if there is one."""
+    @cached_property
+    def token(self) -> Token | None:
+        return find_token(self.address, self._token_env)
+
+    def record(self, url: str) -> dict[str, Any]:
+        body = self._request("GET", url, headers=_JSON).body
+        if not isinstance(body, dict):
+            raise self._unlike_github()
+        return body
+
+    def page(self, url: str, field: str | None = None) -> tuple[list[Any], str | None]:
+        """A list, or the list in a `field`; and the address of the next page if there is one."""
         body, response = self._request("GET", url, headers=_JSON)
-        return body, response.links.get("next", {}).get("url")
+        items = body.get(field) if isinstance(body, dict) else body
+        if not isinstance(items, list):
+            raise self._unlike_github()
+        return items, response.links.get("next", {}).get("url")
+
+    def every(self, place: str, field: str | None = None) -> list[Any]:
+        """The items of all pages."""
+        items, seen = [], set()
+        url: str | None = f"{place}?per_page=100"
+        while url and url not in seen:
+            seen.add(url)
+            page, url = self.page(url, field)
+            items += page
+        return items
 
     def query(self, query: str, **variables: Any) -> Any:
         """The whole body: GraphQL may give `errors` beside a part of the `data`."""
@@ -48,6 +82,13 @@ class GitHubApi:
 
     def post_once(self, url: str, body: Any) -> None:
         self._client.request_once("POST", url, json=body, headers=_JSON)
+
+    @cached_property
+    def _client(self) -> Client:
+        return Client(self.address, self.token, _inspect)
+
+    def _unlike_github(self) -> RefusedError:
+        return RefusedError(f"{self.address} does not answer as GitHub does")
 
     def _request(self, method: str, url: str, **arguments: Any) -> Reply:
         # REST, which is read by GET, and GraphQL have a quota each.

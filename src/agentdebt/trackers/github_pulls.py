@@ -1,15 +1,14 @@
 """A GitHub repository's pull requests with their files, commits and reviews, kept in the ledger."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from agentdebt.config.field import Sources
 from agentdebt.notices import UserError
 from agentdebt.trackers.dates import to_moment
-from agentdebt.trackers.github_api import GitHubApi, find_token
+from agentdebt.trackers.github_api import GitHubApi, is_gone
 from agentdebt.trackers.http import NOTHING_LOST, RefusedError
 from agentdebt.trackers.pages import Page, Pages
 from agentdebt.trackers.pull_request import Authored, FilePatch, PullRequest, Review
@@ -18,17 +17,19 @@ GONE = "gone_from_github"
 
 # Oldest first, so that a new one moves no other.
 _LIST = "?state=all&sort=created&direction=asc&per_page=100"
-# Deleted or private; removed; a diff that is too large to make; blocked for legal reasons.
-_LOST = (404, 410, 422, 451)
-_BLOCKED = "access blocked"  # with status 403, of a repository that GitHub has disabled
+_TOO_LARGE = 422  # of a diff; also of a commit that is lost
 _MOST_FILES = 3000
+
+_Found = TypeVar("_Found")
 
 
 class GitHubPulls:
     """What is in the ledger takes no request, and no token."""
 
     def __init__(self, settings: Sources, github: str, snapshot: Path) -> None:
-        self._settings, self._url, self._snapshot = settings, settings.pulls_of(github), snapshot
+        self._url, self._snapshot = settings.pulls_of(github), snapshot
+        assert settings.api
+        self._api = GitHubApi(settings.api, settings.token_env)
 
     def listed(self) -> dict[int, Any] | None:
         """GitHub's summaries by number. None if the repository is gone."""
@@ -48,7 +49,7 @@ class GitHubPulls:
     def _rest_of_list(self, stored: Pages) -> Iterator[Page]:
         url = stored[len(stored) - 1].next if len(stored) else self._url + _LIST
         while url:
-            answer = self._get(url, list)
+            answer = self._unless_lost(self._api.page, url)
             if answer is None and len(stored):
                 raise UserError(f"{self._url} vanished while it was listed; try later")
             items, url = answer or ([GONE], None)
@@ -56,10 +57,10 @@ class GitHubPulls:
 
     def _parts(self, number: int, summary: Any) -> dict[str, Any] | None:
         url = f"{self._url}/{number}"
-        if not (pull := summary or (self._get(url, dict) or [None])[0]):
+        if not (pull := summary or self._unless_lost(self._api.record, url)):
             return None
         lists = ("files", "commits", "reviews")
-        parts = {name: self._all(f"{url}/{name}?per_page=100") for name in lists}
+        parts = {name: self._every(f"{url}/{name}") for name in lists}
         return {"pull": pull, "checks": self._checks((pull.get("head") or {}).get("sha"))} | parts
 
     def _checks(self, head: str | None) -> list[str | None] | None:
@@ -67,43 +68,25 @@ class GitHubPulls:
         if not head:
             return None
         url = f"{self._url.removesuffix('/pulls')}/commits/{quote(head, safe='')}"
-        runs = self._all(f"{url}/check-runs?per_page=100", "check_runs")
-        statuses = self._all(f"{url}/status?per_page=100", "statuses")
+        runs = self._every(f"{url}/check-runs", "check_runs")
+        statuses = self._every(f"{url}/status", "statuses")
         if runs is None or statuses is None:
             return None
         return [run.get("conclusion") for run in runs] + [own["state"] for own in statuses]
 
-    def _all(self, first: str, field: str | None = None) -> list[Any] | None:
-        """Of a list; or of the list in a `field`."""
-        items: list[Any] = []
-        seen: set[str] = set()
-        url: str | None = first
-        while url and url not in seen:
-            seen.add(url)
-            if (answer := self._get(url, dict if field else list)) is None:
-                return None
-            items, url = items + (answer[0][field] if field else answer[0]), answer[1]
-        return items
+    def _every(self, place: str, field: str | None = None) -> list[Any] | None:
+        return self._unless_lost(lambda url: self._api.every(url, field), place)
 
-    def _get(self, url: str, shape: type) -> tuple[Any, str | None] | None:
+    def _unless_lost(self, read: Callable[[str], _Found], url: str) -> _Found | None:
         try:
-            body, following = self._api.get(url)
+            return read(url)
         except RefusedError as refusal:
-            if refusal.status in _LOST or _BLOCKED in str(refusal):
+            if is_gone(refusal) or refusal.status == _TOO_LARGE:
                 return None
             raise UserError(
                 f"{self._url}: {refusal}; check `api` in the study file, and the token in "
                 f"GITHUB_TOKEN or `token_env`. {NOTHING_LOST}"
             ) from None
-        if not isinstance(body, shape):
-            raise UserError(f"{self._url} does not answer as GitHub does; check `api`")
-        return body, following
-
-    @cached_property
-    def _api(self) -> GitHubApi:
-        api = self._settings.api
-        assert api
-        return GitHubApi(api, find_token(api, self._settings.token_env))
 
 
 def _pull_request(pull: Any, files: Any, commits: Any, reviews: Any, checks: Any) -> PullRequest:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from agentdebt.config.review import CorpusRepository, Sources, Trending
 from agentdebt.notices import UserError, warn
-from agentdebt.trackers.github_api import GitHubApi, find_token
+from agentdebt.trackers.github_api import GitHubApi, is_gone
 from agentdebt.trackers.http import NOTHING_LOST, RefusedError
 from agentdebt.trackers.pages import Page, Pages, latest_snapshot
 
@@ -20,7 +20,6 @@ _OF_A_COMMENT = (
     *("id", "in_reply_to_id", "pull_request_url", "path", "diff_hunk", "body"),
     *("created_at", "updated_at"),
 )
-_GONE = (404, 410, 451)
 
 
 class Threads(NamedTuple):
@@ -34,6 +33,7 @@ class GitHubThreads:
 
     def __init__(self, settings: Sources, ledger: Path, source: str) -> None:
         self._settings, self._source = settings, source
+        self._api = GitHubApi(settings.api, settings.token_env)
         self._choice = settings.fetched[source]
         self._latest = latest_snapshot(ledger, source)
         self._snapshots = [
@@ -71,7 +71,11 @@ class GitHubThreads:
         born = datetime.now(UTC).date() - timedelta(days=choice.days)
         query = {"q": f'language:"{choice.trending}" created:>={born}', "sort": "stars"}
         query["per_page"] = str(choice.top)
-        found = self._get(f"{self._settings.api}/search/repositories?{urlencode(query)}", dict)[0]
+        url = f"{self._settings.api}/search/repositories?{urlencode(query)}"
+        try:
+            found = self._api.record(url)
+        except RefusedError as refusal:
+            raise _explained(url, refusal) from None
         names = (CorpusRepository(github=own["full_name"]).github for own in found["items"])
         yield Page([name.lower() for name in names], None)
 
@@ -86,30 +90,19 @@ class GitHubThreads:
         }
         url = stored[len(stored) - 1].next if len(stored) else first[kind]
         while url:
-            items, url = self._get(url, list)
+            items, url = self._page(url)
             if items and items[-1]["updated_at"] < since:
                 url = None
             yield Page(list(map(_of_pull if kind == "pulls" else of_comment, items)), url)
 
-    def _get(self, url: str, shape: type) -> tuple[Any, str | None]:
+    def _page(self, url: str) -> tuple[list[Any], str | None]:
         try:
-            body, following = self._api.get(url)
+            return self._api.page(url)
         except RefusedError as refusal:
-            if refusal.status in _GONE and shape is list and isinstance(self._choice, Trending):
-                warn(f"{url.partition('?')[0]} is gone, so that pick adds no comments")
-                return [], None
-            raise UserError(
-                f"{url.partition('?')[0]}: {refusal}; check `review.corpus`, `review.api`, and the "
-                f"token in GITHUB_TOKEN or `token_env`. {NOTHING_LOST}"
-            ) from None
-        if not isinstance(body, shape):
-            raise UserError(f"{self._settings.api} does not answer as GitHub does; check `api`")
-        return body, following
-
-    @cached_property
-    def _api(self) -> GitHubApi:
-        api = self._settings.api
-        return GitHubApi(api, find_token(api, self._settings.token_env))
+            if not (is_gone(refusal) and isinstance(self._choice, Trending)):
+                raise _explained(url, refusal) from None
+        warn(f"{url.partition('?')[0]} is gone, so that pick adds no comments")
+        return [], None
 
 
 def of_comment(item: Any) -> dict[str, Any]:
@@ -117,6 +110,13 @@ def of_comment(item: Any) -> dict[str, Any]:
     user = item.get("user") or {}
     by_bot = user.get("type") == "Bot" or user.get("login", "").endswith(("[bot]", "-bot"))
     return {key: item.get(key) for key in _OF_A_COMMENT} | {"by_bot": by_bot}
+
+
+def _explained(url: str, refusal: RefusedError) -> UserError:
+    return UserError(
+        f"{url.partition('?')[0]}: {refusal}; check `review.corpus`, `review.api`, and the token "
+        f"in GITHUB_TOKEN or `token_env`. {NOTHING_LOST}"
+    )
 
 
 def _of_pull(item: Any) -> dict[str, Any]:

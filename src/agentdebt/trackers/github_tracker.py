@@ -4,7 +4,6 @@ The list takes every issue, oldest first, so that closing, reopening or editing 
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
@@ -13,7 +12,7 @@ from agentdebt.config.trackers import GitHub
 from agentdebt.notices import UserError
 from agentdebt.tables.table import Row
 from agentdebt.trackers.github import HISTORY_QUERY, to_history, to_issue
-from agentdebt.trackers.github_api import GitHubApi, find_token
+from agentdebt.trackers.github_api import GitHubApi
 from agentdebt.trackers.http import RefusedError
 from agentdebt.trackers.pages import Page, Pages
 
@@ -33,7 +32,7 @@ class GitHubTracker:
     )
 
     def __init__(self, settings: GitHub, snapshot: Path) -> None:
-        self._settings = settings
+        self._settings, self._api = settings, GitHubApi(settings.api, settings.token_env)
         self._issues = Pages(snapshot / "issues", settings.source)
         # Page for page beside the issues, but ending early where there is no history to be had.
         self._histories = Pages(snapshot / "histories", settings.source)
@@ -60,7 +59,7 @@ class GitHubTracker:
             urls.append(page.next)
             seen += _numbers(page.items)
         while urls[-1]:
-            items, following = self._list(urls[-1])
+            items, following = self._api.page(urls[-1])
             if seen and _may_have_skipped(urls[-1], seen[-1], items):
                 items = self._read_back(urls[:-1], set(seen)) + items
             seen += _numbers(items)
@@ -73,21 +72,15 @@ class GitHubTracker:
         """The issues that have moved up into pages already read."""
         moved: list[Any] = []
         for url in reversed(urls):
-            items, _ = self._list(url)
+            items, _ = self._api.page(url)
             moved = [item for item in items if item["number"] not in seen] + moved
             if seen.intersection(_numbers(items)):
                 break
         return moved
 
-    def _list(self, url: str) -> tuple[list[Any], str | None]:
-        items, following = self._api.get(url)
-        if not isinstance(items, list):
-            raise RefusedError(f"{self._settings.api} does not list issues as GitHub does")
-        return items, following
-
     def _rest_of_histories(self, stored: Pages) -> Iterator[Page]:
         begun, count = len(stored), len(self._issues)
-        if not self._api.has_token:
+        if not self._api.token:
             if begun:
                 raise UserError(
                     f"{self._settings.github}: the edits of only some issues have been fetched; "
@@ -112,12 +105,6 @@ class GitHubTracker:
             body = self._api.query(HISTORY_QUERY, ids=ids[start : start + _ISSUES_PER_QUERY])
             # An issue that was deleted meanwhile, or that the token may not see, is null.
             yield from filter(None, (body.get("data") or {}).get("nodes") or [])
-
-    @cached_property
-    def _api(self) -> GitHubApi:
-        """Made on first use, so that stored pages need no token."""
-        api = self._settings.api
-        return GitHubApi(api, find_token(api, self._settings.token_env))
 
 
 def _may_have_skipped(url: str, last_number: int, items: list[Any]) -> bool:

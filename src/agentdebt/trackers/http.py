@@ -3,7 +3,6 @@
 import base64
 import json
 import math
-import os
 import re
 import sys
 from collections.abc import Callable, Mapping
@@ -58,18 +57,6 @@ class Reply(NamedTuple):
 class Token:
     secret: str = field(repr=False)
     user: str | None = None
-
-    @classmethod
-    def from_environment(cls, variable: str, user: str | None = None) -> "Token":
-        secret = os.environ.get(variable, "").strip()
-        if not secret:
-            raise UserError(
-                f"the environment variable {variable} is not set; put the tracker's token in it, "
-                "or remove `token_env` from the study file"
-            )
-        if not re.fullmatch(r"[!-~]+", secret):
-            raise UserError(f"{variable} holds spaces or odd characters; copy the token again")
-        return cls(secret, user)
 
     @property
     def header(self) -> str:

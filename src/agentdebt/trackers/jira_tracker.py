@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from agentdebt.config.credentials import credential
 from agentdebt.config.trackers import Jira
 from agentdebt.notices import UserError
 from agentdebt.tables.table import Row
@@ -181,7 +182,7 @@ class JiraTracker:
     def _client(self) -> Client:
         """Made on first use, so that stored pages need no token."""
         variable, email = self._settings.token_env, self._settings.email
-        token = Token.from_environment(variable, email) if variable else None
+        token = Token(credential(variable, "Jira's token"), email) if variable else None
         return Client(self._settings.jira, token, self._require_login)
 
     def _require_login(self, reply: Reply) -> None:

@@ -18,29 +18,28 @@ from agentdebt.review.service.queue import INDEX, REVIEW, Queue
 from agentdebt.review.service.webhook import application
 from agentdebt.review.service.worker import Worker
 from agentdebt.trackers.github_api import GitHubApi, find_token
-from agentdebt.trackers.http import Token
 
 _log = logging.getLogger(__name__)
 
 
-def credentials(settings: ReviewStudy) -> tuple[bytes, Token]:
-    """The webhook's secret and GitHub's token. It also checks what else would fail each review."""
+def credentials(settings: ReviewStudy) -> bytes:
+    """The webhook's secret. It also checks what else would fail each review."""
     if not settings.served:
         raise UserError("say which repositories to review, with `review.webhook.repositories`")
     if not (secret := os.environ.get(settings.webhook.secret_env, "").strip()):
         raise UserError(f"set {settings.webhook.secret_env} to the webhook's secret")
-    if not (token := find_token(settings.api, settings.token_env)):
+    if not find_token(settings.api, settings.token_env):
         raise UserError(
             "posting takes a token; set GITHUB_TOKEN, or name one in `review.token_env`"
         )
     for name in settings.routes.values():
         api_key(settings.models[name].live)
-    return os.fsencode(secret), token
+    return os.fsencode(secret)
 
 
 def serve(study: Study, host: str, port: int) -> None:
     assert study.review
-    settings, (secret, token) = study.review, credentials(study.review)
+    settings, secret = study.review, credentials(study.review)
     folder = study.ledger / "webhooks" / hashlib.sha256(settings.api.encode()).hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -54,9 +53,8 @@ def serve(study: Study, host: str, port: int) -> None:
     with alone, listener:
         queue, reviewer = Queue(folder / "queue.sqlite"), Reviewer(study)
         for kind in (REVIEW, INDEX):
-            worker = Worker(
-                queue, reviewer, GitHubApi(settings.api, token), settings.api, study.ledger
-            )
+            github = GitHubApi(settings.api, settings.token_env)
+            worker = Worker(queue, reviewer, github, study.ledger)
             threading.Thread(target=worker.run, args=[kind], daemon=True).start()
         _log.info("The queue is in %s", folder.absolute())
         _log.info("Listening at http://%s:%d/webhook", *listener.getsockname()[:2])

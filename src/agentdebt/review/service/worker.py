@@ -3,7 +3,6 @@
 import logging
 import time
 from pathlib import Path
-from typing import Any
 
 from agentdebt.notices import UserError
 from agentdebt.pages.diffs import FileDiff, lines_of
@@ -22,11 +21,8 @@ _log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(
-        self, queue: Queue, reviewer: Reviewer, github: GitHubApi, api: str, ledger: Path
-    ) -> None:
-        self._queue, self._reviewer, self._github = queue, reviewer, github
-        self._api, self._ledger = api, ledger
+    def __init__(self, queue: Queue, reviewer: Reviewer, github: GitHubApi, ledger: Path) -> None:
+        self._queue, self._reviewer, self._github, self._ledger = queue, reviewer, github, ledger
 
     def run(self, kind: str) -> None:
         """For a thread that may be killed anywhere."""
@@ -54,16 +50,16 @@ class Worker:
         return True
 
     def _review(self, job: Job) -> str:
-        url = self._url(job)
-        if any(job.mark in (own.get("body") or "") for own in self._all(f"{url}/reviews")):
+        github, url = self._github, self._url(job)
+        if any(job.mark in (own.get("body") or "") for own in github.every(f"{url}/reviews")):
             self._queue.close(job, is_done=True)
             return "its review had arrived"
-        pull = self._github.get(url)[0]
+        pull = github.record(url)
         if pull["state"] != "open":
             self._queue.close(job, is_done=False)
             return "it was closed meanwhile"
-        files, head = self._all(f"{url}/files"), pull["head"]["sha"]
-        if self._github.get(url)[0]["head"]["sha"] != head:
+        files, head = github.every(f"{url}/files"), pull["head"]["sha"]
+        if github.record(url)["head"]["sha"] != head:
             raise UserError("it changed while its files were read")
         review = self._reviewer.review(
             FileDiff(own["filename"], [], lines_of(f"{own['patch']}\n".encode(errors="replace")))
@@ -78,27 +74,17 @@ class Worker:
             return f"{problem}; mend its settings, and redeliver the event"
         unread = sum(bool(own.get("changes")) and not own.get("patch") for own in files)
         self._queue.hold(job, _SETTLING_SECONDS)
-        self._github.post_once(
-            f"{url}/reviews", posted(review, job.mark, unread) | {"commit_id": head}
-        )
+        github.post_once(f"{url}/reviews", posted(review, job.mark, unread) | {"commit_id": head})
         self._queue.close(job, is_done=True)
         return f"reviewed. {review.summary}"
 
     def _index(self, job: Job) -> str:
-        merged = Merged(self._ledger, self._api, job.repository)
-        merged.add(job.number, list(map(of_comment, self._all(f"{self._url(job)}/comments"))))
+        merged = Merged(self._ledger, self._github.address, job.repository)
+        comments = self._github.every(f"{self._url(job)}/comments")
+        merged.add(job.number, list(map(of_comment, comments)))
         count = self._reviewer.learn(merged.of(job.number))
         self._queue.close(job, is_done=True)
         return f"comments indexed: {count}"
 
     def _url(self, job: Job) -> str:
-        return f"{self._api}/repos/{job.repository}/pulls/{job.number}"
-
-    def _all(self, place: str) -> list[Any]:
-        items, seen = [], set()
-        url: str | None = f"{place}?per_page=100"
-        while url and url not in seen:
-            seen.add(url)
-            page, url = self._github.get(url)
-            items += page
-        return items
+        return f"{self._github.address}/repos/{job.repository}/pulls/{job.number}"

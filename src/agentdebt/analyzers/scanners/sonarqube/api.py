@@ -1,11 +1,9 @@
 """Requests to a SonarQube server's web API."""
 
 import base64
-import os
-import re
 from collections.abc import Iterator
 from itertools import count
-from typing import Any, Self
+from typing import Any
 
 import requests
 from requests.adapters import HTTPAdapter
@@ -32,16 +30,6 @@ class Api:
         self._session.auth = (token, password)
         self._session.trust_env = not private
         self._session.mount(address, HTTPAdapter(max_retries=_RETRY))
-
-    @classmethod
-    def of_user(cls, address: str, variable: str) -> Self:
-        token = os.environ.get(variable, "").strip()
-        if not re.fullmatch(r"[!-~]+", token):
-            raise UserError(
-                f"the environment variable {variable} is not set, or holds odd characters; put a "
-                f"user token for {address} in it"
-            )
-        return cls(address, token)
 
     def get(self, path: str, **query: Any) -> Any:
         return self._request("GET", path, params=query)

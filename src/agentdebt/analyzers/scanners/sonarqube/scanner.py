@@ -16,6 +16,7 @@ from agentdebt.analyzers.scanners import java, process
 from agentdebt.analyzers.scanners.scanner import ScanError
 from agentdebt.analyzers.scanners.sonarqube import results, server, sharing
 from agentdebt.analyzers.scanners.sonarqube.api import Api
+from agentdebt.config.credentials import credential
 from agentdebt.notices import UserError
 
 CLI = tools.Artifact(
@@ -66,7 +67,9 @@ class SonarQube:
 
     @cached_property
     def _api(self) -> Api:
-        return Api.of_user(self._address, self._variable) if self._address else sharing.borrow()
+        if not self._address:
+            return sharing.borrow()
+        return Api(self._address, credential(self._variable, f"a user token for {self._address}"))
 
     def _server(self) -> Mapping[str, Any]:
         if not self._address:  # Known without starting it.
