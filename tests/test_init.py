@@ -62,6 +62,10 @@ def tracker(project):
             *("gson", GSON, {"jira": "https://j.example/jira", "key": "GS"}, False),
         ),
         (
+            [GSON, "--jira", "https://j.example/jira/software/c/projects/GS/boards/1"],
+            *("gson", GSON, {"jira": "https://j.example", "key": "GS"}, False),
+        ),
+        (
             ["https://git.example/no.git/", "--jira", "https://j.example/", "--key", "no"],
             *("no", "https://git.example/no.git/", {"jira": "https://j.example", "key": "NO"}),
             False,

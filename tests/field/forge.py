@@ -110,6 +110,7 @@ class ScriptedPulls(Scripted):
     def __init__(self):
         super().__init__(cap=2)
         self.pulls, self.api = {}, f"{self.url}/api/v3"
+        self.events = {}  # by pull request
         self.checks = {}  # by commit: its runs' conclusions, and its statuses
 
     def add(self, number, user="someone", files=(), reviews=(), commits=(), **more):
@@ -137,10 +138,14 @@ class ScriptedPulls(Scripted):
 
     def answer(self, request):
         if own := re.fullmatch(r"/api/v3/repos/acme/shop/commits/(\w+)/(.*)", request.path):
+            if isinstance(self.checks[own[1]], Answer):
+                return self.checks[own[1]]
             runs, statuses = self.checks[own[1]]
             if own[2] == "status":
                 return Answer({"state": "pending", "statuses": [{"state": s} for s in statuses]})
             return Answer({"check_runs": [{"conclusion": end} for end in runs]})
+        if own := re.fullmatch(r"/api/v3/repos/acme/shop/issues/(\d+)/events", request.path):
+            return Answer(self.events[int(own[1])])
         asked = re.fullmatch(r"/api/v3/repos/acme/shop/pulls(?:/(\d+)(/\w+)?)?", request.path)
         if not asked or (asked[1] and int(asked[1]) not in self.pulls):
             return super().answer(request)

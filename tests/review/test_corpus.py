@@ -164,8 +164,16 @@ def test_the_days_pick_is_kept_and_outlasts_a_repository(github, tmp_path, warni
     assert query["q"].startswith('language:"C++" created:>=20')
     assert (query["sort"], query["per_page"], len(texts)) == ("stars", "2", 2)
     assert "acme/gone/pulls is gone" in warnings()[0]
-    github.script = {1: Answer({"items": []})}
+    github.script = {1: Answer({"items": [], "incomplete_results": True})}
     assert fetch(github, tmp_path, source, refresh=True)[0] == texts
+    assert any("search for C++ timed out" in own for own in warnings())
+
+
+def test_a_pick_that_github_has_disabled_stops_nothing(github, tmp_path):
+    github.script = dict.fromkeys((2, 3), Answer({"message": "Repository access blocked"}, 403))
+    picked = {"items": [{"full_name": "acme/blocked"}, {"full_name": "acme/shop"}]}
+    github.script[1] = Answer(picked)
+    assert len(fetch(github, tmp_path, {"trending": "C"})[0]) == 2
 
 
 MODEL = {"model": "a", "endpoint": "http://127.0.0.1:1/v1"}

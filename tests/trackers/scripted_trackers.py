@@ -188,6 +188,7 @@ class GitHubByPage(Scripted):
     """Links hold a page number, as on Enterprise Server."""
 
     has_graphql = True
+    most_nodes = 100  # that a query resolves before it has used up its resources
 
     def settings(self, **more):
         return {"github": "acme/shop", "api": f"{self.url}/api/v3"} | more
@@ -235,6 +236,9 @@ class GitHubByPage(Scripted):
         found = [self.issues.get(int(id[2:])) for id in request.body["variables"]["ids"]]
         nodes = [issue and self._node(issue) for issue in found]
         errors = [{"type": "NOT_FOUND", "message": "Could not resolve"} for n in nodes if not n]
+        if unresolved := len(nodes[self.most_nodes :]):
+            nodes[self.most_nodes :] = [None] * unresolved
+            errors.append({"message": "Resource limits for this query exceeded."})
         return Answer({"data": {"nodes": nodes}} | ({"errors": errors} if errors else {}))
 
     def _node(self, issue):

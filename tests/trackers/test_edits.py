@@ -52,6 +52,12 @@ def test_githubs_histories_come_in_batches_and_survive_faults(serve, fetch, wait
     assert len(server.requests) == 2 + 2 + 4
 
 
+def test_a_query_that_is_too_heavy_is_split(serve, fetch):
+    server = serve(GitHubByCursor, 10)
+    server.most_nodes = 3
+    assert [issue["edits"] for issue in fetch(server, **WITH_TOKEN).values()] == [[]] * 10
+
+
 @pytest.mark.parametrize("lacking", ["token", "graphql"])
 def test_without_histories_edits_are_unknown_until_a_refresh(serve, fetch, warnings, lacking):
     server = serve(GitHubByPage, 15)

@@ -13,6 +13,7 @@ from scripted_trackers import (
 
 from agentdebt.notices import UserError
 from agentdebt.trackers import http
+from agentdebt.trackers.github_api import GitHubApi
 
 
 @every_kind
@@ -115,3 +116,14 @@ def test_a_refusal_midway_is_not_taken_for_the_end(serve, fetch, kind, answer, m
         fetch(server)
     server.script = {}
     assert set(fetch(server)) == up_to(25)
+
+
+@pytest.mark.parametrize(("headers", "seconds"), [({"Retry-After": 90}, 90), ({}, 60)])
+def test_a_limited_post_is_waited_out_and_not_repeated(serve, waits, headers, seconds):
+    server = serve(GitHubByPage)
+    server.script = {
+        1: Answer({"message": "You have exceeded a secondary rate limit"}, 403, headers)
+    }
+    with pytest.raises(UserError, match="limited the request"):
+        GitHubApi(server.url, None).post_once(f"{server.url}/reviews", {})
+    assert (waits, len(server.requests)) == ([seconds], 1)

@@ -1,12 +1,13 @@
 """A GitHub repository's pull requests with their files, commits and reviews, kept in the ledger."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 from agentdebt.config.field import Sources
-from agentdebt.notices import UserError
+from agentdebt.notices import UserError, warn
 from agentdebt.trackers.dates import to_moment
 from agentdebt.trackers.github_api import GitHubApi, is_gone
 from agentdebt.trackers.http import NOTHING_LOST, RefusedError
@@ -17,10 +18,10 @@ GONE = "gone_from_github"
 
 # Oldest first, so that a new one moves no other.
 _LIST = "?state=all&sort=created&direction=asc&per_page=100"
-_TOO_LARGE = 422  # of a diff; also of a commit that is lost
+_UNMADE = 422  # of a diff that is too large, or a commit that is lost
+_NOT_PERMITTED = "not accessible by"
 _MOST_FILES = 3000
-
-_Found = TypeVar("_Found")
+_GHOST = "ghost"  # stands for every deleted account
 
 
 class GitHubPulls:
@@ -28,6 +29,7 @@ class GitHubPulls:
 
     def __init__(self, settings: Sources, github: str, snapshot: Path) -> None:
         self._url, self._snapshot = settings.pulls_of(github), snapshot
+        self._repository = self._url.removesuffix("/pulls")
         assert settings.api
         self._api = GitHubApi(settings.api, settings.token_env)
 
@@ -49,44 +51,72 @@ class GitHubPulls:
     def _rest_of_list(self, stored: Pages) -> Iterator[Page]:
         url = stored[len(stored) - 1].next if len(stored) else self._url + _LIST
         while url:
-            answer = self._unless_lost(self._api.page, url)
-            if answer is None and len(stored):
-                raise UserError(f"{self._url} vanished while it was listed; try later")
-            items, url = answer or ([GONE], None)
+            try:
+                items, url = self._api.page(url)
+            except RefusedError as refusal:
+                if not is_gone(refusal):
+                    raise self._explained(refusal) from None
+                if len(stored):
+                    raise UserError(
+                        f"{self._url} vanished while it was listed; try later"
+                    ) from None
+                items, url = [GONE], None
             yield Page(items, url)
 
     def _parts(self, number: int, summary: Any) -> dict[str, Any] | None:
         url = f"{self._url}/{number}"
-        if not (pull := summary or self._unless_lost(self._api.record, url)):
+        if not (pull := summary or self._record(url)):
             return None
         lists = ("files", "commits", "reviews")
         parts = {name: self._every(f"{url}/{name}") for name in lists}
+        if pull.get("merged_at") and "merge_commit_sha" not in pull:
+            pull = pull | {"merge_commit_sha": self._merge_commit(number)}
         return {"pull": pull, "checks": self._checks((pull.get("head") or {}).get("sha"))} | parts
+
+    def _merge_commit(self, number: int) -> str | None:
+        """From version 2026-03-10 of the API on, only its events name it."""
+        events = self._every(f"{self._repository}/issues/{number}/events") or ()
+        return next((own["commit_id"] for own in events if own["event"] == "merged"), None)
 
     def _checks(self, head: str | None) -> list[str | None] | None:
         """How each check run and status ended. The rest of a run is large, and is not kept."""
         if not head:
             return None
-        url = f"{self._url.removesuffix('/pulls')}/commits/{quote(head, safe='')}"
+        url = f"{self._repository}/commits/{quote(head, safe='')}"
         runs = self._every(f"{url}/check-runs", "check_runs")
         statuses = self._every(f"{url}/status", "statuses")
         if runs is None or statuses is None:
             return None
         return [run.get("conclusion") for run in runs] + [own["state"] for own in statuses]
 
-    def _every(self, place: str, field: str | None = None) -> list[Any] | None:
-        return self._unless_lost(lambda url: self._api.every(url, field), place)
+    def _record(self, url: str) -> dict[str, Any] | None:
+        with self._unless_lost(url):
+            return self._api.record(url)
+        return None
 
-    def _unless_lost(self, read: Callable[[str], _Found], url: str) -> _Found | None:
+    def _every(self, place: str, field: str | None = None) -> list[Any] | None:
+        with self._unless_lost(place):
+            return self._api.every(place, field)
+        return None
+
+    @contextmanager
+    def _unless_lost(self, url: str) -> Iterator[None]:
         try:
-            return read(url)
+            yield
         except RefusedError as refusal:
-            if is_gone(refusal) or refusal.status == _TOO_LARGE:
-                return None
-            raise UserError(
-                f"{self._url}: {refusal}; check `api` in the study file, and the token in "
-                f"GITHUB_TOKEN or `token_env`. {NOTHING_LOST}"
-            ) from None
+            if _NOT_PERMITTED in str(refusal) and url.endswith(("/check-runs", "/status")):
+                warn(
+                    f"the token may not read the checks of {self._repository}, so its CI is "
+                    "unknown; to have it, set a classic token and run `agentdebt refresh`"
+                )
+            elif not (is_gone(refusal) or refusal.status == _UNMADE):
+                raise self._explained(refusal) from None
+
+    def _explained(self, refusal: RefusedError) -> UserError:
+        return UserError(
+            f"{self._url}: {refusal}; check `api` in the study file, and the token in "
+            f"GITHUB_TOKEN or `token_env`. {NOTHING_LOST}"
+        )
 
 
 def _pull_request(pull: Any, files: Any, commits: Any, reviews: Any, checks: Any) -> PullRequest:
@@ -138,4 +168,5 @@ def _review(item: Any) -> Review:
 
 def _login(user: Any) -> str | None:
     """A deleted account has none."""
-    return user.get("login") if user else None
+    login = (user or {}).get("login")
+    return None if login == _GHOST else login

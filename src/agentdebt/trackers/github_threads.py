@@ -76,6 +76,11 @@ class GitHubThreads:
             found = self._api.record(url)
         except RefusedError as refusal:
             raise _explained(url, refusal) from None
+        if found.get("incomplete_results"):
+            warn(
+                f"GitHub's search for {choice.trending} timed out, so the pick may miss "
+                "repositories with more stars; `agentdebt refresh` picks anew"
+            )
         names = (CorpusRepository(github=own["full_name"]).github for own in found["items"])
         yield Page([name.lower() for name in names], None)
 

@@ -13,11 +13,12 @@ from agentdebt.notices import UserError
 from agentdebt.tables.table import Row
 from agentdebt.trackers.github import HISTORY_QUERY, to_history, to_issue
 from agentdebt.trackers.github_api import GitHubApi
-from agentdebt.trackers.http import RefusedError
+from agentdebt.trackers.http import RefusedError, error_messages
 from agentdebt.trackers.pages import Page, Pages
 
 _LIST = "issues?state=all&sort=created&direction=asc&per_page=100"
 _ISSUES_PER_QUERY = 25  # GitHub ends a query after ten seconds.
+_TOO_HEAVY = "resource limits"  # It then gives only a part of the answer.
 _NO_GRAPHQL = (403, 404, 405, 410, 501)
 _REMEDY = (
     "check `github` and `api` in the study file, and that the repository has its issues switched "
@@ -102,9 +103,14 @@ class GitHubTracker:
         closed = (payload for payload in payloads if not to_issue(payload)["skipped"])
         ids = [payload["node_id"] for payload in closed if "node_id" in payload]
         for start in range(0, len(ids), _ISSUES_PER_QUERY):
-            body = self._api.query(HISTORY_QUERY, ids=ids[start : start + _ISSUES_PER_QUERY])
-            # An issue that was deleted meanwhile, or that the token may not see, is null.
-            yield from filter(None, (body.get("data") or {}).get("nodes") or [])
+            yield from self._nodes(ids[start : start + _ISSUES_PER_QUERY])
+
+    def _nodes(self, ids: list[str]) -> list[Any]:
+        body = self._api.query(HISTORY_QUERY, ids=ids)
+        if (half := len(ids) // 2) and _TOO_HEAVY in " ".join(error_messages(body)).lower():
+            return self._nodes(ids[:half]) + self._nodes(ids[half:])
+        # An issue that was deleted meanwhile, or that the token may not see, is null.
+        return list(filter(None, (body.get("data") or {}).get("nodes") or []))
 
 
 def _may_have_skipped(url: str, last_number: int, items: list[Any]) -> bool:

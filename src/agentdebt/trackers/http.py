@@ -103,9 +103,12 @@ class Client:
         """For one that must not take effect twice. After a fault, it may have."""
         try:
             return self._request_once(method, url, arguments)
-        except (FaultError, LimitError) as error:
-            problem = f"failed ({error})" if isinstance(error, FaultError) else "limits requests"
-            raise UserError(f"{self._site} {problem}") from None
+        except FaultError as fault:
+            raise UserError(f"{self._site} failed ({fault})") from None
+        except LimitError as limit:
+            # The caller's next try must not come too soon.
+            self.wait(limit.first_wait if limit.seconds is None else limit.seconds)
+            raise UserError(f"{self._site} limited the request") from None
 
     def wait(self, seconds: float, reason: str = "it is busy or limits requests") -> None:
         seconds = max(1, math.ceil(seconds))

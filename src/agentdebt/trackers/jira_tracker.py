@@ -26,7 +26,8 @@ _CHANGELOG_CAPS = (20, 40, 100)  # the lengths at which Cloud's search has cut c
 _NO_SUCH_API = (404, 405, 410, 501)
 _REMEDY = (
     "check `jira` (the site's address, without /browse or /rest) and `key` in the study file; "
-    "a project that needs a login takes a valid token through `token_env`, on Cloud with `email`"
+    "a project that needs a login takes a valid token through `token_env`, on Cloud with `email`; "
+    "for a token with scopes, `jira` is https://api.atlassian.com/ex/jira/CLOUD-ID"
 )
 
 

@@ -12,7 +12,12 @@ from agentdebt.notices import UserError
 
 _APACHE_JIRA = "https://issues.apache.org/jira"
 _APACHE = re.compile(r"github\.com[:/]apache/|[/.@]apache\.org/", re.IGNORECASE)
-_JIRA_PAGE = re.compile(r"(https?://[^\s?#$]+?)/(?:browse|projects)/([A-Za-z]\w*)?", re.ASCII)
+_JIRA_PAGE = re.compile(
+    r"(https?://[^\s?#$]+?)"
+    r"(?:/jira/(?:software|core|servicedesk)(?:/c)?)?"  # Cloud's pages, which are no part of a site
+    r"/(?:browse|projects)/([A-Za-z]\w*)?",
+    re.ASCII,
+)
 
 
 class Flags(NamedTuple):
