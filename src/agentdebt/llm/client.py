@@ -14,6 +14,7 @@ import aiohttp
 
 from agentdebt.config.credentials import credential
 from agentdebt.config.models import LiveModel, Patience
+from agentdebt.llm.listing import loaded_context
 from agentdebt.llm.meter import Meter
 from agentdebt.llm.reply import FINISH_REASONS, Json, Reply, Usage, estimate_tokens
 from agentdebt.notices import UserError
@@ -26,6 +27,10 @@ _TOO_LONG = re.compile(
     r"|exceeded model token limit",
     re.IGNORECASE,
 )
+_FLAGGED = "Your input was flagged"  # by OpenRouter's moderation, with status 403
+# OpenAI's reasoning models refuse `max_tokens`, and Ollama passes over this name.
+_NEWER_LIMIT = "max_completion_tokens"
+_OLLAMA = "fp_ollama"
 _REMEDIES = {
     401: "check the key that `api_key_env` names",
     402: "add credit to the account",
@@ -47,11 +52,17 @@ class EndpointError(UserError):
 
     @property
     def may_pass(self) -> bool:
-        return self.status in (None, 408, 429) or (self.status or 0) >= 500
+        # OpenRouter's 402 names a wait if the credit is only held for requests in flight.
+        is_held = self.status == 402 and self.wait > 0
+        return is_held or self.status in (None, 408, 429) or (self.status or 0) >= 500
 
 
 class BrokenReplyError(EndpointError):
     """A listener has had a part of it, so the request cannot simply be sent again."""
+
+
+class TooLittleRoomError(EndpointError):
+    remedy = "give the server more room, or lower `attempts.limits` or the model's own `output`"
 
 
 def api_key(model: LiveModel) -> str | None:
@@ -64,6 +75,7 @@ class Client:
     def __init__(self, model: LiveModel, patience: Patience, meter: Meter) -> None:
         self._model, self._patience, self._meter = model, patience, meter
         self._key = api_key(model)
+        self._limit = "max_tokens"
         self.lost_seconds = 0.0  # to tries that failed, and to the waits after them
 
     async def __aenter__(self) -> Self:
@@ -81,12 +93,31 @@ class Client:
         await self._session.close()
 
     async def ask(
-        self, request: Json, listener: Listener | None = None, seconds: float | None = None
+        self,
+        request: Json,
+        listener: Listener | None = None,
+        seconds: float | None = None,
+        context: int | None = None,
     ) -> Reply:
-        """A try that outlasts `seconds` raises TimeoutError, and is not repeated."""
+        """A try that outlasts `seconds` raises TimeoutError, and is not repeated.
+
+        `context` is the room that the server must have; by default, that for this request.
+        """
+        reply = await self._insist(request, listener, seconds)
+        if reply.source.get("system_fingerprint") == _OLLAMA:
+            await self._check_ollama(context or estimate_tokens(request) + request["max_tokens"])
+        return reply
+
+    async def models(self) -> object:
+        """What the endpoint gives as its list of models. An error has a status if it answered."""
+        return await self._get(f"{self._model.endpoint}/models")
+
+    async def _insist(
+        self, request: Json, listener: Listener | None, seconds: float | None
+    ) -> Reply:
         failures = 0
         while True:
-            began, reply = time.monotonic(), Reply()
+            began, reply, limit = time.monotonic(), Reply(), self._limit
             try:
                 async with asyncio.timeout(seconds):
                     await self._try(request, reply, listener)
@@ -94,19 +125,35 @@ class Client:
             except EndpointError as error:
                 if listener and reply.message:
                     raise BrokenReplyError(str(error)) from None
+                if limit != _NEWER_LIMIT and f"Use '{_NEWER_LIMIT}' instead" in str(error):
+                    self._limit = _NEWER_LIMIT
+                    continue
                 if not error.may_pass or failures == self._patience.retries:
                     raise
                 await asyncio.sleep(self._patience.wait(failures, error.wait))
             failures += 1
             self.lost_seconds += time.monotonic() - began
 
-    async def models(self) -> object:
-        """What the endpoint gives as its list of models. An error has a status if it answered."""
-        address = f"{self._model.endpoint}/models"
+    async def _check_ollama(self, needed: int) -> None:
+        """It drops the start of a conversation that does not fit, and says nothing."""
         try:
-            async with self._session.get(address, allow_redirects=False) as response:
+            running = await self._get(f"{str(self._model.endpoint).removesuffix('/v1')}/api/ps")
+        except EndpointError:  # A proxy in front of it need not pass that on.
+            return
+        if (size := loaded_context(running, self._model.model)) and size < needed:
+            raise TooLittleRoomError(
+                f"Ollama cuts requests down to {size:,} tokens without saying so, and these need "
+                f"{needed:,} (its OLLAMA_CONTEXT_LENGTH)"
+            )
+
+    async def _get(self, address: str) -> object:
+        silence = aiohttp.ClientTimeout(self._patience.silence_seconds)
+        try:
+            async with self._session.get(
+                address, allow_redirects=False, timeout=silence
+            ) as response:
                 status, text = response.status, await response.text(errors="replace")
-        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
+        except (TimeoutError, aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
             raise self._error("the connection to the endpoint failed", error) from None
         with suppress(ValueError):
             if status == 200:
@@ -121,9 +168,12 @@ class Client:
             await self._receive(request, reply, listener)
         except EndpointError as error:
             refused = not reply.message
-            if not (refused and error.status in (400, 413, 422) and _TOO_LONG.search(str(error))):
+            if refused and error.status in (400, 413, 422) and _TOO_LONG.search(str(error)):
+                reply.overflow = str(error)
+            elif refused and error.status == 403 and _FLAGGED in str(error):
+                reply.finish_reason = "content_filter"
+            else:
                 raise
-            reply.overflow = str(error)
         finally:
             self._meter.settle(expected, Usage() if refused else reply.used(request))
 
@@ -151,9 +201,12 @@ class Client:
 
     async def _chunks(self, request: Json) -> AsyncGenerator[Json]:
         streamed = {"stream": True, "stream_options": {"include_usage": True}}
+        spelt = {
+            self._limit if name == "max_tokens" else name: own for name, own in request.items()
+        }
         async with self._session.post(
             f"{self._model.endpoint}/chat/completions",
-            json=request | streamed | {"model": self._model.model},
+            json=spelt | streamed | {"model": self._model.model},
             allow_redirects=False,
         ) as response:
             if response.status != 200:

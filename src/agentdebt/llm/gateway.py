@@ -11,7 +11,7 @@ from aiohttp import web
 
 from agentdebt.config.models import Attempts
 from agentdebt.llm.answer import Answer, refusal
-from agentdebt.llm.client import BrokenReplyError, Client, EndpointError
+from agentdebt.llm.client import BrokenReplyError, Client, TooLittleRoomError
 from agentdebt.llm.reply import Json, Reply, estimate_tokens
 from agentdebt.llm.transcript import Transcript
 
@@ -19,10 +19,6 @@ from agentdebt.llm.transcript import Transcript
 _AGENTS_OWN = ("messages", "tools", "tool_choice", "parallel_tool_calls", "response_format", "stop")
 _LARGEST_REQUEST = 2**26
 _NEARLY = 0.9
-
-
-class TooLittleRoomError(EndpointError):
-    remedy = "give the server the `context` and `output` of `attempts.limits`, or lower those"
 
 
 class Gateway:
@@ -124,7 +120,7 @@ class Gateway:
         reply = self._transcript.recall(request)
         if reply is None:
             began, lost = self.seconds, self._client.lost_seconds
-            reply = await self._client.ask(request, listen)
+            reply = await self._client.ask(request, listen, context=self._rules.limits.context)
             self._check_room(request, reply)
             self._transcript.add(request, reply, round(self.seconds - began, 3))
             if answer.abandoned and self._client.lost_seconds > lost:

@@ -13,11 +13,19 @@ def context_sizes(listing: object) -> dict[str, int | None]:
     }
 
 
+def loaded_context(running: object, model: str) -> int | None:
+    """From Ollama's list of running models, the only place where it says so."""
+    entries = running.get("models") if isinstance(running, dict) else None
+    names = model.lower(), f"{model.lower()}:latest"
+    own = (entry for entry in entries or () if str(entry.get("name")).lower() in names)
+    return next(map(_context_size, own), None)
+
+
 def _context_size(entry: Json) -> int | None:
     meta = entry.get("meta")
     sizes = (
         entry.get("max_model_len"),  # vLLM
-        entry.get("context_length"),  # OpenRouter
+        entry.get("context_length"),  # OpenRouter and Ollama
         meta.get("n_ctx") if isinstance(meta, dict) else None,  # llama.cpp
     )
     return next((size for size in sizes if isinstance(size, int) and size > 0), None)

@@ -9,7 +9,16 @@ from agentdebt.config.models import Prices
 Json = dict[str, Any]
 
 # A stream gives these in pieces. Any other field, such as a tool call's id, may be repeated whole.
-_PIECEWISE = {"content", "reasoning", "reasoning_content", "refusal", "arguments", "text"}
+_PIECEWISE = {
+    "content",
+    "reasoning",
+    "reasoning_content",
+    "refusal",
+    "arguments",
+    "text",
+    "summary",
+}
+_SOURCE = ("model", "provider", "system_fingerprint")
 _CHARACTERS_PER_TOKEN = 4
 # OpenAI's words for other servers'. Any other reason, such as `abort`, is the server's failure.
 FINISH_REASONS = {
@@ -60,9 +69,14 @@ class Reply:
     def cut_off(self) -> bool:
         return not (self.finish_reason or self.overflow)
 
+    @property
+    def flagged(self) -> bool:
+        """Whether the request was turned down before any model saw it."""
+        return self.finish_reason == "content_filter" and not (self.message or self.usage)
+
     def add(self, chunk: Json) -> None:
         self.usage = chunk.get("usage") or self.usage
-        self.source |= {name: chunk[name] for name in ("model", "provider") if name in chunk}
+        self.source |= {name: chunk[name] for name in _SOURCE if chunk.get(name)}
         for choice in chunk.get("choices") or ():
             _merge(self.message, choice.get("delta") or {})
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
@@ -79,7 +93,7 @@ class Reply:
         return None if generated or self.finish_reason == "content_filter" else "had no tokens"
 
     def used(self, request: Json) -> Usage:
-        if self.overflow:
+        if self.overflow or self.flagged:
             return Usage()
         if not (self.usage and self.usage.get("prompt_tokens")):
             return Usage(estimate_tokens(request), 0, estimate_tokens(self.message), True)
@@ -106,10 +120,11 @@ def _merge(whole: Json, delta: Json) -> None:
 
 
 def _slot(items: list[Json], item: Json) -> Json:
-    """The item that a piece continues. Some servers number all of a reply's tool calls 0."""
+    """The item that a piece continues. Some servers number all tool calls, or all reasoning, 0."""
     for earlier in reversed(items):
         same_id = not item.get("id") or item["id"] == earlier.get("id")
-        if earlier.get("index") == item.get("index") and same_id:
+        same_type = len({item.get("type"), earlier.get("type")} - {None, ""}) < 2
+        if earlier.get("index") == item.get("index") and same_id and same_type:
             return earlier
     items.append({})
     return items[-1]

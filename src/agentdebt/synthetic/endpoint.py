@@ -58,6 +58,7 @@ class ScriptedEndpoint:
     script: Callable[[Request], Reply]
     address: str = ""
     models: list[dict[str, Any]] = field(default_factory=list)  # what it lists
+    running: list[dict[str, Any]] = field(default_factory=list)  # as Ollama lists them
     requests: list[Request] = field(default_factory=list)
     authorizations: list[str | None] = field(default_factory=list)
 
@@ -68,9 +69,13 @@ def serve(script: Callable[[Request], Reply], port: int = 0) -> Iterator[Scripte
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
-            listed = json.dumps({"object": "list", "data": endpoint.models}).encode()
-            known = "/health" if self.path == "/health" else "/v1/models"
-            self.send(known, lambda: Reply([listed], 200, {}))
+            pages = {
+                "/v1/models": {"object": "list", "data": endpoint.models},
+                "/api/ps": {"models": endpoint.running},
+                "/health": {},
+            }
+            known = self.path if self.path in pages else "/v1/models"
+            self.send(known, lambda: Reply([json.dumps(pages[known]).encode()], 200, {}))
 
         def do_POST(self) -> None:
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

@@ -137,7 +137,7 @@ class ModelChecks:
         raise UserError(f"{problem}; {remedy}")
 
     def _ask(self, request: Json) -> Reply:
-        return self._call(lambda client: client.ask(request))
+        return self._call(lambda client: client.ask(request, context=self._rules.limits.context))
 
     def _call(self, use: Callable[[Client], Awaitable[Answer]]) -> Answer:
         async def once() -> Answer:
