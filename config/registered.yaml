@@ -19,6 +19,7 @@ models:
     serve:  # It needs DeepGEMM installed.
       gpus: 8
       flags: --enable-auto-tool-choice --tool-call-parser glm47 --reasoning-parser glm45
+        --chat-template-content-format=string
   qwen3.5-397b:
     agent: opencode
     model: Qwen/Qwen3.5-397B-A17B-FP8
