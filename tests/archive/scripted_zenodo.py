@@ -50,6 +50,8 @@ def serve_zenodo():
             state.requests.append((self.command, self.path))
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             asked = f"{self.command} {unquote(self.path)}"
+            if self.headers["User-Agent"].startswith("python-requests"):
+                return 403, b"<html>Blocked due to unusual traffic</html>"
             if asked == f"GET /api/records/{CONCEPT}":
                 return 302, {}
             if asked == f"GET /api/records/{VERSION}":

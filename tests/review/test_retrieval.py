@@ -85,6 +85,10 @@ def test_embedded_and_by_url_it_finds_what_numpy_finds(corpus, monkeypatch):
     server.script = {len(server.requests) + 1: Answer({}, 403)}
     with pytest.raises(UserError, match="Qdrant answered 403"):
         again.nearest(corpus[0].hunk_vector)
+    limited = Answer({"status": {"error": "Rate limit exceeded"}}, 429, {"Retry-After": 1})
+    server.script = {len(server.requests) + 1: limited}
+    with pytest.raises(UserError, match="Qdrant limits requests"):
+        again.nearest(corpus[0].hunk_vector)
     server.stop()
 
 

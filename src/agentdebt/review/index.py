@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from qdrant_client import QdrantClient, models
+from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from agentdebt.config.credentials import credential
@@ -78,6 +79,8 @@ class Index:
         try:
             with self._lock:
                 yield
+        except QdrantException as error:  # its class for status 429 with a time to wait
+            raise UserError(f"Qdrant limits requests ({error}); raise its rate limit") from None
         except ApiException as error:
             is_answer = isinstance(error, UnexpectedResponse)
             problem = f"answered {error.status_code}" if is_answer else "cannot be reached"
