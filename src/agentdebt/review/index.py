@@ -1,7 +1,6 @@
 """Finding the past reviews of like changes, in Qdrant."""
 
 import hashlib
-import os
 import threading
 import uuid
 import warnings
@@ -11,8 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 from qdrant_client import QdrantClient, models
+from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
+from agentdebt.config.credentials import credential
 from agentdebt.config.review import Qdrant
 from agentdebt.notices import UserError
 from agentdebt.review.comment import Comment, Vector
@@ -78,6 +79,8 @@ class Index:
         try:
             with self._lock:
                 yield
+        except QdrantException as error:  # its class for status 429 with a time to wait
+            raise UserError(f"Qdrant limits requests ({error}); raise its rate limit") from None
         except ApiException as error:
             is_answer = isinstance(error, UnexpectedResponse)
             problem = f"answered {error.status_code}" if is_answer else "cannot be reached"
@@ -85,9 +88,7 @@ class Index:
 
 
 def _connect(server: Qdrant) -> QdrantClient:
-    key = os.environ.get(server.api_key_env or "", "").strip() or None
-    if server.api_key_env and not key:
-        raise UserError(f"{server.api_key_env} is not set to Qdrant's key; export it")
+    key = credential(server.api_key_env, "Qdrant's key") if server.api_key_env else None
     return QdrantClient(server.url, port=None, api_key=key, timeout=60, check_compatibility=False)
 
 

@@ -3,7 +3,6 @@
 import base64
 import json
 import math
-import os
 import re
 import sys
 from collections.abc import Callable, Mapping
@@ -59,18 +58,6 @@ class Token:
     secret: str = field(repr=False)
     user: str | None = None
 
-    @classmethod
-    def from_environment(cls, variable: str, user: str | None = None) -> "Token":
-        secret = os.environ.get(variable, "").strip()
-        if not secret:
-            raise UserError(
-                f"the environment variable {variable} is not set; put the tracker's token in it, "
-                "or remove `token_env` from the study file"
-            )
-        if not re.fullmatch(r"[!-~]+", secret):
-            raise UserError(f"{variable} holds spaces or odd characters; copy the token again")
-        return cls(secret, user)
-
     @property
     def header(self) -> str:
         if self.user is None:
@@ -116,9 +103,12 @@ class Client:
         """For one that must not take effect twice. After a fault, it may have."""
         try:
             return self._request_once(method, url, arguments)
-        except (FaultError, LimitError) as error:
-            problem = f"failed ({error})" if isinstance(error, FaultError) else "limits requests"
-            raise UserError(f"{self._site} {problem}") from None
+        except FaultError as fault:
+            raise UserError(f"{self._site} failed ({fault})") from None
+        except LimitError as limit:
+            # The caller's next try must not come too soon.
+            self.wait(limit.first_wait if limit.seconds is None else limit.seconds)
+            raise UserError(f"{self._site} limited the request") from None
 
     def wait(self, seconds: float, reason: str = "it is busy or limits requests") -> None:
         seconds = max(1, math.ceil(seconds))

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from agentdebt.config.credentials import credential
 from agentdebt.config.trackers import Jira
 from agentdebt.notices import UserError
 from agentdebt.tables.table import Row
@@ -25,7 +26,8 @@ _CHANGELOG_CAPS = (20, 40, 100)  # the lengths at which Cloud's search has cut c
 _NO_SUCH_API = (404, 405, 410, 501)
 _REMEDY = (
     "check `jira` (the site's address, without /browse or /rest) and `key` in the study file; "
-    "a project that needs a login takes a valid token through `token_env`, on Cloud with `email`"
+    "a project that needs a login takes a valid token through `token_env`, on Cloud with `email`; "
+    "for a token with scopes, `jira` is https://api.atlassian.com/ex/jira/CLOUD-ID"
 )
 
 
@@ -181,7 +183,7 @@ class JiraTracker:
     def _client(self) -> Client:
         """Made on first use, so that stored pages need no token."""
         variable, email = self._settings.token_env, self._settings.email
-        token = Token.from_environment(variable, email) if variable else None
+        token = Token(credential(variable, "Jira's token"), email) if variable else None
         return Client(self._settings.jira, token, self._require_login)
 
     def _require_login(self, reply: Reply) -> None:
