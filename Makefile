@@ -38,6 +38,7 @@ bench: .venv/.development
 	$(BIN)/python benchmarks/retrieval.py
 
 docs: .venv/.runtime
+	$(BIN)/python -m agentdebt.config.reference > docs/keys.md
 	$(BIN)/python -m agentdebt.tables.dictionary > docs/tables.md
 	$(BIN)/python -m agentdebt.tables.glossary resources/metrics.csv > docs/metrics.md
 

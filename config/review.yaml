@@ -8,7 +8,7 @@ review:
     - github: home-assistant/core  # with a token in GITHUB_TOKEN
   labeller: {method: linear_svc}  # Without these two lines you get ours.
   router: vote
-  test: {project: home-assistant/core, size: 1625}
+  test: {repository: home-assistant/core, size: 1625}
   models:  # at Ollama, started with OLLAMA_CONTEXT_LENGTH=4096 or more
     qwen: {model: "qwen2.5-coder:32b", endpoint: "http://localhost:11434/v1"}
     mistral: {model: "mistral:7b-instruct", endpoint: "http://localhost:11434/v1"}

@@ -5,7 +5,7 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from agentdebt import notices
-from agentdebt.config.field import Calibration
+from agentdebt.config.field import PairCalibration
 from agentdebt.field.pairs.handouts import draw_cases, label_rows, rate
 from agentdebt.tables.field import PULL_REQUESTS, REPOSITORIES
 from agentdebt.tables.pairs import PAIR_LABELS
@@ -13,7 +13,7 @@ from agentdebt.tables.pairs import PAIR_LABELS
 snakemake: Snakemake
 
 given, output = snakemake.input, snakemake.output
-settings = Calibration.model_validate(snakemake.params.settings, context={"folder": Path()})
+settings = PairCalibration.model_validate(snakemake.params.settings, context={"folder": Path()})
 synthetic = any(row["synthetic"] for row in REPOSITORIES.rows(given.repositories))
 with notices.job():
     cases = draw_cases(PULL_REQUESTS.rows(given.pull_requests), given.changes, settings)

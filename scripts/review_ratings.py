@@ -5,14 +5,14 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from agentdebt import notices
-from agentdebt.config.review import Rated
+from agentdebt.config.review import ReviewCalibration
 from agentdebt.review.evaluation.handouts import draw, rate
 from agentdebt.tables.review import ANSWERS, CASES, CORPUS, RATINGS
 
 snakemake: Snakemake
 
 given, output = snakemake.input, snakemake.output
-settings = Rated.model_validate(snakemake.params.settings)
+settings = ReviewCalibration.model_validate(snakemake.params.settings)
 cases = {row["id"]: row for row in CASES.rows(given.cases)}
 answers = (
     row | {"model": names["model"], "k": int(names["k"])}

@@ -100,7 +100,7 @@ def test_a_table_that_would_steer_git_or_name_a_path(tmp_path, written, read, ro
         yaml.safe_dump({"projects": PROJECTS, "audit": {"raters": ["../a", "b"]}}),
         yaml.safe_dump({"projects": PROJECTS, "__use_yte__": True}),
         "projects: !!python/object/apply:os.getcwd []",
-        "title: &a x\nprojects: {p: {repository: *a, issues: {file: x}}}",
+        "projects: &a {p: *a}",
     ],
 )
 def test_a_study_file_that_is_refused(tmp_path, content):

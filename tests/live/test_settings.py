@@ -74,7 +74,7 @@ def test_a_setting_that_would_mislead_or_expose_is_refused(load, models, setting
     ("text", "message"),
     [
         ("Fix this: {title}", "unknown key"),
-        ("Fix {title}.", "add `task:`"),
+        ("Fix {title}.", "begin with `task:`"),
         ("version: 1\nsystem: S\ntask: Fix it.", "line 3 .task.: the task does not tell the issue"),
         ("version: 1\nsystem: S\ntask: '{title} {body}'", "{body} stands for nothing"),
     ],

@@ -47,7 +47,7 @@ def test_each_comment_has_its_part():
         made("on the day", "a/a", 2, 5),
         made("no date", "a/a", 3, None),
     ]
-    parts = split(comments, HeldOut(project="A/A", after=date(2025, 1, 5)), 1)
+    parts = split(comments, HeldOut(repository="A/A", since=date(2025, 1, 5)), 1)
     assert {name: [own.id for own in parts[name]] for name in parts} == {
         "indexed": ["early", "general"],
         "pull_request_began_before": ["straggler"],
@@ -55,7 +55,10 @@ def test_each_comment_has_its_part():
         "tested": ["on the day"],
         "undated": ["no date"],
     }
-    for test, message in ((HeldOut(project="c/c"), "of c/c"), (HeldOut(share=0.99), "come before")):
+    for test, message in (
+        (HeldOut(repository="c/c"), "of c/c"),
+        (HeldOut(share=0.99), "come before"),
+    ):
         with pytest.raises(UserError, match=message):
             split(comments, test, 1)
 

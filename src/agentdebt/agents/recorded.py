@@ -12,7 +12,7 @@ def read_predictions(file: Path) -> list[Row]:
     """One row per prediction. A row that cannot be used says so under `problem`."""
     predictions: dict[tuple[str, str], Row] = {}
     has_patches = False
-    for record in read_records(file):
+    for record in read_records(file, ("instance_id", "model_patch")):
         has_patches |= "model_patch" in record.fields
         row = _prediction(record)
         first = predictions.setdefault((row["issue"].lower(), (row["project"] or "").lower()), row)

@@ -10,9 +10,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import yaml
-from pydantic import ValidationError
 
 from agentdebt.archive import layout
+from agentdebt.config.document import Document
 from agentdebt.config.exports import IssuesFile
 from agentdebt.config.field import FieldStudy
 from agentdebt.config.licensed import Brought
@@ -92,18 +92,12 @@ def as_yaml(content: Mapping[str, Any]) -> str:
 
 def read_archived(unpacked: Path) -> Study:
     """Not as a user's own file is read: what it names is neither looked for nor used."""
-    file = unpacked / layout.STUDY
     try:
-        text = file.read_bytes()
-        if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(text, yaml.SafeLoader)):
-            raise ValueError("it has aliases")
-        return Study.model_validate(yaml.safe_load(text), context={"folder": unpacked})
-    except ValidationError as error:
-        first = error.errors()[0]
-        problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-    except (OSError, RuntimeError, ValueError, yaml.YAMLError) as error:
-        problem = str(error)
-    raise UserError(f"{file} is no study file of this agentdebt ({problem!a}); try an upgrade")
+        return Document(unpacked / layout.STUDY, "projects").validate(Study, {})
+    except UserError as error:
+        raise UserError(
+            f"{layout.STUDY} is no study file of this agentdebt ({str(error)!a}); try an upgrade"
+        ) from None
 
 
 def _analysis(study: Study, top: Path) -> dict[str, Any]:

@@ -24,17 +24,22 @@ WITH_FINDINGS = ("syntax", "diff", "pmd", "sonarqube", "codescene")
 
 class Pmd(Section):
     ruleset: StudyPath | None = None
+    """Replaces PMD's quickstart rules. It may refer to PMD's rules, but not to your other files,
+    and may have no `exclude-pattern`."""
 
 
 class Scanning(Section):
-    """The section of a tool that reads a whole repository. Its key is the analyzer's name."""
+    """A tool that [scans whole repositories](scanners.md)."""
 
     minutes: float = Field(default=30, gt=0, le=10_000)
+    """The time limit for one scan."""
 
 
 class SonarQube(Scanning):
     server: Site | None = None
+    """[Your own SonarQube](scanners.md#your-own-server). Without it, a private one is started."""
     token_env: Variable | None = None
+    """Holds a user token for `server`."""
 
     @model_validator(mode="after")
     def _require_both(self) -> Self:

@@ -1,21 +1,20 @@
 """The keys that describe a study's replication archive."""
 
-import datetime
 import re
-from typing import Any
 
 from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
 from pydantic import field_validator
 
-from agentdebt.config.section import Section, StudyPath
+from agentdebt.config.section import Day, Section, StudyPath
 
 
 class Creator(Section):
-    """A person as `Family, Given`; a name without a comma is a group's."""
-
     name: str
+    """A person as `"Family, Given"`. A name without a comma is a group's."""
     affiliation: str | None = None
+    """Their institution."""
     orcid: str | None = None
+    """Their ORCID iD."""
 
     @field_validator("name")
     @classmethod
@@ -40,15 +39,25 @@ class Creator(Section):
 
 
 class Archive(Section):
+    """See [Replication](replication.md)."""
+
     creators: list[Creator] = []
+    """Its authors."""
     license: str | None = None
-    date: datetime.date | None = None
+    """One SPDX identifier, such as `CC-BY-4.0`. `upload` needs it."""
+    date: Day = None
+    """The day of publication. The clock is never read."""
     version: str | None = None
+    """For the citation and for Zenodo."""
     description: str | None = None
+    """For the citation and for Zenodo."""
     keywords: list[str] = []
+    """For the citation and for Zenodo."""
     anonymous: bool = False
-    # Set by `agentdebt replicate`: the folder whose files stand in for clones, trackers and models.
+    """Drops people's names."""
     unpacked: StudyPath | None = None
+    """Only for the file that `replicate` writes: the archive's folder, which stands in for clones,
+    trackers and models."""
 
     @field_validator("license")
     @classmethod
@@ -59,11 +68,3 @@ class Archive(Section):
         except InvalidLicenseExpression:
             pass
         raise ValueError("give one SPDX identifier, such as CC-BY-4.0")
-
-    @field_validator("date", mode="before")
-    @classmethod
-    def _read_date(cls, given: Any) -> datetime.date | None:
-        try:
-            return given and datetime.date.fromisoformat(str(given))
-        except ValueError:
-            raise ValueError(f"`{given}` is not a date; write it like 2021-01-01") from None

@@ -10,32 +10,50 @@ DateOrder = Literal["day_first", "month_first"]
 
 
 class Columns(Section):
-    """The file's own name for each field that has none of the usual ones."""
+    """The file's own name for each field that has none of [the usual ones](exports.md#columns)."""
 
     key: str | None = None
+    """The issue's key, as commits cite it."""
     title: str | None = None
+    """Its title."""
     description: str | None = None
+    """Its text."""
     type: str | None = None
+    """Its type, such as `Bug`."""
     labels: str | None = None
+    """Its labels."""
     created: str | None = None
+    """When it was opened."""
     closed: str | None = None
+    """When it was closed."""
     status: str | None = None
+    """Whether it is open or closed."""
     resolution: str | None = None
+    """How it was closed."""
     pull_request: str | None = None
+    """Marks the rows that are pull requests."""
     repo: str | None = None
+    """The row's project."""
 
 
 class Reading(Section):
     """What a file cannot say for itself."""
 
     columns: Columns = Columns()
+    """Names its columns."""
     date_order: DateOrder | None = None
+    """Settles dates like 01/02/2017, if the file's other dates do not."""
     closed_statuses: list[str] = Field(default=[])
+    """All statuses that mean closed, in place of [the usual rule](exports.md#closed-issues)."""
 
 
 class IssuesFile(Reading):
+    """See [Issues from files](exports.md)."""
+
     file: AddressOrPath
+    """An export or a data set's table. One at an address is downloaded once."""
     repo: str | None = None
+    """Picks one project from a file that holds several."""
 
     @field_validator("file")
     @classmethod

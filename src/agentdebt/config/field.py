@@ -13,10 +13,12 @@ from agentdebt.config.exports import DateOrder
 from agentdebt.config.models import AskedModel
 from agentdebt.config.samples import Audit
 from agentdebt.config.section import (
+    ONE_OR_MANY,
     AddressOrPath,
     Day,
     Name,
     Section,
+    Seed,
     Site,
     StudyPath,
     Variable,
@@ -33,6 +35,7 @@ HUMAN, UNLABELLED, MIXED = "human", "unlabelled", "mixed"
 BOT, BUNDLE = NOT_COMPARED = "bot", "bundle"
 
 _GITHUB = "https://github.com"
+_OFF = ("false", "no", "off")
 _SHARES = 32
 _DIFF_CHARACTERS = 120_000
 _ON_GITHUB = re.compile(r"(?:[a-z]+://)?(?:[^/@]*@)?github\.com[:/]([\w-]+/[\w.-]+?)(?:\.git)?/?")
@@ -40,7 +43,7 @@ _ON_GITHUB = re.compile(r"(?:[a-z]+://)?(?:[^/@]*@)?github\.com[:/]([\w-]+/[\w.-
 
 def _switch(word: str, meaning: str) -> BeforeValidator:
     """`word` stands for a usual value, and `false` for none."""
-    usual = {word: meaning, "true": meaning, "yes": meaning, "false": None, "no": None}
+    usual = dict.fromkeys((word, "true", "yes", "on"), meaning) | dict.fromkeys(_OFF)
     return BeforeValidator(lambda given: usual.get(str(given).lower(), given))
 
 
@@ -48,25 +51,32 @@ def is_in_share(github: str, part: dict[str, Any]) -> bool:
     return bool(zlib.crc32(github.encode()) % part["shares"] == part["share"])
 
 
-Words = Annotated[
-    list[Annotated[str, Field(min_length=1)]],
-    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
-]
+Words = Annotated[list[Annotated[str, Field(min_length=1)]], ONE_OR_MANY]
 
 
 class Signs(Section):
-    """What shows that an agent wrote a pull request. Letter case does not count."""
+    """What [shows that an agent wrote a pull request](field.md#provenance). Letter case does not
+    count."""
 
     login: Words = []
+    """The accounts that open it."""
     label: Words = []
-    branch: Words = []  # how its name starts
-    author: Words = []  # parts of `Name <address>`, as a commit's author or co-author
+    """Its labels."""
+    branch: Words = []
+    """How its branch's name starts."""
+    author: Words = []
+    """Parts of `Name <address>`, as a commit's author or co-author."""
 
 
 class Repository(Section):
+    """An address or a path alone stands for `repository`."""
+
     repository: AddressOrPath
+    """What to clone, or a full clone, which is only read. `github` may stand in for it."""
     github: GitHubName | None = None
+    """Needed with `api` or `aidev`, unless the address says it."""
     branch: str | None = None
+    """Replaces the default branch."""
 
     @model_validator(mode="before")
     @classmethod
@@ -74,7 +84,7 @@ class Repository(Section):
         keys = {"repository": given} if isinstance(given, str) else given
         if not isinstance(keys, dict):
             return given
-        if "repository" not in keys and keys.get("github"):
+        if "repository" not in keys and isinstance(keys.get("github"), str):
             return keys | {"repository": f"{_GITHUB}/{keys['github'].removeprefix(f'{_GITHUB}/')}"}
         found = _ON_GITHUB.fullmatch(str(keys.get("repository")))
         return {"github": found[1]} | keys if found else keys
@@ -84,15 +94,26 @@ class Sources(Section):
     """The keys that decide what is measured. The others bear only on the analysis."""
 
     aidev: Annotated[AddressOrPath | None, _switch("pinned", AIDEV)] = None
+    """`pinned`, for revision `68ed5f4` of `hao-li/AIDev`; or where its tables are."""
     date_order: DateOrder | None = None
+    """If a spreadsheet has made the dates of AIDev's tables ambiguous."""
     clones: Annotated[AddressOrPath | None, _switch("github", _GITHUB)] = None
+    """For all of AIDev's repositories: `github`, or a place with each under `OWNER/NAME`."""
     api: Annotated[Site | None, _switch("github", GITHUB_API)] = None
+    """`github`, or an Enterprise server's API, to fetch pull requests from."""
     token_env: Variable | None = None
+    """Holds a token. Without it, `GITHUB_TOKEN` is used for api.github.com, if it is set."""
     agents: dict[Name, Signs] = {}
+    """More agents, or more signs of a known one."""
     since: Day = date(2024, 12, 1)
+    """The first day (UTC) on which a pull request is opened; in git alone, merged. `null` for
+    any."""
     until: Day = None
+    """The last such day."""
     observed: Day = None
+    """The day on whose start the histories are [known to be complete](field.md#after-the-merge)."""
     window: int = Field(default=90, gt=0, le=3650)
+    """The days after a merge that are followed."""
 
     @field_validator("agents")
     @classmethod
@@ -128,27 +149,43 @@ class Sources(Section):
 
 
 class Judge(AskedModel):
+    """A model that [decides the pairs](pairs.md#by-a-judge)."""
+
     sample: Literal["matched", "all"] = "matched"
+    """The pull requests that have a partner, or all of the compared cohorts."""
     repetitions: int = Field(default=1, ge=1, le=100)
+    """The first is analysed; the others show how often a state changes."""
     characters: int = Field(default=_DIFF_CHARACTERS, gt=0)
+    """The most that is shown of a diff."""
 
 
-class Calibration(Audit):
+class PairCalibration(Audit):
+    """Raters check [the pairs](pairs.md#calibration)."""
+
+    size: int | None = Field(default=25, gt=0)
+    """How many pull requests to draw, unless `confidence` or `margin` is given."""
     labels: StudyPath = Field(default=Path("pair-labels"), validate_default=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _take_the_published_size(cls, given: Any) -> Any:
-        is_unsized = isinstance(given, dict) and not given.keys() & {"confidence", "margin"}
-        return {"size": 25} | given if is_unsized else given
+    """The folder of the filled sheets, which is only read. It must lie outside `results/`."""
 
 
 class FieldStudy(Sources):
+    """See [the Field study](field.md). Give `repositories`, `aidev` or both."""
+
     repositories: dict[Name, Repository] = {}
+    """Those whose pull requests are studied."""
     baseline: Annotated[int | None, Field(gt=0)] = 20
-    seed: int = 1
+    """The most baseline pull requests from one repository; `null` for all."""
+    seed: Seed = 1
+    """Decides the baseline's draw and the bootstrap."""
     judge: Judge | None = None
-    calibration: Calibration | None = None
+    """Without it, only rules decide the pairs."""
+    calibration: PairCalibration | None = None
+    """People rate a sample of the pairs; `{}` takes the defaults."""
+
+    @property
+    def asked(self) -> dict[str, Judge]:
+        """Every model that costs, by its place in this section."""
+        return {"judge": self.judge} if self.judge else {}
 
     @property
     def shown_characters(self) -> int | None:

@@ -3,17 +3,22 @@
 import hashlib
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Self
 
 from pydantic import Field, ValidationInfo, computed_field, field_validator, model_validator
 
 from agentdebt.config.analyzers import Scanning
-from agentdebt.config.section import StudyPath
+from agentdebt.config.section import ONE_OR_MANY, StudyPath
 
 
 class Brought(Scanning):
-    command: list[str] | None = Field(default=None, min_length=1)
+    """Also `codescene`, `dv8` and `jasome`: [tools that you bring](licensed-tools.md). Give either
+    `command` or `exports`."""
+
+    command: Annotated[list[str] | None, ONE_OR_MANY] = Field(default=None, min_length=1)
+    """Your copy of the tool, with any first arguments."""
     exports: StudyPath | None = None
+    """A folder of its results."""
 
     @computed_field  # type: ignore[prop-decorator]
     @cached_property
@@ -25,11 +30,6 @@ class Brought(Scanning):
         stamps = [(str(file), status.st_size, status.st_mtime_ns) for file, status in files]
         return hashlib.sha256(repr(stamps).encode()).hexdigest()
 
-    @field_validator("command", mode="before")
-    @classmethod
-    def _text_is_one_word(cls, given: Any) -> Any:
-        return [given] if isinstance(given, str) else given
-
     @field_validator("command")
     @classmethod
     def _find_files(cls, words: list[str] | None, info: ValidationInfo) -> list[str] | None:
@@ -37,8 +37,11 @@ class Brought(Scanning):
         folder: Path = (info.context or {}).get("folder", Path())
 
         def whole(place: int, word: str) -> str:
-            path = folder / Path(word).expanduser()
-            is_path = path.is_file() if place else "/" in word
+            try:
+                path = folder / Path(word).expanduser()
+                is_path = path.is_file() if place else "/" in word
+            except (RuntimeError, OSError):  # such as `~5`, or a word too long for a file's name
+                return word
             return str(path.absolute()) if is_path else word
 
         return words and [whole(place, word) for place, word in enumerate(words)]

@@ -11,9 +11,12 @@ _PLACEHOLDER = re.compile(r"\{(title|description)\}")
 
 class Prompt(Section):
     version: str
+    """Raise it with any change: each attempt records it."""
     # Without one, OpenCode would use its own.
     system: str = Field(pattern=r"\S")
+    """The system prompt."""
     task: str
+    """What the agent is asked. `{title}` and `{description}` stand for the issue's."""
 
     def about(self, title: str | None, description: str | None) -> str:
         """In one pass, so that an issue's own braces stay text."""

@@ -4,19 +4,21 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from agentdebt.config.exports import DateOrder
 from agentdebt.config.models import AskedModel
 from agentdebt.config.samples import Audit
 from agentdebt.config.section import (
+    ONE_OR_MANY,
     Day,
     Name,
     Section,
+    Seed,
     Site,
     StudyPath,
     Variable,
-    refuse_unknown_keys,
+    chosen_by_key,
 )
 from agentdebt.config.trackers import GITHUB_API, GitHubName
 
@@ -26,13 +28,16 @@ _SMALLEST_PROMPT, _SMALLEST_EXAMPLE = 1000, 250  # tokens
 _TABLE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 
 Depth = Annotated[int, Field(ge=0, le=MOST_EXAMPLES)]
-_ONE_OR_MANY = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
 
 
 class CorpusFile(Section):
     file: StudyPath
+    """A JSON, CSV or Parquet file in crc-py-dataset's format, or a folder of them."""
     model_labelled: bool = False
+    """A model gave its labels, so the labeller does not learn from them, nor is it scored by
+    them."""
     date_order: DateOrder | None = None
+    """Settles dates like 01/02/2017, if the file's other dates do not."""
 
     @property
     def files(self) -> list[Path]:
@@ -45,42 +50,38 @@ class CorpusFile(Section):
 
 class CorpusRepository(Section):
     github: GitHubName
+    """The first comment of each thread on its closed pull requests."""
 
 
 class Trending(Section):
-    trending: str = Field(pattern=r"^[\w+#. -]+$")  # a language
+    """The most starred among GitHub's new repositories."""
+
+    trending: str = Field(pattern=r"^[\w+#. -]+$")
+    """Their language."""
     top: int = Field(default=10, gt=0, le=100)
+    """How many."""
     days: int = Field(default=90, gt=0, le=3650)
+    """They were created within so many days."""
 
 
-_SOURCES: dict[str, type[Section]] = {
-    "file": CorpusFile,
-    "github": CorpusRepository,
-    "trending": Trending,
-}
-
-
-def _source(given: Any, info: ValidationInfo) -> Section:
-    """Choose by key, so that a mistake is reported for the one source that was meant."""
-    named = [key for key in given if key in _SOURCES] if isinstance(given, dict) else []
-    if len(named) == 1:
-        return _SOURCES[named[0]].model_validate(given, context=info.context)
-    refuse_unknown_keys(given, *_SOURCES.values())
-    raise ValueError(
-        "give one of `file: PATH`, `github: OWNER/NAME` and `trending: LANGUAGE`, or a list of such"
-    )
-
-
-Source = Annotated[CorpusFile | CorpusRepository | Trending, BeforeValidator(_source)]
+_ONE_SOURCE = chosen_by_key(
+    {"file": CorpusFile, "github": CorpusRepository, "trending": Trending},
+    "give one of `file: PATH`, `github: OWNER/NAME` and `trending: LANGUAGE`, or a list of such",
+)
+Source = Annotated[CorpusFile | CorpusRepository | Trending, _ONE_SOURCE]
 
 
 class Sources(Section):
     """The keys that decide which comments the corpus has."""
 
-    corpus: Annotated[list[Source], _ONE_OR_MANY, Field(min_length=1)]
+    corpus: Annotated[list[Source], ONE_OR_MANY, Field(min_length=1)]
+    """Where the past reviews [come from](review.md#the-corpus): one source, or a list."""
     api: Site = GITHUB_API
+    """For Enterprise Server, `https://HOST/api/v3`."""
     token_env: Variable | None = None
+    """Holds a token. Without it, `GITHUB_TOKEN` is used for api.github.com, if it is set."""
     since: Day = date(2024, 6, 1)
+    """From GitHub, only pull requests opened on this day or later; `null` for all."""
 
     @property
     def files(self) -> list[Path]:
@@ -101,20 +102,25 @@ class Sources(Section):
 
 class Labelling(Section):
     method: Literal["tuned_svc", "linear_svc"] = "tuned_svc"
+    """Ours, or the paper's `linear_svc`."""
     threshold: float = Field(default=0.7, gt=0, lt=1)
+    """The confidence above which self-training accepts a label."""
     rounds: int = Field(default=3, ge=1, le=100)
+    """Of self-training. One round is the paper's Algorithm 1."""
 
 
 class Qdrant(Section):
     url: Site
+    """With its port, as in `http://localhost:6333`."""
     api_key_env: Variable | None = None
+    """Holds the server's key, if it needs one."""
 
 
 class Prompted(AskedModel):
-    """`context` and `output` are tokens of one request."""
-
     context: int = Field(default=4096, gt=0)
+    """Tokens of one request, with the answer."""
     output: int = Field(default=512, gt=0)
+    """Tokens of one answer, reasoning included."""
 
     @model_validator(mode="after")
     def _leave_room_for_input(self) -> Self:
@@ -128,57 +134,85 @@ class Prompted(AskedModel):
 
 class Expert(Prompted):
     temperature: float = Field(default=0.1, ge=0, le=2)
+    """As in OpenAI's API."""
 
 
 class Routing(Section):
-    """The model for each category."""
+    """Each is the name of one of `models`."""
 
     default: Name | None = None
+    """For what no category claims. With one model, it is that one."""
     functional: Name | None = None
+    """For functional comments."""
     refactoring: Name | None = None
+    """For comments on refactoring."""
     documentation: Name | None = None
+    """For comments on documentation."""
     discussion: Name | None = None
+    """For discussion."""
 
 
 class HeldOut(Section):
-    """The comments on which the models are tested."""
+    """The corpus is split in time."""
 
-    project: GitHubName | None = None
-    after: Day = None
+    repository: GitHubName | None = None
+    """Only its comments are tested. Without it, those of all."""
+    since: Day = None
+    """Tests the comments from this day on (UTC), in place of `share`."""
     share: float = Field(default=0.3, gt=0, lt=1)
+    """Tests the latest share of them."""
     size: int | None = Field(default=None, gt=0)
+    """A random sample of those. A larger one contains the smaller."""
 
 
-class Rated(Audit):
+class ReviewCalibration(Audit):
+    """Raters check [the generated comments](review.md#raters)."""
+
+    size: int | None = Field(default=105, gt=0)
+    """How many comments to draw, unless `confidence` or `margin` is given."""
     labels: StudyPath = Field(default=Path("review-labels"), validate_default=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _take_the_published_size(cls, given: Any) -> Any:
-        is_unsized = isinstance(given, dict) and not given.keys() & {"confidence", "margin"}
-        return {"size": 105} | given if is_unsized else given
+    """The folder of the filled sheets, which is only read. It must lie outside `results/`."""
 
 
 class Webhook(Section):
-    repositories: Annotated[list[GitHubName], _ONE_OR_MANY] = []
+    repositories: Annotated[list[GitHubName], ONE_OR_MANY] = []
+    """Those that it serves. Without any, the corpus's `github` sources."""
     secret_env: Variable = "GITHUB_WEBHOOK_SECRET"
+    """Holds the webhook's secret."""
 
 
 class ReviewStudy(Sources):
+    """See [the Review study](review.md) and [the reviewer](reviewer.md)."""
+
     encoder: StudyPath | None = None
+    """A folder with `tokenizer.json` and `onnx/model.onnx` of `Xenova/all-MiniLM-L6-v2`. Without
+    it, they are downloaded."""
     qdrant: Qdrant | None = None
+    """A server, in place of the embedded index."""
     labeller: Labelling = Labelling()
+    """Labels the comments that have no category."""
     router: Literal["tuned_svc", "vote"] = "tuned_svc"
+    """Guesses a change's category: ours, or the paper's `vote`."""
     models: dict[Name, Expert] = {}
+    """Those that write comments."""
     routing: Routing = Field(default=Routing(), validate_default=True)
+    """The model for each category."""
     k: int = Field(default=3, ge=1, le=MOST_EXAMPLES)
-    depths: Annotated[list[Depth], _ONE_OR_MANY] = [0, 1, 3, 5]
+    """Past reviews in the reviewer's prompt, and in the comparison of routings."""
+    depths: Annotated[list[Depth], ONE_OR_MANY] = [0, 1, 3, 5]
+    """Each k that is evaluated. 0 and `k` always are."""
     test: HeldOut = HeldOut()
+    """The comments on which the models are tested."""
     judge: Prompted | None = None
-    calibration: Rated | None = None
+    """A model that scores their comments."""
+    calibration: ReviewCalibration | None = None
+    """People rate a sample of their comments; `{}` takes the defaults."""
     comments: int = Field(default=10, gt=0, le=100)
+    """The most that the reviewer writes on one change."""
     webhook: Webhook = Webhook()
-    seed: int = Field(default=1, ge=0, lt=2**31)
+    """For `agentdebt serve`."""
+    seed: Seed = 1
+    """Decides the folds, the test sample and the bootstrap."""
 
     @property
     def sources(self) -> dict[str, Any]:

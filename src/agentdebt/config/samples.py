@@ -4,35 +4,42 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from agentdebt.config.section import Name, Section, StudyPath
+from agentdebt.config.section import Name, Section, Seed, StudyPath, short_for
 
 ADJUDICATION = "adjudication"
 
 
 class Size(Section):
-    """A number of units, or what it takes to estimate a proportion within the margin."""
+    """A number, or as many as it takes to estimate a proportion within the margin (Cochran)."""
 
     size: int | None = Field(default=None, gt=0)
+    """How many to draw, in place of `confidence` and `margin`."""
     confidence: float = Field(default=0.95, ge=0.5, lt=1)
+    """The confidence level."""
     margin: float = Field(default=0.05, gt=0, lt=0.5)
+    """The margin of error."""
 
-    @model_validator(mode="after")
-    def _refuse_both(self) -> Self:
-        if self.size and self.model_fields_set & {"confidence", "margin"}:
+    @model_validator(mode="before")
+    @classmethod
+    def _size_by_either(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not given.keys() & {"confidence", "margin"}:
+            return given
+        if given.get("size"):
             raise ValueError("give either `size`, or `confidence` and `margin`")
-        return self
-
-
-def _number_is_size(given: Any) -> Any:
-    return given if isinstance(given, dict | None) else {"size": given}
+        return {"size": None} | given  # A kind of sample may have a size by default.
 
 
 class Sample(Section):
-    issues: Annotated[Size | None, BeforeValidator(_number_is_size)] = None
-    repositories: Annotated[Size | None, BeforeValidator(_number_is_size)] = None
-    seed: int = 1
+    """See [Sampling](sampling.md). Give `issues`, `repositories` or both."""
+
+    issues: Annotated[Size | None, short_for("size")] = None
+    """How many tasks to draw. A number is its `size`."""
+    repositories: Annotated[Size | None, short_for("size")] = None
+    """How many projects to draw. A number is its `size`."""
+    seed: Seed = 1
+    """Decides the draw."""
 
     @model_validator(mode="after")
     def _require_a_size(self) -> Self:
@@ -42,11 +49,14 @@ class Sample(Section):
 
 
 class Audit(Size):
-    """A sample that people rate."""
+    """A sample that [people rate](audit.md)."""
 
     raters: list[Name] = ["rater-1", "rater-2"]
+    """Their names, which the report shows; or their number, for `rater-1` and so on."""
     labels: StudyPath = Field(default=Path("labels"), validate_default=True)
-    seed: int = 1
+    """The folder of their filled sheets, which is only read. It must lie outside `results/`."""
+    seed: Seed = 1
+    """Decides the draw."""
 
     @field_validator("raters", mode="before")
     @classmethod

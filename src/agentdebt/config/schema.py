@@ -7,7 +7,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from agentdebt.config.analyzers import AnalyzerName, Pmd, Scanning, SonarQube
 from agentdebt.config.archive import Archive
@@ -32,8 +32,10 @@ from agentdebt.config.section import (
     Day,
     Name,
     Section,
+    Seed,
     StudyPath,
-    refuse_unknown_keys,
+    chosen_by_key,
+    short_for,
 )
 from agentdebt.config.squad import Squad, squad_name
 from agentdebt.config.trackers import GitHub, Jira
@@ -42,36 +44,39 @@ HUMAN = "human"
 # The generator leaves this file at the top of its projects, so that the label follows the data.
 SYNTHETIC_MARKER = "SYNTHETIC-PROJECT.txt"
 
-_SOURCES: dict[str, type[Section]] = {"file": IssuesFile, "jira": Jira, "github": GitHub}
-
-
-def _source_of_issues(given: Any, info: ValidationInfo) -> Section:
-    """Choose by key, so that a mistake is reported for the one source that was meant."""
-    keys = list(given) if isinstance(given, dict) else []
-    named = [key for key in keys if key in _SOURCES]
-    if len(named) == 1:
-        return _SOURCES[named[0]].model_validate(given, context=info.context)
-    refuse_unknown_keys(given, *_SOURCES.values())
-    raise ValueError("give exactly one of `file: PATH`, `jira: ADDRESS` and `github: OWNER/NAME`")
+_ONE_SOURCE = chosen_by_key(
+    {"file": IssuesFile, "jira": Jira, "github": GitHub},
+    "give exactly one of `file: PATH`, `jira: ADDRESS` and `github: OWNER/NAME`",
+)
 
 
 class RoleGlobs(Section):
-    """Paths whose role is the user's choice."""
+    """Globs that override [the rule for roles](method.md#roles-and-scopes), in this order. `*` also
+    matches `/`."""
 
     ignore: list[str] = []
+    """Files that are no source."""
     scratch: list[str] = []
+    """Throw-away files."""
     test: list[str] = []
+    """Tests."""
     production: list[str] = []
+    """Production code."""
 
 
 class Releases(Section):
-    """Which tags are releases. By default, the first final one of each major.minor."""
+    """By default, [the first final tag of each major.minor](mining.md#releases)."""
 
     patch: bool = False
+    """Takes every final version, patch releases too."""
     pattern: re.Pattern[str] | None = None
+    """Takes only tags whose whole name matches. Its groups, if it has any, are the version."""
     tags: list[str] | None = Field(default=None, min_length=1)
+    """Takes these tags, in this order. It stands alone."""
     file: StudyPath | None = None
+    """Takes only tags in SQuaD's `release_data.csv`."""
     repo: str | None = None
+    """What that file calls the project, as `owner#repo`."""
 
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:
@@ -86,9 +91,13 @@ class Releases(Section):
 
 class Project(Section):
     repository: AddressOrPath
-    issues: Annotated[IssuesFile | Jira | GitHub, BeforeValidator(_source_of_issues)]
+    """What to clone, or a full clone, bare or not. Its `HEAD` is the mainline. It is only read."""
+    issues: Annotated[IssuesFile | Jira | GitHub, _ONE_SOURCE]
+    """A file or a tracker."""
     releases: Releases = Releases()
+    """Which tags are releases."""
     roles: RoleGlobs = RoleGlobs()
+    """Paths whose role is your choice."""
 
     @property
     def own_names(self) -> list[str]:
@@ -100,53 +109,84 @@ class Project(Section):
         return sorted({re.split("[/#:]", path)[-1] for path in paths})
 
 
-def _number_is_cost(given: Any) -> Any:
-    return given if isinstance(given, dict) else {"cost": given}
-
-
 class Batches(Section):
-    """How the work is divided into jobs. None of it changes a result."""
+    """[Batches](cluster.md#batches) change no result."""
 
-    above: int = Field(default=5000, ge=0)  # tasks in the study
+    above: int = Field(default=5000, ge=0)
+    """The study's number of tasks beyond which there are batches."""
     attempts: int = Field(default=200, gt=0)
-    at_once: int = Field(default=8, gt=0)  # of a batch's attempts
+    """The most attempts in a job."""
+    at_once: int = Field(default=8, gt=0)
+    """How many of a job's attempts run at a time."""
     scans: int = Field(default=100, gt=0)
+    """The most tasks in a job of one whole-repository tool."""
 
 
 class Synthetic(Section):
-    """Where the generator writes the projects and predictions that the study then names."""
+    """The generator writes the projects and predictions that the study then names."""
 
     folder: StudyPath
-    seed: int = 1
+    """Where it writes them."""
+    seed: Seed = 1
+    """Decides what it writes."""
 
 
 class Study(Section):
+    """It needs at least one of `projects`, `field` and `review`."""
+
     title: str = "Replay study"
+    """The report's heading. Without `projects`, it is `Field study` or `Review study` by
+    default."""
     projects: dict[Name, Project] = Field(default={}, min_length=1)
+    """The projects of the Replay study."""
     models: dict[Name, Model] = {}
+    """Who fixes their issues. `human` is reserved. With none, only the human's side is measured."""
     repetitions: int = Field(default=1, ge=1, le=100)
+    """How often each live model attempts each task: 3 makes the models `m`, `m~2` and `m~3`."""
     attempts: Attempts = Attempts()
-    budget: Annotated[Budget, BeforeValidator(_number_is_cost)] = Budget()
+    """The prompt, tools, sampling and limits of all live models."""
+    budget: Annotated[Budget, short_for("cost")] = Budget()
+    """What may be spent. A number is its `cost`."""
     analyzers: list[AnalyzerName] = Field(default=["syntax", "architecture", "pmd"], min_length=1)
+    """Which [analyzers](analyzers.md) run."""
     pmd: Pmd = Pmd()
+    """For the analyzer `pmd`."""
     ck: Scanning = Scanning()
+    """For the analyzer `ck`."""
     sonarqube: SonarQube = SonarQube()
+    """For the analyzer `sonarqube`."""
     understand: Brought | None = None
+    """Required for the analyzer `understand`."""
     codescene: Brought | None = None
+    """Required for the analyzer `codescene`."""
     dv8: Brought | None = None
+    """Required for the analyzer `dv8`."""
     jasome: Brought | None = None
+    """Required for the analyzer `jasome`."""
     squad: Squad = Squad()
+    """Takes the metrics of releases from SQuaD, instead of measuring them."""
     cutoff: Day = date(2021, 1, 1)
+    """Fixes and releases from this day on (UTC) are left out; `null` keeps all."""
     sample: Sample | None = None
+    """Without it, every task is used."""
     audit: Audit | None = None
+    """People rate a sample of the divergent cases; `{}` takes the defaults."""
     field: FieldStudy | None = None
+    """The Field study of pull requests."""
     review: ReviewStudy | None = None
+    """The Review study, and the reviewer."""
     alpha: float = Field(default=0.05, gt=0, lt=1)
+    """The significance level."""
     equivalence: float = Field(default=0.2, gt=0)
+    """The margin of the equivalence test, in standard deviations of the differences."""
     ledger: StudyPath = Path("resources/ledger")
+    """Where what was paid for or fetched is kept. The default is in the folder of the run."""
     batches: Batches = Batches()
+    """How a large study is divided into jobs."""
     archive: Archive = Archive()
+    """Describes the replication archive."""
     synthetic: Synthetic | None = None
+    """Generates the demo's inputs."""
 
     @cached_property
     def live(self) -> dict[str, OpenCodeModel | CommandModel]:
@@ -208,10 +248,10 @@ class Study(Section):
     def generates(self, path: Path) -> bool:
         return bool(self.synthetic and path.is_relative_to(self.synthetic.folder))
 
-    @field_validator("models", mode="before")
+    @field_validator("models", "budget", mode="before")
     @classmethod
-    def _blank_is_no_models(cls, models: Any) -> Any:
-        return {} if models is None else models
+    def _blank_is_none(cls, given: Any) -> Any:
+        return {} if given is None else given
 
     @field_validator("projects", "models", "analyzers")
     @classmethod
@@ -257,19 +297,9 @@ class Study(Section):
                 budget.require_prices(name, model.prices)
         return budget
 
-    @field_validator("field")
+    @field_validator("field", "review")
     @classmethod
-    def _fit_the_field(cls, field: FieldStudy | None, info: ValidationInfo) -> FieldStudy | None:
-        if field and field.judge:
-            info.data.get("budget", Budget()).require_prices("judge", field.judge.prices)
-        audit = info.data.get("audit")
-        if field and field.calibration and audit and audit.labels == field.calibration.labels:
-            raise ValueError("`calibration.labels` is the audit's folder; choose another")
-        return field
-
-    @field_validator("review")
-    @classmethod
-    def _fit_the_review(cls, own: ReviewStudy | None, info: ValidationInfo) -> ReviewStudy | None:
+    def _fit_the_rest(cls, own: FieldStudy | ReviewStudy | None, info: ValidationInfo) -> Any:
         for name, model in own.asked.items() if own else ():
             info.data.get("budget", Budget()).require_prices(name, model.prices)
         others = info.data.get("audit"), getattr(info.data.get("field"), "calibration", None)

@@ -1,6 +1,7 @@
 """What the parts of a study file share: names, places, and the refusal of unknown keys."""
 
 import re
+from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationInfo,
+    WithJsonSchema,
     model_validator,
 )
 
@@ -26,7 +28,12 @@ def is_address(place: str) -> bool:
 
 def _beside_study(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
-    return (folder / path.expanduser()).resolve()
+    try:
+        whole = (folder / path.expanduser()).resolve()
+        whole.exists()  # It raises if the name is too long, or a folder is closed to us.
+        return whole
+    except (RuntimeError, OSError) as error:
+        raise ValueError(f"this path leads nowhere ({error}); correct it") from None
 
 
 def _address_or_path(place: str, info: ValidationInfo) -> str:
@@ -69,15 +76,26 @@ def _read_date(given: Any) -> date | None:
         ) from None
 
 
+def shown_as(kind: str) -> WithJsonSchema:
+    """For the reference of keys."""
+    return WithJsonSchema({"type": "string", "format": kind})
+
+
 Day = Annotated[date | None, BeforeValidator(_read_date)]
-Site = Annotated[str, AfterValidator(_check_site)]
-Variable = Annotated[str, AfterValidator(_check_variable)]
-Name = Annotated[str, AfterValidator(_check_name)]
+Site = Annotated[str, AfterValidator(_check_site), shown_as("address")]
+Variable = Annotated[str, AfterValidator(_check_variable), shown_as("variable")]
+Name = Annotated[str, AfterValidator(_check_name), shown_as("name")]
 StudyPath = Annotated[Path, AfterValidator(_beside_study)]
-AddressOrPath = Annotated[str, Field(min_length=1), AfterValidator(_address_or_path)]
+AddressOrPath = Annotated[
+    str, Field(min_length=1), AfterValidator(_address_or_path), shown_as("address or path")
+]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+ONE_OR_MANY = BeforeValidator(lambda given: given if isinstance(given, list | None) else [given])
 
 
 class Section(BaseModel):
+    """The docstrings of a section and of its keys are the text of docs/keys.md."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
@@ -86,6 +104,24 @@ class Section(BaseModel):
         # Before the fields, so that a misspelt key is not reported as a missing one.
         refuse_unknown_keys(given, cls)
         return given
+
+
+def short_for(key: str) -> BeforeValidator:
+    """A bare value in place of a section stands for this key of it."""
+    return BeforeValidator(lambda given: given if isinstance(given, dict | None) else {key: given})
+
+
+def chosen_by_key(kinds: Mapping[str, type[Section]], advice: str) -> BeforeValidator:
+    """So that a mistake is reported for the one kind that was meant."""
+
+    def choose(given: Any, info: ValidationInfo) -> Section:
+        named = [key for key in given if key in kinds] if isinstance(given, dict) else []
+        if len(named) == 1:
+            return kinds[named[0]].model_validate(given, context=info.context)
+        refuse_unknown_keys(given, *kinds.values())
+        raise ValueError(advice)
+
+    return BeforeValidator(choose)
 
 
 def refuse_unknown_keys(given: Any, *sections: type[Section]) -> None:

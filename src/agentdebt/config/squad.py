@@ -10,12 +10,17 @@ _NAME = re.compile(rf"{_ON_GITHUB}?([\w.-]+)[/#]([\w.-]+?)(?:\.git)?/?")
 
 
 class Squad(Section):
-    """Only the tables whose columns are known."""
+    """[SQuaD's tables](licensed-tools.md#releases-from-squad), each for the analyzer of its
+    name."""
 
     sonarqube: StudyPath | None = None
+    """Its table of SonarQube's measures."""
     pmd: StudyPath | None = None
+    """Its table of PMD's violations."""
     ck: StudyPath | None = None
+    """Its table of CK's metrics."""
     names: dict[Name, str] = {}
+    """What SQuaD calls each project, as `owner#repo`, if its `repo` or address does not say."""
 
     @property
     def tables(self) -> dict[str, Path]:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, field_validator, model_validator
 
-from agentdebt.config.section import Section, Site, Variable
+from agentdebt.config.section import Section, Site, Variable, shown_as
 
 GITHUB_API = "https://api.github.com"
 
@@ -17,15 +17,22 @@ def _check_repository(given: str) -> str:
     raise ValueError("write the repository as OWNER/NAME, such as google/gson")
 
 
-GitHubName = Annotated[str, AfterValidator(_check_repository)]
+GitHubName = Annotated[str, AfterValidator(_check_repository), shown_as("OWNER/NAME")]
 
 
 class Jira(Section):
+    """See [Trackers](trackers.md)."""
+
     jira: Site
+    """The site, up to `/browse`."""
     key: str
+    """The project's key: `CLI` for `CLI-12`."""
     deployment: Literal["server", "cloud"] | None = None
+    """Data Center is `server`. Without it, whichever search answers."""
     token_env: Variable | None = None
+    """Holds a personal access token, or Cloud's API token."""
     email: str | None = None
+    """On Cloud, the account that owns the API token."""
 
     @property
     def source(self) -> str:
@@ -47,9 +54,14 @@ class Jira(Section):
 
 
 class GitHub(Section):
+    """See [Trackers](trackers.md)."""
+
     github: GitHubName
+    """The repository."""
     api: Site = GITHUB_API
+    """For Enterprise Server, `https://HOST/api/v3`."""
     token_env: Variable | None = None
+    """Holds a token. Without it, `GITHUB_TOKEN` is used for api.github.com, if it is set."""
 
     @property
     def source(self) -> str:

@@ -15,9 +15,10 @@ from agentdebt.mining.text import leaks
 from agentdebt.mining.traps import NO_JAVA, REPRODUCTION, REVERTED
 from agentdebt.notices import warn, warn_of
 from agentdebt.tables.table import Row
+from agentdebt.trackers.collect import TOO_LARGE
 
 # Exclusions that the user can mend, as opposed to those that the method asks for.
-_BAD_INPUT = ("invalid_row", "missing_commit", "unappliable_fix")
+_BAD_INPUT = ("invalid_row", "issue_too_large", "missing_commit", "unappliable_fix")
 
 
 class ExcludedError(Exception):
@@ -75,7 +76,8 @@ class _Builder:
         if not is_fixed(issue):
             raise ExcludedError("not_fixed", f"closed as {issue['resolution']}")
         if issue["problem"]:
-            raise ExcludedError("invalid_row", issue["problem"])
+            reason = "issue_too_large" if issue["problem"] == TOO_LARGE else "invalid_row"
+            raise ExcludedError(reason, issue["problem"])
         if issue["patch"]:
             fix = self._from_patch(issue)
         elif issue["fix_commit"]:

@@ -11,10 +11,10 @@ from agentdebt.config.schema import Study
 from agentdebt.protocol.digests import digest
 
 # Labels, money, patience, places and access. What comes from a project's places is in the sample.
-# The protocol is Replay's, on which `field` has no bearing.
+# The protocol is Replay's, on which `field` and `review` have no bearing.
 _INCIDENTAL = (
     *("title", "budget", "attempts.patience", "sonarqube.server", "sonarqube.token_env"),
-    *("batches", "archive", "field"),
+    *("batches", "archive", "field", "review"),
     *(f"models.*/{key}" for key in ("endpoint", "serve", "api_key_env", "prices")),
     "projects.*/repository",
     *(f"projects.*/issues.{key}" for key in ("file", "api", "deployment", "token_env", "email")),

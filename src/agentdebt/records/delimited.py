@@ -1,25 +1,28 @@
 """Rows of a CSV or TSV file of any size."""
 
 import csv
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterator
-from itertools import chain
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from agentdebt.notices import UserError
-from agentdebt.records.header import find_header
-from agentdebt.records.record import Record, field_name
+from agentdebt.records.header import find_header, first_lines
+from agentdebt.records.record import LONGEST_ROW, Record, field_name, too_long
 
-# Far more than a tracker allows, yet a stray quote cannot pull a whole file into memory.
-_LONGEST_CELL = 50_000_000
-_SAMPLE_CHARACTERS = 1_000_000
+_MOST_COLUMNS = 100_000
 _MISSING = "nan"  # Python's spelling; `NaN` may be an issue's title
 
 
 def read_delimited(file: Path, expected: Collection[str]) -> Iterator[Record]:
     layout = None
     for position, cells in _filled_rows(file, expected):
+        if len(cells) > _MOST_COLUMNS:
+            raise UserError(
+                f"{file}, {position}: this row has over {_MOST_COLUMNS:,} cells; check that the "
+                "file is CSV, with a line for each row"
+            )
         if layout is None or layout.is_header(cells):
             layout = _Layout(cells)
         elif layout.fits(cells):
@@ -38,12 +41,11 @@ class _Layout:
     def __init__(self, header: list[str]) -> None:
         self.columns = list(dict.fromkeys(filter(None, map(str.strip, header))))
         self.names = [field_name(cell) for cell in header]
-        self._named = max(place for place, name in enumerate(self.names, 1) if name)
-        self._repeated = {
-            name: [place for place, other in enumerate(self.names) if other == name]
-            for name, times in Counter(self.names).items()
-            if times > 1
-        }
+        self._named = max((at for at, name in enumerate(self.names, 1) if name), default=0)
+        places = defaultdict(list)
+        for place, name in enumerate(self.names):
+            places[name].append(place)
+        self._repeated = {name: own for name, own in places.items() if own[1:]}
 
     def is_header(self, cells: list[str]) -> bool:
         """Jira exports 1,000 issues at a time, so people join files, each with its own header."""
@@ -66,28 +68,46 @@ class _Layout:
         return fields
 
 
+class _Lines:
+    """A file's lines, of which no row may take more than the limit."""
+
+    def __init__(self, stream: TextIO, file: Path) -> None:
+        self._stream, self._file = stream, file
+        self._read = 0
+        self.start_row()
+
+    def start_row(self) -> None:
+        self.row, self._room = f"line {self._read + 1}", LONGEST_ROW
+
+    def __iter__(self) -> Iterator[str]:
+        while line := self._stream.readline(self._room + 1):
+            self._read += 1
+            self._room -= len(line)
+            if self._room < 0:
+                raise too_long(self._file, self.row, "remove it, or look for a quote left open")
+            yield line
+
+
 def _filled_rows(file: Path, expected: Collection[str]) -> Iterator[tuple[str, list[str]]]:
     """The rows from the header on, each with the line on which it starts."""
-    csv.field_size_limit(_LONGEST_CELL)
+    csv.field_size_limit(LONGEST_ROW)
     with file.open(encoding="utf-8-sig", newline="") as stream:
-        sample = stream.readlines(_SAMPLE_CHARACTERS)
-        line = 1
+        header = find_header(first_lines(stream), expected)
+        stream.seek(0)
+        lines = _Lines(stream, file)
+        reader = csv.reader(
+            lines, delimiter=header.separator, skipinitialspace=header.is_spaced, strict=True
+        )
+        for _ in islice(lines, header.lines_above):
+            lines.start_row()
         try:
-            header = find_header(sample, expected)
-            reader = csv.reader(
-                chain(sample[header.lines_above :], stream),
-                delimiter=header.separator,
-                skipinitialspace=header.is_spaced,
-                strict=True,
-            )
-            line += header.lines_above
             for cells in reader:
                 if any(map(str.strip, cells)):
                     cells[0] = cells[0].removeprefix("\ufeff")  # where files were joined
-                    yield f"line {line}", cells
-                line = header.lines_above + reader.line_num + 1
+                    yield lines.row, cells
+                lines.start_row()
         except csv.Error as error:
             raise UserError(
-                f"{file}, line {line}: a quoted cell of this row does not end properly ({error}); "
+                f"{file}, {lines.row}: a quoted cell of this row does not end properly ({error}); "
                 "export the file again if it was cut off, or double each quote inside a cell"
             ) from None

@@ -1,16 +1,18 @@
 """Finding a CSV file's header, and with it the separator."""
 
 import csv
+import io
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice, zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from agentdebt.records.record import field_name
 
 _SEPARATORS = ",;\t|"
 _ROWS_SEARCHED = 30
-_DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
+_CHARACTERS_SEARCHED = 1_000_000
+_DECLARATION = re.compile(r'"?sep=([^"\r])"?[,;\t]*\r?\n', re.IGNORECASE)
 
 
 class Header(NamedTuple):
@@ -23,6 +25,11 @@ class _Candidate(NamedTuple):
     header: Header
     names: set[str]
     fits_next_row: bool
+
+
+def first_lines(stream: TextIO) -> list[str]:
+    """Where a header may be. The last may be cut off."""
+    return io.StringIO(stream.read(_CHARACTERS_SEARCHED), newline="").readlines()
 
 
 def find_header(lines: Sequence[str], expected: Collection[str]) -> Header:

@@ -10,6 +10,19 @@ from typing import Any, Self
 
 from agentdebt.notices import UserError
 
+# In characters. Far more than any tracker allows, yet a file without line breaks, or with a stray
+# quote, cannot fill the memory.
+LONGEST_ROW = 100_000_000
+
+# What a spreadsheet makes of 1234 or of 123400000000.
+_FORMATTED = re.compile(r"[1-9]\d{0,2}([.,'\s]\d{3})+|\d([.,]\d+)?[eE]\+\d+")
+
+
+def too_long(file: Path, position: str, remedy: str) -> UserError:
+    return UserError(
+        f"{file}, {position}: a row may have {LONGEST_ROW:,} characters at most; {remedy}"
+    )
+
 
 @lru_cache(maxsize=4096)
 def field_name(spelling: str) -> str:
@@ -61,6 +74,11 @@ class Record:
         if not key or isinstance(self.get(*names), list | dict):
             wanted = " or ".join(f"`{name}`" for name in names)
             raise self.error(f"this row names no issue; give it {wanted}")
+        if _FORMATTED.fullmatch(key):
+            raise self.error(
+                f"the issue `{key}` looks like a number that a spreadsheet has formatted; save "
+                "the column as text, or in plain digits"
+            )
         # pandas writes the whole numbers of a column with gaps as 12.0.
         return key.removesuffix(".0") if key.removesuffix(".0").isdecimal() else key
 

@@ -28,6 +28,7 @@ def read_comments(file: Path, source: CorpusFile) -> Iterator[Comment | str]:
         return filter(None, (date_cell(row, *_DATES) for row in read_records(file, _NEEDED)))
 
     dates, contradictions = Dates(source.date_order, spellings), []
+    record = None
     for position, record in enumerate(read_records(file, _NEEDED)):
         if not position and (lacking := [n for n in _NEEDED if n not in record.fields]):
             raise UserError(
@@ -59,6 +60,8 @@ def read_comments(file: Path, source: CorpusFile) -> Iterator[Comment | str]:
             synthetic=(record.word("synthetic") or "").lower() in YES,
         )
         yield replace(comment, id=f"{comment.pull}/{number or comment.digest[:16]}")
+    if record is None:
+        warn(f"{file} holds no comments; check that it was saved whole")
     if contradictions:
         warn(
             f"{file}: {len(contradictions)} rows have a subcategory of another category (the first "
@@ -69,7 +72,7 @@ def read_comments(file: Path, source: CorpusFile) -> Iterator[Comment | str]:
 def _whole(record: Record, name: str) -> int | None:
     if (cell := term(record, name)) is None:
         return None
-    if not (digits := re.fullmatch(r"#?([0-9]{1,18})(?:[.,]0+)?", cell)):
+    if not (digits := re.fullmatch(r"#?([0-9]{1,18})(?:[.,]00?)?", cell)):
         raise record.error(
             f"`{name}` is `{cell[:40]}`, and no whole number; if a spreadsheet has shortened it, "
             "save the column as text"

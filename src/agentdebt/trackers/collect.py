@@ -13,6 +13,11 @@ from agentdebt.notices import UserError
 from agentdebt.tables.stages import REPORTED
 from agentdebt.tables.table import Row
 
+LONGEST_TEXT = 1_000_000  # characters; GitHub allows 65,536, and Jira by default 32,767
+TOO_LARGE = f"the issue's text has over {LONGEST_TEXT:,} characters; shorten it"
+
+_LONGEST_KEY = 200  # It names files.
+
 
 def write_issues(rows: Iterable[Row], source: str, output: str | Path) -> None:
     """Write one row per issue. A row that cannot become a task says so under `problem`."""
@@ -22,6 +27,8 @@ def write_issues(rows: Iterable[Row], source: str, output: str | Path) -> None:
         for row in rows:
             issue = blank | row
             issue["problem"] = _problem(issue) or issue["problem"]
+            if issue["problem"] == TOO_LARGE:  # So that no later step holds the text.
+                issue |= dict.fromkeys(("title", "description", "edits"))
             if first := spool.find(issue["issue"]):
                 skipped[first["skipped"]] -= 1
                 issue = _reconcile(first, issue)
@@ -58,8 +65,14 @@ class _Spool:
 
 
 def _problem(issue: Row) -> str | None:
+    # An agent may be given the text as it was before an edit.
+    earlier = (len(edit["before"] or "") for edit in issue["edits"] or ())
+    if max([len(issue["title"] or "") + len(issue["description"] or ""), *earlier]) > LONGEST_TEXT:
+        return TOO_LARGE
     if not re.fullmatch(NAME, issue["issue"]):
         return "an issue's key may hold only letters, digits and . _ ~ -; rename it"
+    if len(issue["issue"]) > _LONGEST_KEY:
+        return f"an issue's key may have {_LONGEST_KEY} characters at most; rename it"
     if not (issue["title"] or issue["description"]):
         return "the issue has no text; give `title` and `description`, or `problem_statement`"
     if issue["patch"] and not issue["base_commit"]:

@@ -14,13 +14,12 @@ import pyarrow.parquet
 
 from agentdebt.notices import UserError, warn
 from agentdebt.records import field_name
-from agentdebt.records.header import Header, find_header
+from agentdebt.records.header import Header, find_header, first_lines
 
 PROJECT, RELEASE = "project_name", "release"
 
 _RELEASE_COLUMNS = ("release_name", "release_id", "release")
 _ROWS, _DAMAGED = "rows.parquet", "damaged.json"
-_SAMPLE_CHARACTERS = 1_000_000
 _BLOCK_BYTES = 2**23  # and so the longest row
 
 
@@ -95,7 +94,7 @@ class _Damage:
 def _header(table: Path) -> tuple[Header, list[str]]:
     try:
         with table.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
-            sample = stream.read(_SAMPLE_CHARACTERS).splitlines(keepends=True)
+            sample = first_lines(stream)
         csv.field_size_limit(max(csv.field_size_limit(), _BLOCK_BYTES))
         header = find_header(sample, (PROJECT, *_RELEASE_COLUMNS))
         rows = csv.reader(

@@ -21,16 +21,16 @@ def split(comments: Sequence[Comment], test: HeldOut, seed: int) -> dict[str, li
     """A pull request is tested only if its first comment is no earlier than the cutoff."""
     dated = sorted(((own.created, own) for own in comments if own.created), key=lambda own: own[0])
     began = {own.pull: created for created, own in reversed(dated)}
-    project = (test.project or "").lower()
+    project = (test.repository or "").lower()
     starts = sorted(began[own.pull] for _, own in dated if project in ("", own.repository))
     if not starts:
-        whose = f" of {project}; correct `review.test.project`" if project else ""
+        whose = f" of {project}; correct `review.test.repository`" if project else ""
         raise UserError(
             f"the evaluation splits by time, and the corpus has no dated comment{whose}"
         )
     cutoff = starts[-math.ceil(round(test.share * len(starts), 9))]
-    if test.after:
-        cutoff = datetime.combine(test.after, time(), UTC)
+    if test.since:
+        cutoff = datetime.combine(test.since, time(), UTC)
     parts = defaultdict[str, list[Comment]](list)
     for own in comments:
         if not own.created:
