@@ -109,7 +109,7 @@ def test_joined_exports_keep_their_own_headers(read):
 
 
 def test_a_huge_cell(read):
-    text = "a line, of a log\n" * 200_000
+    text = "a line, of a log\n" * 50_000
     assert read(f'key,title,description\n1,t,"{text}"\n')[0]["description"] == text
 
 

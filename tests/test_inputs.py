@@ -9,6 +9,7 @@ from studies import write_lines
 from agentdebt.agents.recorded import by_issue, read_predictions
 from agentdebt.config.load import load_study
 from agentdebt.notices import UserError
+from agentdebt.protocol.settings import settings
 from agentdebt.records import read_records
 from agentdebt.tables.stages import REPORTED
 from agentdebt.trackers.collect import write_issues
@@ -59,6 +60,29 @@ def test_names_stay_as_typed(load):
     assert (study.authors, study.cutoff) == (["human", "3.10", "no"], None)
 
 
+def test_the_first_of_several_merges_wins_and_a_key_of_ones_own_beats_both(load):
+    study = load(STUDY + "batches: {<<: [{above: 1, scans: 2}, {above: 3, at_once: 4}], scans: 5}")
+    assert (study.batches.above, study.batches.at_once, study.batches.scans) == (1, 4, 5)
+
+
+def test_a_study_file_that_a_program_wrote_as_json(load):
+    content = {"title": "\U0001f600", "field": {"repositories": {"7": "clone"}, "api": False}}
+    study = load(json.dumps(content))
+    assert (study.title, study.field.api) == ("\U0001f600", None)
+
+
+@pytest.mark.parametrize(("keys", "size"), [("", 25), ("size: 9", 9), ("margin: 0.1", None)])
+def test_a_calibration_has_the_published_size_unless_it_is_sized(load, keys, size):
+    study = load(f"field: {{repositories: {{a: clone}}, calibration: {{{keys}}}}}")
+    own = study.field.calibration
+    assert own.size == type(own)(**own.model_dump(exclude_unset=True)).size == size
+
+
+def test_reviews_settings_are_no_part_of_replays_protocol(load):
+    review = "review: {corpus: {github: a/b}, models: {m: {model: x, endpoint: 'http://private'}}}"
+    assert settings(load(STUDY + review)) == settings(load(STUDY))
+
+
 @pytest.mark.parametrize(
     ("text", "parts"),
     [
@@ -78,7 +102,28 @@ def test_names_stay_as_typed(load):
         (STUDY + "analyzers: [sintax]", ["line 5", "sintax", "'syntax', 'architecture'"]),
         (STUDY + f"models:\n  Human: {MODEL}", ["line 5", "reserved"]),
         (STUDY + f"models:\n  m: {MODEL}\n  M: {MODEL}", ["line 5", "letter case"]),
-        ("", ["add `projects:`"]),
+        ("", ["is empty", "`projects:`"]),
+        ("# A comment alone\n", ["is empty"]),
+        ("- projects", ["line 1", "`key: value` pairs"]),
+        (STUDY + "sample: {issues: 2.000}", ["line 5", "may be 2 or 2000"]),
+        (STUDY + "sample: {issues: 1e3}", ["line 5", "whole number in digits"]),
+        (STUDY + "budget: {tokens: 50,000,000}", ["line 5", "a comma ends a value"]),
+        (STUDY + "budget: {cost: 1,5}", ["line 5", "a comma ends a value"]),
+        (STUDY + "alpha: 5%", ["line 5", "without a unit"]),
+        (STUDY + "analyzers: pmd", ["line 5", "write a list"]),
+        (STUDY + "sample: {issues: 1, seed: -1}", ["line 5", "sample.seed", "equal to 0"]),
+        (STUDY + "audit: {size: 5, margin: 0.1}", ["line 5", "either `size`"]),
+        (STUDY + "    roles: {test: [*Test.java]}", ["line 5", "quotes around a value"]),
+        (STUDY + "    releases: {pattern: 'a{99999999999999}'}", ["line 5", "no regular exp"]),
+        (STUDY + "title: {{name}}", ["line 5", "quotes around braces"]),
+        (STUDY.replace("    issues", "\xa0" * 4 + "issues"), ["line 4", "no-break space"]),
+        (STUDY + "cutoff: \u201c2020-01-01\u201d", ["line 5", "curly quote"]),
+        (STUDY + "title: \x1b[32mA", ["line 5", "U+001B"]),
+        (STUDY + "---\nalpha: 0.1", ["line 5", "single document"]),
+        (STUDY + "title: &a [*a]", ["line 5", "alias"]),
+        (STUDY + "ledger: ~nobody-here/a", ["line 5", "leads nowhere"]),
+        (STUDY + "ledger: " + "a" * 300, ["line 5", "too long"]),
+        (STUDY + "attempts: {<<: {sealed: no}, <<: {}}", ["line 5", "twice"]),
     ],
 )
 def test_a_bad_study_file_names_the_place_and_the_remedy(load, text, parts):
@@ -97,6 +142,7 @@ def test_a_bad_study_file_names_the_place_and_the_remedy(load, text, parts):
         LINES.replace('"7"', "7"),
         LINES.replace('"7"', '" #7"'),
         LINES + LINES,
+        ("\ufeff" + LINES) * 2,
         json.dumps(ROWS),
         json.dumps(ROWS, indent=2),
         f'{{"7": {json.dumps(ROWS[0])},\n"CLI-1": {json.dumps(ROWS[1])}}}',
@@ -122,6 +168,14 @@ def test_spellings_of_an_issues_file(tmp_path, text):
         (LINES.encode() + b"17", "line 3: a row must be a JSON object"),
         (LINES.encode("utf-16"), "save it as UTF-8"),
         (b'{"key": 1, "title": "t"},\n{"key": 2}', "line 1, column 25.*JSON Lines"),
+        (b'{"key": 1, "title": "t"\n{"key": 2}', "line 2, column 1.*starts on line 1"),
+        (b'[{"key": 1, "title": "t"}', "line 1, column 26.*expecting `,` or `]`"),
+        (b'{"1": {"title": "a"}, "1": {"title": "b"}}', "`1` is there twice"),
+        (b"key,title\n1.234,t", "line 2: the issue `1.234` looks like a number"),
+        (b"key,title\n1.23E+11,t", "line 2: the issue .* looks like a number"),
+        (b"key,title" + b",x" * 100_000, "over 100,000 cells"),
+        (b'{"key": "A-1", "fields": {"summary": 1}}', "line 1: .* not as the tracker's API"),
+        (b'{"key": 1, "body": {"content": 1}}', "line 1: .* not as the tracker's API"),
         (b"PAR1 and no more", "Parquet file is damaged or cut off"),
         (
             b'{"key": 1, "title": "t", "repo": "a/b"}\n{"key": 2, "repo": "c/d"}',
@@ -129,6 +183,7 @@ def test_spellings_of_an_issues_file(tmp_path, text):
         ),
         (b"", "holds no issues"),
     ],
+    ids=lambda value: value[:60] if isinstance(value, bytes) else "",
 )
 def test_an_unreadable_issues_file(tmp_path, content, message):
     (tmp_path / "issues").write_bytes(content)

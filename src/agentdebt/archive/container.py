@@ -64,7 +64,7 @@ def verify(file: Path, most_bytes: int | None = None) -> str:
                 f"{file} would unpack to {size / 1e9:.3g} GB, and the limit is "
                 f"{allowed / 1e9:.3g}; if you trust it, raise that with --max-gigabytes"
             )
-        _refuse(file, "fails its checksums", _mismatches(archive))
+        _refuse(file, "fails its checksums", _mismatches(archive, file.stat().st_size))
         seal = _seal_of(file)
         if archive.comment != _SEAL + seal.encode():
             _refuse(file, "fails its checksums", ["a byte of the zip's own headers is altered"])
@@ -115,7 +115,8 @@ def _seal_of(file: Path) -> str:
 
 def _hazards(members: list[ZipInfo]) -> Iterator[str]:
     seen = set()
-    folders = {str(folder) for member in members for folder in Path(member.filename).parents}
+    plain = filter(_NAME.fullmatch, (member.filename for member in members))
+    folders = {str(folder) for name in plain for folder in Path(name).parents}
     for member in members:
         name = member.orig_filename
         if not _NAME.fullmatch(name) or {".", ".."} & set(name.split("/")):
@@ -129,9 +130,13 @@ def _hazards(members: list[ZipInfo]) -> Iterator[str]:
         seen.add(name)
 
 
-def _mismatches(archive: ZipFile) -> Iterator[str]:
+def _mismatches(archive: ZipFile, file_size: int) -> Iterator[str]:
     try:
-        lines = archive.read(CHECKSUMS).decode().splitlines()
+        # A line is shorter than its member's headers, so the list is shorter than the file.
+        if archive.getinfo(CHECKSUMS).file_size > file_size + _CHUNK:
+            raise ValueError
+        with archive.open(CHECKSUMS) as listing:
+            lines = listing.read(file_size + _CHUNK).decode().splitlines()
     except (KeyError, *_DAMAGE):
         yield f"{CHECKSUMS} is missing or altered"
         return

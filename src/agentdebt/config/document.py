@@ -17,7 +17,7 @@ from agentdebt.notices import UserError
 Keys = tuple[str | int, ...]
 Shape = TypeVar("Shape", bound=BaseModel)
 
-LARGEST_FILE = 2_000_000  # bytes
+LARGEST_FILE = 1_000_000  # bytes
 MOST_VALUES = 200_000  # counting each use of an alias
 _DEEPEST = 20
 _ONE_OR_A_THOUSAND = re.compile(r"[1-9]\d{0,2}\.000")
@@ -108,7 +108,7 @@ class Document:
         if node.tag.endswith(":float") and _ONE_OR_A_THOUSAND.fullmatch(node.value):
             small, large = node.value[:-4], node.value.replace(".", "")
             raise self.error(keys, f"`{node.value}` may be {small} or {large}; write either")
-        return None if node.tag.endswith(":null") else node.value
+        return None if node.tag.endswith(":null") else _whole(node.value)
 
     def _mapping(self, node: yaml.MappingNode, keys: Keys, depth: int) -> dict[str, Any]:
         given: dict[str, yaml.Node] = {}
@@ -116,7 +116,7 @@ class Document:
             key, line = key_node.value, key_node.start_mark.line + 1
             if not isinstance(key, str):
                 raise self._at(line, ": a key must be a word; put quotes around braces in a text")
-            self._lines[(*keys, key)] = line
+            self._lines[(*keys, key := _whole(key))] = line
             if node.flow_style and key.isdecimal() and value.value == "":
                 raise self._at(line, ": a comma ends a value here; write 50_000 or 0.5 without one")
             if key in given:
@@ -143,6 +143,11 @@ def _read(path: Path) -> str:
         raise UserError(f"{path}: {error.strerror}; check the file's path") from None
     except UnicodeDecodeError:
         raise UserError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
+
+
+def _whole(text: str) -> str:
+    """JSON spells an emoji as a pair of escapes, which PyYAML leaves as two halves."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _explain(error: ErrorDetails) -> tuple[Keys, str]:

@@ -78,6 +78,14 @@ class Releases(Section):
     repo: str | None = None
     """What that file calls the project, as `owner#repo`."""
 
+    @field_validator("pattern", mode="before")
+    @classmethod
+    def _compile(cls, pattern: Any) -> Any:
+        try:
+            return re.compile(pattern) if isinstance(pattern, str) else pattern
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ValueError(f"this is no regular expression ({error}); correct it") from None
+
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:
         if self.tags and (self.patch or self.pattern or self.file):

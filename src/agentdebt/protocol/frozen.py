@@ -50,7 +50,7 @@ class Frozen(BaseModel):
             return cls.model_validate(_checked(content))
         except OSError as error:
             raise UserError(f"{file}: {error.strerror}; make it a readable file") from None
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, RecursionError):
             raise UserError(
                 f"{file} is damaged, or was edited after the freeze; restore it from where you "
                 "committed or registered it, or move it away to run without a frozen protocol"

@@ -10,6 +10,7 @@ from agentdebt.notices import UserError
 from agentdebt.records.record import LONGEST_ROW, too_long
 
 _SPACE = re.compile(r"[\s\ufeff]*")  # Joined files each bring their byte-order mark.
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _CHUNK = 1 << 20
 _LONGEST_WORD = len("-Infinity") + len(r"\ud83d")
 
@@ -45,6 +46,9 @@ class JsonStream:
         while True:
             try:
                 value, end = self._decoder.raw_decode(self._text, self._at)
+                if _SURROGATE.search(self._text, self._at, end):  # No table can hold half a pair.
+                    whole = json.dumps(value, ensure_ascii=False).encode(errors="replace")
+                    value = json.loads(whole)
             except json.JSONDecodeError as error:
                 is_cut = error.msg.startswith("Unterminated") or self._is_near_end(error.pos)
                 if is_cut and self._read_more():

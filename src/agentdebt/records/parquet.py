@@ -19,7 +19,7 @@ def read_parquet(file: Path) -> Iterator[Record]:
             for number, row in enumerate(_rows(reader, file), 1):
                 if any(value is not None for value in row.values()):
                     yield Record.of(file, f"row {number}", {k: _decoded(row[k]) for k in row})
-    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+    except (pa.ArrowException, OSError, ValueError, OverflowError, LookupError) as error:
         raise UserError(
             f"{file}: this Parquet file is damaged or cut off ({error}); get it again"
         ) from None

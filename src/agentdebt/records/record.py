@@ -61,8 +61,7 @@ class Record:
         if isinstance(value, tuple):
             name = next(name for name in names if self.fields.get(name) is value)
             raise self.error(f"the column `{name}` is there twice, with different cells; drop one")
-        # JSON can spell half a surrogate pair, which no table can hold.
-        return None if value is None else str(value).encode(errors="replace").decode()
+        return None if value is None else str(value)
 
     def word(self, *names: str) -> str | None:
         """A name or an id, without the spaces around it."""

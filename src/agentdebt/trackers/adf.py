@@ -31,7 +31,7 @@ def _text(node: Node) -> str:
             address = attributes.get("url") or (attributes.get("data") or {}).get("url")
             return f"<{address}>" if address else ""
         case "heading":
-            return f"{'#' * int(attributes.get('level', 1))} {_line(children)}"
+            return f"{'#' * min(int(attributes.get('level', 1)), 6)} {_line(children)}"
         case "codeBlock":
             code = _line(children).removesuffix("\n")
             return f"```{attributes.get('language') or ''}\n{code}\n```"

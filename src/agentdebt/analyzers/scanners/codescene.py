@@ -71,6 +71,9 @@ def _values(review: Record, findings: list[Finding]) -> dict[str, float]:
 
 def _findings(review: Record, path: str) -> Iterator[Finding]:
     def finding(smell: Mapping[str, Any], line: int | None, details: str | None) -> Finding:
+        is_line = line is None or (type(line) is int and 0 <= line < 2**31)
+        if not (is_line and isinstance(smell["category"], str) and isinstance(details, str | None)):
+            raise TypeError
         return Finding(
             smell["category"], str(smell.get("indication", "")), path, line, "", details or ""
         )

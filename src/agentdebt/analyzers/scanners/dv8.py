@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from agentdebt.analyzers.report import Reading, Report
 from agentdebt.analyzers.scanners.program import Call, Program, files_in, number_in, one_file
 from agentdebt.notices import UserError
@@ -18,7 +20,9 @@ _SCORES = {
 _STRUCTURAL = ("Clique", "PackageCycle", "UnhealthyInheritance")
 # DV8 is given no history, so it is silent on these whether or not there are any.
 _HISTORICAL = ("Crossing", "ModularityViolation", "UnstableInterface")
-_PERCENT = r"(\d+(?:[.,]\d+)?)\s*%"
+_PATHS = TypeAdapter(list[str])
+_PERCENT = r"(\d{1,3}(?:[.,]\d+)?)\s*%"
+_SUMMARY_CHARACTERS = 10_000_000  # are searched
 _SUMMARY = re.compile(
     rf"all the files, the Decoupling Level is {_PERCENT}, and the Propagation Cost is {_PERCENT}"
 )
@@ -64,7 +68,8 @@ def _scores(export: Path) -> Iterator[tuple[str, float]]:
 
 def _scores_in_summary(export: Path) -> Iterator[tuple[str, float]]:
     if file := one_file(export, "analysis-summary.html"):
-        words = re.sub("<[^>]*>", "", file.read_text(encoding="utf-8", errors="replace")).split()
+        with file.open(encoding="utf-8", errors="replace") as page:
+            words = re.sub("<[^<>]*>", "", page.read(_SUMMARY_CHARACTERS)).split()
         if sentence := _SUMMARY.search(" ".join(words)):
             yield "decouplingLevel", _share(sentence[1])
             yield "propagationCost", _share(sentence[2])
@@ -110,13 +115,13 @@ def _files_in_matrix(export: Path) -> Iterator[Reading]:
     """The same two counts, for the commands that write no report on files."""
     for matrix in (record for file in _matrices(export)[:1] for record in read_records(file)):
         try:
-            paths = matrix.fields["variables"]
+            paths = dict(enumerate(_PATHS.validate_python(matrix.fields["variables"])))
             edges = {(paths[cell["src"]], paths[cell["dest"]]) for cell in matrix.fields["cells"]}
-        except (LookupError, TypeError):
+        except (LookupError, TypeError, ValueError):
             raise matrix.error("this is not a matrix by Depends; export it again") from None
         fan_out = Counter(source for source, target in edges if source != target)
         fan_in = Counter(target for source, target in edges if source != target)
-        for path in paths:
+        for path in paths.values():
             yield Reading("file", "", path, {"FanIn": fan_in[path], "FanOut": fan_out[path]})
 
 

@@ -14,7 +14,7 @@ from agentdebt.java.outline import DEFAULT_PACKAGE, parse
 from agentdebt.notices import UserError
 
 _LAST_LINE = "lineEnd"
-_METHOD_NAME = re.compile(r"([\w$]+)\(")
+_METHOD_NAME = re.compile(r"(?<![\w$])([\w$]+)\(")
 
 
 class _WithoutEntities(ElementTree.TreeBuilder):

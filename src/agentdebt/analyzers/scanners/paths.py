@@ -5,6 +5,8 @@ from collections.abc import Collection
 
 from agentdebt.analyzers.report import Report
 
+_LONGEST_PATH = 4096  # on Linux
+
 
 def from_the_top(report: Report, files: Collection[str]) -> Report:
     """Exports come from any machine and folder. A path that fits no file stays as it is."""
@@ -31,5 +33,7 @@ def _tops(paths: Collection[str], files: Collection[str]) -> tuple[str, str]:
 
 
 def _cuts(path: str) -> list[tuple[str, str]]:
+    if len(path) > _LONGEST_PATH:  # Memory would grow with the square of its length.
+        return []
     places = [0, *(at for at, character in enumerate(path, 1) if character == "/")]
     return [(path[:at], path[at:]) for at in places]

@@ -14,7 +14,7 @@ from agentdebt.records import Record
 Call = Callable[..., None]
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_NUMBER = re.compile(r"\d+([.,]\d+)?")
+_NUMBER = re.compile(r"\d{1,15}([.,]\d+)?")
 
 
 class Program(NamedTuple):

@@ -35,7 +35,7 @@ def _listed(cell: str) -> list[Any]:
     for parse in (json.loads, ast.literal_eval) if cell.startswith("[") else ():
         try:
             return list(parse(cell))
-        except (ValueError, SyntaxError):
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
     return re.split("[,;]", cell)
 
@@ -43,4 +43,4 @@ def _listed(cell: str) -> list[Any]:
 def _name(value: Any) -> str:
     if isinstance(value, dict):
         value = next((value[key] for key in value if key.lower() == "name"), None)
-    return "" if value is None else str(value).encode(errors="replace").decode().strip()
+    return "" if value is None else str(value).strip()

@@ -19,7 +19,7 @@ _DATE = re.compile(r"(?:[a-z]+, )?(\w+)[-/. ]+(\w+)[-/., ]+(\d+)(?:[, t]+(.+))?"
 _TIME = re.compile(
     r"(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt)?([+-][\d:]+)?"
 )
-_YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d+)")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{1,4})")
 _SINCE_1970 = re.compile(r"(9\d{8}|1\d{9})(?:\d{3})?(?:\.\d+)?")  # seconds, or milliseconds
 _NEVER = "0001-01-01"  # gh's closing date of an open issue
 

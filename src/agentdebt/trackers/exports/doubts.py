@@ -43,7 +43,7 @@ class Doubts:
         elif not status.tells_closing(record, self._names):
             self._absent.add("status")
         if self._names.is_squad and key.isdecimal():
-            self._has_internal_ids |= int(key) >= _SMALLEST_INTERNAL_ID
+            self._has_internal_ids |= float(key) >= _SMALLEST_INTERNAL_ID
             if not self._names.has("pull_request", "html_url", "url"):
                 self._absent.add("pull_request")
 

@@ -65,7 +65,7 @@ def report_pick(file: Path, repo: str, picked: int, unnamed: int, seen: Iterable
 
 def _some(projects: Iterable[str], like: str) -> str:
     def distance(name: str) -> tuple[float, str]:
-        return -SequenceMatcher(None, project_name(like), name).ratio(), name
+        return -SequenceMatcher(None, project_name(like), name[:200]).ratio(), name
 
     listed = list(projects)
     rest = f" and {len(listed) - 10} more" if listed[10:] else ""

@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 from agentdebt.records import Record
 from agentdebt.tables.table import Row
-from agentdebt.trackers import adf
 from agentdebt.trackers.exports import status
 from agentdebt.trackers.exports.cells import labels, term
 from agentdebt.trackers.exports.columns import ColumnNames
 from agentdebt.trackers.exports.dates import Dates
+from agentdebt.trackers.exports.saved import rich_text
 
 
 def flat_issue(
@@ -53,7 +53,8 @@ def _text(record: Record, names: ColumnNames) -> Row:
     headline, _, rest = statement.strip().partition("\n")
     title = record.text(*names["title"])
     given = record.get(*names["description"])
-    body = adf.to_text(given) if isinstance(given, dict) else record.text(*names["description"])
+    is_rich = isinstance(given, dict)
+    body = rich_text(record, given) if is_rich else record.text(*names["description"])
     return {
         "title": title or headline.strip() or None,
         "description": body or (statement if title else rest) or None,

@@ -1,13 +1,19 @@
 """Responses of Jira's and GitHub's APIs that were saved to a file."""
 
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
+
+import pyarrow as pa
 
 from agentdebt.notices import UserError, warn
 from agentdebt.records import Record, field_name
+from agentdebt.tables.stages import REPORTED
 from agentdebt.tables.table import Row
-from agentdebt.trackers import github, jira
+from agentdebt.trackers import adf, github, jira
 
+_ROW = pa.struct(REPORTED.schema)
 _JIRA_FIELDS = {
     "title": ("summary",),
     "description": ("description",),
@@ -26,7 +32,7 @@ def unwrap_searches(records: Iterable[Record]) -> Iterator[Record]:
             yield record
             continue
         page, stated = record, record.word("total", "total_count") or ""
-        total = max(total, int(stated) if stated.isdecimal() else 0)
+        total = max(total, int(stated) if re.fullmatch(r"\d{1,18}", stated) else 0)
         for number, entry in enumerate(entries, 1):
             if not isinstance(entry, dict):
                 raise page.error(f"issue {number} must be a JSON object; mend or drop it")
@@ -47,16 +53,30 @@ def is_payload(record: Record) -> bool:
 
 
 def payload_issue(record: Record) -> Row:
-    payload = _any_case(dict(record.fields))
-    try:
+    with _as_the_api_gives_it(record):
+        payload = _any_case(dict(record.fields))
         if _is_jira(record):
             issue = jira.to_issue(payload) | {"issue": record.issue("key")}
-            return issue | {"skipped": None} if "status" in absent_from_payload(record) else issue
-        payload["state"] = payload["state"].lower()
-        return github.to_issue(payload) | {"issue": record.issue("number")}
+            issue |= {"skipped": None} if "status" in absent_from_payload(record) else {}
+        else:
+            payload["state"] = payload["state"].lower()
+            issue = github.to_issue(payload) | {"issue": record.issue("number")}
+        pa.scalar(issue, _ROW)  # Raises for a field of another type, while its place is known.
+    return issue
+
+
+def rich_text(record: Record, document: adf.Node) -> str:
+    with _as_the_api_gives_it(record):
+        return adf.to_text(document)
+
+
+@contextmanager
+def _as_the_api_gives_it(record: Record) -> Iterator[None]:
+    try:
+        yield
     except KeyError as error:
         raise record.error(f"this issue lacks the field {error}; save it whole") from None
-    except (AttributeError, TypeError, ValueError) as error:
+    except (AttributeError, TypeError, ValueError, OverflowError, RecursionError) as error:
         raise record.error(
             f"this issue is not as the tracker's API gives it ({error}); save it unchanged"
         ) from None
@@ -97,4 +117,4 @@ def _any_case(value: Any) -> Any:
         return _AnyCase({key.strip().lower(): _any_case(value[key]) for key in value})
     if isinstance(value, list):
         return list(map(_any_case, value))
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+    return value
