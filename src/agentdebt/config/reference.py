@@ -99,7 +99,7 @@ class _Page:
             return f"list of {self._type(node['items'])}"
         if "additionalProperties" in node:
             return f"`NAME`: {self._type(node['additionalProperties'])}"
-        kind = node.get("format", node["type"])
+        kind: str = node.get("format") or node["type"]
         bounds = (f"{sign} {node[bound]:,}" for bound, sign in _BOUNDS.items() if bound in node)
         return " ".join([_WORDS.get(kind, kind), ", ".join(bounds)]).strip()
 

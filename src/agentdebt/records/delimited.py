@@ -68,46 +68,36 @@ class _Layout:
         return fields
 
 
-class _Lines:
-    """A file's lines, of which no row may take more than the limit."""
-
-    def __init__(self, stream: TextIO, file: Path) -> None:
-        self._stream, self._file = stream, file
-        self._read = 0
-        self.start_row()
-
-    def start_row(self) -> None:
-        self.row, self._room = f"line {self._read + 1}", LONGEST_ROW
-
-    def __iter__(self) -> Iterator[str]:
-        while line := self._stream.readline(self._room + 1):
-            self._read += 1
-            self._room -= len(line)
-            if self._room < 0:
-                raise too_long(self._file, self.row, "remove it, or look for a quote left open")
-            yield line
-
-
 def _filled_rows(file: Path, expected: Collection[str]) -> Iterator[tuple[str, list[str]]]:
     """The rows from the header on, each with the line on which it starts."""
     csv.field_size_limit(LONGEST_ROW)
+    line, room = 1, LONGEST_ROW
+
+    def within_limit(stream: TextIO) -> Iterator[str]:
+        nonlocal room
+        while text := stream.readline(room + 1):
+            if (room := room - len(text)) < 0:
+                raise too_long(file, f"line {line}", "remove it, or look for a quote left open")
+            yield text
+
     with file.open(encoding="utf-8-sig", newline="") as stream:
         header = find_header(first_lines(stream), expected)
         stream.seek(0)
-        lines = _Lines(stream, file)
         reader = csv.reader(
-            lines, delimiter=header.separator, skipinitialspace=header.is_spaced, strict=True
+            islice(within_limit(stream), header.lines_above, None),
+            delimiter=header.separator,
+            skipinitialspace=header.is_spaced,
+            strict=True,
         )
-        for _ in islice(lines, header.lines_above):
-            lines.start_row()
+        line += header.lines_above
         try:
             for cells in reader:
                 if any(map(str.strip, cells)):
                     cells[0] = cells[0].removeprefix("\ufeff")  # where files were joined
-                    yield lines.row, cells
-                lines.start_row()
+                    yield f"line {line}", cells
+                line, room = header.lines_above + reader.line_num + 1, LONGEST_ROW
         except csv.Error as error:
             raise UserError(
-                f"{file}, {lines.row}: a quoted cell of this row does not end properly ({error}); "
+                f"{file}, line {line}: a quoted cell of this row does not end properly ({error}); "
                 "export the file again if it was cut off, or double each quote inside a cell"
             ) from None
