@@ -16,9 +16,9 @@ def pytest_configure(config):
 
 
 @pytest.fixture
-def cold(monkeypatch):
-    """For a test of processes and signals: Python starts as it does for users."""
-    monkeypatch.setenv("WARM_PYTHONS", "")
+def cold_attempts(monkeypatch):
+    """For a test of their processes and signals, these jobs start as they do for users."""
+    monkeypatch.setenv("COLD_SCRIPTS", ".attempt.py .attempt_batch.py")
 
 
 @pytest.fixture

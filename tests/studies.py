@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 import pandas as pd
+import psutil
 
 
 def command(name, folder, *arguments):
@@ -51,7 +52,17 @@ def wait_until(condition, seconds=600):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.1)
+        time.sleep(0.05)
+
+
+def jobs_of(folder, script):
+    """Those that are running."""
+    return [
+        process
+        for process in psutil.process_iter(["cmdline"])
+        if len(words := process.info["cmdline"] or []) == 2
+        and Path(words[1]).match(f"{folder}/.snakemake/scripts/*.{script}.py")
+    ]
 
 
 def table(folder, name, **where):

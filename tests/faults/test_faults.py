@@ -11,7 +11,6 @@ from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
-import psutil
 import pytest
 from disturbed import (
     REQUESTS_EACH,
@@ -24,7 +23,7 @@ from disturbed import (
     wait_for_a_moment,
     write_study,
 )
-from studies import command, run, table, wait_until
+from studies import command, jobs_of, run, table, wait_until
 from warm.starting import start
 
 from agentdebt.synthetic.endpoint import serve
@@ -89,14 +88,14 @@ def test_fifty_kills(calm, endpoint, requests, tmp_path):
     assert requests() == paid_for
 
 
-@pytest.mark.usefixtures("cold")
+@pytest.mark.usefixtures("cold_attempts")
 def test_the_jobs_of_a_snakemake_that_is_killed_alone_are_ended_by_the_next_run(tmp_path):
     target, waiting = "results/projects/kitchen/patches/live.parquet", []
 
     def stall_once(request):
         if not waiting:
-            waiting.extend(psutil.Process(process.pid).children(recursive=True))
-            process.send_signal(signal.SIGKILL)
+            waiting.extend(jobs_of(tmp_path, "attempt"))
+            next(p for p in waiting[0].parents() if p.name().startswith("python")).kill()
             wait_until(lambda: len(own.requests) > 1)
         return script(request)
 
@@ -104,9 +103,9 @@ def test_the_jobs_of_a_snakemake_that_is_killed_alone_are_ended_by_the_next_run(
         write_study(tmp_path, own, sample={"issues": 1})
         with running(tmp_path, target) as process:
             assert process.wait() == -signal.SIGKILL
-        assert any("attempt.py" in " ".join(job.cmdline()) for job in waiting)
+        assert jobs_of(tmp_path, "attempt") == waiting
         run(tmp_path, "study.yaml", target)
-    assert not [job for job in waiting if job.is_running() and job.status() != "zombie"]
+    assert jobs_of(tmp_path, "attempt") == []
     assert len(attempts(tmp_path)) == 1
 
 

@@ -17,7 +17,7 @@ import pytest
 import yaml
 from attempting import processes_in, python_agent
 from scripted_server import as_vllm, events
-from studies import command, rules_run, run, wait_until
+from studies import command, jobs_of, rules_run, run, wait_until
 
 from agentdebt.config.models import OpenCodeModel, Serve
 from agentdebt.ledger.attempts import AttemptLedger
@@ -108,7 +108,7 @@ def _proxy_that_refuses(monkeypatch):
         yield
 
 
-@pytest.mark.usefixtures("_proxy_that_refuses", "cold")
+@pytest.mark.usefixtures("_proxy_that_refuses", "cold_attempts")
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_a_served_job_that_is_ended_stops_its_server_and_loses_no_answer(folder, ending):
     study = write_study(folder, {"serve": {"gpus": 8, "flags": "--more", "at_once": 1}})
@@ -116,10 +116,9 @@ def test_a_served_job_that_is_ended_stops_its_server_and_loses_no_answer(folder,
     agentdebt = [Path(sys.executable).with_name("agentdebt"), "run", study, *PATCHES]
     with subprocess.Popen(agentdebt, cwd=folder) as running:
         wait_until(lambda: events(folder, "stalled") or running.poll() is not None)
-        for process in psutil.Process(running.pid).children(recursive=True):
+        for process in jobs_of(folder, "attempt_batch"):
             with suppress(psutil.NoSuchProcess):
-                if any(word.endswith(".attempt_batch.py") for word in process.cmdline()[:2]):
-                    process.send_signal(ending)
+                process.send_signal(ending)
     (start,) = events(folder, "start")
     port = start["arguments"][5]
     assert " ".join(start["arguments"]) == (

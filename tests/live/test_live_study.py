@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 import yaml
 from attempting import KEY, in_turn, processes_in, python_agent
-from studies import command, copy_workflow, read_lines, run, table
+from studies import command, copy_workflow, read_lines, run, table, wait_until
 
 from agentdebt.ledger.attempts import AttemptLedger
 from agentdebt.ledger.spending import Spending
@@ -142,6 +142,7 @@ grep -rlF -D skip '{key_start}''{key_end}' "$@" && found key
 """
 
 
+@pytest.mark.usefixtures("cold_attempts")
 @pytest.mark.parametrize("sealed", [True, False])
 def test_an_agent_that_looks_around_finds_nothing_unless_it_is_unsealed(unpaid, sealed):
     (unpaid / "kitchen.jsonl").write_text((unpaid / "kitchen.jsonl").read_text().split("\n")[0])
@@ -176,9 +177,11 @@ def test_where_no_sandbox_can_be_made_the_run_stops_and_says_why(unpaid, root):
     with serve(edit_a_class) as endpoint:
         agentdebt = [Path(sys.executable).with_name("agentdebt"), "run"]
         study = write_study(unpaid, endpoint)
+        run(unpaid, study, PROJECT / "snapshots/issues.txt")
         done = subprocess.run(
             [*bwrap, "--unshare-user", "--disable-userns", *agentdebt, study, ATTEMPTS],
             cwd=unpaid,
+            env=os.environ | {"WARM_PYTHONS": ""},  # They are outside.
             capture_output=True,
             text=True,
         )
@@ -264,6 +267,7 @@ def test_a_killed_run_loses_only_the_request_in_flight(unpaid, tmp_path, monkeyp
     def script(request):
         if len(endpoint.requests) == 7:  # the second attempt's third
             os.killpg(running.pid, signal.SIGKILL)
+            wait_until(lambda: not processes_in(tmp_path / "scratch"), seconds=30)
         return edit_a_class(request)
 
     (tmp_path / "scratch").mkdir()

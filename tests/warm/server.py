@@ -6,6 +6,7 @@ The tests start thousands of jobs, most of which would spend nine tenths of thei
 import atexit
 import gc
 import importlib
+import logging
 import marshal
 import os
 import pkgutil
@@ -31,6 +32,7 @@ def import_everything():
         importlib.import_module(f"snakemake.{module}")
     for script in WORKFLOW.glob("scripts/*.py"):
         code_digest(script)
+    logging.root.handlers.clear()  # ROUGE's library adds one, which would repeat every message.
     gc.freeze()
 
 
