@@ -17,7 +17,8 @@ from agentdebt.ledger.spending import Spending
 
 ROOT = Path(workflow.basedir)
 
-if workflow.is_main_process and not workflow.output_settings.dryrun:
+IS_A_RUN = workflow.is_main_process and not workflow.output_settings.dryrun
+if IS_A_RUN:
     with notices.exit_on_user_error():
         TURN = turns.take_turn()
         cache.check_format()

@@ -1,5 +1,7 @@
 # Where Snakemake would rerun too little or too much. This amends the rules above.
 
+import os
+
 from agentdebt.library import code_digest
 
 # Snakemake keeps past settings in its own folder. Without it, a changed one would go unnoticed.
@@ -25,6 +27,10 @@ def after_the_plan(wildcards):
 if not MEMORY.exists():
     MEMORY.parent.mkdir(exist_ok=True)
     MEMORY.touch()
+
+# What waits for a checkpoint asks for its first output alone, and would start without the others.
+if IS_A_RUN and STUDY.live and not all(map(os.path.exists, rules.plan.output)):
+    Path(rules.plan.output[0]).unlink(missing_ok=True)
 
 for stage in workflow.rules:
     if stage.script and stage.name not in DOWNLOADS:

@@ -49,7 +49,7 @@ def intact(folder: Path) -> Path:
 
 
 def check_database(file: Path) -> None:
-    """SQLite reads what its last page lacks as zeros."""
+    """SQLite reads what its last page lacks as zeros, and an empty file as a new database."""
     try:
         with closing(sqlite3.connect(file, timeout=600)) as database:
             pages, size = database.execute(
@@ -59,7 +59,7 @@ def check_database(file: Path) -> None:
         raise
     except sqlite3.DatabaseError:
         raise damaged(file) from None
-    if file.stat().st_size < pages * size:
+    if file.stat().st_size < max(pages, 1) * size:
         raise damaged(file)
 
 

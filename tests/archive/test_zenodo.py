@@ -33,7 +33,7 @@ def test_an_upload_is_a_draft(packaged, named, zenodo, monkeypatch):
 @pytest.mark.parametrize(
     ("token", "metadata", "problem"),
     [
-        ("", METADATA, "set $ZENODO_TOKEN"),
+        ("", METADATA, "ZENODO_TOKEN is not set"),
         (TOKEN, {"title": "T"}, "states no licence"),
         ("wrong-token", METADATA, "answered 401 (Not authorized.); give a token"),
         (TOKEN, METADATA | {"title": ""}, "(Validation error; metadata.title: Required.)"),

@@ -17,8 +17,7 @@ from agentdebt.synthetic.study import generate
 
 TASKS, REQUESTS_EACH = 4, 2
 _EDIT = r"sed -i '$ s/}/    int added() { return 1; } }/' $(find . -name '*.java' | sort | head -1)"
-# The time of an attempt, which no two runs share.
-_TIMES = re.compile(rb',[\d.]+,"?\d{4}-\d\d-\d\d[T ][^,\n]*')
+_SECONDS = re.compile(rb'[\d.]+(?=,"[0-9a-f]{64}")')  # of an attempt, which no two runs share
 
 
 def script(request):
@@ -41,7 +40,7 @@ def write_study(folder, endpoint, **settings):
 
 def tables(folder):
     found = {file.name: file.read_bytes() for file in folder.glob("results/tables/*.csv")}
-    return found | {"attempts.csv": _TIMES.sub(b"", found["attempts.csv"])}
+    return found | {"attempts.csv": _SECONDS.sub(b"", found["attempts.csv"])}
 
 
 def attempts(folder):

@@ -30,6 +30,7 @@ from agentdebt.synthetic.endpoint import serve
 
 # Another number gives other moments, for a longer search than the suite's.
 SEED = int(os.environ.get("AGENTDEBT_FAULT_SEED", "1"))
+FULL_DISKS = 8
 
 
 @pytest.fixture(scope="module")
@@ -177,27 +178,29 @@ def fill(file):
     with file.open("ab", buffering=0) as ballast, suppress(OSError):
         while True:
             ballast.write(bytes(1 << 20))
-    assert not shutil.disk_usage(file).free
 
 
 def test_a_full_disk(calm, endpoint, small_disk, tmp_path, tmp_path_factory):
     write_study(source := tmp_path_factory.mktemp("source"), endpoint)
     shutil.copytree(source, small_disk, dirs_exist_ok=True)
-    rng, finished, outputs = random.Random(SEED), {}, []
+    rng, finished, failures = random.Random(SEED), {}, 0
     while True:
         with running(tmp_path) as process:
-            if wait_for_a_moment(process, rng, most_jobs=8):
-                # A failed job frees some room, and so others see only a moment without.
-                until = time.monotonic() + rng.choice([0.3, 1.5])
+            if failures < FULL_DISKS and wait_for_a_moment(process, rng, most_jobs=7):
+                # A failed job frees some room, and so others may see only a moment without.
+                until = time.monotonic() + rng.choice([0.3, 1])
                 while time.monotonic() < until and process.poll() is None:
                     fill(small_disk / "ballast")
-                (small_disk / "ballast").unlink()
-            outputs.append(process.stdout.read())
-            if process.wait() == 0:
-                break
-        assert "the disk is full" in outputs[-1] or os.strerror(errno.ENOSPC) in outputs[-1], (
-            outputs[-1]
-        )
+                    time.sleep(0.01)
+                (small_disk / "ballast").unlink(missing_ok=True)
+            output = process.stdout.read()
+            has_failed = process.wait() != 0
         assert finished.items() <= (finished := attempts(small_disk)).items()
-    assert len(outputs) > 2
-    assert tables(small_disk) == calm.tables
+        if has_failed:
+            assert "the disk is full" in output or os.strerror(errno.ENOSPC) in output, output
+            failures += 1
+            continue
+        assert tables(small_disk) == calm.tables
+        if failures >= FULL_DISKS:
+            break
+        remove(small_disk, "results", "resources/cache")

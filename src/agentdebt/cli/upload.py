@@ -1,7 +1,6 @@
 """Putting an archive into a draft at Zenodo."""
 
 import json
-import os
 import re
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from agentdebt.config.credentials import credential
 from agentdebt.notices import UserError, exit_on_user_error
 
 _SAFE_FOR_A_TOKEN = re.compile(r"https://[^\s@?#]+|http://(127\.0\.0\.1|localhost)(:\d+)?")
@@ -26,12 +26,10 @@ def upload(
 
     site = (server or (zenodo.SANDBOX if sandbox else zenodo.ZENODO)).rstrip("/")
     variable = "ZENODO_SANDBOX_TOKEN" if sandbox else "ZENODO_TOKEN"
-    token = os.environ.get(variable, "").strip()
     with exit_on_user_error():
         if not _SAFE_FOR_A_TOKEN.fullmatch(site):
             raise UserError("--server: give an https address without credentials")
-        if not re.fullmatch(r"[!-~]+", token):
-            raise UserError(f"set ${variable} to a token of {site} with the scope deposit:write")
+        token = credential(variable, f"a token of {site} with the scope deposit:write")
         container.verify(archive, most_bytes=sys.maxsize)  # Nothing is unpacked.
         metadata = json.loads(container.read(archive, layout.ZENODO))
         if "license" not in metadata:

@@ -55,9 +55,9 @@ class Encoder:
         """No text is embedded twice."""
         try:
             _CACHE.parent.mkdir(parents=True, exist_ok=True)
-            check_database(_CACHE)
             with closing(sqlite3.connect(_CACHE, timeout=600)) as cache:
                 cache.execute("create table if not exists vectors (text primary key, vector)")
+                check_database(_CACHE)
                 hunks = self._cached([own.hunk for own in comments], cache)
                 texts = self._cached([own.words for own in comments], cache)
         except sqlite3.Error as error:

@@ -13,6 +13,7 @@ from typing import Any, Self
 
 from pydantic import SecretStr
 
+from agentdebt.cache import check_database
 from agentdebt.config.exports import DateOrder
 from agentdebt.config.field import HUMAN
 from agentdebt.config.section import NAME, is_address
@@ -86,6 +87,7 @@ class Index:
     """Use it in a `with` block. Repositories go by `owner/name`, in lower case."""
 
     def __init__(self, index: Path) -> None:
+        check_database(index)
         self._database = sqlite3.connect(f"{index.absolute().as_uri()}?immutable=1", uri=True)
         self._capped = dict(self._database.execute("SELECT * FROM kinds"))
 
