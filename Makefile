@@ -7,12 +7,13 @@ BIN := .venv/bin
 demo: .venv/.runtime
 	$(BIN)/agentdebt run config/config.yaml --cores $(CORES)
 
-# A file's tests share their studies, and so stay in one process.
+PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
+
 test: lint
-	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
+	$(PYTEST)
 
 test-tools: .venv/.development
-	$(BIN)/pytest -m tools
+	$(PYTEST) -m tools
 
 lint: .venv/.development
 	$(BIN)/ruff check .
@@ -51,7 +52,7 @@ lock:
 # Every job starts a Python, so bytecode matters. Pip would compile on one core, tests and all.
 define install
 $(BIN)/pip install --quiet --no-compile $(1)
--$(BIN)/python -m compileall -qq -j0 -x /tests/ .venv/lib
+-$(BIN)/python -m compileall -qq -j0 -x /tests/ .venv/lib src
 endef
 
 .venv/.runtime: requirements.lock pyproject.toml

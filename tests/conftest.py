@@ -9,10 +9,20 @@ from agentdebt import notices
 
 
 def pytest_configure(config):
-    if "WARM_PYTHONS" not in os.environ:  # A worker has inherited them; empty means none.
+    # A worker has inherited them, and empty means none. With the tools, all starts as for users.
+    if "WARM_PYTHONS" not in os.environ and config.option.markexpr != "tools":
         starting = warm_pythons()
         starting.__enter__()
         config.add_cleanup(lambda: starting.__exit__(None, None, None))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a study stay in one process. The slow start first."""
+    for item in items:
+        group = "archive" if item.path.parent.name == "archive" else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(key=lambda item: item.path.parent.name not in ("live", "faults", "archive"))
 
 
 @pytest.fixture

@@ -22,18 +22,25 @@ import agentdebt
 from agentdebt.config.bundled import WORKFLOW
 from agentdebt.library import code_digest
 
-SNAKEMAKE = "cli", "workflow", "script", "executors.local", "scheduling.greedy"
+# What others import only when it is needed.
+LATE = [
+    *(f"snakemake.{name}" for name in ("cli", "workflow", "script", "report", "profiles")),
+    *("snakemake.storage", "snakemake.executors.local", "snakemake.scheduling.greedy"),
+    *("smart_open", "matplotlib.backends.backend_pdf", "matplotlib.backends.backend_svg"),
+    *("fontTools.subset", "pyarrow.pandas_compat"),
+]
 
 
 def import_everything():
     for module in pkgutil.walk_packages(agentdebt.__path__, "agentdebt."):
         importlib.import_module(module.name)
-    for module in SNAKEMAKE:
-        importlib.import_module(f"snakemake.{module}")
+    for name in LATE:
+        importlib.import_module(name)
     for script in WORKFLOW.glob("scripts/*.py"):
         code_digest(script)
     logging.root.handlers.clear()  # ROUGE's library adds one, which would repeat every message.
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def serve(listener):
