@@ -14,6 +14,8 @@ from agentdebt.notices import UserError
 _REGULAR_FILE = b"100"
 _ALL_AS_TEXT = ("-c", "diff.default.binary=false")
 _LOG_FORMAT = "--format=%H%n%T%n%P%n%at %ct%n%an <%ae>%n%B"
+# The year 2242. A later time, as one in milliseconds, is dropped like one that git cannot read.
+_END_OF_TIME = 2**33
 _NUMSTAT = re.compile(rb"(\d+)\t(\d+)\t(?:\0[^\0]+\0)?([^\0]+)\0")
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
@@ -49,6 +51,10 @@ class Commit(NamedTuple):
     @property
     def began(self) -> datetime:
         return datetime.fromtimestamp(min(self.times, default=0), UTC)
+
+    @property
+    def authored(self) -> datetime:
+        return datetime.fromtimestamp(self.times[0] if self.times else 0, UTC)
 
     @property
     def committed(self) -> datetime:
@@ -219,7 +225,7 @@ def _one_per_line(names: Iterable[str]) -> bytes:
 def _commits(log: bytes) -> Iterator[Commit]:
     for entry in log.split(b"\0")[:-1]:
         commit, tree, parents, times, author, message = readable(entry).split("\n", 5)
-        seconds = tuple(map(int, times.split()))
+        seconds = tuple(int(time) for time in times.split() if float(time) < _END_OF_TIME)
         yield Commit(commit, tree, tuple(parents.split()), seconds, author, message)
 
 
