@@ -32,7 +32,11 @@ class Spool:
 
     def write(self, file: str | Path) -> None:
         self._pack()
-        parts = [pyarrow.parquet.ParquetFile(io.BytesIO(part)).read() for part in self._packed]
+        # A thread of Arrow's that still holds a Python object aborts the process as it exits.
+        opened = (
+            pyarrow.parquet.ParquetFile(io.BytesIO(p), pre_buffer=False) for p in self._packed
+        )
+        parts = [part.read(use_threads=False) for part in opened]
         order = [(name, "ascending") for name in self._table.columns]
         pyarrow.parquet.write_table(pa.concat_tables(parts).sort_by(order), file)
 
