@@ -26,7 +26,7 @@ with notices.job(), open_sources(given.store, params.roles) as sources:
             left_out += rows.unmeasured
         for table in BY_PATCH:
             measured.spool(table, author).write(output[table][at])
+    UNMEASURED.write(unmeasured_rows(sources, left_out), output.unmeasured[0])
 traced = all(task["project_weight"] for task in tasks.values())
 releases = releases_among(TAGS.rows(given.tags)) if traced else []
 RELEASES.write(valueless_releases(releases, metrics), output.releases[0])
-UNMEASURED.write(unmeasured_rows(left_out), output.unmeasured[0])

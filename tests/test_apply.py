@@ -70,6 +70,7 @@ def test_a_crlf_files_own_patch_applies_exactly(repository):
         lambda patch: patch.replace(" two", " other"),
         lambda patch: patch[: patch.index("+3")],
         lambda patch: patch + "+more than the header counts\n",
+        lambda patch: patch + "@@ ... @@\n-last\n+lost\n",
         lambda patch: patch + STUB.replace("x.jar", "X.java"),
         lambda patch: "I could not fix this.",
     ],
@@ -106,3 +107,11 @@ def test_the_users_git_settings_change_nothing(repository, patch, tmp_path, monk
     assert applied(repository, patch.replace("+3", "+3 ")) == {
         "src/A.java": AFTER.replace("3", "3 ")
     }
+
+
+@pytest.mark.parametrize("prefixes", [["--no-prefix"], ["--src-prefix=c/", "--dst-prefix=w/"]])
+def test_a_file_that_moves_to_another_module(repository, prefixes):
+    base = repository.commit({"a/src/A.java": BEFORE})
+    moved = repository.variant({"a/src/A.java": None, "core/src/B.java": BEFORE})
+    patch = repository.git("diff", *prefixes, base, moved)
+    assert applied(repository, patch) == {"core/src/B.java": BEFORE}

@@ -104,14 +104,17 @@ def test_an_unusable_patch_has_no_value(patched, patch, status):
     assert rows.findings == []
 
 
-def test_unparsable_files_are_left_out_and_listed(patched):
+def test_unparsable_files_are_left_out_and_listed(patched, repository):
     new = "src/main/java/C.java"
     patch = {A: java("a();"), B: java(SECRET, name="B"), new: java(DIGEST, name="C") + "}"}
     rows = patched({A: java(), B: java(name="B") + "}"}, patch)
     assert column(rows, "added_source_lines") == [1, 1, 1]
     assert rows.findings == []
-    listed = {(row["path"], row["reason"]) for row in unmeasured_rows(rows.unmeasured)}
-    assert listed == {(B, "unparsable"), (new, "unparsable")}
+    listed = unmeasured_rows(repository.sources(), rows.unmeasured)
+    assert {(row["path"], row["reason"]) for row in listed} == {
+        (B, "unparsable"),
+        (new, "unparsable"),
+    }
 
 
 @pytest.fixture

@@ -9,11 +9,12 @@ from agentdebt.agents.recorded import describe
 from agentdebt.agents.similarity import similarity
 from agentdebt.git.apply import UnappliableError, apply_exactly, apply_patch
 from agentdebt.git.command import GitError
+from agentdebt.git.limits import LARGEST_PATCH, MB, TOO_LARGE
 from agentdebt.git.store import Store
 from agentdebt.java.sources import Change, Sources
 from agentdebt.java.touched import BROKEN, Touch, touched
 from agentdebt.ledger.attempts import PATCH, AttemptLedger
-from agentdebt.notices import UserError
+from agentdebt.notices import UserError, warn
 from agentdebt.tables.stages import LIVE
 from agentdebt.tables.table import Row
 
@@ -28,6 +29,7 @@ class Attempt(NamedTuple):
 
 
 NOT_ATTEMPTED = Attempt(None, "missing", "not attempted yet")
+_OVER_THE_LIMIT = f"the patch is over {LARGEST_PATCH // MB} MB"
 
 
 @dataclass
@@ -48,6 +50,8 @@ def recorded_attempt(store: Store, task: Row, predictions: Mapping[str, Row]) ->
     prediction = predictions.get(task["issue"].lower())
     if prediction is None or prediction["problem"]:
         return Attempt(None, "missing", describe(prediction) if prediction else None)
+    if len(prediction["patch"]) > LARGEST_PATCH:
+        return _too_large(task, _OVER_THE_LIMIT)
     if not prediction["patch"].strip():
         return Attempt(task["base_tree"], detail="null patch")
     try:
@@ -58,9 +62,12 @@ def recorded_attempt(store: Store, task: Row, predictions: Mapping[str, Row]) ->
 
 
 def live_attempt(store: Store, task: Row, ledger: AttemptLedger, key: str) -> Attempt:
-    summary = ledger.summary(key)
+    summary, patch = ledger.summary(key), ledger.read(key, PATCH)
+    live = {name: summary[name] for name in LIVE}
+    if len(patch) > LARGEST_PATCH:
+        return _too_large(task, _OVER_THE_LIMIT)._replace(live=live)
     try:
-        tree = apply_exactly(store, task["base_tree"], ledger.read(key, PATCH))
+        tree = apply_exactly(store, task["base_tree"], patch)
     except GitError:
         tree = None
     if (tree, key) != (summary["tree"], summary["key"]):
@@ -68,7 +75,7 @@ def live_attempt(store: Store, task: Row, ledger: AttemptLedger, key: str) -> At
             f"{ledger.file(key)} is edited, or results/ is out of date; delete results/"
         )
     detail = f"left out: {', '.join(summary['left_out'][:5])}" if summary["left_out"] else None
-    return Attempt(tree, detail=detail, live={name: summary[name] for name in LIVE})
+    return Attempt(tree, detail=detail, live=live)
 
 
 def assess(
@@ -77,17 +84,21 @@ def assess(
     result = Assessment()
     for task, attempt in attempts:
         issue = {"issue": task["issue"]}
+        changes = sources.changes(task["base_tree"], attempt.tree) if attempt.tree else []
+        if excess := sources.excess(changes):
+            attempt = _too_large(task, excess)._replace(live=attempt.live)
         patch = issue | attempt._asdict() | dict(attempt.live)
         result.patches.append(patch)
         if attempt.tree is None:
             continue
-        changes = sources.changes(task["base_tree"], attempt.tree)
         found = touched(sources, changes)
         result.entities += (issue | row for row in _entities(found.by_tokens))
         result.entities_by_lines += (issue | row for row in _entities(found.by_lines))
         for change, reason in found.unparsable.items():
             paths = {side.path for side in change.sides}
-            result.unparsable += (issue | {"path": path, "reason": reason} for path in paths)
+            refused = next(side.blob for side in change.sides if not sources.outline(side.blob))
+            why = {"reason": reason, "detail": sources.why_unparsable(refused)}
+            result.unparsable += (issue | why | {"path": path} for path in paths)
 
         roles = {touch.role for touch in found.by_tokens}
         if BROKEN in found.unparsable.values():
@@ -103,19 +114,25 @@ def assess(
         patch["scratch_lines"] = sum(added.get(source.path, 0) for source in scratch)
         patch["scratch_files"] = len(scratch)
         measured = (c for c in changes if found.unparsable.get(c) in (None, BROKEN))
-        patch["changed_lines"] = sum(_changed_lines(sources.store, c, counts) for c in measured)
+        patch["changed_lines"] = sum(_changed_lines(sources, c, counts) for c in measured)
         if beside_human:
             human = sources.changes(task["base_tree"], task["human_tree"])
             patch["similarity"] = similarity(sources.store, changes, human)
     return result
 
 
-def _changed_lines(store: Store, change: Change, counts: Mapping[str, tuple[int, int]]) -> int:
+def _too_large(task: Row, why: str) -> Attempt:
+    """Nothing is known of it, so it is no miss."""
+    warn(f"a patch for {task['issue']} counts as missing: {why}")
+    return Attempt(None, "missing", f"{TOO_LARGE}: {why}")
+
+
+def _changed_lines(sources: Sources, change: Change, counts: Mapping[str, tuple[int, int]]) -> int:
     """A file that enters or leaves production and test code counts in full, even by a rename."""
     sides = [side for side in change.sides if side.role != "scratch"]
     if len(sides) == 2:
         return sum(counts.get(sides[1].path, ()))
-    return sum(len(store.read(side.blob).splitlines()) for side in sides)
+    return sum(len(sources.read(side.blob).splitlines()) for side in sides)
 
 
 def _entities(touches: set[Touch]) -> Iterator[Row]:

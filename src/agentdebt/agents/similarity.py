@@ -26,8 +26,9 @@ def similarity(store: Store, patch: Sequence[Change], human: Sequence[Change]) -
 
 def _edit(store: Store, changes: Sequence[Change], role: str) -> tuple[Trigrams, Trigrams]:
     """What is removed and what is added. Across files, so that moving code is next to nothing."""
-    old = _trigrams(store, [change.before for change in changes], role)
-    new = _trigrams(store, [change.after for change in changes], role)
+    read = [c for c in changes if not any(store.is_too_large(side.blob) for side in c.sides)]
+    old = _trigrams(store, [change.before for change in read], role)
+    new = _trigrams(store, [change.after for change in read], role)
     return old - new, new - old
 
 

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from agentdebt.analyzers.workers import in_parallel
+from agentdebt.git.limits import TOO_LARGE
 from agentdebt.git.store import Store
 
 # What was measured, or the reason that nothing could be.
@@ -112,7 +113,8 @@ def _batches(sizes: Mapping[str, int], limit: int) -> Iterator[list[str]]:
 
 def _measure(analyzer: Analyzer, repository: Path, blobs: list[str], folder: Path) -> Path:
     with Store(repository) as store:
-        measured = analyzer.measure({blob: store.read(blob) for blob in blobs})
+        sources = {blob: store.read(blob) for blob in blobs if not store.is_too_large(blob)}
+    measured = {**dict.fromkeys(blobs, TOO_LARGE), **analyzer.measure(sources)}
     unfinished = folder / f"{uuid.uuid4().hex}.part"
     with ZipFile(unfinished, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for blob, facts in measured.items():

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from agentdebt.analyzers.facts import UNPARSABLE, Facts
+from agentdebt.analyzers.facts import Facts
 from agentdebt.java.outline import LEVELS, parse
+from agentdebt.java.parser import why_refused
 
 
 class Names:
     name = "names"
-    settings: Mapping[str, Any] = {"version": 1}
+    settings: Mapping[str, Any] = {"version": 2}
     batch_bytes = 24_000_000
 
     def measure(self, sources: Mapping[str, bytes]) -> dict[str, Facts]:
@@ -19,6 +20,6 @@ class Names:
 def _names_by_level(source: bytes) -> Facts:
     parsed = parse(source)
     if parsed is None:
-        return UNPARSABLE
+        return why_refused(source)
     declared = {entity for part in parsed.outline.parts for entity in part.owner.entities()}
     return {level: sorted(name for at, name in declared if at == level) for level in LEVELS}

@@ -12,12 +12,14 @@ from agentdebt.analyzers.comparison import (
     patch_rows,
     release_rows,
 )
-from agentdebt.analyzers.facts import UNPARSABLE, Known
+from agentdebt.analyzers.facts import Known
 from agentdebt.analyzers.route import MEASURABLE, Patch, Stop
 from agentdebt.analyzers.walk import Fold, View, Walk
 from agentdebt.analyzers.workers import in_parallel
 from agentdebt.git.cochange import History
+from agentdebt.git.limits import TOO_LARGE
 from agentdebt.git.store import Store
+from agentdebt.java.parser import TOO_DEEP, UNPARSABLE
 from agentdebt.java.roles import SCOPES
 from agentdebt.java.sources import Change, Source
 from agentdebt.tables.spool import Spool
@@ -25,6 +27,7 @@ from agentdebt.tables.stages import ENTITY_METRICS, FINDINGS, METRICS
 from agentdebt.tables.table import Row
 
 BY_PATCH = {"metrics": METRICS, "entity_metrics": ENTITY_METRICS, "findings": FINDINGS}
+_LEFT_OUT = UNPARSABLE, TOO_LARGE, TOO_DEEP  # by every stage, unlike one analyzer's failures
 
 
 @dataclass
@@ -120,7 +123,9 @@ def _visit(stop: Stop, walk: Walk, result: Measurements) -> None:
 
 def _kept_changes(patch: Patch, failures: Mapping[str, str]) -> list[Change]:
     """A file that is unparsable in the base stays out, or mending it would add all its debt."""
-    return [c for c in patch.changes if not c.before or failures.get(c.before.blob) != UNPARSABLE]
+    return [
+        c for c in patch.changes if not c.before or failures.get(c.before.blob) not in _LEFT_OUT
+    ]
 
 
 def _failure(
@@ -128,6 +133,6 @@ def _failure(
 ) -> str | None:
     """If the analyzer failed on a changed file, the change is unknown rather than zero."""
     for side in (side for change in changes for side in change.sides if side.role in roles):
-        if (reason := failures.get(side.blob, UNPARSABLE)) != UNPARSABLE:
+        if (reason := failures.get(side.blob)) and reason not in _LEFT_OUT:
             return f"{reason} ({side.path})"
     return None

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from agentdebt.analyzers.facts import UNPARSABLE, Facts
+from agentdebt.analyzers.facts import Facts
 from agentdebt.git.command import readable
 from agentdebt.java.outline import Owner, parse
+from agentdebt.java.parser import why_refused
 from agentdebt.java.tokens import tokens
 
 _SMALL_LETTER = r"[^\W\d_A-Z]"
@@ -16,7 +17,7 @@ _TERM = re.compile(rf"[A-Z]?{_SMALL_LETTER}+|[A-Z]+(?!{_SMALL_LETTER})")
 
 class Terms:
     name = "terms"
-    settings: Mapping[str, Any] = {"version": 1}
+    settings: Mapping[str, Any] = {"version": 2}
     batch_bytes = 24_000_000
 
     def measure(self, sources: Mapping[str, bytes]) -> dict[str, Facts]:
@@ -49,7 +50,7 @@ def _pack(counts: Counter[str]) -> str:
 def _terms_by_method(source: bytes) -> Facts:
     parsed = parse(source)
     if parsed is None:
-        return UNPARSABLE
+        return why_refused(source)
     code: dict[Owner, list[bytes]] = defaultdict(list)
     for part in parsed.outline.parts:
         if part.owner.method:

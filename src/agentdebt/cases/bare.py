@@ -40,7 +40,7 @@ def bare_diff(sources: Sources, change: Change) -> FileDiff | None:
 
 
 def _code(sources: Sources, file: Source | None) -> list[Line]:
-    code = without_comments(with_line_feeds(sources.store.read(file.blob))) if file else b""
+    code = without_comments(with_line_feeds(sources.read(file.blob))) if file else b""
     numbered = enumerate(readable(code).split("\n"), 1)
     return [Line("kept", number, text.rstrip()) for number, text in numbered if text.strip()]
 

@@ -12,6 +12,7 @@ import pyarrow.parquet
 
 from agentdebt.cases.bare import bare_diff
 from agentdebt.config.schema import HUMAN, SYNTHETIC_MARKER
+from agentdebt.git.limits import TooLargeError
 from agentdebt.java.outline import LEVELS
 from agentdebt.java.roles import SCOPES
 from agentdebt.java.sources import Sources, open_sources
@@ -76,7 +77,10 @@ class Project:
         role_of = defaultdict(
             lambda: NOT_SOURCE, {s.path: s.role for c in changes for s in c.sides}
         )
-        files = file_diffs(self._sources.store, base, tree)
+        try:
+            files = file_diffs(self._sources.store, base, tree)
+        except TooLargeError:
+            return Diff([], "This diff is too large to be shown.")
         return excerpt(
             [
                 file._replace(remarks=[role, *file.remarks])

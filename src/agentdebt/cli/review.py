@@ -13,6 +13,7 @@ from agentdebt.cli.arguments import StudyFile
 from agentdebt.cli.workflow import build
 from agentdebt.config.load import load_study
 from agentdebt.config.schema import Study
+from agentdebt.git.limits import LARGEST_CHANGE
 from agentdebt.git.revisions import open_range
 from agentdebt.notices import UserError, exit_on_user_error
 from agentdebt.pages.diffs import file_diffs
@@ -33,7 +34,7 @@ def review(
     """Comment on a change, from past reviews. Without a model, show those reviews alone."""
     with exit_on_user_error():
         require_extra()
-        from agentdebt.review.passages import LARGEST_DIFF_MB, files_of
+        from agentdebt.review.passages import files_of
 
         if revisions != "-":
             with open_range(repository, revisions) as change:
@@ -41,7 +42,7 @@ def review(
         elif sys.stdin.isatty():
             raise UserError("name a range, like main..HEAD, or pipe in a diff")
         else:
-            files = files_of(sys.stdin.buffer.read(LARGEST_DIFF_MB * 10**6 + 1))
+            files = files_of(sys.stdin.buffer.read(LARGEST_CHANGE + 1))
         study, loaded = _enter(study)
         _bring_up_to_date(study)
         from agentdebt.review.reviewer import Reviewer

@@ -31,9 +31,9 @@ class Aftermath:
         later.sort(key=lambda commit: commit.committed)
         self._touching = defaultdict[str, list[Commit]](list)
         for at in range(0, len(later), _AT_ONCE):
-            for commit, files in store.changed_files(later[at : at + _AT_ONCE]).items():
-                for file in files:
-                    self._touching[file.path].append(graph.commits[commit])
+            for commit, paths in store.changed_paths(later[at : at + _AT_ONCE]).items():
+                for path in paths:
+                    self._touching[path].append(graph.commits[commit])
 
     def of(self, landing: Landing, title: str, path: str, start: datetime, end: datetime) -> Row:
         """`path` is the pull request's most changed file."""
@@ -69,7 +69,7 @@ def _is_revert(commit: Commit) -> bool:
 def _names(revert: Commit, landing: Landing, title: str) -> bool:
     ids = REVERTS_COMMIT.findall(revert.message)
     # Where ids say what is reverted, a number in passing is that of something else.
-    lead = r"^\W*revert.*" if ids else ""
+    lead = r"^[^\w\n]*revert.*" if ids else ""
     if landing.number and re.search(rf"(?im){lead}#{landing.number}\b", revert.message):
         return True
     if ids:  # Titles repeat.

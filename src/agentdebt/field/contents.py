@@ -5,16 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from agentdebt.analyzers.diff.lines import (
-    LARGEST_FILE,
-    AddedLines,
-    Passage,
-    Sighting,
-    hunks_of,
-    whole_file,
-)
+from agentdebt.analyzers.diff.lines import AddedLines, Passage, Sighting, hunks_of, whole_file
 from agentdebt.analyzers.diff.masking import language_of
 from agentdebt.git.edits import Edit
+from agentdebt.git.limits import LARGEST_SOURCE, TOO_LARGE
 from agentdebt.git.store import Store
 from agentdebt.tables.field import MEASURED
 from agentdebt.tables.table import Row
@@ -28,26 +22,27 @@ class ChangedFile(NamedTuple):
     path: str
     additions: int
     deletions: int
-    read: Callable[[], Iterable[Passage] | None]  # None if its lines are not to be had
+    read: Callable[[], list[Passage] | str]  # or why its lines are not to be had
 
 
 def from_clone(store: Store, edits: Iterable[Edit]) -> list[ChangedFile]:
-    def read(edit: Edit) -> list[Passage] | None:
+    def read(edit: Edit) -> list[Passage] | str:
         if not edit.blob:  # A link.
             return []
-        content = store.read(edit.blob)
-        return (
-            [whole_file(edit.path, content, edit.hunks)] if len(content) <= LARGEST_FILE else None
-        )
+        if store.is_too_large(edit.blob):
+            return TOO_LARGE
+        return [whole_file(edit.path, store.read(edit.blob), edit.hunks)]
 
     return [ChangedFile(e.path, e.additions, e.deletions, partial(read, e)) for e in edits]
 
 
 def from_patches(files: Iterable[FilePatch]) -> list[ChangedFile]:
-    def read(file: FilePatch) -> list[Passage] | None:
+    def read(file: FilePatch) -> list[Passage] | str:
+        if len(file.patch or "") > LARGEST_SOURCE:
+            return TOO_LARGE
         passages = list(hunks_of(file.path, file.patch or ""))
         is_whole = sum(len(passage.added) for passage in passages) == file.additions
-        return passages if is_whole else None
+        return passages if is_whole else "missing_patch"
 
     return [ChangedFile(f.path, f.additions, f.deletions, partial(read, f)) for f in files]
 
@@ -74,8 +69,8 @@ def measure_lines(files: Sequence[ChangedFile]) -> tuple[Row, list[Sighting]]:
         if len(paths) > _MOST_FILES or added.lines > _MOST_LINES:
             status = "measured_in_part"
             break
-        if (passages := file.read()) is None:
-            return {"lines_status": "missing_patch"}, []
+        if isinstance(passages := file.read(), str):
+            return {"lines_status": passages}, []
         for passage in passages:
             added.add(passage)
     if not added.lines:

@@ -7,25 +7,36 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
 from agentdebt.git.command import GitError, readable
+from agentdebt.git.limits import LARGEST_PATCH
 from agentdebt.git.store import Store
 
 FILE_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _BINARY_STUB = re.compile(rb"^Binary files (.*) differ$", re.MULTILINE)
-_HUNK_HEADER = re.compile(rb"^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@.*\n", re.MULTILINE)
+_HUNK_START = re.compile(rb"^@@.*\n", re.MULTILINE)
+_HUNK_COUNTS = re.compile(rb"@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@")
 _CRLF_HEADER = re.compile(rb"^@@ -[\d,]+ \+[\d,]+ @@.*\r$", re.MULTILINE)
+# As `diff.noprefix` writes it. A folder may be called `a`, and a file may move to another.
+_BARE = re.compile(
+    rb"^diff --git (.{1,4096}) (?:\1$|.{1,4096}\n(?:(?:old|new|sim).*\n){1,3}\w+ from \1$)",
+    re.MULTILINE,
+)
 # Paths start with a/ and b/, with ./, or with any two folders that differ, such as old/ and new/.
 _PREFIXED = re.compile(
     rb'^(?:diff --git "?a/|--- "?[a.]/|\+\+\+ "?[b.]/'
-    rb'|(?:diff --git|---) "?([^/\s]+)/([^\s"]+)"?(?:.*\n\+\+\+)? "?(?!\1/)[^/\s]+/\2)',
+    rb'|(?:diff --git|---) "?([^/\s]+)/([^\s"]++)"?(?:.*\n\+\+\+)? "?(?!\1/)[^/\s]+/\2'
+    rb'|diff --git "?[^/\s]+/(.{1,4096}) .{1,4096}\n(?:(?:old|new|sim).*\n){1,3}\w+ from "?\3$)',
     re.MULTILINE,
 )
 # Lines that could belong to a hunk, up to the next file's header or a mail's signature.
 _HUNK_BODY = re.compile(rb"(?:(?!--- .*\n\+\+\+ .*\n@@ |-- \n\d)(?:[-+ \\].*)?\n)*+")
 _CONTEXT_LINES = 3
+# A small binary patch may unpack to any size.
+_LIMITED = {"GIT_ALLOC_LIMIT": str(4 * LARGEST_PATCH)}
 
 
 class UnappliableError(Exception):
@@ -41,14 +52,14 @@ def apply_patch(store: Store, base: str, patch: bytes) -> Applied:
     patch, forgiven = _mend(patch)
     with private_index(store, base) as index:
         if patch.strip():
-            strip = "-p1" if _PREFIXED.search(patch) else "-p0"
+            strip = "-p1" if _PREFIXED.search(patch) and not _BARE.search(patch) else "-p0"
             command = ("apply", "--cached", "--whitespace=nowarn", strip)
             try:
-                store.git(*command, stdin=patch, env=index)
+                store.git(*command, stdin=patch, env=index | _LIMITED)
             except GitError:
                 forgiven.append("white space or line endings differ from the base's")
                 try:
-                    store.git(*command, "--ignore-whitespace", stdin=patch, env=index)
+                    store.git(*command, "--ignore-whitespace", stdin=patch, env=index | _LIMITED)
                 except GitError as error:
                     raise UnappliableError(str(error)) from None
         return Applied(write_tree(store, index), forgiven)
@@ -92,6 +103,7 @@ def _mend(patch: bytes) -> tuple[bytes, list[str]]:
             raise UnappliableError(f"no content is given for {readable(stub[1])}")
         else:
             forgiven.append(f"binary stub left out: {readable(stub[1])}")
+            kept.append(section[stub.end() + 1 :])
     return _check_hunks(b"".join(kept)), forgiven
 
 
@@ -101,14 +113,17 @@ def _check_hunks(patch: bytes) -> bytes:
     Git checks that restored lines are blank in the base, so a cut-off patch still fails.
     """
     old_short = new_short = 0
-    for header in _HUNK_HEADER.finditer(patch):
-        old_short, new_short = (int(count or 1) for count in header.groups())
+    for header in _HUNK_START.finditer(patch):
+        shown = readable(header[0][:200]).strip()
+        # Git would pass over the changes of both these kinds of hunk in silence.
+        if not (counts := _HUNK_COUNTS.match(header[0])):
+            raise UnappliableError(f"`{shown}` is no header of a hunk")
+        old_short, new_short = (int(count or 1) for count in counts.groups())
         body = _HUNK_BODY.match(patch, header.end())
         assert body
-        for mark in (line[:1] for line in body[0].split(b"\n")[:-1]):
+        for mark in (line[:1] for line in BytesIO(body[0])):
             if mark in (b"-", b"+") and old_short <= 0 and new_short <= 0:
-                # Git would pass over these changes in silence.
-                raise UnappliableError(f"more lines than `{readable(header[0]).strip()}` counts")
-            old_short -= mark in (b"", b" ", b"-")
-            new_short -= mark in (b"", b" ", b"+")
+                raise UnappliableError(f"more lines than `{shown}` counts")
+            old_short -= mark in (b"\n", b" ", b"-")
+            new_short -= mark in (b"\n", b" ", b"+")
     return patch + b" \n" * old_short if 0 < old_short == new_short <= _CONTEXT_LINES else patch

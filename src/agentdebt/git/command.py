@@ -1,7 +1,9 @@
 """Running git."""
 
 import os
+import re
 import subprocess
+import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -16,11 +18,15 @@ ISOLATED = {
     "GIT_CONFIG_KEY_0": "attr.tree",
     "GIT_CONFIG_VALUE_0": "",
     "GIT_CONFIG_PARAMETERS": "",
-    "GIT_DIFF_OPTS": "",
     "LC_ALL": "C",
 }
-# Git sets these in hooks; inherited, they would point every command at another repository.
-_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
+# Hooks, editors and shell profiles set these. Inherited, they would point a command at another
+# repository or history, make `*.java` match nothing, or replace a diff.
+_NOT_INHERITED = re.compile(
+    r"GIT_(?:DIR|COMMON_DIR|WORK_TREE|PREFIX|NAMESPACE|INDEX_FILE|OBJECT_DIRECTORY|DEFAULT_HASH"
+    r"|GRAFT_FILE|SHALLOW_FILE|NO_REPLACE_OBJECTS|REPLACE_REF_BASE"
+    r"|\w+_PATHSPECS|EXTERNAL_DIFF|DIFF_OPTS|ATTR_SOURCE|CONFIG)"
+)
 
 
 class GitError(Exception):
@@ -28,7 +34,9 @@ class GitError(Exception):
 
 
 def environment(extra: Mapping[str, str]) -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if name not in _LOCATIONS}
+    inherited = {
+        name: own for name, own in os.environ.items() if not _NOT_INHERITED.fullmatch(name)
+    }
     return inherited | dict(extra)
 
 
@@ -42,8 +50,30 @@ def git(
         ["git", *arguments], input=stdin, capture_output=True, env=environment(env)
     )
     if done.returncode not in ok:
-        raise GitError(" ".join(readable(done.stderr).replace("\0", " ").split()))
+        raise _error(done.stderr)
     return done.stdout
+
+
+def first_bytes(*arguments: str | Path, most: int) -> bytes:
+    """Of the output. Git is stopped there."""
+    with (
+        tempfile.TemporaryFile() as said,
+        subprocess.Popen(
+            ["git", *arguments], stdout=subprocess.PIPE, stderr=said, env=environment(ISOLATED)
+        ) as process,
+    ):
+        assert process.stdout
+        output = process.stdout.read(most)
+        if len(output) == most:
+            process.kill()
+        elif process.wait():
+            said.seek(0)
+            raise _error(said.read())
+        return output
+
+
+def _error(said: bytes) -> GitError:
+    return GitError(" ".join(readable(said).replace("\0", " ").split()))
 
 
 def readable(output: bytes) -> str:

@@ -4,13 +4,14 @@ import ast
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from agentdebt.git.command import ISOLATED, environment, readable
 from agentdebt.git.store import Hunk, Store, hunks_in
 
 _COMMAND = "diff-tree", "--stdin", "-r", "--find-renames", "--raw", "--unified=0", "--full-index"
 _REGULAR_FILE = b"100"
+_LONGEST_LINE = 2**20
 
 
 class Edit(NamedTuple):
@@ -58,7 +59,7 @@ def _until_failure(store: Store, trees: Sequence[tuple[str, str]]) -> Iterator[l
             assert process.stdout
             expected, lines, begun = iter(headers), list[bytes](), 0
             header = next(expected, None)
-            for line in process.stdout:
+            for line in _line_starts(process.stdout):
                 if line == header:
                     if begun:
                         yield _edits(lines)
@@ -67,6 +68,15 @@ def _until_failure(store: Store, trees: Sequence[tuple[str, str]]) -> Iterator[l
                     lines.append(line)
             if process.wait() == 0 and begun == len(headers):
                 yield _edits(lines)
+
+
+def _line_starts(stream: IO[bytes]) -> Iterator[bytes]:
+    """A minified file is one line of any length."""
+    is_start = True
+    while part := stream.readline(_LONGEST_LINE):
+        if is_start:
+            yield part
+        is_start = part.endswith(b"\n")
 
 
 def _edits(lines: list[bytes]) -> list[Edit]:

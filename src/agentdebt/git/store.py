@@ -9,15 +9,18 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from agentdebt.git.command import ISOLATED, environment, git, readable
+from agentdebt.git.limits import LARGEST_SOURCE
 from agentdebt.notices import UserError
 
 _REGULAR_FILE = b"100"
 _ALL_AS_TEXT = ("-c", "diff.default.binary=false")
-_LOG_FORMAT = "--format=%H%n%T%n%P%n%at %ct%n%an <%ae>%n%B"
+_LOG = "log", "-z", "--format=%H%n%T%n%P%n%at %ct%n%an <%ae>%n%B"
 # The year 2242. A later time, as one in milliseconds, is dropped like one that git cannot read.
 _END_OF_TIME = 2**33
 _NUMSTAT = re.compile(rb"(\d+)\t(\d+)\t(?:\0[^\0]+\0)?([^\0]+)\0")
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+
+_Entry = tuple[bytes, bytes, bytes]  # a mode, a path and an object
 
 
 class File(NamedTuple):
@@ -98,13 +101,16 @@ class Store:
             self.git("prune-packed", "--quiet")
 
     def read(self, blob: str) -> bytes:
-        reader = self._reader
-        assert reader.stdin
-        assert reader.stdout
-        reader.stdin.write(f"{blob}\n".encode())
-        reader.stdin.flush()
-        size = reader.stdout.readline().split()[-1]
-        return reader.stdout.read(self._size(blob, size) + 1)[:-1]
+        size = self._ask("contents", blob)
+        assert self._reader.stdout
+        return self._reader.stdout.read(size + 1)[:-1]
+
+    def size(self, blob: str) -> int:
+        return self._ask("info", blob)
+
+    def is_too_large(self, blob: str) -> bool:
+        """To be read as source."""
+        return self.size(blob) > LARGEST_SOURCE
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         names = list(blobs)
@@ -114,10 +120,7 @@ class Store:
     def commit(self, name: str) -> Commit | None:
         if not name.isprintable():
             return None
-        shown = self.git(
-            *("log", "-1", "-z", _LOG_FORMAT, "--end-of-options", f"{name}^{{commit}}", "--"),
-            ok=(0, 128),
-        )
+        shown = self.git(*_LOG, "-1", "--end-of-options", f"{name}^{{commit}}", "--", ok=(0, 128))
         return next(_commits(shown), None)
 
     def contains(self, new: str, old: str) -> bool:
@@ -132,26 +135,34 @@ class Store:
 
     def log(self, *more: str) -> Iterator[Commit]:
         """The commits of the mainline and of `more` revisions, parents before their children."""
-        return _commits(
-            self.git("log", "-z", "--date-order", "--reverse", _LOG_FORMAT, "HEAD", *more, "--")
-        )
+        return _commits(self.git(*_LOG, "--date-order", "--reverse", "HEAD", *more, "--"))
 
     def changed_files(self, commits: Iterable[Commit]) -> dict[str, list[File]]:
         """What each commit changes in its first parent. A deleted file has its last content."""
+        return {
+            commit: [file for old, new in changes if (file := _file(*new) or _file(*old))]
+            for commit, changes in self._changed(commits).items()
+        }
+
+    def changed_paths(self, commits: Iterable[Commit]) -> dict[str, list[str]]:
+        """The same with symbolic links and submodules."""
+        changed = self._changed(commits).items()
+        return {commit: [readable(path) for (_, path, _), _ in own] for commit, own in changed}
+
+    def _changed(self, commits: Iterable[Commit]) -> dict[str, list[tuple[_Entry, _Entry]]]:
         pairs = "".join(" ".join((commit.id, *commit.parents[:1])) + "\n" for commit in commits)
         raw = self.git(
             "diff-tree", "--stdin", "-r", "-z", "--always", "--root", stdin=pairs.encode()
         )
-        changed: dict[str, list[File]] = {}
+        changed: dict[str, list[tuple[_Entry, _Entry]]] = {}
         fields = iter(raw.split(b"\0")[:-1])
         for field in fields:
             if not field.startswith(b":"):
-                files = changed.setdefault(field.decode(), [])
+                own = changed.setdefault(field.decode(), [])
                 continue
             old_mode, new_mode, old_blob, new_blob, _ = field[1:].split()
             path = next(fields)
-            if file := _file(new_mode, path, new_blob) or _file(old_mode, path, old_blob):
-                files.append(file)
+            own.append(((old_mode, path, old_blob), (new_mode, path, new_blob)))
         return changed
 
     def files(self, tree: str, suffix: str = "") -> list[File]:
@@ -196,6 +207,14 @@ class Store:
         counted = _NUMSTAT.findall(self.git(*_ALL_AS_TEXT, *counting, old, new, "--", f"*{suffix}"))
         return {readable(path): (int(added), int(removed)) for added, removed, path in counted}
 
+    def _ask(self, command: str, blob: str) -> int:
+        reader = self._reader
+        assert reader.stdin
+        assert reader.stdout
+        reader.stdin.write(f"{command} {blob}\n".encode())
+        reader.stdin.flush()
+        return self._size(blob, reader.stdout.readline().split()[-1])
+
     def _size(self, blob: str, said: bytes) -> int:
         if not said.isdigit():
             raise UserError(
@@ -207,7 +226,7 @@ class Store:
     @cached_property
     def _reader(self) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
-            ["git", "-C", self.path, "cat-file", "--batch"],
+            ["git", "-C", self.path, "cat-file", "--batch-command"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment(ISOLATED),

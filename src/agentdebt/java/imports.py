@@ -16,6 +16,7 @@ class Imports:
         self.scopes = [package]
         self.types: list[str] = []  # that an import names
         self._package, self._classes = package, classes
+        self._simple_names = {name.rpartition(".")[2] for name in classes}
         self._single: dict[str, str] = {}
         self._static: dict[str, str] = {}
         self._static_wildcards: list[str] = []
@@ -25,7 +26,7 @@ class Imports:
     def type(self, name: str, within: str) -> str:
         """For a type's name as the class `within` writes it."""
         head, dot, rest = name.partition(".")
-        holder = f"{within}."
+        holder = f"{within}." if head in self._simple_names else self._package
         while holder + head not in self._classes and len(holder) > len(self._package):
             holder = holder[: holder.rfind(".", 0, -1) + 1]
         if holder + head in self._classes:

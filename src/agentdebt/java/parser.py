@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterator
 import tree_sitter_java
 from tree_sitter import Language, Node, Parser, Tree
 
+from agentdebt.java.tokens import tokens
+
 JAVA = Language(tree_sitter_java.language())
 TYPES = frozenset(
     f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type")
 )
+UNPARSABLE, TOO_DEEP = "unparsable", "too_deep"
 
 # The grammar also accepts statements and methods outside any class, which is just what a patch
 # with a misplaced brace leaves. So a file's top level is checked: package, imports, then types.
@@ -22,6 +25,9 @@ _TOP_LEVEL = dict.fromkeys(TYPES, "t") | {
     "block_comment": "",
 }
 _COMPILATION_UNIT = re.compile("p?i*t*")
+# Of the syntax tree. Time grows with its square, and tree-sitter's queries count it in 16 bits.
+MOST_LEVELS = 5000
+_BRACKETS, _STRAYS = ((b"(", b")"), (b"[", b"]"), (b"{", b"}")), 50
 _PROBE, _WORTH_SPLITTING = 300, 3000  # bytes
 
 
@@ -35,19 +41,46 @@ class Reparser:
         self._last: tuple[bytes, Tree] | None = None
 
     def syntax_tree(self, source: bytes) -> Node | None:
-        """The tree's root, or None if the source is no compilation unit."""
-        parser = Parser(JAVA)
-        tree = self._last and parser.parse(source, _edited(*self._last, source))
+        """The tree's root, or None if the source is no compilation unit, or nests too deeply."""
+        tree = self._last and _flawless(source, _edited(*self._last, source))
         # Recovery from errors depends on the old tree, so only a fresh parse may find one.
-        if not tree or tree.root_node.has_error:
-            tree = parser.parse(source)
-        root = tree.root_node
-        if root.has_error:
-            self._last = None
+        tree = tree or _flawless(source)
+        self._last = (source, tree) if tree else None
+        if not tree:
             return None
-        self._last = source, tree
+        root = tree.root_node
         shape = "".join(_TOP_LEVEL.get(child.type, "?") for child in root.named_children)
-        return root if _COMPILATION_UNIT.fullmatch(shape) else None
+        return root if _COMPILATION_UNIT.fullmatch(shape) and not _is_too_deep(root) else None
+
+
+def why_refused(source: bytes) -> str:
+    """For a source that has no syntax tree."""
+    tree = _flawless(source)
+    return TOO_DEEP if tree and _is_too_deep(tree.root_node) else UNPARSABLE
+
+
+def _flawless(source: bytes, old: Tree | None = None) -> Tree | None:
+    # A model that repeats itself leaves such a file, and the parser may take hours to recover.
+    if _is_lopsided(source) and _is_lopsided(tokens(source)):
+        return None
+    tree = Parser(JAVA).parse(source, old) if old else Parser(JAVA).parse(source)
+    return None if tree.root_node.has_error else tree
+
+
+def _is_lopsided(text: bytes | tuple[bytes, ...]) -> bool:
+    return any(abs(text.count(left) - text.count(right)) > _STRAYS for left, right in _BRACKETS)
+
+
+def _is_too_deep(root: Node) -> bool:
+    """Only nodes with enough descendants to reach the limit are opened, and so nearly none."""
+    level = [root]
+    for left in reversed(range(MOST_LEVELS)):
+        level = [
+            child for node in level if node.descendant_count > left for child in node.named_children
+        ]
+        if not level:
+            return False
+    return True
 
 
 def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:

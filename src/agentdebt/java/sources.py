@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentdebt.config.schema import RoleGlobs
+from agentdebt.git.limits import LARGEST_CHANGE, LARGEST_SOURCE, MB, TOO_LARGE
 from agentdebt.git.store import File, Store
 from agentdebt.java.outline import Outline, parse
-from agentdebt.java.parser import Reparser
+from agentdebt.java.parser import Reparser, why_refused
 from agentdebt.java.roles import Roles
 from agentdebt.java.tokens import declared_package
 
@@ -76,11 +77,29 @@ class Sources:
                 found.append(change)
         return found
 
+    def read(self, blob: str) -> bytes:
+        """Nothing of a file that is too large."""
+        return b"" if self.store.is_too_large(blob) else self.store.read(blob)
+
+    def why_unparsable(self, blob: str) -> str:
+        return TOO_LARGE if self.store.is_too_large(blob) else why_refused(self.store.read(blob))
+
+    def excess(self, changes: Iterable[Change]) -> str | None:
+        """In words, if their files are too much to read together."""
+        sizes = (self.store.size(side.blob) for change in changes for side in change.sides)
+        if sum(size for size in sizes if size <= LARGEST_SOURCE) <= LARGEST_CHANGE:
+            return None
+        return (
+            f"the Java files that it changes have over {LARGEST_CHANGE // MB} MB, before and after"
+        )
+
     def _among(self, files: Iterable[File | None]) -> list[Source]:
         return [Source(*file, role) for file in files if file and (role := self.role(file))]
 
     def _outline(self, blob: str) -> Outline | None:
-        """None if the file is unparsable."""
+        """None if the file is unparsable, as one past a limit is too."""
+        if self.store.is_too_large(blob):
+            return None
         parsed = parse(self.store.read(blob), self._parser)
         return parsed.outline if parsed else None
 
@@ -93,7 +112,7 @@ class Sources:
         return Roles(self._globs, lambda: self.store.files(base, ".java"), self._package)
 
     def _read_package(self, blob: str) -> str:
-        return declared_package(self.store.read(blob))
+        return declared_package(self.read(blob))
 
 
 @contextmanager

@@ -11,7 +11,7 @@ _COMMENT = rb"//[^\r\n]*|/\*.*?(?:\*/|\Z)"
 _LITERAL = rb'"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?:[^"\\\n]|\\.)*+"|' + rb"'(?:[^'\\\n]|\\.)*+'"
 _NUMBER = rb"0[xX](?:[pP][+-]|[\w.])*|\.?\d(?:[eE][+-]|[\w.])*"
 # `>>` is two tokens, since it closes the same type arguments as `> >`.
-_OPERATOR = rb"\+\+|--|&&|\|\||->|::|\.\.\.|<<=?|>+=|[-+*/%&|^!=<]=|\S"
+_OPERATOR = rb"\+\+|--|&&|\|\||->|::|\.\.\.|<<=?|>{1,3}=|[-+*/%&|^!=<]=|\S"
 _WORD_OR_OPERATOR = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*|[(),;{}]|%s|%s" % (_NUMBER, _OPERATOR)
 
 _TOKEN = re.compile(rb"%s|(%s|%s)" % (_COMMENT, _LITERAL, _WORD_OR_OPERATOR), re.DOTALL)

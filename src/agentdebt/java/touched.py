@@ -74,6 +74,8 @@ def _unmatched(
 
 
 def _on_changed_lines(store: Store, base: Outline, old: str, new: str) -> Iterator[Owner]:
+    if store.is_too_large(new):
+        return
     old_code, new_code = code_lines(store.read(old)), code_lines(store.read(new))
     for removed, added in store.hunks(old, new):
         if lines := old_code.intersection(removed):

@@ -118,7 +118,7 @@ class _Scope:
             node.child(0) if node.type == "method_reference" else node.child_by_field_name("object")
             for node in nodes
         )
-        names = filter(None, map(_dotted, before_dot))
+        names = filter(None, _dotted(filter(None, before_dot)))
         return frozenset(name for name in names if name.partition(".")[0] not in self.types)
 
     def attributes(
@@ -147,10 +147,14 @@ def _own_field(access: Node) -> str | None:
     return text(access.child_by_field_name("field")) if holder and holder.type == "this" else None
 
 
-def _dotted(node: Node | None) -> str | None:
-    """`a.b.c`, if the expression is nothing else."""
-    names = []
-    while node and node.type == "field_access":
-        names.append(text(node.child_by_field_name("field")))
-        node = node.child_by_field_name("object")
-    return ".".join([text(node), *names[::-1]]) if node and node.type == "identifier" else None
+def _dotted(expressions: Iterable[Node]) -> Iterator[str | None]:
+    """`a.b.c` for each that is nothing else. Shortest first, so that a chain is walked once."""
+    known: dict[Node, str | None] = {}
+    for expression in sorted(expressions, key=lambda node: node.end_byte):
+        names, node = [], expression
+        while node.type == "field_access" and node not in known:
+            names.append(text(node.child_by_field_name("field")))
+            node = node.children[0]
+        start = text(node) if node.type == "identifier" else known.get(node)
+        known[expression] = start and ".".join([start, *names[::-1]])
+        yield known[expression]

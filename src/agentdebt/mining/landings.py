@@ -19,8 +19,8 @@ _MERGES = (
     ),
     re.compile(r"Merged in (?P<branch>\S+) \(pull request #(?P<number>\d{1,9})\)\s*(?P<title>.*)"),
     re.compile(
-        r"Merge branch '(?P<branch>\S+)' into .*\s*(?P<title>.*)(?s:.*)"
-        r"See merge request \S*!(?P<number>\d{1,9})"
+        r"Merge branch '(?P<branch>\S+)' into .*+\s*+(?P<title>(?:(?!See merge).)*+)(?s:.*)"
+        r"See merge request \S{0,500}!(?P<number>\d{1,9})"
     ),
     _SUFFIX,
 )

@@ -36,7 +36,7 @@ _BARE = re.compile(
     rf"(?P<number>\d{{4,}}){_ENDS}"
 )
 _SPELT_OUT = re.compile(rf"(?i)\b(?:issue|jira|ticket):? (\d{{4,}}){_ENDS}")
-_YEARS = range(1990, 2040)
+_YEARS = frozenset(map(str, range(1990, 2040)))
 
 # Patterns for the words that come just before a reference.
 _JOINED = re.compile(rf"(?i)(?:.*[-_./])?(?:{_FIX}|issues?|bugs?|gh|github|pr|for|wrt|see|and|)")
@@ -92,7 +92,7 @@ class References:
             is_version = len(match[2] or "") == 1 and _HYPHENATED.search(
                 _before(text, match.start())
             )
-            if not is_version and (match[2] or int(match[3]) not in _YEARS):
+            if not is_version and (match[2] or match[3] not in _YEARS):
                 key = f"{match[1].upper()}-{match[2] or match[3]}"
                 yield Reference(key, "jira", _distance(text, match), claimed=bool(match[2]))
         if len(self._prefixes) == 1 and not self._numbered:
@@ -120,10 +120,10 @@ class References:
             yield Reference(match[1], pattern, _distance(text, match))
         if branch := _BRANCH.match(subject):
             for number in _IN_BRANCH.findall(branch[1]):
-                if int(number) not in _YEARS:
+                if number not in _YEARS:
                     yield Reference(number, "github")
         for match in _BARE.finditer(text):
-            if match["sure"] or int(match["number"]) not in _YEARS:
+            if match["sure"] or match["number"] not in _YEARS:
                 yield Reference(match["number"], "numeric", _distance(text, match))
 
     def _is_ours(self, place: str) -> bool:

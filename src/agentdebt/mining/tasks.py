@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from agentdebt.git.apply import UnappliableError, apply_patch
+from agentdebt.git.limits import LARGEST_PATCH, MB, TOO_LARGE
 from agentdebt.git.replay import replay
 from agentdebt.git.store import Commit
 from agentdebt.java.sources import Sources
@@ -85,6 +86,8 @@ class _Builder:
         changes = self._sources.changes(fix.base.tree, fix.tree)
         if not changes:
             raise ExcludedError(NO_JAVA)
+        if excess := self._sources.excess(changes):
+            raise ExcludedError(TOO_LARGE, excess)
         commits = [commit.id for commit in fix.commits]
         starts = [commit.began for commit in fix.commits]
         return leaks(self._sources, issue, changes, commits) | {
@@ -104,6 +107,8 @@ class _Builder:
         self._check_cutoff([fix.date] if fix else [base.date, issue["created"], issue["closed"]])
         tree = base.tree
         for field in ("patch", "test_patch"):
+            if len(issue[field] or "") > LARGEST_PATCH:
+                raise ExcludedError(TOO_LARGE, f"`{field}` is over {LARGEST_PATCH // MB} MB")
             try:
                 tree = apply_patch(self._store, tree, (issue[field] or "").encode()).tree
             except UnappliableError as error:

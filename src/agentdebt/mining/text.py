@@ -48,7 +48,7 @@ def leaks(sources: Sources, issue: Row, changes: list[Change], commits: list[str
 
 
 def _lines(sources: Sources, blob: str) -> set[str]:
-    content = sources.store.read(blob)
+    content = sources.read(blob)
     lines = content.decode(errors="replace").split("\n")
     code = (lines[number - 1] for number in code_lines(content))
     squeezed = (

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import lru_cache
 
+from agentdebt.git.command import first_bytes
+from agentdebt.git.limits import LARGEST_CHANGE, LARGEST_SOURCE
 from agentdebt.mining.mentions import Mention, Mentions
 from agentdebt.mining.references import IN_PASSING, PULL_REQUEST
 from agentdebt.mining.reverts import Reverts
@@ -144,7 +146,11 @@ class Traps:
 
     def _changed_lines(self, name: str) -> Counter[tuple[int, bytes]]:
         sides = *self._graph.commits[name].parents[:1], name
-        diff = self._store.git("diff-tree", "-p", "--unified=0", "--root", *sides, "--", "*.java")
+        diff = first_bytes(
+            *("-C", self._store.path, "-c", f"core.bigFileThreshold={LARGEST_SOURCE}"),
+            *("diff-tree", "-p", "--unified=0", "--root", *sides, "--", "*.java"),
+            most=LARGEST_CHANGE,
+        )
         lines = re.findall(rb"(?m)^(?!--- |\+\+\+ )([-+])[ \t]*(\S.*)", diff)
         return Counter((1 if sign == b"+" else -1, line.rstrip()) for sign, line in lines)
 

@@ -29,8 +29,11 @@ class Tag(NamedTuple):
 
 
 def versioned_tags(store: Store, settings: Releases) -> Iterator[Tag]:
-    names = store.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/tags")
-    revisions = {name: f"refs/tags/{name}" for name in readable(names).splitlines()}
+    listed = store.git("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/tags")
+    # By id, since a name may not be UTF-8.
+    revisions = {
+        readable(name): own.decode() for name, own in map(bytes.split, listed.splitlines())
+    }
     if absent := [name for name in settings.tags or () if name not in revisions]:
         raise UserError(
             f"`releases.tags` names {', '.join(absent)}, which the project's clone lacks; "

@@ -5,23 +5,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from agentdebt.git.command import readable
+from agentdebt.git.command import first_bytes, readable
+from agentdebt.git.limits import LARGEST_CHANGE, LARGEST_SOURCE, MB, TooLargeError
 from agentdebt.git.store import Store
 
 MOST_FILES = 50
 MOST_LINES = 1_500
 MOST_LINES_OF_A_FILE = 500
 LONGEST_LINE = 500
-_LARGEST_FILE_MB = 2
 
 _FILE_START = re.compile(rb"^diff --git ", re.MULTILINE)
-_HUNK_START = re.compile(r"@@ -\S+ \+(\d+)")
+_HUNK_START = re.compile(r"@@ -\S+ \+(\d{1,9})")
 _KINDS = {"+": "added", "-": "removed", " ": "kept"}
 _REMARKS = {
     b"new file": "new",
     b"deleted file": "deleted",
     b"new mode": "permissions changed",
-    b"Binary files": f"binary or over {_LARGEST_FILE_MB} MB, not shown",
+    b"Binary files": f"binary or over {LARGEST_SOURCE // MB} MB, not shown",
 }
 
 
@@ -51,10 +51,13 @@ class Diff(NamedTuple):
 
 def file_diffs(store: Store, old: str, new: str) -> list[FileDiff]:
     """Line endings aside: an agent that converts them would bury its change."""
-    patch = store.git(
-        *("-c", f"core.bigFileThreshold={_LARGEST_FILE_MB}m", "diff-tree", "-r", "--no-prefix"),
-        *("--patch", "--find-renames", "--ignore-cr-at-eol", old, new),
+    patch = first_bytes(
+        *("-C", store.path, "-c", f"core.bigFileThreshold={LARGEST_SOURCE}", "diff-tree", "-r"),
+        *("--no-prefix", "--patch", "--find-renames", "--ignore-cr-at-eol", old, new),
+        most=LARGEST_CHANGE + 1,
     )
+    if len(patch) > LARGEST_CHANGE:
+        raise TooLargeError
     return [_file_diff(section) for section in _FILE_START.split(patch)[1:]]
 
 

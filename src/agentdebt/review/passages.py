@@ -8,10 +8,9 @@ from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchedFile, PatchSet
 
 from agentdebt.git.command import readable
+from agentdebt.git.limits import LARGEST_CHANGE, TooLargeError
 from agentdebt.notices import UserError
 from agentdebt.pages.diffs import FileDiff, Line, unquoted
-
-LARGEST_DIFF_MB = 20
 
 _SPAN, _CONTEXT = 30, 3  # lines
 _LONGEST_LINE = 1000
@@ -67,18 +66,19 @@ def _of_hunk(path: str, header: str, lines: list[Line]) -> Iterator[Passage]:
 
 def files_of(diff: bytes) -> list[FileDiff]:
     """Of a unified diff, as git or diff writes it."""
-    if len(diff) > LARGEST_DIFF_MB * 10**6:
-        raise UserError(f"this diff is over {LARGEST_DIFF_MB} MB; review a part of it")
+    if len(diff) > LARGEST_CHANGE:
+        raise TooLargeError
     text = re.sub(r"\x1b\[[\d;]*m", "", readable(diff)).removeprefix("\ufeff").replace("\r\n", "\n")
     try:
         patch = PatchSet(text)
-    except UnidiffParseError as error:
+        paths = [unquoted(own.path.strip().encode()) for own in patch]
+    except (UnidiffParseError, ValueError) as error:
         raise UserError(
             f"this diff is cut short, or lacks git's a/ and b/ before names ({str(error)[:100]!a})"
         ) from None
     if (text.strip() and not patch) or ("@@ -" in text and not any(map(len, patch))):
         raise UserError("standard input holds no unified diff; pipe in `git diff`, as UTF-8")
-    return [FileDiff(unquoted(own.path.strip().encode()), [], list(_lines(own))) for own in patch]
+    return [FileDiff(path, [], list(_lines(own))) for path, own in zip(paths, patch, strict=True)]
 
 
 def _lines(file: PatchedFile) -> Iterator[Line]:

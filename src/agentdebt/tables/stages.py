@@ -226,7 +226,12 @@ UNPARSABLE = Table(
     "projects/{project}/unparsable/{model}.parquet",
     "unparsable file of a patch",
     key=ISSUE | {"path": text("The file.")},
-    values={"reason": text("`broken_by_patch`, `new_and_unparsable` or `unparsable_in_base`.")},
+    values={
+        "reason": text("`broken_by_patch`, `new_and_unparsable` or `unparsable_in_base`."),
+        "detail": text(
+            "`unparsable`; or past [a limit](method.md#limits), `too_large` or `too_deep`."
+        ),
+    },
 )
 
 ASSESSMENT = {
@@ -327,5 +332,5 @@ UNMEASURED = Table(
     "projects/{project}/unmeasured/{analyzer}.parquet",
     "version of a file that the analyzer could not measure",
     key={"path": text("The file."), "blob": text("Its content's id in git.")},
-    values={"reason": text("`unparsable`, or the analyzer's error.")},
+    values={"reason": text("`unparsable`, `too_large`, `too_deep`, or the analyzer's error.")},
 )

@@ -12,15 +12,13 @@ from agentdebt.analyzers.diff.smells import find_smells
 from agentdebt.git.store import Hunk
 from agentdebt.tables.smells import SMELLS
 
-LARGEST_FILE = 5_000_000  # bytes
-
 _LONG_LINE = 120
 _CONTEXT = 3  # lines around an added one in which a smell may start or end, as in a patch
 _MARKER = re.compile(r"\b(?:TODO|FIXME|HACK|XXX)\b")
 _BRANCH = re.compile(r"(?<![\w$.])(?:if|for|while|case|catch)\b")
 # There, `case` is also a name like any other.
 _PYTHON_BRANCH = re.compile(r"\b(?:if|elif|for|while|except)\b|^\s*+case [\w\"(\[{*-].*:")
-_HUNK_HEADER = re.compile(r"^@@ -\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@.*\n?", re.MULTILINE)
+_HUNK_HEADER = re.compile(r"^@@ -\d+(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@.*\n?", re.MULTILINE)
 
 
 class Passage(NamedTuple):

@@ -6,7 +6,6 @@ from itertools import product
 
 from agentdebt.analyzers.comparison import metric_rows, release_rows
 from agentdebt.analyzers.diff.lines import AddedLines, Passage, whole_file
-from agentdebt.analyzers.facts import UNPARSABLE
 from agentdebt.analyzers.route import MEASURABLE
 from agentdebt.analyzers.totals import zeros
 from agentdebt.git.store import Hunk, Store
@@ -51,9 +50,9 @@ def measure_added(sources: Sources, attempt: Row, metrics: Sequence[Metric]) -> 
     return rows
 
 
-def unmeasured_rows(files: Iterable[Source]) -> list[Row]:
-    distinct = {(file.path, file.blob) for file in files}
-    return [{"path": path, "blob": blob, "reason": UNPARSABLE} for path, blob in distinct]
+def unmeasured_rows(sources: Sources, files: Iterable[Source]) -> Iterator[Row]:
+    for path, blob in {(file.path, file.blob) for file in files}:
+        yield {"path": path, "blob": blob, "reason": sources.why_unparsable(blob)}
 
 
 def valueless_releases(releases: Iterable[Row], metrics: Sequence[Metric]) -> Iterator[Row]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import NamedTuple, Self
 
-from agentdebt.analyzers.diff.lines import LARGEST_FILE
 from agentdebt.analyzers.pairs.files import (
     NO_CODE,
     SOURCE,
     TEST,
     changes_code,
     kind_of,
+    language_like,
     level_of,
     stem_of,
 )
@@ -95,8 +95,10 @@ def files_between(store: Store, old: str, new: str) -> list[Changed]:
     files = []
     for diff in file_diffs(store, old, new):
         hunks, kind = "\n".join(line.text for line in diff.lines), kind_of(diff.path)
+        # Neither a picture nor a very large source file has hunks.
+        is_text = hunks or language_like(diff.path)
         if kind == SOURCE and not (
-            hunks and code_differs(store, *blobs.get(diff.path, (None, None)))
+            is_text and code_differs(store, *blobs.get(diff.path, (None, None)))
         ):
             kind = NO_CODE
         files.append(Changed(diff.path, _unless_only_removed(kind, hunks), hunks))
@@ -117,9 +119,10 @@ def code_differs(store: Store, before: File | None, after: File | None) -> bool:
     """Neither is there for a link or a submodule."""
     if not (file := after or before):
         return False
-    old, new = (store.read(side.blob) if side else b"" for side in (before, after))
-    if max(len(old), len(new)) > LARGEST_FILE:
-        return old != new
+    blobs = [side.blob if side else None for side in (before, after)]
+    if any(map(store.is_too_large, filter(None, blobs))):
+        return blobs[0] != blobs[1]
+    old, new = (store.read(blob) if blob else b"" for blob in blobs)
     return changes_code(file.path, old.decode("latin-1"), new.decode("latin-1"))
 
 

@@ -50,9 +50,13 @@ def stem_of(path: str) -> str:
     return _AFFIX.sub("", PurePosixPath(path).stem).lower()
 
 
+def language_like(path: str) -> Language | None:
+    return language_of(path) or _LIKE.get(PurePosixPath(path).suffix)
+
+
 def changes_code(path: str, before: str, after: str, from_top: bool = True) -> bool:
     """Comments, docstrings and blank lines aside, in a language whose comments we know."""
-    language = language_of(path) or _LIKE.get(PurePosixPath(path).suffix)
+    language = language_like(path)
     return _code(before, language, from_top) != _code(after, language, from_top)
 
 

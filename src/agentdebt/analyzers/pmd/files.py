@@ -11,13 +11,15 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from agentdebt import tools
-from agentdebt.analyzers.facts import UNPARSABLE, Facts
+from agentdebt.analyzers.facts import Facts
 from agentdebt.java.outline import Outline, parse
-from agentdebt.java.parser import Reparser
+from agentdebt.java.parser import Reparser, why_refused
 from agentdebt.notices import UserError
 
-# Running out of memory must end the run, or it would be cached as a fault of some file.
+# Running out of memory must end the run, or it would be cached as a fault of some other file.
 _JVM = "-XX:+UseSerialGC -Xmx900m -Xss64m -XX:+ExitOnOutOfMemoryError"
+_OUT_OF_HEAP = b"OutOfMemoryError: Java heap space"
+_ALONE_ABOVE = 500_000  # bytes. A few larger files at once may fill the heap.
 # The optimising compiler pays only in a long run, and only for the hottest code. The findings are
 # the same either way.
 _LONG_RUN_BYTES = 25_000_000
@@ -51,7 +53,7 @@ class Pmd:
                 "remove it, and list the files under the project's `roles.ignore`"
             )
         self.settings: Mapping[str, Any] = {
-            "version": 2,
+            "version": 3,
             "environment": tools.packages(environment),
             "ruleset": ruleset.read_bytes().hex(),
         }
@@ -63,19 +65,20 @@ class Pmd:
             for blob, source in sources.items()
             if (parsed := parse(source, parser))
         }
-        facts: dict[str, Facts] = dict.fromkeys(sources, UNPARSABLE)
-        if not spans:
-            return facts
-        report = self._check({blob: sources[blob] for blob in spans})
-        found = {_blob(file): file["violations"] for file in report["files"]}
-        for blob, own in spans.items():
-            facts[blob] = {
-                "entities": sorted({name for name, _ in own}),
-                "violations": list(_located(found.get(blob, []), own, sources[blob])),
-            }
-        # After an error a file's violations are incomplete, which would read as less debt.
-        for error in report["processingErrors"]:
-            facts[_blob(error)] = "PMD failed: " + error["message"].split(":")[0]
+        facts: dict[str, Facts] = {b: why_refused(sources[b]) for b in sources if b not in spans}
+        together = [blob for blob in spans if len(sources[blob]) <= _ALONE_ABOVE]
+        alone = [[blob] for blob in spans if len(sources[blob]) > _ALONE_ABOVE]
+        for blobs in filter(None, [together, *alone]):
+            report = self._check({blob: sources[blob] for blob in blobs})
+            found = {_blob(file): file["violations"] for file in report["files"]}
+            for blob in blobs:
+                facts[blob] = {
+                    "entities": sorted({name for name, _ in spans[blob]}),
+                    "violations": list(_located(found.get(blob, []), spans[blob], sources[blob])),
+                }
+            # After an error a file's violations are incomplete, which would read as less debt.
+            for error in report["processingErrors"]:
+                facts[_blob(error)] = "PMD failed: " + error["message"].split(":")[0]
         return facts
 
     def _check(self, sources: Mapping[str, bytes]) -> Any:
@@ -106,6 +109,9 @@ class Pmd:
                 },
                 capture_output=True,
             )
+            if done.returncode and len(sources) == 1 and _OUT_OF_HEAP in done.stdout + done.stderr:
+                errors = [{"filename": blob, "message": "OutOfMemoryError"} for blob in sources]
+                return {"files": [], "processingErrors": errors}
             if done.returncode:
                 said = " ".join((done.stdout + done.stderr).decode(errors="replace").split())
                 raise UserError(

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from agentdebt.analyzers.facts import UNPARSABLE, Facts
+from agentdebt.analyzers.facts import Facts
 from agentdebt.analyzers.syntax.classes import Class, Context, Declared
 from agentdebt.analyzers.syntax.lines import Codes, Lines
 from agentdebt.java.imports import Imports
 from agentdebt.java.member import Member, read_header, read_member
 from agentdebt.java.outline import DEFAULT_PACKAGE, Parsed, parse
-from agentdebt.java.parser import TYPES, Reparser
+from agentdebt.java.parser import TYPES, Reparser, why_refused
 from agentdebt.java.tokens import with_line_feeds
 
 _PREAMBLE = ("package_declaration", "import_declaration")
@@ -17,7 +17,7 @@ _PREAMBLE = ("package_declaration", "import_declaration")
 
 class Syntax:
     name = "syntax"
-    settings: Mapping[str, Any] = {"version": 2}
+    settings: Mapping[str, Any] = {"version": 3}
     batch_bytes = 8_000_000
 
     def measure(self, sources: Mapping[str, bytes]) -> dict[str, Facts]:
@@ -35,13 +35,15 @@ class FileReader:
     def facts(self, source: bytes) -> Facts:
         try:
             return self._facts(with_line_feeds(source))
+        except MemoryError:  # It is the machine's, and must not be cached as the file's.
+            raise
         except Exception as error:  # One strange file must not stop a study.
             return f"the built-in analyzer failed: {type(error).__name__}"
 
     def _facts(self, source: bytes) -> Facts:
         parsed = parse(source, self._parser)
         if parsed is None:
-            return UNPARSABLE
+            return why_refused(source)
         lines, declared = Lines(source, parsed.outline.parts, self._codes), self._declared(parsed)
         package = parsed.outline.package
         prefix = "" if package == DEFAULT_PACKAGE else f"{package}."

@@ -13,6 +13,7 @@ from agentdebt.analyzers.pairs.files import SOURCE, TEST
 from agentdebt.analyzers.pairs.rules import Decision, module_pair, other_pairs, tests_in
 from agentdebt.field.repositories import Found, Repository
 from agentdebt.git.command import GitError
+from agentdebt.git.limits import TOO_LARGE, TooLargeError
 from agentdebt.git.store import Store
 from agentdebt.mining.landings import MainLine
 from agentdebt.tables.pairs import PAIRS
@@ -101,6 +102,8 @@ def _change(
     try:
         base = line.commits[landing.steps.start - 1]
         files = files_between(store, base.tree, landing.commits[-1].tree)
+    except TooLargeError:
+        return TOO_LARGE
     except GitError:
         return "missing_patch"
     if repository.settings.api:

@@ -1,0 +1,421 @@
+"""Repositories as they come, against a plain twin; and what lies past the limits."""
+
+import tracemalloc
+from contextlib import contextmanager
+
+import pandas as pd
+import pytest
+import yaml
+from histories import issues
+from measuring import keyed, measure, metrics_of
+from repositories import Repository
+from studies import run, table, write_lines
+
+from agentdebt.agents.patches import Attempt, assess, live_attempt, recorded_attempt
+from agentdebt.analyzers.diff.patches import measure_added
+from agentdebt.analyzers.facts import facts_of
+from agentdebt.analyzers.pairs.change import files_between
+from agentdebt.analyzers.syntax.files import FileReader, Syntax
+from agentdebt.config.field import FieldStudy
+from agentdebt.field.measure import Rows, measure_repository
+from agentdebt.field.pairs.reading import rule_on
+from agentdebt.field.repositories import repositories_of
+from agentdebt.git.apply import UnappliableError, apply_patch, exact_patch
+from agentdebt.git.limits import LARGEST_CHANGE, LARGEST_PATCH, LARGEST_SOURCE, MB
+from agentdebt.git.revisions import open_range
+from agentdebt.java.outline import parse
+from agentdebt.ledger.attempts import OUTPUT, PATCH, TRANSCRIPT, AttemptLedger
+from agentdebt.mining.commits import describe_commits
+from agentdebt.mining.links import Linked, find_links
+from agentdebt.mining.tasks import build_tasks
+from agentdebt.notices import UserError
+from agentdebt.pages.diffs import file_diffs
+from agentdebt.replay.unit_tests import add_unit_tests
+from agentdebt.tables.stages import LIVE
+
+CART = """package shop;
+
+/** A café's cart. */
+public class Cart {
+    private int n;
+
+    public int total(Till till) {
+        String label = "café" + 'é';
+        return till.sum(n + label.length());
+    }
+}
+"""
+FIXED = CART.replace(
+    "        return till",
+    "        int spare = 1; // TODO: olé\n        if (n < 0) { new File(label + n); }\n"
+    "        return till",
+)
+TILL = "package shop;\n\npublic class Till {\n    int sum(int n) {\n        return n;\n    }\n}\n"
+MAIN = "src/main/java/shop"
+ODD_FOLDER = 'my módulo "1"/caf\udce9'  # The last letter is Latin-1's.
+GENERATED = f"{MAIN}/Generated.java"
+
+
+def generated(size, value=0):
+    return f"package shop;\nclass Generated {{ int n = {value}; }}\n//".encode().ljust(size, b"x")
+
+
+def nested(levels):
+    return f"package shop;\nclass Deep {{ int f() {{ return {'(' * levels}1{')' * levels}; }} }}\n"
+
+
+def submodule(repository, path, digit):
+    (repository.path / path).mkdir(parents=True, exist_ok=True)
+    repository.git("update-index", "--add", "--cacheinfo", f"160000,{digit * 40},{path}")
+
+
+def shop(repository, folder=MAIN, encode=str.encode, more=None):
+    """A start, a fix that is also a pull request, a later edit, and a commit after the window."""
+    cart = f"{folder}/Cart.java"
+    repository.commit({cart: encode(CART), f"{folder}/Till.java": encode(TILL)} | (more or {}))
+    repository.date = "2019-06-02T12:00:00Z"
+    repository.commit({cart: encode(FIXED)}, "SHOP-1: check the total (#1)")
+    repository.date = "2019-06-03T12:00:00Z"
+    repository.commit({cart: encode(FIXED.replace("spare = 1", "spare = 2"))})
+    repository.date = "2020-01-01T12:00:00Z"
+    repository.commit({})
+    return repository
+
+
+def field_repository(path):
+    settings = {"repositories": {"shop": str(path)}, "since": None}
+    study = FieldStudy.model_validate(settings, context={"folder": path.parent})
+    (part,) = study.parts.values()
+    (found,) = repositories_of(None, part, study.sources, str(path.parent / "ledger"))
+    return found
+
+
+def pull_requests(path):
+    measure_repository(field_repository(path), rows := Rows())
+    return rows.pull_requests
+
+
+def numbers(repository):
+    """All that Replay and Field make of the fix, but for paths and ids."""
+
+    def plain(rows):
+        named = "commit", "tree", "path", "main_file"
+        own = ({k: v for k, v in row.items() if k not in named} for row in rows)
+        return sorted((row for row in own if row.get("level") != "package"), key=str)
+
+    sources, reported = repository.sources(), issues("SHOP-1")
+    with sources.store as store:
+        (task,) = build_tasks(sources, reported, find_links(sources, reported), [], None)
+        pair = task["base"], task["human_tree"]
+        tree = apply_patch(store, task["base_tree"], exact_patch(store, *pair)).tree
+        found = assess(sources, [(task, Attempt(tree))], beside_human=True)
+        add_unit_tests(sources, [task], found.patches)
+        added = measure_added(sources, task | found.patches[0], metrics_of("diff"))
+        tables = {"patches": found.patches, "entities": found.entities, "diff": added.metrics}
+        commits = describe_commits(store, [task])
+        tables["commits"] = [row | {"files": len(row["files"])} for row in commits]
+        for name in ("syntax", "architecture"):
+            measured = measure(sources, [pair], repository.path.parent / "cache", name)
+            tables |= {f"{name} {kind}": rows for kind, rows in measured.items()}
+    tables["field"] = pull_requests(repository.path)
+    return {name: plain(rows) for name, rows in tables.items()}
+
+
+@pytest.fixture(scope="module")
+def twin(tmp_path_factory):
+    return numbers(shop(Repository(tmp_path_factory.mktemp("twin") / "clone")))
+
+
+def test_the_twins_numbers(twin):
+    assert [row["entity"] for row in twin["entities"]] == ["shop.Cart", "shop.Cart#total"]
+    assert twin["patches"][0].items() >= {"changed_lines": 2, "similarity": 1}.items()
+    row = keyed(twin["syntax metrics"])[0, "all", "cyclomatic"]
+    assert (row["before"], row["after"]) == (2, 3)
+    expected = {"additions": 2, "path_traversal": 1, "churn": 1, "survival": 0.5}
+    assert twin["field"][0].items() >= expected.items()
+
+
+def with_links_and_a_submodule(repository):
+    (repository.path / MAIN).mkdir(parents=True)
+    for name, target in (("Alias", "Cart.java"), ("Gone", "nowhere"), ("Loop", "Loop.java")):
+        (repository.path / MAIN / f"{name}.java").symlink_to(target)
+    submodule(repository, f"{MAIN}/Library.java", "1")
+    return shop(repository, more={f"{MAIN}/Folder.java/README": "class A {}"})
+
+
+def with_a_replaced_root(repository):
+    repository.commit({f"{MAIN}/Cart.java": "class A {}", f"{MAIN}/Till.java": ""}, "SHOP-1 (#9)")
+    shop(repository).git("replace", "--graft", "HEAD~3")
+    return repository
+
+
+def with_sha256(repository):
+    (repository.path / ".git").rename(repository.path.with_name("unused"))
+    repository.git("init", "--object-format=sha256")
+    return shop(repository)
+
+
+def with_attributes(repository):
+    shop(repository, more={".gitattributes": "*.java binary export-ignore\n"})
+    (repository.path / ".git/info/attributes").write_text("* -diff\n")
+    return repository
+
+
+ODDITIES = {
+    "paths": lambda own: shop(own, f"{ODD_FOLDER}\t\n/{MAIN}"),
+    "crlf": lambda own: shop(own, encode=lambda text: text.replace("\n", "\r\n").encode()),
+    "latin-1": lambda own: shop(own, encode=lambda text: text.encode("latin-1")),
+    "byte order mark": lambda own: shop(own, encode=lambda text: text.encode("utf-8-sig")),
+    "links": with_links_and_a_submodule,
+    "past the limits": lambda own: shop(
+        own, more={GENERATED: generated(3 * MB), f"{MAIN}/Deep.java": nested(6000)}
+    ),
+    "replaced": with_a_replaced_root,
+    "sha256": with_sha256,
+    "attributes": with_attributes,
+}
+
+
+@pytest.mark.parametrize("oddity", ODDITIES)
+def test_an_oddity_changes_no_number(repository, twin, oddity):
+    assert numbers(ODDITIES[oddity](repository)) == twin
+
+
+SETTINGS = """
+[core]\nquotepath = false\nautocrlf = true\nabbrev = 5
+[diff]\nnoprefix = true\nsuppressBlankEmpty = true\nexternal = true\nrenames = false
+[log]\nshowSignature = true\nshowRoot = false
+[color]\nui = always
+[i18n]\nlogOutputEncoding = UTF-16
+"""
+
+
+def test_the_users_settings_and_variables_change_no_number(repository, twin, tmp_path, monkeypatch):
+    shop(repository)
+    (tmp_path / "settings").write_text(SETTINGS)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "settings"))
+    for name in ("LITERAL_PATHSPECS", "EXTERNAL_DIFF", "NAMESPACE", "COMMON_DIR", "INDEX_FILE"):
+        monkeypatch.setenv(f"GIT_{name}", "true")
+    assert numbers(repository) == twin
+
+
+def test_a_range_is_read_whatever_its_clones_settings_and_attributes(repository):
+    with_attributes(repository)
+    with (repository.path / ".git/config").open("a") as settings:
+        settings.write(SETTINGS)
+    with open_range(repository.path / "src", "HEAD~3..HEAD~2") as (store, fork, head, messages):
+        (diff,) = file_diffs(store, fork, head)
+    assert [line.number for line in diff.lines if line.kind == "added"] == [9, 10]
+    assert messages == ["SHOP-1: check the total (#1)\n"]
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"), [("--depth=3", "shallow"), ("--filter=tree:0", "partial")]
+)
+def test_field_refuses_a_clone_that_lacks_history(repository, tmp_path, option, cause):
+    shop(repository).git("config", "uploadpack.allowFilter", "true")
+    repository.git("clone", "--bare", option, repository.path.as_uri(), str(tmp_path / "cut"))
+    with pytest.raises(UserError, match=f"is a {cause} clone"):
+        pull_requests(tmp_path / "cut")
+
+
+def test_a_text_patch_that_quotes_a_latin_1_letter_is_unappliable(repository):
+    shop(repository, encode=lambda text: text.encode("latin-1"))
+    store = repository.store()
+    patch = exact_patch(store, "HEAD~3", "HEAD~2").decode("latin-1").encode()
+    with pytest.raises(UnappliableError, match="does not apply"):
+        apply_patch(store, "HEAD~3", patch)
+
+
+def test_a_grafted_root_is_no_fix_and_no_pull_request(repository):
+    shop(repository).git("replace", "--graft", "HEAD~2")
+    sources, reported = repository.sources(), issues("SHOP-1")
+    (task,) = build_tasks(sources, reported, find_links(sources, reported), [], None)
+    assert task["excluded"] == "no_parent"
+    assert pull_requests(repository.path) == []
+
+
+def test_later_commits_to_a_submodule_are_churn(repository):
+    repository.commit({})
+    for digit, message in (("1", "Add a library (#1)"), ("2", "Update"), ("3", "Revert it")):
+        submodule(repository, "library", digit)
+        repository.commit({}, message)
+    repository.date = "2020-01-01T12:00:00Z"
+    repository.commit({})
+    (row,) = pull_requests(repository.path)
+    assert (row["main_file"], row["churn"], row["revert_marked"]) == ("library", 2, True)
+
+
+def test_each_module_that_declares_a_class_is_measured(repository, tmp_path):
+    files = {"Cart": CART, "Till": TILL}.items()
+    base = repository.commit({f"{m}/{MAIN}/{n}.java": text for m in "ab" for n, text in files})
+    pair = base, repository.variant({f"b/{MAIN}/Cart.java": FIXED})
+    for name, metric, expected in (
+        ("syntax", "cyclomatic", (4, 5)),
+        ("architecture", "max_fan_in", (1, 1)),
+    ):
+        row = keyed(measure(repository.sources(), [pair], tmp_path, name)["metrics"])[
+            0, "all", metric
+        ]
+        assert (row["before"], row["after"]) == expected
+
+
+@contextmanager
+def memory_below(megabytes):
+    tracemalloc.start()
+    try:
+        yield
+        assert tracemalloc.get_traced_memory()[1] < megabytes * MB
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_file_past_the_limit_is_listed_and_never_read(repository, tmp_path):
+    base = repository.commit({GENERATED: generated(8 * MB), f"{MAIN}/Cart.java": CART})
+    fix = {GENERATED: generated(8 * MB, 1), f"{MAIN}/Cart.java": FIXED}
+    reported = issues({"issue": "1", "fix_commit": repository.commit(fix, "Regenerate (#1)")})
+    sources = repository.sources()
+    blobs = [file.blob for file in sources.store.files(base)]
+    with memory_below(5):
+        (task,) = build_tasks(sources, reported, Linked([], []), [], None)
+        found = assess(sources, [(task, Attempt(task["human_tree"]))], beside_human=True)
+        add_unit_tests(sources, [task], found.patches)
+        facts = facts_of(blobs, Syntax(), sources.store, tmp_path)
+        (pull,) = pull_requests(repository.path)
+    assert found.patches[0].items() >= {"status": "applied", "changed_lines": 2}.items()
+    assert [(row["path"], row["detail"]) for row in found.unparsable] == [(GENERATED, "too_large")]
+    assert list(facts.failures.values()) == ["too_large"]
+    assert (pull["lines_status"], pull["additions"]) == ("too_large", 3)
+    kinds = {own.path: own.kind for own in files_between(sources.store, base, task["human_tree"])}
+    assert kinds[GENERATED] == "source"
+
+
+@pytest.mark.parametrize(
+    ("within", "past", "detail"),
+    [
+        (lambda: generated(LARGEST_SOURCE), lambda: generated(LARGEST_SOURCE + 1), "too_large"),
+        (lambda: nested(4990), lambda: nested(5000), "too_deep"),
+    ],
+)
+def test_a_patch_that_takes_a_file_past_a_limit_has_no_debt(repository, within, past, detail):
+    task = {"issue": "1", "base_tree": repository.tree({GENERATED: within()})}
+    attempt = Attempt(repository.variant({GENERATED: past()}))
+    found = assess(repository.sources(), [(task, attempt)])
+    assert found.patches[0]["status"] == "broken"
+    assert [(r["reason"], r["detail"]) for r in found.unparsable] == [("broken_by_patch", detail)]
+
+
+@pytest.mark.parametrize(
+    ("body", "cyclomatic"),
+    [
+        ("return a" + " + a" * 3000 + ";", 1),
+        ("return a" + ".b" * 3000 + ";", 1),
+        ("return " + "a ? 1 : " * 3000 + "0;", 3001),
+        ("if (a) g();" + " else if (a) g();" * 3000, 3002),
+    ],
+    ids=["sum", "fields", "ternaries", "else if"],
+)
+def test_code_nested_thousands_deep_is_measured(body, cyclomatic):
+    (only,) = FileReader().facts(f"class A {{ int f() {{ {body} }} }}".encode())["classes"]
+    assert only["values"]["cyclomatic"] == cyclomatic
+
+
+def test_endless_stray_brackets_are_unparsable_unless_they_are_text():
+    strays = b"+}" * 100_000
+    assert parse(b"class A { %s }" % strays) is None
+    assert parse(b'class A { String s = "%s"; /* %s */ }' % (strays, strays))
+
+
+def test_a_change_of_too_much_java_is_recorded_unread(repository, warnings):
+    base = repository.commit({f"{MAIN}/Cart.java": CART})
+    count = LARGEST_CHANGE // LARGEST_SOURCE + 1
+    files = {f"{MAIN}/G{number}.java": generated(LARGEST_SOURCE) for number in range(count)}
+    fix = repository.commit(files, "Generate (#1)")
+    sources, reported = repository.sources(), issues({"issue": "1", "fix_commit": fix})
+    task = {"issue": "1", "base_tree": sources.store.commit(base).tree}
+    with memory_below(1):
+        (human,) = build_tasks(sources, reported, Linked([], []), [], None)
+        (patch,) = assess(sources, [(task, Attempt(repository.tree()))]).patches
+    assert (human["excluded"], patch["status"], patch["tree"]) == ("too_large", "missing", None)
+    assert patch["detail"].startswith("too_large: the Java files that it changes have over 20 MB")
+    assert "a patch for 1 counts as missing" in warnings()[0]
+    with memory_below(LARGEST_CHANGE / MB + 2):
+        rows = list(rule_on(field_repository(repository.path), lambda *_: None))
+    assert [row["missing"] for row in rows] == ["too_large"] * 4
+
+
+def test_a_patch_past_the_limit_is_recorded_and_a_paid_one_kept(repository, tmp_path):
+    base, text = repository.commit({f"{MAIN}/Cart.java": CART}), "+" * (LARGEST_PATCH + 1)
+    sources, task = repository.sources(), {"issue": "1", "base_tree": repository.tree()}
+    reported = issues({"issue": "1", "base_commit": base, "patch": text})
+    with memory_below(1):
+        (human,) = build_tasks(sources, reported, Linked([], []), [], None)
+        recorded = recorded_attempt(sources.store, task, {"1": {"patch": text, "problem": None}})
+    assert (human["excluded"], human["detail"]) == ("too_large", "`patch` is over 50 MB")
+    ledger = AttemptLedger(tmp_path / "ledger")
+    with ledger.claim("ab") as folder:
+        for name in (TRANSCRIPT, OUTPUT):
+            (folder / name).touch()
+        ledger.add("ab", dict.fromkeys(LIVE) | {"key": "ab", "cost": 2.5}, text.encode())
+    live = live_attempt(sources.store, task, ledger, "ab")
+    assert live[:3] == recorded[:3] == (None, "missing", "too_large: the patch is over 50 MB")
+    assert live.live["cost"] == 2.5
+    assert len(ledger.read("ab", PATCH)) == len(text)
+
+
+def test_a_small_binary_patch_cannot_unpack_to_any_size(repository):
+    repository.commit({})
+    header = "diff --git a/x b/x\nnew file mode 100644\nindex {}..{}\nGIT binary patch\n"
+    patch = header.format("0" * 40, "1" * 40) + "literal 900000000\nHcmV?d00001\n\n"
+    with pytest.raises(UnappliableError, match="over limit"):
+        apply_patch(repository.store(), repository.tree(), patch.encode())
+
+
+def test_a_repository_without_java_has_no_task_but_has_pull_requests(repository):
+    repository.commit({"a.py": "x = 1\n"})
+    repository.commit({"a.py": "x = eval(y)\n"}, "SHOP-1: evaluate (#1)")
+    sources, reported = repository.sources(), issues("SHOP-1")
+    (task,) = build_tasks(sources, reported, find_links(sources, reported), [], None)
+    assert task["excluded"] == "no_java_change"
+    assert pull_requests(repository.path)[0]["code_injection"] == 1
+
+
+def test_a_study_of_all_oddities_together(tmp_path, twin):
+    """It has no tag either."""
+    odd = Repository(tmp_path / "odd clone é")
+    (odd.path / MAIN).mkdir(parents=True)
+    (odd.path / MAIN / "Alias.java").symlink_to("nowhere")
+    submodule(odd, "library", "1")
+    more = {GENERATED: generated(8 * MB), f"{MAIN}/Deep.java": nested(6000)}
+    more |= {f"other/{MAIN}/Deep.java": nested(3000), f"other/{MAIN}/Till.java": TILL}
+    shop(odd, f"{ODD_FOLDER}/{MAIN}", lambda t: t.replace("\n", "\r\n").encode("latin-1"), more)
+    write_lines(tmp_path / "issues.jsonl", [{"key": "SHOP-1", "title": "The cart's total"}])
+    # JSON cannot hold Latin-1's bytes, and a binary patch needs none.
+    patch = odd.git("-c", "diff.default.binary=true", "diff", "--binary", "HEAD~3", "HEAD~2")
+    write_lines(tmp_path / "copy.jsonl", [{"instance_id": "SHOP-1", "model_patch": patch}])
+    study = {
+        "projects": {"odd": {"repository": odd.path.name, "issues": {"file": "issues.jsonl"}}},
+        "models": {"copy": {"agent": "recorded", "predictions": "copy.jsonl"}},
+        "analyzers": ["syntax", "architecture", "pmd", "diff"],
+    }
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(study))
+    run(tmp_path, "study.yaml", "results/tables/localization.csv", "results/tables/dropped.csv")
+
+    def of_copy(name):
+        return pd.read_parquet(tmp_path / f"results/projects/odd/{name}/copy.parquet")
+
+    def changes(rows):
+        chosen = rows[rows["metric"].isin(["cyclomatic", "code_lines", "cbo", "debt_markers"])]
+        return chosen.set_index(["scope", "metric"]).eval("after - before").to_dict()
+
+    assert set(table(tmp_path, "localization", model="copy")["f1"]) == {1}
+    assert table(tmp_path, "dropped", reason="unreleased")["issue"].item() == "SHOP-1"
+    for analyzer in ("syntax", "architecture", "pmd"):
+        rows = table(tmp_path, "dropped", reason="not_measured", analyzer=analyzer)
+        assert sorted(rows["detail"]) == ["too_deep", "too_large"]
+    for analyzer, plain in (("syntax", "syntax metrics"), ("diff", "diff")):
+        assert changes(of_copy(f"metrics/{analyzer}")) == changes(pd.DataFrame(twin[plain])) != {}
+    findings = of_copy("findings/pmd")[["change", "rule", "line", "entity"]]
+    assert findings.to_numpy().tolist() == [
+        ["introduced", "UnusedLocalVariable", 9, "shop.Cart#total"]
+    ]
