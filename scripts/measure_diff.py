@@ -29,4 +29,4 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
     traced = all(task["project_weight"] for task in tasks.values())
     releases = releases_among(TAGS.rows(given.tags)) if traced else []
     RELEASES.write(valueless_releases(releases, metrics), output.releases[0])
-    UNMEASURED.write(unmeasured_rows(left_out), output.unmeasured[0])
+    UNMEASURED.write(unmeasured_rows(sources, left_out), output.unmeasured[0])
