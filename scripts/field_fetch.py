@@ -4,9 +4,11 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt.field.repositories import repositories_of
 from agentdebt.jobs import job
+from agentdebt.progress import counted
 
 snakemake: Snakemake
 
 with job(snakemake):
-    for repository in repositories_of(snakemake.input.aidev, **snakemake.params.settings):
+    repositories = repositories_of(snakemake.input.aidev, **snakemake.params.settings)
+    for repository in counted(repositories, "repositories done"):
         repository.fetch()

@@ -5,13 +5,15 @@ from snakemake.iocontainers import Snakemake
 from agentdebt.field.measure import Rows, measure_repository
 from agentdebt.field.repositories import repositories_of
 from agentdebt.jobs import job
+from agentdebt.progress import counted
 from agentdebt.tables.field import MEASURED_PART, REPOSITORIES_PART, SIGHTINGS_PART
 
 snakemake: Snakemake
 
 output, rows = snakemake.output, Rows()
 with job(snakemake):
-    for repository in repositories_of(snakemake.input.aidev, **snakemake.params.settings):
+    repositories = repositories_of(snakemake.input.aidev, **snakemake.params.settings)
+    for repository in counted(repositories, "repositories done"):
         measure_repository(repository, rows)
     MEASURED_PART.write(rows.pull_requests, output.pull_requests)
     SIGHTINGS_PART.write(rows.smells, output.smells)

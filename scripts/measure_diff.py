@@ -7,6 +7,7 @@ from agentdebt.analyzers.states import BY_PATCH, Measurements
 from agentdebt.java.sources import Source, open_sources
 from agentdebt.jobs import job
 from agentdebt.mining.releases import releases_among
+from agentdebt.progress import counted
 from agentdebt.tables.catalogue import DIFF, read_catalogue
 from agentdebt.tables.stages import PATCHES, RELEASES, TAGS, TASKS, UNMEASURED
 
@@ -19,7 +20,7 @@ left_out: list[Source] = []
 with job(snakemake), open_sources(given.store, params.roles) as sources:
     for at, author in enumerate(params.authors):
         measured = Measurements()
-        for patch in PATCHES.rows(given.patches[at]):
+        for patch in counted(PATCHES.rows(given.patches[at]), "patches measured"):
             rows = measure_added(sources, tasks[patch["issue"]] | patch, metrics)
             measured.spool("metrics", author).extend(rows.metrics)
             measured.spool("findings", author).extend(rows.findings)

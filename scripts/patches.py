@@ -18,6 +18,7 @@ from agentdebt.java.sources import open_sources
 from agentdebt.jobs import job
 from agentdebt.ledger.attempts import AttemptLedger
 from agentdebt.mining.tasks import eligible
+from agentdebt.progress import counted
 from agentdebt.replay.unit_tests import add_unit_tests
 from agentdebt.tables.stages import ASSESSMENT, PREDICTIONS, TASKS
 
@@ -31,7 +32,10 @@ with job(snakemake), open_sources(given.store, snakemake.params.roles) as source
         attempts = [human_attempt(task) for task in tasks]
     elif given.predictions:
         recorded = by_issue(PREDICTIONS.rows(given.predictions), snakemake.wildcards.project)
-        attempts = [recorded_attempt(sources.store, task, recorded) for task in tasks]
+        attempts = [
+            recorded_attempt(sources.store, task, recorded)
+            for task in counted(tasks, "patches applied")
+        ]
     else:
         ledger = AttemptLedger(Path(snakemake.params.planned["ledger"]))
         keys = json.loads(Path(given.planned).read_bytes())[snakemake.wildcards.model]

@@ -8,6 +8,7 @@ from agentdebt.analyzers.scanners.jobs import open_survey, save
 from agentdebt.batches import holds
 from agentdebt.jobs import job
 from agentdebt.mining.tasks import eligible
+from agentdebt.progress import counted
 from agentdebt.tables.stages import ENTITIES, PATCHES, TASKS
 
 snakemake: Snakemake
@@ -22,8 +23,8 @@ with job(snakemake), open_survey(wildcards.project, wildcards.analyzer, given, p
     patches = [{row["issue"]: row for row in PATCHES.rows(file)} for file in given.patches]
     entities = zip(params.authors, map(ENTITIES.rows, given.entities), strict=True)
     touched = touched_by_patch(dict(entities))
-    for task in tasks:
+    for task in counted(tasks, "tasks done"):
         issue, base = task["issue"], survey.base(task)
-        for model, own in zip(params.authors, patches, strict=True):
+        for model, own in counted(zip(params.authors, patches, strict=True), "patches scanned"):
             survey.patch(task, base, model, own[issue], touched[issue, model])
     save(survey, snakemake.output[0])

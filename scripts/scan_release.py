@@ -5,6 +5,7 @@ from snakemake.iocontainers import Snakemake
 from agentdebt.analyzers.scanners.jobs import open_survey, save
 from agentdebt.jobs import job
 from agentdebt.mining.releases import releases_among
+from agentdebt.progress import counted
 from agentdebt.tables.stages import TAGS
 
 snakemake: Snakemake
@@ -12,6 +13,8 @@ snakemake: Snakemake
 given, params, wildcards = snakemake.input, snakemake.params, snakemake.wildcards
 with job(snakemake), open_survey(wildcards.project, wildcards.analyzer, given, params) as survey:
     releases = {str(row["position"]): row for row in releases_among(TAGS.rows(given.tags))}
-    for position in [wildcards.position] if wildcards.get("position") else releases:
+    for position in counted(
+        [wildcards.position] if wildcards.get("position") else releases, "releases scanned"
+    ):
         survey.release(releases[position])
     save(survey, snakemake.output[0])

@@ -25,17 +25,24 @@ class Count:
         return f"{self.done:,}{of} {self.what}"
 
 
-_under_way: list[Count] = []
+_under_way: list[object] = []
+
+
+@contextmanager
+def doing(step: object) -> Iterator[None]:
+    """The job's lines name it meanwhile."""
+    _under_way.append(step)
+    try:
+        yield
+    finally:
+        _under_way.remove(step)
 
 
 @contextmanager
 def counting(what: str, total: int | None = None) -> Iterator[Count]:
     """Raise its `done`, and the job's lines say so, as in `12 of 80 tasks built`."""
-    _under_way.append(count := Count(what, total))
-    try:
+    with doing(count := Count(what, total)):
         yield count
-    finally:
-        _under_way.remove(count)
 
 
 def counted(items: Iterable[Item], what: str, total: int | None = None) -> Iterator[Item]:

@@ -64,7 +64,9 @@ class Scanner:
         (output / "lines").write_text(str(self.lines))
 
     def read(self, output):
-        return Report([Reading("project", "", "", {"lines": int((output / "lines").read_text())})], [])
+        return Report(
+            [Reading("project", "", "", {"lines": int((output / "lines").read_text())})], []
+        )
 
 
 def scanned(lines):
@@ -79,7 +81,9 @@ def _run_study(address):
             {
                 "projects": {"p": {"repository": "clone", "issues": {"file": "issues.jsonl"}}},
                 "models": {
-                    "m": scripted_model(address, "scripted", {"MEND": f"sed -i s/1/5/ {MAIN}/B.java"})
+                    "m": scripted_model(
+                        address, "scripted", {"MEND": f"sed -i s/1/5/ {MAIN}/B.java"}
+                    )
                 },
                 "analyzers": ["syntax"],
                 "audit": {"raters": ["first", "second"]},

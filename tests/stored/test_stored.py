@@ -45,7 +45,9 @@ def test_a_study_finds_its_attempts_facts_and_labels(folder, address):
     with ZipFile("replication.zip").open("results/audit/labels.parquet") as then:
         labels = pd.read_parquet(then)[["case", "rater", "label"]]
     assert len(labels)
-    pd.testing.assert_frame_equal(pd.read_parquet("results/audit/labels.parquet")[labels.columns], labels)
+    pd.testing.assert_frame_equal(
+        pd.read_parquet("results/audit/labels.parquet")[labels.columns], labels
+    )
 
     # If these differ, an analyzer's facts have changed, and its `version` has not.
     metrics = Path("results/projects/p/metrics/syntax/m.parquet")
@@ -60,7 +62,9 @@ def test_the_newest_samples_facts_are_used(folder):
     shutil.copytree(SAMPLES[-1] / "resources", folder / "resources")
     before = set(folder.glob("resources/cache/facts/*/*/*"))
     write_clone()
-    run(folder, "study.yaml", "results/projects/p/metrics/syntax/m.parquet", "--config", "pay=never")
+    run(
+        folder, "study.yaml", "results/projects/p/metrics/syntax/m.parquet", "--config", "pay=never"
+    )
     assert set(folder.glob("resources/cache/facts/*/*/*")) == before
 
 

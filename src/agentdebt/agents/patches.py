@@ -15,6 +15,7 @@ from agentdebt.java.sources import Change, Sources
 from agentdebt.java.touched import BROKEN, Touch, touched
 from agentdebt.ledger.attempts import PATCH, AttemptLedger
 from agentdebt.notices import UserError, warn
+from agentdebt.progress import counted
 from agentdebt.tables.stages import LIVE
 from agentdebt.tables.table import Row
 
@@ -82,7 +83,7 @@ def assess(
     sources: Sources, attempts: Iterable[tuple[Row, Attempt]], beside_human: bool = False
 ) -> Assessment:
     result = Assessment()
-    for task, attempt in attempts:
+    for task, attempt in counted(attempts, "patches assessed"):
         issue = {"issue": task["issue"]}
         changes = sources.changes(task["base_tree"], attempt.tree) if attempt.tree else []
         if excess := sources.excess(changes):

@@ -14,6 +14,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from agentdebt.analyzers.workers import in_parallel
 from agentdebt.git.limits import TOO_LARGE
 from agentdebt.git.store import Store
+from agentdebt.progress import doing
 
 # What was measured, or the reason that nothing could be.
 Facts = dict[str, Any] | str
@@ -87,8 +88,9 @@ def facts_of(
             archive.unlink(missing_ok=True)  # Damaged; its files are measured again.
     batches = _batches(store.sizes(b for b in wanted if b not in archives), analyzer.batch_bytes)
     calls = [(analyzer, store.path, batch, folder) for batch in batches]
-    for archive in in_parallel(_measure, calls, processes):
-        take_in(archive)
+    with doing(f"measuring {len(wanted) - len(archives):,} versions of files"):
+        for archive in in_parallel(_measure, calls, processes):
+            take_in(archive)
     return Known(archives, failures)
 
 

@@ -22,6 +22,7 @@ from agentdebt.git.store import Store
 from agentdebt.java.parser import TOO_DEEP, UNPARSABLE
 from agentdebt.java.roles import SCOPES
 from agentdebt.java.sources import Change, Source
+from agentdebt.progress import counted
 from agentdebt.tables.spool import Spool
 from agentdebt.tables.stages import ENTITY_METRICS, FINDINGS, METRICS
 from agentdebt.tables.table import Row
@@ -101,7 +102,7 @@ def _follow(
     history = History(Store(repository))
     walks = {name: Walk(fold, facts, history) for name, fold in folds.items()}
     results = {name: Measurements() for name in folds}
-    for stop in route:
+    for stop in counted(route, "bases and releases measured"):
         history.end = stop.commit
         for name, walk in walks.items():
             _visit(stop, walk, results[name])

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 
+from agentdebt.progress import counted
+
 Result = TypeVar("Result")
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
@@ -15,8 +17,11 @@ def in_parallel(
     function: Callable[..., Result], calls: Sequence[tuple[Any, ...]], processes: int
 ) -> list[Result]:
     """The results, in order. A single call starts no process."""
-    parallel = Parallel(n_jobs=processes if len(calls) > 1 else 1, batch_size=1)
-    return list(parallel(delayed(_call)(function, arguments) for arguments in calls))
+    parallel = Parallel(
+        n_jobs=processes if len(calls) > 1 else 1, batch_size=1, return_as="generator"
+    )
+    results = parallel(delayed(_call)(function, arguments) for arguments in calls)
+    return list(counted(results, "parts done", len(calls)) if len(calls) > 1 else results)
 
 
 def _call(function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:

@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
+from agentdebt.cache import CACHE, damaged
 from agentdebt.config.section import is_address
 from agentdebt.git.clone import create_store, download, is_empty
 from agentdebt.git.store import Store
 from agentdebt.notices import UserError
 
-CLONES = Path("resources/cache/field/clones")
+CLONES = CACHE / "field/clones"
 
 # GitHub asks for a password to a deleted repository, as to a private one.
 _GONE = re.compile(
@@ -54,6 +55,13 @@ def fetched(address: str, edition: str) -> Path | None:
     return clone if clone.exists() else None
 
 
+def _cloned_at(clone: Path) -> datetime:
+    note = clone.with_suffix(".time")
+    if not (text := note.read_text()).endswith("+00:00"):
+        raise damaged(note)
+    return datetime.fromisoformat(text)
+
+
 @contextmanager
 def open_history(place: str, edition: str, branch: str | None) -> Iterator[History | None]:
     """None if the repository is gone, or empty."""
@@ -63,7 +71,7 @@ def open_history(place: str, edition: str, branch: str | None) -> Iterator[Histo
         return
     # A copy on this machine may be of any age.
     is_live = is_address(place) and not place.startswith("file:")
-    seen = datetime.fromisoformat(clone.with_suffix(".time").read_text()) if is_live else None
+    seen = _cloned_at(clone) if is_live else None
     with tempfile.TemporaryDirectory() as own, create_store(clone, Path(own)) as store:
         # A working clone has any branch checked out.
         names = (

@@ -17,6 +17,7 @@ from agentdebt.git.edits import edits_between
 from agentdebt.mining.landings import Landing, MainLine
 from agentdebt.mining.provenance import Recogniser
 from agentdebt.notices import warn
+from agentdebt.progress import counted
 from agentdebt.tables.field import MEASURED
 from agentdebt.tables.smells import SMELLS
 from agentdebt.tables.table import Row
@@ -55,7 +56,9 @@ class _Measurer:
 
     def run(self) -> Row:
         first, landed = len(self._rows.pull_requests), []
-        for pull, landing in self._repository.pull_requests(self._line):
+        for pull, landing in counted(
+            self._repository.pull_requests(self._line), "pull requests read"
+        ):
             row = self._describe(with_landing(pull, landing) if landing else pull, landing)
             self._rows.pull_requests.append(row)
             if landing:

@@ -1,11 +1,14 @@
 """Running git."""
 
+import errno
 import os
 import re
 import subprocess
 import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
+
+from agentdebt.notices import UserError
 
 # A user's settings (apply.whitespace, merge.renames, attributes) must not change a result.
 ISOLATED = {
@@ -26,6 +29,18 @@ _NOT_INHERITED = re.compile(
     r"GIT_(?:DIR|COMMON_DIR|WORK_TREE|PREFIX|NAMESPACE|INDEX_FILE|OBJECT_DIRECTORY|DEFAULT_HASH"
     r"|GRAFT_FILE|SHALLOW_FILE|NO_REPLACE_OBJECTS|REPLACE_REF_BASE"
     r"|\w+_PATHSPECS|EXTERNAL_DIFF|DIFF_OPTS|ATTR_SOURCE|CONFIG)"
+)
+
+# Git's own words. A line that starts with `patch` may quote one.
+_NO_ROOM = re.compile(
+    rb"(?m)^(?:error|fatal): (?!patch ).*"
+    rb"(?:: No space left on device|: Disk quota exceeded|\. Out of diskspace)$"
+)
+_NO_MEMORY = re.compile(rb"(?m)^fatal: (?:Out of memory|mmap failed)")
+_DAMAGE = re.compile(
+    rb"(?m)^(?:error|fatal): (?:(?:packfile|index file|object file|loose object|packed object"
+    rb"|corrupt loose object|wrong index v\d file size in) .*"
+    rb"|file .* is far too short to be a packfile)"
 )
 
 
@@ -49,6 +64,8 @@ def git(
     done = subprocess.run(
         ["git", *arguments], input=stdin, capture_output=True, env=environment(env)
     )
+    if done.returncode:
+        _blame_the_machine(done.returncode, done.stderr)
     if done.returncode not in ok:
         raise _error(done.stderr)
     return done.stdout
@@ -68,8 +85,24 @@ def first_bytes(*arguments: str | Path, most: int) -> bytes:
             process.kill()
         elif process.wait():
             said.seek(0)
-            raise _error(said.read())
+            _blame_the_machine(process.returncode, words := said.read())
+            raise _error(words)
         return output
+
+
+def _blame_the_machine(status: int, said: bytes) -> None:
+    """Callers take a `GitError` for a verdict, as on a patch or a commit. These are none."""
+    if _NO_ROOM.search(said):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    if _NO_MEMORY.search(said):
+        raise MemoryError
+    if found := _DAMAGE.findall(said):
+        raise UserError(
+            f"a clone is damaged ({readable(found[-1])}); delete results/, and mend your clone or "
+            "delete the workflow's own under resources/cache"
+        )
+    if status < 0:
+        raise UserError(f"git was ended by signal {-status}, perhaps for want of memory; run again")
 
 
 def _error(said: bytes) -> GitError:

@@ -103,7 +103,9 @@ class Store:
     def read(self, blob: str) -> bytes:
         size = self._ask("contents", blob)
         assert self._reader.stdout
-        return self._reader.stdout.read(size + 1)[:-1]
+        if len(content := self._reader.stdout.read(size + 1)) <= size:
+            raise UserError(f"git stopped in the middle of {blob}; check the clone with `git fsck`")
+        return content[:-1]
 
     def size(self, blob: str) -> int:
         return self._ask("info", blob)
@@ -213,7 +215,7 @@ class Store:
         assert reader.stdout
         reader.stdin.write(f"{command} {blob}\n".encode())
         reader.stdin.flush()
-        return self._size(blob, reader.stdout.readline().split()[-1])
+        return self._size(blob, reader.stdout.readline().rpartition(b" ")[2].strip())
 
     def _size(self, blob: str, said: bytes) -> int:
         if not said.isdigit():

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from agentdebt.java.sources import Sources
 from agentdebt.java.touched import touched
 from agentdebt.mining.tasks import eligible
+from agentdebt.progress import counted
 from agentdebt.tables.table import Row
 
 NONE = "(none)"
@@ -19,7 +20,7 @@ _LABELS = {
 
 def stratify(sources: Sources, tasks: list[Row], issues: Iterable[Row]) -> Iterator[Row]:
     types = {issue["issue"]: issue_type(issue) for issue in issues}
-    for task in eligible(tasks):
+    for task in counted(eligible(tasks), "tasks classified"):
         yield {
             "issue": task["issue"],
             "type": types[task["issue"]],

@@ -15,8 +15,9 @@ from agentdebt.mining.releases import Timeline
 from agentdebt.mining.text import leaks
 from agentdebt.mining.traps import NO_JAVA, REPRODUCTION, REVERTED
 from agentdebt.notices import warn, warn_of
+from agentdebt.progress import counted
 from agentdebt.tables.table import Row
-from agentdebt.trackers.collect import TOO_LARGE
+from agentdebt.trackers.collect import TOO_LONG
 
 # Exclusions that the user can mend, as opposed to those that the method asks for.
 _BAD_INPUT = ("invalid_row", "issue_too_large", "missing_commit", "unappliable_fix")
@@ -40,7 +41,7 @@ def build_tasks(
 ) -> list[Row]:
     builder = _Builder(sources, linked, Timeline(sources.store, tags), cutoff)
     tasks = []
-    for issue in issues:
+    for issue in counted(issues, "issues examined"):
         try:
             task = builder.task(issue) | {"weight": 1.0}
         except ExcludedError as excluded:
@@ -77,7 +78,7 @@ class _Builder:
         if not is_fixed(issue):
             raise ExcludedError("not_fixed", f"closed as {issue['resolution']}")
         if issue["problem"]:
-            reason = "issue_too_large" if issue["problem"] == TOO_LARGE else "invalid_row"
+            reason = "issue_too_large" if issue["problem"] == TOO_LONG else "invalid_row"
             raise ExcludedError(reason, issue["problem"])
         if issue["patch"]:
             fix = self._from_patch(issue)

@@ -12,6 +12,7 @@ from agentdebt.rating.items import VIEW_ID, View
 from agentdebt.records import CSV_SUFFIXES, Record, read_records
 
 COLUMNS = ("case", "answer", "note")
+FORMAT = "1"  # A sheet without a column `format` has this one.
 
 
 def write_blank(views: Iterable[str], file: Path) -> None:
@@ -96,6 +97,8 @@ def _answered(file: Path, answers: Collection[str]) -> Iterator[tuple[str, str, 
                 f"{file}: a sheet needs the columns `case` and `answer`, and this one has "
                 f"{', '.join(row.columns)}; restore its first row"
             )
+        if row.word("format") not in (None, FORMAT):
+            raise UserError(f"{file} was written by a later agentdebt; upgrade this one")
         view, answer = (row.word("case") or "").lower(), row.word("answer")
         if not answer:
             continue

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from agentdebt.config.section import NAME
 from agentdebt.notices import UserError
+from agentdebt.progress import counted
 from agentdebt.tables.stages import REPORTED
 from agentdebt.tables.table import Row
 
 LONGEST_TEXT = 1_000_000  # characters; GitHub allows 65,536, and Jira by default 32,767
-TOO_LARGE = f"the issue's text has over {LONGEST_TEXT:,} characters; shorten it"
+TOO_LONG = f"the issue's text has over {LONGEST_TEXT:,} characters; shorten it"
 
 _LONGEST_KEY = 200  # It names files.
 
@@ -24,10 +25,10 @@ def write_issues(rows: Iterable[Row], source: str, output: str | Path) -> None:
     blank: Row = dict.fromkeys(REPORTED.columns) | {"labels": [], "place": source}
     skipped: Counter[str | None] = Counter()
     with closing(_Spool()) as spool:
-        for row in rows:
+        for row in counted(rows, "issues read"):
             issue = blank | row
             issue["problem"] = _problem(issue) or issue["problem"]
-            if issue["problem"] == TOO_LARGE:  # So that no later step holds the text.
+            if issue["problem"] == TOO_LONG:  # So that no later step holds the text.
                 issue |= dict.fromkeys(("title", "description", "edits"))
             if first := spool.find(issue["issue"]):
                 skipped[first["skipped"]] -= 1
@@ -68,7 +69,7 @@ def _problem(issue: Row) -> str | None:
     # An agent may be given the text as it was before an edit.
     earlier = (len(edit["before"] or "") for edit in issue["edits"] or ())
     if max([len(issue["title"] or "") + len(issue["description"] or ""), *earlier]) > LONGEST_TEXT:
-        return TOO_LARGE
+        return TOO_LONG
     if not re.fullmatch(NAME, issue["issue"]):
         return "an issue's key may hold only letters, digits and . _ ~ -; rename it"
     if len(issue["issue"]) > _LONGEST_KEY:

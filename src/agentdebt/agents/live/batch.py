@@ -20,6 +20,7 @@ from agentdebt.ledger.attempts import AttemptLedger
 from agentdebt.llm.client import Client, EndpointError
 from agentdebt.llm.probe import calls_the_tool, probe
 from agentdebt.llm.server import serving
+from agentdebt.progress import Count, counting
 
 _TASK_FAILED = 3  # an exit status: this attempt failed, yet others need not
 _MOST_IN_A_ROW = 10
@@ -40,8 +41,8 @@ def attempt_all(setup: Setup, name: str, wanted: Sequence[Wanted], at_once: int,
     setup.meter(name).check()  # before a server is loaded for nothing
     # Those that have failed before come last, lest they keep the others from ever starting.
     waiting = sorted(by_key.values(), key=lambda own: ledger.unfinished(own.key).exists())
-    with _with_server(setup, name, log) as ready:
-        _work_off(ready, name, deque(waiting), at_once)
+    with _with_server(setup, name, log) as ready, counting("attempts ended", len(waiting)) as count:
+        _work_off(ready, name, deque(waiting), at_once, count)
     if left := sum(key not in ledger for key in by_key):
         where = f"; its server's output is in {log}" if setup.live[name].serve else ""
         raise notices.UserError(
@@ -78,7 +79,7 @@ async def _require_tool_calls(setup: Setup, name: str) -> None:
         )
 
 
-def _work_off(setup: Setup, name: str, waiting: deque[Wanted], at_once: int) -> None:
+def _work_off(setup: Setup, name: str, waiting: deque[Wanted], at_once: int, count: Count) -> None:
     """A process each, so that a signal stops an attempt just as it stops a job of its own."""
     running: dict[object, BaseProcess] = {}
     failures = 0
@@ -91,6 +92,7 @@ def _work_off(setup: Setup, name: str, waiting: deque[Wanted], at_once: int) -> 
                 running[process.sentinel] = process
             for ended in map(running.pop, wait([own.sentinel for own in running.values()])):
                 ended.join()
+                count.done += 1
                 failures = failures + 1 if ended.exitcode else 0
                 if ended.exitcode not in (0, _TASK_FAILED) or failures == _MOST_IN_A_ROW:
                     waiting.clear()

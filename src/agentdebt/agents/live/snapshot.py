@@ -12,6 +12,7 @@ from agentdebt.config.prompt import Prompt
 from agentdebt.git.command import readable
 from agentdebt.git.store import Store
 from agentdebt.notices import UserError
+from agentdebt.progress import counted
 
 LISTING = "issues.txt"  # beside a project's snapshots
 
@@ -52,7 +53,7 @@ def write_snapshots(folder: Path, snapshots: Iterable[Snapshot]) -> None:
     for earlier in folder.glob("*.json"):
         earlier.unlink()
     issues = []
-    for snapshot in snapshots:
+    for snapshot in counted(snapshots, "snapshots taken"):
         snapshot.write(folder)
         digest = hashlib.sha256(snapshot.model_dump_json().encode()).hexdigest()[:16]
         issues.append(f"{snapshot.issue} {digest}\n")

@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from agentdebt.analyzers.facts import UNPARSABLE
 from agentdebt.git.command import ISOLATED, git
 from agentdebt.java.sources import Change, Source, Sources
 
@@ -41,7 +40,9 @@ class Files:
 
     def _parsable(self, files: Collection[Source]) -> frozenset[Source]:
         parsable = frozenset(f for f in files if self._sources.class_count(f.blob) is not None)
-        self.unparsable |= {file: UNPARSABLE for file in files if file not in parsable}
+        self.unparsable |= {
+            f: self._sources.why_unparsable(f.blob) for f in files if f not in parsable
+        }
         return parsable
 
 
