@@ -107,7 +107,7 @@ def numbers(repository):
     with sources.store as store:
         (task,) = build_tasks(sources, reported, find_links(sources, reported), [], None)
         pair = task["base"], task["human_tree"]
-        tree = apply_patch(store, task["base_tree"], exact_patch(store, *pair)).tree
+        tree = apply_patch(store, task["base_tree"], b"".join(exact_patch(store, *pair))).tree
         found = assess(sources, [(task, Attempt(tree))], beside_human=True)
         add_unit_tests(sources, [task], found.patches)
         added = measure_added(sources, task | found.patches[0], metrics_of("diff"))
@@ -222,7 +222,7 @@ def test_field_refuses_a_clone_that_lacks_history(repository, tmp_path, option, 
 def test_a_text_patch_that_quotes_a_latin_1_letter_is_unappliable(repository):
     shop(repository, encode=lambda text: text.encode("latin-1"))
     store = repository.store()
-    patch = exact_patch(store, "HEAD~3", "HEAD~2").decode("latin-1").encode()
+    patch = b"".join(exact_patch(store, "HEAD~3", "HEAD~2")).decode("latin-1").encode()
     with pytest.raises(UnappliableError, match="does not apply"):
         apply_patch(store, "HEAD~3", patch)
 
@@ -356,7 +356,7 @@ def test_a_patch_past_the_limit_is_recorded_and_a_paid_one_kept(repository, tmp_
     with ledger.claim("ab") as folder:
         for name in (TRANSCRIPT, OUTPUT):
             (folder / name).touch()
-        ledger.add("ab", dict.fromkeys(LIVE) | {"key": "ab", "cost": 2.5}, text.encode())
+        ledger.add("ab", dict.fromkeys(LIVE) | {"key": "ab", "cost": 2.5}, [text.encode()])
     live = live_attempt(sources.store, task, ledger, "ab")
     assert live[:3] == recorded[:3] == (None, "missing", "too_large: the patch is over 50 MB")
     assert live.live["cost"] == 2.5

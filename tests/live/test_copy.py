@@ -116,7 +116,7 @@ def test_any_change_gives_the_tree_that_git_would_commit(repository, tmp_path, s
     tree = copy.collect().tree
     repository.git("--work-tree", folder, "add", "--all")
     assert tree == repository.git("write-tree").strip() != base
-    assert apply_exactly(store, base, exact_patch(store, base, tree)) == tree
+    assert apply_exactly(store, base, b"".join(exact_patch(store, base, tree))) == tree
 
 
 def test_a_tree_cannot_write_outside_the_copy(repository, tmp_path):

@@ -21,9 +21,14 @@ from agentdebt.review.service.queue import Queue
 from agentdebt.synthetic.endpoint import serve
 
 
-@pytest.fixture(params=SAMPLES, ids=lambda sample: sample.name, autouse=True)
-def folder(request, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(request.param, tmp_path / "study"))
+@pytest.fixture(params=SAMPLES, ids=lambda sample: sample.name)
+def sample(request):
+    return request.param
+
+
+@pytest.fixture(autouse=True)
+def folder(sample, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(sample, tmp_path / "study"))
     return tmp_path / "study"
 
 
@@ -36,7 +41,7 @@ def address(monkeypatch):
     assert endpoint.requests == []
 
 
-def test_a_study_finds_its_attempts_facts_and_labels(folder, address):
+def test_a_study_finds_its_attempts_facts_and_labels(sample, folder, address):
     write_clone()
     study = folder / "study.yaml"
     study.write_text(study.read_text().replace(ADDRESS, address))
@@ -49,23 +54,15 @@ def test_a_study_finds_its_attempts_facts_and_labels(folder, address):
         pd.read_parquet("results/audit/labels.parquet")[labels.columns], labels
     )
 
+    if sample == SAMPLES[-1]:  # An analyzer's new version leaves an earlier one's facts unused.
+        kept, now = ({f.name for f in top.glob("*/cache/facts/*/*/*")} for top in (sample, folder))
+        assert kept == now != set()
     # If these differ, an analyzer's facts have changed, and its `version` has not.
     metrics = Path("results/projects/p/metrics/syntax/m.parquet")
     from_the_sample = metrics.read_bytes()
     shutil.rmtree("resources/cache/facts")
     run(folder, study, metrics, "--force")
     assert metrics.read_bytes() == from_the_sample
-
-
-def test_the_newest_samples_facts_are_used(folder):
-    shutil.rmtree(folder / "resources")
-    shutil.copytree(SAMPLES[-1] / "resources", folder / "resources")
-    before = set(folder.glob("resources/cache/facts/*/*/*"))
-    write_clone()
-    run(
-        folder, "study.yaml", "results/projects/p/metrics/syntax/m.parquet", "--config", "pay=never"
-    )
-    assert set(folder.glob("resources/cache/facts/*/*/*")) == before
 
 
 def test_the_ledgers_answers_pages_and_total(address):

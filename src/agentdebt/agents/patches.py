@@ -63,7 +63,7 @@ def recorded_attempt(store: Store, task: Row, predictions: Mapping[str, Row]) ->
 
 
 def live_attempt(store: Store, task: Row, ledger: AttemptLedger, key: str) -> Attempt:
-    summary, patch = ledger.summary(key), ledger.read(key, PATCH)
+    summary, patch = ledger.summary(key), ledger.read(key, PATCH, most=LARGEST_PATCH)
     live = {name: summary[name] for name in LIVE}
     if len(patch) > LARGEST_PATCH:
         return _too_large(task, _OVER_THE_LIMIT)._replace(live=live)

@@ -4,7 +4,7 @@ A member for each attempt would make the archive's own directory too large for m
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from zipfile import ZIP_STORED, BadZipFile, ZipFile
 
@@ -46,9 +46,9 @@ class ArchivedAttempts(AttemptLedger):
     def file(self, key: str) -> Path:
         return self._file / self._issues[key]
 
-    def read(self, key: str, name: str) -> bytes:
+    def _pieces(self, key: str, name: str) -> Iterator[bytes]:
         try:
-            return self._zip.read(f"{self._issues[key]}/{name}")
+            yield self._zip.read(f"{self._issues[key]}/{name}")
         except (KeyError, BadZipFile) as error:
             raise UserError(f"{self._file} cannot be used: {error}") from None
 

@@ -11,7 +11,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
-from agentdebt.git.command import GitError, readable
+from agentdebt.git.command import GitError, readable, streamed
 from agentdebt.git.limits import LARGEST_PATCH
 from agentdebt.git.store import Store
 
@@ -65,9 +65,9 @@ def apply_patch(store: Store, base: str, patch: bytes) -> Applied:
         return Applied(write_tree(store, index), forgiven)
 
 
-def exact_patch(store: Store, old: str, new: str) -> bytes:
-    """A patch from which `apply_exactly` makes the very same tree."""
-    return store.git("diff-tree", "-r", "--patch", "--binary", "--full-index", old, new)
+def exact_patch(store: Store, old: str, new: str) -> Iterator[bytes]:
+    """In pieces, a patch from which `apply_exactly` makes the very same tree."""
+    return streamed("-C", store.path, "diff-tree", "-r", "-p", "--binary", "--full-index", old, new)
 
 
 def apply_exactly(store: Store, base: str, patch: bytes) -> str:

@@ -5,7 +5,11 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Generator, Mapping
+from contextlib import closing
+from functools import partial
+from io import BytesIO
+from itertools import islice
 from pathlib import Path
 
 from agentdebt.notices import UserError
@@ -31,6 +35,7 @@ _NOT_INHERITED = re.compile(
     r"|\w+_PATHSPECS|EXTERNAL_DIFF|DIFF_OPTS|ATTR_SOURCE|CONFIG)"
 )
 
+_PIECE = 1 << 16
 # Git's own words. A line that starts with `patch` may quote one.
 _NO_ROOM = re.compile(
     rb"(?m)^(?:error|fatal): (?!patch ).*"
@@ -71,8 +76,8 @@ def git(
     return done.stdout
 
 
-def first_bytes(*arguments: str | Path, most: int) -> bytes:
-    """Of the output. Git is stopped there."""
+def streamed(*arguments: str | Path) -> Generator[bytes, None, None]:
+    """The output, in pieces. Closing this stops git."""
     with (
         tempfile.TemporaryFile() as said,
         subprocess.Popen(
@@ -80,14 +85,22 @@ def first_bytes(*arguments: str | Path, most: int) -> bytes:
         ) as process,
     ):
         assert process.stdout
-        output = process.stdout.read(most)
-        if len(output) == most:
+        try:
+            yield from iter(partial(process.stdout.read, _PIECE), b"")
+            status = process.wait()
+        finally:
             process.kill()
-        elif process.wait():
+        if status:
             said.seek(0)
-            _blame_the_machine(process.returncode, words := said.read())
+            _blame_the_machine(status, words := said.read())
             raise _error(words)
-        return output
+
+
+def first_bytes(*arguments: str | Path, most: int) -> bytes:
+    with closing(streamed(*arguments)) as pieces, BytesIO() as output:
+        output.writelines(islice(pieces, most // _PIECE + 1))
+        output.truncate(most)
+        return output.getvalue()
 
 
 def _blame_the_machine(status: int, said: bytes) -> None:

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -17,6 +19,8 @@ SUMMARY = "attempt.json"
 PATCH = "patch.diff"
 TRANSCRIPT = "transcript.jsonl"
 OUTPUT = "output.log"
+
+_PIECE = 1 << 20
 
 
 def key_of(terms: Mapping[str, Any]) -> str:
@@ -43,18 +47,16 @@ class AttemptLedger:
     def summary(self, key: str) -> dict[str, Any]:
         return understood(json.loads(self.read(key, SUMMARY)), self.file(key))
 
-    def read(self, key: str, name: str) -> bytes:
-        try:
-            with ZipFile(self.file(key)) as entry:
-                return entry.read(name)
-        except Exception:  # What a damaged zip raises depends on which byte it is.
-            remedy = "move it away and delete results/ to pay for that attempt again"
-            raise damaged(self.file(key), remedy) from None
+    def read(self, key: str, name: str, most: int | None = None) -> bytes:
+        """With `most`, it may stop soon after that many bytes."""
+        pieces = self._pieces(key, name)
+        return b"".join(pieces if most is None else islice(pieces, most // _PIECE + 1))
 
     def copy_out(self, key: str, folder: Path, names: Mapping[str, str]) -> None:
         """Its files, under the `names` that its project, issue and model have today."""
         for name in (PATCH, TRANSCRIPT, OUTPUT):
-            (folder / name).write_bytes(self.read(key, name))
+            with (folder / name).open("wb") as copy:
+                copy.writelines(self._pieces(key, name))
         (folder / SUMMARY).write_text(json.dumps(self.summary(key) | dict(names), indent=2))
 
     @contextmanager
@@ -69,7 +71,7 @@ class AttemptLedger:
                 shutil.rmtree(folder, ignore_errors=True)
                 lock.unlink(missing_ok=True)
 
-    def add(self, key: str, summary: Mapping[str, Any], patch: bytes) -> None:
+    def add(self, key: str, summary: Mapping[str, Any], patch: Iterable[bytes]) -> None:
         """Under a claim, whose folder holds the transcript and the agent's output."""
         folder = self.unfinished(key)
         with (
@@ -77,6 +79,15 @@ class AttemptLedger:
             ZipFile(stream, "w", ZIP_DEFLATED) as entry,
         ):
             entry.writestr(SUMMARY, json.dumps(stamped({"key": key, **summary})))
-            entry.writestr(PATCH, patch)
+            with entry.open(PATCH, "w", force_zip64=True) as member:
+                member.writelines(patch)
             entry.write(folder / TRANSCRIPT, TRANSCRIPT)
             entry.write(folder / OUTPUT, OUTPUT)
+
+    def _pieces(self, key: str, name: str) -> Iterator[bytes]:
+        try:
+            with ZipFile(self.file(key)) as entry, entry.open(name) as stream:
+                yield from iter(partial(stream.read, _PIECE), b"")
+        except Exception:  # What a damaged zip raises depends on which byte it is.
+            remedy = "move it away and delete results/ to pay for that attempt again"
+            raise damaged(self.file(key), remedy) from None
