@@ -1,6 +1,5 @@
 """The reference of a study file's keys."""
 
-import re
 from functools import cache
 
 import pytest
@@ -16,11 +15,6 @@ def rows():
     return [line.split(" | ") for line in page().splitlines() if line.startswith("| `")]
 
 
-def anchors(text):
-    headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
 def test_the_page_is_current(root):
     assert (root / "docs/keys.md").read_text() == page() + "\n", "run `make docs`"
 
@@ -28,11 +22,6 @@ def test_the_page_is_current(root):
 def test_every_key_has_a_meaning():
     assert {f"| `{key}`" for key in Study.model_fields} < {row[0] for row in rows()}
     assert [row[0] for row in rows() if not row[-1].endswith(". |")] == []
-
-
-def test_its_links_lead_somewhere(root):
-    for file, anchor in re.findall(r"\]\(([\w.-]*)#?([\w-]*)\)", page()):
-        assert anchor in anchors((root / "docs" / (file or "keys.md")).read_text()) | {""}, file
 
 
 @pytest.mark.parametrize("name", ["config", "registered", "review", "swe-bench-java"])

@@ -17,7 +17,7 @@ import yaml
 from archives import forge, members_of
 from repositories import Repository
 from scripted_studies import MAIN, java, scripted_model, write_project
-from studies import run
+from studies import command, run
 
 from agentdebt.analyzers.report import Reading, Report
 from agentdebt.analyzers.scanners.runner import Runner
@@ -90,6 +90,7 @@ def _run_study(address):
             }
         )
     )
+    assert command("agentdebt", ".", "freeze", "study.yaml").returncode == 0
     run(".", "study.yaml", "results/audit/handouts/first.csv")
     Path("labels").mkdir()
     for rater in ("first", "second"):

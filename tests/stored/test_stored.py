@@ -45,7 +45,13 @@ def test_a_study_finds_its_attempts_facts_and_labels(sample, folder, address):
     write_clone()
     study = folder / "study.yaml"
     study.write_text(study.read_text().replace(ADDRESS, address))
-    run(folder, study, "results/tables/attempts.csv", "results/audit/labels.parquet")
+    run(
+        folder,
+        study,
+        "results/tables/attempts.csv",
+        "results/tables/protocol.csv",
+        "results/audit/labels.parquet",
+    )
     assert table(folder, "attempts")[["status", "requests"]].to_numpy().tolist() == [["applied", 1]]
     with ZipFile("replication.zip").open("results/audit/labels.parquet") as then:
         labels = pd.read_parquet(then)[["case", "rater", "label"]]

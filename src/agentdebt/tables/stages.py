@@ -229,7 +229,7 @@ UNPARSABLE = Table(
     values={
         "reason": text("`broken_by_patch`, `new_and_unparsable` or `unparsable_in_base`."),
         "detail": text(
-            "`unparsable`; or past [a limit](method.md#limits), `too_large` or `too_deep`."
+            "`unparsable`; or past [a limit](limits.md#sizes-of-code), `too_large` or `too_deep`."
         ),
     },
 )
