@@ -18,4 +18,4 @@ synthetic = any(row["synthetic"] for row in REPOSITORIES.rows(given.repositories
 with job(snakemake):
     cases = draw_cases(PULL_REQUESTS.rows(given.pull_requests), given.changes, settings)
     labels = rate(cases, map(Path, given.sheets), settings, Path(output[0]).parent, synthetic)
-    PAIR_LABELS.write(label_rows(cases, labels, settings.raters), output.labels)
+    PAIR_LABELS.write(label_rows(cases, labels), output.labels)

@@ -213,7 +213,9 @@ def test_only_the_failures_are_asked_again(judge, endpoint, warnings):
     replies = iter([verdict(), say("{", "length"), say("Fine.")])
     endpoint.script = lambda _: next(replies, verdict())
     judge(*several(3), at_once=1)
-    assert warnings() == ["warning: of 3 verdicts, some are missing: 1 cut_off, 1 malformed"]
+    assert warnings() == [
+        "warning: the judge of the pairs: of 3 answers, some are missing: 1 cut_off, 1 malformed"
+    ]
     judge(*several(3), output=9000)
     assert len(endpoint.requests) == 4
     assert all(row["state"] for row in judge(*several(3), pay="again").values())

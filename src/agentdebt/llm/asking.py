@@ -1,7 +1,8 @@
 """Single requests to a model, each paid for once and within the budget."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain
@@ -15,7 +16,7 @@ from agentdebt.ledger.spending import Spending
 from agentdebt.llm.client import Client, EndpointError
 from agentdebt.llm.meter import Meter
 from agentdebt.llm.reply import Json, Reply
-from agentdebt.notices import UserError
+from agentdebt.notices import UserError, warn
 
 _SYSTEM = "the instructions"
 _MOST_FAILURES = 5  # in a row; more are the endpoint's doing
@@ -34,6 +35,13 @@ class Answer(NamedTuple):
     text: str = ""
     # `malformed`, `timed_out`, `too_long`, `cut_off`, `filtered` or `not_asked`
     failure: str | None = None
+
+
+def warn_of_failures(failures: Sequence[str | None], whose: str) -> None:
+    """`failures` has each answer's."""
+    if counts := Counter(filter(None, failures)):
+        failed = ", ".join(f"{count} {failure}" for failure, count in counts.items())
+        warn(f"{whose}: of {len(failures)} answers, some are missing: {failed}")
 
 
 @dataclass

@@ -43,7 +43,10 @@ def hand_out_and_read(
     folder: Path,
     synthetic: bool,
 ) -> Labels:
-    """For items with one view each. Adjudication gets those on which the raters differ."""
+    """For items with one view each. Adjudication gets those on which the raters differ.
+
+    The labels are by `rater-1` and so on, so that no table holds a rater's name.
+    """
     views = {item: View(item, item, {own: own for own in question.answers}) for item in bodies}
     labels = read_sheets(sheets, settings.raters, question.answers, views)
     for rater in settings.raters:
@@ -52,4 +55,5 @@ def hand_out_and_read(
         i: b for i, b in bodies.items() if verdict(i, labels, settings.raters).raters_differ
     }
     hand_out(question, ADJUDICATION, disputed, folder, settings.seed, synthetic)
-    return labels
+    numbered = {f"rater-{n}": labels[rater] for n, rater in enumerate(settings.raters, 1)}
+    return numbered | {ADJUDICATION: labels[ADJUDICATION]}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from agentdebt.config.samples import Sample, Size
-from agentdebt.stats.sampling import Unit, cochran_size, draw_order
+from agentdebt.stats.sampling import Unit, draw_sample
 from agentdebt.tables.columns import NOT_SAMPLED
 from agentdebt.tables.table import Row
 
@@ -62,8 +62,7 @@ def in_issue_sample(rows: pd.DataFrame, tasks: pd.DataFrame) -> pd.DataFrame:
 
 def _draw(units: list[Unit], wanted: Size, seed: int) -> dict[Unit, float]:
     """Each drawn unit, with the number of units that it stands for."""
-    size = wanted.size or cochran_size(len(units), wanted.confidence, wanted.margin)
-    drawn = draw_order(units, seed)[:size]
+    drawn = draw_sample(units, wanted, seed)
     return {unit: len(units) / len(drawn) for unit in drawn}
 
 

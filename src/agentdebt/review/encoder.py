@@ -17,8 +17,6 @@ from agentdebt.notices import UserError
 from agentdebt.progress import counted
 from agentdebt.review.comment import Comment, Vector
 
-DIMENSIONS = 384
-
 _MODEL, _REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 _FILES = {
     "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",

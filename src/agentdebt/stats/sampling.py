@@ -7,8 +7,15 @@ from itertools import accumulate, groupby
 from statistics import NormalDist
 from typing import Any
 
+from agentdebt.config.samples import Size
+
 # A unit's strata, the coarsest first, and last what tells it from the others in them.
 Unit = tuple[Any, ...]
+
+
+def draw_sample(units: Sequence[Unit], wanted: Size, seed: int) -> list[Unit]:
+    size = wanted.size or cochran_size(len(units), wanted.confidence, wanted.margin)
+    return draw_order(units, seed)[:size]
 
 
 def cochran_size(population: int, confidence: float, margin: float) -> int:

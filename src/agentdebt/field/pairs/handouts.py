@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from agentdebt.analyzers.pairs.change import Change
 from agentdebt.config.field import HUMAN, UNLABELLED
-from agentdebt.config.samples import ADJUDICATION, Audit
+from agentdebt.config.samples import Audit
 from agentdebt.field.pairs.reading import Key, kept
 from agentdebt.notices import warn
 from agentdebt.pages.diffs import Diff, ShownFile, lines_of
@@ -16,7 +16,7 @@ from agentdebt.pages.render import render
 from agentdebt.rating.consensus import Labels
 from agentdebt.rating.items import Question, item_id
 from agentdebt.rating.page import hand_out_and_read
-from agentdebt.stats.sampling import cochran_size, draw_order
+from agentdebt.stats.sampling import draw_sample
 from agentdebt.tables.pairs import BUILD_ONLY, MATCHED, NOT_APPLICABLE, PAIRS, VERIFY_ONLY
 from agentdebt.tables.table import Row
 
@@ -49,9 +49,8 @@ def draw_cases(pulls: list[Row], changes: Sequence[str], settings: Audit) -> lis
     """From the matched pull requests, half of each side, whatever any instrument says of them."""
     sides = {Key.of(p): p["cohort"] in (HUMAN, UNLABELLED) for p in pulls if p["match_id"]}
     units = {(sides[key], key.name): key for key, _ in kept(changes) if key in sides}
-    size = settings.size or cochran_size(len(units), settings.confidence, settings.margin)
-    drawn = {units[unit] for unit in draw_order(list(units), settings.seed)[:size]}
-    if len(drawn) < size:
+    drawn = {units[unit] for unit in draw_sample(list(units), settings, settings.seed)}
+    if (size := settings.size) and len(drawn) < size:
         warn(f"only {len(drawn)} pull requests have a partner, and `calibration` asks for {size}")
     return [Case(key, pair, own) for key, own in kept(changes) if key in drawn for pair in PAIRS]
 
@@ -64,12 +63,10 @@ def rate(
     return hand_out_and_read(QUESTION, bodies, sheets, settings, folder, synthetic)
 
 
-def label_rows(cases: list[Case], labels: Labels, raters: Sequence[str]) -> Iterator[Row]:
-    """No table holds a rater's name."""
-    names = {name: f"rater-{n}" for n, name in enumerate(raters, 1)} | {ADJUDICATION: ADJUDICATION}
+def label_rows(cases: list[Case], labels: Labels) -> Iterator[Row]:
     for case in cases:
         about = case.key._asdict() | {"pair": case.pair, "case": case.id}
-        yield from (about | {"rater": names[r], "label": labels[r].get(case.id)} for r in names)
+        yield from (about | {"rater": r, "label": labels[r].get(case.id)} for r in labels)
 
 
 def _body(case: Case) -> Markup:

@@ -1,14 +1,12 @@
 """The judge's verdicts on the study's pull requests."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from agentdebt.analyzers.pairs.change import Change
 from agentdebt.analyzers.pairs.judge import is_truncated, read_verdict, request_for
 from agentdebt.config.field import NOT_COMPARED
 from agentdebt.field.pairs.reading import Key, kept
-from agentdebt.llm.asking import Answer, Asker, Question
-from agentdebt.notices import warn
+from agentdebt.llm.asking import Answer, Asker, Question, warn_of_failures
 from agentdebt.tables.pairs import JUDGED
 from agentdebt.tables.table import Row
 
@@ -29,14 +27,13 @@ def verdicts(
                 yield key, change, Question(key.name, request_for(change), repetition)
 
     asker.ask(lambda: (question for _, _, question in cases()))
-    failures = Counter[str | None]()
+    failures = []
     for key, change, question in cases():
         about = key._asdict() | {"repetition": question.repetition}
-        failures[(answer := asker.answer(question)).failure] += 1
+        failures.append((answer := asker.answer(question)).failure)
         own = rows_of(change, answer)
         yield from (about | {"pair": pair} | row for pair, row in own.items())
-    if failed := [f"{count} {failure}" for failure, count in failures.items() if failure]:
-        warn(f"of {failures.total()} verdicts, some are missing: {', '.join(failed)}")
+    warn_of_failures(failures, "the judge of the pairs")
 
 
 def rows_of(change: Change, answer: Answer) -> dict[str, Row]:

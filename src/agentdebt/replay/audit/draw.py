@@ -11,7 +11,7 @@ from agentdebt.config.samples import Size
 from agentdebt.config.schema import HUMAN
 from agentdebt.mining.strata import issue_type
 from agentdebt.rating.items import item_id
-from agentdebt.stats.sampling import Unit, cochran_size, draw_order
+from agentdebt.stats.sampling import Unit, draw_sample
 from agentdebt.tables.audit import TOTALS
 from agentdebt.tables.stages import ISSUES, PATCHES, SCORES
 from agentdebt.tables.table import Row
@@ -32,8 +32,7 @@ def draw(
         divergent, sums = _survey(results, name, models)
         units += divergent
         totals += sums
-    size = wanted.size or cochran_size(len(units), wanted.confidence, wanted.margin)
-    drawn = sorted(draw_order(units, seed)[:size])
+    drawn = sorted(draw_sample(units, wanted, seed))
     sample: list[Row] = []
     for name, own in groupby(drawn, lambda unit: unit[0]):
         cases = [(kind, level, *key.split("/")) for _, kind, level, key in own]

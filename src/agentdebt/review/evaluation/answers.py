@@ -1,11 +1,9 @@
 """A model's comments on the test cases."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from agentdebt.config.review import Prompted
-from agentdebt.llm.asking import Asker, Question
-from agentdebt.notices import warn
+from agentdebt.llm.asking import Asker, Question, warn_of_failures
 from agentdebt.review.comment import Comment, plain
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.index import Neighbour
@@ -31,11 +29,5 @@ def generate(cases: Sequence[Row], k: int, asker: Asker, encoder: Encoder) -> li
             row |= {"text": remark.comment.strip(), "category": remark.category}
             one, other = (encoder.embed(plain(own["text"])) for own in (row, case))
             row["cosine"] = float(one @ other)
-    warn_of_failures(rows, f"{asker.model.model} with k = {k}")
+    warn_of_failures([row["failure"] for row in rows], f"{asker.model.model} with k = {k}")
     return rows
-
-
-def warn_of_failures(rows: Sequence[Row], whose: str) -> None:
-    if counts := Counter(row["failure"] for row in rows if row.get("failure")):
-        failed = ", ".join(f"{count} {failure}" for failure, count in counts.items())
-        warn(f"{whose}: of {len(rows)} answers, some are missing: {failed}")

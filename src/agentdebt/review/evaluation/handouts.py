@@ -5,7 +5,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from agentdebt.config.samples import ADJUDICATION, Audit
+from agentdebt.config.samples import Audit
 from agentdebt.notices import warn
 from agentdebt.pages.diffs import MOST_LINES_OF_A_FILE, FileDiff, excerpt, lines_of
 from agentdebt.pages.render import render
@@ -13,7 +13,7 @@ from agentdebt.rating.items import Question, item_id
 from agentdebt.rating.page import hand_out_and_read
 from agentdebt.rating.sheets import files_in
 from agentdebt.review.evaluation.rubric import RUBRIC
-from agentdebt.stats.sampling import cochran_size, draw_order
+from agentdebt.stats.sampling import draw_sample
 from agentdebt.tables.table import Row
 
 _BLIND = "Which model wrote it is hidden, and so is the judge's score."
@@ -41,29 +41,27 @@ def draw(cases: Mapping[str, Row], answers: Iterable[Row], settings: Audit) -> l
         for own in answers
         if own["text"] is not None
     }
-    size = settings.size or cochran_size(len(units), settings.confidence, settings.margin)
-    if len(units) < size:
+    if (size := settings.size) and len(units) < size:
         warn(f"the models wrote only {len(units)} comments, and `calibration` asks for {size}")
-    drawn = (units[unit] for unit in draw_order(list(units), settings.seed)[:size])
+    drawn = (units[unit] for unit in draw_sample(list(units), settings, settings.seed))
     return [own | {"case": item_id(own["id"], own["text"])} for own in drawn]
 
 
 def rate(
     cases: Mapping[str, Row], drawn: Sequence[Row], settings: Audit, folder: Path, synthetic: bool
 ) -> Iterator[Row]:
-    """Write each rater's pages and blank sheets, and read the filled ones. No row has a name."""
+    """Write each rater's pages and blank sheets, and read the filled ones."""
     for stray in (file for file in files_in(settings.labels) if file.name not in _QUESTIONS):
         warn(f"{stray} is not read; sheets go into the folders {' and '.join(_QUESTIONS)} there")
     bodies = {own["case"]: _body(cases[own["id"]], own["text"]) for own in drawn}
-    names = {name: f"rater-{n}" for n, name in enumerate(settings.raters, 1)}
     for name, question in _QUESTIONS.items():
         sheets = files_in(settings.labels / name)
         labels = hand_out_and_read(question, bodies, sheets, settings, folder / name, synthetic)
         values = {answer: value for value, answer in enumerate(question.answers)}
-        for rater, shown in (names | {ADJUDICATION: ADJUDICATION}).items():
+        for rater, given in labels.items():
             for own in drawn:
-                value = values.get(labels[rater].get(own["case"], ""))
-                yield own | {"question": name, "rater": shown, "value": value}
+                value = values.get(given.get(own["case"], ""))
+                yield own | {"question": name, "rater": rater, "value": value}
 
 
 def _body(case: Row, candidate: str) -> Markup:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from agentdebt.config.review import Prompted
-from agentdebt.llm.asking import Asker, Question
+from agentdebt.llm.asking import Asker, Question, warn_of_failures
 from agentdebt.llm.reply import Json
-from agentdebt.review.evaluation.answers import warn_of_failures
 from agentdebt.review.evaluation.rubric import SCALE
 from agentdebt.review.prompt import Part, Strict, fit, read, request_for, room_in
 from agentdebt.tables.table import Row
@@ -61,5 +60,5 @@ def judge(cases: Sequence[Row], answers: Sequence[Row], author: str, asker: Aske
         text, failure = asker.answer(question)
         verdict = None if failure else read(Verdict, text)
         rows.append({"id": name, "failure": failure} | (verdict.model_dump() if verdict else {}))
-    warn_of_failures(rows, f"the judge of {author}")
+    warn_of_failures([row.get("failure") for row in rows], f"the judge of {author}")
     return rows
