@@ -20,7 +20,7 @@ with job(snakemake):
         c | verdict(c["case"], labels, params.raters)._asdict() for c in DRAWN.rows(given.drawn)
     ]
     pairs = (
-        {"rater": one, "other": other}
+        {"rater": one, "against": other}
         | agreement(labels[one], labels[other], params.alpha)._asdict()
         for one, other in combinations(params.raters, 2)
     )

@@ -85,8 +85,10 @@ def test_the_correction_on_paper():
     rows = corrected(own + census, totals(10, 8), totals(2, 1.5, model="n"))
     # 1.5 of the sample's 4 lost points come back, and so 3 of all 8.
     assert (rows["m"]["f1"], rows["m"]["corrected"]) == pytest.approx((10 / 20, 13 / 20))
-    assert 11.5 / 20 <= rows["m"]["low"] < 13 / 20 < rows["m"]["high"] <= 16 / 20
-    ends = [rows["n"][name] for name in ("low", "corrected", "high")]
+    assert (
+        11.5 / 20 <= rows["m"]["corrected_low"] < 13 / 20 < rows["m"]["corrected_high"] <= 16 / 20
+    )
+    ends = [rows["n"][name] for name in ("corrected_low", "corrected", "corrected_high")]
     assert ends == pytest.approx([17 / 20, 17 / 20, 18 / 20])
     assert rows["(all)"]["corrected"] == pytest.approx((26.5 + 9.5 * 2 / 5.5) / 40)
     assert [rows["(all)"][n] for n in ("labelled", "alternatives", "unclear")] == [7, 3, 2]

@@ -62,7 +62,7 @@ def test_scores_by_level_and_scope(score):
 def test_no_change_is_a_miss_without_a_precision(score, agent):
     row = score(java(A, f=1, g=0), agent)["registered", "all", "method"]
     assert (row["recall"], row["f1"], row["precision"], row["mcc"]) == (0, 0, None, None)
-    assert row["undefined"] == "empty_prediction"
+    assert row["missing"] == "empty_prediction"
 
 
 def test_a_missing_prediction_is_not_a_miss(score):
@@ -71,7 +71,7 @@ def test_a_missing_prediction_is_not_a_miss(score):
 
 def test_nothing_is_scored_against_an_empty_reference(score):
     row = score(java(T, t=1), java(A, f=1, g=0))["registered", "production", "method"]
-    assert (row["f1"], row["accuracy"], row["undefined"]) == (None, None, "empty_reference")
+    assert (row["f1"], row["accuracy"], row["missing"]) == (None, None, "empty_reference")
 
 
 def test_a_broken_file_is_dropped_from_both_or_scored_by_its_lines(score):
@@ -96,4 +96,4 @@ def test_the_search_is_scored_like_a_model_in_each_scope_even_without_a_predicti
 def test_a_search_that_finds_nothing_is_a_miss(score):
     rows = score(java(A, f=1, g=0), {}, "nothing matches", of="(bm25)")
     row = rows["registered", "all", "method"]
-    assert (row["f1"], row["precision"], row["undefined"]) == (0, None, "empty_prediction")
+    assert (row["f1"], row["precision"], row["missing"]) == (0, None, "empty_prediction")

@@ -168,7 +168,9 @@ def test_kappa_of_the_agreement_study_in_the_manual_of_sas_proc_freq():
     one, other = zip(*pairs, strict=True)
     expected = (88, 45 / 88, 0.3449, 0.2030, 0.4868, None)
     assert between(one, [*other, 3]) == pytest.approx(expected, abs=5e-5)
-    assert between(one, other, alpha=0.01).low == pytest.approx(0.3449 - 2.576 * 0.0724, abs=2e-4)
+    assert between(one, other, alpha=0.01).kappa_low == pytest.approx(
+        0.3449 - 2.576 * 0.0724, abs=2e-4
+    )
 
 
 @pytest.mark.parametrize(
@@ -183,5 +185,5 @@ def test_kappa_of_the_agreement_study_in_the_manual_of_sas_proc_freq():
 )
 def test_what_is_undefined_has_a_reason(one, other, kappa, reason):
     found = between(one, other)
-    assert (found.kappa, found.low, found.high) == pytest.approx((kappa, None, None))
+    assert (found.kappa, found.kappa_low, found.kappa_high) == pytest.approx((kappa, None, None))
     assert reason in found.missing

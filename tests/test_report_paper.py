@@ -41,7 +41,7 @@ def write(folder):
             for model, at in product(("human", MODEL), range(3))
         ],
         audit=[{"status": "unrated"}],
-        agreement=[{"rater": AWKWARD, "other": "*", "n": 0}],
+        agreement=[{"rater": AWKWARD, "against": "*", "n": 0}],
         protocol=[frozen | {"item": AWKWARD, "frozen": f"two\n\nlines {AWKWARD}", "value": "@x"}],
     )
 

@@ -140,9 +140,10 @@ def test_the_audit_tells_what_is_unrated_and_why_a_correction_is_missing(tmp_pat
         audit=[
             {"issue": str(at), "status": s} for at, s in enumerate(["agreed"] * 3 + ["unrated"])
         ],
-        agreement=[{"rater": "x", "other": "y", "n": 3, "agreement": 1, "missing": "one label"}],
+        agreement=[{"rater": "x", "against": "y", "n": 3, "agreement": 1, "missing": "one label"}],
         corrected=[
-            counts | {"level": "class", "corrected": 0.6, "low": 0.55, "high": 0.7},
+            counts
+            | {"level": "class", "corrected": 0.6, "corrected_low": 0.55, "corrected_high": 0.7},
             counts | {"level": "method", "missing": "1 unrated of 2 sampled cases"},
         ],
     )

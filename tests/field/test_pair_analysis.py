@@ -15,7 +15,7 @@ M, B, N = "matched", "build_only", "not_applicable"
 
 def analysis_of(*sides, repositories=1, pair="module"):
     """A side lists each one's state, linked issue, tests and band. Partners share a place."""
-    names = "rule_state", "linked_issue", "ships_tests", "band"
+    names = "rule_state", "linked_issue", "ships_test", "band"
     rows = [
         dict(zip(names, own, strict=True))
         | {"cohort": cohort, "match_id": at + 1, "repository": str(at % repositories), "pair": pair}
@@ -36,7 +36,7 @@ def by(name, rows):
 def test_the_papers_discordant_counts_give_its_p_value():
     agents = some(168, 114) + some(300, 200) + some(40, 0)
     partners = some(0, 168) + some(114, 0) + some(300, 200) + [(N, False, False, "S")] * 40
-    sign = by("method", analysis_of(agents, partners).tests())["sign"]
+    sign = by("test", analysis_of(agents, partners).tests())["sign"]
     assert (sign["higher"], sign["lower"], round(sign["p"], 4)) == (168, 114, 0.0016)
 
 
@@ -59,7 +59,7 @@ def test_standardisation_worked_by_hand():
         0.7 * (6 / 10 - 2 / 4) + 0.3 * (1 / 2 - 1 / 4)
     )
     assert [gaps["standardised"][name] for name in ("n", "n_against", "dropped")] == [12, 8, 4]
-    assert (gaps["crude"]["small"], gaps["crude"]["low"], gaps["other_band"]["n"]) == (
+    assert (gaps["crude"]["small"], gaps["crude"]["gap_low"], gaps["other_band"]["n"]) == (
         True,
         None,
         4,
@@ -77,10 +77,10 @@ def test_standardisation_removes_a_planted_confounder():
 
     analysis = analysis_of(side(0.6), side(0.2), repositories=50)
     gaps = by("estimate", analysis.gaps())
-    assert 0.1 < gaps["crude"]["low"] < 0.4 * 0.5 < gaps["crude"]["high"]
+    assert 0.1 < gaps["crude"]["gap_low"] < 0.4 * 0.5 < gaps["crude"]["gap_high"]
     for estimate in ("standardised", "without_tests"):
-        assert -0.1 < gaps[estimate]["low"] < 0 < gaps[estimate]["high"] < 0.1
-    assert by("method", analysis.tests())["logistic"]["effect_high"] < 1
+        assert -0.1 < gaps[estimate]["gap_low"] < 0 < gaps[estimate]["gap_high"] < 0.1
+    assert by("test", analysis.tests())["logistic"]["effect_high"] < 1
 
 
 def test_the_bootstrap_holds_where_repositories_differ_in_their_gap():
@@ -90,7 +90,7 @@ def test_the_bootstrap_holds_where_repositories_differ_in_their_gap():
         chance = 0.5 + in_first * random.uniform(-0.4, 0.4, 8)[clusters]
         groups = Groups(1.0 * (random.random(480) < chance), in_first, np.zeros(480, int))
         gap = standardised_gap(groups, clusters, 0.05, seed=1)
-        covered += gap.low < 0 < gap.high
+        covered += gap.gap_low < 0 < gap.gap_high
     assert 136 <= covered < 150  # The first is the 1st percentile at a true 95%.
 
 
@@ -99,7 +99,7 @@ def test_rates_leave_out_where_the_pair_does_not_apply_and_unverified_is_not_mat
     rows = pd.DataFrame(analysis_of(agents, some(6, 0)).distributions())
     rows = rows.set_index(["sample", "cohort", "band"])
     own = rows.loc["all", "Devin", "(all)"]
-    assert list(own[["n", "missing", "matched_rate", "build_only_rate", "small"]]) == [
+    assert list(own[["n", "without_state", "matched_rate", "build_only_rate", "small"]]) == [
         5,
         1,
         0.25,
@@ -150,7 +150,7 @@ def calibrated(judged=lambda n, truth: truth, second=lambda n, truth: truth, cou
         for c in calibration.criteria()
         if c["variant"] == "judge" and not c["passed"]
     }
-    rows = {(r["labels"], r["against"], r["pair"]): r for r in calibration.rows()}
+    rows = {(r["rater"], r["against"], r["pair"]): r for r in calibration.rows()}
     return failed, rows
 
 

@@ -194,7 +194,7 @@ def test_github_adds_approval_and_ci_and_the_ref_an_unmerged_ones_tree(forge, gi
         ("build_only", "pending"),
         ("build_only", "none"),
     ]
-    assert pick(rows[1, "module"], "state", "updated") == ("matched", False)
+    assert pick(rows[1, "module"], "state", "test_updated") == ("matched", False)
     assert pick(rows[2, "module"], "state", "missing") == (None, "no_tree")
 
 

@@ -92,6 +92,6 @@ def test_every_planted_test_and_link_is_found(settings, planted):
     assert len(rows) == 4 * 360
     for row in rows:
         own = planted[pick(row, "repository", "number")]
-        assert pick(row, "linked_issue", "ships_tests") == (own.links_issue, bool(own.test))
+        assert pick(row, "linked_issue", "ships_test") == (own.links_issue, bool(own.test))
         if row["pair"] == "module":
             assert row["state"] == ("matched" if own.test else "build_only")

@@ -100,7 +100,7 @@ def test_bleu_rouge_and_severity_of_a_worked_example():
     cases = {name: {"text": "the cat sat on the mat"} for name in "abc"}
     written = {"a": "The `cat` sat on the", "b": "", "c": None}
     answers = [{"id": name, "text": text} for name, text in written.items()]
-    rows = list(scores(cases, answers, [{"id": "a", "score": 8, "failure": None}]))
+    rows = list(scores(cases, answers, [{"id": "a", "score": 8, "missing": None}]))
     # Five words in order, of five and six: F1 is 10/11. BLEU's precisions are all one.
     assert [row.get("rouge_l") for row in rows] == [pytest.approx(10 / 11), 0, None]
     frame = pd.DataFrame(rows).rename(columns={"text": "written"})
@@ -112,7 +112,9 @@ def test_bleu_rouge_and_severity_of_a_worked_example():
     )
     whole, *each = quality(frame, 0.05)
     assert whole["bleu4"] == pytest.approx(math.exp(1 - 12 / 5))
-    counts = [whole[name] for name in ("n", "answered", "judged", "harmless", "overestimated")]
+    counts = [
+        whole[name] for name in ("n", "answered", "judged", "not_functional", "overestimated")
+    ]
     assert (counts, whole["judge"], whole["severity_overestimation"]) == ([3, 2, 1, 1, 1], 8, 1)
     assert (each[-1]["category"], each[-1]["bleu4"]) == ("discussion", None)
 
@@ -226,7 +228,7 @@ def test_raters_count_once_all_have_answered_and_adjudication_settles_a_dispute(
     assert list(whole.values()) == ["(all)", None, 4, 3, 7, 3, 0.5]
     measured = pd.DataFrame({"id": range(4), "judge": [7, 9, 5, 0], "rouge_l": [2, 1, 3, 0]})
     rows = agreement_rows(ratings, measured.assign(model="m", k=3, cosine=None))
-    found = {(row["scores"], row["against"]): list(row.values())[2:] for row in rows}
+    found = {(row["rater"], row["against"]): list(row.values())[2:] for row in rows}
     assert found["judge", "raters"] == pytest.approx([3, 1, 1, 1])
     assert found["rouge_l", "raters"] == [3, pytest.approx(-1), pytest.approx(-1), None]
     assert (found["judge", "rater-1"][0], found["rater-1", "rater-2"][0]) == (4, 3)

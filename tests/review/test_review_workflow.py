@@ -125,7 +125,7 @@ def test_raters_sheets_come_back_and_the_archive_replicates(folder, tmp_path):
                 sheets / f"{rater}.csv", index=False, sep=";"
             )
     run(folder, "study.yaml", "package")
-    agreement = table(folder, "agreement", "scores", "against").loc["judge"]
+    agreement = table(folder, "agreement", "rater", "against").loc["judge"]
     assert list(agreement["pearson"]) == pytest.approx([1, 1, 1])
     assert agreement["quadratic_kappa"]["rater-2"] < agreement["quadratic_kappa"]["rater-1"] == 1
     assert set(table(folder, "rated")["hallucination_rate"]) == {0.5}

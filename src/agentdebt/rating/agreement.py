@@ -17,8 +17,8 @@ class Agreement(NamedTuple):
     n: int
     agreement: float | None = None
     kappa: float | None = None
-    low: float | None = None
-    high: float | None = None
+    kappa_low: float | None = None
+    kappa_high: float | None = None
     missing: str | None = None
 
 
@@ -41,7 +41,8 @@ def agreement(one: Mapping[str, str], other: Mapping[str, str], alpha: float) ->
     if result.var_kappa < 1e-12:
         return found._replace(missing="no interval, since the estimate of its variance is zero")
     reach = NormalDist().inv_cdf(1 - alpha / 2) * result.std_kappa
-    return found._replace(low=max(result.kappa - reach, -1), high=min(result.kappa + reach, 1))
+    low, high = max(result.kappa - reach, -1), min(result.kappa + reach, 1)
+    return found._replace(kappa_low=low, kappa_high=high)
 
 
 class OnAScale(NamedTuple):

@@ -68,7 +68,7 @@ def score_localization(
                         )
                         yield (
                             {"issue": issue, "model": model, "level": level, "scope": scope}
-                            | {"variant": variant, "undefined": confusion.why_undefined()}
+                            | {"variant": variant, "missing": confusion.why_undefined()}
                             | confusion.scores()
                             | asdict(confusion)
                         )

@@ -56,7 +56,7 @@ class Scores:
                 yield (
                     dict(zip([*_SETTING, "level", "score"], [*setting, level, score], strict=True))
                     | {"n": len(at), "undefined": patches - len(at)}
-                    | {"mean": mean.value, "low": low, "high": high}
+                    | {"mean": mean.value, "mean_low": low, "mean_high": high}
                 )
 
 

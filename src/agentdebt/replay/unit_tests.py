@@ -27,7 +27,7 @@ def _decide(sources: Sources, base: str, tree: str) -> Row:
     decision = module_pair(
         Change.of("", "", [], files), lambda: (f.path for f in sources.of(base) if f.role == "test")
     )
-    return {"module_pair": decision.state, "test_updated": decision.updated}
+    return {"module_pair": decision.state, "test_updated": decision.test_updated}
 
 
 def _adds_lines(sources: Sources, before: File | None, after: File) -> bool:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from agentdebt.report import numbers
 from agentdebt.tables.table import Row, write_csv
 
 
@@ -85,6 +86,40 @@ def words(heading: str, *fields: str, show: Callable[..., Cell | str] | None = N
 
 def prose(heading: str, *fields: str, show: Callable[..., Cell | str] | None = None) -> Column:
     return replace(words(heading, *fields, show=show), kind="prose")
+
+
+def count(heading: str, field: str) -> Column:
+    return numeric(heading, numbers.count, field)
+
+
+def share(heading: str, part: str, whole: str) -> Column:
+    def show(part: int | None, whole: int) -> Cell:
+        aside = f"({numbers.percent(part / whole)})" if whole and part is not None else ""
+        return Cell(numbers.count(part), aside)
+
+    return numeric(heading, show, part, whole)
+
+
+def p_value(heading: str, field: str) -> Column:
+    return numeric(heading, numbers.p_value, field)
+
+
+def estimate(
+    heading: str, field: str, show: numbers.Format = numbers.number, why: str | None = None
+) -> Column:
+    """With its interval. `why` is the field of the reason that either is missing."""
+
+    def cell(
+        value: float | None, low: float | None, high: float | None, reason: str | None = None
+    ) -> Cell:
+        return Cell(show(value), numbers.interval(low, high, show), note=reason)
+
+    stem = field.removesuffix("_size")
+    return numeric(heading, cell, field, f"{stem}_low", f"{stem}_high", *filter(None, [why]))
+
+
+def day(heading: str, field: str) -> Column:
+    return words(heading, field, show=lambda moment: f"{moment:%Y-%m-%d}" if moment else "")
 
 
 def under(group: str, *columns: Column) -> list[Column]:

@@ -7,7 +7,7 @@ from agentdebt.report import numbers
 from agentdebt.report.comparisons import MIXED_MODEL, OMNIBUS, SYMBOLS
 from agentdebt.report.listings.conduct import failures
 from agentdebt.report.listings.localization import SCORINGS
-from agentdebt.report.lookup import Entry, define
+from agentdebt.report.lookup import Entry
 from agentdebt.report.results import SCOPES, Results
 from agentdebt.report.rows import total, where
 from agentdebt.tables.columns import ALL_MODELS, BM25, STATUSES
@@ -15,9 +15,9 @@ from agentdebt.tables.table import Row
 from agentdebt.tables.variants import REGISTERED
 
 
-def macros(results: Results) -> str:
+def macros(results: Results) -> Iterator[Entry]:
     parts = _study, _authors, _scores, _tests, _audit
-    return define((entry for part in parts for entry in part(results)), results.synthetic)
+    return (entry for part in parts for entry in part(results))
 
 
 def _study(results: Results) -> Iterator[Entry]:
@@ -25,17 +25,8 @@ def _study(results: Results) -> Iterator[Entry]:
     counts = {name: total(results.projects, name) for name in ("issues", "tasks", "releases")}
     counts |= {"projects": len(results.projects), "models": len(results.models)}
     counts |= {"metrics": len(results.metrics), "primary_metrics": len(results.primary_metrics)}
-    yield (
-        ("study",),
-        _counts(counts)
-        | {
-            "title": results.title,
-            "data": "synthetic" if results.synthetic else "real",
-            "alpha": f"{results.alpha:g}",
-            "confidence": results.confidence,
-            "no_production_rate": numbers.percent(numbers.ratio(without, parsable)),
-        },
-    )
+    rate = numbers.percent(numbers.ratio(without, parsable))
+    yield ("study",), _counts(counts) | {"no_production_rate": rate}
     yield ("excluded",), _counts(results.exclusions)
     if results.frozen_at:
         yield (
@@ -69,9 +60,7 @@ def _scores(results: Results) -> Iterator[Entry]:
             for model in (*results.models, BM25):
                 rows = results.by_level(model, scope, variant)
                 for level in LEVELS:
-                    own = {
-                        name: numbers.number(rows[level][name]) for name in ("mean", "low", "high")
-                    }
+                    own = _with_interval(rows[level], "mean")
                     yield (*key, model, level), own | {"n": numbers.count(rows[level]["n"])}
 
 
@@ -112,13 +101,13 @@ def _audit(results: Results) -> Iterator[Entry]:
         yield ("audit",), _counts({"cases": len(results.audit), "unrated": len(unrated)})
     # By their place in the table, since a rater's name may hold any character.
     for place, row in enumerate(results.agreement, 1):
-        yield (
-            ("agreement", str(place)),
-            {n: numbers.number(row[n]) for n in ("kappa", "low", "high")},
-        )
+        yield ("agreement", str(place)), _with_interval(row, "kappa")
     for row in results.corrected:
-        own = {name: numbers.number(row[name]) for name in ("corrected", "low", "high")}
-        yield ("audit", row["model"], row["level"]), own
+        yield ("audit", row["model"], row["level"]), _with_interval(row, "corrected")
+
+
+def _with_interval(row: Row, field: str) -> dict[str, str]:
+    return {name: numbers.number(row[name]) for name in (field, f"{field}_low", f"{field}_high")}
 
 
 def _setting(scope: str, variant: str) -> str:

@@ -5,12 +5,10 @@ from pathlib import Path
 
 from agentdebt.report import tally, verdicts
 from agentdebt.report.figures import attrition, forest, localization, trajectories
-from agentdebt.report.figures.saving import save_drawings
 from agentdebt.report.listings import all_listings
 from agentdebt.report.macros import macros
-from agentdebt.report.paper import write_paper
-from agentdebt.report.rendering import templates
 from agentdebt.report.results import Results
+from agentdebt.report.section import Exhibits, write_section
 from agentdebt.tables.columns import ALL_MODELS, BM25_METHODS
 
 _OPENING = r"""Projects: \result{study/projects}. Closed issues: \result{study/issues}, of which
@@ -21,19 +19,20 @@ _OPENING = r"""Projects: \result{study/projects}. Closed issues: \result{study/i
 def write_report(
     results: Results, page: Path, figures: Path, others: Mapping[str, str] = {}
 ) -> None:
-    """The tables and macros go into `paper`, beside the page. `others` are studies' sections."""
+    """`others` are the other studies' sections."""
     parts = attrition, *((localization, forest, trajectories) if results.models else ())
     drawings = (drawing for part in parts for drawing in part.drawings(results))
-    pictures = save_drawings(drawings, figures, results.synthetic)
-    listings, paper = all_listings(results), page.with_name("paper")
-    write_paper(_OPENING, macros(results), listings.values(), pictures, paper, results.synthetic)
-    environment = templates(page.parent, paper, listings, pictures)
-    environment.filters.update(listed=tally.listed)
-    environment.globals.update(
-        results=results,
+    write_section(
+        results,
+        Exhibits(all_listings(results), drawings, macros(results), _OPENING),
+        "report.html",
+        page,
+        page.parent,
+        figures,
+        others=others,
         verdicts=verdicts.verdicts(results),
         no_production=verdicts.no_production(results),
+        listed=tally.listed,
         ALL_MODELS=ALL_MODELS,
         BM25_METHODS=BM25_METHODS,
     )
-    page.write_text(environment.get_template("report.html").render(others=others), encoding="utf-8")

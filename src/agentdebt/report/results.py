@@ -12,6 +12,7 @@ from agentdebt.java.outline import LEVELS
 from agentdebt.report import summaries
 from agentdebt.report.comparisons import Comparisons, Names
 from agentdebt.report.rows import grouped, total, where
+from agentdebt.report.study import StudyResults
 from agentdebt.tables import audit, findings, inference
 from agentdebt.tables.catalogue import Metric, read_catalogue, without_terms
 from agentdebt.tables.columns import STATUSES
@@ -25,9 +26,7 @@ MOST_TRACED = 8
 
 
 @dataclass(frozen=True)
-class Results:
-    title: str
-    alpha: float
+class Results(StudyResults):
     cutoff: str | None
     models: list[str]  # without their repetitions, which the tables do hold
     metrics: list[Metric]
@@ -53,14 +52,6 @@ class Results:
     corrected: list[Row]
     protocol: list[Row]
     audited: bool
-
-    @property
-    def synthetic(self) -> bool:
-        return any(project["synthetic"] for project in self.projects)
-
-    @property
-    def confidence(self) -> str:
-        return f"{100 * (1 - self.alpha):g}%"
 
     @property
     def primary_metrics(self) -> list[Metric]:
@@ -93,7 +84,7 @@ class Results:
         self, model: str, scope: str = "all", variant: str = REGISTERED, score: str = "f1"
     ) -> dict[str, Row]:
         """The rows of scores.csv."""
-        none = dict.fromkeys(("mean", "low", "high")) | {"n": 0, "undefined": 0}
+        none = dict.fromkeys(("mean", "mean_low", "mean_high")) | {"n": 0, "undefined": 0}
         own = self._scores.get((model, scope, variant, score), [])
         return dict.fromkeys(LEVELS, none) | {row["level"]: row for row in own}
 
@@ -156,6 +147,7 @@ def read_results(
     return Results(
         title,
         alpha,
+        any(project["synthetic"] for project in projects),
         cutoff,
         models,
         metrics,

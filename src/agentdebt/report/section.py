@@ -1,8 +1,8 @@
-"""A section that stands on its own, with its figures and the files for a paper beside it."""
+"""A study's part of the report, with its figures and the files for a paper."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from agentdebt.report.figures.saving import save_drawings
 from agentdebt.report.figures.style import Drawing
@@ -10,35 +10,33 @@ from agentdebt.report.listing import Listing
 from agentdebt.report.lookup import Entry, define
 from agentdebt.report.paper import write_paper
 from agentdebt.report.rendering import templates
-
-
-class Study(Protocol):
-    @property
-    def title(self) -> str: ...
-    @property
-    def alpha(self) -> float: ...
-    @property
-    def confidence(self) -> str: ...
-    @property
-    def synthetic(self) -> bool: ...
+from agentdebt.report.study import StudyResults
 
 
 class Exhibits(NamedTuple):
-    listings: Mapping[str, Listing]
+    listings: Iterable[Listing]  # Those without a row are left out.
     drawings: Iterator[Drawing]
     entries: Iterator[Entry]
+    opening: str = ""  # of the paper, in LaTeX
 
 
 def write_section(
-    results: Study, exhibits: Exhibits, template: str, section: Path, top: Path, **values: Any
+    results: StudyResults,
+    exhibits: Exhibits,
+    template: str,
+    file: Path,
+    top: Path,
+    figures: Path | None = None,
+    **values: Any,
 ) -> None:
-    """Its links start from `top`, the folder of the pages that show it."""
-    paper, synthetic = section.with_name("paper"), results.synthetic
-    pictures = save_drawings(exhibits.drawings, section.with_name("figures"), synthetic)
+    """The folder `paper` goes beside it, and `figures` by default. Its links start from `top`."""
+    paper, synthetic = file.with_name("paper"), results.synthetic
+    pictures = save_drawings(exhibits.drawings, figures or file.with_name("figures"), synthetic)
+    listings = {listing.name: listing for listing in exhibits.listings if listing.rows}
     about = {"title": results.title, "data": "synthetic" if synthetic else "real"}
     about |= {"alpha": f"{results.alpha:g}", "confidence": results.confidence}
     macros = define([(("study",), about), *exhibits.entries], synthetic)
-    write_paper("", macros, exhibits.listings.values(), pictures, paper, synthetic)
-    environment = templates(top, paper, exhibits.listings, pictures)
+    write_paper(exhibits.opening, macros, listings.values(), pictures, paper, synthetic)
+    environment = templates(top, paper, listings, pictures)
     environment.globals.update(values, results=results)
-    section.write_text(environment.get_template(template).render(), encoding="utf-8")
+    file.write_text(environment.get_template(template).render(), encoding="utf-8")

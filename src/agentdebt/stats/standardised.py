@@ -22,15 +22,15 @@ class Gap(NamedTuple):
     rate: float
     rate_against: float
     gap: float
-    low: float | None
-    high: float | None
+    gap_low: float | None
+    gap_high: float | None
 
 
 class Ranked(NamedTuple):
     rate: float
     rank: int
-    low: float | None = None
-    high: float | None = None
+    rate_low: float | None = None
+    rate_high: float | None = None
     rank_held: float | None = None
     order_held: float | None = None
 

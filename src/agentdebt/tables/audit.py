@@ -1,6 +1,6 @@
 """The tables of the audit of divergent cases."""
 
-from agentdebt.tables.columns import ISSUE, LEVEL, MODEL, PROJECT
+from agentdebt.tables.columns import ISSUE, KAPPA, LEVEL, MODEL, PROJECT, interval
 from agentdebt.tables.table import Table, integer, number, text
 
 AUDIT = Table(
@@ -21,14 +21,10 @@ AUDIT = Table(
 AGREEMENT = Table(
     "tables/agreement.csv",
     "pair of raters, before adjudication",
-    key={"rater": text("One rater."), "other": text("The other.")},
+    key={"rater": text("One rater."), "against": text("The other.")},
     values={
         "n": integer("Cases that both have rated."),
-        "agreement": number("The share of them with the same label."),
-        "kappa": number("Cohen's kappa."),
-        "low": number("Its interval."),
-        "high": number("That interval's upper end."),
-        "missing": text("Why kappa, or just its interval, is missing."),
+        **KAPPA,
     },
 )
 
@@ -43,11 +39,10 @@ CORRECTED = Table(
         "sampled": integer("Cases in the audit."),
         "labelled": integer("Those with a label."),
         "alternatives": integer("Those labelled `alternative`."),
-        "unclear": integer("Those labelled `unclear`: errors, but alternatives for `high`."),
+        "unclear": integer("Those labelled `unclear`: errors, but alternatives for the upper end."),
         "f1": number("The mean F1, as registered."),
         "corrected": number("The mean F1 if every valid alternative scored 1."),
-        "low": number("Its interval."),
-        "high": number("That interval's upper end."),
+        **interval("corrected"),
         "missing": text("Why there is no correction, if there is none."),
     },
 )

@@ -8,7 +8,17 @@ _INTRODUCTION = """# Result tables
 Written by `make docs` from the declarations in `src/agentdebt/tables/`. Paths are under `results/`.
 
 Rows are sorted by the **key** columns. A missing value is an empty cell, never a zero. In a CSV
-file, text that a spreadsheet would run as a formula has an apostrophe in front."""
+file, text that a spreadsheet would run as a formula has an apostrophe in front.
+
+A name means the same in every table:
+
+| Name | Holds |
+|---|---|
+| `n` | How many units the row's estimate rests on |
+| `X_low`, `X_high` | The ends of the interval of `X`, where `effect` is short for `effect_size` |
+| `missing` | Why a value is missing; but in `tables/patches.csv`, the count of that status |
+| `not_testable` | Why there is no p-value |
+| `against` | The other side of a comparison |"""
 
 
 def all_tables() -> list[Table]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from agentdebt.tables.columns import interval
 from agentdebt.tables.smells import SMELLS
 from agentdebt.tables.table import Table, flag, integer, moment, number, text, texts
 
@@ -195,8 +196,7 @@ TESTS = Table(
         "p_bh": number("After Benjamini-Hochberg, over the variant's contrasts of all measures."),
         "effect_measure": text("`odds_ratio` or `cliffs_delta`."),
         "effect_size": number("Above 1, or above 0, if the cohort has more."),
-        "effect_low": number("The lower end of its interval, at 1 - alpha."),
-        "effect_high": number("The upper end."),
+        **interval("effect"),
         "not_testable": text("Why there is no test, if so."),
         "published_effect": number("The odds ratio that the paper's author found, on other data."),
     },

@@ -1,6 +1,6 @@
 """The tables of the statistical analysis."""
 
-from agentdebt.tables.columns import BM25, LEVEL, SCOPE, VARIANT
+from agentdebt.tables.columns import BM25, LEVEL, SCOPE, VARIANT, interval
 from agentdebt.tables.table import Table, flag, integer, number, text
 
 _HYPOTHESIS = {"hypothesis": text("`H01`, `H02a`, `H02b` or `H03`.")}
@@ -10,6 +10,7 @@ _COMPARISON = {
     "metric": text("The metric, or the localization score."),
     "contrast": text("`omnibus`, or the difference tested, as `first - second`."),
 }
+_BY_PROJECT = ", allowing for the projects; it takes two"
 _PRIMARY = {"primary": flag("Whether the metric is a primary one; in H01, F1 is.")}
 
 TESTS = Table(
@@ -28,8 +29,7 @@ TESTS = Table(
             "`kendall_w`, `partial_eta_squared`, `rank_biserial`, `cohen_dz` or `slope_difference`."
         ),
         "effect_size": number("For a contrast, positive when the first is higher."),
-        "effect_low": number("Its interval, at 1 - `alpha`, if the units are independent."),
-        "effect_high": number("That interval's upper end."),
+        **interval("effect", ", if the units are independent"),
         "not_testable": text("Why there is no p-value, if there is none."),
         "finding": text("A contrast is `robust` under both adjustments, `borderline` under one."),
         "verdict": text(
@@ -47,8 +47,7 @@ TESTS = Table(
         **_PRIMARY,
         "projects": integer("The projects that the units come from."),
         "difference": number("The mean of first minus second, per task; in H03, per release."),
-        "difference_low": number("Its interval, at 1 - `alpha`, allowing for the projects."),
-        "difference_high": number("That interval's upper end. Both need two projects."),
+        **interval("difference", _BY_PROJECT),
         "calibrated_test": text("`project_sign_flip`, `project_friedman` or `cluster_robust`."),
         "p_calibrated": number("Two-sided, unadjusted."),
         "q_calibrated": number("Adjusted across metrics."),
@@ -97,7 +96,6 @@ MEAN_SCORES = Table(
         "n": integer("Tasks on which the score is defined."),
         "undefined": integer("Tasks with a patch on which it is not."),
         "mean": number("Its mean over the first."),
-        "low": number("The mean's interval, at 1 - `alpha`, allowing for the projects."),
-        "high": number("That interval's upper end. Both need two projects."),
+        **interval("mean", _BY_PROJECT),
     },
 )

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from agentdebt.tables.columns import KAPPA, interval
 from agentdebt.tables.field import PULL_REQUEST
 from agentdebt.tables.table import Table, flag, integer, number, text, texts
 
@@ -63,16 +64,13 @@ _JUDGING = {
     "overruled": flag("Whether a signal stood against the judge."),
 }
 _SIGNALS = {
-    "updated": flag("Of a matched module: whether the test is in the diff (score 9, or else 6)."),
+    "test_updated": flag("Of a matched module: whether its test is in the diff (score 9, else 6)."),
     "linked_issue": flag("Whether it says that it closes, fixes or resolves an issue."),
-    "ships_tests": flag("Whether it adds a line to a test."),
+    "ships_test": flag("Whether it adds a line to a test."),
     "approved": flag("Whether a person approved it; missing without reviews to read."),
     "ci": text("Of its head: `pass`, `fail`, `pending` or `none`; missing without the API."),
 }
-_INTERVAL = {
-    "low": number("The lower end of its interval at 1 - alpha, by a bootstrap of repositories."),
-    "high": number("The upper end."),
-}
+_RESAMPLED = ", by a bootstrap of repositories"
 _SMALL = {"small": flag(f"Whether a side has fewer than {SMALL}, and is not to be interpreted.")}
 
 RULED_PART = Table(
@@ -115,7 +113,7 @@ DISTRIBUTIONS = Table(
     | {"band": text("`XS` to `XL`, or `(all)`.")},
     values={
         "n": integer("The pull requests that have a state."),
-        "missing": integer("Those that have none."),
+        "without_state": integer("Those that have none."),
         **{state: integer(f"Those that are {state.replace('_', ' ')}.") for state in STATES},
         "matched_rate": number("Among those to which the pair applies."),
         "build_only_rate": number("Likewise."),
@@ -137,7 +135,7 @@ GAPS = Table(
         "rate": number("The agents' matched rate."),
         "rate_against": number("Their partners'."),
         "gap": number("The first minus the second."),
-        **_INTERVAL,
+        **interval("gap", _RESAMPLED),
         **_SMALL,
     },
 )
@@ -145,7 +143,7 @@ GAPS = Table(
 PAIR_TESTS = Table(
     "field/pair_tests.csv",
     "variant, pair and test, among matched partners",
-    key=_VARIANT | _PAIR | {"method": text("`sign`, of matched; or `logistic`, of build-only.")},
+    key=_VARIANT | _PAIR | {"test": text("`sign`, of matched; or `logistic`, of build-only.")},
     values={
         "n": integer("Discordant couples; or the pull requests in the model."),
         "higher": integer("Couples in which only the agent's is matched."),
@@ -153,8 +151,7 @@ PAIR_TESTS = Table(
         "p": number("Two-sided and exact."),
         "p_bh": number("After Benjamini-Hochberg, over the four pairs."),
         "effect_size": number("The agents' odds ratio of build-only, within repositories."),
-        "effect_low": number("The lower end of its interval, at 1 - alpha."),
-        "effect_high": number("The upper end."),
+        **interval("effect"),
         "not_testable": text("Why there is no test, if so."),
     },
 )
@@ -166,7 +163,7 @@ RANKS = Table(
     values={
         "n": integer("Those to which the pair applies."),
         "rate": number("The share that are build-only."),
-        **_INTERVAL,
+        **interval("rate", _RESAMPLED),
         "rank": integer("1 for the highest rate. Equal rates share a rank."),
         "rank_held": number("The share of bootstrap samples in which it keeps that rank."),
         "order_held": number("The share in which all pairs do."),
@@ -199,16 +196,13 @@ CALIBRATION = Table(
     "field/pair_calibration.csv",
     "two sources of labels, and pair",
     key={
-        "labels": text("A variant, or a rater."),
+        "rater": text("A variant, or a rater."),
         "against": text("A rater; or `consensus`, their common or adjudicated label."),
         "pair": text("A pair, or `(all)`."),
     },
     values={
         "n": integer("The cases that both have labelled."),
-        "agreement": number("The share with the same label."),
-        "kappa": number("Cohen's."),
-        "low": number("The lower end of its interval, at 1 - alpha."),
-        "high": number("The upper end."),
+        **KAPPA,
         "awarded": integer("Cases that only the first calls matched."),
         "withheld": integer("Those that only the second does."),
         "drift": number("The gap between agents and partners by the first, minus by the second."),

@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from agentdebt.tables.columns import interval
 from agentdebt.tables.table import Table, flag, integer, moment, number, records, text
 
 TAXONOMY = {
@@ -51,12 +52,11 @@ _CLASSIFIER = {
 }
 _SPLIT = {"split": text("What no two folds share: `pull_request` or `repository`.")}
 _GUESSED = {"model_labelled": integer("Those whose category is the labeller's guess.")}
-_BOUNDS = {"low": number("Of its interval."), "high": number("Likewise.")}
 _FAILURE = text("Why there is none: `malformed`, `cut_off`, `timed_out`, `not_asked` and so on.")
 _ANSWER = {
     "text": text("The comment that the model wrote."),
     "category": text("The one that the model gave its own comment."),
-    "failure": _FAILURE,
+    "missing": _FAILURE,
     "cosine": number("Between its embedding and that of the reviewer's comment."),
 }
 
@@ -99,8 +99,7 @@ CLASSIFIERS = Table(
         "n": integer("Comments."),
         "accuracy": number("Of all held-out predictions, averaged over the repeats."),
         "macro_f1": number("Likewise."),
-        "macro_f1_low": number("Of its interval, from a bootstrap of the split's groups."),
-        "macro_f1_high": number("Likewise."),
+        **interval("macro_f1", ", by a bootstrap of the split's groups"),
         "weighted_f1": number("With each category weighted by its comments."),
         "published_in": text("The paper's table, whose data and split are other than ours."),
         "published_accuracy": number("As printed there."),
@@ -164,7 +163,7 @@ JUDGED = Table(
     "review/judged/{model}/{k}.parquet",
     "comment that the model wrote",
     _ID,
-    {"score": integer("From 0 to 10."), "reason": text("The judge's."), "failure": _FAILURE},
+    {"score": integer("From 0 to 10."), "reason": text("The judge's."), "missing": _FAILURE},
 )
 SCORES = Table(
     "review/scores.parquet",
@@ -174,7 +173,7 @@ SCORES = Table(
     | {
         "rouge_l": number("F1, against the reviewer's comment."),
         "judge": integer("The judge's score."),
-        "judge_failure": _FAILURE,
+        "judge_missing": _FAILURE,
     },
 )
 QUALITY = Table(
@@ -190,10 +189,9 @@ QUALITY = Table(
         "cosine": number("Mean."),
         "judged": integer("Those with a score."),
         "judge": number("Their mean."),
-        "judge_low": number("Of its interval, which allows for pull requests."),
-        "judge_high": number("Likewise."),
-        "harmless": integer(
-            "Answered ones whose reviewer's comment has a category but functional."
+        **interval("judge", ", allowing for the pull requests"),
+        "not_functional": integer(
+            "Answered ones whose reviewer's comment has another category than functional."
         ),
         "overestimated": integer("Those that the model called functional."),
         "severity_overestimation": number("Their share."),
@@ -216,7 +214,7 @@ ROUTING = Table(
         "categories": integer("How many of the four they cover."),
         "mean": number("The policy's."),
         "gain": number("`routed` minus this policy, on this row's comments."),
-        **_BOUNDS,
+        **interval("gain"),
         "p": number("Two-sided and not adjusted."),
         "missing": text("Why there is no mean or no interval."),
     },
@@ -239,7 +237,7 @@ AGREEMENT = Table(
     "review/agreement.csv",
     "two sources of scores",
     {
-        "scores": text("A measure, or a rater."),
+        "rater": text("A measure, or a rater."),
         "against": text("A rater; or `raters`, for their mean."),
     },
     {

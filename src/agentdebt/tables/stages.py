@@ -250,7 +250,7 @@ SCORES = Table(
         "fp": integer("Entities that only the model touched."),
         "fn": integer("Entities that only the human touched."),
         "tn": integer("Entities of the base that neither touched."),
-        "undefined": text("Why scores are missing, if any is."),
+        "missing": text("Why scores are missing, if any is."),
     },
 )
 

@@ -31,7 +31,7 @@ _PUBLIC = {
 class Decision(NamedTuple):
     state: str
     evidence: list[str]
-    updated: bool | None = None  # of a matched module: whether the test is in the change
+    test_updated: bool | None = None  # of a matched module: whether the test is in the change
 
 
 def decide(build: str | None, verify: str | None) -> Decision:
@@ -47,10 +47,10 @@ def module_pair(change: Change, tests_in_tree: Callable[[], Iterable[str]]) -> D
     if not (sources := change.paths(SOURCE)):
         return decide(None, None)
     if tests := change.paths(TEST):
-        return decide(sources[0], test_of(sources, tests) or tests[0])._replace(updated=True)
+        return decide(sources[0], test_of(sources, tests) or tests[0])._replace(test_updated=True)
     if existing := test_of(sources, tests_in_tree()):
         subject = test_of([existing], sources)
-        return decide(subject, f"{existing}, which is not updated")._replace(updated=False)
+        return decide(subject, f"{existing}, which is not updated")._replace(test_updated=False)
     return decide(sources[0], None)
 
 

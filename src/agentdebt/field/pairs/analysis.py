@@ -28,7 +28,7 @@ from agentdebt.tables.pairs import (
 from agentdebt.tables.table import Row
 
 _STRATA = {
-    "standardised": ["linked_issue", "ships_tests", "band"],
+    "standardised": ["linked_issue", "ships_test", "band"],
     "without_tests": ["linked_issue", "band"],
 }
 
@@ -72,11 +72,11 @@ class Analysis:
 
     def tests(self) -> Iterator[Row]:
         rows = _applicable(self._partners)
-        for method, test in (("sign", _sign), ("logistic", self._logistic)):
+        for name, test in (("sign", _sign), ("logistic", self._logistic)):
             outcomes = [test(rows[rows["pair"] == pair]) for pair in PAIRS]
             adjusted = benjamini_hochberg(np.array([outcome.p for outcome in outcomes], float))
             for pair, outcome, p in zip(PAIRS, outcomes, adjusted, strict=True):
-                key = {"variant": self._variant, "pair": pair, "method": method}
+                key = {"variant": self._variant, "pair": pair, "test": name}
                 yield asdict(outcome) | key | {"p_bh": p}
 
     def ranks(self) -> Iterator[Row]:
@@ -116,7 +116,8 @@ def _distribution(rows: pd.DataFrame) -> Row:
     applicable = n - counts[NOT_APPLICABLE]
     rates = {f"{s}_rate": counts[s] / applicable for s in (MATCHED, BUILD_ONLY) if applicable}
     flags = {f: int(rows[f].eq(True).sum()) for f in ("truncated", "overruled") if rows[f].count()}
-    return counts | rates | flags | {"n": n, "missing": len(rows) - n, "small": applicable < SMALL}
+    sizes = {"n": n, "without_state": len(rows) - n, "small": applicable < SMALL}
+    return counts | rates | flags | sizes
 
 
 def _sign(rows: pd.DataFrame) -> Outcome:

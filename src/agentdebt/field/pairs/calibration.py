@@ -85,7 +85,7 @@ class Calibration:
         both = [(label == MATCHED) - (second[case] == MATCHED) for case, label in first.items()]
         gap, other_gap = self._gap(first), self._gap({case: second[case] for case in first})
         return agreement(first, second, self._alpha)._asdict() | {
-            "labels": one,
+            "rater": one,
             "against": other,
             "pair": pair,
             "awarded": both.count(1),

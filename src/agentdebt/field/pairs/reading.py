@@ -79,7 +79,7 @@ def rule_on(repository: Repository, keep: Keep) -> Iterator[Row]:
 
 
 def _rows(change: Change, tests: Callable[[], list[str]] | None) -> Iterator[Row]:
-    signals = {"linked_issue": bool(change.linked_issue), "ships_tests": bool(change.paths(TEST))}
+    signals = {"linked_issue": bool(change.linked_issue), "ships_test": bool(change.paths(TEST))}
     signals_known = signals | {"approved": change.approved, "ci": change.ci}
     decisions: dict[str, Decision | None] = dict(other_pairs(change))
     # Deciding only those that need no tree would leave out just the ones without a test.

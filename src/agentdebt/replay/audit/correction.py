@@ -78,7 +78,7 @@ def _correct(cases: list[Row], totals: list[Row], alpha: float) -> Row:
         return row | {"missing": reason}
     gains = estimate_gain(cases, shortfall, alpha)
     means = (min((f1_sum + gain) / row["patches"], 1) for gain in gains)
-    return row | dict(zip(("corrected", "low", "high"), means, strict=True))
+    return row | dict(zip(("corrected", "corrected_low", "corrected_high"), means, strict=True))
 
 
 def _why_not(cases: list[Row], divergent: int) -> str | None:

@@ -5,8 +5,18 @@ from functools import partial
 
 from agentdebt.report import numbers
 from agentdebt.report.field.results import FieldResults, name_of
-from agentdebt.report.listing import Cell, Column, Listing, numeric, under, words
-from agentdebt.report.listings.cells import count, estimate
+from agentdebt.report.listing import (
+    Cell,
+    Column,
+    Listing,
+    count,
+    day,
+    estimate,
+    numeric,
+    p_value,
+    under,
+    words,
+)
 from agentdebt.report.rows import grouped, total, where
 from agentdebt.tables.field import ALL_COHORTS, BASES, MEASURES, STAGES, VARIANTS
 from agentdebt.tables.table import Row
@@ -16,14 +26,12 @@ _PAPER = "Kraishan (arXiv 2609.17598)"
 _COHORT = words("Cohort", "cohort", show=name_of)
 _MEASURE = words("Measure", "measure", show=lambda name: MEASURES[name].label)
 _EFFECT = "effect_size", "effect_low", "effect_high", "p_bh", "not_testable", "published_effect"
-_P = numeric("p", numbers.p_value, "p"), numeric("p (BH)", numbers.p_value, "p_bh")
+_P = p_value("p", "p"), p_value("p (BH)", "p_bh")
 
 
-def field_listings(results: FieldResults) -> dict[str, Listing]:
-    """By name, those that have a row."""
+def field_listings(results: FieldResults) -> list[Listing]:
     single = _cohorts, _repositories, _attrition, _effects, _across, _between, _balance
-    listings = [*(make(results) for make in single), *_summaries(results)]
-    return {listing.name: listing for listing in listings if listing.rows}
+    return [*(make(results) for make in single), *_summaries(results)]
 
 
 def _cohorts(results: FieldResults) -> Listing:
@@ -57,7 +65,7 @@ def _repositories(results: FieldResults) -> Listing:
             words("Status", "status"),
             count("Pull requests", "pull_requests"),
             count("Other commits", "other_commits"),
-            words("Observed until", "observed", show=lambda at: f"{at:%Y-%m-%d}" if at else ""),
+            day("Observed until", "observed"),
         ],
         rows[:_MOST_REPOSITORIES],
     )
@@ -180,7 +188,7 @@ def _between(results: FieldResults) -> Listing:
         [
             _COHORT,
             words("Against", "against", show=name_of),
-            estimate("Cliff's delta", "effect_size", "effect_low", "effect_high"),
+            estimate("Cliff's delta", "effect_size"),
             *_P,
         ],
         _tested([row for row in results.tests if row["against"] in results.agents]),

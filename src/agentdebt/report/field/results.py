@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agentdebt.config.field import HUMAN, NOT_COMPARED, UNLABELLED
 from agentdebt.report.rows import grouped, rows_of, where
+from agentdebt.report.study import StudyResults
 from agentdebt.tables import field as tables
 from agentdebt.tables.field import ALL_AGENTS, ALL_COHORTS, MEASURES
 from agentdebt.tables.table import Row
@@ -14,9 +15,7 @@ _NAMES = {ALL_AGENTS: "All agents", ALL_COHORTS: "All", "mixed": "Several agents
 
 
 @dataclass(frozen=True)
-class FieldResults:
-    title: str
-    alpha: float
+class FieldResults(StudyResults):
     reference: str
     window: int
     provenance: list[Row]  # how many pull requests have each cohort, basis and landing
@@ -25,14 +24,6 @@ class FieldResults:
     summary: list[Row]
     tests: list[Row]
     balance: list[Row]
-
-    @property
-    def synthetic(self) -> bool:
-        return any(row["synthetic"] for row in self.repositories)
-
-    @property
-    def confidence(self) -> str:
-        return f"{100 * (1 - self.alpha):g}%"
 
     @cached_property
     def agents(self) -> list[str]:
@@ -62,9 +53,10 @@ def read_field(
         results / tables.PULL_REQUESTS.path, ["cohort", "basis", "landing"]
     )
     provenance = rows_of(pulls.value_counts(dropna=False).reset_index())
-    others = tables.REPOSITORIES, tables.ATTRITION, tables.SUMMARY, tables.TESTS, tables.BALANCE
-    rows = (table.rows(results / table.path) for table in others)
-    return FieldResults(title, alpha, reference, window, provenance, *rows)
+    others = tables.ATTRITION, tables.SUMMARY, tables.TESTS, tables.BALANCE
+    repositories, *rows = (t.rows(results / t.path) for t in (tables.REPOSITORIES, *others))
+    synthetic = any(row["synthetic"] for row in repositories)
+    return FieldResults(title, alpha, synthetic, reference, window, provenance, repositories, *rows)
 
 
 def name_of(cohort: str) -> str:

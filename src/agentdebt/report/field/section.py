@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from agentdebt.report import numbers
 from agentdebt.report.field.forest import drawings, figure_name
@@ -16,7 +17,7 @@ from agentdebt.report.section import Exhibits, write_section
 
 def write_field_section(results: FieldResults, section: Path, top: Path) -> None:
     exhibits = Exhibits(field_listings(results), drawings(results), _entries(results))
-    helpers = {
+    helpers: dict[str, Any] = {
         "name_of": name_of,
         "figure_name": figure_name,
         "verdicts": partial(verdicts, results),

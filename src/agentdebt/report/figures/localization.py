@@ -50,7 +50,7 @@ def _means(panel: Axes, levels: dict[str, Row], offset: float, style: dict[str, 
     at = np.arange(len(levels)) + offset
     mean, low, high = (
         np.array([row[name] for row in levels.values()], dtype=float)
-        for name in ("mean", "low", "high")
+        for name in ("mean", "mean_low", "mean_high")
     )
     panel.vlines(at, low.clip(0, 1), high.clip(0, 1), color=style["color"], lw=0.7, alpha=0.55)
     panel.plot(at, mean, ls="", **style)

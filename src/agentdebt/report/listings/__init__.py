@@ -17,7 +17,6 @@ from agentdebt.report.results import Results
 _OF_MODELS = tests, localization, debt, sensitivity, conduct, stability, audit
 
 
-def all_listings(results: Results) -> dict[str, Listing]:
-    """By name, those that have a row."""
+def all_listings(results: Results) -> list[Listing]:
     parts = attrition, *(_OF_MODELS if results.models else ()), protocol
-    return {own.name: own for part in parts for own in part.listings(results) if own.rows}
+    return [own for part in parts for own in part.listings(results)]

@@ -4,8 +4,13 @@ from collections.abc import Iterator
 
 from agentdebt.java.outline import LEVELS
 from agentdebt.report import numbers
-from agentdebt.report.listing import Cell, Column, Listing, numeric, words
-from agentdebt.report.listings.cells import count
+from agentdebt.report.listing import (
+    Listing,
+    count,
+    estimate,
+    numeric,
+    words,
+)
 from agentdebt.report.results import Results
 from agentdebt.tables.columns import ALL_MODELS
 
@@ -20,10 +25,10 @@ def listings(results: Results) -> Iterator[Listing]:
         f"{results.confidence} interval.",
         [
             words("Rater", "rater"),
-            words("Other rater", "other"),
+            words("Other rater", "against"),
             count("n", "n"),
             numeric("Same label", numbers.percent, "agreement"),
-            _estimate("Cohen's kappa", "kappa"),
+            estimate("Cohen's kappa", "kappa", why="missing"),
         ],
         results.agreement,
     )
@@ -37,15 +42,8 @@ def listings(results: Results) -> Iterator[Listing]:
             words("Level", "level"),
             *(count(name.replace("_", " ").capitalize(), name) for name in _COUNTS),
             numeric("F1", numbers.number, "f1"),
-            _estimate("Corrected F1", "corrected"),
+            estimate("Corrected F1", "corrected", why="missing"),
         ],
         sorted(results.corrected, key=lambda row: (row["model"], LEVELS.index(row["level"]))),
         words("", "model", show=lambda model: "All models" if model == ALL_MODELS else model),
     )
-
-
-def _estimate(heading: str, field: str) -> Column:
-    def show(value: float | None, low: float | None, high: float | None, why: str | None) -> Cell:
-        return Cell(numbers.number(value), numbers.interval(low, high), note=why)
-
-    return numeric(heading, show, field, "low", "high", "missing")

@@ -3,8 +3,16 @@
 from collections.abc import Iterator
 
 from agentdebt.report import numbers
-from agentdebt.report.listing import Cell, Column, Listing, numeric, prose, words
-from agentdebt.report.listings.cells import count, share
+from agentdebt.report.listing import (
+    Cell,
+    Column,
+    Listing,
+    count,
+    numeric,
+    prose,
+    share,
+    words,
+)
 from agentdebt.report.results import Results
 from agentdebt.report.rows import where
 from agentdebt.tables.table import Row

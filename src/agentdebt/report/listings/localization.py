@@ -5,8 +5,14 @@ from collections.abc import Iterator
 from agentdebt.java.outline import LEVELS
 from agentdebt.report import numbers
 from agentdebt.report.comparisons import score_name
-from agentdebt.report.listing import Column, Listing, under, words
-from agentdebt.report.listings.cells import count, estimate
+from agentdebt.report.listing import (
+    Column,
+    Listing,
+    count,
+    estimate,
+    under,
+    words,
+)
 from agentdebt.report.results import SCOPES, Results
 from agentdebt.tables.columns import BM25
 from agentdebt.tables.table import Row
@@ -45,8 +51,7 @@ def listings(results: Results) -> Iterator[Listing]:
 
 def _levels(digits: int) -> Iterator[Column]:
     for level in LEVELS:
-        fields = f"{level}_mean", f"{level}_low", f"{level}_high"
-        mean = estimate("Mean", *fields, show=lambda value: numbers.number(value, digits))
+        mean = estimate("Mean", f"{level}_mean", lambda value: numbers.number(value, digits))
         yield from under(level.capitalize(), mean, count("n", f"{level}_n"))
 
 
@@ -56,5 +61,5 @@ def _rows(results: Results, scope: str, variant: str, score: str) -> Iterator[Ro
         yield {"model": model, "scope": scope, "variant": variant, "score": score} | {
             f"{level}_{name}": row[name]
             for level, row in levels.items()
-            for name in ("mean", "low", "high", "n")
+            for name in ("mean", "mean_low", "mean_high", "n")
         }

@@ -3,8 +3,13 @@
 from collections.abc import Iterator
 
 from agentdebt.report.comparisons import reading
-from agentdebt.report.listing import Listing, prose, under, words
-from agentdebt.report.listings.cells import count
+from agentdebt.report.listing import (
+    Listing,
+    count,
+    prose,
+    under,
+    words,
+)
 from agentdebt.report.results import SCOPES, Results
 from agentdebt.report.rows import grouped, rows_of, where
 from agentdebt.tables.table import Row

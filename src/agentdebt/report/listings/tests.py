@@ -11,8 +11,18 @@ from agentdebt.report.comparisons import (
     effect,
     name_of,
 )
-from agentdebt.report.listing import Cell, Column, Listing, numeric, under, words
-from agentdebt.report.listings.cells import METRIC, SCOPE, count, estimate
+from agentdebt.report.listing import (
+    Cell,
+    Column,
+    Listing,
+    count,
+    estimate,
+    numeric,
+    p_value,
+    under,
+    words,
+)
+from agentdebt.report.listings.cells import METRIC, SCOPE
 from agentdebt.report.results import SCOPES, Results
 from agentdebt.report.rows import grouped
 from agentdebt.tables.table import Row
@@ -85,19 +95,13 @@ def _expected(side: str | None, met: bool | None) -> Cell:
     return Cell(side or "", "" if met is None else "seen" if met else "not seen")
 
 
-def _p(heading: str, field: str) -> Column:
-    return numeric(heading, numbers.p_value, field)
-
-
 def _test_name(test: str | None, branch: str | None = None) -> Cell:
     return Cell(_TESTS.get(test, test) if test else numbers.MISSING, note=branch)
 
 
 _COMPARISON = words("Comparison", "subject", "model", "contrast")
 _EFFECT = numeric("Effect", _effect, "effect_measure", "effect_size", "effect_low", "effect_high")
-_DIFFERENCE = estimate(
-    "Difference", "difference", "difference_low", "difference_high", numbers.signed
-)
+_DIFFERENCE = estimate("Difference", "difference", numbers.signed)
 _REGISTERED = words("Verdict", "reading", "finding", "not_testable", "note", show=_registered)
 _CALIBRATED = words(
     "Verdict",
@@ -153,20 +157,22 @@ def _details(results: Results, hypothesis: str) -> Listing:
                 "Registered",
                 words("Test", "test", "branch", show=_test_name),
                 numeric("Statistic", numbers.number, "statistic"),
-                _p("p", "p"),
-                _p("Bonferroni", "p_bonferroni"),
-                _p("BH", "p_bh"),
-                _p("q", "q"),
+                p_value("p", "p"),
+                p_value("Bonferroni", "p_bonferroni"),
+                p_value("BH", "p_bh"),
+                p_value("q", "q"),
                 words("Expected", "expected", "as_expected", show=_expected),
             ),
             *under(
                 "Calibrated",
                 words("Test", "calibrated_test", show=_test_name),
-                _p("p", "p_calibrated"),
-                _p("q", "q_calibrated"),
+                p_value("p", "p_calibrated"),
+                p_value("q", "q_calibrated"),
             ),
             *under(
-                "Equivalence", numeric("Margin", numbers.amount, "margin"), _p("q", "q_equivalence")
+                "Equivalence",
+                numeric("Margin", numbers.amount, "margin"),
+                p_value("q", "q_equivalence"),
             ),
         ],
         results.comparisons.of(hypothesis),
@@ -189,10 +195,10 @@ def _mixed_model(results: Results) -> Listing:
                 "Registered",
                 words("Converged", "converged", show=converged.__getitem__),
                 _EFFECT,
-                _p("p", "p"),
+                p_value("p", "p"),
                 _REGISTERED,
             ),
-            *under("Cluster-robust", _DIFFERENCE, _p("q", "q_calibrated"), _CALIBRATED),
+            *under("Cluster-robust", _DIFFERENCE, p_value("q", "q_calibrated"), _CALIBRATED),
         ],
         [test for s in SCOPES for test in results.comparisons.of("H03", s, MIXED_MODEL)],
         SCOPE,

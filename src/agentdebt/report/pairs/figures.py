@@ -75,13 +75,14 @@ def _states(rows: list[Row], mark: str) -> Figure:
 def _gaps(rows: list[Row], mark: str) -> Figure:
     figure = canvas(1.9)
     panels = figure.subplots(1, len(PAIRS))
-    reach = 108 * max(abs(row[name] or 0) for row in rows for name in ("gap", "low", "high")) or 1
+    ends = (row[name] or 0 for row in rows for name in ("gap", "gap_low", "gap_high"))
+    reach = 108 * max(map(abs, ends)) or 1
     for panel, (pair, about) in zip(panels, PAIRS.items(), strict=True):
         stripe(panel, len(_SHOWN))
         for row in where(rows, pair=pair):
             at, colour = _SHOWN.index(row["estimate"]), GREY if row["small"] else "black"
-            if row["low"] is not None:
-                panel.plot([100 * row["low"], 100 * row["high"]], [at, at], color=colour)
+            if row["gap_low"] is not None:
+                panel.plot([100 * row["gap_low"], 100 * row["gap_high"]], [at, at], color=colour)
             panel.plot(
                 [100 * row["gap"]], [at], "o", color=colour, mfc="white" if row["small"] else colour
             )

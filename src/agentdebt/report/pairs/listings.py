@@ -4,8 +4,18 @@ from collections.abc import Iterator
 
 from agentdebt.report import numbers
 from agentdebt.report.field.results import name_of
-from agentdebt.report.listing import Cell, Column, Listing, numeric, under, words
-from agentdebt.report.listings.cells import count, estimate, share
+from agentdebt.report.listing import (
+    Cell,
+    Column,
+    Listing,
+    count,
+    estimate,
+    numeric,
+    p_value,
+    share,
+    under,
+    words,
+)
 from agentdebt.report.pairs.results import PairResults, by_pair
 from agentdebt.report.rows import where
 from agentdebt.tables.field import ALL_AGENTS
@@ -17,11 +27,10 @@ _COHORT = words("Cohort", "cohort", show=name_of)
 _FEW = f"Fewer than {SMALL}: shown, but not to be interpreted"
 
 
-def pair_listings(results: PairResults) -> dict[str, Listing]:
-    """By name, those that have a row."""
+def pair_listings(results: PairResults) -> list[Listing]:
     listings = [own for variant in results.variants for own in _of_variant(results, variant)]
     listings += _missing(results), _stability(results), _criteria(results), _agreement(results)
-    return {listing.name: listing for listing in listings if listing.rows}
+    return listings
 
 
 def points(gap: float | None) -> str:
@@ -83,7 +92,7 @@ def _of_variant(results: PairResults, variant: str) -> Iterator[Listing]:
                 count("n", "n_against"),
                 numeric("Rate", numbers.percent, "rate_against"),
             ),
-            estimate("Gap", "gap", "low", "high", points),
+            estimate("Gap", "gap", points),
             count("Dropped", "dropped"),
             count("Repositories", "repositories"),
         ],
@@ -95,14 +104,14 @@ def _of_variant(results: PairResults, variant: str) -> Iterator[Listing]:
         "The sign test is on the couples in which just one is matched. The logistic model is of "
         "build-only, with an intercept for each repository.",
         [
-            words("Test", "method"),
+            words("Test", "test"),
             count("n", "n"),
             *under(
                 "Only this one is matched", count("Agent's", "higher"), count("Partner", "lower")
             ),
-            estimate("Odds ratio", "effect_size", "effect_low", "effect_high"),
+            estimate("Odds ratio", "effect_size"),
             numeric("p", lambda p, why: Cell(numbers.p_value(p), note=why), "p", "not_testable"),
-            numeric("p (BH)", numbers.p_value, "p_bh"),
+            p_value("p (BH)", "p_bh"),
         ],
         results.tests,
     )
@@ -114,7 +123,7 @@ def _of_variant(results: PairResults, variant: str) -> Iterator[Listing]:
         [
             _PAIR,
             size,
-            estimate("Build only", "rate", "low", "high", numbers.percent),
+            estimate("Build only", "rate", numbers.percent),
             count("Rank", "rank"),
             numeric("Rank held", numbers.percent, "rank_held"),
             numeric("Order held", numbers.percent, "order_held"),
@@ -189,11 +198,11 @@ def _agreement(results: PairResults) -> Listing:
         "Awarded: only the first says matched. Withheld: only the second does. Drift is how "
         "far the two differ on the gap between agents and partners, in percentage points.",
         [
-            words("Labels", "labels"),
+            words("Labels", "rater"),
             words("Against", "against"),
             count("n", "n"),
             numeric("Agreement", numbers.percent, "agreement"),
-            estimate("Kappa", "kappa", "low", "high"),
+            estimate("Kappa", "kappa", why="missing"),
             count("Awarded", "awarded"),
             count("Withheld", "withheld"),
             numeric("Drift", points, "drift"),

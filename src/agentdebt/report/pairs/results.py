@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentdebt.report.rows import grouped, rows_of, where
+from agentdebt.report.study import StudyResults
 from agentdebt.tables import pairs as tables
 from agentdebt.tables.field import REPOSITORIES
 from agentdebt.tables.pairs import JUDGE, PAIRS, RULE
@@ -11,12 +12,9 @@ from agentdebt.tables.table import Row
 
 
 @dataclass(frozen=True)
-class PairResults:
-    title: str
-    alpha: float
+class PairResults(StudyResults):
     reference: str
     judge: str | None
-    synthetic: bool
     missing: list[Row]  # how many lack a state, by pair and reason
     states: list[Row]
     gaps: list[Row]
@@ -29,10 +27,6 @@ class PairResults:
     @property
     def variants(self) -> list[str]:
         return [JUDGE, RULE] if self.judge else [RULE]
-
-    @property
-    def confidence(self) -> str:
-        return f"{100 * (1 - self.alpha):g}%"
 
     def is_calibrated(self, variant: str) -> bool:
         return all(row["passed"] for row in where(self.criteria, variant=variant))
@@ -51,7 +45,7 @@ def read_pairs(
     missing = rows_of(decided.value_counts().sort_index().reset_index())
     others = tables.DISTRIBUTIONS, tables.GAPS, tables.PAIR_TESTS, tables.RANKS, tables.REJUDGED
     rows = (t.rows(results / t.path) for t in (*others, tables.CALIBRATION, tables.CRITERIA))
-    return PairResults(title, alpha, reference, judge, synthetic, missing, *rows)
+    return PairResults(title, alpha, synthetic, reference, judge, missing, *rows)
 
 
 def by_pair(rows: list[Row]) -> list[Row]:

@@ -22,7 +22,7 @@ def _entries(results: PairResults) -> Iterator[Entry]:
     for row in results.gaps:
         values = {
             "gap": points(row["gap"]),
-            "interval": numbers.interval(row["low"], row["high"], points),
+            "interval": numbers.interval(row["gap_low"], row["gap_high"], points),
         }
         values |= {name: numbers.percent(row[name]) for name in ("rate", "rate_against")}
         yield (row["variant"], row["pair"], row["estimate"]), values
@@ -30,4 +30,4 @@ def _entries(results: PairResults) -> Iterator[Entry]:
         values = {name: numbers.p_value(row[name]) for name in ("p", "p_bh")}
         if row["effect_size"] is not None:
             values["effect"] = numbers.number(row["effect_size"])
-        yield (row["variant"], row["pair"], row["method"]), values
+        yield (row["variant"], row["pair"], row["test"]), values

@@ -3,8 +3,19 @@
 from collections.abc import Iterator
 
 from agentdebt.report import numbers
-from agentdebt.report.listing import Cell, Column, Listing, numeric, under, words
-from agentdebt.report.listings.cells import count, estimate, share
+from agentdebt.report.listing import (
+    Cell,
+    Column,
+    Listing,
+    count,
+    day,
+    estimate,
+    numeric,
+    p_value,
+    share,
+    under,
+    words,
+)
 from agentdebt.report.review.results import INPUTS, METHODS, ReviewResults
 from agentdebt.report.rows import total, where
 from agentdebt.tables.review import ALL, GIVEN, MODEL_LABELLED, TAXONOMY
@@ -28,10 +39,9 @@ def fine(value: float | None) -> str:
     return numbers.number(value, 3)
 
 
-def review_listings(results: ReviewResults) -> dict[str, Listing]:
-    """By name, those that have a row."""
+def review_listings(results: ReviewResults) -> list[Listing]:
     parts = _corpus, _classifiers, _generation, _routing, _raters
-    return {own.name: own for part in parts for own in part(results) if own.rows}
+    return [own for part in parts for own in part(results)]
 
 
 def _named(heading: str, field: str) -> Column:
@@ -57,10 +67,7 @@ def _corpus(results: ReviewResults) -> Iterator[Listing]:
         "review-attrition", "What became of the comments", caption, columns, results.attrition
     )
     columns = [_named("Part", "part"), count("Comments", "comments")]
-    columns += [
-        words(n.capitalize(), n, show=lambda day: f"{day:%Y-%m-%d}" if day else "")
-        for n in ("first", "last")
-    ]
+    columns += [day("First", "first"), day("Last", "last")]
     caption = "The evaluation's index, labeller and router know only the indexed part."
     yield Listing("review-split", "The split in time", caption, columns, results.parts)
     columns = [_named("Check", "check"), count("Pairs", "pairs"), count("Found", "found")]
@@ -75,12 +82,12 @@ def _classifiers(results: ReviewResults) -> Iterator[Listing]:
         "Measured",
         numeric(
             "n",
-            lambda n, why: Cell(numbers.count(n), note=why and why.capitalize()),
+            lambda n, why: Cell(numbers.count(n), note=why),
             "n",
             "missing",
         ),
         numeric("Accuracy", fine, "accuracy"),
-        estimate("Macro-F1", "macro_f1", "macro_f1_low", "macro_f1_high", fine),
+        estimate("Macro-F1", "macro_f1", fine),
     )
     published = under(
         "Published",
@@ -120,7 +127,7 @@ def _classifiers(results: ReviewResults) -> Iterator[Listing]:
 
 
 def _generation(results: ReviewResults) -> Iterator[Listing]:
-    judged = [count("Judged", "judged"), estimate("Judge", "judge", "judge_low", "judge_high")]
+    judged = [count("Judged", "judged"), estimate("Judge", "judge")]
     columns = [
         _SIZE,
         count("Answered", "answered"),
@@ -128,7 +135,7 @@ def _generation(results: ReviewResults) -> Iterator[Listing]:
         numeric("ROUGE-L", fine, "rouge_l"),
         numeric("Cosine", fine, "cosine"),
         *judged * bool(results.judge),
-        share("Overestimated", "overestimated", "harmless"),
+        share("Overestimated", "overestimated", "not_functional"),
     ]
     caption = (
         "Against the real reviewer's comment, and of the answered ones only. Overestimated: the "
@@ -148,16 +155,13 @@ def _generation(results: ReviewResults) -> Iterator[Listing]:
 
 
 def _routing(results: ReviewResults) -> Iterator[Listing]:
-    def gain(value: float | None, low: float | None, high: float | None, why: str | None) -> Cell:
-        return Cell(fine(value), numbers.interval(low, high, fine), note=why and why.capitalize())
-
     columns = [
         words("Policy", "policy", "model", show=lambda name, own: Cell(_POLICIES[name], own or "")),
         _SIZE,
         count("Categories", "categories"),
         numeric("Mean", fine, "mean"),
-        numeric("Routed minus this", gain, "gain", "low", "high", "missing"),
-        numeric("p", numbers.p_value, "p"),
+        estimate("Routed minus this", "gain", fine, why="missing"),
+        p_value("p", "p"),
     ]
     for metric, name in results.measures.items():
         yield Listing(
@@ -185,8 +189,8 @@ def _raters(results: ReviewResults) -> Iterator[Listing]:
         "raters": "the raters' mean",
     }
     columns = [
-        words(n.capitalize(), n, show=lambda own: names.get(own) or str(own))
-        for n in ("scores", "against")
+        words(heading, field, show=lambda own: names.get(own) or str(own))
+        for heading, field in (("Scores", "rater"), ("Against", "against"))
     ]
     columns.append(count("n", "n"))
     measures = "pearson", "spearman", "quadratic_kappa"

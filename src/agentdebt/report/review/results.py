@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentdebt.report.rows import rows_of, where
+from agentdebt.report.study import StudyResults
 from agentdebt.tables import review as tables
 from agentdebt.tables.table import Row
 
@@ -20,14 +21,11 @@ INPUTS = {"comment": "Labelling a comment", "diff": "Routing from the diff alone
 
 
 @dataclass(frozen=True)
-class ReviewResults:
-    title: str
-    alpha: float
+class ReviewResults(StudyResults):
     k: int
     routes: Mapping[str, str]
     threshold: float
     judge: str | None
-    synthetic: bool
     labels: list[Row]  # how many comments, by category and source of the label
     attrition: list[Row]
     classifiers: list[Row]
@@ -40,13 +38,9 @@ class ReviewResults:
     rated: list[Row]
 
     @property
-    def confidence(self) -> str:
-        return f"{100 * (1 - self.alpha):g}%"
-
-    @property
     def measures(self) -> dict[str, str]:
         """The first is the headline."""
-        checked = where(self.agreement, scores="judge", against="raters")
+        checked = where(self.agreement, rater="judge", against="raters")
         mark = f"{self.judge}, {'see the raters' if checked else 'unchecked by raters'}"
         judged = {"judge": f"Judge's score ({mark})"} if self.judge else {}
         return judged | {"rouge_l": "ROUGE-L", "cosine": "Cosine"}
@@ -80,4 +74,4 @@ def read_review(
     )
     rows = (t.rows(results / t.path) if routes or t in always else [] for t in (*always, *others))
     synthetic = bool(comments["synthetic"].any())
-    return ReviewResults(title, alpha, k, routes, threshold, judge, synthetic, labels, *rows)
+    return ReviewResults(title, alpha, synthetic, k, routes, threshold, judge, labels, *rows)

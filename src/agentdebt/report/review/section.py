@@ -30,5 +30,5 @@ def _entries(results: ReviewResults) -> Iterator[Entry]:
         )
     for row in results.routing:
         values = {name: fine(row[name]) for name in ("mean", "gain")}
-        values["interval"] = numbers.interval(row["low"], row["high"], fine)
+        values["interval"] = numbers.interval(row["gain_low"], row["gain_high"], fine)
         yield ("routing", row["metric"], row["weighting"], row["policy"]), values

@@ -24,10 +24,10 @@ def generate(cases: Sequence[Row], k: int, asker: Asker, encoder: Encoder) -> li
         rows.append({"id": case["id"], "shortened": shortened})
     asker.ask(lambda: questions)
     for case, question, row in zip(cases, questions, rows, strict=True):
-        text, row["failure"] = asker.answer(question)
-        if not row["failure"] and (remark := read(Remark, text)):
+        text, row["missing"] = asker.answer(question)
+        if not row["missing"] and (remark := read(Remark, text)):
             row |= {"text": remark.comment.strip(), "category": remark.category}
             one, other = (encoder.embed(plain(own["text"])) for own in (row, case))
             row["cosine"] = float(one @ other)
-    warn_of_failures([row["failure"] for row in rows], f"{asker.model.model} with k = {k}")
+    warn_of_failures([row["missing"] for row in rows], f"{asker.model.model} with k = {k}")
     return rows

@@ -59,6 +59,6 @@ def judge(cases: Sequence[Row], answers: Sequence[Row], author: str, asker: Aske
     for name, question in questions.items():
         text, failure = asker.answer(question)
         verdict = None if failure else read(Verdict, text)
-        rows.append({"id": name, "failure": failure} | (verdict.model_dump() if verdict else {}))
-    warn_of_failures([row.get("failure") for row in rows], f"the judge of {author}")
+        rows.append({"id": name, "missing": failure} | (verdict.model_dump() if verdict else {}))
+    warn_of_failures([row.get("missing") for row in rows], f"the judge of {author}")
     return rows

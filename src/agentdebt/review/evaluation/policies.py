@@ -66,4 +66,4 @@ def _gain(gains: Floats, strata: "pd.Series[str]", pulls: "pd.Series[str]", alph
         return row | {"missing": f"an interval takes {_FEWEST} pull requests in each mean"}
     if not gain.error > 1e-12:
         return row | {"missing": "the difference does not vary"}
-    return row | dict(zip(("low", "high"), gain.interval(alpha), strict=True), p=gain.p())
+    return row | dict(zip(("gain_low", "gain_high"), gain.interval(alpha), strict=True), p=gain.p())

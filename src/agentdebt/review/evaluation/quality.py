@@ -21,7 +21,7 @@ def scores(
     cases: Mapping[str, Row], answers: Sequence[Row], judged: Sequence[Row]
 ) -> Iterator[Row]:
     verdicts = {
-        row["id"]: {"judge": row["score"], "judge_failure": row["failure"]} for row in judged
+        row["id"]: {"judge": row["score"], "judge_missing": row["missing"]} for row in judged
     }
     for answer in answers:
         row = answer | verdicts.get(answer["id"], {})
@@ -48,8 +48,8 @@ def quality(frame: pd.DataFrame, alpha: float) -> Iterator[Row]:
 
 def _summary(rows: pd.DataFrame, alpha: float) -> Row:
     answered, judged = rows.dropna(subset="written"), rows.dropna(subset="judge")
-    harmless = answered[answered["category"].notna() & (answered["category"] != "functional")]
-    overestimated = harmless["called"] == "functional"
+    not_functional = answered[answered["category"].notna() & (answered["category"] != "functional")]
+    overestimated = not_functional["called"] == "functional"
     mean = clustered_mean(Sample(judged["judge"].to_numpy(float), pd.factorize(judged["pull"])[0]))
     low, high = np.clip(mean.interval(alpha), 0, 10) if mean.error > 0 else (None, None)
     return {
@@ -59,7 +59,7 @@ def _summary(rows: pd.DataFrame, alpha: float) -> Row:
         "bleu4": _bleu(answered) if len(answered) else None,
         **{name: answered[name].mean() for name in ("rouge_l", "cosine")},
         **{"judged": len(judged), "judge": mean.value, "judge_low": low, "judge_high": high},
-        "harmless": len(harmless),
+        "not_functional": len(not_functional),
         "overestimated": overestimated.sum(),
         "severity_overestimation": overestimated.mean(),
     }

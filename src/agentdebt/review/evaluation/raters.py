@@ -24,7 +24,7 @@ def agreement_rows(ratings: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Row]
     sides = [(metric, _TOGETHER) for metric in METRICS] + [("judge", name) for name in raters]
     for one, other in (*sides, *combinations(raters, 2)):
         if len(own := both[[one, other]].dropna().to_numpy(float)):
-            row = {"scores": one, "against": other} | on_a_scale(*own.T)._asdict()
+            row = {"rater": one, "against": other} | on_a_scale(*own.T)._asdict()
             yield row if one not in METRICS[1:] else row | {"quadratic_kappa": None}
 
 
