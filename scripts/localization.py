@@ -3,11 +3,12 @@
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.jobs import job
+from agentdebt.progress import counted
 from agentdebt.tables.findings import LOCALIZATION
 from agentdebt.tables.stages import SCORES
 
 snakemake: Snakemake
 
 with job(snakemake), LOCALIZATION.writer(snakemake.output[0]) as write:
-    for project in sorted(snakemake.params.projects):
+    for project in counted(sorted(snakemake.params.projects), "projects joined"):
         write(SCORES.gather(snakemake.input.scores, project))

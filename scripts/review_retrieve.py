@@ -5,6 +5,7 @@ from snakemake.iocontainers import Snakemake
 from agentdebt import notices
 from agentdebt.config.review import HeldOut, Labelling, Qdrant
 from agentdebt.jobs import job
+from agentdebt.progress import counted
 from agentdebt.review.evaluation.cases import INDEXED, TESTED, case_of, part_rows, split
 from agentdebt.review.evaluation.leakage import audit
 from agentdebt.review.index import Index
@@ -29,7 +30,8 @@ with job(snakemake):
     # A test comment's own label only groups the results, and so may come from the whole corpus.
     labelled = {row["id"]: row for row in COMMENTS.rows(given.comments)}
     k = snakemake.params.k
-    cases = [case_of(own, index, router, k) | labelled[own.id] for own in parts[TESTED]]
+    tested = counted(parts[TESTED], "test comments' neighbours found")
+    cases = [case_of(own, index, router, k) | labelled[own.id] for own in tested]
     LEAKS.write(audit(cases), output.leakage)
     CASES.write(cases, output.cases)
     PARTS.write(part_rows(parts), output.split)

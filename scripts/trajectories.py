@@ -3,6 +3,7 @@
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.jobs import job
+from agentdebt.progress import counted
 from agentdebt.replay.changes import read_changes
 from agentdebt.replay.design import Design
 from agentdebt.replay.roster import read_roster
@@ -20,7 +21,7 @@ with job(snakemake):
         TRAJECTORIES.writer(output.trajectories) as write_points,
         SLOPES.writer(output.slopes) as write_slopes,
     ):
-        for project in sorted(params.projects):
+        for project in counted(sorted(params.projects), "projects traced"):
             roster = read_roster(given, design.models, project)
             changes = read_changes(given.metrics, roster, design.metrics, project)
             points, slopes = trace(RELEASES.gather(given.releases, project), changes, design)

@@ -7,6 +7,7 @@ import pytest
 from forge import pick
 from scripted_judge import shown, verdict
 
+from agentdebt import progress
 from agentdebt.analyzers.pairs.change import Change, file_of_patch
 from agentdebt.analyzers.pairs.judge import fits_the_schema
 from agentdebt.config.field import Judge
@@ -207,6 +208,14 @@ def test_the_same_text_under_another_name_is_not_paid_again(judge, endpoint):
 def test_the_same_text_with_other_signals_is_another_question(judge, endpoint):
     judge(PLAIN, replace(PLAIN, ci="pass"), at_once=1)
     assert len(endpoint.requests) == 2
+
+
+def test_a_job_counts_only_the_questions_that_are_due(judge, endpoint):
+    judge(*several(1))
+    counts = []
+    endpoint.script = lambda _: counts.extend(map(str, progress._under_way)) or verdict()
+    judge(*several(3), at_once=1)
+    assert counts == ["0 of 2 questions asked", "1 of 2 questions asked"]
 
 
 def test_only_the_failures_are_asked_again(judge, endpoint, warnings):

@@ -17,6 +17,7 @@ from agentdebt.llm.client import Client, EndpointError
 from agentdebt.llm.meter import Meter
 from agentdebt.llm.reply import Json, Reply
 from agentdebt.notices import UserError, warn
+from agentdebt.progress import Count, counted, counting
 
 _SYSTEM = "the instructions"
 _MOST_FAILURES = 5  # in a row; more are the endpoint's doing
@@ -59,8 +60,11 @@ class Asker:
 
     def ask(self, questions: Callable[[], Iterable[Question]]) -> None:
         """Those without an answer. They are listed twice, and never all in memory."""
-        if self.pay != "never" and sum(map(self._is_due, questions())):
-            asyncio.run(self._ask_all(filter(self._is_due, questions())))
+        if self.pay == "never":
+            return
+        if due := sum(map(self._is_due, counted(questions(), "questions looked up"))):
+            with counting("questions asked", due) as asked:
+                asyncio.run(self._ask_all(filter(self._is_due, questions()), asked))
 
     def answer(self, question: Question) -> Answer:
         entry = self._entry(question)
@@ -114,7 +118,7 @@ class Asker:
         parts["the text"] = [own for own in messages if own["role"] != "system"]
         return {name: key_of({name: part}) for name, part in parts.items()}
 
-    async def _ask_all(self, questions: Iterator[Question]) -> None:
+    async def _ask_all(self, questions: Iterator[Question], asked: Count) -> None:
         """After a failure, those under way are still awaited, since they are paid for."""
         errors: list[UserError] = []
 
@@ -122,6 +126,7 @@ class Asker:
             try:
                 while not errors and (question := next(questions, None)):
                     await self._ask(client, question)
+                    asked.done += 1
             except EndpointError as error:
                 errors.append(UserError(f"{self.model.model}: {error}; {error.remedy}"))
             except UserError as error:

@@ -1,6 +1,6 @@
 """What a study compares, and in which variants."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -27,9 +27,9 @@ class Design:
     tested: bool = False  # whether some model has results of its patches' tests
     weighted: bool = False  # whether RQ3 has only a sample of each project's tasks
 
-    def measures(self) -> Iterator[tuple[str, Metric]]:
+    def measures(self) -> list[tuple[str, Metric]]:
         """Each scope with each metric that is tested."""
-        return product(SCOPES, without_terms(self.metrics))
+        return list(product(SCOPES, without_terms(self.metrics)))
 
     def variants(self, question: str, scope: str, metric: Metric | None = None) -> list[str]:
         is_sum = bool(metric and metric.aggregation == "sum")

@@ -10,6 +10,7 @@ from itertools import combinations, product
 from agentdebt.config.schema import HUMAN
 from agentdebt.java.outline import LEVELS
 from agentdebt.java.roles import SCOPES
+from agentdebt.progress import counted
 from agentdebt.replay.changes import Change, Changes
 from agentdebt.replay.design import Design
 from agentdebt.replay.evolution import Evolution
@@ -38,7 +39,7 @@ _POOLED = ALL_MODELS, HUMAN
 def localization_tests(scores: Scores, design: Design, thresholds: Thresholds) -> Iterator[Row]:
     """H01: does a model's localization differ between packages, classes and methods?"""
     finer_first = [(finer, coarser) for coarser, finer in combinations(LEVELS, 2)]
-    for scope, model in product(SCOPES, design.models):
+    for scope, model in counted([*product(SCOPES, design.models)], "parts of H01 tested"):
         for variant in design.variants("localization", scope):
             values = scores.of(model, scope, variant)
             for score in SCORES:
@@ -52,7 +53,7 @@ def localization_tests(scores: Scores, design: Design, thresholds: Thresholds) -
 
 def debt_tests(changes: Changes, design: Design, thresholds: Thresholds) -> Iterator[Row]:
     """H02a: do the models differ from each other? H02b: does each differ from the human?"""
-    for scope, metric in design.measures():
+    for scope, metric in counted(design.measures(), "measures of H02 tested"):
         variants = design.variants("debt", scope, metric)
         for variant, change in zip(
             variants, changes.by_variant(scope, metric, variants), strict=True
@@ -79,7 +80,7 @@ def debt_families(
 def evolution_tests(evolution: Evolution, design: Design, thresholds: Thresholds) -> Iterator[Row]:
     """H03: do the projects' slopes differ from the human's? The models' mean, then each."""
     each, alpha = [(model, HUMAN) for model in design.models], thresholds.alpha
-    for scope, metric in design.measures():
+    for scope, metric in counted(design.measures(), "measures of H03 tested"):
         for variant in design.variants("evolution", scope):
             arms = evolution.slopes(variant, scope, metric)
             registered = compare_family(arms, [_POOLED], alpha, omnibus=False)[_POOLED]

@@ -12,6 +12,7 @@ from agentdebt.config.schema import HUMAN
 from agentdebt.java.outline import LEVELS
 from agentdebt.java.roles import SCOPES
 from agentdebt.java.sources import Source, Sources
+from agentdebt.progress import counted
 from agentdebt.replay.search import Hit, MethodIndex
 from agentdebt.stats.confusion import Confusion
 from agentdebt.tables.columns import BM25, BM25_METHODS
@@ -45,7 +46,7 @@ def score_localization(
     blobs = {source.blob for tree in trees for source in sources.of(tree)}
     index = MethodIndex(facts_of(blobs, Terms()))
     names = dict(facts_of(blobs, Names()))
-    for task in tasks:
+    for task in counted(tasks, "tasks scored"):
         issue, base = task["issue"], sources.of(task["base_tree"])
         human = humans[issue]
         agents = {model: own[issue] for model, own in patches.items()}

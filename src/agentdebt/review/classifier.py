@@ -13,6 +13,7 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.svm import LinearSVC
 
+from agentdebt.progress import counted
 from agentdebt.review.comment import Comment
 from agentdebt.review.features import Features, Weights, mix
 
@@ -116,7 +117,8 @@ def tune(training: Sequence[Comment], given: str, seed: int, group: Grouping = B
     candidates, truth = CANDIDATES[given], []
     blocks = sorted({name for own in candidates for name in own.weights})
     predicted: list[list[str]] = [[] for _ in candidates]
-    for seen, unseen in folds(training, _INNER_FOLDS, group, seed):
+    inner_folds = list(folds(training, _INNER_FOLDS, group, seed))
+    for seen, unseen in counted(inner_folds, "folds of tuning"):
         if len(set(labels := categories(seen))) > 1:
             features = Features(blocks, seen)
             inner, outer = features.of(seen), features.of(unseen)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from agentdebt.config.review import Labelling
+from agentdebt.progress import counted
 from agentdebt.review.classifier import (
     PUBLISHED,
     Classifier,
@@ -56,7 +57,7 @@ def self_train(
     if not settings:
         settings = PUBLISHED if terms.method == "linear_svc" else tune(given, "comment", seed)
     added: dict[str, Comment] = {}
-    for _ in range(terms.rounds):
+    for _ in counted(range(terms.rounds), "rounds of self-training"):
         classifier = Classifier([*given, *added.values()], settings, calibrated_svc)
         labeller = Labeller(classifier, terms.threshold, _finer(classifier, given))
         rest = [own for own in comments if not own.category and own.id not in added]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from agentdebt.config.review import Labelling
+from agentdebt.progress import counted
 from agentdebt.review.classifier import (
     BY_PULL,
     PUBLISHED,
@@ -48,7 +49,7 @@ def cross_validate(
         # Leaving out a fold that cannot be learnt would flatter the rest.
         if not all(learnable(training) for _, _, training, _ in plan):
             continue
-        for repeat, fold, training, test in plan:
+        for repeat, fold, training, test in counted(plan, f"folds of {count} categories scored"):
             unseen = [
                 replace(own, category=None, subcategory=None, labelled_by=None) for own in test
             ]

@@ -7,6 +7,7 @@ from agentdebt.analyzers.pairs.judge import is_truncated, read_verdict, request_
 from agentdebt.config.field import NOT_COMPARED
 from agentdebt.field.pairs.reading import Key, kept
 from agentdebt.llm.asking import Answer, Asker, Question, warn_of_failures
+from agentdebt.progress import counted
 from agentdebt.tables.pairs import JUDGED
 from agentdebt.tables.table import Row
 
@@ -28,7 +29,7 @@ def verdicts(
 
     asker.ask(lambda: (question for _, _, question in cases()))
     failures = []
-    for key, change, question in cases():
+    for key, change, question in counted(cases(), "verdicts read"):
         about = key._asdict() | {"repetition": question.repetition}
         failures.append((answer := asker.answer(question)).failure)
         own = rows_of(change, answer)

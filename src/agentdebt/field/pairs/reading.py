@@ -15,6 +15,7 @@ from agentdebt.field.repositories import Found, Repository
 from agentdebt.git.command import GitError
 from agentdebt.git.store import Store
 from agentdebt.mining.landings import MainLine
+from agentdebt.progress import counted
 from agentdebt.tables.pairs import PAIRS
 from agentdebt.tables.table import Row
 from agentdebt.trackers.pull_request import PullRequest
@@ -60,7 +61,7 @@ def rule_on(repository: Repository, keep: Keep) -> Iterator[Row]:
     with repository.history() as history:
         store = history.store if history else None
         line = MainLine(store) if store else None
-        for found in repository.pull_requests(line):
+        for found in counted(repository.pull_requests(line), "pull requests decided"):
             last = found.landing.commits[-1].id if found.landing else None
             key = Key(repository.name, found.pull.number, last)
             change = _change(found, store, line, repository)

@@ -4,15 +4,7 @@ from collections.abc import Iterator
 
 from agentdebt.config.schema import HUMAN
 from agentdebt.report import numbers
-from agentdebt.report.listing import (
-    Cell,
-    Listing,
-    count,
-    numeric,
-    prose,
-    share,
-    words,
-)
+from agentdebt.report.listing import Cell, Listing, count, numeric, prose, share, words
 from agentdebt.report.results import Results
 from agentdebt.report.rows import grouped, total, where
 from agentdebt.tables.columns import STATUSES

@@ -4,13 +4,7 @@ from collections.abc import Iterator
 
 from agentdebt.java.outline import LEVELS
 from agentdebt.report import numbers
-from agentdebt.report.listing import (
-    Listing,
-    count,
-    estimate,
-    numeric,
-    words,
-)
+from agentdebt.report.listing import Listing, count, estimate, numeric, words
 from agentdebt.report.results import Results
 from agentdebt.tables.columns import ALL_MODELS
 

@@ -3,16 +3,7 @@
 from collections.abc import Iterator
 
 from agentdebt.report import numbers
-from agentdebt.report.listing import (
-    Cell,
-    Column,
-    Listing,
-    count,
-    numeric,
-    prose,
-    share,
-    words,
-)
+from agentdebt.report.listing import Cell, Column, Listing, count, numeric, prose, share, words
 from agentdebt.report.results import Results
 from agentdebt.report.rows import where
 from agentdebt.tables.table import Row

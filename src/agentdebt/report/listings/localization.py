@@ -5,14 +5,7 @@ from collections.abc import Iterator
 from agentdebt.java.outline import LEVELS
 from agentdebt.report import numbers
 from agentdebt.report.comparisons import score_name
-from agentdebt.report.listing import (
-    Column,
-    Listing,
-    count,
-    estimate,
-    under,
-    words,
-)
+from agentdebt.report.listing import Column, Listing, count, estimate, under, words
 from agentdebt.report.results import SCOPES, Results
 from agentdebt.tables.columns import BM25
 from agentdebt.tables.table import Row

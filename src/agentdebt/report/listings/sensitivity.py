@@ -3,13 +3,7 @@
 from collections.abc import Iterator
 
 from agentdebt.report.comparisons import reading
-from agentdebt.report.listing import (
-    Listing,
-    count,
-    prose,
-    under,
-    words,
-)
+from agentdebt.report.listing import Listing, count, prose, under, words
 from agentdebt.report.results import SCOPES, Results
 from agentdebt.report.rows import grouped, rows_of, where
 from agentdebt.tables.table import Row

@@ -5,13 +5,7 @@ from collections.abc import Iterator
 from agentdebt.java.outline import LEVELS
 from agentdebt.report import numbers
 from agentdebt.report.comparisons import label_of
-from agentdebt.report.listing import (
-    Cell,
-    Listing,
-    count,
-    numeric,
-    words,
-)
+from agentdebt.report.listing import Cell, Listing, count, numeric, words
 from agentdebt.report.listings.cells import in_each_scope
 from agentdebt.report.results import SCOPES, Results
 from agentdebt.report.rows import grouped, where

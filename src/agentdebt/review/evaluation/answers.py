@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from agentdebt.config.review import Prompted
 from agentdebt.llm.asking import Asker, Question, warn_of_failures
+from agentdebt.progress import counted
 from agentdebt.review.comment import Comment, plain
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.index import Neighbour
@@ -23,7 +24,7 @@ def generate(cases: Sequence[Row], k: int, asker: Asker, encoder: Encoder) -> li
         questions.append(Question(f"{case['id']} with k = {k}", request))
         rows.append({"id": case["id"], "shortened": shortened})
     asker.ask(lambda: questions)
-    for case, question, row in zip(cases, questions, rows, strict=True):
+    for case, question, row in zip(counted(cases, "answers read"), questions, rows, strict=True):
         text, row["missing"] = asker.answer(question)
         if not row["missing"] and (remark := read(Remark, text)):
             row |= {"text": remark.comment.strip(), "category": remark.category}

@@ -6,6 +6,7 @@ from typing import Literal
 from agentdebt.config.review import Prompted
 from agentdebt.llm.asking import Asker, Question, warn_of_failures
 from agentdebt.llm.reply import Json
+from agentdebt.progress import counted
 from agentdebt.review.evaluation.rubric import SCALE
 from agentdebt.review.prompt import Part, Strict, fit, read, request_for, room_in
 from agentdebt.tables.table import Row
@@ -56,7 +57,7 @@ def judge(cases: Sequence[Row], answers: Sequence[Row], author: str, asker: Aske
     rows = [
         {"id": own["id"], "score": 0, "reason": "Empty."} for own in answers if own["text"] == ""
     ]
-    for name, question in questions.items():
+    for name, question in counted(questions.items(), "verdicts read"):
         text, failure = asker.answer(question)
         verdict = None if failure else read(Verdict, text)
         rows.append({"id": name, "missing": failure} | (verdict.model_dump() if verdict else {}))

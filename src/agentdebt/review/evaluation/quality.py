@@ -7,6 +7,7 @@ import pandas as pd
 from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics import BLEU
 
+from agentdebt.progress import counted
 from agentdebt.review.comment import plain
 from agentdebt.stats.arms import Sample
 from agentdebt.stats.clustered import clustered_mean
@@ -23,7 +24,7 @@ def scores(
     verdicts = {
         row["id"]: {"judge": row["score"], "judge_missing": row["missing"]} for row in judged
     }
-    for answer in answers:
+    for answer in counted(answers, "answers scored"):
         row = answer | verdicts.get(answer["id"], {})
         if answer["text"] is not None:
             texts = _plain(cases[answer["id"]]["text"]), _plain(answer["text"])
