@@ -12,7 +12,9 @@ from typing import Any, Protocol
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from agentdebt.analyzers.workers import in_parallel
+from agentdebt.git.limits import TOO_LARGE
 from agentdebt.git.store import Store
+from agentdebt.progress import doing
 
 # What was measured, or the reason that nothing could be.
 Facts = dict[str, Any] | str
@@ -86,8 +88,9 @@ def facts_of(
             archive.unlink(missing_ok=True)  # Damaged; its files are measured again.
     batches = _batches(store.sizes(b for b in wanted if b not in archives), analyzer.batch_bytes)
     calls = [(analyzer, store.path, batch, folder) for batch in batches]
-    for archive in in_parallel(_measure, calls, processes):
-        take_in(archive)
+    with doing(f"measuring {len(wanted) - len(archives):,} versions of files"):
+        for archive in in_parallel(_measure, calls, processes):
+            take_in(archive)
     return Known(archives, failures)
 
 
@@ -112,7 +115,8 @@ def _batches(sizes: Mapping[str, int], limit: int) -> Iterator[list[str]]:
 
 def _measure(analyzer: Analyzer, repository: Path, blobs: list[str], folder: Path) -> Path:
     with Store(repository) as store:
-        measured = analyzer.measure({blob: store.read(blob) for blob in blobs})
+        sources = {blob: store.read(blob) for blob in blobs if not store.is_too_large(blob)}
+    measured = {**dict.fromkeys(blobs, TOO_LARGE), **analyzer.measure(sources)}
     unfinished = folder / f"{uuid.uuid4().hex}.part"
     try:
         with ZipFile(unfinished, "w", ZIP_DEFLATED, compresslevel=1) as archive:

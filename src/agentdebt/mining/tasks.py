@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from agentdebt.git.apply import UnappliableError, apply_patch
+from agentdebt.git.limits import LARGEST_PATCH, MB, TOO_LARGE
 from agentdebt.git.replay import replay
 from agentdebt.git.store import Commit
 from agentdebt.java.sources import Sources
@@ -14,8 +15,9 @@ from agentdebt.mining.releases import Timeline
 from agentdebt.mining.text import leaks
 from agentdebt.mining.traps import NO_JAVA, REPRODUCTION, REVERTED
 from agentdebt.notices import warn, warn_of
+from agentdebt.progress import counted
 from agentdebt.tables.table import Row
-from agentdebt.trackers.collect import TOO_LARGE
+from agentdebt.trackers.collect import TOO_LONG
 
 # Exclusions that the user can mend, as opposed to those that the method asks for.
 _BAD_INPUT = ("invalid_row", "issue_too_large", "missing_commit", "unappliable_fix")
@@ -39,7 +41,7 @@ def build_tasks(
 ) -> list[Row]:
     builder = _Builder(sources, linked, Timeline(sources.store, tags), cutoff)
     tasks = []
-    for issue in issues:
+    for issue in counted(issues, "issues examined"):
         try:
             task = builder.task(issue) | {"weight": 1.0}
         except ExcludedError as excluded:
@@ -76,7 +78,7 @@ class _Builder:
         if not is_fixed(issue):
             raise ExcludedError("not_fixed", f"closed as {issue['resolution']}")
         if issue["problem"]:
-            reason = "issue_too_large" if issue["problem"] == TOO_LARGE else "invalid_row"
+            reason = "issue_too_large" if issue["problem"] == TOO_LONG else "invalid_row"
             raise ExcludedError(reason, issue["problem"])
         if issue["patch"]:
             fix = self._from_patch(issue)
@@ -87,6 +89,8 @@ class _Builder:
         changes = self._sources.changes(fix.base.tree, fix.tree)
         if not changes:
             raise ExcludedError(NO_JAVA)
+        if excess := self._sources.excess(changes):
+            raise ExcludedError(TOO_LARGE, excess)
         commits = [commit.id for commit in fix.commits]
         starts = [commit.began for commit in fix.commits]
         return leaks(self._sources, issue, changes, commits) | {
@@ -106,6 +110,8 @@ class _Builder:
         self._check_cutoff([fix.date] if fix else [base.date, issue["created"], issue["closed"]])
         tree = base.tree
         for field in ("patch", "test_patch"):
+            if len(issue[field] or "") > LARGEST_PATCH:
+                raise ExcludedError(TOO_LARGE, f"`{field}` is over {LARGEST_PATCH // MB} MB")
             try:
                 tree = apply_patch(self._store, tree, (issue[field] or "").encode()).tree
             except UnappliableError as error:
