@@ -16,6 +16,7 @@ from agentdebt.git.command import GitError
 from agentdebt.git.limits import TOO_LARGE, TooLargeError
 from agentdebt.git.store import Store
 from agentdebt.mining.landings import MainLine
+from agentdebt.progress import counted
 from agentdebt.tables.pairs import PAIRS
 from agentdebt.tables.table import Row
 from agentdebt.trackers.pull_request import PullRequest
@@ -61,7 +62,7 @@ def rule_on(repository: Repository, keep: Keep) -> Iterator[Row]:
     with repository.history() as history:
         store = history.store if history else None
         line = MainLine(store) if store else None
-        for found in repository.pull_requests(line):
+        for found in counted(repository.pull_requests(line), "pull requests decided"):
             last = found.landing.commits[-1].id if found.landing else None
             key = Key(repository.name, found.pull.number, last)
             change = _change(found, store, line, repository)
@@ -80,7 +81,7 @@ def rule_on(repository: Repository, keep: Keep) -> Iterator[Row]:
 
 
 def _rows(change: Change, tests: Callable[[], list[str]] | None) -> Iterator[Row]:
-    signals = {"linked_issue": bool(change.linked_issue), "ships_tests": bool(change.paths(TEST))}
+    signals = {"linked_issue": bool(change.linked_issue), "ships_test": bool(change.paths(TEST))}
     signals_known = signals | {"approved": change.approved, "ci": change.ci}
     decisions: dict[str, Decision | None] = dict(other_pairs(change))
     # Deciding only those that need no tree would leave out just the ones without a test.

@@ -1,11 +1,10 @@
 """A model's comments on the test cases."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from agentdebt.config.review import Prompted
-from agentdebt.llm.asking import Asker, Question
-from agentdebt.notices import warn
+from agentdebt.llm.asking import Asker, Question, warn_of_failures
+from agentdebt.progress import counted
 from agentdebt.review.comment import Comment, plain
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.index import Neighbour
@@ -25,17 +24,11 @@ def generate(cases: Sequence[Row], k: int, asker: Asker, encoder: Encoder) -> li
         questions.append(Question(f"{case['id']} with k = {k}", request))
         rows.append({"id": case["id"], "shortened": shortened})
     asker.ask(lambda: questions)
-    for case, question, row in zip(cases, questions, rows, strict=True):
-        text, row["failure"] = asker.answer(question)
-        if not row["failure"] and (remark := read(Remark, text)):
+    for case, question, row in zip(counted(cases, "answers read"), questions, rows, strict=True):
+        text, row["missing"] = asker.answer(question)
+        if not row["missing"] and (remark := read(Remark, text)):
             row |= {"text": remark.comment.strip(), "category": remark.category}
             one, other = (encoder.embed(plain(own["text"])) for own in (row, case))
             row["cosine"] = float(one @ other)
-    warn_of_failures(rows, f"{asker.model.model} with k = {k}")
+    warn_of_failures([row["missing"] for row in rows], f"{asker.model.model} with k = {k}")
     return rows
-
-
-def warn_of_failures(rows: Sequence[Row], whose: str) -> None:
-    if counts := Counter(row["failure"] for row in rows if row.get("failure")):
-        failed = ", ".join(f"{count} {failure}" for failure, count in counts.items())
-        warn(f"{whose}: of {len(rows)} answers, some are missing: {failed}")

@@ -7,6 +7,7 @@ import pandas as pd
 from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics import BLEU
 
+from agentdebt.progress import counted
 from agentdebt.review.comment import plain
 from agentdebt.stats.arms import Sample
 from agentdebt.stats.clustered import clustered_mean
@@ -21,9 +22,9 @@ def scores(
     cases: Mapping[str, Row], answers: Sequence[Row], judged: Sequence[Row]
 ) -> Iterator[Row]:
     verdicts = {
-        row["id"]: {"judge": row["score"], "judge_failure": row["failure"]} for row in judged
+        row["id"]: {"judge": row["score"], "judge_missing": row["missing"]} for row in judged
     }
-    for answer in answers:
+    for answer in counted(answers, "answers scored"):
         row = answer | verdicts.get(answer["id"], {})
         if answer["text"] is not None:
             texts = _plain(cases[answer["id"]]["text"]), _plain(answer["text"])
@@ -48,8 +49,8 @@ def quality(frame: pd.DataFrame, alpha: float) -> Iterator[Row]:
 
 def _summary(rows: pd.DataFrame, alpha: float) -> Row:
     answered, judged = rows.dropna(subset="written"), rows.dropna(subset="judge")
-    harmless = answered[answered["category"].notna() & (answered["category"] != "functional")]
-    overestimated = harmless["called"] == "functional"
+    not_functional = answered[answered["category"].notna() & (answered["category"] != "functional")]
+    overestimated = not_functional["called"] == "functional"
     mean = clustered_mean(Sample(judged["judge"].to_numpy(float), pd.factorize(judged["pull"])[0]))
     low, high = np.clip(mean.interval(alpha), 0, 10) if mean.error > 0 else (None, None)
     return {
@@ -59,7 +60,7 @@ def _summary(rows: pd.DataFrame, alpha: float) -> Row:
         "bleu4": _bleu(answered) if len(answered) else None,
         **{name: answered[name].mean() for name in ("rouge_l", "cosine")},
         **{"judged": len(judged), "judge": mean.value, "judge_low": low, "judge_high": high},
-        "harmless": len(harmless),
+        "not_functional": len(not_functional),
         "overestimated": overestimated.sum(),
         "severity_overestimation": overestimated.mean(),
     }
