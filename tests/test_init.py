@@ -184,3 +184,13 @@ def test_nothing_is_written_after_a_mistake(invoke, repository, arguments, messa
     assert (done.exit_code, message in done.output) == (1, True), done.output
     assert not Path("study.yaml").exists()
     assert Path("projects.csv").read_text() == TABLE
+
+
+def test_the_commented_settings_are_valid(written):
+    written(GSON)
+    study = Path("study.yaml")
+    head, settings = study.read_text().split("# models:")
+    study.write_text(f"{head}models:" + settings.replace("\n# ", "\n"))
+    Path("predictions.jsonl").touch()
+    loaded = load_study(study)
+    assert (list(loaded.models), loaded.budget.tokens) == (["live", "earlier"], 50_000_000)

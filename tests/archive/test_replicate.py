@@ -76,7 +76,7 @@ def test_exactly_the_forged_tables_differ(named, tmp_path):
     }
     del members["results/tables/slopes.csv"]
     forge(tmp_path / "forged.zip", members)
-    said = replicate(tmp_path, "forged.zip", "--into", "again", status=3)
+    said = replicate(tmp_path, "forged.zip", "--output", "again", status=3)
 
     differing = [line.split()[1] for line in said.splitlines() if line.startswith("DIFFERS")]
     assert sorted(differing) == [
@@ -87,8 +87,8 @@ def test_exactly_the_forged_tables_differ(named, tmp_path):
     assert f"has after 99.0 in the archive, and {true} now" in said
     assert "The archive was made with agentdebt '0.0.1'" in said
 
-    assert "again is not empty" in replicate(tmp_path, "forged.zip", "--into", "again", status=1)
-    resumed = replicate(tmp_path, "forged.zip", "--into", "again", "--resume", status=3)
+    assert "again is not empty" in replicate(tmp_path, "forged.zip", "--output", "again", status=1)
+    resumed = replicate(tmp_path, "forged.zip", "--output", "again", "--resume", status=3)
     assert "Nothing to be done" in resumed
 
 
@@ -105,7 +105,7 @@ def test_one_altered_byte_is_named_before_anything_is_written(packaged, tmp_path
 def test_a_users_results_are_kept(tmp_path, more):
     small_archive(tmp_path / "small.zip")
     (tmp_path / "results").mkdir()
-    replicate(tmp_path, "small.zip", "--into", ".", *more, status=1)
+    replicate(tmp_path, "small.zip", "--output", ".", *more, status=1)
     assert sorted(file.name for file in tmp_path.rglob("*")) == ["results", "small.zip"]
 
 

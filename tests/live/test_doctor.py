@@ -102,7 +102,7 @@ def ailing(tmp_path_factory):
             "gone": model(f"http://127.0.0.1:{deaf.getsockname()[1]}/v1", "gone"),
             "astray": model(endpoint.address.removesuffix("/v1"), "astray"),
         }
-        status, lines = doctor(tmp_path_factory.mktemp("ailing"), models, "--seconds", "3")
+        status, lines = doctor(tmp_path_factory.mktemp("ailing"), models, "--timeout", "3")
         over.set()
     return status, lines, [request["model"] for request in endpoint.requests]
 
@@ -114,7 +114,7 @@ def ailing(tmp_path_factory):
         ("talks, tool call", r"FAILED: .*\[bold]I would.*--tool-call-parser.*--jinja"),
         ("talks-to-command, tool call", "warning: .*only if the agent uses tools"),
         ("thinks, tool call", "FAILED: .*raise `attempts.limits.output`"),
-        ("garbles, tool call", "FAILED"),
+        ("garbles, tool call", "FAILED: .*not the call asked for"),
         ("toolless, tool call", "FAILED: the endpoint answered 400.*--jinja"),
         ("toolless, usage", "ok"),
         ("uncounted, usage", "FAILED: .*include_usage"),

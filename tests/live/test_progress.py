@@ -86,6 +86,7 @@ def test_status_before_any_run_says_so(study):
 def test_a_first_plan_rests_on_assumptions_that_it_states(study):
     plan = study.first_plan
     assert "\np 7 6 6\n" in plan
+    assert "\nNot eligible: 1 missing_commit.\n" in plan
     assert "\nm 0 6 12,600 0.1800 1.50 6.00\n" in plan
     assert "\nfree 0 6 12,600 unknown 1.50 6.00\n" in plan
     assert "\n(all) 0 24 50,400 unknown 6.00 24.00\n" in plan

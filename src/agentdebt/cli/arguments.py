@@ -1,29 +1,50 @@
 """What several commands take: a study file, and changes to it for one call."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from agentdebt.config.load import load_study
 from agentdebt.config.schema import Study
+from agentdebt.ledger.spending import Spending
 from agentdebt.notices import UserError
 
 StudyFile = Annotated[Path, typer.Argument(help="A study file.")]
 Overrides = Annotated[
     list[str] | None,
-    typer.Option("--config", metavar="KEY=VALUE", help="As for `run`; repeat it for each key."),
+    typer.Option("--config", metavar="KEY=VALUE", help="Change a key for this call; repeat it."),
 ]
 
 
 def read_study(file: Path, config: list[str] | None) -> Study:
-    if not config:
-        return load_study(file)
+    study = load_study(file, _overrides(config) if config else {})
+    if _pays(study) and "ledger" not in study.model_fields_set:
+        _refuse_a_second_ledger(study.ledger, file)
+    return study
+
+
+def _overrides(config: list[str]) -> dict[str, Any]:
     from snakemake.cli import parse_config  # Its own, so that a value means what it does in a run.
 
     try:
-        overrides = parse_config(config)
+        overrides: dict[str, Any] = parse_config(config)
     except ValueError:
         raise UserError("--config: write KEY=VALUE, such as `--config repetitions=3`") from None
     overrides.pop("pay", None)  # for a run, and no key of the study
-    return load_study(file, overrides)
+    return overrides
+
+
+def _pays(study: Study) -> bool:
+    field, review = study.field, study.review
+    return bool(study.live or (field and field.judge) or (review and review.asked))
+
+
+def _refuse_a_second_ledger(ledger: Path, file: Path) -> None:
+    """The default one is in the current folder, so the wrong folder would pay for all again."""
+    beside = file.parent / ledger
+    if Spending(beside).total().requests and not Spending(ledger).total().requests:
+        raise UserError(
+            f"{beside} holds what was paid for, and a run in this folder would pay again; go to "
+            f"{file.parent}, or set `ledger` in {file.name}"
+        )

@@ -36,7 +36,9 @@ def init(
     with exit_on_user_error():
         flags = Flags(jira, key, github)
         if sum(map(bool, (source, demo, slurm))) != 1:
-            raise UserError("give one of a repository or table, --demo and --slurm")
+            raise UserError(
+                "give a repository's address, a clone or SQuaD's table; or --demo, or --slurm"
+            )
         if not source:
             if any((*flags, issues, releases, project)):
                 raise UserError("--demo and --slurm take only --output")
@@ -151,4 +153,8 @@ def _summarize(drafts: list[Draft], output: Path) -> None:
         print(f"The tracker ({tracker}) is a guess, to be checked: {guessed[0].guess}.")
     elif guessed:
         print(f"The trackers of {len(guessed)} projects are guesses, to be checked in that file.")
-    print(f"Next: agentdebt run {shlex.quote(str(output))}")
+    file = shlex.quote(str(output))
+    if drafts:
+        print(f"Next: add your models there, and count the tasks with `agentdebt plan {file}`")
+    else:
+        print(f"Next: agentdebt run {file}")

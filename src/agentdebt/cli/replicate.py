@@ -21,7 +21,7 @@ _SHOWN_FILES = 3
 def replicate(
     context: typer.Context,
     archive: Annotated[str, typer.Argument(help="A replication.zip, or its DOI at Zenodo.")],
-    into: Annotated[Path, typer.Option(help="A new or empty folder.")] = Path("replication"),
+    output: Annotated[Path, typer.Option(help="A new or empty folder.")] = Path("replication"),
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with this archive's replication there.")
     ] = False,
@@ -34,42 +34,44 @@ def replicate(
     from agentdebt.archive import container
     from agentdebt.archive.replica import Replica
 
-    replica = Replica(into)
+    replica = Replica(output)
     with exit_on_user_error():
         try:
-            if not resume and into.exists() and any(into.iterdir()):
+            if not resume and output.exists() and any(output.iterdir()):
                 raise UserError(
-                    f"{into} is not empty, and is kept; name another folder with --into, or go "
+                    f"{output} is not empty, and is kept; name another folder with --output, or go "
                     "on with an interrupted replication by --resume"
                 )
-            file = _locate(archive, into, server, resume)
+            file = _locate(archive, output, server, resume)
             seal = container.verify(file, int(max_gigabytes * 1e9) if max_gigabytes else None)
             print(f"{file}: every checksum is right.")
             if not resume:
                 replica.set_up(file, seal)
             elif not replica.holds(seal):
-                raise UserError(f"{into} holds no replication of this archive; leave out --resume")
+                raise UserError(
+                    f"{output} holds no replication of this archive; leave out --resume"
+                )
         except OSError as error:
             raise UserError(f"{error}; check the folder and the disk") from None
         remarks = "".join(f"{remark}\n" for remark in replica.remarks())
         print(remarks, end="", flush=True)
         command = snakemake_command(Path(replica.study_file.name), "replicate", *context.args)
-        if subprocess.run(command, cwd=into, stdout=sys.stderr).returncode:
-            raise UserError(f"the replication in {into} stopped; --resume goes on with it")
+        if subprocess.run(command, cwd=output, stdout=sys.stderr).returncode:
+            raise UserError(f"the replication in {output} stopped; --resume goes on with it")
         matches = _show(replica.verdicts())
     print(remarks, end="")  # Again, since Snakemake's messages have buried them.
     if not matches:
         raise typer.Exit(_DIFFERENT)
 
 
-def _locate(archive: str, into: Path, server: str | None, resume: bool) -> Path:
+def _locate(archive: str, output: Path, server: str | None, resume: bool) -> Path:
     from agentdebt.archive import zenodo
 
     if Path(archive).is_file():
         return Path(archive)
     if not (record := zenodo.record_of(archive)):
         raise UserError(f"{archive} is neither a file nor a DOI such as 10.5281/zenodo.123")
-    file = into / zenodo.FILE
+    file = output / zenodo.FILE
     if not resume:
         version = zenodo.download(record._replace(site=(server or record.site).rstrip("/")), file)
         print(f"Downloaded {version}.")

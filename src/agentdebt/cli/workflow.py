@@ -1,5 +1,6 @@
 """Starting Snakemake on a study."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -19,7 +20,8 @@ def snakemake_command(study: Path, *more: str) -> list[str]:
     if not any(word.partition("=")[0] in _ELSEWHERE for word in more):
         arguments += ["--cores", "all"]
     arguments += ["--snakefile", str(WORKFLOW / "Snakefile")]
-    return [sys.executable, "-m", "snakemake", *arguments, *more]
+    module = "snakemake" if os.environ.get("AGENTDEBT_FULL_LOG") else "agentdebt.cli.brief"
+    return [sys.executable, "-m", module, *arguments, *more]
 
 
 def build(study: Path, targets: Sequence[str | Path], config: list[str] | None) -> None:

@@ -130,6 +130,8 @@ class ModelChecks:
         said = self._keyless(str(message.get("tool_calls") or message.get("content") or ""))
         problem = self._tools_refused or f"the model answered {said[:_QUOTED]!r} instead"
         remedy = _ENABLE_TOOLS
+        if message.get("tool_calls"):
+            remedy = "that is not the call asked for; check the model and the server's tool parser"
         if self._reply.finish_reason == "length" and not self._tools_refused:
             remedy = f"it ran out of room, so raise `attempts.limits.output`; or {remedy}"
         if isinstance(self._model, CommandModel):
@@ -150,7 +152,7 @@ class ModelChecks:
         except TimeoutError:
             raise UserError(
                 f"no whole answer came within {self._seconds} s; if the server is only slow, raise "
-                "--seconds"
+                "--timeout"
             ) from None
 
     def _keyless(self, words: str) -> str:

@@ -15,7 +15,14 @@ _ABOUT_COLUMNS = """\
 _BOTTOM = """
 # With no model, only the human's fixes are measured.
 # models:
-#   my-model: {agent: recorded, predictions: my-model.jsonl}
+#   live:  # OpenCode, in a sandbox, on an OpenAI-compatible endpoint
+#     agent: opencode
+#     model: MODEL-ID
+#     endpoint: http://localhost:8000/v1
+#     api_key_env: MY_KEY  # the variable that holds the key, if one is needed
+#   earlier: {agent: recorded, predictions: predictions.jsonl}
+# budget: {tokens: 50_000_000}  # No request starts once this is spent.
+# sample: {issues: 20}  # Without it, every eligible issue is a task.
 
 cutoff: 2021-01-01  # Fixes from this day on are left out; null keeps all.
 """

@@ -1,5 +1,7 @@
 """A study's tasks, and the estimate for its attempts."""
 
+from collections import Counter
+
 from agentdebt.agents.live.estimate import (
     ENOUGH,
     Estimate,
@@ -22,12 +24,17 @@ from agentdebt.tables.columns import NOT_SAMPLED
 
 def print_tasks(study: Study) -> None:
     rows = []
+    reasons: Counter[str] = Counter()
     for project in study.projects:
         issues = tasks_of(project)
         tasks = len(eligible(issues))
         undrawn = sum(issue["excluded"] == NOT_SAMPLED for issue in issues)
         rows.append((project, len(issues), tasks + undrawn, tasks))
+        reasons.update(i["excluded"] for i in issues if i["excluded"] not in (None, NOT_SAMPLED))
     print_table(["project"], ["issues", "eligible", "tasks"], rows)
+    if reasons:
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
+        print(f"Not eligible: {counts}.\n")
 
 
 def print_attempts(study: Study, assumed: Typical, jobs: int) -> None:
