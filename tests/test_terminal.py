@@ -55,6 +55,19 @@ def test_what_no_script_can_have_explained_is_shown():
     ]
 
 
+def test_jobs_are_numbered_as_they_start():
+    def job(number):
+        return {"event": "job_info", "jobid": number, "rule_msg": f"job {number}"}
+
+    def finished(number, done):
+        progress = {"event": "progress", "done": done, "total": 3}
+        return {"event": "job_finished", "job_id": number}, progress
+
+    planned = {"event": "run_info", "stats": {"total": 3}}
+    records = planned, job(7), job(8), *finished(8, 1), job(9), *finished(7, 2), *finished(9, 3)
+    assert shown(*records) == ["[1/3] job 7", "[2/3] job 8", "[3/3] job 9", "Done"]
+
+
 def test_interrupted_jobs_are_not_called_failures():
     stop = {"msg": "Terminating processes on user request, this might take some time."}
     assert shown(stop, FAILURE) == ["Stopping. The same command goes on from here"]

@@ -41,6 +41,7 @@ class Digest(logging.Formatter):
                 self._total = fields["stats"]["total"]
             case "progress":
                 self._done, self._total = fields["done"], fields["total"]
+                return f"{time.strftime('%X')} Done" if self._done == self._total else ""
             case "job_info":
                 return self._started(fields)
             case "job_finished":

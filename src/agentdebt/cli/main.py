@@ -21,12 +21,7 @@ from agentdebt.cli.upload import upload
 
 _FOR_SNAKEMAKE = {"allow_extra_args": True, "ignore_unknown_options": True}
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode="markdown",
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
 def _show_version(asked: bool) -> None:

@@ -14,8 +14,8 @@ from agentdebt.notices import UserError, exit_on_user_error
 def run(context: typer.Context, study: StudyFile) -> None:
     """Run a study into ./results and ./resources.
 
-    Further arguments go to Snakemake: a target such as `package`, --cores 4, --dry-run,
-    --keep-going, --config alpha=0.01, --profile slurm.
+    Further arguments go to Snakemake: a target such as `package`, --cores 4,
+    --dry-run, --keep-going, --config alpha=0.01, --profile slurm.
     """
     with exit_on_user_error():
         if str(study).startswith("-"):
