@@ -41,13 +41,14 @@ def shown(*records):
 
 
 FAILURE = {"event": "job_error", "jobid": 1, "rule_name": "tasks", "rule_msg": None, "log": []}
+SCRIPT = (
+    'RuleException:\nCalledProcessError in file "mining.smk", line 9:\n'
+    "Command 'python /a/.snakemake/scripts/b.tasks.py'"
+)
 
 
 def test_what_no_script_can_have_explained_is_shown():
-    killed = (
-        'RuleException:\nCalledProcessError in file "mining.smk", line 9:\n'
-        "Command 'python /a/.snakemake/scripts/b.tasks.py' returned non-zero exit status 137."
-    )
+    killed = f"{SCRIPT} returned non-zero exit status 137."
     on_a_node = FAILURE | {"rule_msg": "SLURM status is: 'TIMEOUT'", "log": ["7.log"]}
     assert shown({"msg": killed}, on_a_node) == [
         killed,
@@ -70,7 +71,8 @@ def test_jobs_are_numbered_as_they_start():
 
 def test_interrupted_jobs_are_not_called_failures():
     stop = {"msg": "Terminating processes on user request, this might take some time."}
-    assert shown(stop, FAILURE) == ["Stopping. The same command goes on from here"]
+    died = {"msg": f"{SCRIPT} died with <Signals.SIGINT: 2>."}
+    assert shown(stop, died, FAILURE) == ["Stopping. The same command goes on from here"]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ _ROUTINE = re.compile(
     r"DAG of jobs will be updated|Updating checkpoint|Removing (temporary )?output|"
     r"Shutting down|Complete log|Elapsed time|WorkflowError:\nAt least one job did not|"
     # With these statuses a script has said why, or was interrupted.
-    r"RuleException:\nCalledProcessError .*\n.*/\.snakemake/scripts/.* exit status (1|130)\.$"
+    r"RuleException:\nCalledProcessError .*\n.*/\.snakemake/scripts/.* "
+    r"(status 1|status 130|<Signals.SIGINT: 2>)\.$"
 )
 _INTERRUPTED = "Terminating processes on user request"
 _REWORDED = {

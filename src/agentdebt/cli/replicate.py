@@ -1,14 +1,12 @@
 """Computing an archive's results anew, and comparing them."""
 
-import subprocess
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agentdebt.cli.workflow import snakemake_command
+from agentdebt.cli.workflow import call, snakemake_command
 from agentdebt.notices import UserError, exit_on_user_error
 
 if TYPE_CHECKING:
@@ -56,7 +54,7 @@ def replicate(
         remarks = "".join(f"{remark}\n" for remark in replica.remarks())
         print(remarks, end="", flush=True)
         command = snakemake_command(Path(replica.study_file.name), "replicate", *context.args)
-        if subprocess.run(command, cwd=output, stdout=sys.stderr).returncode:
+        if call(command, output):
             raise UserError(f"the replication in {output} stopped; --resume goes on with it")
         matches = _show(replica.verdicts())
     print(remarks, end="")  # Again, since Snakemake's messages have buried them.

@@ -24,8 +24,17 @@ def snakemake_command(study: Path, *more: str) -> list[str]:
     return [sys.executable, "-m", module, *arguments, *more]
 
 
+def call(command: Sequence[str], folder: Path | None = None) -> int:
+    """Its exit status. After Ctrl-C, `subprocess.run` would kill Snakemake as it cleans up."""
+    with subprocess.Popen(command, cwd=folder, stdout=sys.stderr) as snakemake:
+        try:
+            return snakemake.wait()
+        finally:
+            snakemake.wait()
+
+
 def build(study: Path, targets: Sequence[str | Path], config: list[str] | None) -> None:
     overrides = ["--config", *config] if config else []
     command = snakemake_command(study, *map(str, targets), *overrides)
-    if status := subprocess.run(command, stdout=sys.stderr).returncode:
+    if status := call(command):
         raise typer.Exit(status)  # Snakemake has said why.
