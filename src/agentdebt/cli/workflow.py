@@ -1,5 +1,6 @@
 """Starting Snakemake on a study."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -19,11 +20,21 @@ def snakemake_command(study: Path, *more: str) -> list[str]:
     if not any(word.partition("=")[0] in _ELSEWHERE for word in more):
         arguments += ["--cores", "all"]
     arguments += ["--snakefile", str(WORKFLOW / "Snakefile")]
-    return [sys.executable, "-m", "snakemake", *arguments, *more]
+    module = "snakemake" if os.environ.get("AGENTDEBT_FULL_LOG") else "agentdebt.cli.brief"
+    return [sys.executable, "-m", module, *arguments, *more]
+
+
+def call(command: Sequence[str], folder: Path | None = None) -> int:
+    """Its exit status. After Ctrl-C, `subprocess.run` would kill Snakemake as it cleans up."""
+    with subprocess.Popen(command, cwd=folder, stdout=sys.stderr) as snakemake:
+        try:
+            return snakemake.wait()
+        finally:
+            snakemake.wait()
 
 
 def build(study: Path, targets: Sequence[str | Path], config: list[str] | None) -> None:
     overrides = ["--config", *config] if config else []
     command = snakemake_command(study, *map(str, targets), *overrides)
-    if status := subprocess.run(command, stdout=sys.stderr).returncode:
+    if status := call(command):
         raise typer.Exit(status)  # Snakemake has said why.
