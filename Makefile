@@ -51,7 +51,8 @@ lock:
 
 # Every job starts a Python, so bytecode matters. Pip would compile on one core, tests and all.
 define install
-$(BIN)/pip install --quiet --no-compile $(1)
+@echo 'Installing Python packages into .venv, which takes a minute or two'
+$(BIN)/pip install --quiet --disable-pip-version-check --no-compile $(1)
 -$(BIN)/python -m compileall -qq -j0 -x /tests/ .venv/lib src
 endef
 

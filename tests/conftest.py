@@ -9,6 +9,7 @@ from agentdebt import notices
 
 
 def pytest_configure(config):
+    os.environ["AGENTDEBT_FULL_LOG"] = "1"  # It names the rules that ran.
     # A worker has inherited them, and empty means none. With the tools, all starts as for users.
     if "WARM_PYTHONS" not in os.environ and config.option.markexpr != "tools":
         starting = warm_pythons()
@@ -23,6 +24,12 @@ def pytest_collection_modifyitems(items):
         group = "archive" if item.path.parent.name == "archive" else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
     items.sort(key=lambda item: item.path.parent.name not in ("live", "faults", "archive"))
+
+
+@pytest.fixture
+def brief(monkeypatch):
+    """The terminal shows what users see."""
+    monkeypatch.delenv("AGENTDEBT_FULL_LOG")
 
 
 @pytest.fixture

@@ -257,3 +257,12 @@ def test_a_contrast_uses_its_own_pairs_when_no_block_is_complete():
     assert "too few complete blocks: 0" in outcomes[None].not_testable
     assert (outcomes["a", "human"].p, outcomes["a", "human"].p_bonferroni) == (2 / 128, 4 / 128)
     assert outcomes["b", "human"].p_bonferroni is None
+
+
+@pytest.mark.parametrize(("arms", "varying"), [(3, 3), (3, 4), (6, 3), (6, 5)])
+def test_friedmans_p_is_exact_where_only_one_arm_stands_out_in_a_few_blocks(arms, varying):
+    values = np.zeros((arms, 40))
+    values[0, :varying] = 1
+    exact = arms ** -(varying - 1)  # The later blocks must each pick the first one's arm.
+    assert stats.friedmanchisquare(*values).pvalue < exact
+    assert compare_arms(values, parametric=False, alpha=0.05).p == pytest.approx(exact)

@@ -72,8 +72,8 @@ def wait_for_a_moment(process, rng, most_jobs):
     """Counted from the start of some job, so that a slow machine meets the same ones."""
     jobs = rng.randint(0, most_jobs)
     for line in process.stdout:
-        jobs -= line.startswith("Job ") and line[4].isdigit()
-        if jobs <= 0 and line.startswith(("Job ", "Building DAG")):
+        jobs -= bool(started := re.match(r"\S+ \[ *\d+/\d+] ", line))
+        if jobs <= 0 and (started or line.startswith("Finding what is due")):
             time.sleep(rng.uniform(0, 0.25))
             return process.poll() is None
     return False

@@ -28,6 +28,8 @@ from warm.starting import start
 
 from agentdebt.synthetic.endpoint import serve
 
+pytestmark = pytest.mark.usefixtures("brief")
+
 # Another number gives other moments, for a longer search than the suite's.
 SEED = int(os.environ.get("AGENTDEBT_FAULT_SEED", "1"))
 FULL_DISKS = 8

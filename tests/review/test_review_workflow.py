@@ -135,6 +135,7 @@ def test_raters_sheets_come_back_and_the_archive_replicates(folder, tmp_path):
     assert "matches  review/routing.csv" in done.stdout
 
 
+@pytest.mark.usefixtures("brief")
 def test_the_command_reviews_a_range_and_a_diff_alike(folder, endpoint, repository):
     code = "".join(f"    a{n} = load({n})\n" for n in range(9))
     repository.commit({"src/ferry.py": code})
@@ -164,6 +165,7 @@ def test_the_doctor_asks_each_model(folder, endpoint):
     ]
 
 
+@pytest.mark.usefixtures("brief")
 def test_without_a_model_the_past_reviews_stand_alone_and_no_old_table_stays(folder, repository):
     (folder / "plain.yaml").write_text("review: {corpus: {file: comments.jsonl}}")
     repository.commit({"a.py": "x\n"})

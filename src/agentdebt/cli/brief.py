@@ -3,9 +3,12 @@
 Its log file keeps every message. Whatever is not known here to be routine is shown unchanged.
 """
 
+import io
 import logging
 import re
+import sys
 import time
+from contextlib import redirect_stderr
 from typing import Any
 
 _ROUTINE_EVENTS = {"workflow_started", "resources_info", "job_started", "group_info", "group_error"}
@@ -91,7 +94,18 @@ def main() -> None:
             brief.setFormatter(Digest(self._default_formatter()))
             return brief
 
-    api.LoggerManager = Manager
+    def parse_args(argv: Any, parse: Any = cli.parse_args) -> Any:
+        """It prints which profiles it has found, even under `--quiet`."""
+        said = io.StringIO()
+        try:
+            with redirect_stderr(said):
+                return parse(argv)
+        finally:
+            sys.stderr.write(
+                re.sub(r"(?m)^Using workflow specific profile .*\n", "", said.getvalue())
+            )
+
+    api.LoggerManager, cli.parse_args = Manager, parse_args
     cli.main()
 
 

@@ -5,6 +5,7 @@ millisecond on each of the tens of thousands of calls.
 """
 
 import math
+from collections import Counter
 from itertools import combinations
 
 import numpy as np
@@ -13,6 +14,8 @@ from scipy import special
 from agentdebt.stats.noise import Floats
 
 _STEPS = 1 << 14
+
+_FEW_BLOCKS = 30  # Beyond, the least p is under 2e-9.
 
 
 def signed_ranks(differences: Floats) -> Floats:
@@ -65,7 +68,22 @@ def friedman(blocks: Floats) -> tuple[float, float]:
     ranks, freedom = centred_ranks(blocks), len(blocks) - 1
     spread = np.square(ranks).sum()
     q = float(freedom * np.square(ranks.sum(axis=1)).sum() / spread) if spread else 0.0
-    return q, float(special.chdtrc(freedom, q))
+    return q, max(float(special.chdtrc(freedom, q)), _least_exact_p(ranks))
+
+
+def _least_exact_p(ranks: Floats) -> float:
+    """With few blocks that vary, and ties in those, chi-squared claims more than the data can.
+
+    Any relabelling of the arms gives the same statistic, so at least that many arrangements do.
+    """
+    varying = np.flatnonzero(ranks.any(axis=0))
+    if not 0 < len(varying) <= _FEW_BLOCKS:
+        return 0.0
+    ways = [
+        math.factorial(len(block)) // math.prod(map(math.factorial, Counter(block).values()))
+        for block in ranks[:, varying].T.tolist()
+    ]
+    return max(ways) / math.prod(ways)
 
 
 def fewest_units(arms: int, alpha: float) -> int:
