@@ -22,7 +22,7 @@ def test_a_run_shows_a_line_per_job_and_ends_with_the_cause(repository, tmp_path
     settings = ["--config", "alpha=0.01", "--config", "repetitions=1"]
     target = "results/projects/p/reported.parquet"
     lines = agentdebt(tmp_path, "run", study, *settings, target, status=1).splitlines()
-    *shown, cause = (re.sub(r"^\d\d:\d\d:\d\d ", "", line) for line in lines[1:])
+    *shown, cause = (re.sub(r"^\d\d:\d\d:\d\d ", "", line) for line in lines)
     assert shown == [
         "Finding what is due",
         "[1/1] p: reading issues",
