@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from agentdebt import notices
 
 def pytest_configure(config):
     os.environ["AGENTDEBT_FULL_LOG"] = "1"  # It names the rules that ran.
+    os.environ["OMP_NUM_THREADS"] = "1"  # The workers fill the cores.
     # A worker has inherited them, and empty means none. With the tools, all starts as for users.
     if "WARM_PYTHONS" not in os.environ and config.option.markexpr != "tools":
         starting = warm_pythons()
@@ -24,6 +26,12 @@ def pytest_collection_modifyitems(items):
         group = "archive" if item.path.parent.name == "archive" else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
     items.sort(key=lambda item: item.path.parent.name not in ("live", "faults", "archive"))
+
+
+def pytest_collection_finish():
+    """Or each collection of garbage would go through all that the tests have imported."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture

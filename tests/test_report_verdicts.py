@@ -10,7 +10,7 @@ UNCALIBRATED = {"calibrated_verdict": "not_testable", "calibrated_not_testable":
 
 @pytest.fixture
 def verdict(tmp_path, monkeypatch):
-    monkeypatch.setattr("agentdebt.report.page.save_drawings", lambda *_: [])  # for speed
+    monkeypatch.setattr("agentdebt.report.section.save_drawings", lambda *_: [])  # for speed
 
     def of(*tests, **tables):
         page = report(tmp_path, tests=in_both_scopes(*tests), **tables)

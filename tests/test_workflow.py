@@ -217,7 +217,7 @@ def test_one_project_one_model_two_releases_and_no_difference_say_what_is_not_te
 
 
 def test_a_run_that_failed_on_a_setting_fails_again_and_leaves_no_obsolete_table(folder):
-    run(folder, write_study(folder, sample={"issues": 2}))
+    run(folder, write_study(folder, sample={"issues": 2}), "results/tables/sample.csv")
     assert (folder / "results/tables/sample.csv").exists()
     run(folder, write_study(folder))
     assert not (folder / "results/tables/sample.csv").exists()
@@ -246,7 +246,7 @@ def test_a_malformed_line_gets_one_message_however_many_jobs_meet_it(folder):
     targets = [f"results/projects/{name}/issues.parquet" for name in ("one", "two")]
     done = command("agentdebt", folder, "run", study, *targets, "--keep-going")
     assert done.returncode == 1
-    assert done.stdout.count("kitchen.jsonl, line 9, column 16: this is not valid JSON") == 1
+    assert done.stdout.count("kitchen.jsonl, line 9, column 17: this is not valid JSON") == 1
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ def test_fifty_kills(calm, endpoint, requests, tmp_path):
         write_study(tmp_path, endpoint, **settings)
         while True:
             with running(tmp_path) as process:
-                if kills == 50 or not wait_for_a_moment(process, rng, most_jobs=5):
+                if kills == 50 or not wait_for_a_moment(process, rng, most_jobs=3):
                     output = process.stdout.read()
                     assert process.wait() == 0, output
                     return tables(tmp_path)

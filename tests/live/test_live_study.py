@@ -1,5 +1,6 @@
 """Live studies through the real commands and OpenCode: what they find, see, and pay for."""
 
+import compileall
 import json
 import os
 import re
@@ -198,14 +199,15 @@ def test_nothing_is_paid_for_twice(first_run, paid, root, tmp_path, monkeypatch)
             pd.testing.assert_frame_equal(table(paid, name), table(first_run[0], name))
 
         priced = {"editor": {"prices": {"input": 1, "output": 1}}}
-        settings = {"alpha": 0.01, "analyzers": ["syntax", "pmd"], "budget": 0}
+        settings = {"alpha": 0.01, "analyzers": ["syntax", "diff"], "budget": 0}
         output = run(paid, write_study(paid, endpoint, priced, **settings))
-        assert "measuring with PMD" in output
+        assert "measuring the added lines" in output
         assert "editor attempts" not in output
 
         edited = copy_workflow(root, tmp_path / "edited")
         for file in [*edited.rglob("*.py"), *edited.rglob("*.smk")]:
             file.write_text(file.read_text() + "\n# Edited.\n")
+        compileall.compile_dir(edited / "src", quiet=1)
         monkeypatch.setenv("PYTHONPATH", str(edited / "src"), prepend=os.pathsep)
         assert run(paid, "study.yaml", ATTEMPTS).count("editor attempts") == 2
         assert run(paid, "study.yaml", ATTEMPTS, "--forceall").count("editor attempts") == 2

@@ -16,9 +16,7 @@ from agentdebt.synthetic.study import generate
 END = {"protocol": 1, "report": 1, "all": 1}
 ANALYSIS = dict.fromkeys(("attrition", "debt", "trajectories", "hypotheses", "cases"), 1) | END
 # One job each: in a study of two projects, those of the other stay as they are.
-SCORING = (
-    dict.fromkeys(("localize", "localization", "measure_built_in", "measure_pmd"), 1) | ANALYSIS
-)
+SCORING = dict.fromkeys(("localize", "localization", "measure_built_in"), 1) | ANALYSIS
 
 
 def project(name):
@@ -30,14 +28,12 @@ def study(root, tmp_path_factory):
     folder = tmp_path_factory.mktemp("reruns")
     generate(folder, 3, [d for d in DOMAINS if d.name in ("kitchen", "payroll")], releases=2)
     shutil.copy(root / "resources/prompt.yaml", folder)
-    library = copy_workflow(root, tmp_path_factory.mktemp("library")) / "src"
     with serve(lambda _: say("done")) as endpoint, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", str(library), prepend=os.pathsep)
         patch.setenv("no_proxy", "127.0.0.1")
         settings = {
             "projects": project("kitchen"),
             "models": {"m": python_agent() | {"model": "scripted", "endpoint": endpoint.address}},
-            "analyzers": ["architecture", "pmd"],
+            "analyzers": ["architecture"],
             "sample": {"issues": 2},
             "attempts": {"prompt": "prompt.yaml"},
         }
@@ -51,7 +47,7 @@ def study(root, tmp_path_factory):
             return dict(jobs), len(endpoint.requests) - before
 
         assert rerun()[1] == 2
-        yield SimpleNamespace(folder=folder, library=library, settings=settings, rerun=rerun)
+        yield SimpleNamespace(folder=folder, settings=settings, rerun=rerun)
 
 
 def test_no_change(study):
@@ -64,24 +60,6 @@ def test_alpha(study):
 
 def test_the_budget(study):
     assert study.rerun(budget={"tokens": 10**6}) == ({"setup": 1, "plan": 1}, 0)
-
-
-def test_an_edit_to_the_statistics(study):
-    file = study.library / "agentdebt/stats/paired.py"
-    file.write_text(file.read_text().replace("no variation: the arms", "edited: the arms"))
-    assert study.rerun() == ({"hypotheses": 1} | END, 0)
-
-
-def test_an_edit_to_a_template(study):
-    with (study.library / "agentdebt/report/templates/style.css").open("a") as style:
-        style.write(".edited { color: red }\n")
-    assert study.rerun() == ({"report": 1, "all": 1}, 0)
-    assert ".edited" in (study.folder / "results/report.html").read_text()
-
-
-def test_an_analyzers_setting(study, root):
-    shutil.copy(root / "resources/pmd.xml", study.folder / "rules.xml")
-    assert study.rerun(pmd={"ruleset": "rules.xml"}) == ({"measure_pmd": 1} | ANALYSIS, 0)
 
 
 def test_a_new_model(study):
@@ -123,3 +101,32 @@ def test_without_snakemakes_memory_a_changed_setting_is_not_missed(study):
     shutil.rmtree(study.folder / ".snakemake")
     assert study.rerun(cutoff="2000-01-01")[1] == 0
     assert table(study.folder, "attrition", reason="after_cutoff", model="m")["count"].sum() == 8
+
+
+def test_an_analyzers_setting(study, root):
+    study.rerun(projects=project("kitchen"), analyzers=["architecture", "pmd"])
+    shutil.copy(root / "resources/pmd.xml", study.folder / "rules.xml")
+    assert study.rerun(pmd={"ruleset": "rules.xml"}) == ({"measure_pmd": 1} | ANALYSIS, 0)
+
+
+@pytest.fixture(scope="module")
+def library(study, root, tmp_path_factory):
+    """A copy to edit, which the study uses from now on."""
+    copy = copy_workflow(root, tmp_path_factory.mktemp("library")) / "src"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(copy), prepend=os.pathsep)
+        study.rerun()
+        yield copy
+
+
+def test_an_edit_to_the_statistics(study, library):
+    file = library / "agentdebt/stats/paired.py"
+    file.write_text(file.read_text().replace("no variation: the arms", "edited: the arms"))
+    assert study.rerun() == ({"hypotheses": 1} | END, 0)
+
+
+def test_an_edit_to_a_template(study, library):
+    with (library / "agentdebt/report/templates/style.css").open("a") as style:
+        style.write(".edited { color: red }\n")
+    assert study.rerun() == ({"report": 1, "all": 1}, 0)
+    assert ".edited" in (study.folder / "results/report.html").read_text()

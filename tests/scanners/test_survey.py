@@ -105,7 +105,7 @@ def test_a_set_of_files_is_scanned_once_for_each_version_of_the_tool(survey):
 def test_the_cache_is_named_by_gits_own_id_of_the_files(survey, repository, tmp_path):
     survey({})
     tree = repository.variant({"pom.xml": None, TEST: None})
-    assert list(tmp_path.glob(f"cache/*/*/{tree}/files.json"))
+    assert list(tmp_path.glob(f"cache/scans/*/*/{tree}/files.json"))
 
 
 def test_unparsable_files_stay_out_on_both_sides(survey, repository):

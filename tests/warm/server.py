@@ -36,6 +36,7 @@ def import_everything():
         importlib.import_module(module.name)
     for name in LATE:
         importlib.import_module(name)
+    sys.modules["snakemake.cli"].get_argument_parser()  # It finds the plugins.
     for script in WORKFLOW.glob("scripts/*.py"):
         code_digest(script)
     logging.root.handlers.clear()  # ROUGE's library adds one, which would repeat every message.

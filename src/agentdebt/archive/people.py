@@ -39,7 +39,7 @@ def without_names(result: Result, study: Study, scratch: Path) -> Path:
     table, file = result.table, Path(result.path)
     if table in (audit.AGREEMENT, audit.LABELS):
         names = published_raters(study)
-        columns = {"rater", "other"} & table.columns.keys()
+        columns = table.key.keys() - {"case"}
         rows = (row | {c: names.get(row[c], row[c]) for c in columns} for row in table.rows(file))
         table.write(rows, scratch)
     elif blanks := _blanks(result):
