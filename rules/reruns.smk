@@ -29,8 +29,9 @@ if not MEMORY.exists():
     MEMORY.touch()
 
 # What waits for a checkpoint asks for its first output alone, and would start without the others.
-if IS_A_RUN and STUDY.live and not all(map(os.path.exists, rules.plan.output)):
-    Path(rules.plan.output[0]).unlink(missing_ok=True)
+for planning in (rules.plan, rules.plan_scans):
+    if IS_A_RUN and STUDY.projects and not all(map(os.path.exists, planning.output)):
+        Path(planning.output[0]).unlink(missing_ok=True)
 
 for stage in workflow.rules:
     if stage.script and stage.name not in DOWNLOADS:

@@ -6,8 +6,10 @@ import re
 import pytest
 from scripted_studies import agentdebt, scripted_model, write_project, write_study
 
+from agentdebt import turns
 from agentdebt.cli.arguments import read_study
 from agentdebt.cli.brief import Digest
+from agentdebt.cli.review import _bring_up_to_date
 from agentdebt.cli.run import split_settings
 from agentdebt.ledger.spending import Spending, Spent
 from agentdebt.notices import UserError
@@ -54,6 +56,22 @@ def test_what_no_script_can_have_explained_is_shown():
         killed,
         "FAILED tasks\n  SLURM status is: 'TIMEOUT'\n  log: 7.log",
     ]
+
+
+def test_a_failed_groups_log_is_named():
+    group = {"event": "group_error", "aux_logs": ["8.log"]}
+    assert shown(group, FAILURE) == ["A group of jobs failed; log: 8.log", "FAILED tasks"]
+
+
+def test_a_review_does_not_wait_for_a_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "results/review").mkdir(parents=True)
+    (tmp_path / "results/review/fitted.pickle").touch()
+    turn = turns.take_turn()
+    _bring_up_to_date(tmp_path / "study.yaml")
+    assert "the reviewer is used as it is" in capsys.readouterr().err
+    turn.release()
+    assert not turns.is_taken()
 
 
 def test_jobs_are_numbered_as_they_start():

@@ -11,6 +11,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 _STATE = Path(".snakemake")
 _HOST = _STATE / "host"  # where all jobs of the last run were
+_LOCK = _STATE / "turn.lock"
 _PATIENCE = 30  # seconds
 
 
@@ -19,7 +20,7 @@ def take_turn() -> BaseFileLock:
 
     Snakemake's own lock comes only once it has decided what is due, and outlives a killed run.
     """
-    lock = FileLock(_STATE / "turn.lock")
+    lock = FileLock(_LOCK)
     try:
         lock.acquire(blocking=False)
     except Timeout:
@@ -32,6 +33,14 @@ def take_turn() -> BaseFileLock:
     if not _is_locked():
         _HOST.write_text(platform.node())
     return lock
+
+
+def is_taken() -> bool:
+    try:
+        with FileLock(_LOCK, blocking=False):
+            return False
+    except Timeout:
+        return True
 
 
 def note_remote_jobs() -> None:

@@ -119,7 +119,8 @@ def test_raters_sheets_come_back_as_agreement_and_the_archive_replicates(folder,
 def test_the_command_and_the_doctor_ask_the_studys_judge(folder, endpoint):
     asked = len(endpoint.requests)
     arguments = "pairs", "HEAD~..HEAD", "--repository", "shop", "--study", "study.yaml"
-    texts = {command("agentdebt", folder, *arguments).stdout for _ in range(2)}
+    in_the_clone = folder / "shop", "pairs", "HEAD~..HEAD", "--study", "../study.yaml"
+    texts = {command("agentdebt", *call).stdout for call in ((folder, *arguments), in_the_clone)}
     assert "build_only (by judge)\n  build: Need 27 stated" in texts.pop()
     assert (texts, len(endpoint.requests)) == (set(), asked + 1)
     endpoint.script = lambda _: say("Fine.")

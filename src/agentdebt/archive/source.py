@@ -19,9 +19,9 @@ _NO_LITTER = re.compile(r"(?!__pycache__)\w[\w.-]*", re.ASCII)
 def source_files() -> dict[str, Path]:
     """By name; the same from a wheel as from its checkout."""
     build = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
-    local = {name.partition("/")[0] for name in LOCAL}
     bundled = build["targets"]["wheel"]["force-include"]
-    tops = {name: WORKFLOW / name for name in bundled if name.partition("/")[0] not in local}
+    local = {str(Path(name).parent) for name in LOCAL}.union(LOCAL)
+    tops = {name: WORKFLOW / name for name in bundled if name not in local}
     found = {}
     for name, top in (tops | {"src/agentdebt": _LIBRARY}).items():
         for file in filter(Path.is_file, (top, *top.rglob("*"))):

@@ -11,7 +11,7 @@ import time
 from contextlib import redirect_stderr
 from typing import Any
 
-_ROUTINE_EVENTS = {"workflow_started", "resources_info", "job_started", "group_info", "group_error"}
+_ROUTINE_EVENTS = {"workflow_started", "resources_info", "job_started", "group_info"}
 _ROUTINE = re.compile(
     r"Assuming unrestricted|Using shell:|Select jobs to execute|Touching output file|"
     r"DAG of jobs will be updated|Updating checkpoint|Removing (temporary )?output|"
@@ -50,6 +50,8 @@ class Digest(logging.Formatter):
                 return self._started(fields)
             case "job_finished":
                 self._running.pop(fields["job_id"], None)
+            case "group_error":  # Its jobs follow, without the cluster's log.
+                return "\n".join(f"A group of jobs failed; log: {f}" for f in fields["aux_logs"])
             case "job_error":
                 return "" if self._is_interrupted else self._failed(fields)
             case event if event not in _ROUTINE_EVENTS:

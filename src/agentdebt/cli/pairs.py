@@ -34,9 +34,9 @@ def pairs(
             if not (loaded.field and loaded.field.judge):
                 raise UserError(f"{study} has no `field.judge`; add one, or leave out --study")
             paying = "again" if pay_again else "once", "--pay-again"
-            asker = Asker(
-                loaded.field.judge, loaded.ledger, loaded.budget, fits_the_schema, *paying
-            )
+            # The default one is in the folder of a run, which a clone is not.
+            ledger = loaded.ledger if loaded.ledger.exists() else study.parent / loaded.ledger
+            asker = Asker(loaded.field.judge, ledger, loaded.budget, fits_the_schema, *paying)
         found = assess_change(repository, revisions, asker)
     if as_json:
         print(json.dumps(found, indent=2))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from agentdebt import turns
 from agentdebt.cli.arguments import StudyFile
 from agentdebt.cli.workflow import build
 from agentdebt.config.load import load_study
@@ -93,8 +94,12 @@ def _enter(study: Path) -> tuple[Path, Study]:
 
 
 def _bring_up_to_date(study: Path) -> None:
-    quiet = ["--quiet", "all"] if Path("results/review/fitted.pickle").exists() else []
-    build(study, ["reviewer", *quiet], None)
+    if not Path("results/review/fitted.pickle").exists():
+        build(study, ["reviewer"], None)
+    elif turns.is_taken():  # An evaluation takes hours.
+        print("A run is at work in this folder, so the reviewer is used as it is", file=sys.stderr)
+    else:
+        build(study, ["reviewer", "--quiet", "all"], None)
 
 
 def _described(finding: "Finding") -> dict[str, Any]:

@@ -52,7 +52,7 @@ class Audit(Size):
     """A sample that [people rate](audit.md)."""
 
     raters: list[Name] = ["rater-1", "rater-2"]
-    """Their names, which the report shows; or their number, for `rater-1` and so on."""
+    """Their names, or their number, for `rater-1` and so on. Only the audit shows names."""
     labels: StudyPath = Field(default=Path("labels"), validate_default=True)
     """The folder of their filled sheets, which is only read. It must lie outside `results/`."""
     seed: Seed = 1
