@@ -2,4 +2,4 @@
 
 rerun-incomplete: true  # Any job is safe to rerun.
 scheduler: greedy  # The default one starts a solver whenever a core is free.
-quiet: [reason, host]
+quiet: reason

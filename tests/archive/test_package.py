@@ -46,7 +46,13 @@ def test_it_holds_the_study_and_sha256sum_accepts_it(packaged, named, root, tmp_
     tables = [*packaged.glob("results/**/*.parquet"), *packaged.glob("results/tables/*")]
     for file in (*tables, packaged / "study.frozen.json"):
         assert named[file.relative_to(packaged).as_posix()] == file.read_bytes()
-    for name in ("Snakefile", "requirements.lock", "envs/pmd.yaml", "src/agentdebt/cli/main.py"):
+    for name in (
+        "Snakefile",
+        "requirements.lock",
+        "envs/pmd.yaml",
+        "src/agentdebt/cli/main.py",
+        "profiles/default/config.yaml",
+    ):
         assert named[f"workflow/{name}"] == (root / name).read_bytes()
     prompt = yaml.safe_load((root / "resources/prompt.yaml").read_text())
     assert yaml.safe_load(named["inputs/prompt.yaml"])["task"] == prompt["task"]

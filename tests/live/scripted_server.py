@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+from agentdebt.processes import end_tidily
 from agentdebt.synthetic import endpoint
 from agentdebt.synthetic.editor import edit_a_class
 
@@ -55,10 +56,11 @@ def answer(request):
 if __name__ == "__main__":
     finished = []
     note("start", arguments=sys.argv[1:], gpus=os.environ.get("CUDA_VISIBLE_DEVICES"))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    end_tidily()
     try:
         time.sleep(1)  # loading
         with endpoint.serve(answer, int(sys.argv[sys.argv.index("--port") + 1])):
             signal.pause()
     except KeyboardInterrupt:
+        time.sleep(0.2)  # unloading
         note("end")

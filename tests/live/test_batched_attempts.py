@@ -1,6 +1,7 @@
 """Attempts in batches, and a server that the workflow starts, through the real commands."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -176,6 +177,16 @@ def test_a_server_that_does_not_start_says_why(tmp_path, program, problem):
     with pytest.raises(UserError, match=problem), failing:
         pass
     assert set(psutil.Process().children(recursive=True)) <= before
+
+
+def test_a_server_whose_shell_has_ended_first_may_still_unload(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    with serving("scripted", Serve(), folder / "servers/log"):
+        server = psutil.Process(events(folder, "start")[0]["pid"])
+        shell = psutil.Process(os.getsid(server.pid))
+        shell.terminate()
+        wait_until(lambda: is_gone(shell.pid))
+    assert len(events(folder, "end")) == 1
 
 
 def test_the_servers_of_a_local_run_take_turns(folder, monkeypatch):

@@ -65,14 +65,18 @@ def _last_words(log: Path) -> str:
 
 
 def _ask_to_stop(process: subprocess.Popen[bytes]) -> None:
-    """Before it is killed, which would leave a container running."""
-    if process.poll() is not None:
-        return
-    first = psutil.Process(process.pid)
-    family = [first, *first.children(recursive=True)]
+    """Before it is killed, which would leave a container running.
+
+    Its shell may be gone already, since SLURM signals all of a job's processes at once.
+    """
+    family = set()
+    for other in psutil.process_iter():
+        with suppress(ProcessLookupError, psutil.NoSuchProcess):
+            if os.getsid(other.pid) == process.pid:
+                family |= {other, *other.children(recursive=True)}
     for member in family:
         with suppress(psutil.NoSuchProcess):
             member.terminate()
-    for member in psutil.wait_procs(family, _SECONDS_TO_STOP)[1]:
+    for member in psutil.wait_procs(list(family), _SECONDS_TO_STOP)[1]:
         with suppress(psutil.NoSuchProcess):
             member.kill()
