@@ -52,8 +52,11 @@ def serve(listener):
             if not os.fork():
                 listener.close()
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                return take_over(client)
-    os._exit(0)
+                try:
+                    return take_over(client)
+                except (EOFError, OSError):  # The client was killed as it asked.
+                    os._exit(1)  # In a fork, some libraries' own ending never returns.
+    os.killpg(0, signal.SIGKILL)  # No fork may keep the tests' output open.
 
 
 def take_over(client):
