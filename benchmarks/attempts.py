@@ -16,8 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from history import open_history
-from touched_entities import last_fixes
+from history import last_fixes, open_history
 
 from agentdebt.agents.live import opencode
 from agentdebt.synthetic.editor import edit_a_class
@@ -81,7 +80,7 @@ def main(folder: Path) -> None:
     os.environ["no_proxy"] = "127.0.0.1"
     opencode.install()
     name, store, private = open_history(folder)
-    fixes = last_fixes(store)[-ATTEMPTS:]
+    fixes = last_fixes(store, ATTEMPTS)
     print(f"CPU time per attempt, over {len(fixes)} tasks of {name}")
     for script in (edit_a_class, think_at_length):
         measure(folder / script.__name__, private, fixes, script)
