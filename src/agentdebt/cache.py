@@ -16,14 +16,14 @@ FORMAT = 1
 _SEAL = ".sizes"
 
 
-def check_format(cache: Path = CACHE) -> None:
-    marker, found = cache / "format", 0
+def check_format() -> None:
+    marker, found = CACHE / "format", 0
     with suppress(FileNotFoundError, ValueError):
         found = int(marker.read_bytes())
     if found > FORMAT:
-        raise UserError(f"{cache} was written by a later agentdebt; upgrade this one, or delete it")
+        raise UserError(f"{CACHE} was written by a later agentdebt; upgrade this one, or delete it")
     if not found:
-        cache.mkdir(parents=True, exist_ok=True)
+        CACHE.mkdir(parents=True, exist_ok=True)
         marker.write_text(f"{FORMAT}\n")
 
 
@@ -34,18 +34,12 @@ def seal(folder: Path) -> None:
     (folder / _SEAL).write_text(json.dumps(sizes))
 
 
-def is_intact(folder: Path) -> bool:
-    try:
-        sizes = json.loads((folder / _SEAL).read_bytes())
-        return all((folder / name).stat().st_size == size for name, size in sizes.items())
-    except (OSError, ValueError):
-        return False
-
-
 def intact(folder: Path) -> Path:
-    if not is_intact(folder):
-        raise damaged(folder)
-    return folder
+    with suppress(OSError, ValueError):
+        sizes = json.loads((folder / _SEAL).read_bytes())
+        if all((folder / name).stat().st_size == size for name, size in sizes.items()):
+            return folder
+    raise damaged(folder)
 
 
 def check_database(file: Path) -> None:
