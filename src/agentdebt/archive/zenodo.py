@@ -12,6 +12,7 @@ import requests
 
 from agentdebt.archive.container import chunks
 from agentdebt.notices import UserError
+from agentdebt.trackers.http import USER_AGENT
 
 ZENODO, SANDBOX = "https://zenodo.org", "https://sandbox.zenodo.org"
 FILE = "replication.zip"
@@ -20,7 +21,6 @@ _DOI = re.compile(r"(?i)(?:doi:\s*|(?:https?://)?(?:dx\.|www\.)?doi\.org/)?(10\.
 _PAGE = re.compile(r"https://(sandbox\.|www\.)?zenodo\.org/records?/(\d+)/?")
 _SITES = {"10.5281": ZENODO, "10.5072": SANDBOX}
 _TIMEOUT = (10, 300)  # seconds to connect, and of silence after that
-_NAMED = {"User-Agent": "agentdebt"}  # Zenodo at times blocks the one that requests sends.
 _CHUNK = 1 << 20
 
 
@@ -101,7 +101,7 @@ def _talking(site: str) -> Iterator[None]:
 
 
 def _ask(method: str, address: str, **options: Any) -> requests.Response:
-    answer = requests.request(method, address, headers=_NAMED, timeout=_TIMEOUT, **options)
+    answer = requests.request(method, address, headers=USER_AGENT, timeout=_TIMEOUT, **options)
     if answer.status_code < 300:
         return answer
     try:

@@ -1,6 +1,5 @@
 """Asking a model for a comment, within its context, and reading its answer."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple, TypeVar
 
@@ -8,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from agentdebt.config.review import Prompted
 from agentdebt.llm.reply import Json
+from agentdebt.llm.structured import fence_for, structured_request
 from agentdebt.review.comment import Comment
 from agentdebt.review.routing import Context
 
@@ -85,16 +85,9 @@ def fit(parts: Sequence[Part], room: int) -> list[Part]:
 
 
 def request_for(instructions: str, parts: Sequence[Part], shape: type[BaseModel]) -> Json:
-    fence = f"=={hashlib.sha256(repr(parts).encode()).hexdigest()[:8]}=="  # No text holds its own.
+    fence = fence_for(repr(parts))
     shown = "\n\n".join(f"{fence} {part.heading}\n{part.text}" for part in parts)
-    schema = {"name": shape.__name__.lower(), "strict": True, "schema": shape.model_json_schema()}
-    return {
-        "messages": [
-            {"role": "system", "content": instructions.format(fence=fence)},
-            {"role": "user", "content": shown},
-        ],
-        "response_format": {"type": "json_schema", "json_schema": schema},
-    }
+    return structured_request(instructions.format(fence=fence), shown, shape)
 
 
 def read(shape: type[Shape], answer: str) -> Shape | None:

@@ -20,6 +20,7 @@ from requests.exceptions import ChunkedEncodingError, ContentDecodingError, SSLE
 from agentdebt.notices import UserError
 
 NOTHING_LOST = "Nothing is lost: the next run goes on from the last page that arrived"
+USER_AGENT = {"User-Agent": "agentdebt"}  # Zenodo at times blocks the one that requests sends.
 
 _TIMEOUT = (10, 120)  # seconds to connect, and of silence after that
 _RETRIES_OF_FAULTS = 5
@@ -176,7 +177,7 @@ class _Session(requests.Session):
         super().__init__()
         self._site, self._token = site, token
         self.auth = self._authorize
-        self.headers.update({"Accept": "application/json", "User-Agent": "agentdebt"})
+        self.headers.update({"Accept": "application/json"} | USER_AGENT)
 
     def rebuild_auth(self, prepared_request: PreparedRequest, response: Response) -> None:
         self._authorize(prepared_request)

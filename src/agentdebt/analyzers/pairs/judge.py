@@ -1,6 +1,5 @@
 """What a model is asked about a change, and how far its answer is believed."""
 
-import hashlib
 import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple
@@ -11,6 +10,7 @@ from agentdebt.analyzers.pairs.change import Change
 from agentdebt.analyzers.pairs.files import CONFIGURATION, SOURCE, TEST
 from agentdebt.analyzers.pairs.rules import Decision, acceptance, decide
 from agentdebt.llm.reply import Json
+from agentdebt.llm.structured import fence_for, structured_request
 from agentdebt.tables.pairs import JUDGED, PAIRS, UNVERIFIED
 
 _SHORTEST_QUOTE = 8  # characters; less is found in any text
@@ -63,7 +63,7 @@ class Judged(NamedTuple):
 
 def request_for(change: Change) -> Json:
     text = _shown(change)
-    fence = f"=== {hashlib.sha256(text.encode()).hexdigest()[:16]} ==="  # No text holds its own.
+    fence = fence_for(text)
     pairs = (f"- {n}. Build: {PAIRS[n].build}. Verify: {PAIRS[n].verify}." for n in JUDGED)
     facts = {
         "It links an issue": bool(change.linked_issue),
@@ -82,14 +82,7 @@ def request_for(change: Change) -> Json:
         ),
         fence=fence,
     )
-    schema = {"name": "verdict", "strict": True, "schema": Verdict.model_json_schema()}
-    return {
-        "messages": [
-            {"role": "system", "content": instructions},
-            {"role": "user", "content": f"{fence}\n{text}\n{fence}"},
-        ],
-        "response_format": {"type": "json_schema", "json_schema": schema},
-    }
+    return structured_request(instructions, f"{fence}\n{text}\n{fence}", Verdict)
 
 
 def is_truncated(change: Change) -> bool:

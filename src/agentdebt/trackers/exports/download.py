@@ -11,10 +11,10 @@ from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
 from agentdebt.notices import UserError
+from agentdebt.trackers.http import USER_AGENT
 
 _TIMEOUT = (10, 120)  # seconds to connect, and of silence after that
 _RETRY = Retry(3, backoff_factor=1, status_forcelist=(429, 502, 503, 504), raise_on_status=False)
-_NAMED = {"User-Agent": "agentdebt"}  # Zenodo at times blocks the one that requests sends.
 _BY_HAND = "or download the file yourself and give its path"
 
 
@@ -42,7 +42,7 @@ def _fetch(address: str, destination: Path) -> None:
     try:
         with requests.Session() as session:
             session.mount(f"{parts.scheme}://", HTTPAdapter(max_retries=_RETRY))
-            response = session.get(address, headers=_NAMED, stream=True, timeout=_TIMEOUT)
+            response = session.get(address, headers=USER_AGENT, stream=True, timeout=_TIMEOUT)
             if response.status_code != 200:
                 raise UserError(
                     f"{public} answered with status {response.status_code}; check the address, "
