@@ -1,7 +1,4 @@
-"""Repositories as they come, against a plain twin; and what lies past the limits."""
-
-import tracemalloc
-from contextlib import contextmanager
+"""Repositories as they come, against a plain twin."""
 
 import pandas as pd
 import pytest
@@ -9,90 +6,32 @@ import yaml
 from histories import issues
 from measuring import keyed, measure, metrics_of
 from repositories import Repository
+from shops import (
+    CART,
+    FIXED,
+    GENERATED,
+    MAIN,
+    ODD_FOLDER,
+    TILL,
+    generated,
+    nested,
+    pull_requests,
+    shop,
+    submodule,
+)
 from studies import run, table, write_lines
 
-from agentdebt.agents.patches import Attempt, assess, live_attempt, recorded_attempt
+from agentdebt.agents.patches import Attempt, assess
 from agentdebt.analyzers.diff.patches import measure_added
-from agentdebt.analyzers.facts import facts_of
-from agentdebt.analyzers.pairs.change import files_between
-from agentdebt.analyzers.syntax.files import FileReader, Syntax
-from agentdebt.config.field import FieldStudy
-from agentdebt.field.measure import Rows, measure_repository
-from agentdebt.field.pairs.reading import rule_on
-from agentdebt.field.repositories import repositories_of
 from agentdebt.git.apply import UnappliableError, apply_patch, exact_patch
-from agentdebt.git.limits import LARGEST_CHANGE, LARGEST_PATCH, LARGEST_SOURCE, MB
+from agentdebt.git.limits import MB
 from agentdebt.git.revisions import open_range
-from agentdebt.java.outline import parse
-from agentdebt.ledger.attempts import OUTPUT, PATCH, TRANSCRIPT, AttemptLedger
 from agentdebt.mining.commits import describe_commits
-from agentdebt.mining.links import Linked, find_links
+from agentdebt.mining.links import find_links
 from agentdebt.mining.tasks import build_tasks
 from agentdebt.notices import UserError
 from agentdebt.pages.diffs import file_diffs
 from agentdebt.replay.unit_tests import add_unit_tests
-from agentdebt.tables.stages import LIVE
-
-CART = """package shop;
-
-/** A café's cart. */
-public class Cart {
-    private int n;
-
-    public int total(Till till) {
-        String label = "café" + 'é';
-        return till.sum(n + label.length());
-    }
-}
-"""
-FIXED = CART.replace(
-    "        return till",
-    "        int spare = 1; // TODO: olé\n        if (n < 0) { new File(label + n); }\n"
-    "        return till",
-)
-TILL = "package shop;\n\npublic class Till {\n    int sum(int n) {\n        return n;\n    }\n}\n"
-MAIN = "src/main/java/shop"
-ODD_FOLDER = 'my módulo "1"/caf\udce9'  # The last letter is Latin-1's.
-GENERATED = f"{MAIN}/Generated.java"
-
-
-def generated(size, value=0):
-    return f"package shop;\nclass Generated {{ int n = {value}; }}\n//".encode().ljust(size, b"x")
-
-
-def nested(levels):
-    return f"package shop;\nclass Deep {{ int f() {{ return {'(' * levels}1{')' * levels}; }} }}\n"
-
-
-def submodule(repository, path, digit):
-    (repository.path / path).mkdir(parents=True, exist_ok=True)
-    repository.git("update-index", "--add", "--cacheinfo", f"160000,{digit * 40},{path}")
-
-
-def shop(repository, folder=MAIN, encode=str.encode, more=None):
-    """A start, a fix that is also a pull request, a later edit, and a commit after the window."""
-    cart = f"{folder}/Cart.java"
-    repository.commit({cart: encode(CART), f"{folder}/Till.java": encode(TILL)} | (more or {}))
-    repository.date = "2019-06-02T12:00:00Z"
-    repository.commit({cart: encode(FIXED)}, "SHOP-1: check the total (#1)")
-    repository.date = "2019-06-03T12:00:00Z"
-    repository.commit({cart: encode(FIXED.replace("spare = 1", "spare = 2"))})
-    repository.date = "2020-01-01T12:00:00Z"
-    repository.commit({})
-    return repository
-
-
-def field_repository(path):
-    settings = {"repositories": {"shop": str(path)}, "since": None}
-    study = FieldStudy.model_validate(settings, context={"folder": path.parent})
-    (part,) = study.parts.values()
-    (found,) = repositories_of(None, part, study.sources, str(path.parent / "ledger"))
-    return found
-
-
-def pull_requests(path):
-    measure_repository(field_repository(path), rows := Rows())
-    return rows.pull_requests
 
 
 def numbers(repository):
@@ -258,117 +197,6 @@ def test_each_module_that_declares_a_class_is_measured(repository, tmp_path):
             0, "all", metric
         ]
         assert (row["before"], row["after"]) == expected
-
-
-@contextmanager
-def memory_below(megabytes):
-    tracemalloc.start()
-    try:
-        yield
-        assert tracemalloc.get_traced_memory()[1] < megabytes * MB
-    finally:
-        tracemalloc.stop()
-
-
-def test_a_file_past_the_limit_is_listed_and_never_read(repository, tmp_path):
-    base = repository.commit({GENERATED: generated(8 * MB), f"{MAIN}/Cart.java": CART})
-    fix = {GENERATED: generated(8 * MB, 1), f"{MAIN}/Cart.java": FIXED}
-    reported = issues({"issue": "1", "fix_commit": repository.commit(fix, "Regenerate (#1)")})
-    sources = repository.sources()
-    blobs = [file.blob for file in sources.store.files(base)]
-    with memory_below(5):
-        (task,) = build_tasks(sources, reported, Linked([], []), [], None)
-        found = assess(sources, [(task, Attempt(task["human_tree"]))], beside_human=True)
-        add_unit_tests(sources, [task], found.patches)
-        facts = facts_of(blobs, Syntax(), sources.store, tmp_path)
-        (pull,) = pull_requests(repository.path)
-    assert found.patches[0].items() >= {"status": "applied", "changed_lines": 2}.items()
-    assert [(row["path"], row["detail"]) for row in found.unparsable] == [(GENERATED, "too_large")]
-    assert list(facts.failures.values()) == ["too_large"]
-    assert (pull["lines_status"], pull["additions"]) == ("too_large", 3)
-    kinds = {own.path: own.kind for own in files_between(sources.store, base, task["human_tree"])}
-    assert kinds[GENERATED] == "source"
-
-
-@pytest.mark.parametrize(
-    ("within", "past", "detail"),
-    [
-        (lambda: generated(LARGEST_SOURCE), lambda: generated(LARGEST_SOURCE + 1), "too_large"),
-        (lambda: nested(4990), lambda: nested(5000), "too_deep"),
-    ],
-)
-def test_a_patch_that_takes_a_file_past_a_limit_has_no_debt(repository, within, past, detail):
-    task = {"issue": "1", "base_tree": repository.tree({GENERATED: within()})}
-    attempt = Attempt(repository.variant({GENERATED: past()}))
-    found = assess(repository.sources(), [(task, attempt)])
-    assert found.patches[0]["status"] == "broken"
-    assert [(r["reason"], r["detail"]) for r in found.unparsable] == [("broken_by_patch", detail)]
-
-
-@pytest.mark.parametrize(
-    ("body", "cyclomatic"),
-    [
-        ("return a" + " + a" * 3000 + ";", 1),
-        ("return a" + ".b" * 3000 + ";", 1),
-        ("return " + "a ? 1 : " * 3000 + "0;", 3001),
-        ("if (a) g();" + " else if (a) g();" * 3000, 3002),
-    ],
-    ids=["sum", "fields", "ternaries", "else if"],
-)
-def test_code_nested_thousands_deep_is_measured(body, cyclomatic):
-    (only,) = FileReader().facts(f"class A {{ int f() {{ {body} }} }}".encode())["classes"]
-    assert only["values"]["cyclomatic"] == cyclomatic
-
-
-def test_endless_stray_brackets_are_unparsable_unless_they_are_text():
-    strays = b"+}" * 100_000
-    assert parse(b"class A { %s }" % strays) is None
-    assert parse(b'class A { String s = "%s"; /* %s */ }' % (strays, strays))
-
-
-def test_a_change_of_too_much_java_is_recorded_unread(repository, warnings):
-    base = repository.commit({f"{MAIN}/Cart.java": CART})
-    count = LARGEST_CHANGE // LARGEST_SOURCE + 1
-    files = {f"{MAIN}/G{number}.java": generated(LARGEST_SOURCE) for number in range(count)}
-    fix = repository.commit(files, "Generate (#1)")
-    sources, reported = repository.sources(), issues({"issue": "1", "fix_commit": fix})
-    task = {"issue": "1", "base_tree": sources.store.commit(base).tree}
-    with memory_below(1):
-        (human,) = build_tasks(sources, reported, Linked([], []), [], None)
-        (patch,) = assess(sources, [(task, Attempt(repository.tree()))]).patches
-    assert (human["excluded"], patch["status"], patch["tree"]) == ("too_large", "missing", None)
-    assert patch["detail"].startswith("too_large: the Java files that it changes have over 20 MB")
-    assert "a patch for 1 counts as missing" in warnings()[0]
-    with memory_below(LARGEST_CHANGE / MB + 2):
-        rows = list(rule_on(field_repository(repository.path), lambda *_: None))
-    assert [row["missing"] for row in rows] == ["too_large"] * 4
-
-
-def test_a_patch_past_the_limit_is_recorded_and_a_paid_one_kept(repository, tmp_path):
-    base, text = repository.commit({f"{MAIN}/Cart.java": CART}), "+" * (LARGEST_PATCH + 1)
-    sources, task = repository.sources(), {"issue": "1", "base_tree": repository.tree()}
-    reported = issues({"issue": "1", "base_commit": base, "patch": text})
-    with memory_below(1):
-        (human,) = build_tasks(sources, reported, Linked([], []), [], None)
-        recorded = recorded_attempt(sources.store, task, {"1": {"patch": text, "problem": None}})
-    assert (human["excluded"], human["detail"]) == ("too_large", "`patch` is over 50 MB")
-    ledger = AttemptLedger(tmp_path / "ledger")
-    with ledger.claim("ab") as folder:
-        for name in (TRANSCRIPT, OUTPUT):
-            (folder / name).touch()
-        ledger.add("ab", dict.fromkeys(LIVE) | {"key": "ab", "cost": 2.5}, [text.encode()])
-    live = live_attempt(sources.store, task, ledger, "ab")
-    assert live[:3] == recorded[:3] == (None, "missing", "too_large: the patch is over 50 MB")
-    assert live.live["cost"] == 2.5
-    assert len(ledger.read("ab", PATCH)) == len(text)
-
-
-def test_a_small_binary_patch_cannot_unpack_to_any_size(repository):
-    repository.commit({})
-    header = "diff --git a/x b/x\nnew file mode 100644\nindex {}..{}\nGIT binary patch\n"
-    patch = header.format("0" * 40, "1" * 40) + "literal 900000000\nHcmV?d00001\n\n"
-    with pytest.raises(UnappliableError, match="over limit"):
-        apply_patch(repository.store(), repository.tree(), patch.encode())
 
 
 def test_a_repository_without_java_has_no_task_but_has_pull_requests(repository):

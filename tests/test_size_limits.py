@@ -1,7 +1,6 @@
 """Past a stated size, a user's file or an issue is refused, within a bound on memory."""
 
 import json
-import tracemalloc
 import zipfile
 from datetime import UTC, datetime
 
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 from histories import A, java, tasks_of
+from memory import memory_below
 
 from agentdebt.analyzers.report import Reading, Report
 from agentdebt.analyzers.scanners.paths import from_the_top
@@ -20,14 +20,6 @@ from agentdebt.tables.stages import REPORTED
 from agentdebt.trackers.collect import write_issues
 
 MB = 1_000_000
-
-
-@pytest.fixture
-def peak():
-    """The most bytes that Python has held since the test began."""
-    tracemalloc.start()
-    yield lambda: tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
 
 
 def of_gigabytes(file, start):
@@ -57,18 +49,22 @@ def test_an_oversized_issue_is_excluded_and_its_text_is_not_kept(repository, tmp
     assert any("over 1,000,000 characters; shorten it. AB-2 is left out" in w for w in warnings())
 
 
-def test_a_csv_row_of_gigabytes(tmp_path, peak):
-    with pytest.raises(UserError, match="line 3: a row may have 100,000,000 characters"):
+def test_a_csv_row_of_gigabytes(tmp_path):
+    with (
+        memory_below(300),
+        pytest.raises(UserError, match="line 3: a row may have 100,000,000 characters"),
+    ):
         list(read_records(of_gigabytes(tmp_path / "a.csv", b"key,title\n1,t\n2,")))
-    assert peak() < 300 * MB
 
 
-def test_a_json_row_past_the_limit(tmp_path, peak):
+def test_a_json_row_past_the_limit(tmp_path):
     with (tmp_path / "a.jsonl").open("w") as stream:
         stream.writelines(['{"key": 1}\n{"key": "', *["x" * MB] * 101])
-    with pytest.raises(UserError, match="line 2: a row may have 100,000,000 characters"):
+    with (
+        memory_below(300),
+        pytest.raises(UserError, match="line 2: a row may have 100,000,000 characters"),
+    ):
         list(read_records(tmp_path / "a.jsonl"))
-    assert peak() < 300 * MB
     (tmp_path / "a.jsonl").unlink()
 
 
@@ -80,19 +76,18 @@ def test_a_parquet_row_past_the_limit_is_not_unpacked(tmp_path):
         next(read_records(tmp_path / "a.parquet"))
 
 
-def test_damaged_json_is_refused_without_reading_on(tmp_path, peak):
-    with pytest.raises(UserError, match="line 2, column 9: this is not valid JSON"):
+def test_damaged_json_is_refused_without_reading_on(tmp_path):
+    with (
+        memory_below(10),
+        pytest.raises(UserError, match="line 2, column 9: this is not valid JSON"),
+    ):
         list(read_records(of_gigabytes(tmp_path / "a.json", b'[{"key": 1},\n{"key": ')))
-    assert peak() < 10 * MB
 
 
 def test_a_json_array_on_one_line_is_never_held_whole(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps([{"title": "x" * 100_000}] * 300))
-    tracemalloc.start()
-    assert sum(1 for _ in read_records(tmp_path / "a.json")) == 300
-    held = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert held < 10 * MB
+    with memory_below(10):
+        assert sum(1 for _ in read_records(tmp_path / "a.json")) == 300
 
 
 @pytest.mark.parametrize("indent", [None, 1])
@@ -104,10 +99,9 @@ def test_json_reads_alike_wherever_a_chunk_ends(tmp_path, monkeypatch, indent):
         assert [record.fields for record in read_records(tmp_path / "a.json")] == [*rows, rows[0]]
 
 
-def test_a_study_file_of_gigabytes(tmp_path, peak):
-    with pytest.raises(UserError, match="over 1,000,000 bytes"):
+def test_a_study_file_of_gigabytes(tmp_path):
+    with memory_below(10), pytest.raises(UserError, match="over 1,000,000 bytes"):
         load_study(of_gigabytes(tmp_path / "study.yaml", b"projects:"))
-    assert peak() < 10 * MB
 
 
 def test_aliases_that_multiply(tmp_path):
@@ -117,20 +111,18 @@ def test_aliases_that_multiply(tmp_path):
         load_study(tmp_path / "study.yaml")
 
 
-def test_paths_of_very_many_folders(tmp_path, peak):
+def test_paths_of_very_many_folders(tmp_path):
     path = "a/" * 20_000 + "A.java"
     report = Report([Reading("file", "", path, {})], [])
     assert from_the_top(report, ["A.java"]) == report
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr(path, "")
-    with pytest.raises(UserError, match="no plain path"):
+    with memory_below(10), pytest.raises(UserError, match="no plain path"):
         container.verify(tmp_path / "a.zip")
-    assert peak() < 10 * MB
 
 
-def test_a_list_of_checksums_that_inflates(tmp_path, peak):
+def test_a_list_of_checksums_that_inflates(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(container.CHECKSUMS, b"\n" * 5 * MB)
-    with pytest.raises(UserError, match="SHA256SUMS is missing or altered"):
+    with memory_below(20), pytest.raises(UserError, match="SHA256SUMS is missing or altered"):
         container.verify(tmp_path / "a.zip")
-    assert peak() < 20 * MB

@@ -1,11 +1,11 @@
 """What the ledger knows an attempt by, and when a run would pay for one again."""
 
 import hashlib
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from attempting import in_turn, python_agent, shell
+from memory import memory_below
 
 from agentdebt.agents.live.plan import Plan
 from agentdebt.agents.live.setup import Setup
@@ -125,15 +125,11 @@ def test_a_damaged_entry_is_named_and_not_paid_for_again(bench):
 
 def test_a_patch_of_any_size_is_kept_and_never_held_in_memory(tmp_path):
     ledger, megabyte = AttemptLedger(tmp_path), bytes(10**6)
-    tracemalloc.start()
-    try:
+    with memory_below(10):
         with ledger.claim("ab") as folder:
             for name in ("transcript.jsonl", "output.log"):
                 (folder / name).touch()
             ledger.add("ab", {}, [megabyte] * 60)
         ledger.copy_out("ab", tmp_path, {})
         assert len(ledger.read("ab", "patch.diff", most=2 * 10**6)) > 2 * 10**6
-        assert tracemalloc.get_traced_memory()[1] < 10 * 10**6
-    finally:
-        tracemalloc.stop()
     assert (tmp_path / "patch.diff").stat().st_size == 60 * 10**6
