@@ -1,5 +1,6 @@
 # The study, and the paths that several stages share.
 
+import atexit
 import functools
 import hashlib
 import json
@@ -167,3 +168,13 @@ def announce_report():
     widest = (Path(f"results/{name}.html") for name in ("report", "review", "pairs", "field"))
     if page := next((page for page in widest if page in pages), None):
         print(f"The report is at {page.absolute()}", file=sys.stderr)
+
+
+def announce_when_idle(record):
+    """No handler runs if there is nothing to do."""
+    if IS_A_RUN and str(record.msg).startswith("Nothing to be done"):
+        atexit.register(announce_report)
+    return True
+
+
+logger.addFilter(announce_when_idle)
