@@ -7,7 +7,7 @@ BIN := .venv/bin
 demo: .venv/.runtime
 	$(BIN)/agentdebt run config/config.yaml --cores $(CORES)
 
-PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
+PYTEST := $(BIN)/pytest --numprocesses auto --dist loadgroup --no-loadscope-reorder
 
 test: lint
 	$(PYTEST)
@@ -43,7 +43,8 @@ docs: .venv/.runtime
 	$(BIN)/python -m agentdebt.tables.dictionary > docs/tables.md
 	$(BIN)/python -m agentdebt.tables.glossary resources/metrics.csv > docs/metrics.md
 
-# Needs uv. Keeps the versions already locked, where they still fit.
+# Needs uv. Keeps the versions already locked, where they still fit. ConfigArgParse is held back,
+# since 1.10 takes ten times as long over Snakemake's arguments.
 COMPILE := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate -q
 lock:
 	$(COMPILE) --extra dev --extra review -o requirements-dev.lock

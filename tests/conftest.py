@@ -8,6 +8,8 @@ from warm.starting import warm_pythons
 
 from agentdebt import notices
 
+SLOW = "live", "faults", "archive"  # and any other file that runs a study
+
 
 def pytest_configure(config):
     os.environ["AGENTDEBT_FULL_LOG"] = "1"  # It names the rules that ran.
@@ -25,7 +27,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         group = "archive" if item.path.parent.name == "archive" else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
-    items.sort(key=lambda item: item.path.parent.name not in ("live", "faults", "archive"))
+    items.sort(key=lambda item: not (item.path.parent.name in SLOW or hasattr(item.module, "run")))
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since some tests mostly wait."""
+    return min(len(os.sched_getaffinity(0)) + 1, 4)
 
 
 def pytest_collection_finish():

@@ -17,6 +17,12 @@ import socket
 import sys
 import tempfile
 import threading
+from contextlib import suppress
+from io import StringIO
+from pathlib import Path
+from types import SimpleNamespace
+
+from snakemake.sourcecache import LocalSourceFile
 
 import agentdebt
 from agentdebt.config.bundled import WORKFLOW
@@ -27,7 +33,7 @@ LATE = [
     *(f"snakemake.{name}" for name in ("cli", "workflow", "script", "report", "profiles")),
     *("snakemake.storage", "snakemake.executors.local", "snakemake.scheduling.greedy"),
     *("smart_open", "matplotlib.backends.backend_pdf", "matplotlib.backends.backend_svg"),
-    *("fontTools.subset", "pyarrow.pandas_compat"),
+    *("fontTools.subset", "pyarrow.pandas_compat", "nbformat"),
 ]
 
 
@@ -39,32 +45,78 @@ def import_everything():
     sys.modules["snakemake.cli"].get_argument_parser()  # It finds the plugins.
     for script in WORKFLOW.glob("scripts/*.py"):
         code_digest(script)
+    remember_translations()
     logging.root.handlers.clear()  # ROUGE's library adds one, which would repeat every message.
     gc.freeze()
     gc.set_threshold(50_000)
 
 
+def remember_translations():
+    """Of the workflow's files into Python, which would take a third of each Snakemake's start."""
+    module = sys.modules["snakemake.workflow"]
+    parse, known = module.parse, {}
+    files = SimpleNamespace(open=lambda file: StringIO(Path(str(file)).read_text()))
+    for path in map(str, WORKFLOW.glob("rules/*.smk")):
+        code, rules = parse(LocalSourceFile(path), SimpleNamespace(sourcecache=files), lines := {})
+        known[path] = code, rules, lines
+
+    def remembered(file, workflow, linemap, rulecount):
+        if (path := str(file.get_path_or_uri(secret_free=True))) not in known:
+            return parse(file, workflow, linemap, rulecount=rulecount)
+        code, rules, lines = known[path]
+        linemap.update(lines)
+        return code, rulecount + rules
+
+    module.parse = remembered
+
+
 def serve(listener):
     """Returns, with a program's arguments, only in the process that is to run it."""
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
-        with listener.accept()[0] as client:
-            if not os.fork():
-                listener.close()
-                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                try:
-                    return take_over(client)
-                except (EOFError, OSError):  # The client was killed as it asked.
-                    os._exit(1)  # In a fork, some libraries' own ending never returns.
-    os.killpg(0, signal.SIGKILL)  # No fork may keep the tests' output open.
+    waiting = [listener, sys.stdin]
+    programs = {}  # by their clients, and by the descriptors that tell of their end
+    while sys.stdin not in (ready := select.select([*waiting, *programs], [], [])[0]):
+        if listener not in ready:
+            finish(programs, ready[0])
+            continue
+        client = listener.accept()[0]
+        try:
+            streams = socket.recv_fds(client, 1, 3)[1]
+            with client.makefile("rb") as request:
+                asked = marshal.load(request)
+        except (EOFError, OSError):  # The client was killed as it asked.
+            client.close()
+            continue
+        if not (number := os.fork()):
+            for own in (listener, client, *programs):
+                own.close()
+            return take_over(streams, *asked)
+        for stream in streams:
+            os.close(stream)
+        end = os.fdopen(os.pidfd_open(number))
+        programs[client] = programs[end] = number, client, end
+    for number, _, _ in programs.values():  # None may keep the tests' output open.
+        kill(number)
+    os._exit(0)
 
 
-def take_over(client):
-    streams = socket.recv_fds(client, 1, 3)[1]
-    with client.makefile("rb") as request:
-        arguments, folder, environment = marshal.load(request)
-    if program := os.fork():
-        watch(program, client)
+def finish(programs, ready):
+    """A program has ended, or its client has."""
+    number, client, end = programs[ready]
+    if ready is client:
+        kill(number)
+    status = os.waitstatus_to_exitcode(os.waitpid(number, 0)[1])
+    with client, end, suppress(OSError):
+        del programs[client], programs[end]
+        client.sendall(b"%d" % status)
+
+
+def kill(program):
+    os.kill(program, signal.SIGKILL)  # It may not lead its group yet.
+    with suppress(ProcessLookupError):
+        os.killpg(program, signal.SIGKILL)
+
+
+def take_over(streams, arguments, folder, environment):
     os.setsid()
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
@@ -78,17 +130,6 @@ def take_over(client):
     os.environ.update(environment)
     tempfile.tempdir = None
     return arguments
-
-
-def watch(program, client):
-    try:
-        if client in select.select([client, os.pidfd_open(program)], [], [])[0]:
-            os.kill(program, signal.SIGKILL)  # It may not lead its group yet.
-            os.killpg(program, signal.SIGKILL)
-        else:
-            client.sendall(b"%d" % os.waitstatus_to_exitcode(os.waitpid(program, 0)[1]))
-    finally:
-        os._exit(0)
 
 
 def run(first, *rest):
