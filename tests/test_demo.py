@@ -1,34 +1,58 @@
-"""The demo, through the real command, Snakemake, git and PMD."""
+"""The demo, installed from a wheel, through the real command, Snakemake, git and PMD."""
 
 import json
 import os
 import re
-import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+from installing import install_wheel
 from reports import Page
-from studies import run, table
+from studies import table
 
 from agentdebt.synthetic.study import generate
 from agentdebt.tools import install
 
-STUDY = "config/config.yaml"
+pytestmark = pytest.mark.tools
+
 PEER, TANGLED, ASTRAY = "synthetic-peer", "synthetic-tangled", "synthetic-astray"
 
 
 @pytest.fixture(scope="module")
-def demo(root, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    (folder / "config").mkdir()
-    shutil.copy(root / STUDY, folder / STUDY)
-    assert f"The report is at {folder}/results/report.html" in run(folder, STUDY)
-    return folder
+def agentdebt(root, tmp_path_factory):
+    """The installed command, in a folder of its own. It returns what was said."""
+    installed, folder = tmp_path_factory.mktemp("installed"), tmp_path_factory.mktemp("demo")
+    outside = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+
+    def call(*arguments):
+        command = [installed / "bin/agentdebt", *arguments]
+        done = subprocess.run(command, cwd=folder, env=outside, capture_output=True, text=True)
+        assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
+        return done.stderr
+
+    return SimpleNamespace(call=call, folder=folder, package=install_wheel(root, installed))
 
 
-def test_a_second_run_does_nothing(demo):
-    assert "Nothing to be done" in run(demo, STUDY)
+@pytest.fixture(scope="module")
+def demo(agentdebt):
+    agentdebt.call("init", "--demo")
+    output = agentdebt.call("run", "demo.yaml")
+    assert f"The report is at {agentdebt.folder}/results/report.html" in output
+    return agentdebt.folder
+
+
+def test_it_is_the_checkouts_study_on_the_installed_workflow(demo, agentdebt, root):
+    study = (root / "config/config.yaml").read_text()
+    assert (demo / "demo.yaml").read_text() == study.replace("../resources", "resources")
+    assert str(agentdebt.package) in min(demo.glob(".snakemake/log/*.log")).read_text()
+
+
+def test_a_second_run_does_nothing(demo, agentdebt):
+    output = agentdebt.call("run", "demo.yaml")
+    assert "Nothing to be done" in output
+    assert output.endswith(f"The report is at {demo}/results/report.html\n")
 
 
 @pytest.mark.parametrize("scope", ["all", "production"])
