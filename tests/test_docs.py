@@ -1,6 +1,13 @@
-"""The manual's links."""
+"""The manual's links and commands."""
 
 import re
+import shlex
+from pathlib import Path
+
+import snakemake.cli
+import typer
+
+from agentdebt.cli.main import app
 
 _CODE = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 
@@ -31,3 +38,26 @@ def test_every_link_leads_somewhere(root):
 
 def test_the_readme_lists_every_page(root):
     assert set(root.glob("docs/*.md")) <= {file for file, _ in links(root / "README.md")}
+
+
+def commands(root, program):
+    """The arguments of each one in a block of code."""
+    text = "".join(page.read_text() for page in (root / "README.md", *root.glob("docs/*.md")))
+    lines = re.findall(rf"(?m)^(?:.* \| )?{program} (.*)", "\n".join(_CODE.findall(text)))
+    assert lines
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+def test_snakemake_takes_no_target_for_a_study_file(root):
+    parser = snakemake.cli.get_argument_parser()
+    for arguments in commands(root, "snakemake"):
+        assert parser.parse_args(arguments).configfile == [Path("study.yaml")]
+
+
+def test_every_command_and_option_exists(root):
+    for name, *arguments in commands(root, "agentdebt"):
+        known = {o for own in typer.main.get_command(app).commands[name].params for o in own.opts}
+        options = {word for word in arguments if word.startswith("--")}
+        if name in ("run", "replicate"):
+            known |= set(snakemake.cli.get_argument_parser()._option_string_actions)
+        assert options <= known, name
