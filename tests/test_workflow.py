@@ -189,6 +189,13 @@ def test_plain_snakemake_runs_a_study_without_models_from_an_address(folder, roo
     assert releases.read_bytes() == measured, "the cache is disposable"
 
 
+def test_a_prediction_for_a_renamed_project_is_told_apart_from_an_unknown_issue(folder):
+    study = write_study(folder, ["synthetic-peer"], projects={"renamed": PROJECT})
+    output = run(folder, study, "results/tables/dropped.csv")
+    assert "line 1: no project named kitchen has an issue example__kitchen-1" in output
+    assert "check `project`" in output
+
+
 def test_a_study_without_tasks_or_releases_still_reports(folder):
     shutil.copy(folder / "synthetic-peer.jsonl", folder / "synthetic-peer~2.jsonl")
     run(folder, write_study(folder, ["synthetic-peer", "synthetic-peer~2"], cutoff="2001-01-01"))

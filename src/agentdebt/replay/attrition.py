@@ -1,7 +1,8 @@
 """Where every issue and patch went."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -116,7 +117,7 @@ def _unmatched(predictions: pd.DataFrame, issues: pd.DataFrame) -> pd.DataFrame:
     known: dict[str, set[str]] = {}
     for project, issue in zip(issues["project"], issues["issue"], strict=True):
         known.setdefault(issue.lower(), set()).add(project.lower())
-    unknown = []
+    unknown, cases = [], []
     for row in predictions.to_dict("records"):
         projects = known.get(row["issue"].lower(), set())
         if pd.notna(row["project"]):
@@ -128,11 +129,16 @@ def _unmatched(predictions: pd.DataFrame, issues: pd.DataFrame) -> pd.DataFrame:
             )
         if not projects:
             unknown.append(row | {"reason": "unknown_issue", "detail": row["place"]})
-    warn_of(
-        [
-            f"{row['detail']}: no project has an issue {row['issue']}, so this prediction is not "
-            "used; check `instance_id` if it should be"
-            for row in unknown
-        ]
-    )
+            cases.append(_why_unused(row, is_elsewhere=row["issue"].lower() in known))
+    warn_of(cases)
     return pd.DataFrame(unknown)
+
+
+def _why_unused(row: Mapping[Any, Any], is_elsewhere: bool) -> str:
+    whose, field = "no project", "instance_id"
+    if is_elsewhere:
+        whose, field = f"no project named {row['project']}", "project"
+    return (
+        f"{row['place']}: {whose} has an issue {row['issue']}, so this prediction is not used; "
+        f"check `{field}` if it should be"
+    )

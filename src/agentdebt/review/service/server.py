@@ -30,7 +30,8 @@ def credentials(settings: ReviewStudy) -> bytes:
         raise UserError(f"set {settings.webhook.secret_env} to the webhook's secret")
     if not find_token(settings.api, settings.token_env):
         raise UserError(
-            "posting takes a token; set GITHUB_TOKEN, or name one in `review.token_env`"
+            "posting takes a token; name its variable in `review.token_env`, or for github.com "
+            "set GITHUB_TOKEN"
         )
     for name in settings.routes.values():
         api_key(settings.models[name].live)
