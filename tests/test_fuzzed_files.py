@@ -30,6 +30,7 @@ from agentdebt.rating.items import View
 from agentdebt.rating.sheets import read_labels
 from agentdebt.review.files import read_comments
 from agentdebt.tables.catalogue import read_catalogue
+from agentdebt.trackers import aidev
 from agentdebt.trackers.collect import write_issues
 from agentdebt.trackers.file import read_issues
 
@@ -112,6 +113,10 @@ project_name,release,metric_type,file,priority,filename,class_wmc,measures_ncloc
 a#b,1.9,class,A.java,1,A.java,10,
 a#b,1.9,measure,A.java,3,A.java,,100
 """
+AIDEV = {"id": 7, "pr_id": 7, "number": 1, "agent": "a", "repo_url": "repos/a/b", "user": "u"}
+AIDEV |= dict.fromkeys(("created_at", "merged_at", "submitted_at"), DAY) | {"state": "APPROVED"}
+AIDEV |= {"sha": "a", "author": "u", "message": "m", "filename": "a.py", "patch": "+x"}
+AIDEV |= {"additions": 1, "deletions": 0}
 PROTOCOL = {"settings": {"alpha": "0.05"}, "prompt": {}, "tools": {}, "sample": {}}
 
 
@@ -125,6 +130,11 @@ def comments(file):
 
 def sheet(file):
     return read_labels([file], ["yes"], {CASE: View(CASE, CASE, {"yes": "yes"})})
+
+
+def aidev_table(file):
+    (index := file.with_name("index")).unlink(missing_ok=True)
+    aidev.write_index({file.stem: file}, None, index)
 
 
 def tool(read):
@@ -199,6 +209,7 @@ READERS = {
     "analysis-summary.html": (tool(dv8_folder), SUMMARY),
     "anti-pattern-summary.csv": (tool(dv8_folder), PATTERNS),
     **{f"{analyzer}.csv": (squad, SQUAD) for analyzer in LAYOUTS},
+    **{f"{table}.json": (aidev_table, [AIDEV]) for table in aidev.TABLES},
     "study.frozen.json": (Frozen.read, frozen),
     "archive.zip": (container.verify, archive),
 }

@@ -104,7 +104,10 @@ def test_the_tables_as_users_save_them_give_the_same_rows(aidev, tmp_path, write
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"id": "3.1E+09"}, "`id` is empty, or not written as a whole number"),
+        ({"id": "3.1E+09"}, r"`id` is `3.1E\+09`, and no whole number"),
+        ({"number": "1,000"}, "`number` is `1,000`, and no whole number"),
+        ({"number": "2.000"}, "`number` is `2.000`, and no whole number"),
+        ({"number": None}, "`number` is empty"),
         ({"merged_at": "soon"}, "`merged_at` is no date"),
         ({"repo_url": "shop"}, "`repo_url` does not end with OWNER/NAME"),
     ],

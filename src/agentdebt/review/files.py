@@ -10,7 +10,7 @@ from agentdebt.notices import UserError, warn
 from agentdebt.records import Record, read_records
 from agentdebt.review.comment import Comment, tidy
 from agentdebt.tables.review import GIVEN, MODEL_LABELLED, TAXONOMY
-from agentdebt.trackers.exports.cells import YES, term
+from agentdebt.trackers.exports.cells import YES, term, whole
 from agentdebt.trackers.exports.dates import Dates, date_cell
 
 # Its `enriched` holds the comment beside the code, and is never read.
@@ -35,7 +35,7 @@ def read_comments(file: Path, source: CorpusFile) -> Iterator[Comment | str]:
                 f"{file}: review comments need {', '.join(_NEEDED)}, and {record.position} lacks "
                 f"{', '.join(lacking)}; it has {', '.join(record.columns)}"
             )
-        number, pull = _whole(record, "comment_id"), _whole(record, "pr_number")
+        number, pull = whole(record, "comment_id"), whole(record, "pr_number")
         created = dates.read(record, "created", _DATES)
         if (number, pull) in _INVENTED and created and created.year == 2024:
             yield "invented"
@@ -67,17 +67,6 @@ def read_comments(file: Path, source: CorpusFile) -> Iterator[Comment | str]:
             f"{file}: {len(contradictions)} rows have a subcategory of another category (the first "
             f"is {contradictions[0]}); their category stands, and their subcategory is left out"
         )
-
-
-def _whole(record: Record, name: str) -> int | None:
-    if (cell := term(record, name)) is None:
-        return None
-    if not (digits := re.fullmatch(r"#?([0-9]{1,18})(?:[.,]00?)?", cell)):
-        raise record.error(
-            f"`{name}` is `{cell[:40]}`, and no whole number; if a spreadsheet has shortened it, "
-            "save the column as text"
-        )
-    return int(digits[1])
 
 
 def _spelt(record: Record, name: str, known: list[str]) -> str | None:

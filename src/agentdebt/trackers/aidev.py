@@ -19,6 +19,7 @@ from agentdebt.config.field import HUMAN
 from agentdebt.config.section import NAME, is_address
 from agentdebt.notices import UserError
 from agentdebt.records import Record, field_name, read_records
+from agentdebt.trackers.exports.cells import whole
 from agentdebt.trackers.exports.dates import Dates, date_cell
 from agentdebt.trackers.exports.download import downloaded
 from agentdebt.trackers.pages import latest_snapshot
@@ -218,10 +219,6 @@ _PARTS = {"pr_reviews": _review, "pr_commits": _commit, "pr_commit_details": _de
 
 
 def _whole(record: Record, name: str) -> int:
-    """A whole number, which pandas writes as 12.0 in a column with gaps."""
-    if found := re.fullmatch(r"(\d{1,18})(?:[.,]0+)?", record.word(name) or ""):
-        return int(found[1])
-    raise record.error(
-        f"`{name}` is empty, or not written as a whole number; if a spreadsheet has rounded or "
-        "formatted it, take the original file"
-    )
+    if (number := whole(record, name)) is None:
+        raise record.error(f"`{name}` is empty; fill it in, or take the original file")
+    return number

@@ -12,6 +12,18 @@ YES = {"true", "yes", "y", "1", "1.0"}
 NO = {"false", "no", "n", "0", "0.0"}
 
 
+def whole(record: Record, name: str) -> int | None:
+    """pandas writes 12.0 in a column with gaps, but 2.000 may be two thousand."""
+    if (cell := term(record, name)) is None:
+        return None
+    if not (digits := re.fullmatch(r"#?([0-9]{1,18})(?:[.,]00?)?", cell)):
+        raise record.error(
+            f"`{name}` is `{cell[:40]}`, and no whole number; if a spreadsheet has formatted it, "
+            "save the column as text"
+        )
+    return int(digits[1])
+
+
 def term(record: Record, *names: str) -> str | None:
     """A type, a status or the like: a short text, or an object with a `name`."""
     for name in names:
