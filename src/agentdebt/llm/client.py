@@ -191,7 +191,7 @@ class Client:
                     raise EndpointError(f"the endpoint was silent for {silence:g} s") from None
                 except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
                     raise self._error("the connection to the endpoint failed", error) from None
-                except (ValueError, TypeError, AttributeError):
+                except (ValueError, TypeError, AttributeError, RecursionError):
                     raise EndpointError("the endpoint sent no chat completion") from None
                 # A chunk with nothing in it is held back, so that the request can still be retried.
                 if listener and reply.message and not await listener(chunk):

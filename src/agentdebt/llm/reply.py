@@ -20,6 +20,7 @@ _PIECEWISE = {
 }
 _SOURCE = ("model", "provider", "system_fingerprint")
 _CHARACTERS_PER_TOKEN = 4
+_MOST_TOKENS = 10**12
 # OpenAI's words for other servers'. Any other reason, such as `abort`, is the server's failure.
 FINISH_REASONS = {
     **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence"), "stop"),
@@ -75,7 +76,8 @@ class Reply:
         return self.finish_reason == "content_filter" and not (self.message or self.usage)
 
     def add(self, chunk: Json) -> None:
-        self.usage = chunk.get("usage") or self.usage
+        if isinstance(usage := chunk.get("usage"), dict):
+            self.usage = usage or self.usage
         self.source |= {name: chunk[name] for name in _SOURCE if chunk.get(name)}
         for choice in chunk.get("choices") or ():
             _merge(self.message, choice.get("delta") or {})
@@ -85,9 +87,9 @@ class Reply:
         """What is wrong with it as a whole reply, that the model cannot have caused."""
         if not self.finish_reason:
             return "ended before the model had finished"
-        for call in self.message.get("tool_calls") or ():
-            if call.get("id") is None or (call.get("function") or {}).get("name") is None:
-                return "had a tool call without an id or a name"
+        calls = self.message.get("tool_calls") or []
+        if not (isinstance(calls, list) and all(map(_is_named, calls))):
+            return "had a tool call without an id or a name"
         said = any(part for name, part in self.message.items() if name != "role")
         generated = said or (self.usage or {}).get("completion_tokens")
         return None if generated or self.finish_reason == "content_filter" else "had no tokens"
@@ -95,13 +97,24 @@ class Reply:
     def used(self, request: Json) -> Usage:
         if self.overflow or self.flagged:
             return Usage()
-        if not (self.usage and self.usage.get("prompt_tokens")):
+        usage = self.usage or {}
+        if not (given := _count(usage, "prompt_tokens")):
             return Usage(estimate_tokens(request), 0, estimate_tokens(self.message), True)
-        cached = (self.usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-        given = self.usage["prompt_tokens"]
+        cached = _count(usage.get("prompt_tokens_details"), "cached_tokens")
         # Some servers count reasoning only in the total.
-        rest = (self.usage.get("total_tokens") or 0) - given
-        return Usage(given, cached or 0, max(self.usage.get("completion_tokens") or 0, rest))
+        rest = _count(usage, "total_tokens") - given
+        return Usage(given, min(cached, given), max(_count(usage, "completion_tokens"), rest))
+
+
+def _is_named(call: Json) -> bool:
+    function = call.get("function")
+    return isinstance(function, dict) and None not in (call.get("id"), function.get("name"))
+
+
+def _count(counts: object, name: str) -> int:
+    """Zero for what is no count of tokens, which would spoil the ledger's total."""
+    value = counts.get(name) if isinstance(counts, dict) else None
+    return int(value) if isinstance(value, int | float) and 0 < value < _MOST_TOKENS else 0
 
 
 def _merge(whole: Json, delta: Json) -> None:

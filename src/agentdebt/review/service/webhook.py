@@ -32,7 +32,7 @@ def application(queue: Queue, secret: bytes, repositories: Collection[str]) -> w
             kind, repository, number = _job(
                 parse_qs(body.decode())["payload"][0] if is_form else body
             )
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             return web.Response(status=400, text="This is not what GitHub sends.\n")
         if repository not in repositories:
             return web.Response(status=403, text="Not among `review.webhook.repositories`.\n")
@@ -61,4 +61,6 @@ def _job(payload: str | bytes) -> tuple[str | None, str, int]:
         kind = REVIEW
     elif event["action"] == "closed" and pull.get("merged"):
         kind = INDEX
+    if not 0 < pull["number"] < 2**63:
+        raise ValueError("no pull request has that number")
     return kind, event["repository"]["full_name"].lower(), int(pull["number"])

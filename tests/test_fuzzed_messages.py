@@ -1,0 +1,71 @@
+"""Whatever a server sends is read or refused, and leaves the accounts sound. It is synthetic."""
+
+import asyncio
+import hmac
+import json
+from contextlib import suppress
+from random import Random
+
+import mutations
+from aiohttp import test_utils
+
+from agentdebt.config.models import Budget, LiveModel, Patience
+from agentdebt.ledger.spending import Spending
+from agentdebt.llm.client import Client, EndpointError
+from agentdebt.llm.meter import Meter
+from agentdebt.review.service.queue import Queue
+from agentdebt.review.service.webhook import application
+from agentdebt.synthetic.endpoint import Reply, serve
+
+ROUNDS = 300
+
+CALL = {"index": 0, "id": "a", "type": "function", "function": {"name": "read", "arguments": "{}"}}
+CHUNK = {
+    "model": "scripted",
+    "choices": [{"delta": {"content": "Yes", "tool_calls": [CALL]}, "finish_reason": "stop"}],
+    "usage": {"prompt_tokens": 9, "completion_tokens": 2, "total_tokens": 11}
+    | {"prompt_tokens_details": {"cached_tokens": 4}},
+}
+DELIVERY = {"action": "opened", "repository": {"full_name": "a/b"}, "pull_request": {"number": 1}}
+
+
+def mutants(document, random):
+    yield (content := json.dumps(document).encode())
+    for _ in range(ROUNDS):
+        is_valid = random.random() < 0.8
+        yield (
+            mutations.of_value(document, random)
+            if is_valid
+            else mutations.of_bytes(content, random)
+        )
+
+
+def test_a_models_stream(tmp_path, monkeypatch):
+    async def ask_for_each(address):
+        model = LiveModel(agent="none", model="scripted", endpoint=address)
+        async with Client(model, Patience(retries=0), Meter(spending, Budget(), None)) as client:
+            assert (await client.ask(request)).used(request)[:3] == (9, 4, 2)
+            for _ in range(ROUNDS):
+                before = spending.total().tokens
+                with suppress(EndpointError):
+                    await client.ask(request)
+                assert 0 <= spending.total().tokens - before < 10**4
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    chunks, spending, request = mutants(CHUNK, Random(1)), Spending(tmp_path), {"messages": []}
+    with serve(lambda _: Reply([b"data: %s\n\n" % next(chunks)])) as endpoint:
+        asyncio.run(ask_for_each(endpoint.address))
+
+
+def test_a_signed_delivery(tmp_path):
+    async def deliver(client, body):
+        signature = f"sha256={hmac.new(b'secret', body, 'sha256').hexdigest()}"
+        headers = {"X-Hub-Signature-256": signature, "X-GitHub-Event": "pull_request"}
+        return (await client.post("/webhook", data=body, headers=headers)).status
+
+    async def statuses():
+        app = application(Queue(tmp_path / "queue.sqlite"), b"secret", ["a/b"])
+        async with test_utils.TestClient(test_utils.TestServer(app)) as client:
+            return {await deliver(client, body) for body in mutants(DELIVERY, Random(1))}
+
+    assert asyncio.run(statuses()) == {200, 202, 400, 403}
