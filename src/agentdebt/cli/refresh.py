@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from agentdebt.cli.arguments import Overrides, StudyFile, read_study
 from agentdebt.config.exports import IssuesFile
-from agentdebt.config.load import load_study
 from agentdebt.config.schema import Project
 from agentdebt.config.section import is_address
 from agentdebt.notices import UserError, exit_on_user_error
@@ -18,15 +18,16 @@ _DOUBT = "; that ledger had none of them, so check that you are in the folder of
 
 
 def refresh(
-    study: Annotated[Path, typer.Argument(help="A study file.")],
+    study: StudyFile,
     projects: Annotated[
         list[str] | None,
         typer.Argument(help="Or Field's repositories, or `review`. By default, all."),
     ] = None,
+    config: Overrides = None,
 ) -> None:
     """Make the next run fetch issues and pull requests again. The ledger keeps the earlier ones."""
     with exit_on_user_error():
-        loaded = load_study(study)
+        loaded = read_study(study, config)
         ledger, field = loaded.ledger.absolute(), loaded.field
         parts = field.parts if field else {}
         known = [*(loaded.projects | parts | ({"review": None} if loaded.review else {}))]
