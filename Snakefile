@@ -29,6 +29,7 @@ include: "rules/states.smk"
 include: "rules/cluster.smk"
 include: "rules/package.smk"
 include: "rules/reruns.smk"
+include: "rules/handlers.smk"
 
 
 def replay_results():

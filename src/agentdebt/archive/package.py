@@ -14,6 +14,7 @@ from agentdebt.archive.layout import Result, results_of
 from agentdebt.archive.metadata import as_json, describe
 from agentdebt.archive.objects import Needs, needed_objects, write_pack
 from agentdebt.archive.privacy import Privacy
+from agentdebt.archive.sheets import published_sheets
 from agentdebt.archive.study_files import as_yaml, published
 from agentdebt.config.bundled import WORKFLOW
 from agentdebt.config.load import load_prompt
@@ -77,7 +78,7 @@ class _Packer:
             yield self._text(layout.PROMPT, as_yaml(load_prompt(study).model_dump()))
         if study.projects and "pmd" in study.analyzers:
             yield layout.RULESET, defining_files(study)["pmd.ruleset"]
-        for rater in people.sheets(study, self._scratch):
+        for rater in published_sheets(study, self._scratch):
             yield f"{layout.LABELS}/{rater}.csv", self._scratch
 
     def _tables(self) -> Members:

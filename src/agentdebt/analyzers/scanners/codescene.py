@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from agentdebt.analyzers.report import Finding, Reading, Report
-from agentdebt.analyzers.scanners.program import Call, Program, files_in
+from agentdebt.analyzers.scanners.exported import files_in
+from agentdebt.analyzers.scanners.program import Call, Program
 from agentdebt.records import Record, read_records
 
 # Those that the catalogue counts. A review that does not mention one found none of it.

@@ -8,7 +8,8 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from agentdebt.analyzers.report import Reading, Report
-from agentdebt.analyzers.scanners.program import Call, Program, files_in, number_in, one_file
+from agentdebt.analyzers.scanners.exported import files_in, number_in, one_file
+from agentdebt.analyzers.scanners.program import Call, Program
 from agentdebt.notices import UserError
 from agentdebt.records import read_records
 

@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from agentdebt.analyzers.report import Reading, Report
-from agentdebt.analyzers.scanners.program import Call, Program, one_file
+from agentdebt.analyzers.scanners.exported import one_file
+from agentdebt.analyzers.scanners.program import Call, Program
 from agentdebt.java.outline import DEFAULT_PACKAGE, parse
 from agentdebt.notices import UserError
 

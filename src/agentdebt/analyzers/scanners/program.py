@@ -1,20 +1,14 @@
-"""A tool that users bring themselves, and what the readers of its files share."""
+"""A tool that users bring themselves."""
 
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from agentdebt.analyzers.report import Reading, Report
-from agentdebt.notices import UserError
-from agentdebt.records import Record
 
 # Runs the user's program with these arguments in the folder of the sources. What it prints is
 # kept in the file `into`, if one is given.
 Call = Callable[..., None]
-
-_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_NUMBER = re.compile(r"\d{1,15}([.,]\d+)?")
 
 
 class Program(NamedTuple):
@@ -23,28 +17,3 @@ class Program(NamedTuple):
     # Whether the readings of one file can be of this text. Most patches change no file's name.
     fits: Callable[[Sequence[Reading], bytes], bool] = lambda readings, source: True
     skips_files: bool = False
-
-
-def files_in(export: Path, *endings: str) -> list[Path]:
-    """Hidden files aside, such as those that macOS adds to an archive."""
-    files = sorted(export.rglob("*")) if export.is_dir() else [export]
-    shown = (file for file in files if file.is_file() and not file.name.startswith("."))
-    return [file for file in shown if file.name.lower().endswith(endings)]
-
-
-def one_file(export: Path, ending: str) -> Path | None:
-    files = files_in(export, ending)
-    if files[1:]:
-        raise UserError(f"{export}: {files[0].name} and {files[1].name} both fit; keep one")
-    return files[0] if files else None
-
-
-def number_in(record: Record, field: str) -> float | None:
-    cell = record.word(field)
-    if cell is None:
-        return None
-    if _GROUPED.fullmatch(cell) or not _NUMBER.fullmatch(cell):
-        raise record.error(
-            f"`{cell}` under `{field}` is not a plain number; use the file as the tool wrote it"
-        )
-    return float(cell.replace(",", "."))

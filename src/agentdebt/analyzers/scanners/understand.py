@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentdebt.analyzers.report import Reading, Report
-from agentdebt.analyzers.scanners.program import Call, Program, number_in, one_file
+from agentdebt.analyzers.scanners.exported import number_in, one_file
+from agentdebt.analyzers.scanners.program import Call, Program
 from agentdebt.notices import UserError
 from agentdebt.records import Record, field_name, read_records
 
