@@ -72,6 +72,9 @@ def test_a_parquet_row_past_the_limit_is_not_unpacked(tmp_path):
     table = pa.table({"title": ["x" * 101 * MB]})
     options = {"use_dictionary": False, "write_statistics": False}
     pyarrow.parquet.write_table(table, tmp_path / "a.parquet", **options)
+    with (tmp_path / "a.parquet").open("r+b") as stream:  # Unpacking would now fail otherwise.
+        stream.seek(4)
+        stream.write(bytes(1000))
     with pytest.raises(UserError, match="row group 1: a row may have"):
         next(read_records(tmp_path / "a.parquet"))
 

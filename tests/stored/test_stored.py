@@ -3,6 +3,8 @@
 import gzip
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -13,6 +15,7 @@ from storing import ADDRESS, COMMENT, LEDGER, SAMPLES, answer, pages, scanned, w
 from studies import command, run, table
 
 from agentdebt.cache import check_format
+from agentdebt.ledger.attempts import SUMMARY, AttemptLedger
 from agentdebt.ledger.spending import Spending
 from agentdebt.notices import UserError
 from agentdebt.rating.sheets import read_labels
@@ -98,7 +101,13 @@ def test_a_later_format_is_refused_and_not_misread(address):
         file.write_bytes(gzip.compress(json.dumps(entry | {"format": 99}).encode()))
     Path("resources/cache/format").write_text("99")
     (sheet := Path("later.csv")).write_text("case,answer,format\nc-1,both,99\n")
+    (key,) = attempts = AttemptLedger(LEDGER)
+    with ZipFile(attempts.file(key), "w") as entry:
+        entry.writestr(SUMMARY, '{"format": 99}')
+    with closing(sqlite3.connect(queue := Path("resources/queue.sqlite"))) as database:
+        database.execute("pragma user_version = 99")
     readers = check_format, lambda: pages([]), lambda: answer(address)
+    readers += lambda: attempts.summary(key), lambda: Queue(queue)
     for read in (*readers, lambda: read_labels([sheet], ["both"], {})):
         with pytest.raises(UserError, match="written by a later agentdebt"):
             read()
