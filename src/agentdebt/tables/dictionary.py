@@ -10,7 +10,7 @@ Written by `make docs` from the declarations in `src/agentdebt/tables/`. Paths a
 Rows are sorted by the **key** columns. A missing value is an empty cell, never a zero. In a CSV
 file, text that a spreadsheet would run as a formula has an apostrophe in front.
 
-A name means the same in every table:
+These names mean the same in every table:
 
 | Name | Holds |
 |---|---|
