@@ -1,6 +1,7 @@
 """What surrounds every rule's script: its progress, and the cause of its failure."""
 
 import errno
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ def job(snakemake: Any) -> Iterator[None]:
     name = " ".join([snakemake.rule, *snakemake.wildcards])
     with progress.reported(name), explained(name):
         yield
+    gc.freeze()  # Or Python, as it ends, would search all that is left for garbage several times.
 
 
 @contextmanager
