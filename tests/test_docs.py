@@ -12,6 +12,10 @@ from agentdebt.cli.main import app
 _CODE = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 
 
+def pages(root):
+    return root / "README.md", *root.glob("docs/*.md")
+
+
 def prose(file):
     return _CODE.sub("", file.read_text())
 
@@ -29,7 +33,7 @@ def links(page):
 def test_every_link_leads_somewhere(root):
     broken = [
         (page.name, file.name, anchor)
-        for page in (root / "README.md", *root.glob("docs/*.md"))
+        for page in pages(root)
         for file, anchor in links(page)
         if not file.exists() or (anchor and anchor not in anchors(file))
     ]
@@ -42,7 +46,7 @@ def test_the_readme_lists_every_page(root):
 
 def commands(root, program):
     """The arguments of each one in a block of code."""
-    text = "".join(page.read_text() for page in (root / "README.md", *root.glob("docs/*.md")))
+    text = "".join(page.read_text() for page in pages(root))
     lines = re.findall(rf"(?m)^(?:.* \| )?{program} (.*)", "\n".join(_CODE.findall(text)))
     assert lines
     return [shlex.split(line, comments=True) for line in lines]

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlencode
@@ -49,9 +48,14 @@ class Service:
     def kill(self):
         self.process.kill()
         self.process.wait()
-        with suppress(requests.ConnectionError):  # A warm Python outlives its stand-in a little.
-            while True:
-                self.counts()
+        wait_until(self.is_gone, 60)  # A warm Python outlives its stand-in a little.
+
+    def is_gone(self):
+        try:
+            self.counts()
+        except requests.ConnectionError:
+            return True
+        return False
 
     def send(self, body, signature=None, event="pull_request", **headers):
         signature = signature or f"sha256={hmac.new(SECRET.encode(), body, 'sha256').hexdigest()}"
