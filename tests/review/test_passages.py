@@ -44,6 +44,21 @@ def test_every_added_line_is_in_a_passage_under_its_own_number(tmp_path):
             assert "new" not in line or number in [own.line_of(line) for own in found]
 
 
+def test_a_folder_whose_name_ends_like_gits_prefix(repository):
+    kept = "".join(f"kept {number}\n" for number in range(9))
+    names = [f"plan b/{name}.py" for name in ("changed", "new", "renamed", "é")]
+    changed, new, renamed, quoted = names
+    old = {changed: "1\n", quoted: "2\n", "old.py": kept, "z.py": "3\n"}
+    base = repository.commit(old | {"plan b/gone.py": "gone\n", "plan b/x.png": b"\0"})
+    edits = dict.fromkeys([changed, new, quoted, "z.py"], "added\n") | {renamed: f"{kept}added\n"}
+    removed = dict.fromkeys(["old.py", "plan b/gone.py"])
+    head = repository.commit(edits | removed | {"plan b/x.png": b"\0\0"})
+    found = passages(files_of(repository.git("diff", "-M", base, head).encode()))
+    assert {own.path: own.line_of("added") for own in found} == dict.fromkeys(edits, 1) | {
+        renamed: 10
+    }
+
+
 @pytest.mark.parametrize(
     ("quote", "line"), [("x = 1", 1), ("+ x  = 10", 2), ("x =", 2), ("invented()", 4), ("", 4)]
 )

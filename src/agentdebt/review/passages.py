@@ -17,6 +17,11 @@ _LONGEST_LINE = 1000
 _WRITTEN_BY_TOOLS = re.compile(
     r"(?:\.lock|-lock\.(?:json|yaml)|\bgo\.sum|\.min\.(?:js|css)|\.svg)$"
 )
+# unidiff would cut this header at the wrong " b/". The lines after it name the file again.
+_AMBIGUOUS_HEADER = re.compile(
+    r"^diff --git (?>.*? b/){2}.*\n(?:(?:index|new|deleted|old|similarity|rename|copy) .*\n)*",
+    re.MULTILINE,
+)
 _KINDS = {"+": "added", "-": "removed", " ": "kept"}
 
 
@@ -69,6 +74,7 @@ def files_of(diff: bytes) -> list[FileDiff]:
     if len(diff) > LARGEST_CHANGE:
         raise TooLargeError
     text = re.sub(r"\x1b\[[\d;]*m", "", readable(diff)).removeprefix("\ufeff").replace("\r\n", "\n")
+    text = _AMBIGUOUS_HEADER.sub("", text)
     try:
         patch = PatchSet(text)
         paths = [unquoted(own.path.strip().encode()) for own in patch]
