@@ -31,8 +31,8 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since some tests mostly wait."""
-    return min(len(os.sched_getaffinity(0)) + 1, 4)
+    """More than there are cores, since some tests mostly wait."""
+    return min(len(os.sched_getaffinity(0)) + 2, 4)
 
 
 def pytest_collection_finish():

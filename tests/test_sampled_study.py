@@ -25,7 +25,7 @@ def run_with(folder, **sample):
             n: {"repository": f"{n}.git", "issues": {"file": f"{n}.jsonl"}} for n in NAMES
         },
         "models": {"peer": {"agent": "recorded", "predictions": "synthetic-peer.jsonl"}},
-        "analyzers": ["syntax"],
+        "analyzers": ["architecture"],
         "sample": sample,
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(study))
@@ -52,10 +52,10 @@ def test_a_sample_of_issues_then_a_larger_one_beside_whole_repositories(folder):
     (whole,) = set(weights.dropna(subset="project_weight")["project"])
     assert first < second
     assert set(table(folder, "localization")["issue"]) == second
-    assert set(table(folder, "debt", scope="all", metric="code_lines")["n"]) == {8}
+    assert set(table(folder, "debt", scope="all", metric="propagation_cost")["n"]) == {8}
     attempted = pd.read_parquet(folder / f"results/projects/{whole}/patches/peer.parquet")
     assert set(attempted["issue"]) == set(weights.query("project == @whole")["issue"])
-    slopes = table(folder, "slopes", model="peer", metric="code_lines", variant="registered")
+    slopes = table(folder, "slopes", model="peer", metric="propagation_cost", variant="registered")
     assert set(slopes.query("project == @whole")["coverage"]) == {1}
     assert set(slopes.query("project != @whole")["missing"]) == {
         "the repository is not in the sample"

@@ -23,7 +23,7 @@ PROJECT = {"repository": "kitchen.git", "issues": {"file": "kitchen.jsonl"}}
 
 def write_study(folder, models=(), **settings):
     recorded = {name: {"agent": "recorded", "predictions": f"{name}.jsonl"} for name in models}
-    study = {"projects": {"kitchen": PROJECT}, "models": recorded, "analyzers": ["syntax"]}
+    study = {"projects": {"kitchen": PROJECT}, "models": recorded, "analyzers": ["architecture"]}
     (folder / "study.yaml").write_text(yaml.safe_dump(study | settings))
     return "study.yaml"
 
@@ -170,7 +170,7 @@ def folder(tmp_path):
 
 def test_plain_snakemake_runs_a_study_without_models_from_an_address(folder, root):
     project = PROJECT | {"repository": (folder / "kitchen.git").as_uri()}
-    study = write_study(folder, projects={"mine": project})
+    study = write_study(folder, projects={"mine": project}, analyzers=["syntax"])
     done = command(
         "snakemake", folder, "-s", root / "Snakefile", "--configfile", study, "--cores", "2"
     )

@@ -38,7 +38,7 @@ def write_study(folder, endpoint, models=None, **settings):
             name: usual | {"model": f"scripted-{name}"} | own
             for name, own in (models or {"editor": {}}).items()
         },
-        "analyzers": ["syntax"],
+        "analyzers": ["architecture"],
         "sample": {"issues": 2},
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(study | settings))
@@ -62,7 +62,7 @@ def first_run(tmp_path_factory):
     with serve(edit_a_class) as endpoint, pytest.MonkeyPatch.context() as patch:
         patch.setenv("MODEL_KEY", KEY)
         patch.setenv("no_proxy", "127.0.0.1")
-        run(folder, write_study(folder, endpoint))
+        run(folder, write_study(folder, endpoint, analyzers=["syntax"]))
     return folder, endpoint.requests
 
 
@@ -194,12 +194,14 @@ def test_where_no_sandbox_can_be_made_the_run_stops_and_says_why(unpaid, root):
 def test_nothing_is_paid_for_twice(first_run, paid, root, tmp_path, monkeypatch):
     with serve(edit_a_class) as endpoint:  # at another address
         monkeypatch.delenv("MODEL_KEY")
-        run(paid, write_study(paid, endpoint))
-        for name in ("attempts", "localization", "tests"):
+        names = "attempts", "localization", "tests"
+        study = write_study(paid, endpoint, analyzers=["syntax"])
+        run(paid, study, *(f"results/tables/{name}.csv" for name in names))
+        for name in names:
             pd.testing.assert_frame_equal(table(paid, name), table(first_run[0], name))
 
         priced = {"editor": {"prices": {"input": 1, "output": 1}}}
-        settings = {"alpha": 0.01, "analyzers": ["syntax", "diff"], "budget": 0}
+        settings = {"alpha": 0.01, "analyzers": ["diff"], "budget": 0}
         output = run(paid, write_study(paid, endpoint, priced, **settings))
         assert "measuring the added lines" in output
         assert "editor attempts" not in output
