@@ -29,6 +29,19 @@ _VALUES = [
 _TOKEN = re.compile(rb"\w+|\W")
 
 
+def versions(sample, random, rounds, is_binary=False):
+    """The sample, which is bytes or a document, and then its mutants."""
+    is_document = not isinstance(sample, bytes)
+    yield (content := json.dumps(sample, indent=1).encode() if is_document else sample)
+    for _ in range(rounds):
+        if is_document and random.random() < 0.7:
+            yield of_value(sample, random)
+        elif is_binary and random.random() < 0.7:
+            yield of_bits(content, random)
+        else:
+            yield of_bytes(content, random)
+
+
 def of_bytes(content, random):
     for _ in range(random.randint(1, 3)):
         parts = random.choice([_TOKEN.findall(content), content.splitlines(keepends=True)]) or [b""]

@@ -8,11 +8,11 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-import mutations
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
 import yaml
+from mutations import versions
 
 from agentdebt.agents.recorded import read_predictions
 from agentdebt.agents.tested import read_test_results
@@ -215,26 +215,13 @@ READERS = {
 }
 
 
-def versions(file, random, rounds):
-    """The sample, and then its mutants."""
-    sample = READERS[file.name][1]
-    made = sample(file) if callable(sample) else sample
-    yield (content := made if isinstance(made, bytes) else json.dumps(made, indent=1).encode())
-    for _ in range(rounds):
-        if not isinstance(made, bytes) and random.random() < 0.7:
-            yield mutations.of_value(made, random)
-        elif file.suffix in (".parquet", ".zip") and random.random() < 0.7:
-            yield mutations.of_bits(content, random)
-        else:
-            yield mutations.of_bytes(content, random)
-
-
 # Arrow prints that it cannot decode a row of the wrong width, and then refuses it.
 @pytest.mark.filterwarnings("ignore:.*_Damage:pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("name", READERS)
 def test_a_damaged_file_is_read_or_refused(tmp_path, name):
-    file, read = tmp_path / name, READERS[name][0]
-    contents = versions(file, Random(name), ROUNDS)
+    file, (read, sample) = tmp_path / name, READERS[name]
+    sample = sample(file) if callable(sample) else sample
+    contents = versions(sample, Random(name), ROUNDS, file.suffix in (".parquet", ".zip"))
     file.write_bytes(next(contents))
     read(file)
     for content in contents:

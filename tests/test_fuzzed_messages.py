@@ -1,13 +1,12 @@
 """Whatever a server sends is read or refused, and leaves the accounts sound. It is synthetic."""
 
 import asyncio
-import hmac
-import json
 from contextlib import suppress
 from random import Random
 
-import mutations
 from aiohttp import test_utils
+from mutations import versions
+from scripted_github import signature_of
 
 from agentdebt.config.models import Budget, LiveModel, Patience
 from agentdebt.ledger.spending import Spending
@@ -29,17 +28,6 @@ CHUNK = {
 DELIVERY = {"action": "opened", "repository": {"full_name": "a/b"}, "pull_request": {"number": 1}}
 
 
-def mutants(document, random):
-    yield (content := json.dumps(document).encode())
-    for _ in range(ROUNDS):
-        is_valid = random.random() < 0.8
-        yield (
-            mutations.of_value(document, random)
-            if is_valid
-            else mutations.of_bytes(content, random)
-        )
-
-
 def test_a_models_stream(tmp_path, monkeypatch):
     async def ask_for_each(address):
         model = LiveModel(agent="none", model="scripted", endpoint=address)
@@ -52,20 +40,21 @@ def test_a_models_stream(tmp_path, monkeypatch):
                 assert 0 <= spending.total().tokens - before < 10**4
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    chunks, spending, request = mutants(CHUNK, Random(1)), Spending(tmp_path), {"messages": []}
+    chunks = (chunk.replace(b"\n", b"\ndata: ") for chunk in versions(CHUNK, Random(1), ROUNDS))
+    spending, request = Spending(tmp_path), {"messages": []}
     with serve(lambda _: Reply([b"data: %s\n\n" % next(chunks)])) as endpoint:
         asyncio.run(ask_for_each(endpoint.address))
 
 
 def test_a_signed_delivery(tmp_path):
     async def deliver(client, body):
-        signature = f"sha256={hmac.new(b'secret', body, 'sha256').hexdigest()}"
+        signature = signature_of(body, "secret")
         headers = {"X-Hub-Signature-256": signature, "X-GitHub-Event": "pull_request"}
         return (await client.post("/webhook", data=body, headers=headers)).status
 
     async def statuses():
         app = application(Queue(tmp_path / "queue.sqlite"), b"secret", ["a/b"])
         async with test_utils.TestClient(test_utils.TestServer(app)) as client:
-            return {await deliver(client, body) for body in mutants(DELIVERY, Random(1))}
+            return {await deliver(client, body) for body in versions(DELIVERY, Random(1), ROUNDS)}
 
     assert asyncio.run(statuses()) == {200, 202, 400, 403}

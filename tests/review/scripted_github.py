@@ -3,6 +3,7 @@
 It pages, sorts and refuses as the REST documentation describes. No answer was recorded from GitHub.
 """
 
+import hmac
 import re
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
@@ -89,3 +90,7 @@ class ScriptedGitHub(Scripted):
 def _lines(patch):
     for start, count in re.findall(r"^@@ \S+ \+(\d+),(\d+)", patch, re.MULTILINE):
         yield from range(int(start), int(start) + int(count))
+
+
+def signature_of(delivery, secret):
+    return f"sha256={hmac.new(secret.encode(), delivery, 'sha256').hexdigest()}"

@@ -1,6 +1,5 @@
 """`agentdebt serve` as a process of its own, between a scripted GitHub and a scripted model."""
 
-import hmac
 import json
 import os
 import re
@@ -16,7 +15,7 @@ import pytest
 import requests
 import yaml
 from reviewing import remark, shown
-from scripted_github import ScriptedGitHub
+from scripted_github import ScriptedGitHub, signature_of
 from scripted_trackers import Answer
 from studies import command, wait_until, write_lines
 
@@ -58,7 +57,7 @@ class Service:
         return False
 
     def send(self, body, signature=None, event="pull_request", **headers):
-        signature = signature or f"sha256={hmac.new(SECRET.encode(), body, 'sha256').hexdigest()}"
+        signature = signature or signature_of(body, SECRET)
         headers |= {"X-Hub-Signature-256": signature, "X-GitHub-Event": event}
         return requests.post(f"{self.url}/webhook", body, headers=headers, timeout=10).status_code
 
@@ -121,7 +120,7 @@ def test_an_opened_pull_request_gets_one_review_on_a_valid_line(service):
 
 def test_only_signed_events_of_its_repositories_are_taken(service):
     before, body = service.counts(), event("opened", 2)
-    forged = f"sha256={hmac.new(b'other', body, 'sha256').hexdigest()}"
+    forged = signature_of(body, "other")
     assert [service.send(body, own) for own in (forged, "sha256=", "é")] == [401] * 3
     assert requests.post(f"{service.url}/webhook", body, timeout=10).status_code == 401
     # The example of GitHub's documentation on validating deliveries.
