@@ -29,10 +29,10 @@ _VALUES = [
 _TOKEN = re.compile(rb"\w+|\W")
 
 
-def versions(sample, random, rounds, is_binary=False):
+def versions(sample, random, rounds, is_binary=False, indent=1):
     """The sample, which is bytes or a document, and then its mutants."""
     is_document = not isinstance(sample, bytes)
-    yield (content := json.dumps(sample, indent=1).encode() if is_document else sample)
+    yield (content := json.dumps(sample, indent=indent).encode() if is_document else sample)
     for _ in range(rounds):
         if is_document and random.random() < 0.7:
             yield of_value(sample, random)

@@ -59,9 +59,10 @@ def test_snakemake_takes_no_target_for_a_study_file(root):
 
 
 def test_every_command_and_option_exists(root):
+    ours, theirs = typer.main.get_command(app).commands, snakemake.cli.get_argument_parser()
     for name, *arguments in commands(root, "agentdebt"):
-        known = {o for own in typer.main.get_command(app).commands[name].params for o in own.opts}
+        known = {option for own in ours[name].params for option in own.opts}
         options = {word for word in arguments if word.startswith("--")}
         if name in ("run", "replicate"):
-            known |= set(snakemake.cli.get_argument_parser()._option_string_actions)
+            known |= set(theirs._option_string_actions)
         assert options <= known, name

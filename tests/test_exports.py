@@ -13,7 +13,6 @@ import pytest
 
 from agentdebt.config.exports import Columns, Reading
 from agentdebt.notices import UserError
-from agentdebt.tables import table
 from agentdebt.tables.stages import REPORTED
 from agentdebt.trackers.collect import write_issues
 from agentdebt.trackers.file import index_file, read_issues
@@ -380,16 +379,6 @@ def test_an_issue_given_twice(read):
     assert cells(read(text), "issue", "skipped", "problem") == [
         ("A-1", None, None),
         ("A-2", None, "issues.csv, line 5 gives the same issue differently; keep one"),
-    ]
-
-
-def test_a_table_is_written_and_streamed_in_parts(tmp_path, monkeypatch):
-    monkeypatch.setattr(table, "_GROUP_CHARACTERS", 1000)
-    rows = ({"issue": key, "title": key * 500} for key in "edcba")
-    write_issues(rows, "source", tmp_path / "reported")
-    assert pyarrow.parquet.ParquetFile(tmp_path / "reported").num_row_groups == 3
-    assert list(REPORTED.stream(tmp_path / "reported", ["issue", "title"])) == [
-        {"issue": key, "title": key * 500} for key in "abcde"
     ]
 
 

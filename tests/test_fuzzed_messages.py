@@ -40,7 +40,7 @@ def test_a_models_stream(tmp_path, monkeypatch):
                 assert 0 <= spending.total().tokens - before < 10**4
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    chunks = (chunk.replace(b"\n", b"\ndata: ") for chunk in versions(CHUNK, Random(1), ROUNDS))
+    chunks = versions(CHUNK, Random(1), ROUNDS, indent=None)
     spending, request = Spending(tmp_path), {"messages": []}
     with serve(lambda _: Reply([b"data: %s\n\n" % next(chunks)])) as endpoint:
         asyncio.run(ask_for_each(endpoint.address))
