@@ -32,6 +32,8 @@ class Columns(Section):
     """How it was closed."""
     pull_request: str | None = None
     """Marks the rows that are pull requests."""
+    security: str | None = None
+    """Its security level, or whether it is confidential."""
     repo: str | None = None
     """The row's project."""
 
@@ -45,6 +47,8 @@ class Reading(Section):
     """Settles dates like 01/02/2017, if the file's other dates do not."""
     closed_statuses: list[str] = Field(default=[])
     """All statuses that mean closed, in place of [the usual rule](exports.md#closed-issues)."""
+    security_levels: list[str] = Field(default=[])
+    """The levels whose [restricted issues](trackers.md#restricted-issues) may become tasks."""
 
 
 class IssuesFile(Reading):

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from agentdebt.config.section import Section, Site, Variable, shown_as
 
@@ -33,6 +33,8 @@ class Jira(Section):
     """Holds a personal access token, or Cloud's API token."""
     email: str | None = None
     """On Cloud, the account that owns the API token."""
+    security_levels: list[str] = Field(default=[])
+    """The levels whose [restricted issues](trackers.md#restricted-issues) may become tasks."""
 
     @property
     def source(self) -> str:

@@ -18,9 +18,11 @@ from agentdebt.notices import warn, warn_of
 from agentdebt.progress import counted
 from agentdebt.tables.table import Row
 from agentdebt.trackers.collect import TOO_LONG
+from agentdebt.trackers.restricted import RESTRICTED
 
 # Exclusions that the user can mend, as opposed to those that the method asks for.
-_BAD_INPUT = ("invalid_row", "issue_too_large", "missing_commit", "unappliable_fix")
+_BAD_INPUT = ("invalid_row", "issue_too_large", "restricted", "missing_commit", "unappliable_fix")
+_PROBLEMS = {TOO_LONG: "issue_too_large", RESTRICTED: "restricted"}
 
 
 class ExcludedError(Exception):
@@ -78,8 +80,7 @@ class _Builder:
         if not is_fixed(issue):
             raise ExcludedError("not_fixed", f"closed as {issue['resolution']}")
         if issue["problem"]:
-            reason = "issue_too_large" if issue["problem"] == TOO_LONG else "invalid_row"
-            raise ExcludedError(reason, issue["problem"])
+            raise ExcludedError(_PROBLEMS.get(issue["problem"], "invalid_row"), issue["problem"])
         if issue["patch"]:
             fix = self._from_patch(issue)
         elif issue["fix_commit"]:

@@ -13,6 +13,7 @@ from agentdebt.notices import UserError
 from agentdebt.progress import counted
 from agentdebt.tables.stages import REPORTED
 from agentdebt.tables.table import Row
+from agentdebt.trackers.restricted import RESTRICTED
 
 LONGEST_TEXT = 1_000_000  # characters; GitHub allows 65,536, and Jira by default 32,767
 TOO_LONG = f"the issue's text has over {LONGEST_TEXT:,} characters; shorten it"
@@ -66,6 +67,8 @@ class _Spool:
 
 
 def _problem(issue: Row) -> str | None:
+    if issue["problem"] == RESTRICTED:
+        return RESTRICTED
     # An agent may be given the text as it was before an edit.
     earlier = (len(edit["before"] or "") for edit in issue["edits"] or ())
     if max([len(issue["title"] or "") + len(issue["description"] or ""), *earlier]) > LONGEST_TEXT:
@@ -86,11 +89,13 @@ def _problem(issue: Row) -> str | None:
 def _reconcile(first: Row, again: Row) -> Row:
     if first | {"place": None} == again | {"place": None}:
         return first
-    return first | {
-        "problem": f"{again['place']} gives the same issue differently; keep one",
-        # If either is closed, the issue must be counted among those that drop out.
-        "skipped": again["skipped"] and first["skipped"],
-    }
+    # If either is closed, the issue must be counted among those that drop out.
+    skipped = {"skipped": again["skipped"] and first["skipped"]}
+    for copy in (first, again):
+        if copy["problem"] == RESTRICTED:
+            return copy | skipped
+    problem = f"{again['place']} gives the same issue differently; keep one"
+    return first | skipped | {"problem": problem}
 
 
 def _require_closed_issue(skipped: Counter[str | None], source: str) -> None:

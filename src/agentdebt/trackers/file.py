@@ -14,7 +14,14 @@ from agentdebt.trackers.exports.doubts import Doubts
 from agentdebt.trackers.exports.index import read_index, write_index
 from agentdebt.trackers.exports.projects import of_project
 from agentdebt.trackers.exports.rows import flat_issue
-from agentdebt.trackers.exports.saved import is_payload, payload_issue, unwrap_searches
+from agentdebt.trackers.exports.saved import (
+    is_payload,
+    payload_issue,
+    payload_level,
+    unwrap_searches,
+)
+from agentdebt.trackers.exports.status import security_level
+from agentdebt.trackers.restricted import guarded
 
 _USUAL = Reading()
 _ROWS_FOR_COLUMNS = 100  # a JSON row may leave out what it lacks
@@ -38,11 +45,12 @@ def read_issues(
     dates, doubts = Dates(reading.date_order, all_dates), Doubts(file, names)
     for record in records():
         if is_payload(record):
-            issue = payload_issue(record)
+            issue, level = payload_issue(record), payload_level(record)
         else:
             issue = flat_issue(record, names, dates, reading.closed_statuses)
+            level = security_level(record, names)
         doubts.see(record, issue["issue"])
-        yield issue | {"place": record.place}
+        yield guarded(issue, level, reading.security_levels) | {"place": record.place}
     doubts.report()
 
 

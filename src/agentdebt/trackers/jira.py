@@ -40,6 +40,12 @@ def is_closed(fields: Mapping[str, Any]) -> bool:
     return bool(resolved) or status.get("name") in ("Closed", "Resolved", "Done")
 
 
+def security_level(payload: Mapping[str, Any]) -> str | None:
+    """The name of the level that limits who may see the issue, if it has one."""
+    level = (payload.get("fields") or {}).get("security")
+    return str(level.get("name") or level.get("id")) if level else None
+
+
 def has_whole_changelog(payload: Mapping[str, Any]) -> bool:
     changelog = payload.get("changelog") or {}
     return "histories" in changelog and len(changelog["histories"]) >= changelog.get("total", 0)

@@ -16,10 +16,11 @@ from agentdebt.notices import UserError
 from agentdebt.tables.table import Row
 from agentdebt.trackers.dates import to_moment
 from agentdebt.trackers.http import Client, RefusedError, Reply, Token
-from agentdebt.trackers.jira import has_whole_changelog, is_closed, to_issue
+from agentdebt.trackers.jira import has_whole_changelog, is_closed, security_level, to_issue
 from agentdebt.trackers.pages import Page, Pages
+from agentdebt.trackers.restricted import guarded
 
-_FIELDS = "summary,description,issuetype,labels,created,resolutiondate,resolution,status"
+_FIELDS = "summary,description,issuetype,labels,created,resolutiondate,resolution,status,security"
 _PAGE_SIZE = 100  # a wish: the server may give fewer
 _DEEPEST_RESULT = 10_000  # Data Center's default max_result_window
 _CHANGELOG_CAPS = (20, 40, 100)  # the lengths at which Cloud's search has cut changelogs
@@ -59,7 +60,15 @@ class JiraTracker:
 
     def latest_first(self) -> Iterator[Row]:
         for index in reversed(range(len(self._pages))):
-            yield from map(to_issue, self._pages[index].items)
+            for payload in self._pages[index].items:
+                level = security_level(payload)
+                yield guarded(to_issue(payload), level, self._settings.security_levels)
+
+    def may_hide_restricted(self) -> bool:
+        """Whether a login fetched issues without their security levels, as version 0.1 did."""
+        payloads = (payload for page in self._pages for payload in page.items)
+        unasked = ("security" not in payload.get("fields", {}) for payload in payloads)
+        return bool(self._settings.token_env) and any(unasked)
 
     def _rest(self, stored: Pages) -> Iterator[Page]:
         place = None
@@ -69,6 +78,8 @@ class JiraTracker:
         place, found = self._search_on(place) if place else self._first_search()
         while True:
             issues = [self._with_changelog(issue, place.cloud) for issue in found["issues"]]
+            for issue in issues:  # Jira may leave out an empty field, as if none had asked for it.
+                issue.setdefault("fields", {}).setdefault("security", None)
             self._note(issues)
             after = self._after_token if place.cloud else self._after_offset
             following = after(place, found)

@@ -33,8 +33,9 @@ def read_tracker(settings: Jira | GitHub, snapshot: Path) -> Iterator[Row]:
     for issue in tracker.latest_first():
         if issue["issue"] not in seen:
             seen.add(issue["issue"])
-            closed += not issue["skipped"]
-            without_history += not issue["skipped"] and issue["edits"] is None
+            if not (issue["skipped"] or issue.get("problem")):
+                closed += 1
+                without_history += issue["edits"] is None
             yield issue | {"place": settings.source}
     if without_history:
         warn(

@@ -22,6 +22,7 @@ _USUAL_NAMES = {
     "status": ("status", "state", "issue_status", "issue_state"),
     "resolution": ("resolution", "state_reason", "statereason"),
     "pull_request": ("pull_request", "is_pull_request", "ispullrequest", "is_pr"),
+    "security": ("security_level", "security", "confidential"),
     "repo": ("repo", "project_key", "project_name", "repository", "project"),
 }
 

@@ -65,6 +65,11 @@ def payload_issue(record: Record) -> Row:
     return issue
 
 
+def payload_level(record: Record) -> str | None:
+    with _as_the_api_gives_it(record):
+        return jira.security_level(_any_case(dict(record.fields)))
+
+
 def rich_text(record: Record, document: adf.Node) -> str:
     with _as_the_api_gives_it(record):
         return adf.to_text(document)

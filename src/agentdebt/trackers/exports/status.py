@@ -1,4 +1,4 @@
-"""Whether a row is a closed issue, an open one, or a pull request."""
+"""Whether a row is a closed issue, an open one, or a pull request, and who may see it."""
 
 import re
 from collections.abc import Collection
@@ -38,6 +38,14 @@ def is_own_list(record: Record, names: ColumnNames) -> bool:
 def resolution(record: Record, names: ColumnNames) -> str | None:
     word = term(record, *names["resolution"])
     return None if word and word.lower() == "unresolved" else word
+
+
+def security_level(record: Record, names: ColumnNames) -> str | None:
+    """Jira names a level. A column that only says yes or no has the level `confidential`."""
+    for word in (term(record, name) for name in names["security"]):
+        if word and word.lower() not in NO:
+            return "confidential" if word.lower() in YES else word
+    return None
 
 
 def is_closed(record: Record, names: ColumnNames, closed_statuses: Collection[str]) -> bool | None:
