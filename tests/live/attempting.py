@@ -77,8 +77,11 @@ class Bench:
         self.prompt, self.endpoint = PROMPT, None
         repository.commit({CART: SOURCE})
 
-    def attempt(self, script, model=None, budget=None, **rules):
-        """The summary, with the patch and the transcript. `endpoint` is the one that served it."""
+    def attempt(self, script, model=None, budget=None, job=None, **rules):
+        """The summary, with the patch and the transcript. `endpoint` is the one that served it.
+
+        `job` is another process to make it in.
+        """
         store, tree = self.repository.store(), self.repository.tree()
         with serve(script) as endpoint:
             self.store, self.endpoint = store, endpoint
@@ -92,7 +95,8 @@ class Bench:
             withhold = setup.attempts.withhold
             task = self.issue | {"base_tree": tree}
             (snapshot,) = take_snapshots(store, [task], [task], self.prompt, withhold)
-            key = attempt(setup, "m", "shop", snapshot, store)
+            arguments = setup, "m", "shop", snapshot, store
+            key = job.call(attempt, *arguments) if job else attempt(*arguments)
         transcript = self.ledger.read(key, "transcript.jsonl").splitlines()
         return self.ledger.summary(key) | {
             "patch": self.ledger.read(key, "patch.diff"),

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import re
-import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, suppress
 from typing import Self
@@ -12,6 +11,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
+from agentdebt import clock
 from agentdebt.config.credentials import credential
 from agentdebt.config.models import LiveModel, Patience
 from agentdebt.llm.listing import loaded_context
@@ -101,6 +101,8 @@ class Client:
     ) -> Reply:
         """A try that outlasts `seconds` raises TimeoutError, and is not repeated.
 
+        One that a suspension of this process has broken is repeated, and uses up no patience.
+
         `context` is the room that the server must have; by default, that for this request.
         """
         reply = await self._insist(request, listener, seconds)
@@ -117,22 +119,28 @@ class Client:
     ) -> Reply:
         failures = 0
         while True:
-            began, reply, limit = time.monotonic(), Reply(), self._limit
+            began, reply, limit = clock.awake(), Reply(), self._limit
+            suspensions = clock.suspensions()
             try:
-                async with asyncio.timeout(seconds):
+                async with clock.timeout(seconds):
                     await self._try(request, reply, listener)
                 return reply
+            except TimeoutError:
+                # After a sleep, a connection may be dead without a word.
+                if clock.suspensions() == suspensions:
+                    raise
             except EndpointError as error:
                 if listener and reply.message:
                     raise BrokenReplyError(str(error)) from None
                 if limit != _NEWER_LIMIT and f"Use '{_NEWER_LIMIT}' instead" in str(error):
                     self._limit = _NEWER_LIMIT
                     continue
-                if not error.may_pass or failures == self._patience.retries:
+                is_the_endpoints = clock.suspensions() == suspensions
+                if not error.may_pass or (is_the_endpoints and failures >= self._patience.retries):
                     raise
                 await asyncio.sleep(self._patience.wait(failures, error.wait))
-            failures += 1
-            self.lost_seconds += time.monotonic() - began
+                failures += is_the_endpoints
+            self.lost_seconds += clock.awake() - began
 
     async def _check_ollama(self, needed: int) -> None:
         """It drops the start of a conversation that does not fit, and says nothing."""
@@ -147,11 +155,11 @@ class Client:
             )
 
     async def _get(self, address: str) -> object:
-        silence = aiohttp.ClientTimeout(self._patience.silence_seconds)
         try:
-            async with self._session.get(
-                address, allow_redirects=False, timeout=silence
-            ) as response:
+            async with (
+                clock.timeout(self._patience.silence_seconds),
+                self._session.get(address, allow_redirects=False) as response,
+            ):
                 status, text = response.status, await response.text(errors="replace")
         except (TimeoutError, aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
             raise self._error("the connection to the endpoint failed", error) from None
@@ -182,7 +190,7 @@ class Client:
         async with aclosing(self._chunks(request)) as chunks:
             while True:
                 try:
-                    async with asyncio.timeout(silence):
+                    async with clock.timeout(silence):
                         chunk = await anext(chunks, None)
                     if chunk is None:
                         break

@@ -2,13 +2,13 @@
 
 import asyncio
 import socket
-import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
 from aiohttp import web
 
+from agentdebt import clock
 from agentdebt.config.models import Attempts
 from agentdebt.llm.answer import Answer, refusal
 from agentdebt.llm.client import BrokenReplyError, Client, TooLittleRoomError
@@ -19,6 +19,16 @@ from agentdebt.llm.transcript import Transcript
 _AGENTS_OWN = ("messages", "tools", "tool_choice", "parallel_tool_calls", "response_format", "stop")
 _LARGEST_REQUEST = 2**26
 _NEARLY = 0.9
+_LOOK_EVERY = 0.1  # seconds
+
+
+class SuspendedError(BrokenReplyError):
+    """The agent's own clocks ran on during a suspension, so what it does next is not its own."""
+
+    remedy = "keep the machine awake and the job running"
+
+    def __init__(self) -> None:
+        super().__init__("the attempt was suspended again and again")
 
 
 class Gateway:
@@ -34,15 +44,15 @@ class Gateway:
         self._password = password
         # Held while a request is with the endpoint, so that limits are checked on exact totals.
         self._turn = asyncio.Lock()
-        self._began = time.monotonic()
+        self._began, self._suspensions = clock.awake(), clock.suspensions()
         # The limit that the agent has reached; or, as an exception, what failed on our side.
         self.stop: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
         self.refused: str | None = None  # the last request that could not be served, and why
 
     @property
     def seconds(self) -> float:
-        """The agent's and the model's time. An outage must not use it up."""
-        passed = time.monotonic() - self._began
+        """The agent's and the model's time. Neither an outage nor a suspension uses it up."""
+        passed = clock.awake() - self._began
         return passed - self._client.lost_seconds + self._transcript.recalled_seconds
 
     @asynccontextmanager
@@ -50,11 +60,11 @@ class Gateway:
         runner = web.ServerRunner(web.Server(self._handle, access_log=None), shutdown_timeout=0.1)
         await runner.setup()
         await web.SockSite(runner, listening).start()
-        clock = asyncio.create_task(self._watch_the_clock())
+        watch = asyncio.create_task(self._watch_the_clock())
         try:
             yield
         finally:
-            clock.cancel()
+            watch.cancel()
             await runner.cleanup()
 
     async def close(self) -> str | None:
@@ -65,7 +75,7 @@ class Gateway:
 
     async def _watch_the_clock(self) -> None:
         while not self.stop.done():
-            await asyncio.sleep(self._seconds_left)
+            await asyncio.sleep(_LOOK_EVERY)
             # Whether a pending request counts is known only once it is answered, or has failed.
             async with self._turn:
                 self._stop_if(self._seconds_left <= 0, "out_of_time")
@@ -75,7 +85,12 @@ class Gateway:
         return self._rules.limits.minutes * 60 - self.seconds
 
     def _stop_if(self, reached: bool, outcome: str | None) -> None:
-        if reached and not self.stop.done():
+        """After a suspension, there is no outcome."""
+        if self.stop.done():
+            return
+        if clock.suspensions() > self._suspensions:
+            self.stop.set_exception(SuspendedError())
+        elif reached:
             self.stop.set_result(outcome)
 
     async def _handle(self, incoming: web.BaseRequest) -> web.StreamResponse:
@@ -92,7 +107,8 @@ class Gateway:
                 try:
                     return await self._answer(Answer(incoming, asked), self._request(asked))
                 except Exception as error:
-                    self.stop.set_exception(error)
+                    if not self.stop.done():
+                        self.stop.set_exception(error)
         return refusal("the attempt is over")
 
     async def _read(self, incoming: web.BaseRequest) -> Json:

@@ -12,6 +12,7 @@ import psutil
 import requests
 from filelock import FileLock
 
+from agentdebt import clock
 from agentdebt.config.models import Serve
 from agentdebt.notices import UserError
 from agentdebt.processes import started
@@ -45,10 +46,10 @@ def _own_gpus(folder: Path) -> FileLock:
 
 def _wait(process: subprocess.Popen[bytes], health: str, serve: Serve) -> str | None:
     """What went wrong, if anything."""
-    deadline = time.monotonic() + serve.start_minutes * 60
+    deadline = clock.awake() + serve.start_minutes * 60
     with requests.Session() as session:
         session.trust_env = False  # No proxy leads to this machine's loopback.
-        while time.monotonic() < deadline:
+        while clock.awake() < deadline:
             with suppress(requests.RequestException):
                 if session.get(health, timeout=10, allow_redirects=False).status_code == 200:
                     return None

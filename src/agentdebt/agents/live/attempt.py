@@ -8,6 +8,7 @@ from pathlib import Path
 from socket import socket
 from typing import Any, NamedTuple
 
+from agentdebt import clock
 from agentdebt.agents.live.sandbox import Launch, Sandbox, open_sandbox
 from agentdebt.agents.live.setup import Setup
 from agentdebt.agents.live.snapshot import Snapshot, withholding
@@ -25,6 +26,7 @@ from agentdebt.notices import UserError
 _BY_FINISH_REASON = {"length": "truncated", "content_filter": "refused"}
 _LAST_WORDS = 400
 _LOOK_EVERY = 0.1  # seconds
+_MOST_SUSPENSIONS = 10  # without progress
 
 
 class AgentError(UserError):
@@ -87,22 +89,26 @@ class _Attempt:
     def run(self) -> dict[str, Any]:
         """Starting over costs no tokens, since the transcript answers what was asked before."""
         patience = self._rules.patience
-        failures = furthest = 0
+        failures = interruptions = furthest = 0
         while True:
-            transcript = Transcript(self._transcript)
+            transcript, suspensions = Transcript(self._transcript), clock.suspensions()
             try:
                 with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:
                     return self._try(open_sandbox(Path(scratch), self._rules.sealed), transcript)
             except BrokenReplyError:
-                failures = 1 if transcript.requests > furthest else failures + 1
-                furthest = max(furthest, transcript.requests)
-                if failures > patience.retries:
+                if transcript.requests > furthest:
+                    failures, interruptions, furthest = 0, 0, transcript.requests
+                if clock.suspensions() > suspensions:
+                    interruptions += 1
+                else:
+                    failures += 1
+                if failures > patience.retries or interruptions > _MOST_SUSPENSIONS:
                     raise
             except (AgentError, EndpointError) as error:
                 if isinstance(error, AgentError) or error.status in (400, 422):
                     transcript.doubt_the_last()
                 raise
-            time.sleep(patience.wait(failures - 1))
+            time.sleep(patience.wait(failures - 1) if failures else 0)
 
     def _try(self, sandbox: Sandbox, transcript: Transcript) -> dict[str, Any]:
         snapshot = self._snapshot
