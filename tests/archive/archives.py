@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import subprocess
 import zipfile
 
 import pyarrow.parquet
@@ -57,3 +58,28 @@ def with_settings(members, edit):
     study = yaml.safe_load(members["study.yaml"])
     edit(study)
     return members | {"study.yaml": yaml.safe_dump(study).encode()}
+
+
+def git(folder, *arguments, stdin=None):
+    return subprocess.check_output(["git", "-C", folder, *arguments], input=stdin)
+
+
+def opened(members, scratch):
+    """Every member as the text that a reader could get out of it."""
+    for name, content in members.items():
+        if name.endswith(".parquet"):
+            yield name, str(rows_of(content))
+        elif name.endswith(".zip"):
+            yield from opened(members_of(io.BytesIO(content)), scratch)
+        elif name.endswith(".pack"):
+            git(scratch, "init", "--quiet", "--bare")
+            git(scratch, "index-pack", "--stdin", stdin=content)
+            objects = git(scratch, "cat-file", "--batch-all-objects", "--batch")
+            yield name, objects.decode(errors="replace")
+        else:
+            yield name, content.decode()
+
+
+def holders(members, scratch, *texts):
+    scratch.mkdir(exist_ok=True)
+    return {name for name, text in opened(members, scratch) if any(t in text for t in texts)}

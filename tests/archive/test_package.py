@@ -9,34 +9,9 @@ import sys
 import zipfile
 
 import yaml
-from archives import members_of, rows_of
+from archives import git, holders, members_of, opened
 from studies import run
 from tiny_study import ARCHIVE, IN_COMMAND, KEY, ORCID, PEOPLE, UNNEEDED, build
-
-
-def git(folder, *arguments, stdin=None):
-    return subprocess.check_output(["git", "-C", folder, *arguments], input=stdin)
-
-
-def opened(members, scratch):
-    """Every member as the text that a reader could get out of it."""
-    for name, content in members.items():
-        if name.endswith(".parquet"):
-            yield name, str(rows_of(content))
-        elif name.endswith(".zip"):
-            yield from opened(members_of(io.BytesIO(content)), scratch)
-        elif name.endswith(".pack"):
-            git(scratch, "init", "--quiet", "--bare")
-            git(scratch, "index-pack", "--stdin", stdin=content)
-            objects = git(scratch, "cat-file", "--batch-all-objects", "--batch")
-            yield name, objects.decode(errors="replace")
-        else:
-            yield name, content.decode()
-
-
-def holders(members, scratch, *texts):
-    scratch.mkdir(exist_ok=True)
-    return {name for name, text in opened(members, scratch) if any(t in text for t in texts)}
 
 
 def test_it_holds_the_study_and_sha256sum_accepts_it(packaged, named, root, tmp_path):
@@ -44,8 +19,10 @@ def test_it_holds_the_study_and_sha256sum_accepts_it(packaged, named, root, tmp_
     checked = subprocess.check_output(["sha256sum", "--check", "SHA256SUMS"], cwd=tmp_path)
     assert checked.count(b": OK") == len(named) - 1
     tables = [*packaged.glob("results/**/*.parquet"), *packaged.glob("results/tables/*")]
+    with_less = {"reported", "issues", "commits"}
     for file in (*tables, packaged / "study.frozen.json"):
-        assert named[file.relative_to(packaged).as_posix()] == file.read_bytes()
+        archived = named[file.relative_to(packaged).as_posix()]
+        assert (archived == file.read_bytes()) == (file.stem not in with_less), file
     for name in (
         "Snakefile",
         "requirements.lock",
@@ -56,7 +33,7 @@ def test_it_holds_the_study_and_sha256sum_accepts_it(packaged, named, root, tmp_
         assert named[f"workflow/{name}"] == (root / name).read_bytes()
     prompt = yaml.safe_load((root / "resources/prompt.yaml").read_text())
     assert yaml.safe_load(named["inputs/prompt.yaml"])["task"] == prompt["task"]
-    assert PEOPLE[0].encode() in named[f"inputs/labels/{PEOPLE[3]}.csv"]
+    assert b"both" in named[f"inputs/labels/{PEOPLE[3]}.csv"]
     assert b"tables/tests.csv" in named["DICTIONARY.md"]
     assert json.loads(named["manifest.json"])["tools"]["tree-sitter-java"] == "0.23.5"
     attempts = members_of(io.BytesIO(named["attempts/p/live.zip"]))
@@ -87,7 +64,7 @@ def test_an_anonymous_archive_names_nobody(named, anonymous, tmp_path):
             {own for own in holders(members, tmp_path, name) if not own.startswith("workflow/")}
             for members in (named, anonymous)
         ]
-        assert mentions[0]
+        assert bool(mentions[0]) == (name != PEOPLE[1])  # No archive has an address.
         assert not mentions[1]
     assert {n for n in anonymous if "labels/" in n} == {
         f"inputs/labels/rater-{n}.csv" for n in "12"

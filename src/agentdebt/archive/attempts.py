@@ -4,24 +4,45 @@ A member for each attempt would make the archive's own directory too large for m
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from zipfile import ZIP_STORED, BadZipFile, ZipFile
 
 from agentdebt.archive.container import entry
 from agentdebt.archive.privacy import Privacy
+from agentdebt.archive.secrets import secrets_in
 from agentdebt.ledger.attempts import OUTPUT, PATCH, SUMMARY, TRANSCRIPT, AttemptLedger
 from agentdebt.notices import UserError
 from agentdebt.protocol.digests import digest
+from agentdebt.tables.stages import LIVE
+
+# What is published of an attempt's summary, besides its terms.
+_SUMMARY = (
+    *("format", "project", "issue", "model", "prompt_version", "tree", "left_out", "exit_status"),
+    *("finished", *LIVE),
+)
 
 
 def write_attempts(
-    ledger: AttemptLedger, keys: Mapping[str, str], privacy: Privacy, file: Path
+    ledger: AttemptLedger,
+    keys: Mapping[str, str],
+    edited: Container[str],
+    privacy: Privacy,
+    member: str,
+    file: Path,
 ) -> None:
-    """`keys` is by issue. Uncompressed, so that the archive's limit on its size covers them."""
+    """`keys` is by issue. Uncompressed, so that the archive's limit on its size covers them.
+
+    The `edited` issues have lost text that the agent was given. It may repeat that in any words, so
+    its prompt, transcript and output stay out.
+    """
     with ZipFile(file, "w") as attempts:
         for issue, key in sorted(keys.items()):
-            for name, content in _files(ledger, key, privacy).items():
+            place = f"{member} at {issue}/{PATCH}"
+            files = _files(ledger, key, privacy, place, with_words=issue not in edited)
+            for name, content in files.items():
                 attempts.writestr(entry(f"{issue}/{name}", len(content), ZIP_STORED), content)
 
 
@@ -53,16 +74,40 @@ class ArchivedAttempts(AttemptLedger):
             raise UserError(f"{self._file} cannot be used: {error}") from None
 
 
-def _files(ledger: AttemptLedger, key: str, privacy: Privacy) -> dict[str, bytes]:
-    summary = ledger.summary(key)
-    if command := summary["terms"].get("command"):
-        summary["terms"]["command"] = digest(command)
-    summary |= {name: privacy.mask(summary[name]) for name in ("terms", "refused_request")}
-    exchanges = map(json.loads, ledger.read(key, TRANSCRIPT).splitlines())
+def _files(
+    ledger: AttemptLedger, key: str, privacy: Privacy, place: str, with_words: bool
+) -> dict[str, bytes]:
+    whole, patch = ledger.summary(key), ledger.read(key, PATCH)
+    exchanges = list(map(json.loads, ledger.read(key, TRANSCRIPT).splitlines()))
     output = ledger.read(key, OUTPUT).decode(errors="surrogateescape")
+    terms = whole["terms"]
+    if command := terms.get("command"):
+        terms["command"] = digest(command)
+    # A secret that is known by its surroundings in one place is masked in all the others too.
+    secrets = secrets_in("\n".join(_texts([output.split("\n"), terms, exchanges])))
+    privacy.check_verbatim(place, patch.decode(errors="replace"), secrets)
+
+    summary = {name: whole[name] for name in _SUMMARY if name in whole}
+    if not with_words:
+        return {SUMMARY: json.dumps(summary, indent=2).encode(), PATCH: patch}
+    summary |= privacy.mask({"terms": terms, "refused_request": whole["refused_request"]}, secrets)
     return {
         SUMMARY: json.dumps(summary, indent=2).encode(),
-        PATCH: ledger.read(key, PATCH),
-        TRANSCRIPT: "".join(f"{json.dumps(privacy.mask(one))}\n" for one in exchanges).encode(),
-        OUTPUT: privacy.mask(output).encode(errors="surrogateescape"),
+        PATCH: patch,
+        TRANSCRIPT: "".join(
+            f"{json.dumps(e)}\n" for e in privacy.mask(exchanges, secrets)
+        ).encode(),
+        OUTPUT: privacy.mask(output, secrets).encode(errors="surrogateescape"),
     }
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """Each text without its escapes: a tool's arguments, and OpenCode's lines, are JSON too."""
+    if isinstance(value, str):
+        yield value
+        if value.startswith("{"):
+            with suppress(ValueError, RecursionError):
+                yield from _texts(json.loads(value))
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts(inner)

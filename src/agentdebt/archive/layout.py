@@ -25,7 +25,7 @@ HISTORY = "git/{project}.csv"
 ATTEMPTS = "attempts/{project}/{model}.zip"
 
 # What comes from trackers, whole clones and users' files: in Replay, all before the patches.
-_SOURCES = (
+SOURCES = (
     *(stages.REPORTED, stages.ISSUES, stages.LINKS, stages.SET_ASIDE, stages.COMMITS, stages.TAGS),
     *(stages.POPULATION, stages.STRATA, stages.PREDICTIONS, stages.TEST_RESULTS, PROTOCOL),
     *(field.MEASURED_PART, field.SIGHTINGS_PART, field.REPOSITORIES_PART),
@@ -50,7 +50,7 @@ class Result(NamedTuple):
     def is_given(self, study: Study, taken: Collection[str]) -> bool:
         """`taken` has the analyzers that are not run again."""
         unsampled = self.table is stages.TASKS and not study.sample
-        return unsampled or self.table in _SOURCES or self.names.get("analyzer") in taken
+        return unsampled or self.table in SOURCES or self.names.get("analyzer") in taken
 
 
 def results_of(study: Study) -> Iterator[Result]:

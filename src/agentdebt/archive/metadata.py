@@ -87,7 +87,7 @@ def _description(study: Study, synthetic: bool) -> str:
     if study.field:
         usual += " It has the measures of pull requests, without their histories."
     if study.review:
-        usual += " It has review comments as their authors wrote them, with their code."
+        usual += " It has the labels of review comments, and the text of those that were tested."
     label = "SYNTHETIC DATA, which says nothing of any real project or model. " if synthetic else ""
     return label + (study.archive.description or usual)
 

@@ -2,12 +2,12 @@
 
 import platform
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 
 from agentdebt.agents.recorded import by_issue
-from agentdebt.archive import container, layout, people, source
+from agentdebt.archive import container, layout, source
 from agentdebt.archive.attempts import write_attempts
 from agentdebt.archive.history import write_history
 from agentdebt.archive.layout import Result, results_of
@@ -16,14 +16,19 @@ from agentdebt.archive.objects import Needs, needed_objects, write_pack
 from agentdebt.archive.privacy import Privacy
 from agentdebt.archive.sheets import published_sheets
 from agentdebt.archive.study_files import as_yaml, published
+from agentdebt.archive.tables import VERBATIM, published_table
+from agentdebt.archive.task_texts import TaskTexts
 from agentdebt.config.bundled import WORKFLOW
 from agentdebt.config.load import load_prompt
 from agentdebt.config.schema import Study
+from agentdebt.config.trackers import Jira
 from agentdebt.git.clone import require_recent_git
+from agentdebt.git.command import readable
 from agentdebt.git.store import Store
 from agentdebt.ledger.attempts import AttemptLedger
 from agentdebt.mining.releases import releases_among
 from agentdebt.mining.tasks import eligible
+from agentdebt.notices import UserError
 from agentdebt.protocol.frozen import frozen_file
 from agentdebt.protocol.settings import defining_files
 from agentdebt.protocol.versions import versions
@@ -35,15 +40,30 @@ from agentdebt.tables.glossary import glossary
 from agentdebt.tables.protocol import PROTOCOL
 from agentdebt.tables.review import CORPUS
 from agentdebt.tables.table import Row, Table
+from agentdebt.trackers.jira_tracker import JiraTracker
+from agentdebt.trackers.pages import latest_snapshot
 
 Members = Iterator[tuple[str, Path]]
 
 
 def package(study: Study, study_file: Path, archive: Path) -> None:
     """From ./results and the ledger."""
+    _require_security_levels(study)
     with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:
         packer = _Packer(study, study_file, Path(scratch, "member"))
         container.write(packer.members(), archive)
+
+
+def _require_security_levels(study: Study) -> None:
+    for name, project in study.projects.items():
+        if isinstance(jira := project.issues, Jira):
+            tracker = JiraTracker(jira, latest_snapshot(study.ledger, jira.source))
+            if tracker.may_hide_restricted():
+                raise UserError(
+                    f"{name}: its issues were fetched with a token and without their security "
+                    "levels, so the archive might publish a restricted one; run `agentdebt refresh "
+                    f"STUDY {name}`, and package again"
+                )
 
 
 class _Packer:
@@ -52,6 +72,7 @@ class _Packer:
     def __init__(self, study: Study, study_file: Path, scratch: Path) -> None:
         self._study, self._frozen, self._scratch = study, frozen_file(study_file), scratch
         self._privacy = Privacy(study, study_file)
+        self._tasks = {project: TaskTexts(project) for project in study.projects}
 
     def members(self) -> Members:
         names: list[str] = []
@@ -61,6 +82,7 @@ class _Packer:
                 self._privacy.check_file(name, file)
                 names.append(name)
                 yield name, file
+        self._privacy.refuse_secrets()
         self._privacy.warn_of_paths()
 
     def _settings(self) -> Members:
@@ -83,10 +105,13 @@ class _Packer:
 
     def _tables(self) -> Members:
         for result in results_of(self._study):
-            if self._study.archive.anonymous:
-                yield result.path, people.without_names(result, self._study, self._scratch)
-            else:
-                yield result.path, Path(result.path)
+            table = result.table
+            file = published_table(result, self._study, self._tasks, self._scratch)
+            if column := VERBATIM.get(table.path):
+                name = next(iter(table.key))
+                for row in table.stream(file, [name, column]):
+                    self._privacy.check_verbatim(f"{result.path} at {row[name]}", row[column] or "")
+            yield result.path, file
 
     def _project(self, project: str) -> Members:
         needs, pack = self._needs(project), layout.PACK.format(project=project)
@@ -94,15 +119,27 @@ class _Packer:
             write_history(store, needs.commits, needs.ancestors, self._scratch)
             yield layout.HISTORY.format(project=project), self._scratch
             trees, blobs = needed_objects(store, needs)
-            self._privacy.check(pack, (store.read(blob.decode()) for blob in blobs))
+            self._privacy.check(pack, self._checked_files(project, store, blobs))
             write_pack(store, trees | blobs, self._scratch)
             yield pack, self._scratch
         for model in self._study.live:
             # Not the plan's keys, but those of the very attempts that the tables are about.
             patches = _rows(stages.PATCHES, project=project, model=model)
             keys = {row["issue"]: row["key"] for row in patches if row["key"]}
-            write_attempts(AttemptLedger(self._study.ledger), keys, self._privacy, self._scratch)
-            yield layout.ATTEMPTS.format(project=project, model=model), self._scratch
+            ledger, edited = AttemptLedger(self._study.ledger), self._tasks[project].edited_out
+            member = layout.ATTEMPTS.format(project=project, model=model)
+            write_attempts(ledger, keys, edited, self._privacy, member, self._scratch)
+            yield member, self._scratch
+
+    def _checked_files(
+        self, project: str, store: Store, paths: Mapping[bytes, bytes]
+    ) -> Iterator[bytes]:
+        privacy = self._privacy
+        for blob, path in paths.items():
+            content, name = store.read(blob.decode()), readable(path).strip('"')
+            check = privacy.check_source if name.endswith(".java") else privacy.check_verbatim
+            check(f"{project}'s {name}", content.decode(errors="replace"))
+            yield content
 
     def _needs(self, project: str) -> Needs:
         study, issues = self._study, _rows(stages.TASKS, project=project)

@@ -1,8 +1,10 @@
-"""What must not leave this machine: the study's keys, and the paths of its folders."""
+"""What must not leave this machine: the study's keys, others' secrets, and local paths."""
 
+import hashlib
+import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -11,6 +13,7 @@ import platformdirs
 import pyarrow.parquet
 
 from agentdebt.archive.container import chunks
+from agentdebt.archive.secrets import secrets_in, without_passwords
 from agentdebt.config.bundled import WORKFLOW
 from agentdebt.config.schema import Study
 from agentdebt.config.section import is_address
@@ -19,8 +22,9 @@ from agentdebt.notices import UserError, warn
 _SHORTEST_KEY = 8  # A shorter one, such as vLLM's EMPTY, is a word that any text may hold.
 _KEY_LIKE = re.compile(r"(?=[\w-]*\d)[\w-]{20,}")
 _OWN_FOLDERS = r"(?:/[\w.-]+){1,12}/agentdebt-\w{8}\b|(?<![\w./-])/(?:home|Users)/[\w.-]+"
-_E_MAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}")
+E_MAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}")
 _PLACES = ("repository", "file", "command", "aidev", "clones")
+_WITHHELD = "[withheld]"
 _OVERLAP = 4096
 _NAMED = 5
 
@@ -37,23 +41,42 @@ class Privacy:
         commands = " ".join(text for key, text in settings if key in ("command", "flags"))
         sites = {text for key, text in settings if key in ("endpoint", "server")}
         self._key, self._path = (re.compile(_any_of(own).encode()) for own in (keys, paths))
+        self._own = {*keys, *sites, *_KEY_LIKE.findall(commands)}
         self._masks = [
-            (re.compile(_any_of({*keys, *sites, *_KEY_LIKE.findall(commands)})), "[withheld]"),
             (re.compile(rf"(?:{_any_of(paths)})(?![\w-])|{_OWN_FOLDERS}"), "[path]"),
-            *([(_E_MAIL, "[address]")] if study.archive.anonymous else []),
+            (E_MAIL, "[address]"),
         ]
+        self._harmless = set(study.archive.harmless)
         self._with_paths: list[str] = []
+        self._in_source: dict[str, str] = {}  # each secret of the projects' Java, with a place
+        self._unmasked: list[tuple[str, list[str]]] = []  # other places, with their secrets
 
-    def mask(self, value: Any) -> Any:
+    def mask(self, value: Any, secrets: Collection[str] = ()) -> Any:
         """Text, or JSON's values. Only for what no result depends on."""
+        # A tool's arguments are JSON within JSON.
+        spelled = {own for secret in secrets for own in (secret, json.dumps(secret)[1:-1])}
+        return self._masked(value, re.compile(_any_of(self._own | spelled)))
+
+    def _masked(self, value: Any, secret: re.Pattern[str]) -> Any:
         if isinstance(value, dict):
-            return {name: self.mask(inner) for name, inner in value.items()}
+            return {name: self._masked(inner, secret) for name, inner in value.items()}
         if isinstance(value, list):
-            return [self.mask(inner) for inner in value]
+            return [self._masked(inner, secret) for inner in value]
         if isinstance(value, str):
-            for pattern, mask in self._masks:
+            for pattern, mask in ((secret, _WITHHELD), *self._masks):
                 value = pattern.sub(mask, value)
+            return without_passwords(value, _WITHHELD)
         return value
+
+    def check_source(self, place: str, content: str) -> None:
+        """Note the secrets of a project's own Java, which its authors have committed."""
+        for secret in secrets_in(content):
+            self._in_source.setdefault(secret, place)
+
+    def check_verbatim(self, place: str, content: str, known: Iterable[str] = ()) -> None:
+        """Note the secrets of a text that cannot be masked. `known` ones were found elsewhere."""
+        if found := secrets_in(content).union(secret for secret in known if secret in content):
+            self._unmasked.append((place, sorted(found)))
 
     def check_file(self, name: str, file: Path) -> None:
         self.check(name, _cells(file) if name.endswith(".parquet") else chunks(file))
@@ -74,13 +97,39 @@ class Privacy:
         if has_path:
             self._with_paths.append(name)
 
-    def warn_of_paths(self) -> None:
-        if found := self._with_paths:
-            rest = f" and {len(found) - _NAMED} more" if found[_NAMED:] else ""
+    def refuse_secrets(self) -> None:
+        """Stop for those that would be published only because a patch or a comment has them."""
+        places: dict[str, str] = {}
+        for place, secrets in self._unmasked:
+            if new := [secret for secret in secrets if secret not in self._in_source]:
+                # One for all of a text's, since a private key has dozens of lines.
+                mark = "s" + hashlib.sha256(json.dumps(new).encode()).hexdigest()[:10]
+                if mark not in self._harmless:
+                    places.setdefault(mark, f"{place} (`{new[0][:4]}…`)")
+        if places:
+            raise UserError(
+                f"the archive would hold what looks like a secret in {', '.join(places.values())}, "
+                "and masking it would change the results; revoke each that is real, write "
+                f"`harmless: [{', '.join(places)}]` under `archive` in the study file, and package "
+                "again"
+            )
+        if found := list(dict.fromkeys(self._in_source.values())):
             warn(
-                f"the archive names a folder of this machine in {', '.join(found[:_NAMED])}{rest}, "
+                "the projects' own Java, which the archive holds as it was committed, has what "
+                f"looks like a secret in {_some(found)}; look there before you publish"
+            )
+
+    def warn_of_paths(self) -> None:
+        if self._with_paths:
+            warn(
+                f"the archive names a folder of this machine in {_some(self._with_paths)}, "
                 "where masking it would change the study's data; look there before you publish"
             )
+
+
+def _some(places: list[str]) -> str:
+    rest = f" and {len(places) - _NAMED} more" if places[_NAMED:] else ""
+    return ", ".join(places[:_NAMED]) + rest
 
 
 def _texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:

@@ -54,7 +54,9 @@ class Archive(Section):
     keywords: list[str] = []
     """For the citation and for Zenodo."""
     anonymous: bool = False
-    """Drops people's names."""
+    """Drops the creators' and the raters' names."""
+    harmless: list[str] = []
+    """The marks of [seeming secrets](replication.md#secrets) that may be published."""
     unpacked: StudyPath | None = None
     """Only for the file that `replicate` writes: the archive's folder, which stands in for clones,
     trackers and models."""

@@ -1,0 +1,62 @@
+"""Finding credentials that the study knows nothing of, such as those in a file that an agent read.
+
+Kingfisher knows some hundreds of services' keys. Only its `Scanner` is used, which never opens a
+connection; asking a service whether a key works is the job of its `Validator`.
+"""
+
+import re
+from collections.abc import Collection
+from functools import cache
+
+import platformdirs
+from kingfisher_sdk import Rules, Scanner
+
+# Kingfisher passes over a key that is cut off or lacks its other half, and over plain passwords.
+_PART_OF_A_KEY = re.compile(
+    r"\b((?:AKIA|ASIA)[A-Z0-9]{16}|sk-(?:proj|svcacct|admin)-[\w-]{20,})"
+    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----((?:[\s\S]{1,40}?[A-Za-z0-9+/]{40,}=*)+)"
+)
+_ASSIGNED = re.compile(
+    r"""(?ix)
+    (?: passw(?:or)?d | passphrase | pwd | secret | token | authorization
+      | (?:api|access|secret|private) [_.-]? key )
+    \\* ["']? [ \t]{0,20} [=:>] [ \t]{0,20} \\* ["']? (?: (?:bearer|basic|token) [ ] )?
+    (?! \$?\{ | \$ (?-i:[A-Z_]+) \b )  # a variable
+    (?P<value> [^\s"'`<>()\[\]{},;&\\]{4,500}+ )
+    (?= ["'<&\\] | [ \t]* (?: \# | \r?$ ) )  # the end of a setting, and not of an expression
+    """,
+    re.MULTILINE,
+)
+_HARD_TO_GUESS = re.compile(r"(?=.*\d)(?=.*[A-Za-z]).{12,}")
+_LINE_OF_A_KEY = re.compile(r"[A-Za-z0-9+/]{20,}=*|[A-Za-z0-9+/=]+(?=[^A-Za-z]{0,40}-----END)")
+_SHORTEST = 8
+
+
+def secrets_in(text: str) -> set[str]:
+    """The texts that are most likely credentials, wherever else they may stand."""
+    # Kingfisher would take a text with zeros, or with a mark at its start, for UTF-16.
+    content = b"\n" + text.replace("\0", " ").encode(errors="replace")
+    found = set()
+    for finding in _scanner().scan(content):
+        place = finding.location  # of the encoded text, if the secret is in Base64
+        found.add(content[place["start_offset"] : place["end_offset"]].decode(errors="replace"))
+    found |= {match[1] or match[2] for match in _PART_OF_A_KEY.finditer(text)}
+    found |= set(filter(_HARD_TO_GUESS.match, _ASSIGNED.findall(text)))
+    return {part for secret in found for part in _parts(secret) if len(part) >= _SHORTEST}
+
+
+def without_passwords(text: str, mask: str) -> str:
+    """Mask what a setting names as a password, even if it is a word that other text holds too."""
+    return _ASSIGNED.sub(lambda match: match[0].removesuffix(match["value"]) + mask, text)
+
+
+def _parts(secret: str) -> Collection[str]:
+    """A private key's lines, since agents number, indent and escape them in many ways."""
+    lines = re.sub(r"\\+[nr]", "\n", secret)
+    return (_LINE_OF_A_KEY.findall(lines) if "\n" in lines else None) or [secret]
+
+
+@cache
+def _scanner() -> Scanner:
+    """Compiling the rules takes seconds, so they are kept where a folder can be written."""
+    return Scanner(Rules(cache_dir=platformdirs.user_cache_path("agentdebt") / "kingfisher"))

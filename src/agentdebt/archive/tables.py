@@ -1,0 +1,130 @@
+"""A study's tables as they are published: with their numbers, and only the text named here.
+
+A table that a replication computes needs no entry, since it holds nothing that the others lack.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import pyarrow as pa
+
+from agentdebt.archive.layout import SOURCES, Result
+from agentdebt.archive.privacy import E_MAIL
+from agentdebt.archive.study_files import published_raters
+from agentdebt.archive.task_texts import TaskTexts
+from agentdebt.config.schema import Study
+from agentdebt.tables import audit, field, pairs, review, stages
+from agentdebt.tables.protocol import PROTOCOL
+from agentdebt.tables.table import Row, Table
+
+_TASK = "base release excluded detail base_tree human_tree commits files"
+_PULL_REQUEST = (
+    "cohort basis signals landing diff_source main_file lines_status merge_status reverted_by "
+    "review_status baseline"
+)
+_COMMENT = "repository category subcategory labelled_by"
+
+# The columns of text that are published, besides each table's key. Any other is left empty.
+_TEXT = {
+    stages.REPORTED.path: "skipped",
+    stages.ISSUES.path: "title description type labels text_as_of",
+    stages.LINKS.path: "pattern shared_with",
+    stages.SET_ASIDE.path: "pattern reason",
+    stages.COMMITS.path: "files",
+    stages.TAGS.path: "commit tree excluded",
+    stages.POPULATION.path: _TASK,
+    stages.TASKS.path: _TASK,
+    stages.STRATA.path: "type granularity release",
+    stages.PREDICTIONS.path: "patch problem place",
+    PROTOCOL.path: "value frozen frozen_at",
+    field.MEASURED_PART.path: _PULL_REQUEST,
+    field.PULL_REQUESTS.path: _PULL_REQUEST,
+    field.REPOSITORIES_PART.path: "status head",
+    pairs.RULED_PART.path: "state missing ci",
+    pairs.VERDICTS.path: "state missing",
+    pairs.DECIDED.path: "cohort band decided_by state missing rule_state ci",
+    pairs.PAIR_LABELS.path: "case label",
+    review.CORPUS.path: _COMMENT,
+    review.COMMENTS.path: _COMMENT,
+    review.FOLDS.path: "group category predicted settings self_trained",
+    review.CASES.path: f"{_COMMENT} text routed routed_subcategory",
+    review.ANSWERS.path: "text category missing",
+    review.JUDGED.path: "missing",
+    review.RATINGS.path: "case",
+}
+# What people or models wrote, and a result rests on to the letter.
+VERBATIM = {
+    stages.PREDICTIONS.path: "patch",
+    review.CASES.path: "text",
+    review.ANSWERS.path: "text",
+}
+
+_FIRST_FILE = re.compile(r"^(?=diff --git |--- |@@ )", re.MULTILINE)
+_SIGNATURE = re.compile(r"(?im)^(from|author|cc|[\w-]+-by): [^\r\n]*@[^\r\n]*")
+
+
+def withheld_columns(table: Table) -> list[str]:
+    if table not in SOURCES and table.path not in _TEXT:
+        return []
+    named = _TEXT.get(table.path, "").split()
+    texts = (name for name, column in table.values.items() if _holds_text(column.type))
+    return [name for name in texts if name not in named]
+
+
+def published_table(
+    result: Result, study: Study, tasks: Mapping[str, TaskTexts], scratch: Path
+) -> Path:
+    """The table's own file; or `scratch`, with a copy that has less. `tasks` is by project."""
+    table, file = result.table, Path(result.path)
+    if table in (audit.AGREEMENT, audit.LABELS):
+        names = published_raters(study)
+        columns = table.key.keys() - {"case"}
+        rows = (row | {c: names.get(row[c], row[c]) for c in columns} for row in table.rows(file))
+        table.write(rows, scratch)
+        return scratch
+    blanks = dict.fromkeys(withheld_columns(table))
+    if not blanks and table is not stages.PREDICTIONS:
+        return file
+    if file.suffix == ".csv":
+        table.write((row | blanks for row in table.rows(file)), scratch)
+    else:
+        table.write_sorted((row | blanks for row in _needed(result, tasks)), scratch)
+    return scratch
+
+
+def _needed(result: Result, tasks: Mapping[str, TaskTexts]) -> Iterator[Row]:
+    """Every row, so that counts add up; but of an issue that is no task, next to nothing."""
+    table, rows = result.table, result.table.stream(result.path)
+    if table is stages.REPORTED:
+        return ({"skipped": r["skipped"]} if r["skipped"] else {"issue": r["issue"]} for r in rows)
+    if table is stages.ISSUES:
+        own = tasks[result.names["project"]]
+        return (
+            own.published(r) if r["issue"] in own.issues else {"issue": r["issue"]} for r in rows
+        )
+    if table is stages.PREDICTIONS:
+        return _predictions(rows, tasks)
+    return rows
+
+
+def _predictions(rows: Iterable[Row], tasks: Mapping[str, TaskTexts]) -> Iterator[Row]:
+    used = {
+        (whose, issue.lower())
+        for project, own in tasks.items()
+        for issue in own.issues
+        for whose in (project.lower(), "")
+    }
+    for row in rows:
+        is_used = ((row["project"] or "").lower(), row["issue"].lower()) in used
+        yield row | {"patch": _unsigned(row["patch"]) if is_used else None}
+
+
+def _unsigned(patch: str) -> str:
+    """Without the addresses of `git format-patch` or `git show`, in lines that change no file."""
+    message, *files = _FIRST_FILE.split(_SIGNATURE.sub(r"\1: [address]", patch), maxsplit=1)
+    return "".join([E_MAIL.sub("[address]", message), *files])
+
+
+def _holds_text(kind: pa.DataType) -> bool:
+    return not pa.types.is_primitive(kind)

@@ -1,0 +1,91 @@
+"""The text of a project's tasks, as far as it may be published.
+
+An agent is given an issue as it stood before the fix, and so perhaps with lines that its author has
+since removed. Those stay out of an archive, as do addresses and secrets.
+"""
+
+import re
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
+
+from agentdebt.analyzers.facts import facts_of
+from agentdebt.analyzers.terms import Terms, methods_in, terms, unpack
+from agentdebt.archive.layout import Result
+from agentdebt.archive.privacy import E_MAIL
+from agentdebt.archive.secrets import secrets_in
+from agentdebt.git.store import Store
+from agentdebt.mining.tasks import eligible
+from agentdebt.tables.stages import ISSUES, REPORTED, TASKS
+from agentdebt.tables.table import Row, Table
+
+# It has no letter, for which the reference would search.
+GAP = "[…]"
+
+_TEXT = ("title", "description")
+_WORD = re.compile(r"\w+")
+
+
+class TaskTexts:
+    def __init__(self, project: str) -> None:
+        self._project = project
+        tasks = TASKS.stream(self._file(TASKS), ["issue", "excluded", "base_tree"])
+        self.issues = {task["issue"]: task["base_tree"] for task in eligible(tasks)}
+
+    @cached_property
+    def edited_out(self) -> dict[str, set[str]]:
+        """By issue, the lines that agents were given and that its tracker no longer shows."""
+        columns = ["issue", *_TEXT]
+        reported = REPORTED.stream(self._file(REPORTED), columns)
+        today = {
+            row["issue"]: _words(_text(row)) for row in reported if row["issue"] in self.issues
+        }
+        found = {}
+        for row in ISSUES.stream(self._file(ISSUES), columns):
+            if now := today.get(row["issue"]):
+                lines = _text(row).split("\n") if _words(_text(row)) != now else ()
+                if gone := {line for line in lines if _words(line) not in now}:
+                    found[row["issue"]] = gone
+        return found
+
+    def published(self, issue: Row) -> Row:
+        """The task's row with gaps, yet so that a search for its text finds the same methods.
+
+        Of what is missing, the terms that the base's code has too are listed at the end.
+        """
+        gone, secrets = self.edited_out.get(issue["issue"], ()), secrets_in(_text(issue))
+
+        def word(match: re.Match[str]) -> str:
+            is_private = E_MAIL.search(match[0]) or any(secret in match[0] for secret in secrets)
+            return GAP if is_private else match[0]
+
+        def with_gaps(text: str) -> str:
+            lines = text.split("\n")
+            return "\n".join(GAP if line in gone else re.sub(r"\S+", word, line) for line in lines)
+
+        kept = issue | {name: issue[name] and with_gaps(issue[name]) for name in _TEXT}
+        if lost := terms(_text(issue)) - terms(_text(kept)):
+            listed = " ".join(sorted(self._in_the_code(lost, issue["issue"]).elements()))
+            kept["description"] = f"{kept['description'] or ''}\n\n{GAP} {listed}"
+        return kept
+
+    def _in_the_code(self, wanted: Counter[str], issue: str) -> Counter[str]:
+        cache = Path("resources/cache/facts", self._project)
+        with Store(f"results/projects/{self._project}/store.git") as store:
+            blobs = [file.blob for file in store.files(self.issues[issue], ".java")]
+            facts = facts_of(blobs, Terms(), store, cache)
+        methods = (packed for own in facts.values() for _, packed in methods_in(own))
+        found = {term for packed in methods for term in wanted.keys() & unpack(packed)}
+        return Counter({term: wanted[term] for term in found})
+
+    def _file(self, table: Table) -> str:
+        return Result(table, {"project": self._project}).path
+
+
+def _text(issue: Row) -> str:
+    return "\n".join(issue[name] or "" for name in _TEXT)
+
+
+def _words(text: str) -> str:
+    """Without layout and markup. Spaces at both ends keep one word from matching inside another."""
+    return " ".join(["", *_WORD.findall(text), ""])
