@@ -100,6 +100,7 @@ def test_gits_own_patch_gives_its_tree_whatever_the_prefixes(store, changes):
         for prefixes in ([], ["--no-prefix"], ["--src-prefix=c/", "--dst-prefix=w/"]):
             patch = store.git("diff", "--find-renames", *prefixes, old, new)
             assert apply_patch(store, old, patch).tree == new, patch
+        assert apply_patch(store, old, store.git("diff", "-M", "-U0", old, new)).tree == new
 
 
 def counted_by_git(store, *arguments):
@@ -124,7 +125,7 @@ def test_every_reader_of_a_diff_finds_the_lines_that_git_counts(store, changes):
                     assert line.text[1:] == content[path][line.number - 1].removesuffix("\r")
 
 
-def test_a_damaged_patch_is_refused_or_loses_no_change(store, seed):
+def test_a_damaged_patch_is_refused_or_loses_no_change_in_silence(store, seed):
     def tree(mark):
         line = b"%s%s %d"
         return tree_of(
@@ -139,9 +140,10 @@ def test_a_damaged_patch_is_refused_or_loses_no_change(store, seed):
             mutated(random, whole, [b"@@ ... @@", b"@@ -1,%s +1 @@" % (b"9" * 5000)])
         )
         with suppress(UnappliableError):
-            tree = apply_patch(store, old, patch).tree
+            tree, forgiven = apply_patch(store, old, patch)
             written = b"".join(store.read(file.blob) for file in store.files(tree))
-            assert all(own in written for own in re.findall(rb"\n\+(fresh . \d+)", patch)), patch
+            is_whole = all(own in written for own in re.findall(rb"\n\+(fresh . \d+)", patch))
+            assert is_whole or re.search("left out|more lines|no header", str(forgiven)), patch
 
 
 def test_a_damaged_diff_is_read_or_refused_in_words(seed):

@@ -23,7 +23,7 @@ from studies import run, table, write_lines
 
 from agentdebt.agents.patches import Attempt, assess
 from agentdebt.analyzers.diff.patches import measure_added
-from agentdebt.git.apply import UnappliableError, apply_patch, exact_patch
+from agentdebt.git.apply import apply_patch, exact_patch
 from agentdebt.git.limits import MB
 from agentdebt.git.revisions import open_range
 from agentdebt.mining.commits import describe_commits
@@ -156,14 +156,6 @@ def test_field_refuses_a_clone_that_lacks_history(repository, tmp_path, option, 
     repository.git("clone", "--bare", option, repository.path.as_uri(), str(tmp_path / "cut"))
     with pytest.raises(UserError, match=f"is a {cause} clone"):
         pull_requests(tmp_path / "cut")
-
-
-def test_a_text_patch_that_quotes_a_latin_1_letter_is_unappliable(repository):
-    shop(repository, encode=lambda text: text.encode("latin-1"))
-    store = repository.store()
-    patch = b"".join(exact_patch(store, "HEAD~3", "HEAD~2")).decode("latin-1").encode()
-    with pytest.raises(UnappliableError, match="does not apply"):
-        apply_patch(store, "HEAD~3", patch)
 
 
 def test_a_grafted_root_is_no_fix_and_no_pull_request(repository):

@@ -1,6 +1,8 @@
 """Turning a patch, as agents really write them, into a tree.
 
-The patch is applied to a private index and never to a folder, so it cannot write a file.
+SWE-bench's harness tries `git apply`, then `patch --batch --fuzz=5 -p1`. Its tree is the one that
+was tested, so those two come first, and more is forgiven only after them. The patch is applied to a
+private index and never to a folder, so it cannot write a file.
 """
 
 import re
@@ -12,11 +14,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentdebt.git.command import GitError, readable, streamed
+from agentdebt.git.fuzzy import SPACES, Leniency, apply_fuzzily
 from agentdebt.git.limits import LARGEST_PATCH
+from agentdebt.git.sections import UnappliableError as UnappliableError
+from agentdebt.git.sections import shown
 from agentdebt.git.store import Store
 
 FILE_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _BINARY_STUB = re.compile(rb"^Binary files (.*) differ$", re.MULTILINE)
+_BINARY_PATCH = re.compile(rb"^GIT binary patch$", re.MULTILINE)
 _HUNK_START = re.compile(rb"^@@.*\n", re.MULTILINE)
 _HUNK_COUNTS = re.compile(rb"@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@")
 _CRLF_HEADER = re.compile(rb"^@@ -[\d,]+ \+[\d,]+ @@.*\r$", re.MULTILINE)
@@ -27,20 +33,21 @@ _BARE = re.compile(
 )
 # Paths start with a/ and b/, with ./, or with any two folders that differ, such as old/ and new/.
 _PREFIXED = re.compile(
-    rb'^(?:diff --git "?a/|--- "?[a.]/|\+\+\+ "?[b.]/'
-    rb'|(?:diff --git|---) "?([^/\s]+)/([^\s"]++)"?(?:.*\n\+\+\+)? "?(?!\1/)[^/\s]+/\2'
+    rb'^[ \t]*+(?:diff --git "?a/|(?:---|\*\*\*) "?[a.]/|\+\+\+ "?[b.]/'
+    rb'|(?:diff --git|---|\*\*\*) "?([^/\s]+)/([^\s"]++)"?(?:.*\n *[-+]{3})? "?(?!\1/)[^/\s]+/\2'
     rb'|diff --git "?[^/\s]+/(.{1,4096}) .{1,4096}\n(?:(?:old|new|sim).*\n){1,3}\w+ from "?\3$)',
     re.MULTILINE,
 )
 # Lines that could belong to a hunk, up to the next file's header or a mail's signature.
 _HUNK_BODY = re.compile(rb"(?:(?!--- .*\n\+\+\+ .*\n@@ |-- \n\d)(?:[-+ \\].*)?\n)*+")
+# As `diff -U0` writes it. Git would put such a hunk at the file's end, whatever its line.
+_NO_CONTEXT = re.compile(
+    rb"^@@ -(?![01]\b)\d+(?:,0 .*\n|.*\n(?:[-+\\].*\n)++(?! |\r?\n[-+ \r\n]))", re.MULTILINE
+)
 _CONTEXT_LINES = 3
+_HARNESS_FUZZ = 5
 # A small binary patch may unpack to any size.
 _LIMITED = {"GIT_ALLOC_LIMIT": str(4 * LARGEST_PATCH)}
-
-
-class UnappliableError(Exception):
-    """The message says why."""
 
 
 class Applied(NamedTuple):
@@ -48,21 +55,72 @@ class Applied(NamedTuple):
     forgiven: list[str]  # what had to be mended first
 
 
-def apply_patch(store: Store, base: str, patch: bytes) -> Applied:
-    patch, forgiven = _mend(patch)
-    with private_index(store, base) as index:
-        if patch.strip():
-            strip = "-p1" if _PREFIXED.search(patch) and not _BARE.search(patch) else "-p0"
-            command = ("apply", "--cached", "--whitespace=nowarn", strip)
-            try:
-                store.git(*command, stdin=patch, env=index | _LIMITED)
-            except GitError:
-                forgiven.append("white space or line endings differ from the base's")
+class _Way(NamedTuple):
+    """One way to apply a patch: by git with some options, or else as GNU patch does."""
+
+    patch: bytes
+    how: tuple[str, ...] | Leniency
+    forgiven: list[str]
+
+
+def apply_patch(store: Store, base: str, patch: bytes, strict: bool = False) -> Applied:
+    """With `strict`, as for the human's fix, all of the patch must fit, and forwards."""
+    if not patch.strip():
+        with private_index(store, base) as index:
+            return Applied(write_tree(store, index), [])
+    stubs = [readable(names) for names in _BINARY_STUB.findall(patch)]
+    lost = list(_lost_lines(patch))
+    lost += (f"no content is given for {s}" for s in stubs if re.search(r'\.java"?( and |$)', s))
+    if strict and lost:
+        raise UnappliableError(lost[0])
+    left_out = lost + [f"binary stub left out: {names}" for names in stubs]
+    causes = []
+    for strip in (1,) if _PREFIXED.search(patch) and not _BARE.search(patch) else (0, 1):
+        for way in _ways(patch, 0 if strict else _HARNESS_FUZZ, may_reverse=strip == 1):
+            with private_index(store, base) as index:
                 try:
-                    store.git(*command, "--ignore-whitespace", stdin=patch, env=index | _LIMITED)
-                except GitError as error:
-                    raise UnappliableError(str(error)) from None
-        return Applied(write_tree(store, index), forgiven)
+                    forgiven = way.forgiven + _apply(store, index, way, strip)
+                except (GitError, UnappliableError) as error:
+                    causes.append(str(error))
+                    continue
+                return Applied(write_tree(store, index), list(dict.fromkeys(left_out + forgiven)))
+    raise UnappliableError(causes[0])
+
+
+def _ways(patch: bytes, fuzz: int, may_reverse: bool) -> Iterator[_Way]:
+    """In the order in which they are tried."""
+    if _NO_CONTEXT.search(patch):
+        options, notes = ("--unidiff-zero",), ["hunks without context are placed by their lines"]
+    else:
+        options, notes = (), []
+        yield _Way(patch, (), [])
+    as_gnu_patch = notes or ["git refuses it, so it is applied as GNU patch does"]
+    yield _Way(patch, Leniency(fuzz), as_gnu_patch)
+    mended = _mend(patch)
+    if len(mended) > len(patch):
+        notes = [*notes, "its stripped end is restored"]
+    yield _Way(mended, options, notes)
+    yield _Way(mended, (*options, "--ignore-whitespace"), [*notes, SPACES])
+    yield _Way(mended, Leniency(spaces=True), notes)
+    if fuzz and may_reverse:
+        # Last, unlike in the harness. Backwards and with fuzz, a hunk that only removes lines fits
+        # anywhere, so a difference in white space would turn a deletion into an insertion.
+        yield _Way(patch, Leniency(fuzz, reverse=True), as_gnu_patch)
+
+
+def _apply(store: Store, index: dict[str, str], way: _Way, strip: int) -> list[str]:
+    def by_git(patch: bytes, *options: str) -> None:
+        command = "apply", "--cached", "--whitespace=nowarn", f"-p{strip}", *options
+        store.git(*command, stdin=patch, env=index | _LIMITED)
+
+    if not isinstance(way.how, Leniency):
+        by_git(way.patch, *way.how)
+        return []
+    parts = FILE_START.split(way.patch)
+    if binary := b"".join(filter(_BINARY_PATCH.search, parts)):
+        by_git(binary)
+    text = b"".join(part for part in parts if not _BINARY_PATCH.search(part))
+    return apply_fuzzily(store, index, text, strip, way.how)
 
 
 def exact_patch(store: Store, old: str, new: str) -> Iterator[bytes]:
@@ -91,39 +149,40 @@ def write_tree(store: Store, index: dict[str, str]) -> str:
     return store.git("write-tree", "--missing-ok", env=index).decode().strip()
 
 
-def _mend(patch: bytes) -> tuple[bytes, list[str]]:
+def _mend(patch: bytes) -> bytes:
+    """The patch with its own line ends, without binary stubs, and with its stripped end restored.
+
+    Restored lines must be blank in the base, so this does not complete a patch that was cut off.
+    """
     if _CRLF_HEADER.search(patch):  # The patch itself was converted, not the file that it changes.
         patch = patch.replace(b"\r\n", b"\n")
-    kept, forgiven = [], []
+    kept = []
     for section in FILE_START.split(patch if patch.endswith(b"\n") else patch + b"\n"):
-        stub = _BINARY_STUB.search(section)
-        if not stub or not section.startswith(b"diff --git "):
-            kept.append(section)
-        elif re.search(rb'\.java"?( and |$)', stub[1]):
-            raise UnappliableError(f"no content is given for {readable(stub[1])}")
-        else:
-            forgiven.append(f"binary stub left out: {readable(stub[1])}")
-            kept.append(section[stub.end() + 1 :])
-    return _check_hunks(b"".join(kept)), forgiven
+        stub = _BINARY_STUB.search(section) if section.startswith(b"diff --git ") else None
+        kept.append(section[stub.end() + 1 :] if stub else section)
+    patch = b"".join(kept)
+    _, old_short, new_short, _ = [(b"", 0, 0, False), *_counted_hunks(patch)][-1]
+    return patch + b" \n" * old_short if 0 < old_short == new_short <= _CONTEXT_LINES else patch
 
 
-def _check_hunks(patch: bytes) -> bytes:
-    """Hold each hunk against its header, and restore blank lines stripped from the last.
+def _lost_lines(patch: bytes) -> Iterator[str]:
+    """What looks like changes, but both git and GNU patch pass over in silence."""
+    for header, _, _, has_more in _counted_hunks(patch + b"\n"):
+        if not _HUNK_COUNTS.match(header):
+            yield f"{shown(header)} is no header of a hunk"
+        elif has_more:
+            yield f"more lines follow than {shown(header)} counts"
 
-    Git checks that restored lines are blank in the base, so a cut-off patch still fails.
-    """
-    old_short = new_short = 0
+
+def _counted_hunks(patch: bytes) -> Iterator[tuple[bytes, int, int, bool]]:
+    """Each hunk's header, the old and new lines that it lacks, and whether more changes follow."""
     for header in _HUNK_START.finditer(patch):
-        shown = readable(header[0][:200]).strip()
-        # Git would pass over the changes of both these kinds of hunk in silence.
-        if not (counts := _HUNK_COUNTS.match(header[0])):
-            raise UnappliableError(f"`{shown}` is no header of a hunk")
-        old_short, new_short = (int(count or 1) for count in counts.groups())
-        body = _HUNK_BODY.match(patch, header.end())
+        counts = _HUNK_COUNTS.match(header[0])
+        old_short, new_short = (int(n or 1) for n in counts.groups()) if counts else (0, 0)
+        body, has_more = _HUNK_BODY.match(patch, header.end()), False
         assert body
         for mark in (line[:1] for line in BytesIO(body[0])):
-            if mark in (b"-", b"+") and old_short <= 0 and new_short <= 0:
-                raise UnappliableError(f"more lines than `{shown}` counts")
+            has_more |= mark in (b"-", b"+") and old_short <= 0 and new_short <= 0
             old_short -= mark in (b"\n", b" ", b"-")
             new_short -= mark in (b"\n", b" ", b"+")
-    return patch + b" \n" * old_short if 0 < old_short == new_short <= _CONTEXT_LINES else patch
+        yield header[0], old_short, new_short, has_more

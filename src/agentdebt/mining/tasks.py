@@ -114,7 +114,8 @@ class _Builder:
             if len(issue[field] or "") > LARGEST_PATCH:
                 raise ExcludedError(TOO_LARGE, f"`{field}` is over {LARGEST_PATCH // MB} MB")
             try:
-                tree = apply_patch(self._store, tree, (issue[field] or "").encode()).tree
+                patch = (issue[field] or "").encode()
+                tree = apply_patch(self._store, tree, patch, strict=True).tree
             except UnappliableError as error:
                 detail = f"`{field}` does not apply ({error}); check it and `base_commit`"
                 raise ExcludedError("unappliable_fix", detail) from None
