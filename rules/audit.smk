@@ -1,6 +1,7 @@
 # People rate a sample of the cases in which a model changed other entities than the human.
 
 from agentdebt.config.samples import ADJUDICATION
+from agentdebt.rating.items import sheet_name
 from agentdebt.rating.sheets import files_in, refuse_filled
 
 AUDIT_FILES = []
@@ -10,12 +11,12 @@ if AUDIT := STUDY.audit:
     HANDOUT = [f"results/audit/handouts/{{rater}}.{suffix}" for suffix in ("html", "csv")]
     AUDIT_INPUTS = expand(CASE_FILES, project=STUDY.projects)
     HANDOUT_PARAMS = {"raters": AUDIT.raters, "roles": EVERY_ROLES, "seed": AUDIT.seed}
+    HANDOUT_PARAMS["title"] = lambda _: STUDY.title
     SHEETS = files_in(AUDIT.labels)
 
     if workflow.is_main_process:
         with notices.exit_on_user_error():
-            blanks = expand(HANDOUT[1], rater=[*AUDIT.raters, ADJUDICATION])
-            refuse_filled(map(Path, blanks), AUDIT.labels)
+            refuse_filled(Path("results/audit/handouts"), AUDIT.labels)
 
     rule audit_sample:
         input:

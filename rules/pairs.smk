@@ -64,13 +64,15 @@ if FIELD:
                 "../scripts/pairs_judge.py"
 
     if CALIBRATION := FIELD.calibration:
-        PAIR_HANDOUT = [f"results/field/handouts/{{rater}}.{own}" for own in ("html", "csv")]
+        PAIR_HANDOUT = [
+            f"results/field/handouts/{name}"
+            for name in ("{rater}.html", sheet_name("pairs", "{rater}"))
+        ]
         PAIR_SHEETS = files_in(CALIBRATION.labels)
         PAIR_RATERS = [*CALIBRATION.raters, ADJUDICATION]
         if workflow.is_main_process:
             with notices.exit_on_user_error():
-                blanks = expand(PAIR_HANDOUT[1], rater=PAIR_RATERS)
-                refuse_filled(map(Path, blanks), CALIBRATION.labels)
+                refuse_filled(Path("results/field/handouts"), CALIBRATION.labels)
 
         rule pairs_labels:
             input:
@@ -83,6 +85,7 @@ if FIELD:
             resources:
                 **needs(gb=4, minutes=30),
             params:
+                title=lambda _: STUDY.title,
                 settings=lambda _: CALIBRATION.model_dump(mode="json", exclude_unset=True),
                 stamps=lambda _: {file.name: stamp(file) for file in PAIR_SHEETS},
             message:

@@ -91,20 +91,20 @@ if REVIEW and REVIEW.models:
                 "../scripts/review_judge.py"
 
     if RATED := REVIEW.calibration:
-        REVIEW_HANDOUTS = expand(
-            "results/review/handouts/{question}/{rater}",
-            question=["score", "fabrication"],
-            rater=[*RATED.raters, ADJUDICATION],
-        )
+        REVIEW_QUESTIONS = "score", "fabrication"
+        REVIEW_HANDOUTS = [
+            f"results/review/handouts/{question}/{name}"
+            for question in REVIEW_QUESTIONS
+            for rater in (*RATED.raters, ADJUDICATION)
+            for name in (f"{rater}.html", sheet_name(question, rater))
+        ]
         REVIEW_SHEETS = sorted(
             file for file in RATED.labels.glob("**/[!.~]*") if file.is_file()
         )
         if workflow.is_main_process:
             with notices.exit_on_user_error():
-                for blank in REVIEW_HANDOUTS:
-                    refuse_filled(
-                        [Path(f"{blank}.csv")], RATED.labels / Path(blank).parent.name
-                    )
+                for name in REVIEW_QUESTIONS:
+                    refuse_filled(Path("results/review/handouts", name), RATED.labels / name)
 
         rule review_ratings:
             input:
@@ -113,11 +113,12 @@ if REVIEW and REVIEW.models:
                 corpus=REVIEW_CORPUS["corpus"],
                 sheets=lambda _: REVIEW_SHEETS,
             output:
-                expand("{handout}.{format}", handout=REVIEW_HANDOUTS, format=["html", "csv"]),
+                REVIEW_HANDOUTS,
                 ratings=REVIEW_GIVEN["ratings"][0],
             resources:
                 **needs(gb=4, minutes=30),
             params:
+                title=lambda _: STUDY.title,
                 settings=lambda _: RATED.model_dump(mode="json", exclude_unset=True)
                 | {"labels": str(RATED.labels)},
                 stamps=lambda _: [(str(file), stamp(file)) for file in REVIEW_SHEETS],

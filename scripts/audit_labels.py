@@ -7,6 +7,7 @@ from snakemake.iocontainers import Snakemake
 from agentdebt.config.samples import ADJUDICATION
 from agentdebt.jobs import job
 from agentdebt.rating.consensus import verdict
+from agentdebt.rating.page import Handouts
 from agentdebt.replay.audit.labels import as_rows, read_audit_sheets
 from agentdebt.replay.audit.pages import write_pages
 from agentdebt.tables.audit import DRAWN, LABELS
@@ -16,8 +17,8 @@ snakemake: Snakemake
 params, output = snakemake.params, snakemake.output
 with job(snakemake):
     cases = DRAWN.rows(snakemake.input.drawn)
-    labels = read_audit_sheets(map(Path, snakemake.input.sheets), cases, params.raters)
+    labels = read_audit_sheets(map(Path, snakemake.input.sheets), cases, params.raters, params.seed)
     LABELS.write(as_rows(labels), output.labels)
     disputes = [c for c in cases if verdict(c["case"], labels, params.raters).raters_differ]
-    folder = Path(output[0]).parent
-    write_pages(Path("results"), disputes, [ADJUDICATION], params.roles, params.seed, folder)
+    to = Handouts(Path(output[0]).parent, params.seed, params.title)
+    write_pages(Path("results"), disputes, [ADJUDICATION], params.roles, to)

@@ -5,6 +5,7 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.jobs import job
+from agentdebt.rating.page import Handouts
 from agentdebt.replay.audit.pages import write_pages
 from agentdebt.tables.audit import DRAWN
 
@@ -13,4 +14,5 @@ snakemake: Snakemake
 params, folder = snakemake.params, Path(snakemake.output[0]).parent
 with job(snakemake):
     cases = DRAWN.rows(snakemake.input.drawn)
-    write_pages(Path("results"), cases, params.raters, params.roles, params.seed, folder)
+    to = Handouts(folder, params.seed, params.title)
+    write_pages(Path("results"), cases, params.raters, params.roles, to)

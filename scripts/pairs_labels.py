@@ -7,6 +7,7 @@ from snakemake.iocontainers import Snakemake
 from agentdebt.config.field import PairCalibration
 from agentdebt.field.pairs.handouts import draw_cases, label_rows, rate
 from agentdebt.jobs import job
+from agentdebt.rating.page import Handouts
 from agentdebt.tables.field import PULL_REQUESTS, REPOSITORIES
 from agentdebt.tables.pairs import PAIR_LABELS
 
@@ -17,5 +18,6 @@ settings = PairCalibration.model_validate(snakemake.params.settings, context={"f
 synthetic = any(row["synthetic"] for row in REPOSITORIES.rows(given.repositories))
 with job(snakemake):
     cases = draw_cases(PULL_REQUESTS.rows(given.pull_requests), given.changes, settings)
-    labels = rate(cases, map(Path, given.sheets), settings, Path(output[0]).parent, synthetic)
+    to = Handouts(Path(output[0]).parent, settings.seed, snakemake.params.title, synthetic)
+    labels = rate(cases, map(Path, given.sheets), settings, to)
     PAIR_LABELS.write(label_rows(cases, labels), output.labels)

@@ -6,6 +6,7 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt.config.review import ReviewCalibration
 from agentdebt.jobs import job
+from agentdebt.rating.page import Handouts
 from agentdebt.review.evaluation.handouts import draw, rate
 from agentdebt.tables.review import ANSWERS, CASES, CORPUS, RATINGS
 
@@ -21,5 +22,5 @@ answers = (
 )
 synthetic = bool(CORPUS.frame(given.corpus, ["synthetic"])["synthetic"].any())
 with job(snakemake):
-    drawn, folder = draw(cases, answers, settings), Path(output[0]).parents[1]
-    RATINGS.write(rate(cases, drawn, settings, folder, synthetic), output.ratings)
+    to = Handouts(Path(output[0]).parents[1], settings.seed, snakemake.params.title, synthetic)
+    RATINGS.write(rate(cases, draw(cases, answers, settings), settings, to), output.ratings)

@@ -168,6 +168,11 @@ def test_from_sheets_to_a_correction(made):
     assert dict(pooled["f1"]) == pytest.approx(dict(rows.groupby("level")["f1"].mean()))
     assert dict(pooled["corrected"].fillna(pooled["f1"])) == pytest.approx(dict(expected))
 
+    theirs = (made / "results/audit/handouts/r2.csv").read_text().replace(",,", ",both,")
+    (made / "labels/r1.csv").write_text(theirs)
+    done = command("agentdebt", made, "run", "study.yaml", *TABLES)
+    assert "r1.csv, line 2: r2 gave this answer" in done.stdout
+
     fill(made, "r1", {disputed: "perhaps"})
     done = command("agentdebt", made, "run", "study.yaml", *TABLES)
     assert "r1.csv, line 2: `perhaps` is not an answer" in done.stdout

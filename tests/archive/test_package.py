@@ -64,7 +64,8 @@ def test_an_anonymous_archive_names_nobody(named, anonymous, tmp_path):
             {own for own in holders(members, tmp_path, name) if not own.startswith("workflow/")}
             for members in (named, anonymous)
         ]
-        assert bool(mentions[0]) == (name != PEOPLE[1])  # No archive has an address.
+        # No archive has an address, or the rater's note that names the author.
+        assert bool(mentions[0]) == (name not in PEOPLE[:2])
         assert not mentions[1]
     assert {n for n in anonymous if "labels/" in n} == {
         f"inputs/labels/rater-{n}.csv" for n in "12"

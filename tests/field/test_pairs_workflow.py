@@ -92,6 +92,7 @@ def test_a_forced_rerun_makes_no_request(folder, endpoint):
 def test_raters_sheets_come_back_as_agreement_and_the_archive_replicates(folder, tmp_path):
     handout = (folder / "results/field/handouts/a.html").read_text()
     assert ("&lt;script&gt;" in handout, "Claude" in handout) == (True, False)
+    assert (folder / "results/field/handouts/a.pairs.csv").read_text().count(",a,pairs") == 100
     cases = pd.read_parquet(folder / "results/field/pair_labels.parquet").drop_duplicates("case")
     cases = cases.merge(
         pd.read_parquet(folder / "results/field/pairs.parquet"), on=["number", "pair"]

@@ -1,6 +1,7 @@
 """Raters' sheets as they are published."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 
 import pyarrow as pa
@@ -8,20 +9,29 @@ import pyarrow as pa
 from agentdebt.archive.study_files import published_raters
 from agentdebt.config.samples import ADJUDICATION
 from agentdebt.config.schema import Study
-from agentdebt.rating.sheets import COLUMNS, files_in, sheets_by_rater
+from agentdebt.rating.items import AUDIT_QUESTION, COLUMNS
+from agentdebt.rating.ownership import sheets_by_rater
+from agentdebt.rating.sheets import files_in
 from agentdebt.records import read_records
+from agentdebt.tables.audit import DRAWN
 from agentdebt.tables.table import write_csv
 
 
 def published_sheets(study: Study, file: Path) -> Iterator[str]:
-    """Write each rater's answers to the file in turn, and yield the name under which they go."""
+    """Write each rater's answers to the file in turn, and yield the name under which they go.
+
+    Only those to the sample's cases, and by case: a sheet's own order would tell its rater.
+    """
     if not study.audit:
         return
     names = published_raters(study) | {ADJUDICATION: ADJUDICATION}
-    columns = COLUMNS[:2] if study.archive.anonymous else COLUMNS
+    columns = "case", "answer"
     schema = pa.schema((column, pa.string()) for column in columns)
-    for rater, own in sheets_by_rater(files_in(study.audit.labels), list(names)).items():
+    drawn = {row["case"] for row in DRAWN.rows(Path("results", DRAWN.path))}
+    sheets = sheets_by_rater(files_in(study.audit.labels), list(names), AUDIT_QUESTION)
+    for rater, own in sheets.items():
         records = (record for sheet in own for record in read_records(sheet, COLUMNS))
-        if rows := [{c: r.word(c) for c in columns} for r in records if r.word("answer")]:
-            write_csv(pa.Table.from_pylist(rows, schema), file)
+        rows = [{c: r.word(c) or "" for c in columns} for r in records if r.word("answer")]
+        if rows := [row for row in rows if row["case"].lower().rpartition("-")[0] in drawn]:
+            write_csv(pa.Table.from_pylist(sorted(rows, key=itemgetter("case")), schema), file)
             yield names[rater]

@@ -5,32 +5,34 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from agentdebt.config.samples import ADJUDICATION
-from agentdebt.config.section import NAME
 from agentdebt.notices import UserError, warn
 from agentdebt.rating.consensus import Labels, verdict
-from agentdebt.rating.items import VIEW_ID, View
+from agentdebt.rating.items import COLUMNS, VIEW_ID, Question, View, sheet_name
+from agentdebt.rating.ownership import refuse_copies, sheets_by_rater
 from agentdebt.records import CSV_SUFFIXES, Record, read_records
 
-COLUMNS = ("case", "answer", "note")
 FORMAT = "1"  # A sheet without a column `format` has this one.
 
 
-def write_blank(views: Iterable[str], file: Path) -> None:
-    rows = [",".join(COLUMNS), *(f"{view},," for view in views)]
-    file.write_text("".join(f"{row}\n" for row in rows))
+def write_blank(question: Question, rater: str, views: Iterable[str], folder: Path) -> None:
+    rows = [",".join(COLUMNS), *(f"{view},,,{rater},{question.name}" for view in views)]
+    (folder / sheet_name(question.name, rater)).write_text("".join(f"{row}\n" for row in rows))
 
 
-def refuse_filled(blanks: Iterable[Path], folder: Path) -> None:
-    """A blank sheet is a rule's output, so one that was filled in where it lay is in danger."""
-    for blank in filter(Path.exists, blanks):
-        try:
-            is_filled = any(row.get(*COLUMNS[1:]) for row in read_records(blank, COLUMNS))
-        except UserError:
-            is_filled = True
-        if is_filled:
+def refuse_filled(handouts: Path, labels: Path) -> None:
+    """Stop if a sheet among the handouts has answers, since a run overwrites and removes those."""
+    for file in files_in(handouts):
+        if file.suffix.lower() in CSV_SUFFIXES and _is_filled(file):
             raise UserError(
-                f"{blank} has been filled in, and a run may overwrite it; move it to {folder}"
+                f"{file} has been filled in, and a run may overwrite it; move it to {labels}"
             )
+
+
+def _is_filled(sheet: Path) -> bool:
+    try:
+        return any(row.get("answer", "note") for row in read_records(sheet, COLUMNS))
+    except UserError:
+        return True
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -38,27 +40,16 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(file for file in folder.glob("*") if not file.name.startswith((".", "~$")))
 
 
-def sheets_by_rater(files: Iterable[Path], raters: Sequence[str]) -> dict[str, list[Path]]:
-    """A rater may have several, such as `ann.csv` and `ann (2).csv`."""
-    found: dict[str, list[Path]] = {rater.lower(): [] for rater in raters}
-    for file in files:
-        name = re.match(NAME, file.stem.lower())
-        if name and name[0] in found and file.suffix.lower() in CSV_SUFFIXES:
-            found[name[0]].append(file)
-        else:
-            expected = ", ".join(f"{rater}.csv" for rater in raters)
-            warn(f"{file} is not read; if it holds answers, save it as one of {expected}")
-    return {rater: found[rater.lower()] for rater in raters}
-
-
 def read_sheets(
     files: Iterable[Path],
     raters: Sequence[str],
-    answers: Collection[str],
+    question: Question,
     views: Mapping[str, View],
+    seed: int,
 ) -> Labels:
-    sheets = sheets_by_rater(files, [*raters, ADJUDICATION])
-    labels = {rater: read_labels(own, answers, views) for rater, own in sheets.items()}
+    sheets = sheets_by_rater(files, [*raters, ADJUDICATION], question.name)
+    labels = {rater: read_labels(own, question.answers, views) for rater, own in sheets.items()}
+    refuse_copies(sheets, labels, views, seed)
     if idle := [c for c in labels[ADJUDICATION] if not verdict(c, labels, raters).raters_differ]:
         warn(
             f"{sheets[ADJUDICATION][0]}: {len(idle)} of its answers are not used, since the raters "

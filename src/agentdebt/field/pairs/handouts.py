@@ -15,12 +15,13 @@ from agentdebt.pages.diffs import Diff, ShownFile, lines_of
 from agentdebt.pages.render import render
 from agentdebt.rating.consensus import Labels
 from agentdebt.rating.items import Question, item_id
-from agentdebt.rating.page import hand_out_and_read
+from agentdebt.rating.page import Handouts, hand_out_and_read
 from agentdebt.stats.sampling import draw_sample
 from agentdebt.tables.pairs import BUILD_ONLY, MATCHED, NOT_APPLICABLE, PAIRS, VERIFY_ONLY
 from agentdebt.tables.table import Row
 
 QUESTION = Question(
+    "pairs",
     "Which halves of this pair does the pull request show?",
     [
         "Go by what is on the page. Each pull request comes four times, once for each pair.",
@@ -55,12 +56,10 @@ def draw_cases(pulls: list[Row], changes: Sequence[str], settings: Audit) -> lis
     return [Case(key, pair, own) for key, own in kept(changes) if key in drawn for pair in PAIRS]
 
 
-def rate(
-    cases: list[Case], sheets: Iterable[Path], settings: Audit, folder: Path, synthetic: bool
-) -> Labels:
+def rate(cases: list[Case], sheets: Iterable[Path], settings: Audit, to: Handouts) -> Labels:
     """Read the filled sheets, and write each rater's page and blank sheet."""
     bodies = {case.id: _body(case) for case in cases}
-    return hand_out_and_read(QUESTION, bodies, sheets, settings, folder, synthetic)
+    return hand_out_and_read(QUESTION, bodies, sheets, settings, to)
 
 
 def label_rows(cases: list[Case], labels: Labels) -> Iterator[Row]:

@@ -1,107 +1,132 @@
+// The form shows what the memory holds. A download is made from the memory too, not from the form.
 const form = document.querySelector("form");
-const cases = new Map([...form.querySelectorAll("article")].map((item) => [item.id, item]));
+const { rater, question, sample, blank, format } = form.dataset;
+const columns = form.dataset.columns.split(",");
+// Each case's inputs: a choice for each answer, and then the note.
+const cases = new Map([...form.querySelectorAll("fieldset")].map((set) => [set.parentNode.id, [...set.elements]]));
+const answers = [...document.querySelectorAll("#answers b")].map((each) => each.textContent);
 const byId = (id) => document.getElementById(id);
-const answerOf = (item) => item.querySelector(":checked")?.value ?? "";
-const noteOf = (item) => item.querySelector("[type=text]");
-const unanswered = () => [...cases.values()].filter((item) => !answerOf(item));
-const prefix = `agentdebt ${form.dataset.rater} `;
-// Loaded rows whose cases have left the sample. A download may replace the sheet that held them.
-const strays = new Map();
+const plain = (text) => text.toLowerCase().replaceAll(/[\s_-]+/g, " ");
+const answerLike = (text) => answers.find((answer) => plain(answer) === plain(text));
+const unanswered = () => [...cases.keys()].filter((id) => !cases.get(id).some((own) => own.checked));
+const memory = new Memory(form.dataset, cases, answers);
 let undownloaded = false;
 
-function choiceOf(item, answer) {
-  const choices = [...item.querySelectorAll("[type=radio]")];
-  return choices.find((choice) => choice.value.toLowerCase() === answer.toLowerCase());
-}
-
-function show(id, answer, note) {
-  const choice = choiceOf(cases.get(id), answer);
-  if (choice) choice.checked = true;
-  noteOf(cases.get(id)).value = note;
-}
-
-// A browser may refuse storage to a local file. The page then works without it.
-function remember(item) {
+function keep(id, field, value) {
+  memory.keep(id, field, value);
   undownloaded = true;
-  try {
-    localStorage.setItem(prefix + item.id, JSON.stringify([answerOf(item), noteOf(item).value]));
-  } catch {}
 }
 
-function recall(id) {
-  try {
-    show(id, ...JSON.parse(localStorage.getItem(prefix + id)));
-  } catch {}
+// The rows of other pages that would answer a case that is open here.
+function offered({ own, others }) {
+  const isOpen = (id) => cases.has(id) && !own.get(id)?.answer;
+  return [...others.values()].filter((row) => row.answer && isOpen(row.case));
 }
 
-function showProgress() {
+function show() {
+  const recalled = memory.recall();
+  for (const [id, inputs] of cases) {
+    const { answer = "", note = "" } = recalled.own.get(id) ?? {};
+    for (const choice of inputs.slice(0, -1)) choice.checked = choice.value === answer;
+    if (inputs.at(-1).value !== note) inputs.at(-1).value = note; // Setting it would move the caret.
+  }
+  const elsewhere = offered(recalled).length;
   byId("progress").value = `${cases.size - unanswered().length} of ${cases.size} answered`;
+  byId("offered").value = elsewhere;
+  byId("offer").hidden = !elsewhere;
+  byId("forgetful").hidden = !memory.isForgetful;
 }
 
-// The apostrophe keeps a spreadsheet from running a cell as a formula.
-function asCell(text) {
-  const safe = text.replace(/^(?=[=+\-@\t])/, "'");
-  return /^[\w-]*$/.test(safe) ? safe : `"${safe.replaceAll('"', '""')}"`;
-}
-
-// Each row as [case, answer, note]. None unless a line of the sheet names those columns.
-function rowsOf(sheet) {
-  const header = /^(?=.*\bcase\b)(?=.*\banswer\b).*?([,;\t])/im.exec(sheet);
-  if (!header) return [];
-  const cell = new RegExp(`(?: *"((?:[^"]|"")*)")?(.*?)(${header[1]}|\r\n?|\n|$)`, "gs");
-  const rows = [[]];
-  for (const [, quoted = "", plain, end] of sheet.slice(header.index).matchAll(cell)) {
-    rows.at(-1).push((quoted.replaceAll('""', '"') + plain).trim().replace(/^'(?=[=+\-@])/, ""));
-    if (end !== header[1]) rows.push([]);
+// Why these rows cannot be loaded, if they cannot.
+function objection(rows, file) {
+  if (!rows.length) return "This is no CSV sheet with answers.";
+  const other = (name, own) => rows.find((row) => row[name] && row[name].toLowerCase() !== own)?.[name];
+  const [signer, asked] = [other("rater", rater.toLowerCase()), other("question", question)];
+  if (other("format", format)) return "This sheet was written by a later agentdebt.";
+  if (signer) return `This sheet has the answers of ${signer}, and this page is for ${rater}.`;
+  if (asked) return `This sheet answers the question “${asked}”, and this page asks “${question}”.`;
+  const given = rows.filter((row) => row.answer);
+  if (given.length && !given.some((row) => answerLike(row.answer))) {
+    return `“${given[0].answer}” is no answer here, so this sheet may be for another question.`;
   }
-  const names = rows.shift().map((name) => name.toLowerCase());
-  return rows.map((row) => form.dataset.columns.split(",").map((c) => row[names.indexOf(c)] ?? ""));
+  if (rows.some((row) => row.rater)) return "";
+  // Without a rater, it has only its name to go by, and the order in which it shows each pair.
+  const name = /^[\w.~-]*/.exec(file.name.toLowerCase().replace(/\.\w+$/, ""))[0];
+  if (name !== rater.toLowerCase() && !name.startsWith(`${rater.toLowerCase()}.${question}`)) {
+    return `${file.name} is not named for ${rater}. If its answers are yours, call it ${blank}.`;
+  }
+  const itemOf = (id) => id.replace(/-[a-z]$/, "");
+  const items = new Set([...cases.keys()].map(itemOf));
+  if (rows.some((row) => !cases.has(row.case) && items.has(itemOf(row.case)))) {
+    return `This sheet has rows from another rater's page. If its answers are yours, give it a column “rater” that says ${rater}.`;
+  }
+  return "";
 }
 
-function load([spelt, answer, note]) {
-  const id = spelt.toLowerCase();
-  const item = cases.get(id);
-  if (!item) {
-    strays.set(id, [id, answer, note]);
-    return "For cases that are not on this page, and kept for the download";
+// Add a row to those that are `own`, without replacing anything, and say what became of it.
+function load({ case: id, answer: spelt, note }, own) {
+  const [known, answer] = [own.get(id) ?? { answer: "", note: "" }, answerLike(spelt)];
+  if (!/^case-[0-9a-f]{12}(-[a-z])?$/.test(id)) return "Not loaded, since they name no case";
+  if (!known.note.includes(note)) {
+    known.note = note.includes(known.note) ? note : `${known.note} / ${note}`;
+    keep(id, "note", known.note);
   }
-  const choice = choiceOf(item, answer);
-  if (answer && !choice) return "Not loaded, since they are no answer";
-  if (answerOf(item) && choice && !choice.checked) return "Not loaded, since you chose otherwise here";
-  show(id, answer, noteOf(item).value || note.replaceAll(/\s+/g, " "));
-  remember(item);
-  return "Loaded";
+  own.set(id, known);
+  if (spelt && !answer) return "Not loaded, since they are no answer";
+  if (answer && !known.answer) keep(id, "answer", (known.answer = answer));
+  if (answer && answer !== known.answer) return "Not loaded, since you chose otherwise here";
+  return cases.has(id) ? "Loaded" : "For cases that are not on this page, and kept for the download";
+}
+
+function loadAll(rows) {
+  const [{ own }, outcomes] = [memory.recall(), new Map()];
+  for (const row of rows) {
+    const outcome = load(row, own);
+    outcomes.set(outcome, [...(outcomes.get(outcome) ?? []), row.case]);
+  }
+  show();
+  const named = (outcome, ids) => (outcome.startsWith("Not") ? ` (${ids.join(", ")})` : "");
+  return [...outcomes].map(([said, ids]) => `${said}: ${ids.length}${named(said, ids)}.`).join(" ");
+}
+
+async function loadFile(file) {
+  const sheet = await file.text();
+  if (sheet.includes("\ufffd")) return "Nothing was loaded. This is not UTF-8 text; save it as “CSV UTF-8”.";
+  const rows = rowsOf(sheet, [...columns, "format"])
+    .filter((row) => row.answer || row.note)
+    .map((row) => ({ ...row, case: row.case.toLowerCase() }));
+  const problem = objection(rows, file);
+  return problem ? `Nothing was loaded. ${problem}` : loadAll(rows);
 }
 
 byId("load").onchange = async ({ target }) => {
-  const rows = rowsOf(await target.files[0].text()).filter(([, answer, note]) => answer || note);
-  const outcomes = rows.map(load);
-  const counted = (outcome) => `${outcome}: ${outcomes.filter((each) => each === outcome).length}.`;
-  byId("loaded").value =
-    [...new Set(outcomes)].map(counted).join(" ") || "This is no CSV sheet with answers.";
+  byId("loaded").value = await loadFile(target.files[0]);
   target.value = "";
-  showProgress();
 };
 
+// With the rows of cases that have left the sample, since it may replace the sheet that held them.
 byId("download").onclick = () => {
-  const rows = [...cases].map(([id, item]) => [id, answerOf(item), noteOf(item).value]);
-  const lines = [...rows, ...strays.values()].map((row) => row.map(asCell).join());
-  const sheet = new Blob(["\ufeff", [form.dataset.columns, ...lines, ""].join("\r\n")]);
-  const link = { href: URL.createObjectURL(sheet), download: `${form.dataset.rater}.csv` };
-  Object.assign(document.createElement("a"), link).click();
+  const { own } = memory.recall();
+  const ids = [...new Set([...cases.keys(), ...own.keys()])];
+  const rows = ids.map((id) => ({ case: id, answer: "", note: "", ...own.get(id), rater, question }));
+  const href = URL.createObjectURL(new Blob([sheetOf(rows, columns)]));
+  Object.assign(document.createElement("a"), { href, download: `${rater}.${question}.${sample}.csv` }).click();
   undownloaded = false;
 };
 
-byId("next").onclick = () => unanswered()[0]?.scrollIntoView();
+byId("adopt").onclick = () => {
+  byId("loaded").value = loadAll(offered(memory.recall()));
+};
+byId("next").onclick = () => byId(unanswered()[0])?.scrollIntoView();
 form.oninput = ({ target }) => {
-  remember(target.closest("article"));
-  showProgress();
+  keep(target.closest("article").id, target.type === "radio" ? "answer" : "note", target.value);
+  show();
 };
 form.onsubmit = (event) => event.preventDefault();
+window.onstorage = window.onfocus = window.onpageshow = show;
 window.onbeforeunload = (event) => {
   if (undownloaded) event.preventDefault();
 };
 
-for (const id of cases.keys()) recall(id);
-showProgress();
+show();
 for (const part of document.querySelectorAll(".scripted")) part.hidden = false;

@@ -1,12 +1,13 @@
 """The question that raters answer about patches A and B, and what an answer says of the model's."""
 
 from agentdebt.config.schema import HUMAN
-from agentdebt.rating.items import Question, View, digest
+from agentdebt.rating.items import AUDIT_QUESTION, Question, View, digest
 from agentdebt.tables.table import Row
 
 ERROR, ALTERNATIVE, UNCLEAR = "error", "alternative", "unclear"
 
 QUESTION = Question(
+    AUDIT_QUESTION,
     "Which patches change a valid set of places for this issue?",
     guidance=[
         "Each case has an issue and two patches that change different places: packages, classes "

@@ -10,9 +10,11 @@ from agentdebt.replay.audit.blinding import QUESTION, views
 from agentdebt.tables.table import Row
 
 
-def read_audit_sheets(files: Iterable[Path], cases: list[Row], raters: Sequence[str]) -> Labels:
+def read_audit_sheets(
+    files: Iterable[Path], cases: list[Row], raters: Sequence[str], seed: int
+) -> Labels:
     known = {view.id: view for case in cases for view, _ in views(case)}
-    return read_sheets(files, raters, QUESTION.answers, known)
+    return read_sheets(files, raters, QUESTION, known, seed)
 
 
 def as_rows(labels: Labels) -> Iterator[Row]:

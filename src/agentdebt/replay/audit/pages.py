@@ -9,7 +9,7 @@ from markupsafe import Markup
 from agentdebt.cases.project import Project, open_project
 from agentdebt.config.schema import HUMAN
 from agentdebt.pages.render import render
-from agentdebt.rating.page import hand_out
+from agentdebt.rating.page import Handouts, hand_out
 from agentdebt.replay.audit.blinding import QUESTION, view_for
 from agentdebt.tables.table import Row
 
@@ -19,8 +19,7 @@ def write_pages(
     cases: Iterable[Row],
     raters: Sequence[str],
     roles: Mapping[str, Mapping[str, list[str]]],
-    seed: int,
-    folder: Path,
+    to: Handouts,
 ) -> None:
     """A page and a blank sheet for each rater. `roles` is by project."""
     by_project: dict[str, dict[str, Row]] = defaultdict(dict)
@@ -36,7 +35,7 @@ def write_pages(
                 for rater, (view, body) in zip(raters, _show(project, case, raters), strict=True):
                     bodies[rater][view] = body
     for rater in raters:
-        hand_out(QUESTION, rater, bodies[rater], folder, seed, synthetic)
+        hand_out(QUESTION, rater, bodies[rater], to._replace(synthetic=synthetic))
 
 
 def _show(project: Project, case: Row, raters: Sequence[str]) -> Iterable[tuple[str, Markup]]:

@@ -1,7 +1,6 @@
 """The raters' sample: what they are shown, and their answers."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 
 from markupsafe import Markup
 
@@ -10,20 +9,22 @@ from agentdebt.notices import warn
 from agentdebt.pages.diffs import MOST_LINES_OF_A_FILE, FileDiff, excerpt, lines_of
 from agentdebt.pages.render import render
 from agentdebt.rating.items import Question, item_id
-from agentdebt.rating.page import hand_out_and_read
+from agentdebt.rating.page import Handouts, hand_out_and_read
 from agentdebt.rating.sheets import files_in
 from agentdebt.review.evaluation.rubric import RUBRIC
 from agentdebt.stats.sampling import draw_sample
 from agentdebt.tables.table import Row
 
 _BLIND = "Which model wrote it is hidden, and so is the judge's score."
-_QUESTIONS = {
-    "score": Question(
+QUESTIONS = (
+    Question(
+        "score",
         "How good is the candidate, given what the real reviewer wrote?",
         ["Go by its substance, not by its wording.", _BLIND],
         {str(score): RUBRIC[scores] for scores in reversed(RUBRIC) for score in scores},
     ),
-    "fabrication": Question(
+    Question(
+        "fabrication",
         "Does the candidate state something that is demonstrably false?",
         ["Advice that is true but useless is no fabrication.", _BLIND],
         {
@@ -31,7 +32,7 @@ _QUESTIONS = {
             "yes": "it names code or an API that does not exist, or contradicts the change",
         },
     ),
-}
+)
 
 
 def draw(cases: Mapping[str, Row], answers: Iterable[Row], settings: Audit) -> list[Row]:
@@ -48,15 +49,16 @@ def draw(cases: Mapping[str, Row], answers: Iterable[Row], settings: Audit) -> l
 
 
 def rate(
-    cases: Mapping[str, Row], drawn: Sequence[Row], settings: Audit, folder: Path, synthetic: bool
+    cases: Mapping[str, Row], drawn: Sequence[Row], settings: Audit, to: Handouts
 ) -> Iterator[Row]:
     """Write each rater's pages and blank sheets, and read the filled ones."""
-    for stray in (file for file in files_in(settings.labels) if file.name not in _QUESTIONS):
-        warn(f"{stray} is not read; sheets go into the folders {' and '.join(_QUESTIONS)} there")
+    names = [question.name for question in QUESTIONS]
+    for stray in (file for file in files_in(settings.labels) if file.name not in names):
+        warn(f"{stray} is not read; sheets go into the folders {' and '.join(names)} there")
     bodies = {own["case"]: _body(cases[own["id"]], own["text"]) for own in drawn}
-    for name, question in _QUESTIONS.items():
-        sheets = files_in(settings.labels / name)
-        labels = hand_out_and_read(question, bodies, sheets, settings, folder / name, synthetic)
+    for name, question in zip(names, QUESTIONS, strict=True):
+        sheets, inside = files_in(settings.labels / name), to._replace(folder=to.folder / name)
+        labels = hand_out_and_read(question, bodies, sheets, settings, inside)
         values = {answer: value for value, answer in enumerate(question.answers)}
         for rater, given in labels.items():
             for own in drawn:

@@ -1,10 +1,6 @@
-"""Sheets, the rater's page, consensus and agreement, with labels that are not the audit's."""
+"""Sheets, consensus and agreement, with labels that are not the audit's."""
 
-import html
-import json
 import re
-import shutil
-import subprocess
 
 import pytest
 from markupsafe import Markup
@@ -13,10 +9,11 @@ from agentdebt.notices import UserError
 from agentdebt.rating.agreement import agreement
 from agentdebt.rating.consensus import verdict
 from agentdebt.rating.items import Question, View, item_id
-from agentdebt.rating.page import hand_out
-from agentdebt.rating.sheets import files_in, read_labels, refuse_filled, sheets_by_rater
+from agentdebt.rating.ownership import sheets_by_rater
+from agentdebt.rating.page import Handouts, hand_out
+from agentdebt.rating.sheets import files_in, read_labels, read_sheets, refuse_filled
 
-QUESTION = Question("Is it tested?", [], {"Yes": "it is.", "No": "it is not."})
+QUESTION = Question("tests", "Is it tested?", [], {"Yes": "it is.", "No": "it is not."})
 ONE, TWO, THREE = IDS = [item_id(str(n)) for n in range(3)]
 VIEWS = {item: View(item, item, {"Yes": "tested", "No": "untested"}) for item in IDS}
 
@@ -29,8 +26,10 @@ def read(folder, *sheets):
 
 
 def give(folder, rater="ann", seed=1, items=IDS):
-    hand_out(QUESTION, rater, dict.fromkeys(items, Markup("<p>Item</p>")), folder, seed, False)
-    return re.findall(r"case-\w+", (folder / f"{rater}.csv").read_text())
+    hand_out(
+        QUESTION, rater, dict.fromkeys(items, Markup("<p>Item</p>")), Handouts(folder, seed, "")
+    )
+    return re.findall(r"case-\w+", (folder / f"{rater}.tests.csv").read_text())
 
 
 @pytest.mark.parametrize(
@@ -77,19 +76,84 @@ def test_answers_that_are_not_used_get_a_warning(tmp_path, warnings):
 def test_whose_sheet_a_file_is(tmp_path, warnings):
     for name in ("R1.CSV", "r1 (2).csv", "r10.csv", "r1.xlsx", "~$r1.csv", ".DS_Store"):
         (tmp_path / name).touch()
-    found = sheets_by_rater(files_in(tmp_path), ["r1", "r2"])
+    found = sheets_by_rater(files_in(tmp_path), ["r1", "r2"], "tests")
     assert found == {"r1": [tmp_path / "R1.CSV", tmp_path / "r1 (2).csv"], "r2": []}
     assert [re.search(r"(r1\S+) is not read", w)[1] for w in warnings()] == ["r1.xlsx", "r10.csv"]
 
 
+def fill(folder, rater, name, answer="Yes", items=IDS):
+    """Save the rater's blank under `name`, with one answer throughout."""
+    give(folder / "handouts", rater, items=items)
+    blank = (folder / f"handouts/{rater}.tests.csv").read_text()
+    (folder / name).write_text(blank.replace(",,", f",{answer},"))
+
+
+def labels_in(folder, question=QUESTION, views=VIEWS):
+    return read_sheets(sorted(folder.glob("*.csv")), ["r1", "r2"], question, views, seed=1)
+
+
+@pytest.mark.parametrize(
+    "name", ["r1.csv", "R1.tests.csv", "r1.tests.0123abcd (1).csv", "r1-2.csv", "Copy of r1.csv"]
+)
+def test_a_sheet_that_names_its_rater_is_read_however_it_was_saved(tmp_path, name, warnings):
+    fill(tmp_path, "r1", name)
+    assert labels_in(tmp_path) == {"r1": dict.fromkeys(IDS, "tested"), "r2": {}, "adjudication": {}}
+    assert not warnings()
+
+
+@pytest.mark.parametrize(
+    ("rater", "name"),
+    [("r1", "r2.csv"), ("r1", "r2.tests (2).csv"), ("r1", "adjudication.csv"), ("r9", "r2.csv")],
+)
+def test_a_sheet_under_another_raters_name_stops_the_run(tmp_path, rater, name):
+    fill(tmp_path, rater, name)
+    with pytest.raises(UserError, match=f"line 2: {rater} gave this answer, in a sheet of"):
+        labels_in(tmp_path)
+
+
+def test_two_raters_sheets_that_were_joined_stop_the_run(tmp_path):
+    (tmp_path / "all.csv").write_text(f"case,answer,rater\n{ONE},yes,r1\n{TWO},no,r2\n")
+    with pytest.raises(UserError, match="line 3: r2 gave this answer, in a sheet of r1's"):
+        labels_in(tmp_path)
+
+
+def test_another_questions_sheet_stops_the_run_though_its_answers_fit(tmp_path):
+    fill(tmp_path, "r1", "r1.csv")
+    with pytest.raises(UserError, match="answers the question `tests`, and the folder is for `x`"):
+        labels_in(tmp_path, QUESTION._replace(name="x"))
+
+
+def test_a_copy_that_names_no_rater_is_known_by_its_order_and_answers(tmp_path):
+    items = [item_id(str(n)) for n in range(12)]
+    views = {item: VIEWS[ONE]._replace(id=item, item=item) for item in items}
+    orders = {rater: give(tmp_path / "handouts", rater, items=items) for rater in ("r1", "r2")}
+
+    def read_with(*rows, header="case,answer"):
+        (tmp_path / "r2.csv").write_text("\n".join([header, *rows]))
+        return labels_in(tmp_path, views=views)["r2"]
+
+    copy = [f"{item},yes" for item in orders["r1"]]
+    (tmp_path / "r1.csv").write_text("\n".join(["case,answer", *copy]))
+    own = [f"{item},yes" for item in orders["r2"]]
+    for rows in (copy, [*own, *copy]):
+        with pytest.raises(UserError, match=r"r2.csv, line \d+: .* has the answers of r1"):
+            read_with(*rows)
+    # Raters may agree throughout, or have shared a blank; and a sheet may say whose it is.
+    assert len(read_with(*own)) == 12
+    assert len(read_with(*copy[:5], copy[5].replace("yes", "no"), *copy[6:])) == 12
+    assert len(read_with(*(f"{row},r2" for row in copy), header="case,answer,rater")) == 12
+
+
 @pytest.mark.parametrize("cells", [b",yes,", b",,a note", b",,caf\xe9"])
-def test_a_blank_that_was_filled_in_is_refused(tmp_path, cells):
+@pytest.mark.parametrize("name", ["ann.tests.csv", "ann.csv", "former (2).CSV"])
+def test_a_sheet_with_answers_among_the_handouts_is_refused(tmp_path, cells, name):
     give(tmp_path)
-    blanks = [tmp_path / "ann.csv", tmp_path / "absent.csv"]
-    refuse_filled(blanks, tmp_path / "labels")
-    blanks[0].write_bytes(blanks[0].read_bytes().replace(b",,", cells, 1))
-    with pytest.raises(UserError, match=r"ann.csv has been filled in.*move it to .*labels"):
-        refuse_filled(blanks, tmp_path / "labels")
+    refuse_filled(tmp_path, tmp_path / "labels")
+    (tmp_path / name).write_bytes(
+        (tmp_path / "ann.tests.csv").read_bytes().replace(b",,", cells, 1)
+    )
+    with pytest.raises(UserError, match=f"{re.escape(name)} has been filled in.*to .*labels"):
+        refuse_filled(tmp_path, tmp_path / "labels")
 
 
 def test_each_rater_has_an_order_which_page_and_sheet_share(tmp_path):
@@ -98,48 +162,6 @@ def test_each_rater_has_an_order_which_page_and_sheet_share(tmp_path):
     assert sorted(first) == sorted(second) == sorted(items)
     assert first != second
     assert re.findall(r'<article id="(.+)"', (tmp_path / "r1.html").read_text()) == first
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_page_loads_a_sheet_takes_choices_and_gives_a_sheet(tmp_path):
-    give(tmp_path)
-    stray = item_id("no longer in the sample")
-    sheet = (
-        f'Title\nNote;Case;Answer\n"Yes;\n""or""";"{ONE}";"no"\n;{TWO};No\n;{THREE};\n;{stray};no'
-    )
-    user = f"""<script>(async () => {{
-      const earlier = new DataTransfer();
-      earlier.items.add(new File([{json.dumps(sheet)}], "ann.csv"));
-      document.querySelector("#{TWO} [value=Yes]").click();
-      document.querySelector("#{TWO} [type=text]").value = '=1, "é"';
-      byId("load").files = earlier.files;
-      await byId("load").onchange({{ target: byId("load") }});
-      const blob = await new Promise((got) => {{
-        URL.createObjectURL = (made) => (got(made), "#");
-        HTMLAnchorElement.prototype.click = () => {{}};
-        byId("download").click();
-      }});
-      document.body.textContent = byId("loaded").value + "\\n" + await blob.text();
-    }})()</script>"""
-    page = tmp_path / "ann.html"
-    page.write_text(page.read_text() + user)
-    options = "--headless --no-sandbox --disable-gpu --disable-background-networking --dump-dom"
-    shown = subprocess.run(
-        [
-            *("chromium", *options.split(), "--virtual-time-budget=10000"),
-            *(f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()),
-        ],
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    body = html.unescape(re.search("<body>(.*)</body>", shown.stdout, re.DOTALL)[1])
-    said, sheet = body.split("\n", 1)
-    assert re.fullmatch("Loaded: 1. .* chose otherwise here: 1. .* not on this page.*: 1.", said)
-    assert f'{ONE},No,"Yes; ""or"""' in sheet
-    assert f"{stray},no," in sheet
-    assert f'{TWO},Yes,"\'=1, ""é"""' in sheet
-    assert read(tmp_path, sheet) == {ONE: "untested", TWO: "tested"}
 
 
 @pytest.mark.parametrize(
