@@ -15,6 +15,8 @@ class ScriptedGitHub(Scripted):
     def __init__(self):
         super().__init__(cap=2)
         self.pulls, self.comments, self.files, self.reviews = {}, {}, {}, {}
+        self.repositories = {"acme/shop": "private"}  # and their visibility; they share the pulls
+        self.moved = {}  # the new names of repositories, by their former ones
         self.after_posting = lambda: None  # It may return an Answer in place of the right one.
         self._clock = datetime(2025, 3, 1, tzinfo=UTC)
 
@@ -27,10 +29,10 @@ class ScriptedGitHub(Scripted):
         known = self.pulls.get(number, usual | {"head": {"sha": f"{number:040}"}})
         self.pulls[number] = known | fields | {"updated_at": self.now()}
 
-    def comment(self, number, name, body, hunk="@@ -1 +1 @@\n+x = 1", **fields):
+    def comment(self, number, name, body, hunk="@@ -1 +1 @@\n+x = 1", at="acme/shop", **fields):
         self.comments[name] = {
             **{"id": name, "body": body, "diff_hunk": hunk, "path": "a.py"},
-            "pull_request_url": f"{self.url}/repos/acme/shop/pulls/{number}",
+            "pull_request_url": f"{self.url}/repos/{at}/pulls/{number}",
             "user": {"login": "someone", "type": "User"},
             **dict.fromkeys(("created_at", "updated_at"), self.now()),
         } | fields
@@ -39,22 +41,30 @@ class ScriptedGitHub(Scripted):
         query = request.query
         if request.path == "/search/repositories":
             return Answer({"items": [{"full_name": "Acme/Shop"}, {"full_name": "acme/gone"}]})
-        if request.path == "/repos/acme/shop/pulls":
+        name, route = re.fullmatch(r"(?:/repos/([^/]+/[^/]+))?(.*)", request.path).groups()
+        if name in self.moved:
+            place = f"{self.url}/repos/{self.moved[name]}{route}?{urlencode(query)}"
+            return Answer({"message": "Moved Permanently"}, 301, {"Location": place})
+        if not (visibility := self.repositories.get(name)):
+            return super().answer(request)
+        if not route:
+            about = {"full_name": name.title(), "private": visibility != "public"}
+            return Answer(about | {"visibility": visibility})
+        if route == "/pulls":
             state = query.get("state", "open")
             return self._page(
                 request, [p for p in self.pulls.values() if state in ("all", p["state"])]
             )
-        if request.path == "/repos/acme/shop/pulls/comments":
+        comments = [c for c in self.comments.values() if f"/{name}/" in c["pull_request_url"]]
+        if route == "/pulls/comments":
             since = query.get("since", "")
-            return self._page(
-                request, [c for c in self.comments.values() if c["updated_at"] > since]
-            )
-        found = re.fullmatch(r"/repos/acme/shop/pulls/(\d+)/?(\w*)", request.path)
+            return self._page(request, [c for c in comments if c["updated_at"] > since])
+        found = re.fullmatch(r"/pulls/(\d+)/?(\w*)", route)
         if not found or (number := int(found[1])) not in self.pulls:
             return super().answer(request)
         if request.body:
             return self._post(number, request)
-        own = [c for c in self.comments.values() if c["pull_request_url"].endswith(f"/{number}")]
+        own = [c for c in comments if c["pull_request_url"].endswith(f"/{number}")]
         lists = {
             "files": self.files.get(number),
             "reviews": self.reviews.get(number),

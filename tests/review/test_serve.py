@@ -1,13 +1,7 @@
 """`agentdebt serve` as a process of its own, between a scripted GitHub and a scripted model."""
 
-import json
-import os
-import re
-import subprocess
-import sys
 import threading
 import time
-from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
@@ -17,6 +11,7 @@ import yaml
 from reviewing import remark, shown
 from scripted_github import ScriptedGitHub, signature_of
 from scripted_trackers import Answer
+from serving import SECRET, Service, event
 from studies import command, wait_until, write_lines
 
 from agentdebt.notices import UserError
@@ -24,64 +19,6 @@ from agentdebt.review.service import queue as queues
 from agentdebt.review.service.queue import REVIEW, TRIES, Queue
 from agentdebt.synthetic.endpoint import say, serve
 from agentdebt.synthetic.reviews import review_comments
-
-SECRET = "It's a Secret to Everybody"
-
-
-class Service:
-    def __init__(self, folder, github, endpoint):
-        self.folder, self.github, self.endpoint = folder, github, endpoint
-
-    def start(self):
-        with (log := self.folder / "log").open("w") as stream:
-            self.process = subprocess.Popen(
-                [Path(sys.executable).with_name("agentdebt"), "serve", "study.yaml", "--port", "0"],
-                cwd=self.folder,
-                env=os.environ | {"GITHUB_WEBHOOK_SECRET": SECRET, "SCRIPTED_TOKEN": "token"},
-                stderr=stream,
-            )
-        wait_until(lambda: "Listening" in log.read_text() or self.process.poll() is not None)
-        self.url = re.search(r"Listening at (\S+)/webhook|$", log.read_text())[1]
-        assert self.url, log.read_text()
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
-        wait_until(self.is_gone, 60)  # A warm Python outlives its stand-in a little.
-
-    def is_gone(self):
-        try:
-            self.counts()
-        except requests.ConnectionError:
-            return True
-        return False
-
-    def send(self, body, signature=None, event="pull_request", **headers):
-        signature = signature or signature_of(body, SECRET)
-        headers |= {"X-Hub-Signature-256": signature, "X-GitHub-Event": event}
-        return requests.post(f"{self.url}/webhook", body, headers=headers, timeout=10).status_code
-
-    def open(self, number, code="tmp2 = ferry.berth"):
-        self.github.pull(number, state="open")
-        patch = f"@@ -40,2 +40,4 @@\n a = {number}\n+{code}\n+b = 2\n c = 3"
-        files = [
-            {"filename": "logo.png"},
-            {"filename": "x.png"},
-            {"filename": "a.py", "patch": patch},
-        ]
-        self.github.files[number] = files
-        return self.send(event("opened", number))
-
-    def counts(self):
-        return requests.get(f"{self.url}/health", timeout=10).json()
-
-    def settle(self):
-        wait_until(lambda: not self.counts()["open"], 120)
-
-
-def event(action, number, repository="Acme/Shop", **pull):
-    about = {"repository": {"full_name": repository}, "pull_request": {"number": number} | pull}
-    return json.dumps({"action": action} | about).encode()
 
 
 def answer(request):
@@ -95,7 +32,7 @@ def service(tmp_path_factory):
     github.pull(99)
     github.comment(99, 990, "Sleeping hides a race.", "@@ -1 +1 @@\n+time.sleep(5)")
     with serve(answer) as endpoint:
-        review = {"corpus": [{"file": "comments.jsonl"}, {"github": "acme/shop"}]}
+        review = {"corpus": [{"file": "comments.jsonl", "shared": True}, {"github": "acme/shop"}]}
         review |= {"api": github.url, "token_env": "SCRIPTED_TOKEN"}
         review["models"] = {"only": {"model": "scripted-reviewer", "endpoint": endpoint.address}}
         (folder / "study.yaml").write_text(yaml.safe_dump({"review": review}))

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,16 +13,18 @@ import typer
 from agentdebt import turns
 from agentdebt.cli.arguments import StudyFile
 from agentdebt.cli.workflow import build
+from agentdebt.config.bundled import WORKFLOW
 from agentdebt.config.load import load_study
 from agentdebt.config.schema import Study
 from agentdebt.git.limits import LARGEST_CHANGE
+from agentdebt.git.remotes import remote_names
 from agentdebt.git.revisions import open_range
 from agentdebt.notices import UserError, exit_on_user_error
-from agentdebt.pages.diffs import file_diffs
+from agentdebt.pages.diffs import FileDiff, file_diffs
 from agentdebt.review.extra import require_extra
 
 if TYPE_CHECKING:
-    from agentdebt.review.reviewer import Finding
+    from agentdebt.review.reviewer import Finding, Review
 
 
 def review(
@@ -44,11 +47,12 @@ def review(
             raise UserError("name a range, like main..HEAD, or pipe in a diff")
         else:
             files = files_of(sys.stdin.buffer.read(LARGEST_CHANGE + 1))
+        # A diff that is piped into agentdebt's own clone is another's.
+        is_foreign = revisions == "-" and repository.resolve() == WORKFLOW
+        remotes = set() if is_foreign else remote_names(repository)
         study, loaded = _enter(study)
         _bring_up_to_date(study)
-        from agentdebt.review.reviewer import Reviewer
-
-        found = Reviewer(loaded).review(files)
+        found = _review(loaded, files, remotes)
     if as_json:
         comments = list(map(_described, found.findings))
         print(
@@ -79,6 +83,27 @@ def serve(
         logging.basicConfig(format="%(asctime)s %(message)s")
         logging.getLogger("agentdebt").setLevel(logging.INFO)
         server.serve(loaded, host, port)
+
+
+def _review(study: Study, files: Iterable[FileDiff], remotes: set[str]) -> "Review":
+    """Review at the terminal. A change without remotes is the study's, if that serves but one."""
+    from agentdebt.review.audience import Audience, Destination
+    from agentdebt.review.reviewer import Reviewer
+    from agentdebt.trackers.github_api import GitHubApi
+
+    assert study.review
+    settings, reviewer = study.review, Reviewer(study)
+    own = remotes or (settings.served if len(settings.served) == 1 else set())
+    destination = Destination(own, is_posted=False, is_local=not remotes)
+    audience = Audience(destination, reviewer.declared, GitHubApi(settings.api, settings.token_env))
+    found = reviewer.review(files, audience)
+    if audience.advice:
+        print(
+            audience.advice,
+            "Name the change's clone with --repository." * (not own),
+            file=sys.stderr,
+        )
+    return found
 
 
 def _enter(study: Path) -> tuple[Path, Study]:

@@ -28,6 +28,8 @@ _SMALLEST_PROMPT, _SMALLEST_EXAMPLE = 1000, 250  # tokens
 _TABLE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 
 Depth = Annotated[int, Field(ge=0, le=MOST_EXAMPLES)]
+# It is no part of a dump, since it changes no result.
+Shared = Annotated[bool, Field(exclude=True)]
 
 
 class CorpusFile(Section):
@@ -38,6 +40,9 @@ class CorpusFile(Section):
     them."""
     date_order: DateOrder | None = None
     """Settles dates like 01/02/2017, if the file's other dates do not."""
+    shared: Shared = False
+    """The reviewer [may quote it](reviewer.md#whose-reviews-it-quotes) in any repository. Say so
+    of a public data set."""
 
     @property
     def files(self) -> list[Path]:
@@ -51,6 +56,9 @@ class CorpusFile(Section):
 class CorpusRepository(Section):
     github: GitHubName
     """The first comment of each thread on its closed pull requests."""
+    shared: Shared = False
+    """The reviewer [may quote it](reviewer.md#whose-reviews-it-quotes) in any repository, even if
+    it is private."""
 
 
 class Trending(Section):

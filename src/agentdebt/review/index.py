@@ -21,6 +21,8 @@ from agentdebt.review.comment import Comment, Vector
 # More than any prompt shows, so that ties break alike and voters without a label can be passed.
 NEAREST = 50
 
+_WIDENING = 20
+
 
 class Neighbour(NamedTuple):
     comment: Comment
@@ -60,6 +62,19 @@ class Index:
                 self._comments |= points
 
     def nearest(self, vector: Vector) -> list[Neighbour]:
+        return self._search(vector, NEAREST)
+
+    def ranked(self, vector: Vector) -> Iterator[Neighbour]:
+        """All of them, nearest first, for a reader who passes some by. It searches as they read."""
+        seen, most = set[Neighbour](), NEAREST
+        while True:
+            found = self._search(vector, most)
+            yield from (own for own in found if own not in seen)
+            if most >= len(self):
+                return
+            seen, most = seen.union(found), most * _WIDENING
+
+    def _search(self, vector: Vector, most: int) -> list[Neighbour]:
         if self._server:
             query, search = vector.tolist(), models.SearchParams(exact=True)
         else:
@@ -67,7 +82,7 @@ class Index:
             query, search = models.NearestQuery.model_construct(nearest=list(vector)), None
         with self._using():
             points = self._client.query_points(
-                self._name, query, limit=NEAREST, search_params=search, with_payload=False
+                self._name, query, limit=most, search_params=search, with_payload=False
             ).points
         known = (point for point in points if point.id in self._comments)
         found = (Neighbour(self._comments[own.id], round(own.score, 5)) for own in known)

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from agentdebt.config.schema import Study
 from agentdebt.llm.asking import Answer, Asker, Question
 from agentdebt.pages.diffs import FileDiff
-from agentdebt.review.comment import Comment
+from agentdebt.review.audience import Audience, Declared
+from agentdebt.review.comment import Comment, Vector
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.index import Index, Neighbour
 from agentdebt.review.merged import Merged
@@ -57,6 +58,7 @@ class Reviewer:
         comments = read_embedded(COMMENTS, _FOLDER / "comments.parquet", _FOLDER / "vectors.npy")
         self._labeller, self._router = pickle.loads((_FOLDER / "fitted.pickle").read_bytes())
         self._index = Index(comments, self._settings.qdrant)
+        self.declared = Declared.of(self._settings)
         self._known = {mark for own in comments for mark in (own.id, own.digest)}
         for repository in sorted(self._settings.served):
             self.learn(Merged(study.ledger, self._settings.api, repository))
@@ -70,13 +72,15 @@ class Reviewer:
         self._known |= {mark for own in new for mark in (own.id, own.digest)}
         return len(new)
 
-    def review(self, files: Iterable[FileDiff]) -> Review:
+    def review(self, files: Iterable[FileDiff], audience: Audience) -> Review:
         found = list(islice(passages(files), MOST_PASSAGES + 1))
-        looked = [(own, self._context(own)) for own in found[:MOST_PASSAGES]]
-        looked.sort(key=lambda own: -max((near for _, near in own[1].neighbours), default=0))
-        by_model = defaultdict(list)
-        for passage, context in looked[: self._settings.comments]:
-            routes = self._settings.routes
+        looked = [(own, self._encoder.embed(own.hunk)) for own in found[:MOST_PASSAGES]]
+        looked.sort(key=lambda own: -self._likeness(own[1], audience))
+        by_model, routes = defaultdict(list), self._settings.routes
+        for passage, vector in looked[: self._settings.comments]:
+            context = self._context(
+                Comment(passage.path, passage.hunk, hunk_vector=vector), audience
+            )
             by_model[routes.get(context.category or "", routes.get("default"))].append(
                 (passage, context)
             )
@@ -85,14 +89,22 @@ class Reviewer:
         findings.sort(key=lambda own: (own.path, own.line))
         return Review(findings, len(looked), len(found) > MOST_PASSAGES)
 
-    def _context(self, passage: Passage) -> Context:
-        change = Comment(passage.path, passage.hunk, hunk_vector=self._encoder.embed(passage.hunk))
-        return context_of(change, self._index, self._router, self._settings.k)
+    def _likeness(self, vector: Vector, audience: Audience) -> float:
+        ranked = self._index.ranked(vector)
+        return next((near for past, near in ranked if audience.may_consider(past)), 0)
+
+    def _context(self, change: Comment, audience: Audience) -> Context:
+        """The whole corpus suggests the category, which is one of the taxonomy's words."""
+        ranked = self._index.ranked(change.hunk_vector)
+        quoted = islice(
+            (own for own in ranked if audience.may_quote(own.comment)), self._settings.k
+        )
+        return context_of(change, self._index, self._router, 0)._replace(neighbours=list(quoted))
 
     def _findings(self, name: str | None, chosen: list[tuple[Passage, Context]]) -> list[Finding]:
         plain = [Finding(p.path, p.line_of(""), c.category, c.neighbours) for p, c in chosen]
         if not name:
-            return plain
+            return [own for own in plain if own.past]
         model, questions = self._settings.models[name], []
         for passage, context in chosen:
             request = prompt_for(Comment(passage.path, passage.hunk), context, model).request

@@ -33,6 +33,8 @@ def _comment(finding: Finding) -> str:
         guess = f" (perhaps {finding.category})" if finding.category else ""
         return f"<p>Past reviews of like changes{guess}:</p>{past}\n\n{OWN_MARK} -->"
     said = f"<p><b>{finding.category}</b>: {_text(finding.comment[:_LONGEST_COMMENT])}</p>"
+    if not finding.past:
+        return f"{said}<sub>By {_text(finding.model or '')}</sub>\n\n{OWN_MARK} -->"
     behind = f"<summary>By {_text(finding.model or '')}, from these past reviews</summary>"
     return f"{said}<details>{behind}{past}</details>\n\n{OWN_MARK} -->"
 

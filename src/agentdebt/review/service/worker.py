@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agentdebt.notices import UserError
 from agentdebt.pages.diffs import FileDiff, lines_of
+from agentdebt.review.audience import Audience, Destination
 from agentdebt.review.merged import Merged
 from agentdebt.review.reviewer import Reviewer
 from agentdebt.review.service.queue import REVIEW, TRIES, Job, Queue
@@ -61,11 +62,13 @@ class Worker:
         files, head = github.every(f"{url}/files"), pull["head"]["sha"]
         if github.record(url)["head"]["sha"] != head:
             raise UserError("it changed while its files were read")
-        review = self._reviewer.review(
+        diffs = (
             FileDiff(own["filename"], [], lines_of(f"{own['patch']}\n".encode(errors="replace")))
             for own in files
             if own.get("patch")
         )
+        audience = Audience(Destination({job.repository}), self._reviewer.declared, github)
+        review = self._reviewer.review(diffs, audience)
         if (failures := {own.failure for own in review.findings}) and None not in failures:
             problem = f"the model gave no usable answer ({', '.join(sorted(map(str, failures)))})"
             if "timed_out" in failures:
@@ -76,7 +79,7 @@ class Worker:
         self._queue.hold(job, _SETTLING_SECONDS)
         github.post_once(f"{url}/reviews", posted(review, job.mark, unread) | {"commit_id": head})
         self._queue.close(job, is_done=True)
-        return f"reviewed. {review.summary}"
+        return f"reviewed. {review.summary} {audience.advice}".rstrip()
 
     def _index(self, job: Job) -> str:
         merged = Merged(self._ledger, self._github.address, job.repository)

@@ -1,0 +1,125 @@
+"""Which past reviews may be quoted in the review of a change. In doubt, one may not."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from functools import cache
+from typing import NamedTuple, Self, TypeVar
+
+from agentdebt.config.review import CorpusFile, CorpusRepository, Sources
+from agentdebt.notices import UserError
+from agentdebt.review.comment import Comment, tidy
+from agentdebt.review.files import read_comments
+from agentdebt.trackers.github_api import GitHubApi
+from agentdebt.trackers.http import RefusedError
+
+Found = TypeVar("Found")
+
+# Of one repository's comments that GitHub no longer has. Then its name is likely another's by now.
+_MOST_MISSES = 10
+_MOST_NAMED = 5
+
+
+class Declared(NamedTuple):
+    """What the study file says now of the corpus, whenever that was built."""
+
+    is_shared: dict[tuple[str, str], bool]  # of each comment in a file, by its id and digest
+    shared_repositories: set[str]
+
+    @classmethod
+    def of(cls, settings: Sources) -> Self:
+        files = [own for own in settings.corpus if isinstance(own, CorpusFile)]
+        is_shared = {
+            (comment.id, comment.digest): source.shared
+            for source in sorted(files, key=lambda own: own.shared)
+            for file in source.files
+            for comment in read_comments(file, source)
+            if isinstance(comment, Comment)
+        }
+        named = (own for own in settings.corpus if isinstance(own, CorpusRepository))
+        return cls(is_shared, {own.github.lower() for own in named if own.shared})
+
+
+class Destination(NamedTuple):
+    """Where a review goes."""
+
+    repositories: Collection[str]  # the change's own, under each name that it has
+    is_posted: bool = True
+    is_local: bool = False  # The change is on no forge, and its reader holds the corpus's files.
+
+
+class Audience:
+    """Decides for one review. Each asks GitHub anew, since a repository may turn private."""
+
+    def __init__(self, destination: Destination, declared: Declared, github: GitHubApi) -> None:
+        self._to, self._declared, self._github = destination, declared, github
+        self._is_open, self._texts = cache(self._ask_is_open), cache(self._ask_texts)
+        self._misses = defaultdict[str, set[str]](set)
+        self._withheld: set[str] = set()
+        self._failure: UserError | None = None
+
+    def may_consider(self, comment: Comment) -> bool:
+        """Whether its origin allows it, which takes at most one request for a repository."""
+        name, verdict = comment.repository, self._without_asking(comment)
+        if verdict is None:
+            is_own = name in self._to.repositories
+            verdict = len(self._misses[name]) < _MOST_MISSES and (is_own or self._is_open(name))
+        if not verdict:
+            self._withheld.add(name)
+        return verdict
+
+    def may_quote(self, comment: Comment) -> bool:
+        """Whether, besides, GitHub shows it there now.
+
+        A name may pass to another repository, and a comment may have been deleted or edited before
+        its repository was opened.
+        """
+        if not self.may_consider(comment):
+            return False
+        if self._without_asking(comment):
+            return True
+        shown = self._texts(comment.repository, comment.pull_request)
+        if not (is_shown := (comment.path, comment.hunk, comment.text) in shown):
+            self._misses[comment.repository].add(comment.id)
+        return is_shown
+
+    @property
+    def advice(self) -> str:
+        """For whoever runs the reviewer, and never for a review, since it names repositories."""
+        said = [f"GitHub could not say what is public: {self._failure}."] if self._failure else []
+        if names := sorted(self._withheld):
+            listed = ", ".join(names[:_MOST_NAMED]) + ", ..." * (len(names) > _MOST_NAMED)
+            said.append(
+                f"Past reviews of {listed} were left out, since they are neither this "
+                "repository's nor known to be public; `shared: true` on a source would allow them."
+            )
+        return " ".join(said)
+
+    def _without_asking(self, comment: Comment) -> bool | None:
+        """None if GitHub must say. It cannot for a file, whose names may be another forge's."""
+        is_own = comment.repository in self._to.repositories
+        if comment.repository in self._declared.shared_repositories:
+            return True
+        if (is_shared := self._declared.is_shared.get((comment.id, comment.digest))) is not None:
+            return is_shared or is_own or self._to.is_local
+        return True if is_own and not self._to.is_posted else None
+
+    def _ask_is_open(self, repository: str) -> bool:
+        """It is public, or the destination under a former name, which GitHub redirects."""
+        found = self._ask(self._github.record, repository) or {}
+        # An enterprise's `internal` ones are not public. Older servers give no `visibility`.
+        is_public = found.get("private") is False and found.get("visibility", "public") == "public"
+        return is_public or found.get("full_name", "").lower() in self._to.repositories
+
+    def _ask_texts(self, repository: str, number: int) -> set[tuple[str, str, str]]:
+        items = self._ask(self._github.every, f"{repository}/pulls/{number}/comments") or []
+        return {(own["path"], tidy(own["diff_hunk"]), tidy(own["body"])) for own in items}
+
+    def _ask(self, request: Callable[[str], Found], place: str) -> Found | None:
+        """None without an answer. For what the token may not see, GitHub gives status 404."""
+        try:
+            return None if self._failure else request(f"{self._github.address}/repos/{place}")
+        except RefusedError:
+            return None
+        except UserError as error:  # Each further request would wait as long.
+            self._failure = error
+            return None
