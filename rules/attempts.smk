@@ -9,6 +9,8 @@ KEYS = f"{PROJECT}/keys.json"
 SETUP = "results/setup.json"
 OUTLINE = "results/plan.json"
 BATCH = "results/batches/{model}/{batch}.tsv"
+# Most need far less than their limit. A cluster's second retry, at four times this, has room for it.
+ATTEMPT_GB = max(2, (STUDY.attempts.limits.memory_gb + 1) / 4)
 
 
 def plan_settings(wildcards):
@@ -148,7 +150,7 @@ rule attempt:
     wildcard_constraints:
         model=one_of(STUDY.live),
     resources:
-        **needs(gb=2, minutes=15 + STUDY.attempts.limits.minutes),
+        **needs(gb=ATTEMPT_GB, minutes=15 + STUDY.attempts.limits.minutes),
         attempts=1,
     params:
         # Snakemake would not track a function that also takes `input`.

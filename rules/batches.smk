@@ -37,7 +37,7 @@ rule attempt_batch:
         model=one_of(name for name in STUDY.live if name not in STUDY.served),
     threads: 2
     resources:
-        **needs(gb=1 + STUDY.batches.at_once, minutes=batch_minutes),
+        **needs(gb=max(1 + STUDY.batches.at_once, ATTEMPT_GB), minutes=batch_minutes),
         attempts=STUDY.batches.at_once,
     params:
         digest=lambda wildcards: batch_of(wildcards)["digest"],

@@ -5,6 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
+BLOCK = 4096  # bytes, the least that a file is taken to occupy
 _LEAST_ROOM = 5_000_000
 
 

@@ -9,15 +9,13 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from attempting import Bench, python_agent
 
-from agentdebt import cache, disk, progress
+from agentdebt import cache, progress
 from agentdebt.git.apply import UnappliableError, apply_patch
 from agentdebt.git.clone import create_store
 from agentdebt.git.store import Store
 from agentdebt.jobs import job
 from agentdebt.notices import UserError
-from agentdebt.synthetic.endpoint import say
 from agentdebt.trackers.aidev import Index
 
 PATCH = b"--- a/A.java\n+++ b/A.java\n@@ -1 +1 @@\n-class A {}\n+class A { int b; }\n"
@@ -63,21 +61,6 @@ def test_a_file_that_git_reads_only_in_part_is_not_measured(repository):
     os.truncate(repository.path / f".git/objects/{blob[:2]}/{blob[2:]}", 200_000)
     with Store(repository.path) as store, pytest.raises(UserError, match="in the middle of"):
         store.read(blob)
-
-
-def test_an_attempt_during_which_the_disk_was_full_is_not_scored(repository, tmp_path, monkeypatch):
-    def script(request):
-        monkeypatch.setattr(disk, "_LEAST_ROOM", 10**18)
-        time.sleep(0.5)
-        monkeypatch.setattr(disk, "_LEAST_ROOM", 0)
-        return say("done")
-
-    monkeypatch.setenv("MODEL_KEY", "scripted")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    bench = Bench(repository, tmp_path / "ledger")
-    with pytest.raises(UserError, match="No space left on device"):
-        bench.attempt(script, python_agent())
-    assert not list(bench.ledger)
 
 
 def test_a_sealed_folder_and_a_database_notice_any_truncation(tmp_path):

@@ -51,7 +51,7 @@ def test_the_key_holds_no_address_price_name_path_or_spelling():
         {"issue": "B-2", "prompt_version": "2"},
         tools=["read", "glob", "grep", "edit", "read"],
         sampling={"temperature": "0", "top_p": 1},
-        limits={"minutes": "30"},
+        limits={"minutes": "30", "memory_gb": 8, "disk_gb": "4", "printed_mb": 100},
         patience={"retries": 0},
     )
     here, there = (shell("$A/run") | {"mounts": {"A": path}} for path in ("/here", "/there"))
@@ -60,6 +60,7 @@ def test_the_key_holds_no_address_price_name_path_or_spelling():
 
 def test_each_term_changes_the_key():
     limits = {"requests": 9, "tokens": 9, "minutes": 9, "context": 99_999, "output": 9}
+    limits |= {"memory_gb": 9, "disk_gb": 9, "printed_mb": 9}
     given = {"tree": "beef", "withheld": [], "system_prompt": "T", "prompt": "e"}
     models = [{"model": "other"}, shell("a"), shell("b"), shell("b") | {"version": "2"}]
     keys = [key(), key("m~2"), key(sealed=False), key(tools=["read"])]
@@ -67,7 +68,7 @@ def test_each_term_changes_the_key():
     keys += [key(limits={name: value}) for name, value in limits.items()]
     keys += [key(snapshot={name: value}) for name, value in given.items()]
     keys += [key(model=model) for model in models]
-    assert len(set(keys)) == len(keys) == 19
+    assert len(set(keys)) == len(keys) == 22
 
 
 OLD = {"command": "touch New.java"}

@@ -67,6 +67,11 @@ def test_the_agents_failures_are_results_with_the_patch_that_was_left(
     assert EDITED in made["patch"]
 
 
+def test_its_last_events_are_kept_after_the_longest_answer(bench):
+    made = bench.attempt(in_turn(say("word " * 16_000)))
+    assert json.loads(made["output"].splitlines()[-1])["type"] == "step_finish"
+
+
 def test_a_model_is_told_what_was_wrong_with_its_tool_call(bench):
     made = bench.attempt(in_turn(call("browse"), say("Done.", finish="eos")))
     assert "'browse'" in bench.endpoint.requests[1]["messages"][-1]["content"]

@@ -164,6 +164,11 @@ class Sampling(Section):
     """As in OpenAI's API."""
 
 
+def _size(default: float) -> Any:
+    """A limit that is no part of a ledger's key or a frozen protocol, unless a study changes it."""
+    return Field(default=default, gt=0, le=1e6, exclude_if=lambda given: given == default)
+
+
 class Limits(Section):
     """Of one attempt."""
 
@@ -172,11 +177,17 @@ class Limits(Section):
     tokens: int = Field(default=5_000_000, gt=0)
     """Input and output, summed over its requests. The request that passes it is the last."""
     minutes: float = Field(default=30.0, gt=0)
-    """Its time, without what an endpoint's failures took."""
+    """Its time, without what an endpoint's failures or a suspension took."""
     context: int = Field(default=128_000, gt=0)
     """Tokens of one request, with the answer. The endpoint must offer at least as many."""
     output: int = Field(default=16_000, gt=0)
     """Tokens of one answer."""
+    memory_gb: float = _size(8.0)
+    """The memory of all the agent's processes."""
+    disk_gb: float = _size(4.0)
+    """What the agent's files take, beyond those that it is given."""
+    printed_mb: float = _size(100.0)
+    """What the agent prints; and likewise its transcript."""
 
     @model_validator(mode="after")
     def _leave_room_for_input(self) -> Self:

@@ -9,12 +9,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from agentdebt.disk import BLOCK
 from agentdebt.git.apply import private_index, write_tree
 from agentdebt.git.command import readable
+from agentdebt.git.limits import LARGEST_PATCH
 from agentdebt.git.store import Store
 from agentdebt.notices import UserError
 
 LARGEST_FILE = 10_000_000
+# Litter must not make a patch too large to be scored, and a patch that is cut down must stay so.
+_ROOM_FOR_LITTER, _ROOM = LARGEST_PATCH // 2, 2 * LARGEST_PATCH
+_MOST_NAMED = 1000
 # For every file, so that neither its date nor the order of dates says anything.
 _TIME = (946_684_800, 946_684_800)
 _FILE, _PROGRAM, _LINK, _SUBMODULE = b"100644", b"100755", b"120000", b"160000"
@@ -36,16 +41,16 @@ class Copy:
         self._pristine = {path: _signature(status) for path, status in self._walk(b"")}
 
     def collect(self) -> Changed:
-        """Nothing may be writing to the folder any more."""
+        """Nothing may be writing to the folder any more. What is left out is deleted."""
         found = dict(self._walk(b""))
         entries = [b"0 %s\t%s" % (b"0" * len(self._tree), p) for p in self._pristine.keys() - found]
-        files, left_out = [], []
-        for path, status in found.items():
-            if _signature(status) == self._pristine.get(path):
-                continue
-            if not self._belongs(path, status):
-                left_out.append(readable(path))
-            elif stat.S_ISLNK(status.st_mode):
+        written = {p: s for p, s in found.items() if _signature(s) != self._pristine.get(p)}
+        files, kept = [], self._fitting(written)
+        left_out = sorted(written.keys() - kept)
+        for path in left_out:  # They may have taken the room that the others need.
+            self._file(path).unlink()
+        for path, status in kept.items():
+            if stat.S_ISLNK(status.st_mode):
                 target = os.readlink(self._root + path)  # noqa: PTH115 (a Path would tidy it)
                 blob = self._store.git("hash-object", "-w", "--stdin", stdin=target).strip()
                 entries.append(b"%s %s\t%s" % (_LINK, blob, path))
@@ -58,7 +63,25 @@ class Copy:
         with private_index(self._store, self._tree) as index:
             listed = b"".join(entry + b"\0" for entry in entries)
             self._store.git("update-index", "-z", "--index-info", stdin=listed, env=index)
-            return Changed(write_tree(self._store, index), sorted(left_out))
+            tree = write_tree(self._store, index)
+        return Changed(tree, [readable(path) for path in left_out[:_MOST_NAMED]])
+
+    def _fitting(self, written: dict[bytes, os.stat_result]) -> dict[bytes, os.stat_result]:
+        """Those that go into the tree. Litter, such as a build's output, stays out first."""
+
+        def is_litter(path: bytes) -> bool:
+            return path not in self._pristine and not path.endswith(b".java")
+
+        fitting, total = {}, 0
+        for path in sorted(
+            written, key=lambda path: (is_litter(path), written[path].st_size, path)
+        ):
+            size = max(written[path].st_size, BLOCK)
+            room = _ROOM_FOR_LITTER if is_litter(path) else _ROOM
+            if self._belongs(path, written[path]) and total + size <= room:
+                fitting[path] = written[path]
+                total += size
+        return fitting
 
     def _unpack(self) -> None:
         links, folders = {}, set()

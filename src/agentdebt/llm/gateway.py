@@ -103,6 +103,7 @@ class Gateway:
         async with self._turn:
             self._stop_if(so_far.requests >= limits.requests, "out_of_requests")
             self._stop_if(so_far.usage.tokens >= limits.tokens, "out_of_tokens")
+            self._stop_if(so_far.size >= limits.printed_mb * 1e6, "out_of_output")
             if not self.stop.done():
                 try:
                     return await self._answer(Answer(incoming, asked), self._request(asked))

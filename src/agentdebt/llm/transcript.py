@@ -23,6 +23,11 @@ class Transcript:
         self.recalled_seconds = 0.0  # what the recalled replies took when they were made
         file.touch()
 
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return self._size
+
     def recall(self, request: Json) -> Reply | None:
         with self._file.open("rb") as stream:
             stream.seek(self._size)

@@ -12,7 +12,6 @@ from agentdebt import clock
 from agentdebt.agents.live.sandbox import Launch, Sandbox, open_sandbox
 from agentdebt.agents.live.setup import Setup
 from agentdebt.agents.live.snapshot import Snapshot, withholding
-from agentdebt.disk import require_room
 from agentdebt.git.apply import exact_patch
 from agentdebt.git.copy import Copy
 from agentdebt.git.store import Store
@@ -24,8 +23,8 @@ from agentdebt.llm.transcript import Transcript
 from agentdebt.notices import UserError
 
 _BY_FINISH_REASON = {"length": "truncated", "content_filter": "refused"}
+_RUNAWAY = "out_of_memory", "out_of_disk", "out_of_output"
 _LAST_WORDS = 400
-_LOOK_EVERY = 0.1  # seconds
 _MOST_SUSPENSIONS = 10  # without progress
 
 
@@ -118,7 +117,8 @@ class _Attempt:
             launch = self._agent.prepare(sandbox, snapshot)
             ending = asyncio.run(self._let_it_work(sandbox, launch, listening, transcript))
         changed = copy.collect()
-        if not (transcript.requests or self._store.changes(snapshot.tree, changed.tree, ".java")):
+        has_run = transcript.requests or ending.limit in _RUNAWAY
+        if not (has_run or self._store.changes(snapshot.tree, changed.tree, ".java")):
             raise self._error("the agent changed no Java and never reached the model", ending)
         outcome = ending.limit or self._outcome(ending, transcript.last)
         transcript.drop_the_rest()
@@ -144,16 +144,20 @@ class _Attempt:
         async with Client(self._model, self._rules.patience, self._meter) as client:
             gateway = Gateway(client, transcript, self._rules, self._agent.mend, sandbox.password)
             async with gateway.serving(listening):
-                async with sandbox.running(launch, self._snapshot.prompt, self._output) as process:
-                    ended = asyncio.ensure_future(process.wait())
-                    full = asyncio.ensure_future(_until_full(sandbox.copy))
-                    either: list[asyncio.Future[Any]] = [ended, gateway.stop, full]
+                given = launch, self._snapshot.prompt, self._output, self._rules.limits
+                async with sandbox.running(*given) as ended:
+                    either: list[asyncio.Future[Any]] = [ended, gateway.stop]
                     await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+                report = ended.result()
+                if report.limit == "out_of_disk":
+                    sandbox.clear()
                 limit = await gateway.close()
-                if full.done():
-                    await full
-                require_room(sandbox.copy)
-                return _Ending(await ended, limit, gateway.seconds, gateway.refused)
+        if report.fault and report.limit != "out_of_disk":
+            raise OSError(
+                f"{report.fault}, when the agent had written {report.written / 1e9:.2f} of the "
+                f"{self._rules.limits.disk_gb:g} GB that it may (`attempts.limits.disk_gb`)"
+            )
+        return _Ending(report.status, report.limit or limit, gateway.seconds, gateway.refused)
 
     def _outcome(self, ending: _Ending, last: Reply | None) -> str:
         well = self._agent.ended_well(ending.status, last, self._output)
@@ -171,10 +175,3 @@ class _Attempt:
             stream.seek(max(0, self._output.stat().st_size - _LAST_WORDS))
             words = " ".join(stream.read().decode(errors="replace").split())
         return AgentError(f"{problem}; its last words: {words!r}" if words else problem)
-
-
-async def _until_full(folder: Path) -> None:
-    """An edit that the disk refused would be scored as one that the model never made."""
-    while True:
-        require_room(folder)
-        await asyncio.sleep(_LOOK_EVERY)

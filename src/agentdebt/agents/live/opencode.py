@@ -114,6 +114,13 @@ class OpenCode:
 
 
 def _errors(output: Path) -> set[str]:
+    """Their names. An event that is cut short may have been any error."""
+    names = set()
     with output.open("rb") as lines:
-        events = (json.loads(line) for line in lines if line.startswith(b'{"type":"error"'))
-        return {event["error"].get("name") for event in events}
+        for line in lines:
+            if line.startswith(b'{"type":"error"') or not line.endswith(b"\n"):
+                try:
+                    names.add(json.loads(line)["error"].get("name"))
+                except (ValueError, KeyError):
+                    names.add("unknown")
+    return names

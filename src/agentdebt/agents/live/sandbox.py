@@ -1,22 +1,25 @@
 """Where an agent runs: sealed in namespaces of its own, or, if the study says so, in the open."""
 
 import asyncio
+import json
 import os
 import secrets
-import signal
+import shutil
 import socket
 import subprocess
+import sys
 from abc import ABC, abstractmethod
 from asyncio.subprocess import Process
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-import psutil
-
 from agentdebt import tools
+from agentdebt.agents.live import keeper
+from agentdebt.agents.live.keeper import Report
 from agentdebt.config.bundled import WORKFLOW
+from agentdebt.config.models import Limits
 from agentdebt.notices import UserError
 
 # Not /usr/share or /usr/local: there a distribution keeps jars, such as a later commons-cli.
@@ -25,6 +28,7 @@ _SYSTEM = (
     *("/etc/alternatives", "/etc/ld.so.cache"),
 )
 _GIT = ("git", "git-*", "bin/git", "bin/git-*", "lib*/git-core")
+_WRITABLE = "home", "tmp", "root", "shm"
 _PORT = 8080
 _SOCKET = "gateway.sock"
 # The sandbox's first process. When it ends, the kernel ends all the others.
@@ -51,7 +55,7 @@ class Sandbox(ABC):
         self.repository, self.address = repository, ""
         self.password = secrets.token_hex()  # for the gateway, which others could reach unsealed
         self._folder, self._home, self._temporary = folder, home, temporary
-        for name in ("repo", "home", "tmp"):
+        for name in ("repo", *_WRITABLE):
             (folder / name).mkdir()
 
     def give(self, name: str, text: str) -> str:
@@ -63,24 +67,33 @@ class Sandbox(ABC):
         return str(self._home / name)
 
     @asynccontextmanager
-    async def running(self, launch: Launch, prompt: str, output: Path) -> AsyncIterator[Process]:
-        """When the block ends, so has every process that the agent started."""
+    async def running(
+        self, launch: Launch, prompt: str, output: Path, limits: Limits
+    ) -> AsyncIterator[asyncio.Task[Report]]:
+        """Run the agent under its keeper. When the block ends, so has all that it started."""
         (self._folder / "input").write_bytes(prompt.encode())
-        with (self._folder / "input").open("rb") as given, output.open("wb") as written:
-            process = await asyncio.create_subprocess_exec(
-                *self._command(launch),
-                stdin=given,
-                stdout=written,
-                stderr=written,
-                cwd=self.copy,
-                # Not bwrap's --clearenv, which leaves the key readable in /proc.
-                env=self._environment(launch),
-                start_new_session=True,  # Ctrl-C must not look like the agent's own end.
-            )
+        places = str(self._folder.absolute()), str(output.absolute())
+        sizes = limits.memory_gb * 1e9, limits.disk_gb * 1e9, limits.printed_mb * 1e6
+        orders = [self._command(launch), self._environment(launch), *places, *map(round, sizes)]
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", keeper.__name__),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,  # Ctrl-C must not look like the agent's own end.
+        )
+        assert process.stdin
+        process.stdin.write(json.dumps(orders).encode() + b"\n")
+        report = asyncio.create_task(_report_of(process))
         try:
-            yield process
+            yield report
         finally:
-            await self._end(process)
+            process.stdin.close()
+            await report
+
+    def clear(self) -> None:
+        """Delete all that the agent wrote outside the repository."""
+        for name in _WRITABLE:
+            shutil.rmtree(self._folder / name, ignore_errors=True)
 
     def _environment(self, launch: Launch) -> dict[str, str]:
         places = {"HOME": self._home, "TMPDIR": self._temporary, "PWD": self.repository}
@@ -95,9 +108,6 @@ class Sandbox(ABC):
     @abstractmethod
     def _command(self, launch: Launch) -> list[str]: ...
 
-    @abstractmethod
-    async def _end(self, process: Process) -> None: ...
-
 
 class Unsealed(Sandbox):
     def __init__(self, folder: Path) -> None:
@@ -110,18 +120,6 @@ class Unsealed(Sandbox):
 
     def _command(self, launch: Launch) -> list[str]:
         return list(launch.command)
-
-    async def _end(self, process: Process) -> None:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        await process.wait()
-        # Those that have left its group still have its home.
-        while strays := [
-            found
-            for found in psutil.process_iter(["environ"])
-            if (found.info["environ"] or {}).get("HOME") == str(self._home)
-        ]:
-            _kill(strays)
 
 
 class Sealed(Sandbox):
@@ -156,20 +154,16 @@ class Sealed(Sandbox):
         words = [f"{self.tools}/bin/bwrap", "--unshare-all", "--unshare-user", "--as-pid-1"]
         words += ["--die-with-parent", "--new-session", "--cap-drop", "ALL"]
         words += ["--uid", "1000", "--gid", "1000", "--hostname", "sandbox"]
+        # bwrap's own / and /dev lie in memory, where no limit would see their files.
+        words += ["--bind", str(self._folder / "root"), "/"]
         words += ["--proc", "/proc", "--dev", "/dev", "--chdir", str(self.repository)]
         writable = {"repo": self.repository, "home": self._home, "tmp": self._temporary}
-        for name, inside in writable.items():
+        for name, inside in (*writable.items(), ("shm", Path("/dev/shm"))):
             words += ["--bind", str(self._folder / name), str(inside)]
+        words += ["--remount-ro", "/dev"]
         for mount in (*map(Path, _SYSTEM), self.tools, *launch.mounts):
             words += ["--ro-bind-try", str(mount), str(mount), *_hide_git(mount)]
         return words
-
-    async def _end(self, process: Process) -> None:
-        # bwrap outlives its child, and that one all the others: waiting for it waits for all.
-        while process.returncode is None:
-            with suppress(psutil.NoSuchProcess):
-                _kill(psutil.Process(process.pid).children())
-            await asyncio.sleep(0.02)
 
 
 def open_sandbox(folder: Path, sealed: bool) -> Sandbox:
@@ -184,7 +178,9 @@ def _hide_git(mount: Path) -> Iterator[str]:
             yield from ("--ro-bind", "/dev/null", str(found))
 
 
-def _kill(processes: Sequence[psutil.Process]) -> None:
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
+async def _report_of(process: Process) -> Report:
+    assert process.stdout
+    said = await process.stdout.read()
+    if status := await process.wait():
+        raise UserError(f"the process that watches the agent ended with status {status}; run again")
+    return Report(*json.loads(said))

@@ -46,11 +46,7 @@ class Setup(BaseModel):
             "model": model.model,
             "temperature": rules.sampling.temperature,
             "top_p": rules.sampling.top_p,
-            "limits.requests": rules.limits.requests,
-            "limits.tokens": rules.limits.tokens,
-            "limits.minutes": rules.limits.minutes,
-            "limits.context": rules.limits.context,
-            "limits.output": rules.limits.output,
+            **{f"limits.{name}": limit for name, limit in rules.limits.model_dump().items()},
             "sealed": rules.sealed,
             "repetition": split_repetition(name)[1],
         }

@@ -12,7 +12,7 @@ from agentdebt.agents.live.sandbox import Launch, Sandbox, open_sandbox
 from agentdebt.agents.live.snapshot import Snapshot
 from agentdebt.cli.checks.finding import Finding, check
 from agentdebt.config.bundled import WORKFLOW
-from agentdebt.config.models import Attempts
+from agentdebt.config.models import Attempts, Limits
 from agentdebt.git.clone import require_recent_git
 from agentdebt.notices import UserError
 
@@ -74,8 +74,10 @@ def _run(prepare: Callable[[Sandbox], Launch], sealed: bool) -> str:
 
 
 async def _exit_status(sandbox: Sandbox, launch: Launch, output: Path) -> int:
-    async with sandbox.running(launch, "", output) as process:
-        try:
-            return await asyncio.wait_for(process.wait(), _SECONDS)
-        except TimeoutError:
-            raise UserError(f"a trial did not end within {_SECONDS} s") from None
+    async with sandbox.running(launch, "", output, Limits()) as ended:
+        await asyncio.wait([ended], timeout=_SECONDS)
+        if not ended.done():
+            raise UserError(f"a trial did not end within {_SECONDS} s")
+    if fault := ended.result().fault:
+        raise UserError(f"a trial failed: {fault}")
+    return ended.result().status
