@@ -29,35 +29,18 @@ include: "rules/states.smk"
 include: "rules/cluster.smk"
 include: "rules/package.smk"
 include: "rules/reruns.smk"
+include: "rules/obsolete.smk"
 include: "rules/handlers.smk"
-
-
-def replay_results():
-    return [
-        [every(stage) for stage in (STORE, REPORTED, TAGS, TASKS, PATCHES, METRICS)],
-        [every(stage.output[0]) for stage in (rules.links, rules.tasks, rules.localize)],
-        every(rules.strata.output[0]) if STUDY.sample else [],
-        rules.protocol.output,
-        every(KEYS) if STUDY.live else [],
-        every_scan,
-        expand(PREDICTIONS, model=STUDY.recorded),
-        expand(TEST_RESULTS, model=STUDY.tested),
-        rules.localization.output,
-        rules.cases.output,
-        AUDIT_FILES,
-        rules.report.input,
-    ]
 
 
 rule all:
     default_target: True
     input:
         "results/report.html",
-        # A job that fails loses its outputs, and Snakemake would not miss them while older ones
-        # further down are there: the next run would pass off the earlier report as current.
-        replay_results() if STUDY.projects else [],
-        pairs_results if FIELD else [],
-        review_results if REVIEW else [],
+        # The report is made from all the rest.
+        rules.localization.output if STUDY.projects else [],
+        AUDIT_HANDOUTS,
+        [f"results/{name}.html" for name in SECTIONS],
     message:
         "All is up to date"
 
@@ -74,11 +57,11 @@ onstart:
     if not workflow.local_exec:
         turns.note_remote_jobs()
     notices.discard()
-    remove_obsolete_tables()
 
 
 onsuccess:
     stop_private_server()
+    remove_obsolete_results()
     announce_deviations()
     notices.deliver(succeeded=True)
     announce_report()
@@ -86,5 +69,4 @@ onsuccess:
 
 onerror:
     stop_private_server()
-    forget_failed_jobs()
     notices.deliver()

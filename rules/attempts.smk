@@ -72,13 +72,12 @@ def attempt_files(wildcards):
 
 
 rule install_agents:
-    input:
-        sandbox=ROOT / "envs/sandbox.yaml",
     output:
         touch("resources/cache/tools/agents.installed"),
     resources:
         **needs(gb=2, minutes=30),
     params:
+        sandbox=ROOT / "envs/sandbox.yaml",
         agents=sorted({model.agent for model in STUDY.live.values()}),
     message:
         "Installing the agents and their sandbox"
@@ -155,7 +154,7 @@ rule attempt:
     params:
         # Snakemake would not track a function that also takes `input`.
         key=lambda wildcards: planned(wildcards).get(wildcards.issue),
-        ledger=str(STUDY.ledger),
+        ledger=lambda _: str(STUDY.ledger),
     message:
         "{wildcards.project}: {wildcards.model} attempts {wildcards.issue}"
     script:

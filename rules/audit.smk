@@ -4,7 +4,7 @@ from agentdebt.config.samples import ADJUDICATION
 from agentdebt.rating.items import sheet_name
 from agentdebt.rating.sheets import files_in, refuse_filled
 
-AUDIT_FILES = []
+AUDIT_HANDOUTS = []
 
 if AUDIT := STUDY.audit:
     # In a folder of their own, since the tables beside it tell the authors.
@@ -55,7 +55,6 @@ if AUDIT := STUDY.audit:
         input:
             AUDIT_INPUTS,
             drawn=rules.audit_sample.output.drawn,
-            sheets=lambda _: SHEETS,  # A function, or braces in a name would be wildcards.
         output:
             expand(HANDOUT, rater=ADJUDICATION),
             labels="results/audit/labels.parquet",
@@ -63,7 +62,7 @@ if AUDIT := STUDY.audit:
             **needs(gb=4, minutes=30),
         params:
             **HANDOUT_PARAMS,
-            stamps=lambda _: {file.name: stamp(file) for file in SHEETS},
+            sheets=SHEETS,
             folder=lambda _: str(AUDIT.labels),
         message:
             "Reading the raters' sheets in {params.folder}"
@@ -89,7 +88,4 @@ if AUDIT := STUDY.audit:
         script:
             "../scripts/audit.py"
 
-    AUDIT_FILES = [
-        stage.output
-        for stage in (rules.audit_sample, rules.audit_pages, rules.audit_labels, rules.audit)
-    ]
+    AUDIT_HANDOUTS = rules.audit_pages.output

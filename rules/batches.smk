@@ -41,7 +41,7 @@ rule attempt_batch:
         attempts=STUDY.batches.at_once,
     params:
         digest=lambda wildcards: batch_of(wildcards)["digest"],
-        ledger=str(STUDY.ledger),
+        ledger=lambda _: str(STUDY.ledger),
     message:
         "{wildcards.model} attempts the batch {wildcards.batch}"
     script:

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import json
 import math
+import os
 import re
 from pathlib import Path
 
@@ -122,11 +123,10 @@ def parsed(file, written):
     return json.loads(Path(file).read_bytes())
 
 
-def stamp(file):
-    """Snakemake notices only a newer file, yet moving or unpacking one keeps its old date."""
-    if STUDY.generates(file):
-        return None
-    return [file.stat().st_size, file.stat().st_mtime_ns]
+def generated(file):
+    """The file as an input, if a rule makes it. Any other goes among a rule's `params`, as a
+    `Path`: its content then counts, and braces in its name are not taken for wildcards."""
+    return os.path.relpath(file) if file and STUDY.generates(Path(file)) else []
 
 
 def gathered(folder, formats, category, captions):

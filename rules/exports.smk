@@ -22,15 +22,14 @@ EXPORTS = {
 }
 
 
-def local_export(issues):
-    return [] if is_address(issues.file) else issues.file
+def export_place(issues):
+    """The user's file, or the folder of its download.
 
-
-def export_state(issues):
-    """A download is no output, which Snakemake would delete. A refresh changes its folder."""
+    A download is no output, which Snakemake would delete. A refresh changes its folder.
+    """
     if is_address(issues.file):
         return str(latest_snapshot(STUDY.ledger, issues.file))
-    return stamp(Path(issues.file))
+    return Path(issues.file)
 
 
 def export_address(issues):
@@ -56,7 +55,7 @@ rule download:
         **needs(gb=1, minutes=240),
     params:
         address=lambda wildcards: export_address(EXPORTS[wildcards.export]),
-        state=lambda wildcards: export_state(EXPORTS[wildcards.export]),
+        place=lambda wildcards: export_place(EXPORTS[wildcards.export]),
     message:
         "Downloading a file of issues"
     script:
@@ -66,14 +65,14 @@ rule download:
 rule index_export:
     input:
         download=lambda wildcards: download_of(EXPORTS[wildcards.export]),
-        file=lambda wildcards: local_export(EXPORTS[wildcards.export]),
+        file=lambda wildcards: generated(EXPORTS[wildcards.export].file),
     output:
         directory(INDEX),
     resources:
         **needs(gb=2, minutes=240),
     params:
         address=lambda wildcards: export_address(EXPORTS[wildcards.export]),
-        state=lambda wildcards: export_state(EXPORTS[wildcards.export]),
+        place=lambda wildcards: export_place(EXPORTS[wildcards.export]),
         columns=lambda wildcards: EXPORTS[wildcards.export].columns.model_dump(),
     message:
         "Sorting a shared file's issues by project into {output}"
@@ -83,7 +82,7 @@ rule index_export:
 
 rule export:
     input:
-        file=lambda wildcards: local_export(project_of(wildcards).issues),
+        file=lambda wildcards: generated(project_of(wildcards).issues.file),
         download=lambda wildcards: download_of(project_of(wildcards).issues),
         by_project=lambda wildcards: index_of(project_of(wildcards).issues),
     output:
@@ -96,7 +95,7 @@ rule export:
         **needs(gb=2, minutes=20),
     params:
         address=lambda wildcards: export_address(project_of(wildcards).issues),
-        state=lambda wildcards: export_state(project_of(wildcards).issues),
+        place=lambda wildcards: export_place(project_of(wildcards).issues),
         repo=lambda wildcards: project_of(wildcards).issues.repo,
         reading=lambda wildcards: project_of(wildcards).issues.model_dump(exclude={"file", "repo"}),
     message:

@@ -25,7 +25,7 @@ def aidev_download():
 def aidev_state(wildcards):
     if aidev_download():
         return str(latest_snapshot(STUDY.ledger, FIELD.aidev))
-    return {file.name: stamp(file) for file in sorted(Path(FIELD.aidev).glob("*.*"))}
+    return sorted(Path(FIELD.aidev).glob("*.*"))
 
 
 def part_settings(wildcards):
@@ -51,7 +51,9 @@ def part_inputs(wildcards):
     return {
         "aidev": AIDEV_INDEX if FIELD.aidev else [],
         "fetched": FIELD_FETCHED.format(**wildcards) if FIELD.fetched_for(wildcards.part) else [],
-        "generated": list(filter(STUDY.generates, FIELD.local_clones(wildcards.part))),
+        "generated": [
+            generated(own) for own in FIELD.local_clones(wildcards.part) if generated(own)
+        ],
     }
 
 
@@ -59,12 +61,9 @@ def field_results(wildcards, report=True):
     if not FIELD:
         with notices.exit_on_user_error():
             raise notices.UserError(f"{STUDY_FILE} has no section `field`; add one")
-    fetched = [*field_downloads(), *([AIDEV_INDEX] if FIELD.aidev else [])]
-    parts = expand(rules.field_measure.output, part=FIELD_PARTS)
-    results = [*fetched, *parts, *rules.field_compare.output]
     # The whole report has the pairs too, and this target pays for nothing.
     is_whole = report and not (STUDY.projects or STUDY.review or FIELD.judge)
-    return [*results, "results/field.html", *(pairs_results(wildcards) if is_whole else [])]
+    return ["results/field.html", *(pairs_results(wildcards) if is_whole else [])]
 
 
 rule field:

@@ -1,28 +1,7 @@
-# What a run does as it starts and ends.
+# What a run says as it ends.
 
 import atexit
 import sys
-
-
-def remove_obsolete_tables():
-    """Of an earlier run, which would pass for this one's."""
-    wanted = {"sample": STUDY.sample, "weights": STUDY.sample, "stability": STUDY.repeats}
-    wanted |= dict.fromkeys(("audit", "agreement", "corrected"), STUDY.audit)
-    for name in (name for name in wanted if not wanted[name]):
-        Path(f"results/tables/{name}.csv").unlink(missing_ok=True)
-    for name, key in (("verdicts", "judge"), ("pair_labels", "calibration")):
-        if STUDY.field and not getattr(STUDY.field, key):
-            Path(f"results/field/{name}.parquet").unlink(missing_ok=True)
-    if STUDY.review:
-        remove_obsolete_reviews()
-
-
-def forget_failed_jobs():
-    """Snakemake notes their inputs' checksums, and would then find nothing new in them."""
-    for job in workflow.dag.needrun_jobs():
-        for file in job.output:
-            if not Path(file).exists():
-                workflow.persistence.cleanup_metadata(file)
 
 
 def announce_report():

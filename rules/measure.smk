@@ -15,9 +15,13 @@ MEASURE_INPUTS = {
     "tags": TAGS,
     "patches": per_author(PATCHES),
     "entities": per_author(ASSESSMENT["entities"]),
+}
+MEASURE_PARAMS = {
+    "authors": STUDY.authors,
+    "roles": roles_of,
+    "cache": FACTS,
     "catalogue": CATALOGUE,
 }
-MEASURE_PARAMS = {"authors": STUDY.authors, "roles": roles_of, "cache": FACTS}
 
 
 def measurements_of(analyzers):
@@ -27,10 +31,6 @@ def measurements_of(analyzers):
     return {n: expand(p, analyzer=analyzers, allow_missing=True) for n, p in patterns.items()}
 
 
-def pmd_stamps(wildcards):
-    return [stamp(file) for file in PMD_FILES.values()]
-
-
 def measuring_threads(wildcards, input):
     """A small project's time goes into starting up, which more threads do not shorten."""
     tasks = Path(input.tasks)
@@ -38,12 +38,12 @@ def measuring_threads(wildcards, input):
 
 
 rule install_pmd:
-    input:
-        PMD_FILES["environment"],
     output:
         touch("resources/cache/tools/pmd.installed"),
     resources:
         **needs(gb=2, minutes=30),
+    params:
+        environment=PMD_FILES["environment"],
     message:
         "Installing PMD"
     script:
@@ -54,7 +54,6 @@ rule install_pmd:
 rule measure_pmd:
     input:
         **MEASURE_INPUTS,
-        **PMD_FILES,
         tool=rules.install_pmd.output,
         squad=from_squad("pmd"),
     output:
@@ -65,7 +64,7 @@ rule measure_pmd:
     params:
         **MEASURE_PARAMS,
         analyzers=["pmd"],
-        stamps=pmd_stamps,
+        pmd=PMD_FILES,
     message:
         "{wildcards.project}: measuring with PMD"
     script:

@@ -4,7 +4,10 @@ CLONE = "resources/cache/clones/{digest}.git"
 
 
 def digest_of(address):
-    return hashlib.sha256(address.encode()).hexdigest()[:16]
+    """The name of its clone. `agentdebt refresh` changes it, so that the history is fetched anew."""
+    digest = hashlib.sha256(address.encode()).hexdigest()[:16]
+    edition = latest_snapshot(STUDY.ledger, address).name
+    return digest if edition == "1" else f"{digest}-{edition}"
 
 
 ADDRESSES = {digest_of(p.repository): p.repository for p in STUDY.projects.values()}
@@ -18,8 +21,7 @@ def clone_of(wildcards):
 def clone_to_make(wildcards):
     """A user's own clone is no input: its folder's date says nothing of its history."""
     repository = project_of(wildcards).repository
-    generated = STUDY.generates(Path(repository))
-    return clone_of(wildcards) if generated or is_address(repository) else []
+    return clone_of(wildcards) if is_address(repository) else generated(repository)
 
 
 def clone_state(wildcards):
@@ -81,7 +83,6 @@ rule links:
 rule tags:
     input:
         store=STORE,
-        table=lambda wildcards: project_of(wildcards).releases.file or [],
     output:
         TAGS,
     group:
@@ -91,7 +92,7 @@ rule tags:
     params:
         cutoff=str(STUDY.cutoff or ""),
         releases=lambda wildcards: project_of(wildcards).releases.model_dump(mode="json"),
-        stamp=lambda wildcards: (file := project_of(wildcards).releases.file) and stamp(file),
+        table=lambda wildcards: project_of(wildcards).releases.file,
     message:
         "{wildcards.project}: finding releases"
     script:

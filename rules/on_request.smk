@@ -36,10 +36,8 @@ rule ast:
 
 rule dossier:
     input:
-        unpack(lambda wildcards: PMD_FILES if wildcards.analyzer == "pmd" else {}),
         **rules.diff.input,
         entities=ASSESSMENT["entities"],
-        catalogue=CATALOGUE,
     output:
         f"{PROJECT}/sat/{{analyzer}}/{{issue}}/{{model}}.json",
     wildcard_constraints:
@@ -49,7 +47,8 @@ rule dossier:
     params:
         roles=roles_of,
         cache=FACTS,
-        stamps=pmd_stamps,
+        catalogue=CATALOGUE,
+        pmd=lambda wildcards: PMD_FILES if wildcards.analyzer == "pmd" else None,
     message:
         "Writing {output}"
     script:
@@ -59,13 +58,13 @@ rule dossier:
 rule diff_dossier:
     input:
         **rules.diff.input,
-        catalogue=CATALOGUE,
     output:
         f"{PROJECT}/sat/diff/{{issue}}/{{model}}.json",
     resources:
         **needs(gb=2, minutes=15),
     params:
         roles=roles_of,
+        catalogue=CATALOGUE,
     message:
         "Writing {output}"
     script:

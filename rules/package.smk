@@ -2,6 +2,8 @@
 
 from pydantic import Secret
 
+from agentdebt.stamps import with_stamps
+
 
 def archived_results(wildcards):
     from agentdebt.archive.layout import results_of
@@ -14,7 +16,7 @@ def archived_state(wildcards):
     from agentdebt.archive.source import source_files
 
     sheets = files_in(STUDY.audit.labels) if STUDY.audit else []
-    stamps = {str(file): stamp(file) for file in (*source_files().values(), *sheets)}
+    stamps = with_stamps([*source_files().values(), *sheets])
     return hashlib.sha256(repr([STUDY.model_dump_json(), PROMPT, stamps]).encode()).hexdigest()
 
 

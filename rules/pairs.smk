@@ -5,8 +5,6 @@ PAIR_TABLES = ("states", "gaps", "tests", "ranks", "stability", "calibration", "
 
 def pairs_results(wildcards):
     results = [*field_results(wildcards, report=False), "results/pairs.html"]
-    results += [*expand(rules.pairs_rule.output, part=FIELD_PARTS), *rules.pairs_compare.output]
-    results += [file for files in PAIRS_GIVEN.values() for file in files]
     return results + ["results/report.html"] * (not (STUDY.projects or STUDY.review))
 
 
@@ -78,7 +76,6 @@ if FIELD:
             input:
                 **PAIRS_READ,
                 repositories=rules.field_compare.output.repositories,
-                sheets=lambda _: PAIR_SHEETS,
             output:
                 expand(PAIR_HANDOUT, rater=PAIR_RATERS),
                 labels=PAIRS_GIVEN["labels"][0],
@@ -87,7 +84,7 @@ if FIELD:
             params:
                 title=lambda _: STUDY.title,
                 settings=lambda _: CALIBRATION.model_dump(mode="json", exclude_unset=True),
-                stamps=lambda _: {file.name: stamp(file) for file in PAIR_SHEETS},
+                sheets=PAIR_SHEETS,
             message:
                 "Writing the raters' pages of pairs, and reading their sheets"
             script:

@@ -13,13 +13,13 @@ ASSESSING = None if STUDY.live else "assessing"
 
 rule predictions:
     input:
-        lambda wildcards: STUDY.models[wildcards.model].predictions,
+        lambda wildcards: generated(STUDY.models[wildcards.model].predictions),
     output:
         PREDICTIONS,
     resources:
         **needs(gb=4, minutes=20),
     params:
-        stamp=lambda wildcards: stamp(STUDY.models[wildcards.model].predictions),
+        file=lambda wildcards: STUDY.models[wildcards.model].predictions,
     message:
         "{wildcards.model}: reading predictions"
     script:
@@ -28,7 +28,6 @@ rule predictions:
 
 rule test_results:
     input:
-        file=lambda wildcards: STUDY.models[wildcards.model].test_results,
         tasks=every(TASKS),
     output:
         TEST_RESULTS,
@@ -37,7 +36,7 @@ rule test_results:
     resources:
         **whole_study(gb=2, minutes_per_project=0.05),
     params:
-        stamp=lambda wildcards: stamp(STUDY.models[wildcards.model].test_results),
+        file=lambda wildcards: STUDY.models[wildcards.model].test_results,
     message:
         "{wildcards.model}: reading test results"
     script:

@@ -2,18 +2,17 @@
 # The imports are late, since every job on a cluster reads this file.
 
 
-def protocol_files(wildcards):
+def frozen_protocol(wildcards):
     from agentdebt.protocol.frozen import frozen_file
-    from agentdebt.protocol.settings import defining_files
 
     frozen = frozen_file(STUDY_FILE)
-    files = {"frozen": frozen} if frozen.exists() else {}
-    return {"frozen": []} | files | {"defining": list(defining_files(STUDY).values())}
+    return frozen if frozen.exists() else None
 
 
-def protocol_stamps(wildcards):
-    files = protocol_files(wildcards)
-    return [stamp(file) for file in (files["frozen"], *files["defining"]) if file]
+def generated_definitions(wildcards):
+    from agentdebt.protocol.settings import defining_files
+
+    return [generated(file) for file in defining_files(STUDY).values() if STUDY.generates(file)]
 
 
 def declared_protocol(wildcards):
@@ -33,7 +32,7 @@ def announce_deviations():
 
 rule protocol:
     input:
-        unpack(protocol_files),
+        generated_definitions,
         tasks=every(TASKS),
         issues=every(rules.links.output.issues),
         tags=every(TAGS),
@@ -43,7 +42,7 @@ rule protocol:
         **whole_study(gb=2, minutes_per_project=0.1),
     params:
         declared=declared_protocol,
-        stamps=protocol_stamps,
+        frozen=frozen_protocol,
     message:
         "Noting the protocol"
     script:

@@ -14,7 +14,6 @@ CHANGES = {
     "patches": every(PATCHES),
     "tested": expand(TEST_RESULTS, model=STUDY.tested),
     "metrics": every(METRICS),
-    "catalogue": CATALOGUE,
 }
 
 
@@ -66,6 +65,7 @@ rule debt:
         **whole_study(gb=4, minutes_per_project=0.2),
     params:
         study=PROJECTS_AND_ANALYZERS | {"models": STUDY.authors[1:]},
+        catalogue=CATALOGUE,
     message:
         "Summarising debt"
     script:
@@ -84,6 +84,7 @@ rule trajectories:
     params:
         **PROJECTS_AND_ANALYZERS,
         design=DESIGN,
+        catalogue=CATALOGUE,
     message:
         "Tracing trajectories over releases"
     script:
@@ -107,6 +108,7 @@ rule hypotheses:
         analyzers=STUDY.analyzers,
         repeats=list(STUDY.repeats),
         thresholds={"alpha": STUDY.alpha, "equivalence": STUDY.equivalence},
+        catalogue=CATALOGUE,
     message:
         "Testing the hypotheses"
     script:
@@ -125,6 +127,7 @@ rule stability:
         **whole_study(gb=4, minutes_per_project=0.2),
     params:
         study=PROJECTS_AND_ANALYZERS | {"repeats": STUDY.repeats},
+        catalogue=CATALOGUE,
     message:
         "Comparing the repetitions"
     script:
@@ -143,7 +146,6 @@ rule attrition:
         releases=every(RELEASE_METRICS),
         unmeasured=every(UNMEASURED),
         predictions=expand(PREDICTIONS, model=STUDY.recorded),
-        catalogue=CATALOGUE,
     output:
         projects="results/tables/projects.csv",
         attrition="results/tables/attrition.csv",
@@ -154,6 +156,7 @@ rule attrition:
         **whole_study(gb=6, minutes_per_project=0.1),
     params:
         study=PROJECTS_AND_ANALYZERS | {"authors": STUDY.authors},
+        catalogue=CATALOGUE,
     message:
         "Accounting for what was left out"
     script:

@@ -49,7 +49,6 @@ if STUDY.projects:
             cases=rules.cases.output.page,
             sample=rules.sample.output.sample if STUDY.sample else [],
             stability=rules.stability.output if STUDY.repeats else [],
-            catalogue=CATALOGUE,
             sections=list(SECTIONS.values()),
         output:
             page=report("results/report.html", caption="captions/page.rst", category="Report"),
@@ -63,6 +62,7 @@ if STUDY.projects:
             | {"sampled": bool(STUDY.sample), "repeated": bool(STUDY.repeats)}
             | {"audited": bool(STUDY.audit)},
             sections=list(SECTIONS),
+            catalogue=CATALOGUE,
         message:
             "Writing the report"
         script:

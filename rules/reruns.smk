@@ -1,22 +1,56 @@
-# Where Snakemake would rerun too little or too much. This amends the rules above.
+# When a result is out of date. This amends the rules above, and holds for any target.
+#
+# A file is current only if every job behind it still has all its outputs, made from today's inputs
+# by today's recipe: the rule's settings, the files that they name, and the code that it runs.
 
-import os
+import snakemake.workflow
+from snakemake.dag import DAG
 
 from agentdebt.library import code_digest
+from agentdebt.stamps import with_stamps
 
-# Snakemake keeps past settings in its own folder. Without it, a changed one would go unnoticed.
-MEMORY = Path(".snakemake/began")
-DOWNLOADS = {"clone", "download", "field_download"}
+# These only fetch, and the rules behind them say in their own recipes what they expect. So the
+# cache may be deleted without a new download.
+FETCHING = {"clone", "download", "field_download", "field_fetch", "review_fetch"}
+FETCHING |= {"install_pmd", "install_agents"}
+# An attempt's files are copies from the ledger, where its key alone decides. A clone is renewed
+# only by `agentdebt refresh`, since a new one brings a longer history.
+WITHOUT_RECIPE = {"attempt", "attempt_batch", "attempt_served", "clone"}
 # What is due while `plan` is pending stays due, unless it asks for the plan itself.
 AFTER_ATTEMPTS = {"localize", "measure_built_in", "measure_pmd", "scan", "scan_batch"}
 AFTER_ATTEMPTS |= {"gather_scans", "localization", "debt", "trajectories", "hypotheses"}
-AFTER_ATTEMPTS |= {"measure_diff", "stability", "attrition", "cases", "report"}
+AFTER_ATTEMPTS |= {"measure_diff", "stability", "attrition", "cases", "report", "test_results"}
 AFTER_ATTEMPTS |= {"audit_sample", "audit_pages", "audit_labels", "audit"}
 
 
-def code_of(stage):
-    script = ROOT / "scripts" / Path(stage.script).name
-    return lambda wildcards: code_digest(script)
+class StrictDAG(DAG):
+    """Also runs each job that lacks an output, or the record of how it was made.
+
+    Snakemake takes both for current as long as the files further down exist. But a job that
+    fails loses its outputs, and what was made from the earlier ones would then pass for new.
+    """
+
+    async def update_needrun(self, create_inventory=False):
+        for job in self.jobs:
+            if job.rule.name not in FETCHING and not self.finished(job):
+                if missing := [file async for file in job.missing_output(job.output)]:
+                    self.reason(job).missing_output.update(missing)
+                elif not self.workflow.persistence.has_metadata(job):
+                    self.reason(job).forced = True
+        await super().update_needrun(create_inventory)
+
+
+def recipe_of(stage):
+    """One parameter for all the others, which Snakemake compares without their names."""
+    script, settings = ROOT / "scripts" / Path(stage.script).name, dict(stage.params.items())
+    generated = STUDY.synthetic and STUDY.synthetic.folder
+
+    def recipe(wildcards):
+        values = {name: own(wildcards) if callable(own) else own for name, own in settings.items()}
+        parts = code_digest(script), with_stamps(values, except_in=generated)
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+    return recipe
 
 
 def after_the_plan(wildcards):
@@ -24,20 +58,13 @@ def after_the_plan(wildcards):
     return []
 
 
-if not MEMORY.exists():
-    MEMORY.parent.mkdir(exist_ok=True)
-    MEMORY.touch()
-
-# What waits for a checkpoint asks for its first output alone, and would start without the others.
-for planning in (rules.plan, rules.plan_scans):
-    if IS_A_RUN and STUDY.projects and not all(map(os.path.exists, planning.output)):
-        Path(planning.output[0]).unlink(missing_ok=True)
+# A job on a cluster reads this file too, and is told what to run.
+if workflow.is_main_process:
+    snakemake.workflow.DAG = StrictDAG
+    for stage in workflow.rules:
+        if stage.script and stage.name not in WITHOUT_RECIPE:
+            stage.set_params(recipe=recipe_of(stage))
 
 for stage in workflow.rules:
-    if stage.script and stage.name not in DOWNLOADS:
-        stage.set_input(memory=lambda wildcards: str(MEMORY))
-        # An attempt's files are copies from the ledger, where its key alone decides.
-        if not stage.name.startswith("attempt"):
-            stage.set_params(code=code_of(stage))
     if STUDY.live and stage.name in AFTER_ATTEMPTS:
         stage.set_input(after_the_plan)

@@ -23,12 +23,11 @@ def reviewer_results(wildcards):
     if not REVIEW:
         with notices.exit_on_user_error():
             raise notices.UserError(f"{STUDY_FILE} has no section `review`; add one")
-    return [REVIEW_FETCHED, *rules.review_corpus.output, *REVIEWER]
+    return [REVIEW_FETCHED, *REVIEWER]
 
 
 def review_results(wildcards):
-    results = [*reviewer_results(wildcards), *REVIEW_FOLDS, *rules.review_merits.output]
-    results += [*REVIEW_EVALUATION, "results/review.html"]
+    results = [*reviewer_results(wildcards), "results/review.html"]
     return results + ["results/report.html"] * (not (STUDY.projects or FIELD))
 
 
@@ -78,7 +77,7 @@ if REVIEW:
             **needs(gb=8, minutes=240),
         params:
             **rules.review_fetch.params,
-            stamps=lambda _: [(file.name, stamp(file)) for file in REVIEW.files],
+            files=REVIEW.files,
         message:
             "Reading and embedding the review comments"
         script:

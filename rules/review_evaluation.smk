@@ -14,17 +14,6 @@ def expert_of(wildcards):
     return REVIEW.models[wildcards.expert]
 
 
-def remove_obsolete_reviews():
-    """The tables of models, or of a judge, that the study no longer has."""
-    names = [f"{name}.csv" for name in (*REVIEW_TABLES, "split", "leakage")]
-    names += [
-        f"{name}.parquet" for name in ("cases", "scores", "ratings", "answers/*/*", "judged/*/*")
-    ]
-    for file in (file for name in names for file in Path("results/review").glob(name)):
-        if str(file) not in REVIEW_EVALUATION:
-            file.unlink()
-
-
 if REVIEW and REVIEW.models:
 
     wildcard_constraints:
@@ -111,7 +100,6 @@ if REVIEW and REVIEW.models:
                 cases=REVIEW_GIVEN["cases"],
                 answers=REVIEW_GIVEN["answers"],
                 corpus=REVIEW_CORPUS["corpus"],
-                sheets=lambda _: REVIEW_SHEETS,
             output:
                 REVIEW_HANDOUTS,
                 ratings=REVIEW_GIVEN["ratings"][0],
@@ -121,7 +109,7 @@ if REVIEW and REVIEW.models:
                 title=lambda _: STUDY.title,
                 settings=lambda _: RATED.model_dump(mode="json", exclude_unset=True)
                 | {"labels": str(RATED.labels)},
-                stamps=lambda _: [(str(file), stamp(file)) for file in REVIEW_SHEETS],
+                sheets=REVIEW_SHEETS,
             message:
                 "Writing the raters' pages of comments, and reading their sheets"
             script:

@@ -1,23 +1,23 @@
 # Tools that read a whole repository: a job per task, release or batch, then one that gathers them.
 # Any of these jobs may be rerun, since the tool's own output is cached.
 
-import itertools
-
 SCANS = f"{PROJECT}/scans"
 SCAN_PLAN = f"{SCANS}/plan.json"
 SCANNERS = one_of(STUDY.scanners)
-SCAN_INPUTS = {
-    "settings": "results/scanners/{analyzer}.json",
-    "store": STORE,
-    "catalogue": CATALOGUE,
-}
+SCAN_INPUTS = {"settings": "results/scanners/{analyzer}.json", "store": STORE}
 
 
 def scanner_section(wildcards):
     return STUDY.scanners[wildcards.analyzer].model_dump(mode="json")
 
 
-SCAN_PARAMS = {"section": scanner_section, "roles": roles_of}
+def scanner_version(wildcards):
+    from agentdebt.protocol.versions import versions
+
+    return [found for tool, found in versions(STUDY).items() if tool.startswith(wildcards.analyzer)]
+
+
+SCAN_PARAMS = {"section": scanner_section, "roles": roles_of, "catalogue": CATALOGUE}
 
 
 def planned_scans(project, analyzer):
@@ -32,13 +32,6 @@ def planned_scans(project, analyzer):
         *expand(rules.scan.output, issue=states["issues"], **wildcards),
         *expand(rules.scan_release.output, position=releases, **wildcards),
     ]
-
-
-def every_scan(_):
-    files = expand(rules.scanner.output, analyzer=STUDY.scanners)
-    for project, analyzer in itertools.product(STUDY.projects, STUDY.scanners):
-        files += planned_scans(project, analyzer)
-    return files
 
 
 def stop_private_server():
@@ -58,6 +51,7 @@ rule scanner:
         **needs(gb=4, minutes=60),
     params:
         section=scanner_section,
+        version=scanner_version,
     message:
         "Preparing {wildcards.analyzer}"
     script:

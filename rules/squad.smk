@@ -8,18 +8,16 @@ def from_squad(analyzer):
 
 # One job for the whole study, since a table has hundreds of gigabytes.
 rule squad_extract:
-    input:
-        table=lambda wildcards: STUDY.squad.tables[wildcards.analyzer],
-        catalogue=CATALOGUE,
     output:
         directory("resources/cache/squad/{analyzer}"),
     resources:
         **needs(gb=4, minutes=720),
     params:
         projects=lambda _: sorted(set(STUDY.squad_names.values())),
-        stamp=lambda wildcards: stamp(STUDY.squad.tables[wildcards.analyzer]),
+        table=lambda wildcards: STUDY.squad.tables[wildcards.analyzer],
+        catalogue=CATALOGUE,
     message:
-        "Reading the study's projects from {input.table}"
+        "Reading the study's projects from {params.table}"
     script:
         "../scripts/squad_extract.py"
 
@@ -29,12 +27,12 @@ rule squad_releases:
         extract=rules.squad_extract.output[0],
         tasks=TASKS,
         tags=TAGS,
-        catalogue=CATALOGUE,
     output:
         f"{PROJECT}/squad/{{analyzer}}.parquet",
     resources:
         **needs(gb=4, minutes=15),
     params:
+        catalogue=CATALOGUE,
         name=lambda wildcards: STUDY.squad_names[wildcards.project],
     message:
         "{wildcards.project}: taking the releases' values of {wildcards.analyzer} from SQuaD"

@@ -3,7 +3,7 @@
 if STUDY.synthetic:
     from agentdebt.synthetic.domains import DOMAINS, LANDINGS, MODELS
 
-    SYNTHETIC = STUDY.synthetic.folder
+    SYNTHETIC = Path(generated(STUDY.synthetic.folder))
 
     rule generate:
         output:

@@ -32,7 +32,7 @@ tasks, patches = stages.TASKS.gather(given.tasks), stages.PATCHES.gather(given.p
 findings.ATTRITION.write(attrition(tasks, patches, study["authors"]), output.attrition)
 findings.CONDUCT.write(conduct(in_issue_sample(patches, tasks), study["authors"]), output.conduct)
 findings.ATTEMPTS.write(patches.dropna(subset="key"), output.attempts)
-metrics = read_catalogue(given.catalogue, study["analyzers"])
+metrics = read_catalogue(snakemake.params.catalogue, study["analyzers"])
 valueless = pd.concat(
     without_values(
         stages.METRICS.scan(given.metrics, [*stages.METRICS.columns], name),

@@ -17,7 +17,7 @@ snakemake: Snakemake
 params, output = snakemake.params, snakemake.output
 with job(snakemake):
     cases = DRAWN.rows(snakemake.input.drawn)
-    labels = read_audit_sheets(map(Path, snakemake.input.sheets), cases, params.raters, params.seed)
+    labels = read_audit_sheets(params.sheets, cases, params.raters, params.seed)
     LABELS.write(as_rows(labels), output.labels)
     disputes = [c for c in cases if verdict(c["case"], labels, params.raters).raters_differ]
     to = Handouts(Path(output[0]).parent, params.seed, params.title)

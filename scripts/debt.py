@@ -15,7 +15,7 @@ snakemake: Snakemake
 
 given, output, study = snakemake.input, snakemake.output, snakemake.params.study
 with job(snakemake):
-    design = Design(study["models"], read_catalogue(given.catalogue, study["analyzers"]))
+    design = Design(study["models"], read_catalogue(snakemake.params.catalogue, study["analyzers"]))
     changes = read_changes(given.metrics, read_roster(given, design.models), design.metrics)
     DEBT.write(summarise(changes, design), output.debt)
     findings = (FINDINGS.gather(given.findings, project) for project in study["projects"])

@@ -17,7 +17,7 @@ snakemake: Snakemake
 given, issue = snakemake.input, snakemake.wildcards.issue
 with job(snakemake), open_sources(given.store, snakemake.params.roles) as sources:
     attempt = find_attempt(issue, TASKS.rows(given.tasks), PATCHES.rows(given.patches))
-    rows = measure_added(sources, attempt, read_catalogue(given.catalogue, [DIFF]))
+    rows = measure_added(sources, attempt, read_catalogue(snakemake.params.catalogue, [DIFF]))
     document = {"analyzer": DIFF, "issue": issue, "model": snakemake.wildcards.model}
     document |= {"metrics": rows.metrics, "entities": [], "findings": rows.findings}
     Path(snakemake.output[0]).write_text(json.dumps(document, indent=2))

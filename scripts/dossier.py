@@ -24,7 +24,7 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
     attempt = find_attempt(issue, TASKS.rows(given.tasks), PATCHES.rows(given.patches))
     entities = {model: ENTITIES.rows(given.entities)}
     routes = plan_routes(sources, [attempt], {model: [attempt]}, entities, [], 1)
-    facts = facts_for(name, files_on(routes), sources.store, Path(params.cache), 1, given)
-    fold = fold_of(name, given.catalogue)
+    facts = facts_for(name, files_on(routes), sources.store, Path(params.cache), 1, params.pmd)
+    fold = fold_of(name, params.catalogue)
     document = dossier(routes[0][0], fold, facts, History(sources.store))
     Path(snakemake.output[0]).write_text(json.dumps(heading | document, indent=2))

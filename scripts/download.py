@@ -10,4 +10,4 @@ from agentdebt.trackers.exports.download import downloaded
 snakemake: Snakemake
 
 with job(snakemake):
-    downloaded(snakemake.params.address, Path(snakemake.params.state))
+    downloaded(snakemake.params.address, Path(snakemake.params.place))

@@ -15,7 +15,7 @@ snakemake: Snakemake
 
 with job(snakemake):
     inputs, params = snakemake.input, snakemake.params
-    file = downloaded(params.address, Path(params.state)) if params.address else Path(inputs.file)
+    file = downloaded(params.address, Path(params.place)) if params.address else params.place
     index = intact(Path(inputs.by_project)) if inputs.by_project else None
     issues = read_issues(file, params.repo, Reading(**params.reading), index)
     source = f"{file} (`repo` {params.repo})" if params.repo else str(file)

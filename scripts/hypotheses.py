@@ -18,7 +18,7 @@ snakemake: Snakemake
 
 given, output, params = snakemake.input, snakemake.output, snakemake.params
 with job(snakemake):
-    design = Design(metrics=read_catalogue(given.catalogue, params.analyzers), **params.design)
+    design = Design(metrics=read_catalogue(params.catalogue, params.analyzers), **params.design)
     thresholds = Thresholds(**params.thresholds)
     roster = read_roster(given, [*design.models, *params.repeats])
     scores = read_scores(given.scores, roster)

@@ -13,7 +13,7 @@ from agentdebt.trackers.file import index_file
 snakemake: Snakemake
 
 with job(snakemake):
-    inputs, params = snakemake.input, snakemake.params
-    file = downloaded(params.address, Path(params.state)) if params.address else Path(inputs.file)
+    params = snakemake.params
+    file = downloaded(params.address, Path(params.place)) if params.address else params.place
     index_file(file, Columns(**params.columns), Path(snakemake.output[0]))
     seal(Path(snakemake.output[0]))

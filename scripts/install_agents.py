@@ -1,7 +1,5 @@
 """Install what live attempts need, ahead of the jobs that make them."""
 
-from pathlib import Path
-
 from snakemake.iocontainers import Snakemake
 
 from agentdebt import tools
@@ -11,6 +9,6 @@ from agentdebt.jobs import job
 snakemake: Snakemake
 
 with job(snakemake):
-    tools.install(Path(snakemake.input.sandbox))
+    tools.install(snakemake.params.sandbox)
     if "opencode" in snakemake.params.agents:
         opencode.install()

@@ -30,8 +30,10 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
         threads,
     )
     files = files_on(routes)
-    facts = facts_for(names[0], files, sources.store, Path(params.cache), threads, given)
-    folds = {name: fold_of(name, given.catalogue) for name in names}
+    facts = facts_for(
+        names[0], files, sources.store, Path(params.cache), threads, params.get("pmd")
+    )
+    folds = {name: fold_of(name, params.catalogue) for name in names}
     measured = measure_states(routes, folds, facts, sources.store.path)
     for table in BY_PATCH:
         for (author, name), file in zip(product(params.authors, names), output[table], strict=True):

@@ -15,7 +15,7 @@ snakemake: Snakemake
 
 given, params, output = snakemake.input, snakemake.params, snakemake.output
 tasks = {task["issue"]: task for task in TASKS.rows(given.tasks)}
-metrics = read_catalogue(given.catalogue, [DIFF])
+metrics = read_catalogue(params.catalogue, [DIFF])
 left_out: list[Source] = []
 with job(snakemake), open_sources(given.store, params.roles) as sources:
     for at, author in enumerate(params.authors):

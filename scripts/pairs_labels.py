@@ -19,5 +19,5 @@ synthetic = any(row["synthetic"] for row in REPOSITORIES.rows(given.repositories
 with job(snakemake):
     cases = draw_cases(PULL_REQUESTS.rows(given.pull_requests), given.changes, settings)
     to = Handouts(Path(output[0]).parent, settings.seed, snakemake.params.title, synthetic)
-    labels = rate(cases, map(Path, given.sheets), settings, to)
+    labels = rate(cases, snakemake.params.sheets, settings, to)
     PAIR_LABELS.write(label_rows(cases, labels), output.labels)

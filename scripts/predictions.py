@@ -1,7 +1,5 @@
 """Read a model's recorded predictions."""
 
-from pathlib import Path
-
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.agents.recorded import read_predictions
@@ -11,4 +9,4 @@ from agentdebt.tables.stages import PREDICTIONS
 snakemake: Snakemake
 
 with job(snakemake):
-    PREDICTIONS.write(read_predictions(Path(snakemake.input[0])), snakemake.output[0])
+    PREDICTIONS.write(read_predictions(snakemake.params.file), snakemake.output[0])

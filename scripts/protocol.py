@@ -13,9 +13,9 @@ from agentdebt.tables.stages import TASKS
 
 snakemake: Snakemake
 
-given = snakemake.input
+given, params = snakemake.input, snakemake.params
 folders = {names["project"]: Path(file).parent for file, names in TASKS.locate(given.tasks)}
 with job(snakemake):
-    frozen = Frozen.read(Path(given.frozen)) if given.frozen else None
-    protocol = Protocol.of(snakemake.params.declared, folders)
+    frozen = Frozen.read(params.frozen) if params.frozen else None
+    protocol = Protocol.of(params.declared, folders)
     PROTOCOL.write(compare(protocol, frozen), snakemake.output[0])

@@ -13,7 +13,7 @@ snakemake: Snakemake
 
 with job(snakemake):
     page = Path(snakemake.output.page)
-    results = read_results(page.parent, Path(snakemake.input.catalogue), **snakemake.params.study)
+    results = read_results(page.parent, snakemake.params.catalogue, **snakemake.params.study)
     texts = (read_sections([file]) for file in snakemake.input.sections)
     others = dict(zip(snakemake.params.sections, texts, strict=True))
     write_report(results, page, Path(snakemake.output.figures), others)

@@ -12,8 +12,8 @@ from agentdebt.tables.catalogue import read_catalogue
 
 snakemake: Snakemake
 
-given, name = snakemake.input, snakemake.wildcards.analyzer
+params, name = snakemake.params, snakemake.wildcards.analyzer
 with job(snakemake):
-    wanted = LAYOUTS[name].wanted(read_catalogue(given.catalogue, [name]))
-    extract(Path(given.table), wanted, snakemake.params.projects, Path(snakemake.output[0]))
+    wanted = LAYOUTS[name].wanted(read_catalogue(snakemake.params.catalogue, [name]))
+    extract(params.table, wanted, params.projects, Path(snakemake.output[0]))
     seal(Path(snakemake.output[0]))

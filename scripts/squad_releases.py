@@ -17,7 +17,7 @@ given, analyzer = snakemake.input, snakemake.wildcards.analyzer
 with job(snakemake):
     traced = all(task["project_weight"] for task in TASKS.rows(given.tasks))
     releases = releases_among(TAGS.rows(given.tags)) if traced else []
-    metrics = read_catalogue(given.catalogue, [analyzer])
+    metrics = read_catalogue(snakemake.params.catalogue, [analyzer])
     extract = intact(Path(given.extract))
     rows = squad_releases(extract, snakemake.params.name, analyzer, releases, metrics)
     RELEASES.write(rows, snakemake.output[0])

@@ -26,7 +26,10 @@ def touched(project: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 with job(snakemake):
-    metrics, repeats = read_catalogue(given.catalogue, study["analyzers"]), study["repeats"]
+    metrics, repeats = (
+        read_catalogue(snakemake.params.catalogue, study["analyzers"]),
+        study["repeats"],
+    )
     roster = read_roster(given, sorted({*repeats, *repeats.values()}))
     rows = stability(
         repeats,

@@ -1,7 +1,5 @@
 """Read which of a model's patches pass their tests."""
 
-from pathlib import Path
-
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.agents.tested import read_test_results
@@ -15,5 +13,5 @@ issues = {
     for file, wildcards in TASKS.locate(snakemake.input.tasks)
 }
 with job(snakemake):
-    results = read_test_results(Path(snakemake.input.file), issues)
+    results = read_test_results(snakemake.params.file, issues)
     TEST_RESULTS.write(results, snakemake.output[0])

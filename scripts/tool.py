@@ -1,7 +1,5 @@
 """Install an outside tool ahead of the jobs that use it."""
 
-from pathlib import Path
-
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.jobs import job
@@ -10,4 +8,4 @@ from agentdebt.tools import install
 snakemake: Snakemake
 
 with job(snakemake):
-    install(Path(snakemake.input[0]))
+    install(snakemake.params.environment)

@@ -16,7 +16,7 @@ snakemake: Snakemake
 
 given, output, params = snakemake.input, snakemake.output, snakemake.params
 with job(snakemake):
-    design = Design(metrics=read_catalogue(given.catalogue, params.analyzers), **params.design)
+    design = Design(metrics=read_catalogue(params.catalogue, params.analyzers), **params.design)
     with (
         TRAJECTORIES.writer(output.trajectories) as write_points,
         SLOPES.writer(output.slopes) as write_slopes,

@@ -31,11 +31,11 @@ def facts_for(
     store: Store,
     cache: Path,
     threads: int,
-    given: Mapping[str, str],
+    pmd: Mapping[str, Path] | None,
 ) -> Known:
-    """The built-in analyzers share theirs. `given` has PMD's `environment` and `ruleset`."""
+    """The built-in analyzers share theirs. `pmd` has its `environment` and `ruleset`."""
     blobs = (file.blob for file in files)
     if name == "pmd":  # One JVM, with threads of its own.
-        pmd = Pmd(Path(given["environment"]), Path(given["ruleset"]), threads)
-        return facts_of(blobs, pmd, store, cache)
+        assert pmd
+        return facts_of(blobs, Pmd(pmd["environment"], pmd["ruleset"], threads), store, cache)
     return facts_of(blobs, Syntax(), store, cache, threads)

@@ -9,6 +9,7 @@ from pydantic import Field, ValidationInfo, computed_field, field_validator, mod
 
 from agentdebt.config.analyzers import Scanning
 from agentdebt.config.section import ONE_OR_MANY, StudyPath
+from agentdebt.stamps import last_change
 
 
 class Brought(Scanning):
@@ -26,8 +27,9 @@ class Brought(Scanning):
         """Among the jobs' parameters, so that they rerun when an export comes, changes or goes."""
         if not self.exports:
             return None
-        files = ((file, file.stat()) for file in sorted(self.exports.rglob("*")) if file.is_file())
-        stamps = [(str(file), status.st_size, status.st_mtime_ns) for file, status in files]
+        files = filter(Path.is_file, sorted(self.exports.rglob("*")))
+        # There may be gigabytes of them, and each job on a cluster asks again.
+        stamps = [(str(file), last_change(file)) for file in files]
         return hashlib.sha256(repr(stamps).encode()).hexdigest()
 
     @field_validator("command")

@@ -15,10 +15,10 @@ from agentdebt.protocol.versions import versions
 
 
 def declared(study: Study) -> dict[str, Any]:
-    """What is known before any job runs, as plain values."""
+    """What is known before any job runs."""
     return {
         "settings": settings(study),
-        "files": {item: str(file) for item, file in defining_files(study).items()},
+        "files": defining_files(study),
         "prompt": load_prompt(study).model_dump() if study.live else {},
         "tools": versions(study),
     }
@@ -33,7 +33,7 @@ class Protocol(BaseModel):
     @classmethod
     def of(cls, known: Mapping[str, Any], folders: Mapping[str, Path]) -> Self:
         """From what is `declared`, and each project's folder of results."""
-        contents = {item: file_digest(Path(file)) for item, file in known["files"].items()}
+        contents = {item: file_digest(file) for item, file in known["files"].items()}
         return cls(
             settings=dict(sorted((known["settings"] | contents).items())),
             prompt=known["prompt"],

@@ -32,7 +32,7 @@ def open_survey(
             f"the version or settings of {analyzer} have changed since this study began, and "
             f"values of both kinds would be mixed; delete {given['settings']} to measure all anew"
         )
-    metrics = read_catalogue(given["catalogue"], [analyzer])
+    metrics = read_catalogue(params["catalogue"], [analyzer])
     with open_sources(given["store"], params["roles"]) as sources:
         yield Survey(project, tool, Files(sources), metrics)
         sources.store.pack()

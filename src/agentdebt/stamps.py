@@ -1,0 +1,41 @@
+"""Stamps: short values that change whenever a file does, whatever its size and date say."""
+
+import hashlib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+# Reading a larger file on every run would take too long: one of SQuaD's has hundreds of gigabytes.
+_READ_UP_TO = 64 * 2**20
+
+
+def last_change(file: Path) -> str:
+    """The file system's own record of it, which no copy, archive or `touch` can set back."""
+    status = file.stat()
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def stamp(file: Path) -> str:
+    """A hash of the file's content, or a very large file's last change."""
+    try:
+        if file.stat().st_size > _READ_UP_TO:
+            return last_change(file)
+        with file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:  # The job that reads it tells the user.
+        return type(error).__name__
+
+
+def with_stamps(setting: object, except_in: Path | None = None) -> object:
+    """The setting with a stamp beside each `Path` in it, save those in the folder `except_in`."""
+    if isinstance(setting, Mapping):
+        return {name: with_stamps(value, except_in) for name, value in setting.items()}
+    if isinstance(setting, list | tuple):
+        return [with_stamps(value, except_in) for value in setting]
+    if isinstance(setting, Path) and not (except_in and setting.is_relative_to(except_in)):
+        return setting, _first_stamp(setting)
+    return setting
+
+
+# A run keeps the stamp that it saw first, so that the next one notices an edit made meanwhile.
+_first_stamp = cache(stamp)
