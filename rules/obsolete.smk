@@ -1,4 +1,5 @@
-# Results of earlier runs that would pass for this one's.
+# Removing the results of earlier runs that would pass for this one's.
+# It happens only after a success, so that a run of the wrong study can still be stopped.
 
 import shutil
 from contextlib import suppress
@@ -10,44 +11,36 @@ KEPT = Path("results/replication.zip")
 
 
 def remove_obsolete_results():
-    """Once the whole study's report is made, so that a run by mistake can still be stopped."""
     current = {Path(file) for job in workflow.dag.jobs for file in job.output}
-    if Path("results/report.html") in current:
+    if Path("results").is_dir():
         remove_obsolete_in(Path("results"), current | {KEPT})
 
 
 def remove_obsolete_in(folder, current):
+    """Only what Snakemake knows as a job's output is ever removed."""
     for path in set(folder.iterdir()) - current:
         # A project's snapshots are all written with their list, and so stand or fall with it.
-        output = path / Path(SNAPSHOT_LIST).name if path.match(every_project(SNAPSHOTS)) else path
-        if output in current or path.is_symlink():
+        are_snapshots = path.match(SNAPSHOTS.format(project="*"))
+        output = path / Path(SNAPSHOT_LIST).name if are_snapshots else path
+        if output in current or not output.exists():
             continue
-        if not (record := workflow.persistence.metadata(IOFile(str(output), rule=rules.all.rule))):
-            if path.is_dir() and any(path.iterdir()):
-                remove_obsolete_in(path, current)
-                with suppress(OSError):  # It is not empty.
-                    path.rmdir()
-        elif is_obsolete(output, record):
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        if record := workflow.persistence.metadata(IOFile(str(output), rule=rules.all.rule)):
+            if is_obsolete(output, record, is_whole=Path("results/report.html") in current):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+        elif path.is_dir() and not are_snapshots and any(path.iterdir()):
+            remove_obsolete_in(path, current)
+            with suppress(OSError):  # It is not empty.
+                path.rmdir()
 
 
-def every_project(pattern):
-    return pattern.format(project="*")
-
-
-def is_obsolete(output, record):
-    """Whether the study no longer makes it, or has made its inputs anew since.
-
-    A file that was edited after its job, such as a filled sheet, is the user's.
-    """
+def is_obsolete(output, record, is_whole):
+    """Whether the study no longer makes it, or a run of the whole study has left it behind."""
     if output.is_file() and output.stat().st_mtime > record.endtime:
-        return False
+        return False  # The user has edited it: it may be a filled sheet.
     if not any(stage.is_producer(str(output)) for stage in workflow.rules):
         return True
-    return output.is_file() and any(
-        not os.path.exists(source) or made_at(Path(source)) > record.endtime
-        for source in record.input
-    )
+    sources = map(Path, record.input if is_whole and output.is_file() else [])
+    return any(not source.exists() or made_at(source) > record.endtime for source in sources)
 
 
 def made_at(output):
