@@ -34,6 +34,14 @@ def test_a_difference_is_named(outcome, change):
     assert f"row 1 ('a') has {next(iter(change))} " in outcome([ROW], [ROW | change]).difference
 
 
+def test_only_a_column_that_came_later_may_be_lacking(tmp_path):
+    earlier, table = (Table("t.csv", "", {"name": text("")}, own) for own in ({}, COLUMNS))
+    earlier.write([ROW], old := tmp_path / "old.csv")
+    table.write([ROW], new := tmp_path / "new.csv")
+    assert compare(table, old, new, later=COLUMNS).difference is None
+    assert "its columns are not" in compare(table, old, new, later=["n"]).difference
+
+
 def test_a_row_more_or_less(outcome):
     both = [ROW, ROW | {"name": "b"}]
     assert "row 2 ('b') is only in the archive" in outcome(both, [ROW]).difference

@@ -86,6 +86,7 @@ def test_exactly_the_forged_tables_differ(named, tmp_path):
     true = rows_of(named[METRICS])[0]["after"]
     assert f"has after 99.0 in the archive, and {true} now" in said
     assert "The archive was made with agentdebt '0.0.1'" in said
+    assert "corrected since" not in said  # It lists every correction.
 
     assert "again is not empty" in replicate(tmp_path, "forged.zip", "--output", "again", status=1)
     resumed = replicate(tmp_path, "forged.zip", "--output", "again", "--resume", status=3)

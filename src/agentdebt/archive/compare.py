@@ -4,7 +4,7 @@ import csv
 import filecmp
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,7 +24,8 @@ class Outcome(NamedTuple):
     rounded: int = 0  # numbers that are equal only within the tolerance
 
 
-def compare(table: Table, archived: Path, recomputed: Path) -> Outcome:
+def compare(table: Table, archived: Path, recomputed: Path, later: Collection[str] = ()) -> Outcome:
+    """`later` has the columns that the archive may lack. The others are compared."""
     if not archived.is_file():
         return Outcome("the archive lacks it")
     if not recomputed.is_file():
@@ -32,7 +33,7 @@ def compare(table: Table, archived: Path, recomputed: Path) -> Outcome:
     if filecmp.cmp(archived, recomputed, shallow=False):
         return Outcome()
     try:
-        return _by_rows(table, _rows(table, archived), _rows(table, recomputed))
+        return _by_rows(table, _rows(table, archived, later), _rows(table, recomputed, ()))
     except (ValueError, OSError, csv.Error, pa.ArrowException) as error:
         return Outcome(f"it cannot be compared: {error}")
 
@@ -62,21 +63,22 @@ def _is_close(column: str, old: Any, new: Any) -> bool:
     return math.isclose(old, new, rel_tol=RELATIVE, abs_tol=0 if is_p else ABSOLUTE)
 
 
-def _rows(table: Table, file: Path) -> Iterator[Row]:
+def _rows(table: Table, file: Path, later: Collection[str]) -> Iterator[Row]:
     if file.suffix == ".parquet":
-        _check_columns(table, pyarrow.parquet.read_schema(file).names)
+        check_columns(table, pyarrow.parquet.read_schema(file).names, later)
         yield from table.stream(file)
         return
-    numbers = [name for name, column in table.columns.items() if column.type == pa.float64()]
     csv.field_size_limit(sys.maxsize)
     with file.open(newline="", encoding="utf-8") as stream:
         reader = csv.reader(stream)
-        _check_columns(table, next(reader, []))
+        check_columns(table, names := next(reader, []), later)
+        numbers = [name for name in names if table.columns[name].type == pa.float64()]
         for cells in reader:
-            row: Row = {name: cell or None for name, cell in zip(table.columns, cells, strict=True)}
+            row: Row = {name: cell or None for name, cell in zip(names, cells, strict=True)}
             yield row | {name: float(row[name]) for name in numbers if row[name]}
 
 
-def _check_columns(table: Table, found: list[str]) -> None:
-    if found != list(table.columns):
+def check_columns(table: Table, found: list[str], later: Collection[str]) -> None:
+    expected = [name for name in table.columns if name in found or name not in later]
+    if sorted(found) != sorted(expected):
         raise ValueError("its columns are not those of this agentdebt")

@@ -14,6 +14,7 @@ from agentdebt.tables.table import Table
 FORMAT = 1
 
 MANIFEST = "manifest.json"
+DICTIONARY = "DICTIONARY.md"
 ZENODO = ".zenodo.json"
 STUDY = "study.yaml"
 FROZEN = "study.frozen.json"

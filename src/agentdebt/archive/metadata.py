@@ -17,10 +17,10 @@ _NOBODY = Creator(name="Anonymous")
 
 # By the top of each member's name.
 _PARTS = {
-    layout.MANIFEST: "The archive's format, and the versions of the tools",
+    layout.MANIFEST: "The archive's format, the tools' versions, and the corrections in them",
     layout.STUDY: "The study's settings, without keys, commands and local paths",
     layout.FROZEN: "The protocol, as it was frozen",
-    "DICTIONARY.md": "Every table and column",
+    layout.DICTIONARY: "Every table and column",
     "METRICS.md": "Every metric",
     "inputs/": "The prompt, PMD's rule set and the raters' sheets, as far as the study has them",
     "git/": "For each project, the git trees and files that were analysed, and its commits",
@@ -40,6 +40,8 @@ agentdebt replicate replication.zip
 
 That runs the agentdebt that you have installed, and no code of this archive. To install the one
 that made it, unpack the archive, and in `workflow/` run `pip install -r requirements.lock .`
+
+The tables hold only the text that a result needs. `[…]` marks a gap in an issue's text.
 
 | Path | Holds |
 |---|---|

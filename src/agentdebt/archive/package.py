@@ -9,6 +9,7 @@ from pathlib import Path
 from agentdebt.agents.recorded import by_issue
 from agentdebt.archive import container, layout, source
 from agentdebt.archive.attempts import write_attempts
+from agentdebt.archive.corrections import CORRECTIONS
 from agentdebt.archive.history import write_history
 from agentdebt.archive.layout import Result, results_of
 from agentdebt.archive.metadata import as_json, describe
@@ -92,6 +93,7 @@ class _Packer:
         tools |= {"python": platform.python_version(), "pyarrow": version("pyarrow")}
         tools |= {"git": require_recent_git().removeprefix("git version ")}
         manifest = {"format": layout.FORMAT, "tools": {n: v for n, v in tools.items() if v}}
+        manifest["corrections"] = [correction.name for correction in CORRECTIONS]
         yield self._text(layout.MANIFEST, as_json(manifest))
         yield self._text(layout.STUDY, as_yaml(published(study)))
         if self._frozen.exists():
@@ -157,7 +159,7 @@ class _Packer:
     def _workflow(self) -> Members:
         yield from ((f"workflow/{name}", file) for name, file in source.source_files().items())
         yield from (self._text(f"workflow/{name}", source.LEFT_OUT) for name in source.LOCAL)
-        yield self._text("DICTIONARY.md", f"{dictionary()}\n")
+        yield self._text(layout.DICTIONARY, f"{dictionary()}\n")
         yield self._text("METRICS.md", f"{glossary(WORKFLOW / 'resources/metrics.csv')}\n")
 
     def _metadata(self, others: list[str]) -> Members:

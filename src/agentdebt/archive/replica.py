@@ -1,18 +1,18 @@
 """The folder in which an archive's study is run again."""
 
-import json
+import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agentdebt.archive import container, layout
 from agentdebt.archive.analyzers import taken_analyzers
 from agentdebt.archive.compare import Outcome, compare
+from agentdebt.archive.edition import Dictionary, Manifest
 from agentdebt.archive.study_files import WITHHELD, as_yaml, read_archived, replica
 from agentdebt.config.schema import Study
-from agentdebt.notices import UserError
 from agentdebt.protocol.versions import versions
 from agentdebt.tables.stages import RELEASES
 
@@ -27,6 +27,7 @@ class Verdict(NamedTuple):
     table: str
     outcomes: dict[str, Outcome]  # by file; of those that were recomputed
     given: int  # files that were taken from the archive
+    is_later: bool = False  # whether the archive's agentdebt had no such table
 
     @property
     def differences(self) -> dict[str, str]:
@@ -44,7 +45,7 @@ class Replica:
 
     def set_up(self, archive: Path, seal: str) -> None:
         """From a verified archive."""
-        _read_manifest(archive, container.read(archive, layout.MANIFEST))
+        Manifest.read(archive, container.read(archive, layout.MANIFEST))
         self.folder.mkdir(parents=True, exist_ok=True)
         container.unpack(archive, self._unpacked)
         (self.folder / WITHHELD).write_text(_EXPLANATION)
@@ -59,8 +60,7 @@ class Replica:
             yield f"The values of {name} at releases come from the archive: they are SQuaD's."
         if self._archived.field:
             yield "Each pull request's measures come from the archive, which has no histories."
-        file = self._unpacked / layout.MANIFEST
-        then = _read_manifest(file, file.read_bytes())["tools"]
+        then = self._manifest.tools
         run = [name for name in self._archived.analyzers if name not in self._taken]
         for name, now in versions(self._archived.model_copy(update={"analyzers": run})).items():
             if name != "opencode" and then.get(name) != now:
@@ -71,9 +71,14 @@ class Replica:
         by_table = defaultdict(list)
         for result in layout.results_of(self._archived):
             by_table[result.table.path].append(result)
+        dictionary = Dictionary(self._unpacked)
         for table, results in by_table.items():
+            if all(map(dictionary.predates, results)):
+                yield Verdict(table, {}, 0, is_later=True)
+                continue
+            later = dictionary.later_columns(results[0].table)
             outcomes = {
-                r.path: compare(r.table, self._unpacked / r.path, self.folder / r.path)
+                r.path: compare(r.table, self._unpacked / r.path, self.folder / r.path, later)
                 for r in results
                 if not self._is_copied(r)
             }
@@ -84,6 +89,38 @@ class Replica:
             if (name := file.relative_to(self._unpacked).as_posix()) not in known:
                 stray = Outcome("this agentdebt writes no such table for the study")
                 yield Verdict(name.removeprefix("results/"), {name: stray}, 0)
+
+    def explanation(self, archive: Path, verdicts: Sequence[Verdict]) -> Iterator[str]:
+        """Lines on the faults that were corrected since the archive was made."""
+        lacks = self._manifest.lacks
+        given = [own.table for own in verdicts if own.given and not own.outcomes]
+        if unchecked := [own for own in lacks if own.begins_in(given)]:
+            yield "The given tables may have these faults, which only a new run would correct:"
+            yield from (f"- {correction.fault}." for correction in unchecked)
+        if not (differing := [own.table for own in verdicts if own.differences]):
+            return
+        if causes := [own for own in lacks if own.explains(differing)]:
+            yield "These faults were corrected since, and can change the archive's numbers:"
+            yield from (f"- {correction.fault}." for correction in causes)
+            explained = {table for own in causes for table in own.explains(differing)}
+            if rest := [table for table in differing if table not in explained]:
+                yield f"None of them explains the difference in {', '.join(rest)}."
+        elif lacks:
+            yield "No fault that was corrected since explains the differences."
+        yield from self.how_to_install(archive)
+
+    def how_to_install(self, archive: Path) -> Iterator[str]:
+        """Lines on getting the agentdebt that made the archive, unless it is this one."""
+        if self._manifest.tools.get("agentdebt") == versions(self._archived)["agentdebt"]:
+            return
+        source, own = self._unpacked / "workflow", self.folder / "archived-version"
+        yield "If you trust the archive's code, install the archived version and replicate with it:"
+        for command in (
+            ("python3", "-m", "venv", own),
+            (own / "bin/pip", "install", "-r", source / "requirements.lock", source.absolute()),
+            (own / "bin/agentdebt", "replicate", archive, "--output", self.folder / "as-archived"),
+        ):
+            yield f"  {shlex.join(map(str, command))}"
 
     def _is_copied(self, result: layout.Result) -> bool:
         squad = result.table is RELEASES and result.names["analyzer"] in self._archived.squad.tables
@@ -97,12 +134,7 @@ class Replica:
     def _taken(self) -> dict[str, str]:
         return taken_analyzers(self._archived, self._unpacked)
 
-
-def _read_manifest(place: Path, content: bytes) -> dict[str, Any]:
-    try:
-        manifest = json.loads(content)
-        if manifest["format"] > layout.FORMAT:
-            raise UserError(f"{place} was written by a later agentdebt; upgrade this one")
-        return {"tools": dict(manifest["tools"])}
-    except (KeyError, TypeError, ValueError):
-        raise UserError(f"{place}: {layout.MANIFEST} is not one that agentdebt wrote") from None
+    @cached_property
+    def _manifest(self) -> Manifest:
+        file = self._unpacked / layout.MANIFEST
+        return Manifest.read(file, file.read_bytes())

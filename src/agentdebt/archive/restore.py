@@ -3,7 +3,7 @@
 import re
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from agentdebt.archive import layout
+from agentdebt.archive.compare import check_columns
 from agentdebt.archive.history import OBJECT_ID, rebuild_history
 from agentdebt.config.section import NAME
 from agentdebt.git.command import GitError
@@ -31,13 +32,24 @@ _ALWAYS_ALLOWED = 10**10
 _MOST_PATHS = 5_000_000
 
 
-def restore_table(table: Table, source: Path, destination: Path) -> None:
+def restore_table(
+    table: Table, source: Path, destination: Path, later: Collection[str] = ()
+) -> None:
+    """The `later` columns, which the archive may lack, are added as missing."""
     try:
         if source.suffix == ".parquet":
-            if not pyarrow.parquet.read_schema(source).equals(table.schema):
+            found = pyarrow.parquet.read_schema(source)
+            check_columns(table, found.names, later)
+            if not all(field.equals(table.schema.field(field.name)) for field in found):
                 raise ValueError("its columns are not those of this agentdebt")
             _check_names(table, source)
-        shutil.copyfile(source, destination)
+        if not later:
+            shutil.copyfile(source, destination)
+        elif source.suffix == ".parquet":
+            table.write_sorted(table.stream(source), destination)
+        else:
+            earlier = [name for name in table.columns if name not in later]
+            table.write(table.frame(source, earlier).reindex(columns=[*table.columns]), destination)
     except (OSError, ValueError, pa.ArrowException) as error:
         raise UserError(f"{source} cannot be used: {error}") from None
 

@@ -55,10 +55,13 @@ def replicate(
         print(remarks, end="", flush=True)
         command = snakemake_command(Path(replica.study_file.name), "replicate", *context.args)
         if call(command, output):
+            print(*replica.how_to_install(file), sep="\n")
             raise UserError(f"the replication in {output} stopped; --resume goes on with it")
-        matches = _show(replica.verdicts())
-    print(remarks, end="")  # Again, since Snakemake's messages have buried them.
-    if not matches:
+        verdicts = _show(replica.verdicts())
+        print(remarks, end="")  # Again, since Snakemake's messages have buried them.
+        for line in replica.explanation(file, verdicts):
+            print(line)
+    if any(own.differences for own in verdicts) or not any(own.outcomes for own in verdicts):
         raise typer.Exit(_DIFFERENT)
 
 
@@ -76,10 +79,15 @@ def _locate(archive: str, output: Path, server: str | None, resume: bool) -> Pat
     return file
 
 
-def _show(verdicts: Iterable["Verdict"]) -> bool:
-    """Whether all match."""
+def _show(verdicts: Iterable["Verdict"]) -> list["Verdict"]:
+    """Print each as it comes, and return them."""
+    shown = []
     tables = files = differing = given = 0
     for verdict in verdicts:
+        shown.append(verdict)
+        if verdict.is_later:
+            print(f"{'later':8} {verdict.table} (the archive's agentdebt had no such table)")
+            continue
         count, differences = len(verdict.outcomes), verdict.differences
         rounded = sum(outcome.rounded for outcome in verdict.outcomes.values())
         notes = [f"{count - len(differences)} of {count} files"] if count > 1 else []
@@ -95,4 +103,4 @@ def _show(verdicts: Iterable["Verdict"]) -> bool:
         f"{tables - differing} of {tables} recomputed tables match, in {files} files. "
         f"{given} more are given: they were taken from the archive, and not checked."
     )
-    return not differing
+    return shown

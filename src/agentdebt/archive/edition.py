@@ -1,0 +1,50 @@
+"""What an archive says of the agentdebt that made it, which may be an earlier one."""
+
+import json
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from agentdebt.archive import layout
+from agentdebt.archive.corrections import CORRECTIONS, Correction
+from agentdebt.notices import UserError
+from agentdebt.tables.table import Table
+
+
+class Manifest(NamedTuple):
+    tools: dict[str, str]
+    lacks: list[Correction]  # those that came later
+
+    @classmethod
+    def read(cls, place: Path, content: bytes) -> Self:
+        try:
+            manifest = json.loads(content)
+            if manifest["format"] > layout.FORMAT:
+                raise UserError(f"{place} was written by a later agentdebt; upgrade this one")
+            had = manifest.get("corrections", ())
+            return cls(dict(manifest["tools"]), [own for own in CORRECTIONS if own.name not in had])
+        except (KeyError, TypeError, ValueError):
+            raise UserError(f"{place}: {layout.MANIFEST} is not one that agentdebt wrote") from None
+
+
+class Dictionary:
+    """The archive's own list of tables and columns. By it, what came later is told from a loss."""
+
+    def __init__(self, unpacked: Path) -> None:
+        self._unpacked = unpacked
+
+    def predates(self, result: layout.Result) -> bool:
+        is_listed = not self._columns or result.table.path in self._columns
+        return not is_listed and not (self._unpacked / result.path).exists()
+
+    def later_columns(self, table: Table) -> list[str]:
+        listed = self._columns.get(table.path)
+        return [name for name in table.values if name not in listed] if listed else []
+
+    @cached_property
+    def _columns(self) -> dict[str, list[str]]:
+        file = self._unpacked / layout.DICTIONARY
+        text = file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
+        sections = (section.partition("`") for section in text.split("\n## `")[1:])
+        return {path: re.findall(r"(?m)^\| \**(\w+)\** \| `", rest) for path, _, rest in sections}
