@@ -6,7 +6,6 @@ lists instances and gives no cutoff, and so lost a third one to the default.
 
 import io
 import re
-import shlex
 from pathlib import Path
 
 import pandas as pd
@@ -39,10 +38,8 @@ def test_a_corrected_fault_is_named_with_the_way_to_the_archived_version(tmp_pat
     causes = said.partition("can change the archive's numbers")[2]
     assert "SWE-bench's harness applies was called unappliable" in causes
     assert "None of them explains" not in said
-    *_, lock, source = shlex.split(re.search(r".*/pip install .*", said)[0])
-    assert (
-        (tmp_path / lock).parent == Path(source) == tmp_path / "replication/from-archive/workflow"
-    )
+    source = tmp_path / "replication/from-archive/workflow"
+    assert f'/bin/pip" install -r {source}/requirements.lock {source}\n' in said
     counts = table(tmp_path / "replication", "attrition", model="scripted")
     assert dict(zip(counts["reason"], counts["count"], strict=True)) == {
         "applied": 2,

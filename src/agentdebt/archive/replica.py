@@ -113,14 +113,14 @@ class Replica:
         """Lines on getting the agentdebt that made the archive, unless it is this one."""
         if self._manifest.tools.get("agentdebt") == versions(self._archived)["agentdebt"]:
             return
-        source, own = self._unpacked / "workflow", self.folder / "archived-version"
+        source, output = self._unpacked.absolute() / "workflow", self.folder / "as-archived"
+        install = "install", "-r", source / "requirements.lock", source
+        replicate = "replicate", archive, "--output", output
         yield "If you trust the archive's code, install the archived version and replicate with it:"
-        for command in (
-            ("python3", "-m", "venv", own),
-            (own / "bin/pip", "install", "-r", source / "requirements.lock", source.absolute()),
-            (own / "bin/agentdebt", "replicate", archive, "--output", self.folder / "as-archived"),
-        ):
-            yield f"  {shlex.join(map(str, command))}"
+        # Not in this folder, whose path may have a space: Snakemake does not quote its Python's.
+        yield '  archived="$(mktemp -d)" && python3 -m venv "$archived"'
+        yield f'  "$archived/bin/pip" {shlex.join(map(str, install))}'
+        yield f'  "$archived/bin/agentdebt" {shlex.join(map(str, replicate))}'
 
     def _is_copied(self, result: layout.Result) -> bool:
         squad = result.table is RELEASES and result.names["analyzer"] in self._archived.squad.tables
