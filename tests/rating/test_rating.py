@@ -45,6 +45,11 @@ def test_a_sheet_as_people_save_it(tmp_path, sheet, warnings):
     assert not warnings()
 
 
+def test_scores_as_pandas_writes_a_column_with_gaps(tmp_path):
+    (file := tmp_path / "r1.csv").write_text(f"case,answer\n{ONE},10.0\n{TWO},\n")
+    assert read_labels([file], ["1", "10"], {ONE: View(ONE, ONE, {"10": "ten"})}) == {ONE: "ten"}
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [

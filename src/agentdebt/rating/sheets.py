@@ -102,4 +102,5 @@ def _answered(file: Path, answers: Collection[str]) -> Iterator[tuple[str, str, 
 
 
 def _plain(answer: str) -> str:
-    return re.sub(r"[\s_-]+", " ", answer.lower())
+    """pandas writes the scores of a column with gaps as 7.0."""
+    return re.sub(r"[\s_-]+", " ", answer.lower()).removesuffix(".0")

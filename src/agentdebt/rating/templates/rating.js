@@ -6,7 +6,7 @@ const columns = form.dataset.columns.split(",");
 const cases = new Map([...form.querySelectorAll("fieldset")].map((set) => [set.parentNode.id, [...set.elements]]));
 const answers = [...document.querySelectorAll("#answers b")].map((each) => each.textContent);
 const byId = (id) => document.getElementById(id);
-const plain = (text) => text.toLowerCase().replaceAll(/[\s_-]+/g, " ");
+const plain = (text) => text.toLowerCase().replaceAll(/[\s_-]+/g, " ").replace(/\.0$/, "");
 const answerLike = (text) => answers.find((answer) => plain(answer) === plain(text));
 const unanswered = () => [...cases.keys()].filter((id) => !cases.get(id).some((own) => own.checked));
 const memory = new Memory(form.dataset, cases, answers);
