@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from histories import TEST, A, issues, tasks_of
 
+from agentdebt.mining.markup import without_markup
 from agentdebt.mining.text import before_the_fix
 
 
@@ -50,6 +51,8 @@ NEW = OLD.replace(
     ("text", "lines", "flagged"),
     [
         ("Add {code}if (s==null\n || s.isEmpty()) return 0;{code}", 1, True),
+        ("<pre>if (s == <b>null</b> ||<br/>&nbsp;s.isEmpty&#40;)) {</pre>", 1, True),
+        ('<a href="https://x.invalid/commit/FIX">Done</a>', 0, True),
         ("Fixed in FIX", 0, True),
         ("`return s.trim().length();` throws. It should return 0;", 0, False),
         ("Null has no length at all: // Null has no length at all", 0, False),
@@ -63,3 +66,27 @@ def test_text_that_quotes_the_fix_is_flagged(repository, text, lines, flagged):
     issue = {"issue": "AB-1", "description": text.replace("FIX", fix[:8])}
     (task,) = tasks_of(repository, issues(issue))
     assert (task["quoted_lines"], task["quotes_fix"]) == (lines, flagged)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('<div class="a>b"><p dir=auto>One</p><P>two<BR/>three</P></div>', "One two three"),
+        ("<code>List&lt;B&gt; <span class='k'>x</span>s &amp;&amp; y</code>", "List<B> xs && y"),
+        ("<!-- Describe it -->Use &lt;pre&gt;", "Use <pre>"),
+    ],
+)
+def test_markup_is_no_part_of_the_text(text, words):
+    assert without_markup(text).split() == words.split()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "List<String>, Map<K, V>, Box<B>, List<Table> and if (i<b && c>d) x = a&copy",
+        "Parse `<p>&amp;</p>` or\n```html\n<div>\n</div>\n```",
+        "{code:xml}<a>1</a>{code} gives {noformat}<b/>{noformat} for <bean id='x'/>",
+    ],
+)
+def test_code_is_no_markup(text):
+    assert without_markup(text) == text

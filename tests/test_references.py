@@ -51,6 +51,21 @@ def test_in_a_jira_project(message, expected):
         "Merge pull request #35 from someone/34",
         "Merge pull request #35 from someone/unquoted_issue34_issue36",
         "Merge branch 'fix/34-null'",
+        *(
+            "修复#34 的错误",
+            "バグ#34を修正",
+            "수정#34",
+            "исправлено#34",
+            "修复issue34的错误",
+            "见#34。",
+        ),
+        "修复\uff03\uff13\uff14",  # in full width
+        "See [#34](https://github.com/FasterXML/jackson-databind/issues/34)",
+        "https://gitlab.invalid/a/jackson-databind/-/issues/34",
+        "Fixes #34, like https://github.com/other/project/issues/34",
+        "Issue 34: http://code.invalid/p/old-jackson-databind/issues/detail?id=34",
+        "#34: as in [#7](https://github.com/other/project/issues/7)",
+        *("# Fix #34:", "Tidy\n\n# This is the commit message #2:\n\nMend #34", "Test case #34"),
     ],
 )
 def test_spellings_of_a_github_issue(message):
@@ -85,6 +100,28 @@ def test_spellings_of_a_bare_number(message):
         *("Merge branch '2.4' into 2.5", "Merge branch 'patch-1'", "Merge branch 'java/11'"),
         *("Merge branch '2019-cleanup'", "Merge branch 'typo-fix-1'", "other/databind#34"),
         *("Fix 2048 bit keys", "Fix 1024-byte buffer", "JDK bug 6543", "Coverity #1234"),
+        # Another project's.
+        "As in [#34](https://github.com/other/project/issues/34)",
+        "Fixes [issue 34](https://gitlab.invalid/other/project/-/issues/34)",
+        '<a href="https://redirect.github.com/other/project/pull/34">#34</a>',
+        "Their [#34][1]\n\n[1]: https://github.com/other/project/issues/34",
+        "Avoid bug #34\n\nhttps://github.com/other/project/issues/34",
+        *(
+            "Avoid upstream issue #34",
+            "https://bugs.other.invalid/issue34",
+            "https://x.invalid/#34",
+        ),
+        # What git, a forge or a template wrote.
+        *(
+            "x\n\n# This is the commit message #2:\n",
+            "x\n# The commit message #12 will be skipped:",
+        ),
+        *("x\n\nThis is the commit message #12:", "x\n\n# Das ist Commit-Beschreibung #2:\n\ny"),
+        "x\n\n# 这是提交说明 #2\uff1a\n",
+        "x\n# Please enter the commit message.\n#\n#    pick 1a2b Fix #34\n#\tIssue34Test.java",
+        f"x\n# {'-' * 24} >8 {'-' * 24}\n+// see #34",
+        *("<!-- Say which issue, as in\nFixes #34 -->", "Merged PR 1234: x", "Cover case #2"),
+        "#1  0x00007f in abort ()",
     ],
 )
 def test_numbers_that_are_no_issues(message):

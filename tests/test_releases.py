@@ -20,7 +20,7 @@ def tag_in_turn(repository, *tags):
 
 
 def test_releases_are_the_first_final_tag_of_each_minor_in_version_order(repository):
-    for tag in ["LANG_1_0", "lang3-1.2.1", "lang3-1.2.2", "v1.10.0.Final", "rel/x-1.9", "nightly"]:
+    for tag in ["LANG_1_0", "lang3-1.2.1", "lang3-1.2.2", "rel/x-1.9", "v1.10.0.Final", "nightly"]:
         repository.commit({"file": tag})
         repository.git("tag", tag)
     repository.git("tag", "v1.3-RC1")
@@ -65,11 +65,32 @@ def test_tag_styles(repository, warnings):
     assert not warnings()
 
 
+def test_an_ending_need_not_mean_that_a_version_is_unfinished(repository):
+    finals = ["x-0.1.0-incubating", "x-0.2.3.v20201020", "x-0.3.0+build.5", "x-0.4-jre"]
+    finals += ["x-0.5.0.201806131550-r", "x-0.6.0.Final-incubating"]
+    others = ["x-0.7-incubating-RC1", "x-0.7-M1-incubating", "x-0.7-rc1+5", "x-0.7.0.RC0"]
+    tag_in_turn(repository, *finals, *others)
+    assert releases(repository) == finals
+
+
+def test_of_the_jdks_builds_only_the_one_that_shipped_is_final(repository):
+    tag_in_turn(repository, "jdk-9+9", "jdk-9+181", "jdk-10.0.1+2", "jdk-10.0.1+10")
+    assert releases(repository) == ["jdk-9+181", "jdk-10.0.1+10"]
+    tag_in_turn(repository, "jdk-11+28", "jdk-11-ga", "jdk-12+3")
+    assert releases(repository) == ["jdk-9+181", "jdk-10.0.1+10", "jdk-11-ga"]
+
+
+def test_a_release_that_contains_the_next_of_its_own_series_is_named(repository, warnings):
+    tag_in_turn(repository, "v1.1", "v1.0")
+    assert releases(repository) == ["v1.0", "v1.1"]
+    assert "v1.0 is newer than the next" in warnings()[0]
+
+
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [
-        ({}, ["tool-0.1", "v1.0", "v1.1"]),
-        ({"patch": True}, ["tool-0.1", "v1.0", "v1.0.1", "v1.1"]),
+        ({}, ["v1.0", "v1.1"]),
+        ({"patch": True}, ["v1.0", "v1.0.1", "v1.1"]),
         ({"pattern": "v.*"}, ["v1.0", "v1.1"]),
         ({"pattern": r"r(\d+)"}, ["r9", "r10"]),
         ({"pattern": r"v(1\.\d)(?:-rc1)?"}, ["v1.0", "v1.1", "v1.2-rc1"]),
@@ -79,7 +100,7 @@ def test_tag_styles(repository, warnings):
 def test_settings(repository, warnings, settings, expected):
     tag_in_turn(repository, "r9", "v1.0", "v1.0.1", "r10", "v1.1", "tool-0.1", "v1.2-rc1")
     assert releases(repository, **settings) == expected
-    assert ("tool-0.1 is newer than the next" in "".join(warnings())) == ("tool-0.1" in expected)
+    assert not warnings()
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from agentdebt.git.graph import Graph
 from agentdebt.git.store import Commit, Store
+from agentdebt.mining.copies import stamp
 
 _HEADS = "refs/pull/*/head", "refs/merge-requests/*/head"
 _SUFFIX = re.compile(r"(?P<title>.*?) ?\(#(?P<number>\d{1,9})\)\s*$", re.MULTILINE)
@@ -128,15 +129,15 @@ class MainLine:
     def _rebased(self, certain: list[Landing]) -> list[Landing]:
         """A rebase keeps each commit's author, date and message, which the forge's ref shows."""
         taken = {0, *(place for landing in certain for place in landing.steps)}
-        stamps = [_stamp(commit) for commit in self.commits]
-        free = {stamp: place for place, stamp in enumerate(stamps) if place not in taken}
+        stamps = [stamp(commit) for commit in self.commits]
+        free = {own: place for place, own in enumerate(stamps) if place not in taken}
         claims, named = [], {landing.number for landing in certain}
         for number, head in self.heads.items():
             own = [] if number in named else list(self._off_the_line(head))
-            last = free.get(_stamp(own[0])) if own else None
+            last = free.get(stamp(own[0])) if own else None
             # A backport has the same commits, but later.
             if last and self.commits[last].committed >= own[0].committed:
-                claims.append((last, -number, set(map(_stamp, own))))
+                claims.append((last, -number, set(map(stamp, own))))
         found = []
         for last, negated, stamps_of_head in sorted(claims):
             start = last + 1
@@ -176,10 +177,6 @@ class MainLine:
 def _says(commit: Commit) -> re.Match[str] | None:
     patterns = _MERGES if len(commit.parents) > 1 else [_SUFFIX]
     return next(filter(None, (p.match(commit.message) for p in patterns)), None)
-
-
-def _stamp(commit: Commit) -> tuple[str, tuple[int, ...], str]:
-    return commit.author, commit.times[:1], commit.subject
 
 
 def _follow(graph: Graph, head: Commit) -> list[Commit]:

@@ -4,54 +4,77 @@ Bare, those patterns also find revision numbers, years, versions and other track
 """
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import NamedTuple
 
 PULL_REQUEST = "pull_request_number"
 IN_PASSING = "in_passing"
 
-_KEY = re.compile(r"([A-Z][A-Z0-9_]*)-\d+")
-_TRAILERS = re.compile(r"git-svn-id:.*|^(?:# )?Conflicts:(?:\n#?[ \t]+\S+|\n#?$)+", re.MULTILINE)
+# Chinese and Japanese put no space before a reference, so their letters must not join it.
+_pattern = partial(re.compile, flags=re.ASCII)
+
+_KEY = _pattern(r"([A-Z][A-Z0-9_]*)-\d+")
+# What a tool or a template wrote, and not the author.
+_BOILERPLATE = _pattern(
+    r"(?m)git-svn-id:.*|^(?:# )?Conflicts:(?:\n#?[ \t]+\S+|\n#?$)+"
+    # Git counts the messages that it squashes, in the user's language.
+    r"|\bcommit message #\d+|^[#;] (?!(?i:fix|clos|resolv|issue|bug))[^#\n]+#\d+[^#\n]*: *$"
+    r"|^# (?:Please enter (?:a|the) commit message|On branch |(?:interactive )?rebase in progress)"
+    r".*(?:\n#.*|\n$)*+|^. -{20,} >8 -{20,}$[\s\S]*"
+    r"|<!--(?:(?!<!--|-->)[\s\S])*+-->|\AMerged PR \d+:"
+)
 # A merge's target names the work that goes on, not the change that comes in.
-_MERGE_TARGET = re.compile(r"\A(Merge .*?) into \S+")
+_MERGE_TARGET = _pattern(r"\A(Merge .*?) into \S+")
 # Not the start of a version, a date, a hash or a measure.
 _ENDS = r"(?![0-9A-Za-z%]|[._,:/-]\d|\.x\b)"
-_HASH = re.compile(
-    r"(?:(?<![&\w./-])|(?<=\d[/-])(?=#))(?P<place>[\w./-]*+)#(?P<number>\d+)(?![0-9A-Za-z]|\.\d)"
+_HASH = _pattern(
+    r"(?:(?<![&\w./-])|(?<=\d[/-])(?=#))(?P<place>[\w./-]*+)#(?P<number>\d+)"
+    r"(?![0-9A-Za-z]|\.\d| +0x)"  # no colour, version or frame of a backtrace
 )
-_URL = re.compile(r"/(?P<place>[\w.-]+)/(?P<kind>issues|pull)/(?:detail\?id=)?(?P<number>\d+)")
-_WORDED = re.compile(
-    rf"(?i)(?<![a-z0-9])(?<!jdk )(?<!sun )(?:(?:issue|bug)s?:? ?|(?:issue|bug|gh)[-_]?)(\d+){_ENDS}"
+_URL = _pattern(
+    r"/(?P<place>[\w.-]+)/(?:-/)?(?P<kind>issues|pulls?|merge_requests|discussions)/"
+    r"(?:detail\?id=)?(?P<number>\d+)"
 )
-_BRANCH = re.compile(r"Merge (?:pull request #\d+ from [^/\s]+/|(?:[\w-]+ )?branch ')([^\s']+)")
-_IN_BRANCH = re.compile(
-    r"(?i)(?:^|(?:fix|bug|issue|feature)\w{0,2}?[-_/]?)(\d\d+)(?=$|[-_][a-z]{2})"
+_ADDRESS = _pattern(r"\bhttps?://[!#-'*-;=?-Z_a-z~]++")
+_WORDED = _pattern(
+    rf"(?i)(?<![a-z0-9])(?<!jdk )(?<!sun )(?<!upstream )"
+    rf"(?:(?:issue|bug)s?:? ?|(?:issue|bug|gh)[-_]?)(\d+){_ENDS}"
 )
+_BRANCH = _pattern(r"Merge (?:pull request #\d+ from [^/\s]+/|(?:[\w-]+ )?branch ')([^\s']+)")
+_IN_BRANCH = _pattern(r"(?i)(?:^|(?:fix|bug|issue|feature)\w{0,2}?[-_/]?)(\d\d+)(?=$|[-_][a-z]{2})")
 _FIX = r"(?:fix(?:e[sd]|ing)?|close[sd]?|resolve[sd]?)"
-_BARE = re.compile(
+_BARE = _pattern(
     r"(?im)(?:^\W?(?=\d+ ?[-:\])])|[\[(](?=\d+[\])])|(?:for|in) (?=\d+(?:$|[.,;:)]))"
     r"|(?P<sure>\b(?:bugzilla|bz|pr|ticket)\W{0,2}|show_bug\.cgi\?id=)"
     rf"|\b(?:{_FIX}|see|refs?|wrt):? "
     r"(?!\d+[ -](?:[a-z]+s|bit|byte|char|line)\b))"
     rf"(?P<number>\d{{4,}}){_ENDS}"
 )
-_SPELT_OUT = re.compile(rf"(?i)\b(?:issue|jira|ticket):? (\d{{4,}}){_ENDS}")
+_SPELT_OUT = _pattern(rf"(?i)\b(?:issue|jira|ticket):? (\d{{4,}}){_ENDS}")
 _YEARS = frozenset(map(str, range(1990, 2040)))
 
 # Patterns for the words that come just before a reference.
-_JOINED = re.compile(rf"(?i)(?:.*[-_./])?(?:{_FIX}|issues?|bugs?|gh|github|pr|for|wrt|see|and|)")
-_CLOSING = re.compile(rf"(?i)\b{_FIX}(?: for)?(?: issues?)?:? ?(?:#\d+(?:,? and |, ?| & | ))*$")
-_COUNTING = re.compile(
+_JOINED = _pattern(rf"(?i)(?:.*[-_./])?(?:{_FIX}|issues?|bugs?|gh|github|pr|for|wrt|see|and|)")
+_CLOSING = _pattern(
+    rf"(?i)(?:\b{_FIX}|修[复復正]|解[决決]|关闭)(?: for)?(?: issues?)?:? ?"
+    r"(?:#\d+(?:,? and |, ?|、| & | ))*$"
+)
+_COUNTING = _pattern(
     r"(?i)\b(?:attempt|take|try|part|step|round|point|item|line|build|rc|coverity|cid) ?$"
 )
-_PULL = re.compile(r"(?i)\b(?:pull request|pr) ?$")
-_SQUASHED = re.compile(r"\(#(\d+)\)\s*$")
-_DISTANT = re.compile(
+# These also come before an issue's number, but hardly before one of the first nine.
+_LISTING = _pattern(r"(?i)\b(?:case|option|example|phase|stage|iteration|commit|note|comment) ?$")
+_UPSTREAM = _pattern(r"(?i)\bupstream(?:'s)?(?: (?:issue|bug|pr|pull request))?:? ?$")
+_PULL = _pattern(r"(?i)\b(?:pull request|pr) ?$")
+_SQUASHED = _pattern(r"\(#(\d+)\)\s*$")
+_DISTANT = _pattern(
     r"(?i)\b(?:see also|similar to|unlike|unrelated to|in preparation for"
     r"|(?:introduced|caused|broken) (?:by|in|with)|regression (?:from|since))"
     r"(?: the)?(?: fix (?:for|of))?(?: issue)?\W*$"
 )
-_HYPHENATED = re.compile(r"(?i)\b(?:commons|apache|jakarta)-$")  # as in commons-lang-3
+_HYPHENATED = _pattern(r"(?i)\b(?:commons|apache|jakarta)-$")  # as in commons-lang-3
 _LOOK_BACK = 50
 
 
@@ -72,16 +95,17 @@ class References:
         self._numbered = any(key.isdigit() for key in keys)
         self._names = {name.lower() for name in names}
         # Without its hyphen, a key with one digit is a major version: CLI2, lang3.
-        self._jira = re.compile(
+        self._jira = _pattern(
             rf"(?i)(?<![a-z0-9])({'|'.join(self._prefixes)})"
             rf"(?:-(\d+)(?![0-9]|\.\d|\.x\b|-SNAPSHOT)|[ _]?([1-9]\d+){_ENDS})"
         )
 
     def in_message(self, message: str) -> list[Reference]:
         """One for each issue: the surest."""
-        text = _MERGE_TARGET.sub(r"\1", _TRAILERS.sub("", message))
+        plain = unicodedata.normalize("NFKC", message)  # without full-width signs and digits
+        text = _MERGE_TARGET.sub(r"\1", _BOILERPLATE.sub("", plain))
         found = [*self._keys(text)] if self._prefixes else []
-        found += self._numbers(text) if self._numbered else ()
+        found += self._own_numbers(text) if self._numbered else ()
         surest: dict[str, Reference] = {}
         for reference in sorted(found, key=lambda found: (bool(found.doubt), not found.claimed)):
             surest.setdefault(reference.issue, reference)
@@ -101,20 +125,42 @@ class References:
                     f"{self._prefixes[0]}-{match[1]}", "numeric", _distance(text, match)
                 )
 
+    def _own_numbers(self, text: str) -> Iterator[Reference]:
+        """A number that ends another repository's address is that one's throughout the message.
+
+        Only `Fixes #12` still means this project's, as it does to GitHub. So does the number of a
+        repository that ends like this one's name, which may be its old name.
+        """
+        foreign = set()
+        for match in _URL.finditer(text):
+            place = match["place"].lower()
+            if not any(f"-{place}".endswith(f"-{name}") for name in self._names):
+                foreign.add(match["number"])
+            elif place in self._names and match["kind"] in ("issues", "pull"):
+                doubt = PULL_REQUEST if match["kind"] == "pull" else None
+                yield Reference(match["number"], "github", doubt)
+        for reference in self._numbers(_ADDRESS.sub(self._if_ours, text)):
+            if reference.claimed or reference.issue not in foreign:
+                yield reference
+
+    def _if_ours(self, address: re.Match[str]) -> str:
+        """Bugzilla's addresses name no project."""
+        words = (*self._names, "show_bug.cgi")
+        return address[0] if any(word in address[0].lower() for word in words) else " "
+
     def _numbers(self, text: str) -> Iterator[Reference]:
         subject = text.partition("\n")[0]
         squashed = _SQUASHED.search(subject)
         for match in _HASH.finditer(text):
             before = _before(text, match.start("number") - 1)
-            if self._is_ours(match["place"]) and not _COUNTING.search(before):
+            counts = _COUNTING.search(before) or (
+                len(match["number"]) == 1 and _LISTING.search(before)
+            )
+            if self._is_ours(match["place"]) and not counts and not _UPSTREAM.search(before):
                 pulled = _PULL.search(before) or (squashed and squashed[1] == match["number"])
                 claimed = bool(_CLOSING.search(before))
                 doubt = PULL_REQUEST if pulled and not claimed else _distance(text, match)
                 yield Reference(match["number"], "github", doubt, claimed)
-        for match in _URL.finditer(text):
-            if match["place"].lower() in self._names:
-                doubt = PULL_REQUEST if match["kind"] == "pull" else None
-                yield Reference(match["number"], "github", doubt)
         for match in _WORDED.finditer(text):
             pattern = "numeric" if len(match[1]) >= 4 else "github"
             yield Reference(match[1], pattern, _distance(text, match))

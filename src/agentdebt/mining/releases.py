@@ -1,12 +1,13 @@
 """Releases from tags: the first final tag of each major.minor, in version order."""
 
+from collections import Counter
 from collections.abc import Iterable
 from datetime import date, timedelta
 from itertools import pairwise
 
 from agentdebt.config.schema import Releases
 from agentdebt.git.store import Commit, Store
-from agentdebt.mining.versions import Tag, versioned_tags
+from agentdebt.mining.versions import Tag, series_of, versioned_tags
 from agentdebt.notices import warn
 from agentdebt.tables.table import Row
 
@@ -22,9 +23,35 @@ def classify_tags(store: Store, cutoff: date | None, settings: Releases) -> list
             finals.append((tag, commit))
         else:
             rows.append({"tag": tag.name, "excluded": tag.excluded or "not_a_commit"})
+    finals.sort(key=lambda final: (final[0].version, final[1].date, final[0].name))
+    while True:
+        classified = _classified(store, finals, cutoff, settings.patch)
+        pairs = _out_of_order(store, releases_among(classified))
+        # A module or another product, tagged in the same history, would take the others' fixes.
+        sizes = Counter(series_of(tag.name) for tag, _ in finals)
+        series = ([*map(series_of, pair)] for pair in pairs if pairs[pair])
+        mixed = (own for own in series if own[0] != own[1])
+        if settings.tags or not (rivals := next(mixed, None)):
+            break
+        other = min(rivals, key=sizes.__getitem__)
+        names = {tag.name for tag, _ in finals if series_of(tag.name) == other}
+        rows += ({"tag": name, "excluded": "other_series"} for name in sorted(names))
+        finals = [final for final in finals if final[0].name not in names]
+    for earlier, later in pairs:
+        warn(
+            f"the release {earlier} is newer than the next one, {later}; if either is no release "
+            "of the project, set `releases.pattern` or `releases.tags`"
+        )
+    return rows + classified
+
+
+def _classified(
+    store: Store, finals: list[tuple[Tag, Commit]], cutoff: date | None, with_patches: bool
+) -> list[Row]:
+    rows = []
     released: dict[tuple[int, ...], tuple[int, ...]] = {}
-    for tag, commit in sorted(finals, key=lambda f: (f[0].version, f[1].date, f[0].name)):
-        line = tag.version if settings.patch else tag.version[:2]
+    for tag, commit in finals:
+        line = tag.version if with_patches else tag.version[:2]
         if first := released.get(line):
             row: Row = {
                 "excluded": "duplicate_version" if tag.version == first else "patch_release"
@@ -38,48 +65,19 @@ def classify_tags(store: Store, cutoff: date | None, settings: Releases) -> list
             row["date"] = commit.date
             released[line] = tag.version
         rows.append(row | {"tag": tag.name})
-    _check_order(store, releases_among(rows))
     return rows
 
 
-def _check_order(store: Store, releases: list[Row]) -> None:
-    """A module or another product, tagged in the same history, would take the others' fixes."""
+def _out_of_order(store: Store, releases: list[Row]) -> dict[tuple[str, str], bool]:
+    """Each release that is much younger than the next or contains it, and whether it does."""
+    pairs = {}
     for earlier, later in pairwise(releases):
         first, second = earlier["commit"], later["commit"]
         contained = first != second and store.contains(first, second)
         if contained or later["date"] < earlier["date"] - _YEAR:
-            warn(
-                f"the release {earlier['tag']} is newer than the next one, {later['tag']}; if "
-                "either is no release of the project, set `releases.pattern` or `releases.tags`"
-            )
+            pairs[earlier["tag"], later["tag"]] = contained
+    return pairs
 
 
 def releases_among(tags: Iterable[Row]) -> list[Row]:
     return sorted((tag for tag in tags if not tag.get("excluded")), key=lambda tag: tag["position"])
-
-
-class Timeline:
-    """The first release that contains a commit."""
-
-    def __init__(self, store: Store, tags: Iterable[Row]) -> None:
-        self._releases = releases_among(tags)
-        self._first: dict[str, int] = {}
-        earlier = ""
-        for position, release in enumerate(self._releases):
-            new = store.git("rev-list", "--stdin", stdin=f"{release['commit']}\n{earlier}".encode())
-            self._first |= dict.fromkeys(new.decode().split(), position)
-            earlier += f"^{release['commit']}\n"
-
-    def containing(self, commits: Iterable[str]) -> str | None:
-        never = len(self._releases)
-        return self._tag(max(self._first.get(commit, never) for commit in commits))
-
-    def following(self, base: str) -> str | None:
-        """For a fix that is known only as a patch: the first release made after its base."""
-        position = self._first.get(base)
-        if position is None:
-            return None
-        return self._tag(position + (self._releases[position]["commit"] == base))
-
-    def _tag(self, position: int) -> str | None:
-        return self._releases[position]["tag"] if position < len(self._releases) else None

@@ -11,9 +11,9 @@ from agentdebt.git.replay import replay
 from agentdebt.git.store import Commit
 from agentdebt.java.sources import Sources
 from agentdebt.mining.links import Linked, is_fixed
-from agentdebt.mining.releases import Timeline
 from agentdebt.mining.text import leaks
-from agentdebt.mining.traps import NO_JAVA, REPRODUCTION, REVERTED
+from agentdebt.mining.timeline import Timeline
+from agentdebt.mining.traps import BACKPORT, NO_JAVA, REPRODUCTION, REVERTED
 from agentdebt.notices import warn, warn_of
 from agentdebt.progress import counted
 from agentdebt.tables.table import Row
@@ -41,7 +41,7 @@ class _Fix(NamedTuple):
 def build_tasks(
     sources: Sources, issues: Iterable[Row], linked: Linked, tags: list[Row], cutoff: date | None
 ) -> list[Row]:
-    builder = _Builder(sources, linked, Timeline(sources.store, tags), cutoff)
+    builder = _Builder(sources, linked, Timeline(sources, tags), cutoff)
     tasks = []
     for issue in counted(issues, "issues examined"):
         try:
@@ -73,7 +73,10 @@ class _Builder:
         for link in sorted(found, key=lambda link: link["position"]):
             self._links[link["issue"]].append(link)
         self._set_aside = defaultdict(set)
+        self._backports = defaultdict(list)
         for mention in linked.set_aside:
+            if mention["reason"] == BACKPORT:
+                self._backports[mention["issue"]].append(mention["commit"])
             self._set_aside[mention["issue"]].add(mention["reason"])
 
     def task(self, issue: Row) -> Row:
@@ -119,7 +122,7 @@ class _Builder:
             except UnappliableError as error:
                 detail = f"`{field}` does not apply ({error}); check it and `base_commit`"
                 raise ExcludedError("unappliable_fix", detail) from None
-        release = self._timeline.containing([fix.id]) if fix else None
+        release = self._timeline.containing([fix]) if fix else None
         if not release and not (fix and self._store.on_mainline(fix.id)):
             # No release contains a bare patch, or the head of a pull request that was squashed.
             release = self._timeline.following(base.id)
@@ -136,7 +139,7 @@ class _Builder:
                 "taken alone; if they belong to the fix, give their starting point as `fix_parent`"
             )
         tree = self._replay(parent, fix, base.tree)
-        return _Fix(base, tree, self._timeline.containing([fix.id]), [fix])
+        return _Fix(base, tree, self._timeline.containing([fix]), [fix])
 
     def _from_links(self, issue: Row) -> _Fix:
         links, set_aside = self._links[issue["issue"]], self._set_aside[issue["issue"]]
@@ -152,7 +155,8 @@ class _Builder:
         tree = base.tree
         for commit in steps:
             tree = self._replay(self._parent(commit), commit, tree)
-        return _Fix(base, tree, self._timeline.containing(commit.id for commit in steps), steps)
+        release = self._timeline.containing(steps, self._backports[issue["issue"]])
+        return _Fix(base, tree, release, steps)
 
     def _replay(self, parent: Commit, fix: Commit, onto: str) -> str:
         replayed = replay(self._store, parent.tree, fix.tree, onto)

@@ -6,11 +6,13 @@ from datetime import datetime
 
 from agentdebt.java.sources import Change, Sources
 from agentdebt.java.tokens import code_lines
+from agentdebt.mining.markup import without_markup
 from agentdebt.tables.table import Row
 
 # Shorter lines, such as `return null;`, turn up in any text that holds code.
 _TELLING_LENGTH = 15
 _LAYOUT = re.compile(r"[\s\\]+")  # Jira's markup escapes brackets with a backslash.
+_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")  # Editors curl them.
 _DECLARATIONS = re.compile(r"\s*(?:import|package) ")
 _HEX = re.compile(r"\b[0-9a-f]{7,64}\b")
 
@@ -35,6 +37,8 @@ def _rewound(issue: Row, start: datetime) -> Row:
 
 def leaks(sources: Sources, issue: Row, changes: list[Change], commits: list[str]) -> Row:
     text = f"{issue['title'] or ''}\n{issue['description'] or ''}"
+    # An agent reads the markup too, and what looks like markup may be the fix's own.
+    text = f"{text}\0{without_markup(text).translate(_STRAIGHT_QUOTES)}"
     squeezed = _LAYOUT.sub("", text)
     old: set[str] = set()
     new: set[str] = set()

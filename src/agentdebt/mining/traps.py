@@ -1,18 +1,17 @@
 """Commits that name an issue and are no part of its fix."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from agentdebt.git.command import first_bytes
-from agentdebt.git.limits import LARGEST_CHANGE, LARGEST_SOURCE
+from agentdebt.mining.copies import changed_lines, much_the_same
 from agentdebt.mining.mentions import Mention, Mentions
 from agentdebt.mining.references import IN_PASSING, PULL_REQUEST
 from agentdebt.mining.reverts import Reverts
 
 NO_JAVA = "no_java_change"
+BACKPORT = "backport"
 REVERTED = "reverted"
 REPRODUCTION = "earlier_test"
 
@@ -34,7 +33,7 @@ class Traps:
     def __init__(self, mentions: Mentions) -> None:
         self._mentions, self._graph, self._store = mentions, mentions.graph, mentions.store
         self._reverts = Reverts(self._store, self._graph)
-        self._lines = lru_cache(256)(self._changed_lines)
+        self._lines = lru_cache(256)(partial(changed_lines, self._store))
         side = (m.commit.id for named in mentions.of_issue.values() for m in named)
         merges = {merge for commit in side if (merge := self._graph.merged_by(commit))}
         self._merged_files = self._store.changed_files(merges)
@@ -109,12 +108,12 @@ class Traps:
     def _cancel(self, old: Mention, new: Mention) -> bool:
         if old.roles != new.roles or not self._graph.contains(new.commit.id, old.commit.id):
             return False
-        opposite = {(-sign, line): n for (sign, line), n in self._lines(new.commit.id).items()}
-        return self._lines(old.commit.id) == opposite
+        opposite = {(-sign, line): n for (sign, line), n in self._lines(new.commit).items()}
+        return self._lines(old.commit) == opposite
 
     def _unmerged(self, left: list[Mention]) -> Verdicts:
         aside = [mention for mention in left if not self._graph.on_mainline(mention.commit.id)]
-        return ((mention, "backport") for mention in _if_others_fix(aside, left))
+        return ((mention, BACKPORT) for mention in _if_others_fix(aside, left))
 
     def _discarded(self, left: list[Mention]) -> Verdicts:
         """The merge of its branch left all its files alone, as `git merge -s ours` does."""
@@ -124,13 +123,13 @@ class Traps:
             if (merge := self._graph.merged_by(mention.commit.id))
             and mention.file_names.isdisjoint(file.name for file in self._merged_files[merge.id])
         ]
-        return ((mention, "backport") for mention in _if_others_fix(discarded, left))
+        return ((mention, BACKPORT) for mention in _if_others_fix(discarded, left))
 
     def _repeated(self, left: list[Mention]) -> Verdicts:
         originals: list[Mention] = []
         for mention in sorted(left, key=lambda m: (m.is_merge, _is_port(m), m.commit.times)):
             if any(self._repeats(mention, original) for original in originals):
-                yield mention, "backport"
+                yield mention, BACKPORT
             else:
                 originals.append(mention)
 
@@ -141,18 +140,7 @@ class Traps:
             return False
         if _is_port(one):
             return True
-        own, others = self._lines(one.commit.id), self._lines(other.commit.id)
-        return 2 * (own & others).total() > min(own.total(), others.total())
-
-    def _changed_lines(self, name: str) -> Counter[tuple[int, bytes]]:
-        sides = *self._graph.commits[name].parents[:1], name
-        diff = first_bytes(
-            *("-C", self._store.path, "-c", f"core.bigFileThreshold={LARGEST_SOURCE}"),
-            *("diff-tree", "-p", "--unified=0", "--root", *sides, "--", "*.java"),
-            most=LARGEST_CHANGE,
-        )
-        lines = re.findall(rb"(?m)^(?!--- |\+\+\+ )([-+])[ \t]*(\S.*)", diff)
-        return Counter((1 if sign == b"+" else -1, line.rstrip()) for sign, line in lines)
+        return much_the_same(self._lines(one.commit), self._lines(other.commit))
 
     def _reproductions(self, left: list[Mention]) -> Verdicts:
         """A test from the days of triage is part of the code from which the fix started."""

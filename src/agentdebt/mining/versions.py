@@ -1,7 +1,6 @@
 """The tags that may be releases, in order: by the rule, a pattern, a list or SQuaD's table."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentdebt.config.schema import Releases
@@ -13,8 +12,17 @@ from agentdebt.trackers.exports.projects import project_name
 
 # Digits that belong to the project's name (log4j-2.1, MATH3_3_1) are not the version's.
 _VERSION = re.compile(r"(?i)(?:^|[-_/ @])(?:[vrn]|rel|release|version)?\.?(\d+(?:[._]\d+)+)(.*)")
+_WHOLE_VERSION = re.compile(r"-(\d+)(\+\d+|-ga)$")  # The JDK leaves out trailing zeros: jdk-17+35.
 _DATE = re.compile(r"\d\d?(?:[._]\d\d?)?[._](?:19|20)\d\d")  # with the year last
-_FINAL = re.compile(r"([-._]?(final|release|ga))?", re.IGNORECASE)
+# Endings that say something of a version other than that it is unfinished.
+_FINAL = re.compile(
+    r"(?i)(?:[-._]?(?:final|release|ga|stable|lts|incubating|incubator"
+    r"|v(?:19|20)\d{6}(?:-?\d{4})?"  # the day of the build, as Jetty and Eclipse give it
+    r"|(?:jre|jdk|java)\d*|android|ce|community|oss)"  # what it was built for
+    r"|-r$)*"  # JGit's mark of a release
+    r"(?:\+(?!.*(?:alpha|beta|rc|snapshot|nightly|dev))[\w.-]+)?"  # SemVer's build metadata
+)
+_BUILD = re.compile(r"\+(\d+)$")
 _MARKER = re.compile(
     r"(?i)(?<![a-z])(?:before|after|pre|post|rc|alpha|beta|branch|build|sandbox|te?mp|nightly"
     r"|snapshot)[-_/.]$"
@@ -28,7 +36,7 @@ class Tag(NamedTuple):
     excluded: str | None = None
 
 
-def versioned_tags(store: Store, settings: Releases) -> Iterator[Tag]:
+def versioned_tags(store: Store, settings: Releases) -> list[Tag]:
     listed = store.git("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/tags")
     # By id, since a name may not be UTF-8.
     revisions = {
@@ -46,13 +54,38 @@ def versioned_tags(store: Store, settings: Releases) -> Iterator[Tag]:
         )
     in_table = _in_table(settings) if settings.file else None
     # The table's commit stands in for a tag that has been deleted since.
+    tags = []
     for name, revision in ((in_table or {}) | revisions).items():
         if settings.tags and name in settings.tags:
-            yield Tag(name, revision, (settings.tags.index(name), 0, 0, 0))
+            tags.append(Tag(name, revision, (settings.tags.index(name), 0, 0, 0)))
         elif settings.tags or (in_table and name not in in_table):
-            yield Tag(name, revision, excluded="not_listed")
+            tags.append(Tag(name, revision, excluded="not_listed"))
         else:
-            yield Tag(name, revision, *_version(name, settings.pattern))
+            tags.append(Tag(name, revision, *_version(name, settings.pattern)))
+    is_stated = settings.tags or (settings.pattern and settings.pattern.groups)
+    early = set() if is_stated else _early_builds([tag for tag in tags if not tag.excluded])
+    return [tag._replace(excluded="not_final") if tag in early else tag for tag in tags]
+
+
+def _early_builds(finals: list[Tag]) -> set[Tag]:
+    """The JDK tags each build of a version, as `+12`. Only the last ships, lately also as `-ga`."""
+    numbers = {tag: int(found[1]) for tag in finals if (found := _BUILD.search(tag.name))}
+    last = {tag.version: tag for tag in sorted(numbers, key=numbers.__getitem__)}
+    named = {tag.version for tag in finals if tag not in numbers}
+    newest_ga = max((tag.version for tag in finals if tag.name.endswith("-ga")), default=None)
+    return {
+        tag
+        for tag in numbers
+        if tag != last[tag.version]
+        or tag.version in named
+        or tag.version > (newest_ga or tag.version)
+    }
+
+
+def series_of(name: str) -> str:
+    """What a tag has before its version, as far as that tells one product from another."""
+    found = _VERSION.search(name) or _WHOLE_VERSION.search(name)
+    return re.sub(r"[\W_]", "", name[: found.start()].lower()) if found else ""
 
 
 def _version(name: str, pattern: re.Pattern[str] | None) -> tuple[tuple[int, ...], str | None]:
@@ -61,7 +94,7 @@ def _version(name: str, pattern: re.Pattern[str] | None) -> tuple[tuple[int, ...
         return (), "not_matched"
     if match and match.groups():
         spelt = ".".join(match.groups(""))
-    elif found := _VERSION.search(name):
+    elif found := _VERSION.search(name) or _WHOLE_VERSION.search(name):
         if not _FINAL.fullmatch(found[2]) or _MARKER.search(name[: found.start(1)]):
             return (), "not_final"
         spelt = "" if _DATE.fullmatch(found[1]) else found[1]
