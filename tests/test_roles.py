@@ -9,16 +9,29 @@ LAYOUTS = {
         src/main/java:it/acme  test-support/src/main/java:org/acme  src/java:org/acme/test
         extensions/resources/src/main/java:org/acme  src:de/acme/resources  src/latest:org/acme
         src:it/unimi/dsi  src:uk/ac/ed/test  integration/src:org/acme
+        plugins/resources/library/src/main/java:org/acme  resources/bundles/core/src:org/acme
+        src/plugins/resources/api/src/main/java:org  test-resources-core/src/main/java:org
+        src/main/java:test  src/java/main:org  src/main/java17:org/resources  src/debug/java:org
+        contest/src:org  src/fastest/java:org  its/src/main/java:org  src/items/java:org
     """,
     "test": """
         core/src/test/java:org/acme  src/test:org/acme  src/test-jdk17/java:org/acme
         src/integrationTest/java:org/acme  src/testFixtures/java:org/acme  src/itest/java:org/acme
         src/it/sample/src/main/java:org  src/e2e/java:org/acme  test/unit:org/acme
         tests/src:org/acme  javatests:com/acme  net/test:org/acme  src:test/acme
+        app/src/androidTestDebug/java:org  src/androidTestFixtures/java:org  src/java17Test/java:org
+        src/its/java:org  src/java/test:org/acme  src/integrationtest/java:org  tst:org/acme
+        integrationtest:org  src/vaadin14LatestTest/java:org  src/testfixtures/java:org
+        src/intTest/java:org  src/testapp/java:org  src/kafkaIT/java:org  src/it-java11/java:org
+        src/main/test:org/acme  src/functional/java:org  APITests/src:org
+        plugins/resources/library/src/test/java:org  src/testResources/java:org
     """,
     None: """
         src/main/resources:org/acme  src/test/resources/sample/src/main/java:org
         test/resources/sample/src/main/java:org  test-resources:org  src/test:resources
+        src/main/resources/archetype-resources/src/main/java:org  test-resources/a/src/main/java:org
+        src/it/resources/a/src/main/java:org  src/resources/a/src/main/java:org  resources:org
+        plugins/resources/library/src/main/resources:org  test/resources/src/main/java:org
     """,
 }
 
@@ -45,6 +58,7 @@ def test_only_files_added_outside_the_source_roots_are_scratch(repository):
         "src/java/org/other/New.java": "production",
         "test/unit/NewTest.java": "test",
         "module/src/main/java/New.java": "production",
+        "src/integrationTest/java/NewIT.java": "test",
         "Reproduce.java": "scratch",
         "src/Reproduce.java": "scratch",
         "test/Reproduce.java": "scratch",

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
-from itertools import pairwise
+from functools import cached_property
 from posixpath import dirname
 
 from agentdebt.config.schema import RoleGlobs
 from agentdebt.git.store import File
+from agentdebt.java.folders import JAVA_ROOT, role_of_folder
 
 SCOPES = {
     "all": ("production", "test"),
@@ -16,14 +16,7 @@ SCOPES = {
     "with_scratch": ("production", "test", "scratch"),
 }
 
-_TESTS = re.compile(
-    r"(?i:(.*[-_.])?(unit|java|j|i)?(tests?|testcases|testsuite|testsrc)([-_.\d].*)?)"
-    r"|test[A-Z]\w*|\w*[a-z]Tests?"
-)
-_TEST_SETS = {"it", "integration", "e2e"}  # These mean tests only directly under src.
-_RESOURCES = re.compile(r"(.*[-_])?resources([-_].*)?", re.IGNORECASE)
-_JAVA_ROOT = re.compile(r"(.*?/)??src/([^/]+/)?java(?=/|$)")
-_STANDARD_LAYOUT = re.compile(r"(^|/)src/(main|test)/")
+_STANDARD_LAYOUT = re.compile(r"(^|/)src/(main|test|[^/]+/java)/")
 
 
 class Roles:
@@ -51,14 +44,14 @@ class Roles:
     def _by_path(self, file: File) -> str | None:
         """Folders that spell the file's package decide nothing."""
         folder = dirname(file.path)
-        if root := _JAVA_ROOT.match(folder):
-            return _role_of_folder(root[0])
-        role = _role_of_folder(folder)
+        if (root := JAVA_ROOT.match(folder)) and root[2]:  # `src/java` may hold `test`.
+            return role_of_folder(root[0])
+        role = role_of_folder(folder)
         if role == "production":
             return role
         # A top-level package called `test` or `resources` does mean what it says.
-        telling = _role_of_folder(self._package_of(file.blob).split(".")[0]) != "production"
-        return role if telling else _role_of_folder(self._root(file))
+        telling = role_of_folder(self._package_of(file.blob).split(".")[0]) != "production"
+        return role if telling else role_of_folder(self._root(file))
 
     def _root(self, file: File) -> str:
         """The file's folder without its package."""
@@ -81,18 +74,3 @@ class Roles:
         # The top folder is where agents litter: only its packages' folders count.
         roots = {self._root(file) or folder.split("/")[0] for folder, file in samples.items()}
         return tuple(f"{root}/" for root in roots if root)
-
-
-@lru_cache(maxsize=100_000)
-def _role_of_folder(folder: str) -> str | None:
-    names = folder.split("/")
-    # A source set decides, whatever its module is called; but resources may hold whole projects.
-    for position, (parent, name) in enumerate(pairwise(names)):
-        if parent == "src" and (name == "main" or name in _TEST_SETS or _TESTS.fullmatch(name)):
-            around = names[: max(position - 1, 0)] + names[position + 1 : position + 3]
-            if any(map(_RESOURCES.fullmatch, around)):
-                return None
-            return "production" if name == "main" else "test"
-    if any(map(_RESOURCES.fullmatch, names)):
-        return None
-    return "test" if any(map(_TESTS.fullmatch, names)) else "production"
