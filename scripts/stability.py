@@ -19,7 +19,7 @@ given, study = snakemake.input, snakemake.params.study
 
 
 def touched(project: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    patches = PATCHES.gather(given.patches, project, ["issue", "status", "tree"])
+    patches = PATCHES.gather(given.patches, project, ["issue", "status", "tree", "unread"])
     parsed = ENTITIES.gather(given.entities, project)
     broken = ENTITIES_BY_LINES.gather(given.entities_by_lines, project)
     return in_issue_sample(patches, TASKS.gather(given.tasks, project)), pd.concat([parsed, broken])

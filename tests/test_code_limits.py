@@ -32,7 +32,10 @@ def test_a_file_past_the_limit_is_listed_and_never_read(repository, tmp_path):
         add_unit_tests(sources, [task], found.patches)
         facts = facts_of(blobs, Syntax(), sources.store, tmp_path)
         (pull,) = pull_requests(repository.path)
-    assert found.patches[0].items() >= {"status": "applied", "changed_lines": 2}.items()
+    assert (
+        found.patches[0].items()
+        >= {"status": "applied", "changed_lines": 4, "similarity": None}.items()
+    )
     assert [(row["path"], row["detail"]) for row in found.unparsable] == [(GENERATED, "too_large")]
     assert list(facts.failures.values()) == ["too_large"]
     assert (pull["lines_status"], pull["additions"]) == ("too_large", 3)
@@ -47,12 +50,13 @@ def test_a_file_past_the_limit_is_listed_and_never_read(repository, tmp_path):
         (lambda: nested(4990), lambda: nested(5000), "too_deep"),
     ],
 )
-def test_a_patch_that_takes_a_file_past_a_limit_has_no_debt(repository, within, past, detail):
+def test_a_patch_that_takes_a_file_past_a_limit_breaks_nothing(repository, within, past, detail):
     task = {"issue": "1", "base_tree": repository.tree({GENERATED: within()})}
     attempt = Attempt(repository.variant({GENERATED: past()}))
     found = assess(repository.sources(), [(task, attempt)])
-    assert found.patches[0]["status"] == "broken"
-    assert [(r["reason"], r["detail"]) for r in found.unparsable] == [("broken_by_patch", detail)]
+    assert found.patches[0]["status"] == "applied"
+    (row,) = found.unparsable
+    assert (row["reason"], row["detail"]) == ("unreadable_after_patch", detail)
 
 
 @pytest.mark.parametrize(

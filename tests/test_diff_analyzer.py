@@ -104,11 +104,12 @@ def test_an_unusable_patch_has_no_value(patched, patch, status):
     assert rows.findings == []
 
 
-def test_unparsable_files_are_left_out_and_listed(patched, repository):
-    new = "src/main/java/C.java"
+def test_unparsable_files_are_listed_and_leave_no_value(patched, repository):
+    new = "src/test/java/C.java"
     patch = {A: java("a();"), B: java(SECRET, name="B"), new: java(DIGEST, name="C") + "}"}
     rows = patched({A: java(), B: java(name="B") + "}"}, patch)
-    assert column(rows, "added_source_lines") == [1, 1, 1]
+    assert column(rows, "added_source_lines") == [None] * 3
+    assert {row["missing"] for row in rows.metrics} == {f"unparsable ({B})"}
     assert rows.findings == []
     listed = unmeasured_rows(repository.sources(), rows.unmeasured)
     assert {(row["path"], row["reason"]) for row in listed} == {

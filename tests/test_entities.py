@@ -167,14 +167,20 @@ def test_breaking_a_file_while_renaming_it_is_still_broken(repository):
     assert assessed(repository, {PATH: OUTER}, renamed).patches[0]["status"] == "broken"
 
 
-def test_files_that_never_parsed_break_nothing(repository):
+def test_files_that_are_not_java_are_listed_with_their_reasons(repository):
     old, new = PATH.replace("Outer", "Old"), PATH.replace("Outer", "New")
     result = assessed(repository, {old: "class Old {"}, {old: "class Old {}", new: "class New {"})
-    assert result.patches[0]["status"] == "empty"
     assert {row["path"]: row["reason"] for row in result.unparsable} == {
         old: "unparsable_in_base",
         new: "new_and_unparsable",
     }
+
+
+def test_a_method_that_moves_between_two_modules_namesakes_touches_both(repository):
+    full, bare = "package org.acme; class A { void f() {} }", "package org.acme; class A {}"
+    one, two = (f"{module}/src/main/java/org/acme/A.java" for module in ("one", "two"))
+    result = assessed(repository, {one: full, two: bare}, {one: bare, two: full})
+    assert {row["path"] for row in result.entities if row["level"] == "method"} == {one, two}
 
 
 def test_reusing_the_last_tree_gives_the_outline_of_a_fresh_parse():

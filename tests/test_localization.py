@@ -4,6 +4,7 @@ import math
 from functools import partial
 
 import pytest
+from shops import nested
 
 from agentdebt.agents.patches import Attempt, assess
 from agentdebt.analyzers.facts import facts_of
@@ -19,8 +20,13 @@ def java(path, **methods):
 
 
 @pytest.fixture
-def score(repository, tmp_path):
-    base = repository.tree(java(A, f=0, g=0) | java(B, h=0, i=0) | java(T, t=0))
+def base_files():
+    return java(A, f=0, g=0) | java(B, h=0, i=0) | java(T, t=0)
+
+
+@pytest.fixture
+def score(repository, tmp_path, base_files):
+    base = repository.tree(base_files)
     task = {"issue": "1", "base_tree": base}
 
     def scores(human, agent, text="", of="agent"):
@@ -97,3 +103,63 @@ def test_a_search_that_finds_nothing_is_a_miss(score):
     rows = score(java(A, f=1, g=0), {}, "nothing matches", of="(bm25)")
     row = rows["registered", "all", "method"]
     assert (row["f1"], row["precision"], row["missing"]) == (0, None, "empty_prediction")
+
+
+def f1(rows, variant, scope="all"):
+    return [rows[variant, scope, level]["f1"] for level in ("package", "class", "method")]
+
+
+def test_a_file_that_we_cannot_read_leaves_no_score_in_its_scopes(score):
+    fix = java(A, f=1, g=0)
+    deep = {"src/test/java/p/Deep.java": nested(5000)}
+    for rows in (score(fix, fix | deep), score(fix | deep, fix)):
+        for variant in ("registered", "by_lines"):
+            assert f1(rows, variant, "production") == [1, 1, 1]
+            row = rows[variant, "all", "method"]
+            assert (row.get("f1"), row.get("tp"), row["missing"]) == (None, None, "file_not_read")
+
+
+def test_only_the_protocol_excludes_a_new_file_that_is_not_java(score):
+    fix = java(A, f=1, g=0)
+    rows = score(fix, fix | java("src/main/java/p/New.java", f="("))
+    assert f1(rows, "registered") == [1, 1, 1]
+    assert rows["by_lines", "all", "method"]["missing"] == "file_not_read"
+
+
+ONE, TWO, THREE = (f"{module}/{A}" for module in ("one", "two", "three"))
+RENAMED, NEW = "three/src/main/java/p/Other.java", "%s/src/main/java/p/New.java"
+MANY = dict.fromkeys("ghijklm", 0)  # enough for git to see that a file has moved
+
+
+@pytest.mark.parametrize(
+    "base_files", [java(ONE, f=0, **MANY) | java(TWO, f=0, **MANY) | java(f"one/{T}", t=0)]
+)
+class TestTwoModulesThatDeclareOneClass:
+    @pytest.mark.parametrize("value", [1, "("], ids=["applied", "broken"])
+    def test_a_fix_in_the_wrong_one_is_a_miss_at_every_level(self, score, value):
+        rows = score(java(ONE, f=1, **MANY), java(TWO, f=value, **MANY))
+        assert counts(rows["by_lines", "all", "package"]) == (0, 1, 1, 0)
+        assert counts(rows["by_lines", "all", "class"]) == (0, 1, 1, 1)
+        assert counts(rows["by_lines", "all", "method"]) == (0, 1, 1, 15)
+        assert f1(rows, "registered") == [value == 1] * 3
+
+    def test_so_is_a_new_class_or_a_copy_there(self, score):
+        assert f1(score(java(NEW % "one", f=1), java(NEW % "two", f=1)), "by_lines") == [0] * 3
+        assert f1(score(java(ONE, f=1, **MANY), java(THREE, f=1)), "by_lines") == [0] * 3
+
+    def test_a_modules_tests_share_its_packages(self, score):
+        fix = java(ONE, f=1, **MANY)
+        rows = score(fix | java(f"one/{T}", t=1), fix)
+        assert counts(rows["by_lines", "all", "package"]) == (1, 0, 0, 1)
+
+    @pytest.mark.parametrize("comment", ["", "// words\n" * 200], ids=["similar", "rewritten"])
+    def test_a_fix_that_also_moves_the_file_is_right(self, score, comment):
+        in_place = java(ONE, f=1, **MANY) | java(NEW % "one", n=1)
+        moved = {ONE: None, THREE: comment + in_place[ONE]} | java(NEW % "three", n=1)
+        assert f1(score(in_place, moved), "by_lines") == [1] * 3
+        assert f1(score(moved, in_place), "by_lines") == [1] * 3
+        assert f1(score(java(TWO, f=1, **MANY), moved), "by_lines") == [0] * 3
+
+    def test_renaming_the_class_costs_what_it_does_by_name(self, score):
+        rows = score(java(ONE, f=1, **MANY), {ONE: None} | java(RENAMED, f=1, **MANY))
+        assert f1(rows, "by_lines") == f1(rows, "registered") == pytest.approx([1, 2 / 3, 2 / 17])

@@ -38,7 +38,7 @@ def assessed(repository, patch, human=None):
         ({"src/main/java/Fee.java": "class Fee {\n}"}, 2),
         ({MAIN: CART.replace("return 0;", 'return size("\0");')}, 2),
         ({MAIN: CART + "}\n"}, 1),
-        ({"src/main/java/Old.java": "class Old {}\n", "src/main/java/New.java": "new new\n"}, 0),
+        ({"src/main/java/Old.java": "class Old {}\n", "src/main/java/New.java": "new new\n"}, 3),
     ],
 )
 def test_changed_lines(repository, patch, lines):

@@ -24,8 +24,14 @@ def long(column, by_issue, **constant):
     )
 
 
-@pytest.fixture(scope="module")
-def row(root):
+@pytest.fixture
+def changed():
+    """What a test does to the patches and the entities."""
+    return lambda patches, entities: None
+
+
+@pytest.fixture
+def row(root, changed):
     statuses = {
         "1": ["applied", "applied", "applied", "missing"],
         "2": ["empty", "empty", "broken", "applied"],
@@ -42,15 +48,16 @@ def row(root):
         "2": [None, None, "f", "f"],
         "3": ["f", "f", None, "f"],
     }
-    entities = long("entity", methods, level="method")
+    entities = long("entity", methods, level="method", root="src")
     entities = entities.assign(entity=entities["entity"].map(list)).explode("entity")
     entities["role"] = entities["entity"].map({"h": "test"}).fillna("production")
     scores = {"1": [1, 0.5, 0, None], "2": [0, 0, 0, 1], "3": [1, 1, None, 1]}
-    patches = long("status", statuses).merge(long("tree", trees), how="left")
+    patches = long("status", statuses).merge(long("tree", trees), how="left").assign(unread=None)
+    changed(patches, entities)
     authors = roster([{"issue": issue} for issue in statuses], patches, NAMES)
     metrics = read_catalogue(root / "resources/metrics.csv", ["syntax"])
     added = {"1": [2, 2, 8, None], "3": [50, 50, None, 1]}
-    others = {name: 0 for name in (*SCORES, "tp") if name != "f1"}
+    others = {name: 0 for name in SCORES if name != "f1"}
     rows = list(
         stability(
             {"m~2": "m", "m~3": "m"},
@@ -78,6 +85,23 @@ def test_two_patches_that_touch_nothing_have_no_overlap_to_count(row):
     for scope, first_task in {"all": (1 + 2 / 3) / 3, "production": (1 + 2 / 2) / 3}.items():
         found = row("jaccard", scope=scope, level="method")
         assert found[:2] == pytest.approx([2, (first_task + 0) / 2])
+
+
+def in_another_module(_, entities):
+    entities["root"] = entities["root"].mask(entities["model"] == "m~2", "other/src")
+
+
+def with_an_unread_test(patches, _):
+    file = {"path": "T.java", "role": "test", "cause": "too_deep"}
+    patches["unread"] = [[file] if model == "m~3" else None for model in patches["model"]]
+
+
+@pytest.mark.parametrize(
+    ("changed", "expected"),
+    [(in_another_module, [2, (1 / 3 / 3 + 0) / 2]), (with_an_unread_test, [1, 1])],
+)
+def test_overlap_tells_modules_apart_and_is_unknown_with_an_unread_file(row, expected):
+    assert row("jaccard", scope="all", level="method")[:2] == pytest.approx(expected)
 
 
 def test_the_spread_is_of_the_repetitions_means_on_the_same_tasks(row):

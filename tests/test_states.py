@@ -66,12 +66,6 @@ def test_breaking_a_class_does_not_remove_its_debt(patched):
     assert tables["findings"] == tables["entity_metrics"] == []
 
 
-def test_unparsable_files_are_left_out_on_both_sides(patched):
-    patch = {A: java(2), B: java(3), "src/main/java/C.java": java(4) + "}"}
-    row = keyed(patched({A: java(1), B: java(3) + "}"}, patch)["metrics"])[0, "all", "cognitive"]
-    assert (row["before"], row["after"]) == (1, 3)
-
-
 def test_an_analyzers_failure_is_missing_in_the_scopes_that_it_affects(patched):
     class Failing(Syntax):
         def measure(self, sources):

@@ -108,13 +108,14 @@ def test_the_cache_is_named_by_gits_own_id_of_the_files(survey, repository, tmp_
     assert list(tmp_path.glob(f"cache/scans/*/*/{tree}/files.json"))
 
 
-def test_unparsable_files_stay_out_on_both_sides(survey, repository):
+def test_an_unparsable_file_is_not_scanned_and_its_change_is_unknown(survey, repository):
     repository.commit({B: "class B {"})
-    made = survey({A: java("A", "a();"), B: java("B"), "src/main/java/New.java": "class {"})
+    made = survey({A: java("A", "a();"), "src/test/java/New.java": "class {"})
     assert values(made)["production"] == (4, 5)
+    assert values(made)["all"][1] == "unparsable (src/test/java/New.java)"
     assert {(row["path"], row["reason"]) for row in made.rows()["unmeasured"]} == {
         (B, "unparsable"),
-        ("src/main/java/New.java", "unparsable"),
+        ("src/test/java/New.java", "unparsable"),
     }
 
 

@@ -11,8 +11,9 @@ from agentdebt.git.apply import UnappliableError, apply_exactly, apply_patch
 from agentdebt.git.command import GitError
 from agentdebt.git.limits import LARGEST_PATCH, MB, TOO_LARGE
 from agentdebt.git.store import Store
+from agentdebt.java.parser import UNPARSABLE
 from agentdebt.java.sources import Change, Sources
-from agentdebt.java.touched import BROKEN, Touch, touched
+from agentdebt.java.touched import BROKEN, NEW_AND_UNPARSABLE, Touch, Touched, touched
 from agentdebt.ledger.attempts import PATCH, AttemptLedger
 from agentdebt.notices import UserError, warn
 from agentdebt.progress import counted
@@ -29,6 +30,7 @@ class Attempt(NamedTuple):
     live: Mapping[str, Any] = {}  # the columns of a live attempt
 
 
+_OF_ENTITIES = "level", "entity", "path", "role", "package", "root"
 NOT_ATTEMPTED = Attempt(None, "missing", "not attempted yet")
 _OVER_THE_LIMIT = f"the patch is over {LARGEST_PATCH // MB} MB"
 
@@ -95,18 +97,8 @@ def assess(
         found = touched(sources, changes)
         result.entities += (issue | row for row in _entities(found.by_tokens))
         result.entities_by_lines += (issue | row for row in _entities(found.by_lines))
-        for change, reason in found.unparsable.items():
-            paths = {side.path for side in change.sides}
-            refused = next(side.blob for side in change.sides if not sources.outline(side.blob))
-            why = {"reason": reason, "detail": sources.why_unparsable(refused)}
-            result.unparsable += (issue | why | {"path": path} for path in paths)
-
-        roles = {touch.role for touch in found.by_tokens}
-        if BROKEN in found.unparsable.values():
-            patch["status"] = "broken"
-        else:
-            patch["status"] = "applied" if roles - {"scratch"} else "empty"
-        patch["changes_production"] = "production" in roles | {t.role for t in found.by_lines}
+        result.unparsable += (issue | row for row in _refused(found))
+        patch |= _standing(found)
         counts = sources.store.line_counts(task["base_tree"], attempt.tree, ".java")
         added = {path: lines for path, (lines, _) in counts.items()}
         written = [change.after for change in changes if change.after]
@@ -114,12 +106,41 @@ def assess(
         patch["added_lines"] = sum(added.get(source.path, 0) for source in written)
         patch["scratch_lines"] = sum(added.get(source.path, 0) for source in scratch)
         patch["scratch_files"] = len(scratch)
-        measured = (c for c in changes if found.unparsable.get(c) in (None, BROKEN))
-        patch["changed_lines"] = sum(_changed_lines(sources, c, counts) for c in measured)
+        patch["changed_lines"] = sum(_changed_lines(sources, c, counts) for c in changes)
         if beside_human:
             human = sources.changes(task["base_tree"], task["human_tree"])
             patch["similarity"] = similarity(sources.store, changes, human)
     return result
+
+
+def _refused(found: Touched) -> Iterator[Row]:
+    for change, refusal in found.refused.items():
+        yield from (refusal._asdict() | {"path": path} for path in {s.path for s in change.sides})
+
+
+def _standing(found: Touched) -> Row:
+    """The patch's status, and what else follows from the files that could and could not be read."""
+    roles, is_broken = {touch.role for touch in found.by_tokens}, False
+    changes_production = "production" in roles
+    for change, (reason, detail, _) in found.refused.items():
+        own = {side.role for side in change.sides}
+        changes_production |= "production" in own
+        if (reason, detail) == (NEW_AND_UNPARSABLE, UNPARSABLE):
+            is_broken |= "production" in own
+        elif reason == BROKEN:
+            is_broken = True
+        else:  # What it touches there is unknown, which is not nothing.
+            roles |= own
+    unread = [
+        {"path": side.path, "role": side.role, "cause": found.refused[change].detail}
+        for change in found.unknown
+        for side in {side.role: side for side in change.sides}.values()
+    ]
+    return {
+        "status": "broken" if is_broken else "applied" if roles - {"scratch"} else "empty",
+        "changes_production": changes_production,
+        "unread": unread or None,
+    }
 
 
 def _too_large(task: Row, why: str) -> Attempt:
@@ -131,16 +152,16 @@ def _too_large(task: Row, why: str) -> Attempt:
 def _changed_lines(sources: Sources, change: Change, counts: Mapping[str, tuple[int, int]]) -> int:
     """A file that enters or leaves production and test code counts in full, even by a rename."""
     sides = [side for side in change.sides if side.role != "scratch"]
-    if len(sides) == 2:
-        return sum(counts.get(sides[1].path, ()))
+    if len(sides) == 2 or any(sources.store.is_too_large(side.blob) for side in sides):
+        return sum(counts.get(change.sides[-1].path, ()))
     return sum(len(sources.read(side.blob).splitlines()) for side in sides)
 
 
 def _entities(touches: set[Touch]) -> Iterator[Row]:
     distinct = {
-        (level, entity, dirname(path) if level == "package" else path, role, owner.package)
-        for owner, path, role in touches
+        (level, entity, dirname(path) if level == "package" else path, role): (owner.package, root)
+        for owner, path, role, root in sorted(touches, key=lambda touch: touch.root)
         for level, entity in owner.entities()
     }
-    for values in distinct:
-        yield dict(zip(("level", "entity", "path", "role", "package"), values, strict=True))
+    for key, values in distinct.items():
+        yield dict(zip(_OF_ENTITIES, key + values, strict=True))

@@ -13,9 +13,13 @@ Trigrams = Counter[tuple[bytes, bytes, bytes]]
 def similarity(store: Store, patch: Sequence[Change], human: Sequence[Change]) -> float | None:
     """Dice's coefficient of the token trigrams that each adds and removes in production code.
 
-    Tests stand in where the human changed no other code. None if the human changed neither.
+    Tests stand in where the human changed no other code. None if the human changed neither, or if
+    a file that counts is too large to read.
     """
     for role in ("production", "test"):
+        files = (s for c in (*patch, *human) if not c.is_move for s in c.sides if s.role == role)
+        if any(store.is_too_large(file.blob) for file in files):
+            return None
         reference = _edit(store, human, role)
         if any(reference):
             own = _edit(store, patch, role)
@@ -26,7 +30,7 @@ def similarity(store: Store, patch: Sequence[Change], human: Sequence[Change]) -
 
 def _edit(store: Store, changes: Sequence[Change], role: str) -> tuple[Trigrams, Trigrams]:
     """What is removed and what is added. Across files, so that moving code is next to nothing."""
-    read = [c for c in changes if not any(store.is_too_large(side.blob) for side in c.sides)]
+    read = [change for change in changes if not change.is_move]
     old = _trigrams(store, [change.before for change in read], role)
     new = _trigrams(store, [change.after for change in read], role)
     return old - new, new - old

@@ -23,10 +23,10 @@ def dossier(stop: Stop, fold: Fold, facts: Known, history: History) -> dict[str,
     tables: dict[str, list[Any]] = {"metrics": [], "entity_metrics": [], "findings": []}
     for table, rows in measure_patch(walk, base, patch):
         tables[table] += (row | {"issue": patch.issue} for row in rows)
-    removed, added = sides(patch, facts.failures)
+    removed, added = sides(patch)
     with walk.patched(removed, added):
         after = walk.view({*stop.added}.difference(removed).union(added))
-    measured = any(row["after"] is not None for row in tables["metrics"])
+    measured = any(row["after"] is not None for row in tables["metrics"] if row["scope"] == "all")
     return {
         "metrics": tables["metrics"],
         "entities": tables["entity_metrics"],

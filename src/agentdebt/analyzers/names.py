@@ -10,7 +10,7 @@ from agentdebt.java.parser import why_refused
 
 class Names:
     name = "names"
-    settings: Mapping[str, Any] = {"version": 2}
+    settings: Mapping[str, Any] = {"version": 3}
     batch_bytes = 24_000_000
 
     def measure(self, sources: Mapping[str, bytes]) -> dict[str, Facts]:

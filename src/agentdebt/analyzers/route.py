@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agentdebt.java.sources import Change, Source, Sources
+from agentdebt.java.unread import Unread
 from agentdebt.tables.table import Row
 
 # The statuses of the patches that leave a state to measure.
@@ -19,6 +20,7 @@ class Patch:
     issue: str
     model: str
     status: str
+    unread: Unread | None
     changes: list[Change] = field(default_factory=list)
     touched: set[tuple[str, str, str]] = field(default_factory=set)  # role, level and name
 
@@ -60,7 +62,7 @@ def plan_routes(
             tree = trees[commit]
             own = []
             for model, row in rows_at[commit]:
-                patch = Patch(row["issue"], model, row["status"])
+                patch = Patch(row["issue"], model, row["status"], row.get("unread"))
                 if patch.status in MEASURABLE:
                     patch.changes = sources.changes(tree, row["tree"])
                     patch.touched = touched[patch.issue, model]

@@ -17,18 +17,16 @@ from agentdebt.analyzers.route import MEASURABLE, Patch, Stop
 from agentdebt.analyzers.walk import Fold, View, Walk
 from agentdebt.analyzers.workers import in_parallel
 from agentdebt.git.cochange import History
-from agentdebt.git.limits import TOO_LARGE
 from agentdebt.git.store import Store
-from agentdebt.java.parser import TOO_DEEP, UNPARSABLE
 from agentdebt.java.roles import SCOPES
-from agentdebt.java.sources import Change, Source
+from agentdebt.java.sources import Source
+from agentdebt.java.unread import why_unknown
 from agentdebt.progress import counted
 from agentdebt.tables.spool import Spool
 from agentdebt.tables.stages import ENTITY_METRICS, FINDINGS, METRICS
 from agentdebt.tables.table import Row
 
 BY_PATCH = {"metrics": METRICS, "entity_metrics": ENTITY_METRICS, "findings": FINDINGS}
-_LEFT_OUT = UNPARSABLE, TOO_LARGE, TOO_DEEP  # by every stage, unlike one analyzer's failures
 
 
 @dataclass
@@ -73,26 +71,25 @@ def measure_states(
 
 def measure_patch(walk: Walk, base: View, patch: Patch) -> Iterator[tuple[str, list[Row]]]:
     """The name of a table with some of its rows, several times over."""
-    changes = _kept_changes(patch, walk.failures)
-    removed, added = sides(patch, walk.failures)
+    removed, added = sides(patch)
     with walk.patched(removed, added):
         patched = walk.view(added)
     for scope, roles in SCOPES.items():
-        after: Measured = _failure(changes, roles, walk.failures) or patched.values[scope]
+        after: Measured = _failure(patch, roles, walk.failures) or patched.values[scope]
         if patch.status not in MEASURABLE:
             after = patch.status
         rows = metric_rows(walk.metrics, base.values[scope], after)
         yield "metrics", [row | {"scope": scope} for row in rows]
     for role in SCOPES["with_scratch"]:
-        if not _failure(changes, [role], walk.failures):
+        if not _failure(patch, [role], walk.failures):
             old = [base.reports[f] for f in removed if f.role == role and f in base.reports]
             new = [report for f, report in patched.reports.items() if f.role == role]
             yield from patch_rows(walk.metrics, patch.touched, role, old, new)
 
 
-def sides(patch: Patch, failures: Mapping[str, str]) -> tuple[list[Source], list[Source]]:
+def sides(patch: Patch) -> tuple[list[Source], list[Source]]:
     """The files that it removes, and those that it adds."""
-    changes = _kept_changes(patch, failures)
+    changes = patch.changes
     return [c.before for c in changes if c.before], [c.after for c in changes if c.after]
 
 
@@ -122,18 +119,9 @@ def _visit(stop: Stop, walk: Walk, result: Measurements) -> None:
             result.spool(table, patch.model).extend(rows, issue=patch.issue)
 
 
-def _kept_changes(patch: Patch, failures: Mapping[str, str]) -> list[Change]:
-    """A file that is unparsable in the base stays out, or mending it would add all its debt."""
-    return [
-        c for c in patch.changes if not c.before or failures.get(c.before.blob) not in _LEFT_OUT
-    ]
-
-
-def _failure(
-    changes: list[Change], roles: Sequence[str], failures: Mapping[str, str]
-) -> str | None:
-    """If the analyzer failed on a changed file, the change is unknown rather than zero."""
-    for side in (side for change in changes for side in change.sides if side.role in roles):
-        if (reason := failures.get(side.blob)) and reason not in _LEFT_OUT:
-            return f"{reason} ({side.path})"
-    return None
+def _failure(patch: Patch, roles: Sequence[str], failures: Mapping[str, str]) -> str | None:
+    """If a changed file was not read or not measured, the change is unknown rather than zero."""
+    changed = (side for change in patch.changes if not change.is_move for side in change.sides)
+    failed = (side for side in changed if side.role in roles and side.blob in failures)
+    reasons = (f"{failures[side.blob]} ({side.path})" for side in failed)
+    return why_unknown(patch.unread, roles) or next(reasons, None)

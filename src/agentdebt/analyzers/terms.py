@@ -17,7 +17,7 @@ _TERM = re.compile(rf"[A-Z]?{_SMALL_LETTER}+|[A-Z]+(?!{_SMALL_LETTER})")
 
 class Terms:
     name = "terms"
-    settings: Mapping[str, Any] = {"version": 2}
+    settings: Mapping[str, Any] = {"version": 3}
     batch_bytes = 24_000_000
 
     def measure(self, sources: Mapping[str, bytes]) -> dict[str, Facts]:

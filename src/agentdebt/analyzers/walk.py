@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 from agentdebt.analyzers.facts import Known
 from agentdebt.analyzers.report import Report, Values
 from agentdebt.git.cochange import History
+from agentdebt.java.outline import named
 from agentdebt.java.roles import SCOPES
 from agentdebt.java.sources import Source
 from agentdebt.tables.catalogue import Metric
@@ -69,11 +70,11 @@ class Walk:
         state = self._all.current()
         values = dict.fromkeys(SCOPES, state.values())
         values["production"] = self._production.current().values()
-        reports = {file: state.report(file) for file in self._among(files, SCOPES["all"])}
+        reports = {file: _report(state, file) for file in self._among(files, SCOPES["all"])}
         if self._scratch:
             self._all.change([], self._scratch)
             values["with_scratch"] = self._all.current().values()
-            reports |= {file: state.report(file) for file in self._among(files, ["scratch"])}
+            reports |= {file: _report(state, file) for file in self._among(files, ["scratch"])}
             self._all.change(self._scratch, [])
         return View(values, reports)
 
@@ -83,6 +84,14 @@ class Walk:
 
     def _among(self, files: Iterable[Source], roles: Collection[str]) -> list[Source]:
         return [file for file in files if file.role in roles and file.blob not in self.failures]
+
+
+def _report(state: State, file: Source) -> Report:
+    readings, findings = state.report(file)
+    return Report(
+        [each._replace(entity=named(each.entity, file.path)) for each in readings],
+        [each._replace(entity=named(each.entity, file.path)) for each in findings],
+    )
 
 
 class _Lagging:

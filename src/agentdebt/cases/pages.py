@@ -71,14 +71,16 @@ def write_case(
 ) -> Row:
     """Returns what the index says of it."""
     unparsable = project.unparsable(issue, model)
-    variants = ["registered", "by_lines"] if unparsable else ["registered"]
+    touched = {own: project.touched(issue, model, own) for own in ("registered", "by_lines")}
+    if not unparsable and touched["by_lines"] == touched["registered"]:
+        del touched["by_lines"]
     summary = {
         "project": project.name,
         "key": issue,
         "model": model,
         "title": project.issue(issue).title,
         "status": project.patch(issue, model)["status"],
-        "f1": {variant: project.f1(issue, model, variant) for variant in variants},
+        "f1": {variant: project.f1(issue, model, variant) for variant in touched},
     }
     write(
         page,
@@ -87,7 +89,7 @@ def write_case(
         **summary,
         description=project.issue(issue).description,
         sides=[_side(project, issue, author, tuple(analyzers)) for author in (HUMAN, model)],
-        touched={variant: project.touched(issue, model, variant) for variant in variants},
+        touched=touched,
         unparsable=sorted(unparsable),
         top="../" * len(page.parent.relative_to(results).parts),
         synthetic=project.is_synthetic,

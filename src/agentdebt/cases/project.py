@@ -1,6 +1,6 @@
 """What the results say about some of a project's tasks."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, cached_property
@@ -14,6 +14,7 @@ from agentdebt.cases.bare import bare_diff
 from agentdebt.config.schema import HUMAN, SYNTHETIC_MARKER
 from agentdebt.git.limits import TooLargeError
 from agentdebt.java.outline import LEVELS
+from agentdebt.java.places import Entity, entities_in
 from agentdebt.java.roles import SCOPES
 from agentdebt.java.sources import Sources, open_sources
 from agentdebt.pages.diffs import Diff, excerpt, file_diffs
@@ -112,18 +113,21 @@ class Project:
     def touched(self, issue: str, model: str, variant: str) -> dict[str, dict[str, set[str]]]:
         """By level and author, the sets that the model's scores compare."""
         dropped = self.unparsable(issue, model) if variant == "registered" else set()
-        found: dict[str, dict[str, set[str]]] = {x: {HUMAN: set(), model: set()} for x in LEVELS}
-        for author in (HUMAN, model):
-            rows = self._rows(stages.ENTITIES, issue, author)
-            if variant == "by_lines":
-                rows = rows + self._rows(stages.ENTITIES_BY_LINES, issue, author)
-            for row in rows:
-                counts = row["role"] in SCOPES[SCOPE] and row["path"] not in dropped
-                if counts and row["level"] != "package":
-                    found[row["level"]][author].add(row["entity"])
-                if counts and row["level"] == "class":
-                    found["package"][author].add(row["package"])
-        return found
+        tables = [stages.ENTITIES, *[stages.ENTITIES_BY_LINES] * (variant == "by_lines")]
+        rows = {
+            author: [
+                row
+                for table in tables
+                for row in self._rows(table, issue, author)
+                if row["path"] not in dropped
+            ]
+            for author in (HUMAN, model)
+        }
+        placed = variant == "by_lines"
+        return {
+            level: _spelled({a: entities_in(rows[a], level, SCOPES[SCOPE], placed) for a in rows})
+            for level in LEVELS
+        }
 
     def findings(self, issue: str, author: str, analyzer: str) -> Findings:
         rows = self._rows(stages.FINDINGS, issue, author, analyzer)
@@ -155,6 +159,15 @@ def open_project(
 ) -> Iterator[Project]:
     with open_sources(results / "projects" / name / "store.git", roles) as sources:
         yield Project(results, name, sources, issues)
+
+
+def _spelled(by_author: Mapping[str, set[Entity]]) -> dict[str, set[str]]:
+    """An entity's place is given only where its name does not tell it from another."""
+    places = Counter(name for _, name in set().union(*by_author.values()))
+    return {
+        author: {f"{name} in {place or '.'}/" if places[name] > 1 else name for place, name in own}
+        for author, own in by_author.items()
+    }
 
 
 def _why_unmeasured(metrics: list[Row], scope: str) -> str | None:

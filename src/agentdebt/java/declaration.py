@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from agentdebt.git.command import readable
+from agentdebt.java.language.rewriting import revealed
 
 UNKNOWN = "?"
 
@@ -12,7 +13,7 @@ _WRAPPERS = ("generic_type", "scoped_type_identifier", "scoped_identifier", "ann
 
 
 def text(node: Node | None) -> str:
-    return readable(node.text) if node and node.text else ""
+    return readable(revealed(node.text)) if node and node.text else ""
 
 
 def items(node: Node | None) -> list[Node]:

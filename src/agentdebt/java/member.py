@@ -10,8 +10,9 @@ from tree_sitter import Node, Query, QueryCursor
 from agentdebt.java.complexity import Complexity, complexity
 from agentdebt.java.declaration import items, listed_types, modifiers, text, type_name, variables
 from agentdebt.java.halstead import Halstead, halstead
+from agentdebt.java.outline import Part
 from agentdebt.java.parser import JAVA
-from agentdebt.java.tokens import tokens
+from agentdebt.java.tokens import ORDINARY_NUMBER, tokens
 from agentdebt.java.usage import Usage, is_getter, usage
 
 _QUERY = Query(
@@ -31,7 +32,6 @@ _QUERY = Query(
     (method_invocation object: (method_invocation)) @chained
     """,
 )
-_ORDINARY_NUMBER = re.compile(r"(0[xXbB])?0*[012]?(\.0*)?[lL]?|[012](\.0*)?[fFdD]")
 _ASSERTION = re.compile(r"assert.*|fail")
 # `permits` only closes a hierarchy, and would make a cycle of every sealed one.
 _NO_USE = ("identifier", "permits")
@@ -78,11 +78,12 @@ def read_header(declaration: Node) -> Header:
     )
 
 
-def read_member(node: Node, method: str | None) -> Member:
+def read_member(node: Node, part: Part) -> Member:
+    method = part.owner.method
     found = QueryCursor(_QUERY).captures(node)
     has_body = bool(node.child_by_field_name("body") if method else found.get("statement"))
     first = node.start_point.row
-    written = tokens(node.text or b"")
+    written = tokens(part.text)
     used, scores = usage([node], written, method or ""), complexity(node)
     assertions = (n for call, n in used.calls.items() if _ASSERTION.fullmatch(call.method))
     numbers = map(text, found.get("number", []) if method or has_body else [])
@@ -102,7 +103,7 @@ def read_member(node: Node, method: str | None) -> Member:
         {f"{kind}s": len(found.get(kind, [])) for kind in ("statement", "loop", "return", "cast")}
         | {
             "local_variables": used.local_variables,
-            "magic_numbers": sum(not _ORDINARY_NUMBER.fullmatch(number) for number in numbers),
+            "magic_numbers": sum(not ORDINARY_NUMBER.fullmatch(number) for number in numbers),
             "assertions": sum(assertions),
         },
         rows(block for block in found.get("catch", []) if not items(block)),

@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterator
 import tree_sitter_java
 from tree_sitter import Language, Node, Parser, Tree
 
-from agentdebt.java.tokens import tokens
+from agentdebt.java.language.verdict import faulty_line, rewritten
+from agentdebt.java.tokens import normalized, tokens
 
 JAVA = Language(tree_sitter_java.language())
 TYPES = frozenset(
     f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type")
 )
-UNPARSABLE, TOO_DEEP = "unparsable", "too_deep"
+# Why a file is not read: it is not Java; or it is, but too deep, or beyond even a rewriting.
+UNPARSABLE, TOO_DEEP, UNSUPPORTED = "unparsable", "too_deep", "unsupported"
 
 # The grammar also accepts statements and methods outside any class, which is just what a patch
 # with a misplaced brace leaves. So a file's top level is checked: package, imports, then types.
@@ -55,8 +57,13 @@ class Reparser:
 
 def why_refused(source: bytes) -> str:
     """For a source that has no syntax tree."""
-    tree = _flawless(source)
-    return TOO_DEEP if tree and _is_too_deep(tree.root_node) else UNPARSABLE
+    if faulty_line(source):
+        return UNPARSABLE
+    plain = rewritten(normalized(source))
+    if not plain:  # Even the recognizer's stack ran out.
+        return TOO_DEEP
+    tree = _flawless(plain.text)
+    return TOO_DEEP if tree and _is_too_deep(tree.root_node) else UNSUPPORTED
 
 
 def _flawless(source: bytes, old: Tree | None = None) -> Tree | None:

@@ -8,15 +8,25 @@ from itertools import takewhile
 from agentdebt.git.command import readable
 
 _COMMENT = rb"//[^\r\n]*|/\*.*?(?:\*/|\Z)"
-_LITERAL = rb'"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?:[^"\\\n]|\\.)*+"|' + rb"'(?:[^'\\\n]|\\.)*+'"
+QUOTED = rb'"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?:[^"\\\n]|\\.)*+"|' + rb"'(?:[^'\\\n]|\\.)*+'"
 _NUMBER = rb"0[xX](?:[pP][+-]|[\w.])*|\.?\d(?:[eE][+-]|[\w.])*"
 # `>>` is two tokens, since it closes the same type arguments as `> >`.
 _OPERATOR = rb"\+\+|--|&&|\|\||->|::|\.\.\.|<<=?|>{1,3}=|[-+*/%&|^!=<]=|\S"
-_WORD_OR_OPERATOR = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*|[(),;{}]|%s|%s" % (_NUMBER, _OPERATOR)
+CODE = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*|[(),;{}]|%s|%s" % (_NUMBER, _OPERATOR)
 
-_TOKEN = re.compile(rb"%s|(%s|%s)" % (_COMMENT, _LITERAL, _WORD_OR_OPERATOR), re.DOTALL)
-_COMMENT_OR_LITERAL = re.compile(rb"%s|(%s)" % (_COMMENT, _LITERAL), re.DOTALL)
-_LEXEME = re.compile(rb"\n|%s|%s|%s" % (_COMMENT, _LITERAL, _WORD_OR_OPERATOR), re.DOTALL)
+_TOKEN = re.compile(rb"%s|(%s|%s)" % (_COMMENT, QUOTED, CODE), re.DOTALL)
+_COMMENT_OR_LITERAL = re.compile(rb"%s|(%s)" % (_COMMENT, QUOTED), re.DOTALL)
+_LEXEME = re.compile(rb"\n|%s|%s|%s" % (_COMMENT, QUOTED, CODE), re.DOTALL)
+
+ORDINARY_NUMBER = re.compile(r"(0[xXbB])?0*[012]?(\.0*)?[lL]?|[012](\.0*)?[fFdD]")  # not magic
+
+_LONE_RETURN = re.compile(rb"\r(?!\r*\n)")
+_END_MARK = b"\x1a"  # DOS ended a text with Ctrl-Z.
+# A backslash that is itself escaped starts nothing; one that is written as an escape goes on.
+_ESCAPE = re.compile(rb"\\\\|(\\u+005[cC])?\\u+([0-9a-fA-F]{4})")
+_ESCAPES_IN_CODE = re.compile(rb"%s|%s|((?:\\u+[0-9a-fA-F]{4})+)" % (_COMMENT, QUOTED), re.DOTALL)
+# These end a comment or a literal, or start one. An escaped line feed starts no new line.
+_DELIMITERS = {ord(own): own.encode() for own in "\"'\\*/\r"} | {ord("\n"): b"\r"}
 
 
 def tokens(source: bytes) -> tuple[bytes, ...]:
@@ -48,13 +58,45 @@ def code_lines(source: bytes) -> set[int]:
 
 
 def with_line_feeds(source: bytes) -> bytes:
-    """The grammar ends a comment only at a line feed, and an old Mac's files have none."""
-    return source if b"\n" in source else source.replace(b"\r", b"\n")
+    """The grammar ends a line only at a line feed, and an old Mac's files have none."""
+    return _LONE_RETURN.sub(b"\n", source)
+
+
+def normalized(source: bytes) -> bytes:
+    """The file as a compiler first reads it, save for Unicode escapes that are mere text.
+
+    A carriage return that is left on its own stands for an escaped end of a line.
+    """
+    source = with_line_feeds(source)
+    if source.rstrip().endswith(_END_MARK):
+        source = source.rstrip().rstrip(_END_MARK)
+    if b"\\u" not in source:
+        return source
+    return _ESCAPES_IN_CODE.sub(_unescaped, _ESCAPE.sub(_delimiter, source))
+
+
+def has_escaped_line_end(source: bytes) -> bool:
+    """Takes a `normalized` file."""
+    return bool(_LONE_RETURN.search(source))
 
 
 def lexemes(source: bytes) -> list[bytes]:
     """Tokens, comments and line ends, as they are written."""
     return _LEXEME.findall(source)
+
+
+def _delimiter(escape: re.Match[bytes]) -> bytes:
+    code = int(escape[2] or b"0", 16)
+    if escape[1] and code < 128:
+        return b"\\" + _DELIMITERS.get(code, bytes([code]))
+    return escape[0] if escape[1] else _DELIMITERS.get(code, escape[0])
+
+
+def _unescaped(match: re.Match[bytes]) -> bytes:
+    if not match[1]:
+        return match[0]
+    units = bytes.fromhex(match[1].replace(b"\\", b"").replace(b"u", b"").decode())
+    return units.decode("utf-16-be", "replace").encode()
 
 
 def _text_block(literal: bytes) -> bytes:

@@ -1,64 +1,149 @@
-"""The entities that a patch touches."""
+"""The entities that a patch touches, and the files that it changes and we cannot read."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from agentdebt.git.store import Store
+from agentdebt.git.store import Hunk, Store
+from agentdebt.java.folders import source_root
 from agentdebt.java.matching import unmatched
-from agentdebt.java.outline import Outline, Owner, Part
+from agentdebt.java.outline import Outline, Owner, Part, named
 from agentdebt.java.sources import Change, Source, Sources
-from agentdebt.java.tokens import code_lines, tokens
+from agentdebt.java.tokens import code_lines, tokens, with_line_feeds
 
 BROKEN = "broken_by_patch"
 NEW_AND_UNPARSABLE = "new_and_unparsable"
 UNPARSABLE_IN_BASE = "unparsable_in_base"
+UNREADABLE_AFTER = "unreadable_after_patch"
 
 
 class Touch(NamedTuple):
     owner: Owner
     path: str
     role: str
+    root: str  # the source root that its file had at the base, or has if it is new
+
+
+class Refusal(NamedTuple):
+    """Why a changed file is not compared."""
+
+    reason: str
+    detail: str  # what is wrong with the version that the reason means
+    line: int | None  # at which that version stops being Java
 
 
 @dataclass
 class Touched:
-    by_tokens: set[Touch] = field(default_factory=set)  # in files that parse on both sides
+    by_tokens: set[Touch] = field(default_factory=set)  # in files that are read on both sides
     by_lines: set[Touch] = field(default_factory=set)  # in the files that the patch broke
-    unparsable: dict[Change, str] = field(default_factory=dict)  # with the reason
+    refused: dict[Change, Refusal] = field(default_factory=dict)
+    unknown: list[Change] = field(default_factory=list)  # refused, and not even located by lines
+
+
+class _Read(NamedTuple):
+    change: Change
+    old: Outline | None
+    new: Outline | None
 
 
 class _Located(NamedTuple):
     part: Part
-    source: Source
+    touch: Touch
 
 
 def touched(sources: Sources, changes: Iterable[Change]) -> Touched:
     result = Touched()
-    removed: list[_Located] = []
-    added: list[_Located] = []
+    compared = []
     for change in changes:
         before, after = change
         old, new = (side and sources.outline(side.blob) for side in change)
-        if before and not old:
-            result.unparsable[change] = UNPARSABLE_IN_BASE
-        elif before and old and after and not new:
-            result.unparsable[change] = BROKEN
+        if change.is_move and not old:
+            continue
+        if not (refusal := _refusal(sources, change)):
+            compared.append(_Read(change, old, new))
+            continue
+        result.refused[change] = refusal
+        if refusal.reason == BROKEN and before and after and old:
+            root = source_root(before.path, old.package)
             owners = _on_changed_lines(sources.store, old, before.blob, after.blob)
-            result.by_lines |= {Touch(owner, before.path, before.role) for owner in owners}
-        elif after and not new:
-            result.unparsable[change] = NEW_AND_UNPARSABLE
+            result.by_lines |= {_touch(owner, before, root) for owner in owners}
         else:
-            gone = [_Located(part, before) for part in old.parts] if before and old else []
-            come = [_Located(part, after) for part in new.parts] if after and new else []
-            # Equal bytes settle nearly every member, and cost far less than tokens.
-            gone, come = _unmatched(gone, come, lambda text: text)
-            removed += gone
-            added += come
+            result.unknown.append(change)
+    removed: list[_Located] = []
+    added: list[_Located] = []
+    for (change, old, new), root in zip(compared, _roots(compared), strict=True):
+        # Equal bytes settle nearly every member, and cost far less than tokens.
+        sides = _located(old, change.before, root), _located(new, change.after, root)
+        gone, come = _unmatched(*sides, lambda text: text)
+        removed += gone
+        added += come
     # Across files, since a class that only moves is not touched.
     removed, added = _unmatched(removed, added, tokens)
-    result.by_tokens = {Touch(part.owner, at.path, at.role) for part, at in removed + added}
+    result.by_tokens = {located.touch for located in removed + added}
     return result
+
+
+def _refusal(sources: Sources, change: Change) -> Refusal | None:
+    """A patch is to blame for a file that is not Java, unless that was not Java before."""
+
+    def refusal(reason: str, file: Source) -> Refusal:
+        return Refusal(reason, sources.why_unparsable(file.blob), sources.faulty_line(file.blob))
+
+    before, after = change
+    is_faulty = after and not change.is_move and sources.faulty_line(after.blob)
+    if after and is_faulty and before and not sources.faulty_line(before.blob):
+        return refusal(BROKEN, after)
+    if before and not sources.outline(before.blob):
+        return refusal(UNPARSABLE_IN_BASE, before)
+    if after and not before and (is_faulty or not sources.outline(after.blob)):
+        return refusal(NEW_AND_UNPARSABLE, after)
+    if after and not sources.outline(after.blob):
+        return refusal(BROKEN if is_faulty else UNREADABLE_AFTER, after)
+    return None
+
+
+def _roots(files: list[_Read]) -> Iterator[str]:
+    """Each file's source root as the base knows it, so that a fix is no worse for moving code.
+
+    Git does not pair a file that moves and changes much, but its class keeps its name. And a new
+    file follows the files of its package that move to its root.
+    """
+    before = [_place(change.before, old) for change, old, _ in files]
+    after = [_place(change.after, new) for change, _, new in files]
+    left = {
+        name: place
+        for (_, old, new), place in zip(files, before, strict=True)
+        for name in _classes(old) - _classes(new)
+    }
+    origins = [
+        place or next((left[name] for name in sorted(_classes(file.new) & left.keys())), None)
+        for file, place in zip(files, before, strict=True)
+    ]
+    moved = {to: at for to, at in zip(after, origins, strict=True) if at and to not in before}
+    for place, origin in zip(after, origins, strict=True):
+        found = origin or moved.get(place, place)
+        assert found
+        yield found[0]
+
+
+def _place(file: Source | None, outline: Outline | None) -> tuple[str, str] | None:
+    """Its source root and its package."""
+    return (source_root(file.path, outline.package), outline.package) if file and outline else None
+
+
+def _classes(outline: Outline | None) -> set[str]:
+    return {owner.type for owner, _ in outline.classes} if outline else set()
+
+
+def _located(outline: Outline | None, file: Source | None, root: str) -> list[_Located]:
+    if not outline or not file:
+        return []
+    return [_Located(part, _touch(part.owner, file, root)) for part in outline.parts]
+
+
+def _touch(owner: Owner, file: Source, root: str) -> Touch:
+    return Touch(owner._replace(type=named(owner.type, file.path)), file.path, file.role, root)
 
 
 def _unmatched(
@@ -67,22 +152,35 @@ def _unmatched(
     """The parts of each side that have no equal on the other."""
 
     def key(located: _Located) -> Hashable:
+        part, touch = located
         # Code that moves into a scratch file has left the project.
-        return located.part.owner, located.source.role == "scratch", content(located.part.text)
+        return touch.owner, touch.root, touch.role == "scratch", content(part.text)
 
     return unmatched(old, new, key)
 
 
 def _on_changed_lines(store: Store, base: Outline, old: str, new: str) -> Iterator[Owner]:
-    if store.is_too_large(new):
-        return
-    old_code, new_code = code_lines(store.read(old)), code_lines(store.read(new))
-    for removed, added in store.hunks(old, new):
+    stored = store.read(old), store.read(new)
+    before, after = map(with_line_feeds, stored)
+    # Git does not end a line at a lone carriage return.
+    hunks = store.hunks(old, new) if (before, after) == stored else _hunks(before, after)
+    old_code, new_code = code_lines(before), code_lines(after)
+    for removed, added in hunks:
         if lines := old_code.intersection(removed):
             for line in lines:
                 yield from _enclosing(base, line, line)
         elif new_code.intersection(added):
             yield from _enclosing(base, removed.start - 1, removed.stop)
+
+
+def _hunks(before: bytes, after: bytes) -> list[Hunk]:
+    old, new = ([b"".join(line.split()) for line in own.split(b"\n")] for own in (before, after))
+    steps = SequenceMatcher(None, old, new).get_opcodes()
+    return [
+        Hunk(range(old_start + 1, old_end + 1), range(new_start + 1, new_end + 1))
+        for step, old_start, old_end, new_start, new_end in steps
+        if step != "equal"
+    ]
 
 
 def _enclosing(base: Outline, first: int, last: int) -> list[Owner]:

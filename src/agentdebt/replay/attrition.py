@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from agentdebt.analyzers.comparison import UNDEFINED
+from agentdebt.java.unread import CAUSES, FILE_NOT_READ
 from agentdebt.notices import UserError, warn_of
 from agentdebt.replay.roster import PATCH
 from agentdebt.tables.catalogue import DIFF, Metric, without_terms
@@ -108,6 +109,8 @@ def _causes(lacking: Iterable[pd.DataFrame], state: list[str], reason: str) -> I
         row = dict(zip(key, cause, strict=True)) | {"scopes": ", ".join(sorted(scopes))}
         if row["missing"] == UNDEFINED:
             yield row | {"reason": UNDEFINED, "detail": ", ".join(sorted(metrics))}
+        elif row["missing"].partition(" (")[0] in CAUSES:
+            yield row | {"reason": FILE_NOT_READ, "detail": row["missing"]}
         else:
             yield row | {"reason": reason, "detail": row["missing"]}
 

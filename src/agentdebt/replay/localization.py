@@ -1,24 +1,33 @@
 """RQ1: did the model touch the entities that the human did?"""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
+from itertools import chain, product
+from typing import NamedTuple
 
 from agentdebt.agents.patches import Assessment
 from agentdebt.analyzers.facts import Analyzer, Facts
 from agentdebt.analyzers.names import Names
 from agentdebt.analyzers.terms import Terms
 from agentdebt.config.schema import HUMAN
-from agentdebt.java.outline import LEVELS
+from agentdebt.java.folders import source_root
+from agentdebt.java.language.rewriting import IMPLICIT
+from agentdebt.java.outline import LEVELS, named
+from agentdebt.java.parser import UNPARSABLE
+from agentdebt.java.places import Entity, entities_in, place_of
 from agentdebt.java.roles import SCOPES
 from agentdebt.java.sources import Source, Sources
+from agentdebt.java.unread import FILE_NOT_READ, why_unknown
 from agentdebt.progress import counted
 from agentdebt.replay.search import Hit, MethodIndex
 from agentdebt.stats.confusion import Confusion
 from agentdebt.tables.columns import BM25, BM25_METHODS
 from agentdebt.tables.table import Row
+from agentdebt.tables.variants import REGISTERED
 
-Declared = dict[str, Counter[str]]  # by level, with the number of files that declare each
+# The names at each place, with the number of files that declare each.
+Declared = dict[str, Counter[str]]
 
 
 @dataclass
@@ -27,6 +36,16 @@ class _Patch:
     by_tokens: list[Row] = field(default_factory=list)
     by_lines: list[Row] = field(default_factory=list)
     unparsable: set[str] = field(default_factory=set)
+    unread: list[Row] = field(default_factory=list)
+
+
+class _Variant(NamedTuple):
+    name: str
+    placed: bool  # whether it tells apart entities of one name in two modules
+    reference: list[Row]
+    predicted: list[Row]
+    dropped: set[str]  # files
+    unread: list[Row]  # files without which nothing can be scored
 
 
 def score_localization(
@@ -54,30 +73,35 @@ def score_localization(
         for scope, roles in SCOPES.items():
             files = {source.path: source for source in base if source.role in roles}
             agents[BM25] = _as_patch(search(list(files.values()), BM25_METHODS))
-            declared = _count(files.values(), names)
+            declared = {placed: _count(files.values(), names, placed) for placed in (False, True)}
             for model, agent in agents.items():
-                if agent.status == "missing":
-                    continue
-                for variant, dropped, reference, predicted in _variants(human, agent):
-                    hidden = _count((files[path] for path in dropped & files.keys()), names)
+                for variant in _variants(human, agent) if agent.status != "missing" else ():
+                    key = {"issue": issue, "model": model, "scope": scope, "variant": variant.name}
+                    dropped = (files[path] for path in variant.dropped & files.keys())
+                    hidden = _count(dropped, names, variant.placed)
                     for level in LEVELS:
-                        confusion = _confusion(
-                            _entities(reference, level, roles),
-                            _entities(predicted, level, roles),
-                            declared[level],
-                            hidden[level],
-                        )
-                        yield (
-                            {"issue": issue, "model": model, "level": level, "scope": scope}
-                            | {"variant": variant, "missing": confusion.why_undefined()}
-                            | confusion.scores()
-                            | asdict(confusion)
-                        )
+                        among = declared[variant.placed][level], hidden[level]
+                        yield key | {"level": level} | _scores(variant, level, roles, *among)
+
+
+def _scores(
+    variant: _Variant, level: str, roles: tuple[str, ...], declared: Declared, hidden: Declared
+) -> Row:
+    if why_unknown(variant.unread, roles):
+        return {"missing": FILE_NOT_READ}
+    reference, predicted = (
+        entities_in(rows, level, roles, variant.placed)
+        for rows in (variant.reference, variant.predicted)
+    )
+    confusion = _confusion(reference, predicted, declared, hidden)
+    return {"missing": confusion.why_undefined()} | confusion.scores() | asdict(confusion)
 
 
 def _as_patch(hits: list[Hit]) -> _Patch:
     touched = [
-        {"level": level, "entity": entity, "package": hit.method.package} | file._asdict()
+        file._asdict()
+        | {"level": level, "entity": named(entity, file.path), "package": hit.method.package}
+        | {"root": source_root(file.path, hit.method.package)}
         for hit in hits
         for file in hit.files
         for level, entity in hit.method.entities()
@@ -85,42 +109,58 @@ def _as_patch(hits: list[Hit]) -> _Patch:
     return _Patch("applied", touched)
 
 
-def _variants(human: _Patch, agent: _Patch) -> Iterator[tuple[str, set[str], list[Row], list[Row]]]:
-    """Each with the files that it drops, and what is left of the two patches."""
-    dropped = human.unparsable | agent.unparsable
+def _variants(human: _Patch, agent: _Patch) -> Iterator[_Variant]:
+    """The protocol excludes a file that is not Java. One that only we cannot read is unknown."""
+    dropped, unread = human.unparsable | agent.unparsable, human.unread + agent.unread
     reference, predicted = (
         [row for row in patch.by_tokens if row["path"] not in dropped] for patch in (human, agent)
     )
-    yield "registered", dropped, reference, predicted
-    yield "by_lines", set(), human.by_tokens + human.by_lines, agent.by_tokens + agent.by_lines
-
-
-def _entities(rows: list[Row], level: str, roles: tuple[str, ...]) -> set[str]:
-    # Packages follow from their classes, so that a dropped file takes its package along.
-    column, found_at = ("package", "class") if level == "package" else ("entity", level)
-    return {row[column] for row in rows if row["level"] == found_at and row["role"] in roles}
+    beyond_us = [file for file in unread if file["cause"] != UNPARSABLE]
+    yield _Variant(REGISTERED, False, reference, predicted, dropped, beyond_us)
+    reference, predicted = (patch.by_tokens + patch.by_lines for patch in (human, agent))
+    yield _Variant("by_lines", True, reference, predicted, set(), unread)
 
 
 def _confusion(
-    reference: set[str], predicted: set[str], declared: Counter[str], hidden: Counter[str]
+    reference: set[Entity], predicted: set[Entity], declared: Declared, hidden: Declared
 ) -> Confusion:
-    gone = {name for name, files in hidden.items() if files == declared[name]}
-    not_negative = sum(name in declared for name in reference | predicted | gone)
+    gone = {
+        (place, name)
+        for place, own in hidden.items()
+        for name, files in own.items()
+        if files == declared[place][name]
+    }
+    others = reference | predicted | gone
+    not_negative = sum(name in declared.get(place, ()) for place, name in others)
     return Confusion(
         tp=len(reference & predicted),
         fp=len(predicted - reference),
         fn=len(reference - predicted),
-        tn=len(declared) - not_negative,
+        tn=sum(map(len, declared.values())) - not_negative,
     )
 
 
-def _count(files: Iterable[Source], names: Mapping[str, Facts]) -> Declared:
-    parsed = [facts for file in files if isinstance(facts := names[file.blob], dict)]
-    return {level: Counter(name for facts in parsed for name in facts[level]) for level in LEVELS}
+def _count(
+    files: Iterable[Source], names: Mapping[str, Facts], placed: bool
+) -> dict[str, Declared]:
+    """By level."""
+    by_root = defaultdict(list)
+    for file in files:
+        if isinstance(facts := names[file.blob], dict) and facts["package"]:
+            if IMPLICIT in facts["class"]:
+                facts = {key: [named(name, file.path) for name in facts[key]] for key in facts}
+            by_root[source_root(file.path, facts["package"][0]) if placed else ""].append(facts)
+    counts: dict[str, Declared] = {level: defaultdict(Counter) for level in LEVELS}
+    for level, (root, parsed) in product(LEVELS, by_root.items()):
+        counts[level][place_of(root, level)].update(chain(*(facts[level] for facts in parsed)))
+    return counts
 
 
 def _by_issue(assessment: Assessment) -> dict[str, _Patch]:
-    patches = {row["issue"]: _Patch(row["status"]) for row in assessment.patches}
+    patches = {
+        row["issue"]: _Patch(row["status"], unread=row.get("unread") or [])
+        for row in assessment.patches
+    }
     for row in assessment.entities:
         patches[row["issue"]].by_tokens.append(row)
     for row in assessment.entities_by_lines:

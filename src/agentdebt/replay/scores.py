@@ -25,7 +25,7 @@ SCORES = ("accuracy", "precision", "recall", "f1", "mcc")
 SCORED_VARIANTS = (REGISTERED, "by_lines")
 
 _SETTING = ["model", "scope", "variant"]
-_FIELDS = [*SCORES, "tp"]  # the last is there whenever the patch is
+_FIELDS = [*SCORES, "patch"]  # the last is there whenever the patch is
 
 
 class Scores:
@@ -33,7 +33,8 @@ class Scores:
         self.roster = roster
         self._settings = list(product([*roster.authors[1:], BM25], SCOPES, SCORED_VARIANTS))
         settings, levels = index_from(_SETTING, self._settings), index_from(["level"], zip(LEVELS))
-        self._cube = Cube(settings, _FIELDS, levels, roster.task_index).fill(rows)
+        marked = (own.assign(patch=1) for own in rows)
+        self._cube = Cube(settings, _FIELDS, levels, roster.task_index).fill(marked)
 
     def of(self, model: str, scope: str, variant: str) -> dict[str, Floats]:
         """Each score, by level and task."""
@@ -49,7 +50,7 @@ class Scores:
         for setting in self._settings:
             scores = self.of(*setting)
             for score, (place, level) in product(SCORES, enumerate(LEVELS)):
-                values, patches = scores[score][place], (scores["tp"][place] >= 0).sum()
+                values, patches = scores[score][place], (scores["patch"][place] == 1).sum()
                 at = np.flatnonzero(~np.isnan(values))
                 mean = clustered_mean(Sample(values[at], self.roster.projects[at]))
                 low, high = np.clip(mean.interval(alpha), -1 if score == "mcc" else 0, 1)
@@ -61,4 +62,4 @@ class Scores:
 
 
 def read_scores(files: Sequence[str | Path], roster: Roster) -> Scores:
-    return Scores(roster, stages.SCORES.scan(files, [*stages.SCORES.key, *_FIELDS]))
+    return Scores(roster, stages.SCORES.scan(files, [*stages.SCORES.key, *SCORES]))

@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from agentdebt.java.outline import LEVELS
+from agentdebt.java.places import Entity, entities_in
 from agentdebt.java.roles import SCOPES
+from agentdebt.java.unread import why_unknown
 from agentdebt.replay.changes import Changes
-from agentdebt.replay.roster import TASK
+from agentdebt.replay.roster import PATCH, TASK
 from agentdebt.replay.scores import SCORED_VARIANTS, Scores
 from agentdebt.stats.noise import Floats, clean_mean, denoise, denoise_blocks
 from agentdebt.tables.catalogue import Metric, without_terms
-from agentdebt.tables.frames import groups
 from agentdebt.tables.table import Row
 
 _Value = TypeVar("_Value")
@@ -51,10 +52,18 @@ def _agreements(names: list[str], patches: pd.DataFrame, entities: pd.DataFrame)
     trees = _side_by_side(patches, "tree", names).reindex(statuses.index)
     yield {"measure": "same_status"} | _agreement(statuses.to_numpy(), _same)
     yield {"measure": "same_tree"} | _agreement(trees.to_numpy(), _same)
-    at_level = groups(entities[entities["model"].isin(names)], "level")
-    for (scope, roles), level in product(SCOPES.items(), LEVELS):
-        touched = _touched(at_level(level), roles)
-        sets = ([touched[*task, name] for name in names] for task in statuses.index)
+    rows = defaultdict(list)
+    for row in entities[entities["model"].isin(names)].to_dict("records"):
+        rows[tuple(row[column] for column in PATCH)].append(row)
+    unread = patches.dropna(subset="unread").set_index(PATCH)["unread"].to_dict()
+
+    def touched(patch: tuple[str, ...], level: str, scope: str) -> set[Entity] | None:
+        if why_unknown(unread.get(patch), SCOPES[scope]):
+            return None
+        return entities_in(rows[patch], level, SCOPES[scope], placed=True)
+
+    for scope, level in product(SCOPES, LEVELS):
+        sets = ([touched((*task, n), level, scope) for n in names] for task in statuses.index)
         key = {"measure": "jaccard", "scope": scope, "variant": "by_lines", "level": level}
         yield key | _agreement(sets, _jaccard)
 
@@ -73,15 +82,6 @@ def _spreads(
         key |= {"analyzer": metric.analyzer, "metric": metric.name}
         values, noise = changes.registered(scope, metric)
         yield key | _spread(values[own], noise[own])
-
-
-def _touched(entities: pd.DataFrame, roles: tuple[str, ...]) -> dict[tuple[str, ...], set[str]]:
-    """By task and repetition; empty for a patch that touches none."""
-    found: dict[tuple[str, ...], set[str]] = defaultdict(set)
-    counted = entities.loc[entities["role"].isin(roles), [*TASK, "model", "entity"]]
-    for *patch, entity in counted.to_numpy():
-        found[tuple(patch)].add(entity)
-    return found
 
 
 def _side_by_side(rows: pd.DataFrame, value: str, names: list[str]) -> pd.DataFrame:
@@ -116,8 +116,10 @@ def _same(one: str, other: str) -> bool | None:
     return None if pd.isna(one) and pd.isna(other) else one == other
 
 
-def _jaccard(one: set[str], other: set[str]) -> float | None:
-    return len(one & other) / len(one | other) if one or other else None
+def _jaccard(one: set[Entity] | None, other: set[Entity] | None) -> float | None:
+    if one is None or other is None or not (one or other):
+        return None
+    return len(one & other) / len(one | other)
 
 
 def _spread(values: Floats, noise: Floats) -> Row:

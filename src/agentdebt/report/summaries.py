@@ -21,6 +21,7 @@ _USAGE = ["requests", "input_tokens", "cached_tokens", "output_tokens"]
 _LOSSES = {
     "unknown_issue": ["project", "model", "issue"],
     "not_measured": ["project", "model", "issue", "path"],
+    "file_not_read": ["project", "model", "issue"],
     "analyzer_failed": ["project", "model", "issue"],
     "release_not_measured": ["project", "release"],
 }

@@ -145,5 +145,6 @@ def _mean_f1(results: Results) -> Statement:
         "Mean F1",
         "",
         f"{registered} for packages / classes / methods. Production only: {production}. Broken "
-        f"files scored by their lines: {levels(by_lines)}, where a BM25 search has {search}.",
+        f"files scored by their lines, and modules told apart: {levels(by_lines)}, where a BM25 "
+        f"search has {search}.",
     )

@@ -87,7 +87,7 @@ CONDUCT = Table(
         "tasks": integer("Tasks; with two samples, those of the one by issues."),
         "applied": integer("Patches that apply, parse, and touch production or test code."),
         "empty": integer("Patches that are null or touch neither."),
-        "broken": integer("Patches that break an existing file's syntax."),
+        "broken": integer("Patches that break a file, or add a production file that is not Java."),
         "unappliable": integer("Patches that do not apply."),
         "missing": integer("Tasks without a prediction, or not attempted yet."),
         "no_production": integer("Applied or empty patches that touch no production entity."),

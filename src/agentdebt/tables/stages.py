@@ -196,6 +196,11 @@ PATCHES = Table(
         "scratch_files": integer("Scratch files that it adds."),
         "changed_lines": integer("Lines that it adds to or removes from production and test Java."),
         "similarity": number("To the human's patch, from 0 to 1; missing for the human's own."),
+        "unread": records(
+            "Each file that it changes and whose change is unknown: `path`, `role`, and the "
+            "`cause`, which is the file's `detail` in `unparsable/`. Missing if there is none.",
+            **dict.fromkeys(("path", "role", "cause"), text("").type),
+        ),
         "module_pair": text("`matched` by a test, `build_only`, or `not_applicable`."),
         "test_updated": flag("If matched: whether the patch itself adds a line to a test."),
         **LIVE,
@@ -212,7 +217,10 @@ ENTITIES = Table(
         "path": text("Its file; for a package, its folder."),
         "role": text("`production`, `test` or `scratch`."),
     },
-    values={"package": text("Its package.")},
+    values={
+        "package": text("Its package."),
+        "root": text("The source root that its file had at the base, or has if it is new."),
+    },
 )
 
 ENTITIES_BY_LINES = Table(
@@ -224,13 +232,18 @@ ENTITIES_BY_LINES = Table(
 
 UNPARSABLE = Table(
     "projects/{project}/unparsable/{model}.parquet",
-    "unparsable file of a patch",
+    "file that a patch changes and that is not Java, or cannot be read",
     key=ISSUE | {"path": text("The file.")},
     values={
-        "reason": text("`broken_by_patch`, `new_and_unparsable` or `unparsable_in_base`."),
-        "detail": text(
-            "`unparsable`; or past [a limit](limits.md#sizes-of-code), `too_large` or `too_deep`."
+        "reason": text(
+            "`broken_by_patch`, `new_and_unparsable`, `unparsable_in_base` or "
+            "`unreadable_after_patch`."
         ),
+        "detail": text(
+            "`unparsable` if it is not Java; `too_large` or `too_deep` if it is past "
+            "[a limit](limits.md#sizes-of-code); `unsupported` for other Java that we cannot read."
+        ),
+        "line": integer("If it is not Java: the line at which that shows."),
     },
 )
 
@@ -255,7 +268,9 @@ SCORES = Table(
         "fp": integer("Entities that only the model touched."),
         "fn": integer("Entities that only the human touched."),
         "tn": integer("Entities of the base that neither touched."),
-        "missing": text("Why scores are missing, if any is."),
+        "missing": text(
+            "Why scores are missing, if any is; after `file_not_read`, the counts are too."
+        ),
     },
 )
 
@@ -332,5 +347,9 @@ UNMEASURED = Table(
     "projects/{project}/unmeasured/{analyzer}.parquet",
     "version of a file that the analyzer could not measure",
     key={"path": text("The file."), "blob": text("Its content's id in git.")},
-    values={"reason": text("`unparsable`, `too_large`, `too_deep`, or the analyzer's error.")},
+    values={
+        "reason": text(
+            "`unparsable`, `too_large`, `too_deep`, `unsupported`, or the analyzer's error."
+        )
+    },
 )

@@ -5,7 +5,7 @@ NEAR_COPY = 0.8  # the similarity to the human's patch from which a patch counts
 
 VARIANTS = {
     REGISTERED: "As registered",
-    "by_lines": "Broken files scored by their changed lines",
+    "by_lines": "Broken files scored by their changed lines, and modules told apart",
     "applied_only": "Empty, broken and unappliable patches left out",
     "with_empty": "Empty patches counted, as measured",
     "with_unusable": "Empty patches counted, and broken and unappliable ones as no change",

@@ -11,6 +11,7 @@ from agentdebt.analyzers.totals import zeros
 from agentdebt.git.store import Hunk, Store
 from agentdebt.java.roles import SCOPES
 from agentdebt.java.sources import Source, Sources
+from agentdebt.java.unread import why_unknown
 from agentdebt.tables.catalogue import NOT_OF_RELEASES, Metric
 from agentdebt.tables.smells import SMELLS
 from agentdebt.tables.table import Row
@@ -30,17 +31,16 @@ def measure_added(sources: Sources, attempt: Row, metrics: Sequence[Metric]) -> 
     rows, issue = PatchRows(), {"issue": attempt["issue"]}
     by_scope = {scope: AddedLines() for scope in SCOPES}
     is_measurable = attempt["status"] in MEASURABLE
-    roles = {}
+    roles, unread = {}, attempt.get("unread")
     for change in sources.changes(attempt["base_tree"], attempt["tree"]) if is_measurable else ():
-        if unparsable := [side for side in change.sides if not sources.outline(side.blob)]:
-            rows.unmeasured += unparsable
-        elif after := change.after:
+        rows.unmeasured += (side for side in change.sides if not sources.outline(side.blob))
+        if (after := change.after) and not change.is_move and not why_unknown(unread, [after.role]):
             roles[after.path], passage = after.role, _passage(sources.store, change.before, after)
             for scope in (scope for scope in SCOPES if after.role in SCOPES[scope]):
                 by_scope[scope].add(passage)
     for scope, added in by_scope.items():
-        values = added.values() if is_measurable else attempt["status"]
-        own = metric_rows(metrics, zeros(metrics), values)
+        missing = why_unknown(unread, SCOPES[scope]) if is_measurable else attempt["status"]
+        own = metric_rows(metrics, zeros(metrics), missing or added.values())
         rows.metrics += (issue | {"scope": scope} | row for row in own)
     for kind, path, line in by_scope["with_scratch"].smells:
         # Never the line's text, which may be a secret.

@@ -53,7 +53,7 @@ class Pmd:
                 "remove it, and list the files under the project's `roles.ignore`"
             )
         self.settings: Mapping[str, Any] = {
-            "version": 3,
+            "version": 4,
             "environment": tools.packages(environment),
             "ruleset": ruleset.read_bytes().hex(),
         }

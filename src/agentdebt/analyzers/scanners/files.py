@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 
 from agentdebt.git.command import ISOLATED, git
+from agentdebt.java.outline import named
 from agentdebt.java.sources import Change, Source, Sources
 
 
@@ -17,12 +18,10 @@ class Files:
         self.tree = cache(_tree_id)
 
     def patched(self, base: str, tree: str) -> tuple[list[Change], frozenset[Source]]:
-        """A file that is unparsable in the base stays out, or mending it would add all its debt."""
-        files = self.of(base)
+        """Returns the changes, and the files that can be read after them."""
         changes = self._sources.changes(base, tree)
-        kept = [change for change in changes if not change.before or change.before in files]
-        added = self._parsable([change.after for change in kept if change.after])
-        return kept, files - {change.before for change in kept} | added
+        added = self._parsable([change.after for change in changes if change.after])
+        return changes, self.of(base) - {change.before for change in changes} | added
 
     def has_class(self, file: Source) -> bool:
         return bool(self._sources.class_count(file.blob))
@@ -33,7 +32,7 @@ class Files:
         assert outline
         spans = outline.classes + [(part.owner, part.lines) for part in outline.parts]
         holders = [owner for owner, lines in spans if line in lines]
-        return [*holders[-1].entities()][-1][1] if holders else ""
+        return named([*holders[-1].entities()][-1][1], file.path) if holders else ""
 
     def _of(self, tree: str) -> frozenset[Source]:
         return self._parsable(self._sources.of(tree))

@@ -18,6 +18,7 @@ from agentdebt.analyzers.scanners.scanner import ScanError, in_canonical_names, 
 from agentdebt.analyzers.scanners.tool import State, Tool
 from agentdebt.java.roles import SCOPES
 from agentdebt.java.sources import Change, Source
+from agentdebt.java.unread import why_unknown
 from agentdebt.tables.catalogue import Metric
 from agentdebt.tables.table import Row
 
@@ -97,6 +98,9 @@ class Survey:
         base = self._files.of(task["base_tree"])
         after = {}
         for scope, old in before.items():
+            if unread := why_unknown(patch.get("unread"), SCOPES[scope]):
+                after[scope] = Scan(unread)
+                continue
             # Without a base there is no change to speak of, so no time is spent on the patch.
             if isinstance(old.values, str) or _within(files, scope) == _within(base, scope):
                 after[scope] = old

@@ -10,14 +10,13 @@ from agentdebt.java.imports import Imports
 from agentdebt.java.member import Member, read_header, read_member
 from agentdebt.java.outline import DEFAULT_PACKAGE, Parsed, parse
 from agentdebt.java.parser import TYPES, Reparser, why_refused
-from agentdebt.java.tokens import with_line_feeds
 
 _PREAMBLE = ("package_declaration", "import_declaration")
 
 
 class Syntax:
     name = "syntax"
-    settings: Mapping[str, Any] = {"version": 3}
+    settings: Mapping[str, Any] = {"version": 4}
     batch_bytes = 8_000_000
 
     def measure(self, sources: Mapping[str, bytes]) -> dict[str, Facts]:
@@ -30,11 +29,11 @@ class FileReader:
 
     def __init__(self) -> None:
         self._parser, self._codes = Reparser(), Codes()
-        self._members: dict[tuple[str, bytes], Member] = {}
+        self._members: dict[tuple[str, bytes, bool], Member] = {}
 
     def facts(self, source: bytes) -> Facts:
         try:
-            return self._facts(with_line_feeds(source))
+            return self._facts(source)
         except MemoryError:  # It is the machine's, and must not be cached as the file's.
             raise
         except Exception as error:  # One strange file must not stop a study.
@@ -44,7 +43,8 @@ class FileReader:
         parsed = parse(source, self._parser)
         if parsed is None:
             return why_refused(source)
-        lines, declared = Lines(source, parsed.outline.parts, self._codes), self._declared(parsed)
+        lines = Lines(parsed.source, parsed.outline.parts, self._codes)
+        declared = self._declared(parsed)
         package = parsed.outline.package
         prefix = "" if package == DEFAULT_PACKAGE else f"{package}."
         preamble = [node for node in parsed.root.named_children if node.type in _PREAMBLE]
@@ -73,8 +73,8 @@ class FileReader:
                 owner, lines = parsed.outline.classes[len(declared)]
                 declared.append(Declared(owner.type, lines, read_header(node), []))
                 continue
-            key = node.type, part.text
+            key = node.type, part.text, parsed.is_rewritten
             if key not in self._members:
-                self._members[key] = read_member(node, part.owner.method)
+                self._members[key] = read_member(node, part)
             declared[-1].members.append((part, self._members[key]))
         return declared

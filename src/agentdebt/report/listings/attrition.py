@@ -12,6 +12,7 @@ from agentdebt.tables.columns import STATUSES
 _LOSSES = {
     "unknown_issue": "Predictions for no issue of the study",
     "not_measured": "Files of which some version is unparsable or could not be measured",
+    "file_not_read": "Applied patches that lack its values, as a changed file cannot be read",
     "analyzer_failed": "Applied patches that lack its values in some scope",
     "release_not_measured": "Releases that lack its values in some scope",
 }

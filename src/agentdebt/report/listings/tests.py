@@ -119,7 +119,7 @@ def _verdicts(
 ) -> Listing:
     name, setting = hypothesis.lower(), SCOPES[scope].lower()
     if variant != REGISTERED:
-        name, setting = f"{name}-by-lines", "broken files scored by their lines"
+        name, setting = f"{name}-by-lines", "broken files scored by their lines, modules apart"
     coverage = results.slopes.coverage
     return Listing(
         name if scope == "all" else f"{name}-{scope}",

@@ -1,0 +1,67 @@
+"""A changed file that cannot be read leaves values missing, and never counts as no debt."""
+
+import pytest
+from measuring import keyed, measure
+from shops import generated, nested
+
+from agentdebt.agents.patches import Attempt, assess
+from agentdebt.git.limits import LARGEST_SOURCE
+
+A, B, TEST = "src/main/java/A.java", "src/main/java/B.java", "src/test/java/T.java"
+FIX = {A: "class A { void f() { if (a) g(); } }"}
+TANGLED = "class B { void f() { if (a) if (b) if (c) if (d) %s } }"
+SOUND, NOT_JAVA, BAD_ESCAPE = (TANGLED % own for own in ("g();", "g()", 'g("\\d");'))
+
+
+@pytest.fixture
+def outcome(repository, tmp_path):
+    def of(base, patch):
+        """The status, and by scope the change of cognitive complexity or why there is none."""
+        commit = repository.commit({A: "class A { void f() {} }"} | base)
+        task, tree = {"issue": "1", "base_tree": repository.tree()}, repository.variant(patch)
+        (row,) = assess(repository.sources(), [(task, Attempt(tree))]).patches
+        rows = keyed(measure(repository.sources(), [(commit, tree)], tmp_path)["metrics"])
+        own = (rows[0, scope, "cognitive"] for scope in ("production", "all", "with_scratch"))
+        return row["status"], *(r["missing"] or r["after"] - r["before"] for r in own)
+
+    return of
+
+
+def test_a_new_file_in_recent_java_adds_its_debt(outcome):
+    assert outcome({}, FIX | {B: "import module java.base; " + SOUND}) == ("applied", 11, 11, 11)
+
+
+@pytest.mark.parametrize("source", [NOT_JAVA, BAD_ESCAPE, "Here is the class:\n" + SOUND])
+def test_a_new_production_file_that_is_not_java_breaks_the_patch(outcome, source):
+    assert outcome({}, FIX | {B: source}) == ("broken",) * 4
+
+
+@pytest.mark.parametrize("source", [NOT_JAVA, BAD_ESCAPE])
+def test_any_other_such_file_is_missing_in_the_scopes_that_count_it(outcome, source):
+    why = f"unparsable ({TEST})"
+    assert outcome({}, FIX | {TEST: source}) == ("applied", 1, why, why)
+    assert outcome({}, {TEST: source}) == ("empty", 0, why, why)
+    assert outcome({}, FIX | {"Try.java": source}) == ("applied", 1, 1, "unparsable (Try.java)")
+
+
+@pytest.mark.parametrize(
+    "after", [SOUND, NOT_JAVA + "}", None], ids=["mended", "edited", "deleted"]
+)
+def test_the_change_of_a_file_that_was_not_java_is_unknown(outcome, after):
+    assert outcome({B: NOT_JAVA}, {B: after}) == ("applied", *[f"unparsable ({B})"] * 3)
+
+
+@pytest.mark.parametrize("base", [{}, {B: SOUND}], ids=["new", "grown"])
+@pytest.mark.parametrize("limit", ["too_large", "too_deep"])
+def test_so_is_that_of_java_past_a_limit(outcome, base, limit):
+    source = generated(LARGEST_SOURCE + 1) if limit == "too_large" else nested(5000)
+    assert outcome(base, {B: source}) == ("applied", *[f"{limit} ({B})"] * 3)
+
+
+def test_such_a_file_that_only_moves_changes_nothing(outcome):
+    moved = {B: None, "src/main/java/old/B.java": NOT_JAVA}
+    assert outcome({B: NOT_JAVA}, FIX | moved) == ("applied", 1, 1, 1)
+
+
+def test_a_patch_is_not_blamed_for_a_fault_that_was_there(outcome):
+    assert outcome({B: BAD_ESCAPE}, {B: BAD_ESCAPE.replace("if (d)", "")})[:2] == ("applied", -4)
