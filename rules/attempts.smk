@@ -20,6 +20,7 @@ def plan_settings(wildcards):
     return {
         "setup": setup.model_dump_json(),
         "agents": {name: setup.agent(name).terms for name in setup.live},
+        "answers": setup.answers(),
         "projects": list(STUDY.projects),
         "pay": PAY,
         # Then the plan is what the ledger holds, to which another run may have added.

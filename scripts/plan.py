@@ -16,7 +16,7 @@ settings = snakemake.params.settings
 projects, setup = settings["projects"], Setup.model_validate_json(settings["setup"])
 with job(snakemake):
     folders = (Path(file).parent for file in snakemake.input.snapshots)
-    plan = Plan(setup, dict(zip(projects, folders, strict=True)))
+    plan = Plan(setup.identified(remember=True), dict(zip(projects, folders, strict=True)))
     if settings["pay"] == "once":
         plan.refuse_to_pay_again()
 

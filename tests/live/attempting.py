@@ -40,11 +40,15 @@ while True:
 
 
 def python_agent(program=_SHELL_AGENT, before=""):
-    python = f"$PYTHON/bin/python{sys.version_info.major}.{sys.version_info.minor}"
+    """The system's Python needs no mount, whose many files would be listed for each attempt."""
+    python, mounts = "/usr/bin/python3", {}
+    if not (Path(python).exists() and any(Path("/usr").glob("lib*/python3*/json"))):
+        python = f"$PYTHON/bin/python{sys.version_info.major}.{sys.version_info.minor}"
+        mounts = {"PYTHON": sys.base_prefix}
     return {
         "agent": "command",
         "command": f"cat > ~/agent.py <<'END'\n{program}\nEND\n{before} \"{python}\" -S ~/agent.py",
-        "mounts": {"PYTHON": sys.base_prefix},
+        "mounts": mounts,
     }
 
 

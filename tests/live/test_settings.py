@@ -34,6 +34,13 @@ def test_repetitions_are_models_that_the_registered_tests_leave_out(load):
     assert (study.registered, study.repeats) == (["a", "b", "c"], {"a~2": "a", "a~3": "a"})
 
 
+def test_two_models_may_differ_in_their_mounts_or_flags_alone(load):
+    served = {"agent": "opencode", "model": "scripted"}
+    models = {"a": COMMAND, "b": COMMAND | {"mounts": {"AGENT": "agent"}}}
+    models |= {"c": served | {"serve": {}}, "d": served | {"serve": {"flags": "--revision 2"}}}
+    assert len(load(models).live) == 4
+
+
 def test_an_agent_and_an_endpoint_may_be_given_as_their_documentation_shows_them(load):
     for ending in ("/", "/chat/completions", "/chat/completions/"):
         study = load({"m": LIVE | {"agent": "OpenCode", "endpoint": LIVE["endpoint"] + ending}})

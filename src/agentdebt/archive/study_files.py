@@ -39,7 +39,7 @@ def published(study: Study) -> dict[str, Any]:
     content = _analysis(study, Path())
     if study.projects:
         content["projects"] = {name: _project(project) for name, project in study.projects.items()}
-        content["models"] = {name: _model(model) for name, model in study.models.items()}
+        content["models"] = {name: _model(name, model) for name, model in study.models.items()}
     if study.field:
         content["field"] = _field(study.field, _public_address)
     if study.review:
@@ -184,7 +184,7 @@ def _public_address(repository: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
-def _model(model: Model) -> dict[str, Any]:
+def _model(name: str, model: Model) -> dict[str, Any]:
     tested = {"test_results": WITHHELD} if model.test_results else {}
     if isinstance(model, RecordedModel):
         return {"agent": model.agent, "predictions": WITHHELD} | tested
@@ -193,6 +193,8 @@ def _model(model: Model) -> dict[str, Any]:
     content |= {"serve": _serve(model.serve)} if model.serve else {"endpoint": _NO_SITE}
     if isinstance(model, CommandModel):
         content["command"] = digest(model.command)
+        if model.mounts:  # Two models may differ in nothing else.
+            content["mounts"] = {"FILES": f"{WITHHELD}/{name}"}
     return content | tested
 
 

@@ -9,6 +9,7 @@ import typer
 from agentdebt.cli.doctor import doctor
 from agentdebt.cli.export import export
 from agentdebt.cli.freeze import freeze
+from agentdebt.cli.identify import identify
 from agentdebt.cli.init import init
 from agentdebt.cli.pairs import pairs
 from agentdebt.cli.plan import plan
@@ -41,7 +42,7 @@ def main(
 
 _GROUPS: dict[str, list[Callable[..., None]]] = {
     "A study, in this order": [init, doctor, plan, freeze, run, status],
-    "After a run": [export, refresh, upload, replicate],
+    "After a run": [identify, export, refresh, upload, replicate],
     "One change": [pairs, review, serve],
 }
 for group, commands in _GROUPS.items():

@@ -93,8 +93,9 @@ class LiveModel(_AnyModel):
 
     @property
     def identity(self) -> dict[str, Any]:
-        """What tells its attempts from another model's."""
-        return self.model_dump(include={"agent", "model", "command", "version"})
+        """What tells it from the study's other models."""
+        parts = self.model_dump(include={"agent", "model", "command", "version", "mounts"})
+        return parts | {"serve": self.serve and (self.serve.command, self.serve.flags)}
 
     @model_validator(mode="after")
     def _require_one_server(self) -> Self:
@@ -119,7 +120,7 @@ class CommandModel(LiveModel):
     command: str = Field(min_length=1)
     """`sh` runs it in the snapshot, with the prompt on its standard input."""
     version: str | None = None
-    """Change it when you change the agent: the ledger does not know the agent's files."""
+    """Another value makes it [another agent](agents.md#which-agent-is-which), with no question."""
     failure_statuses: list[Annotated[int, Field(ge=1, le=255)]] = []
     """Exit statuses which mean that the agent gave up. Any other but 0 stops the run."""
     # By name, so that the command, which is part of the ledger's key, holds no path.
@@ -166,7 +167,7 @@ class Sampling(Section):
 
 def _size(default: float) -> Any:
     """A limit that is no part of a ledger's key or a frozen protocol, unless a study changes it."""
-    return Field(default=default, gt=0, le=1e6, exclude_if=lambda given: given == default)
+    return Field(default=default, gt=0, le=10_000, exclude_if=lambda given: given == default)
 
 
 class Limits(Section):

@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -19,6 +19,7 @@ SUMMARY = "attempt.json"
 PATCH = "patch.diff"
 TRANSCRIPT = "transcript.jsonl"
 OUTPUT = "output.log"
+_ABOUT = "about.json"  # of an unfinished attempt
 
 _PIECE = 1 << 20
 
@@ -47,6 +48,14 @@ class AttemptLedger:
     def summary(self, key: str) -> dict[str, Any]:
         return understood(json.loads(self.read(key, SUMMARY)), self.file(key))
 
+    def paid_for(self) -> Iterator[dict[str, Any]]:
+        """Yield the `model` and `terms` of each attempt that is finished, or has had a reply."""
+        yield from map(self.summary, self)
+        for file in self._ledger.glob(f"unfinished/*/{_ABOUT}"):
+            with suppress(OSError, ValueError):  # It is just beginning, or has just finished.
+                if file.with_name(TRANSCRIPT).stat().st_size:
+                    yield json.loads(file.read_bytes())
+
     def read(self, key: str, name: str, most: int | None = None) -> bytes:
         """With `most`, it may stop soon after that many bytes."""
         pieces = self._pieces(key, name)
@@ -70,6 +79,10 @@ class AttemptLedger:
             if key in self:  # From then on, nothing needs the lock.
                 shutil.rmtree(folder, ignore_errors=True)
                 lock.unlink(missing_ok=True)
+
+    def begin(self, key: str, about: Mapping[str, Any]) -> None:
+        """Under a claim, note whose the unfinished files are."""
+        (self.unfinished(key) / _ABOUT).write_text(json.dumps(about))
 
     def add(self, key: str, summary: Mapping[str, Any], patch: Iterable[bytes]) -> None:
         """Under a claim, whose folder holds the transcript and the agent's output."""

@@ -41,6 +41,7 @@ class _Ending(NamedTuple):
 
 def attempt_planned(setup: Setup, name: str, folder: Path, issue: str, key: str) -> None:
     """What a job does with an attempt. `folder` is the project's, under results/."""
+    setup = setup.identified(remember=True)
     snapshot = Snapshot.read(folder / "snapshots", issue)
     if key != key_of(setup.terms(name, snapshot)):
         raise UserError("the plan is out of date; delete results/, and run again")
@@ -58,9 +59,13 @@ def attempt(setup: Setup, name: str, project: str, snapshot: Snapshot, store: St
         setup.meter(name).check()
         with ledger.claim(key) as folder:
             if key not in ledger:
-                result = _Attempt(setup, name, snapshot, store, folder).run()
                 about = {"project": project, "issue": snapshot.issue, "model": name}
                 more = {"prompt_version": snapshot.prompt_version, "terms": terms}
+                setup.require_unchanged(name)
+                ledger.begin(key, about | more)
+                result = _Attempt(setup, name, snapshot, store, folder).run()
+                if setup.attempts.sealed:  # Otherwise it may write among its own files.
+                    setup.require_unchanged(name)
                 patch = exact_patch(store, snapshot.tree, result["tree"])
                 ledger.add(key, about | result | more, patch)
     except EndpointError as error:

@@ -39,6 +39,7 @@ def attempt_all(setup: Setup, name: str, wanted: Sequence[Wanted], at_once: int,
     if not by_key:
         return
     setup.meter(name).check()  # before a server is loaded for nothing
+    setup.require_unchanged(name)
     # Those that have failed before come last, lest they keep the others from ever starting.
     waiting = sorted(by_key.values(), key=lambda own: ledger.unfinished(own.key).exists())
     with _with_server(setup, name, log) as ready, counting("attempts ended", len(waiting)) as count:
@@ -58,7 +59,7 @@ def _with_server(setup: Setup, name: str, log: Path) -> Iterator[Setup]:
         return
     with serving(model.model, model.serve, log) as address:
         served = model.model_copy(update={"endpoint": address})
-        ready = setup.model_copy(update={"live": {name: served}})
+        ready = setup.model_copy(update={"live": setup.live | {name: served}})
         if isinstance(served, OpenCodeModel):
             asyncio.run(_require_tool_calls(ready, name))
         yield ready

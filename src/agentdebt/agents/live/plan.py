@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agentdebt.agents.live.identity import NUMBER, kind_of
 from agentdebt.agents.live.setup import Setup
 from agentdebt.agents.live.snapshot import Snapshot, read_snapshots
 from agentdebt.ledger.attempts import AttemptLedger, key_of
 from agentdebt.notices import UserError
 
-_IDENTITY = ("agent", "model", "command", "agent_version")
 _SHOWN_LENGTH = 60
 
 
@@ -25,7 +25,7 @@ class Planned(NamedTuple):
 class Plan:
     def __init__(self, setup: Setup, snapshots: Mapping[str, Path]) -> None:
         """`snapshots` has each project's folder of them."""
-        self._setup, self._snapshots = setup, snapshots
+        self._setup, self._snapshots = setup.identified(), snapshots
         self._ledger = AttemptLedger(setup.ledger)
         self._stored = set(self._ledger)
         self.attempts = [planned for project in snapshots for planned in self._of_project(project)]
@@ -74,14 +74,16 @@ def _same_try(entry: dict[str, Any], planned: Planned, terms: dict[str, Any]) ->
     """A project or a model may have been renamed since."""
     old = entry["terms"]
     same_task = entry["project"] == planned.project or old["base_tree"] == terms["base_tree"]
-    same_model = entry["model"] == planned.model or all(old[n] == terms[n] for n in _IDENTITY)
+    same_model = entry["model"] == planned.model
+    if kind_of(old) == kind_of(terms):  # With another number, it is known to be another agent.
+        same_model = old.get(NUMBER) == terms.get(NUMBER)
     return bool(same_task and same_model and old["repetition"] == terms["repetition"])
 
 
 def _changes(old: dict[str, Any], new: dict[str, Any]) -> dict[str, str]:
     changes = {}
     for name in old | new:
-        if old.get(name) != new.get(name):
+        if old.get(name) != new.get(name) and name != NUMBER:
             values = f"{old.get(name)!r} to {new.get(name)!r}"
             changes[name] = (
                 f"`{name}` (from {values})" if len(values) < _SHOWN_LENGTH else f"`{name}`"

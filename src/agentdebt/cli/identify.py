@@ -1,0 +1,29 @@
+"""Answering whether a model is the agent that made attempts in the ledger."""
+
+from typing import Annotated
+
+import typer
+
+from agentdebt.cli.arguments import Overrides, StudyFile, read_study
+from agentdebt.config.models import split_repetition
+from agentdebt.notices import UserError, exit_on_user_error
+
+
+def identify(
+    study: StudyFile,
+    model: Annotated[str, typer.Argument(help="A live model's name.")],
+    answer: Annotated[str, typer.Argument(help="`same`, `new`, or the number of an agent.")],
+    config: Overrides = None,
+) -> None:
+    """Say whether a changed model is the same agent, and keeps its attempts, or a new one."""
+    from agentdebt.agents.live.setup import Setup
+
+    with exit_on_user_error():
+        loaded, name = read_study(study, config), split_repetition(model)[0]
+        if name not in loaded.live:
+            raise UserError(f"`{name}` is not among the live models: {', '.join(loaded.live)}")
+        try:
+            number = Setup.of(loaded).answer(name, answer.lower())
+        except OSError as error:
+            raise UserError(f"{error}; make room or get permission, and answer again") from None
+    print(f"`{name}` is agent {number}. `agentdebt plan` shows the attempts that it has to make.")
