@@ -62,18 +62,35 @@ def test_a_pull_that_pushes_merges_to_the_second_parent_loses_none(forge):
     assert {n: row["additions"] for n, row in forge.measure().items()} == {1: 2}
 
 
-@pytest.mark.parametrize(
-    "message",
-    [
-        "Merge branch 'devin/x' into 'main'\n\nTitle\n\nSee merge request acme/shop!7",
-        "Merged in devin/x (pull request #7)\n\nTitle",
-        "Merge pull request #7 from acme/devin/x\n\nTitle",
-    ],
-)
+ALSO_SQUASHED = {
+    "Merged in devin/x (pull request #7)\n\nTitle": ("Title", "Devin"),
+    "Pull request #7: Title\n\nMerge in ACME/shop from devin/x to main": ("Title", "Devin"),
+    "Merged PR 7: Title (#3)\n\nRelated work items: #4": ("Title (#3)", "unlabelled"),
+    "Title (!7)": ("Title", "unlabelled"),
+    "Title\n\nSee merge request acme/shop!7": ("Title", "unlabelled"),
+    "Title\n\nReviewed-on: https://git.invalid/acme/shop/pulls/7": ("Title", "unlabelled"),
+}
+MERGED = ALSO_SQUASHED | {
+    "Merge branch 'devin/x' into 'main'\n\nTitle\n\nSee merge request a/b!7": ("Title", "Devin"),
+    "Merge pull request #7 from acme/devin/x\n\nTitle": ("Title", "Devin"),
+    "Merge pull request #7 in A/b from ~C/b:devin/x to main\n\n* commit '1a':": ("", "Devin"),
+    "Merge pull request 7 from devin/x into main": ("", "Devin"),
+    "Merge pull request 'It's (#3)' (#7) from c/b:devin/x into main": ("It's (#3)", "Devin"),
+    "Auto merge of #7 - c:devin/x, r=d\n\nTitle": ("Title", "Devin"),
+}
+
+
+@pytest.mark.parametrize("message", MERGED)
 def test_each_forges_merge_message_is_read(forge, message):
     forge.propose(1, *TWO_COMMITS, ref=False)
     forge.git("merge", "--no-ff", "--message", message, "pull-1")
-    assert pick(forge.measure()[7], "title", "cohort", "basis") == ("Title", "Devin", "branch")
+    assert pick(forge.measure()[7], "landing", "title", "cohort") == ("merge", *MERGED[message])
+
+
+@pytest.mark.parametrize("message", ALSO_SQUASHED)
+def test_each_forges_squashed_message_is_read(forge, message):
+    forge.commit({"a.py": "x = 1\n"}, message)
+    assert pick(forge.measure()[7], "landing", "title", "cohort") == ("squash", *MERGED[message])
 
 
 def test_a_forks_numbers_start_anew(forge):

@@ -10,21 +10,40 @@ from agentdebt.git.graph import Graph
 from agentdebt.git.store import Commit, Store
 from agentdebt.mining.copies import stamp
 
-_HEADS = "refs/pull/*/head", "refs/merge-requests/*/head"
-_SUFFIX = re.compile(r"(?P<title>.*?) ?\(#(?P<number>\d{1,9})\)\s*$", re.MULTILINE)
-# Of GitHub, Bitbucket and GitLab.
+# Of GitHub and Gitea, GitLab, and Bitbucket Server.
+_HEADS = "refs/pull/*/head", "refs/merge-requests/*/head", "refs/pull-requests/*/from"
+_NUMBER = r"(?P<number>\d{1,9})"
+# Messages that a forge writes only for a merge commit.
 _MERGES = (
-    re.compile(
-        r"Merge pull request #(?P<number>\d{1,9}) from (?:[^/\s]+/)?(?P<branch>\S+)"
-        r".*\s*(?P<title>.*)"
-    ),
-    re.compile(r"Merged in (?P<branch>\S+) \(pull request #(?P<number>\d{1,9})\)\s*(?P<title>.*)"),
-    re.compile(
-        r"Merge branch '(?P<branch>\S+)' into .*+\s*+(?P<title>(?:(?!See merge).)*+)(?s:.*)"
-        r"See merge request \S{0,500}!(?P<number>\d{1,9})"
-    ),
-    _SUFFIX,
+    # Bitbucket Server before version 7
+    rf"Merge pull request #{_NUMBER} in \S+ from (?:\S+:)?(?P<branch>\S+) to .*\s*+"
+    r"(?P<title>(?!\* commit).*|)",
+    # GitHub, and Azure Repos
+    rf"Merge pull request #{_NUMBER} from (?:[^/\s]+/)?(?P<branch>\S+).*\s*(?P<title>.*)",
+    rf"Merge pull request {_NUMBER} from (?P<branch>\S+) into .*\s*(?P<title>.*)",
+    # Gitea and Forgejo
+    rf"Merge pull request '(?P<title>.*)' \([#!]{_NUMBER}\) from (?:\S+:)?(?P<branch>\S+) into ",
+    # GitLab
+    r"Merge branch '(?P<branch>\S+)' into .*+\s*+(?P<title>(?:(?!See merge).)*+)(?s:.*)"
+    rf"See merge request \S{{0,500}}!{_NUMBER}",
+    # The merge queue bors
+    rf"Auto merge of #{_NUMBER} - [^:\s]+:(?P<branch>[^,\s]+).*\s*(?P<title>.*)",
 )
+# Those that it also writes for a squashed one.
+_SQUASHES = (
+    # Bitbucket Cloud, Bitbucket Server and Azure Repos
+    rf"Merged in (?P<branch>\S+) \(pull request #{_NUMBER}\)\s*(?P<title>.*)",
+    rf"Pull request #{_NUMBER}: (?P<title>.*)"
+    r"(?:\s*+Merge in \S+ from (?:\S+:)?(?P<branch>\S+) to )?",
+    rf"Merged PR {_NUMBER}: (?P<title>.*)",
+    # GitHub and Gitea, which has `!` where issues are kept elsewhere
+    rf"(?m)(?P<title>.*?) ?\([#!]{_NUMBER}\)\s*$",
+    # GitLab's and Gitea's trailers
+    r"(?m)(?P<title>.*+)(?s:.*)"
+    rf"^(?:See merge request \S{{0,500}}!|Reviewed-on: \S{{1,500}}/pulls/){_NUMBER}\s*$",
+)
+_OF_ONE_PARENT = [re.compile(pattern) for pattern in _SQUASHES]
+_OF_TWO_PARENTS = [*map(re.compile, _MERGES), *_OF_ONE_PARENT]
 _PLAIN_MERGE = re.compile(r"Merge (?:remote-tracking )?branch '(?:origin/)?(\S+)'(?! of )")
 _WRONG_CLOCK = timedelta(days=1)
 _ONE_REBASE = 2  # seconds between the commits that it writes
@@ -61,7 +80,7 @@ class MainLine:
         self.commits = _follow(self.graph, head)
         self.places = {commit.id: place for place, commit in enumerate(self.commits)}
         listed = store.git("for-each-ref", "--format=%(refname) %(objectname)", *_HEADS)
-        found = re.findall(r"/(\d{1,9})/head (\w+)", listed.decode(errors="replace"))
+        found = re.findall(r"/(\d{1,9})/(?:head|from) (\w+)", listed.decode(errors="replace"))
         self.heads = {int(number): commit for number, commit in found}
 
     def landings(self) -> list[Landing]:
@@ -104,10 +123,10 @@ class MainLine:
         commit = self.commits[place]
         if not (said := _says(commit)):
             return None
-        number, title = int(said["number"]), said["title"]
+        number, title, branch = int(said["number"]), said["title"], said.groupdict().get("branch")
         if len(commit.parents) > 1:
-            return self._merge(place, number, title, said.groupdict().get("branch"))
-        squash = Landing(number, "squash", range(place, place + 1), [commit], title)
+            return self._merge(place, number, title, branch)
+        squash = Landing(number, "squash", range(place, place + 1), [commit], title, branch)
         return replace(squash, squashed=self._proposal(squash) or ())
 
     def _proposal(self, landing: Landing) -> list[Commit] | None:
@@ -175,7 +194,7 @@ class MainLine:
 
 
 def _says(commit: Commit) -> re.Match[str] | None:
-    patterns = _MERGES if len(commit.parents) > 1 else [_SUFFIX]
+    patterns = _OF_TWO_PARENTS if len(commit.parents) > 1 else _OF_ONE_PARENT
     return next(filter(None, (p.match(commit.message) for p in patterns)), None)
 
 

@@ -118,6 +118,6 @@ class _Linker:
 def _is_topic(key: str, merge: Commit) -> bool:
     """Whether it merges a pull request, or a branch that is named after the issue."""
     number = key.rpartition("-")[2]
-    return bool(
-        re.match(rf"Merge (pull request|[\w -]*'[^']*(?<![\d.]){number}(?![\d.]))", merge.message)
-    )
+    pulled = r"Merge pull request|Pull request #|Merged PR |Merged in \S+ \(pull request"
+    named = rf"Merge [\w -]*'[^']*(?<![\d.]){number}(?![\d.])"
+    return bool(re.match(f"{pulled}|{named}", merge.message))

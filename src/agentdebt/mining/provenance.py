@@ -5,40 +5,18 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from agentdebt.config.field import BOT, BUNDLE, HUMAN, MIXED, Signs
+from agentdebt.mining.signs import AGENTS, OTHER_AGENT, agents_named_in, credits_in
 from agentdebt.records import field_name
 from agentdebt.tables.field import BASES
-from agentdebt.trackers.pull_request import PullRequest, is_bot
+from agentdebt.trackers.bots import is_bot
+from agentdebt.trackers.pull_request import PullRequest
 
-# By AIDev's names. Copilot's other address, 175728472+Copilot, marks an accepted suggestion.
-AGENTS = {
-    "OpenAI_Codex": Signs(
-        login=["chatgpt-codex-connector[bot]"],
-        label=["codex"],
-        branch=["codex/"],
-        author=["chatgpt-codex-connector[bot]", "Codex <noreply@openai.com>"],
-    ),
-    "Devin": Signs(
-        login=["devin-ai-integration[bot]"], branch=["devin/"], author=["devin-ai-integration[bot]"]
-    ),
-    "Copilot": Signs(
-        login=["Copilot", "copilot-swe-agent[bot]"],
-        branch=["copilot/"],
-        author=["copilot-swe-agent[bot]", "198982749+Copilot@"],
-    ),
-    "Cursor": Signs(login=["cursor[bot]"], branch=["cursor/"], author=["cursoragent"]),
-    "Claude_Code": Signs(
-        login=["claude[bot]", "anthropic-code-agent[bot]"],
-        branch=["claude/"],
-        author=[
-            *("noreply@anthropic.com", "no-reply@anthropic.com"),
-            *("claude[bot]", "anthropic-code-agent[bot]", "Generated with [Claude Code]"),
-        ],
-    ),
-}
-
-_TRAILER = re.compile(r"^[^\w\n]{0,20}(?:co-authored-by:|generated with ).*", re.MULTILINE)
 _SECOND_TRY = re.compile(r"^[a-z0-9]{6}-(?=codex/)")  # what Codex adds to a name that is taken
-_BOTS_BRANCHES = "dependabot/", "renovate/"
+_FIRST_NAMES = "Devin", "Claude_Code"
+_BOTS_BRANCHES = (
+    *("dependabot/", "renovate/", "greenkeeper/", "depfu/", "whitesource/", "snyk-fix-"),
+    *("snyk-upgrade-", "pyup-update-", "pre-commit-ci-update-config", "release-please--"),
+)
 
 
 class Provenance(NamedTuple):
@@ -75,16 +53,30 @@ class Recogniser:
         labels = {label.lower() for label in pull.labels}
         authors = "\n".join(commit.author for commit in pull.commits).lower()
         texts = "\n".join([pull.body, *(commit.message for commit in pull.commits)])
-        trailers = "\n".join(_TRAILER.findall(texts.lower()))
+        trailers = credits_in(texts.lower())
+        signed = set()
         for name, signs in self._signs:
+            by_agent = any(part.lower() in authors for part in signs.author)
             shown = {
                 "login": any(login.lower() == user for login in signs.login),
                 "label": any(label.lower() in labels for label in signs.label),
-                "branch": any(branch.startswith(start.lower()) for start in signs.branch),
-                "author": any(part.lower() in authors for part in signs.author),
+                "branch": any(branch.startswith(start.lower()) for start in signs.branch)
+                and (by_agent or name not in _FIRST_NAMES or not _is_authors_own(branch, pull)),
+                "author": by_agent,
                 "trailer": any(part.lower() in trailers for part in signs.author),
             }
-            yield from ((self._names[field_name(name)], basis) for basis in shown if shown[basis])
+            signed |= {(self._names[field_name(name)], basis) for basis in shown if shown[basis]}
+        named = set(agents_named_in(texts.lower()))
+        if signed or named - {OTHER_AGENT}:  # The model that is credited is then that agent's.
+            named.discard(OTHER_AGENT)
+        yield from signed | {(name, "trailer") for name in named}
+
+
+def _is_authors_own(branch: str, pull: PullRequest) -> bool:
+    """Whether the branch is named after a person, as someone called Devin has `devin/fix`."""
+    names = [pull.user or "", *(commit.author for commit in pull.commits)]
+    start = branch.partition("/")[0]
+    return any(name.lower().startswith(start) and not is_bot(name) for name in names)
 
 
 def _opened_by_bot(pull: PullRequest, basis: str | None) -> bool:

@@ -19,11 +19,12 @@ from agentdebt.config.field import HUMAN
 from agentdebt.config.section import NAME, is_address
 from agentdebt.notices import UserError
 from agentdebt.records import Record, field_name, read_records
+from agentdebt.trackers.bots import is_bot
 from agentdebt.trackers.exports.cells import whole
 from agentdebt.trackers.exports.dates import Dates, date_cell
 from agentdebt.trackers.exports.download import downloaded
 from agentdebt.trackers.pages import latest_snapshot
-from agentdebt.trackers.pull_request import Authored, FilePatch, PullRequest, Review, is_bot
+from agentdebt.trackers.pull_request import Authored, FilePatch, PullRequest, Review
 
 # With the columns that each must have. Only the first table is needed.
 TABLES = {
@@ -194,7 +195,7 @@ def _pull(record: Record, moment: _Moment, by_agent: bool) -> tuple[str, int, in
 
 def _review(record: Record, moment: _Moment) -> tuple[Any, bytes]:
     user, kind = record.word("user"), record.word("user_type")
-    by_human = kind.lower() == "user" if kind else bool(user and not is_bot(user))
+    by_human = (kind.lower() == "user" if kind else bool(user)) and not is_bot(user or "")
     state = field_name(record.word("state") or "").upper()
     return _whole(record, "id"), pickle.dumps(
         Review(by_human, state, moment(record, "submitted_at"))

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from agentdebt.config.field import Sources
 from agentdebt.notices import UserError, warn
+from agentdebt.trackers.bots import is_bot
 from agentdebt.trackers.dates import to_moment
 from agentdebt.trackers.github_api import GitHubApi, is_gone
 from agentdebt.trackers.http import NOTHING_LOST, RefusedError
@@ -162,7 +163,8 @@ def _commit(item: Any) -> Authored:
 
 
 def _review(item: Any) -> Review:
-    by_human = (item.get("user") or {}).get("type") == "User"
+    user = item.get("user") or {}
+    by_human = user.get("type") == "User" and not is_bot(_login(user) or "")
     return Review(by_human, item["state"], to_moment(item.get("submitted_at")))
 
 

@@ -46,8 +46,3 @@ class PullRequest:
     ci: str | None = None  # of its head: `pass`, `fail`, `pending` or `none`
     is_bundle: bool = False  # whether it merges other pull requests
     more_reviews: bool = False  # whether the source may have cut the list short
-
-
-def is_bot(name: str) -> bool:
-    """Of a login or a commit's author. GitHub shows Copilot's login without the usual suffix."""
-    return "[bot]" in name.lower() or name.lower() == "copilot"
