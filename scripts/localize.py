@@ -9,6 +9,7 @@ from agentdebt.agents.patches import Assessment
 from agentdebt.analyzers.facts import facts_of
 from agentdebt.java.sources import open_sources
 from agentdebt.jobs import job
+from agentdebt.mining.markup import readable_text
 from agentdebt.replay.localization import score_localization
 from agentdebt.tables.stages import ASSESSMENT, ISSUES, SCORES, TASKS
 
@@ -21,7 +22,7 @@ assessments = {
 }
 tasks = {task["issue"]: task for task in TASKS.rows(given.tasks) if task["weight"]}
 texts = {
-    row["issue"]: f"{row['title'] or ''}\n{row['description'] or ''}"
+    row["issue"]: readable_text(row)
     for row in ISSUES.stream(given.issues, ["issue", "title", "description"])
     if row["issue"] in tasks
 }

@@ -15,6 +15,7 @@ from agentdebt.archive.layout import Result
 from agentdebt.archive.privacy import E_MAIL
 from agentdebt.archive.secrets import secrets_in
 from agentdebt.git.store import Store
+from agentdebt.mining.markup import readable_text
 from agentdebt.mining.tasks import eligible
 from agentdebt.tables.stages import ISSUES, REPORTED, TASKS
 from agentdebt.tables.table import Row, Table
@@ -64,7 +65,10 @@ class TaskTexts:
             return "\n".join(GAP if line in gone else re.sub(r"\S+", word, line) for line in lines)
 
         kept = issue | {name: issue[name] and with_gaps(issue[name]) for name in _TEXT}
-        if lost := terms(_text(issue)) - terms(_text(kept)):
+        sought = terms(readable_text(issue))
+        if terms(readable_text(kept)) - sought:  # A gap has cut a tag, whose rest would be text.
+            kept |= dict.fromkeys(_TEXT, GAP)
+        if lost := sought - terms(readable_text(kept)):
             listed = " ".join(sorted(self._in_the_code(lost, issue["issue"]).elements()))
             kept["description"] = f"{kept['description'] or ''}\n\n{GAP} {listed}"
         return kept

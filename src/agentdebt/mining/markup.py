@@ -7,6 +7,8 @@ only well-formed tags of HTML's own are markup, and nothing is within Markdown's
 import html
 import re
 
+from agentdebt.tables.table import Row
+
 _INLINE = (
     "a|abbr|b|big|cite|code|del|em|font|g-emoji|i|ins|kbd|mark|s|samp|small|span|strike|strong|sub"
     "|sup|tt|u|var|wbr"
@@ -26,6 +28,11 @@ _TOKEN = re.compile(
     rf"|</?(?!(?<=\w<)[A-Z]>)(?:(?P<inline>{_INLINE}|{_INLINE.upper()})|{_BLOCK}|{_BLOCK.upper()})"
     rf"{_ATTRIBUTES}>"
 )
+
+
+def readable_text(issue: Row) -> str:
+    """An issue's title and description, for a search. A model's prompt has them as they came."""
+    return "\n".join(without_markup(issue[part] or "") for part in ("title", "description"))
 
 
 def without_markup(text: str) -> str:

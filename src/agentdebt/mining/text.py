@@ -6,7 +6,7 @@ from datetime import datetime
 
 from agentdebt.java.sources import Change, Sources
 from agentdebt.java.tokens import code_lines
-from agentdebt.mining.markup import without_markup
+from agentdebt.mining.markup import readable_text
 from agentdebt.tables.table import Row
 
 # Shorter lines, such as `return null;`, turn up in any text that holds code.
@@ -38,7 +38,7 @@ def _rewound(issue: Row, start: datetime) -> Row:
 def leaks(sources: Sources, issue: Row, changes: list[Change], commits: list[str]) -> Row:
     text = f"{issue['title'] or ''}\n{issue['description'] or ''}"
     # An agent reads the markup too, and what looks like markup may be the fix's own.
-    text = f"{text}\0{without_markup(text).translate(_STRAIGHT_QUOTES)}"
+    text = f"{text}\0{readable_text(issue).translate(_STRAIGHT_QUOTES)}"
     squeezed = _LAYOUT.sub("", text)
     old: set[str] = set()
     new: set[str] = set()
