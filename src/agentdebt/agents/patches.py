@@ -10,6 +10,7 @@ from agentdebt.agents.similarity import similarity
 from agentdebt.git.apply import UnappliableError, apply_exactly, apply_patch
 from agentdebt.git.command import GitError
 from agentdebt.git.limits import LARGEST_PATCH, MB, TOO_LARGE
+from agentdebt.git.spoiled import restore_letters
 from agentdebt.git.store import Store
 from agentdebt.java.parser import UNPARSABLE
 from agentdebt.java.sources import Change, Sources
@@ -87,6 +88,7 @@ def assess(
     result = Assessment()
     for task, attempt in counted(attempts, "patches assessed"):
         issue = {"issue": task["issue"]}
+        attempt = _with_letters(sources.store, task, attempt) if beside_human else attempt
         changes = sources.changes(task["base_tree"], attempt.tree) if attempt.tree else []
         if excess := sources.excess(changes):
             attempt = _too_large(task, excess)._replace(live=attempt.live)
@@ -141,6 +143,16 @@ def _standing(found: Touched) -> Row:
         "changes_production": changes_production,
         "unread": unread or None,
     }
+
+
+def _with_letters(store: Store, task: Row, attempt: Attempt) -> Attempt:
+    """Put back the letters that are not UTF-8, where the agent's tool has spoiled them."""
+    left = attempt.tree
+    tree = left and restore_letters(store, task["base_tree"], left, task["human_tree"])
+    if tree == left:
+        return attempt
+    details = attempt.detail, "letters that are not UTF-8 put back"
+    return attempt._replace(tree=tree, detail="; ".join(filter(None, details)))
 
 
 def _too_large(task: Row, why: str) -> Attempt:

@@ -48,4 +48,10 @@ CORRECTIONS = (
         ("*/reported.parquet",),
         _REPLAY,
     ),
+    Correction(
+        "spoiled-letters",
+        "Letters that an agent's tool spoiled in a file that is not UTF-8 counted as its edits",
+        _PATCHES,
+        _REPLAY,
+    ),
 )

@@ -5,6 +5,7 @@ JSON holds only Unicode. So whoever wrote the predictions made the byte for `é`
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 _LETTER = rb"[\x80-\xff?]|\\x[89a-f][0-9a-f]"
@@ -26,13 +27,16 @@ def respelt(added: bytes, quoted: Sequence[tuple[bytes, bytes]]) -> bytes:
     """An added line in the file's encoding, by lines as the file and as the patch have them."""
     if not quoted:
         return added
-    spelling = {
-        carried: word
+    pairs = {
+        (carried, word)
         for own, given in quoted
         if len(words := _WORD.findall(own)) == len(others := _WORD.findall(given))
         for word, carried in zip(words, others, strict=True)
         if _SURELY_FOREIGN.search(carried)
     }
+    # As U+FFFD, two words may look alike. Those are left for `spoiled` to pair by their place.
+    meanings = Counter(carried for carried, _ in pairs)
+    spelling = {carried: word for carried, word in pairs if meanings[carried] == 1}
     return _WORD.sub(lambda word: spelling.get(word[0]) or _western(word[0]), added)
 
 

@@ -3,6 +3,7 @@
 from agentdebt.agents.live.plan import Planned
 from agentdebt.git.apply import FILE_START, UnappliableError, apply_exactly, apply_patch
 from agentdebt.git.command import GitError
+from agentdebt.git.letters import is_utf8
 from agentdebt.git.store import Store
 from agentdebt.ledger.attempts import PATCH, AttemptLedger
 from agentdebt.notices import UserError
@@ -29,17 +30,9 @@ def prediction(ledger: AttemptLedger, store: Store, attempt: Planned) -> dict[st
 
 def _as_text(store: Store, base: str, patch: bytes) -> str:
     """JSON holds only Unicode, so a file's part that is not UTF-8 becomes a binary patch."""
-    if _is_utf8(patch):
+    if is_utf8(patch):
         return patch.decode()
     trees = base, apply_exactly(store, base, patch)
     binary = store.git(*_ALL_AS_BINARY, "diff-tree", "-r", "--binary", "--full-index", *trees)
     parts = zip(FILE_START.split(patch), FILE_START.split(binary), strict=True)
-    return b"".join(plain if _is_utf8(plain) else packed for plain, packed in parts).decode()
-
-
-def _is_utf8(content: bytes) -> bool:
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
+    return b"".join(plain if is_utf8(plain) else packed for plain, packed in parts).decode()
