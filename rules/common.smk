@@ -35,6 +35,8 @@ with notices.exit_on_user_error():
     STUDY_FILE = Path(*workflow.configfiles or [ROOT / "config/config.yaml"])
     STUDY = load_study(STUDY_FILE, overrides=OVERRIDES)
     PROMPT = load_prompt(STUDY)
+if IS_A_RUN:
+    turns.note_run(turns.Run(str(STUDY_FILE), list(workflow.config_settings.config_args or [])))
 
 PROJECT = "results/projects/{project}"
 STORE = f"{PROJECT}/store.git"

@@ -113,6 +113,7 @@ rule tasks:
         **needs(gb=4, minutes=60),
     params:
         cutoff=str(STUDY.cutoff or ""),
+        is_cutoff_chosen="cutoff" in STUDY.model_fields_set,
         roles=roles_of,
     message:
         "{wildcards.project}: building tasks"

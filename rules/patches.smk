@@ -29,6 +29,7 @@ rule predictions:
 rule test_results:
     input:
         tasks=every(TASKS),
+        patches=expand(PATCHES, project=STUDY.projects, allow_missing=True),
     output:
         TEST_RESULTS,
     wildcard_constraints:
@@ -37,6 +38,7 @@ rule test_results:
         **whole_study(gb=2, minutes_per_project=0.05),
     params:
         file=lambda wildcards: STUDY.models[wildcards.model].test_results,
+        ledger=lambda _: str(STUDY.ledger),
     message:
         "{wildcards.model}: reading test results"
     script:

@@ -22,6 +22,8 @@ def sections_of(wildcards):
 rule page:
     input:
         unpack(sections_of),
+        # Beside Replay, it would need the tasks, and that report shows it.
+        protocol=[] if STUDY.projects else rules.protocol.output[0],
     output:
         page=report("results/{page}.html", caption="captions/sections.rst", category="Report"),
     wildcard_constraints:

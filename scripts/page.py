@@ -7,6 +7,7 @@ from snakemake.iocontainers import Snakemake
 from agentdebt.jobs import job
 from agentdebt.report.rendering import read_sections, write_page
 from agentdebt.tables.field import REPOSITORIES
+from agentdebt.tables.protocol import PROTOCOL
 from agentdebt.tables.review import COMMENTS
 
 snakemake: Snakemake
@@ -22,4 +23,5 @@ with job(snakemake):
         snakemake.params.title,
         synthetic,
         read_sections(given.sections),
+        PROTOCOL.rows(given.protocol) if given.protocol else [],
     )

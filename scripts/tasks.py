@@ -7,6 +7,7 @@ from snakemake.iocontainers import Snakemake
 from agentdebt.java.sources import open_sources
 from agentdebt.jobs import job
 from agentdebt.mining.commits import describe_commits
+from agentdebt.mining.cutoff import GIVEN, refuse_to_drop_instances
 from agentdebt.mining.links import Linked
 from agentdebt.mining.tasks import build_tasks
 from agentdebt.tables.stages import COMMITS, ISSUES, LINKS, SET_ASIDE, TAGS, TASKS
@@ -22,5 +23,8 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
         TAGS.rows(given.tags),
         date.fromisoformat(params.cutoff) if params.cutoff else None,
     )
+    if not params.is_cutoff_chosen:
+        listed = ISSUES.stream(given.issues, ["issue", *GIVEN])
+        refuse_to_drop_instances(snakemake.wildcards.project, listed, tasks, params.cutoff)
     TASKS.write(tasks, snakemake.output.tasks)
     COMMITS.write(describe_commits(sources.store, tasks), snakemake.output.commits)

@@ -1,17 +1,27 @@
 """Read which of a model's patches pass their tests."""
 
+from pathlib import Path
+
 from snakemake.iocontainers import Snakemake
 
-from agentdebt.agents.tested import read_test_results
+from agentdebt.agents.tested import read_test_results, tested_patches
 from agentdebt.jobs import job
-from agentdebt.tables.stages import TASKS, TEST_RESULTS
+from agentdebt.ledger.tested import require_the_same_patches
+from agentdebt.tables.stages import PATCHES, TASKS, TEST_RESULTS
 
 snakemake: Snakemake
 
+given, params = snakemake.input, snakemake.params
 issues = {
-    wildcards["project"]: (task["issue"] for task in TASKS.stream(file, ["issue"]))
-    for file, wildcards in TASKS.locate(snakemake.input.tasks)
+    names["project"]: (task["issue"] for task in TASKS.stream(file, ["issue"]))
+    for file, names in TASKS.locate(given.tasks)
+}
+patches = {
+    names["project"]: PATCHES.stream(file, ["issue", "status", "tree"])
+    for file, names in PATCHES.locate(given.patches)
 }
 with job(snakemake):
-    results = read_test_results(snakemake.params.file, issues)
+    results = read_test_results(params.file, issues)
+    ledger, tested = Path(params.ledger), tested_patches(results, patches)
+    require_the_same_patches(ledger, params.file, snakemake.wildcards.model, tested)
     TEST_RESULTS.write(results, snakemake.output[0])

@@ -27,7 +27,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         group = "archive" if item.path.parent.name == "archive" else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
-    items.sort(key=lambda item: not (item.path.parent.name in SLOW or hasattr(item.module, "run")))
+    items.sort(key=lambda item: not is_slow(item))
+
+
+def is_slow(item):
+    return item.path.parent.name in SLOW or bool({"run", "Changing"} & vars(item.module).keys())
 
 
 def pytest_xdist_auto_num_workers():

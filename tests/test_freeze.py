@@ -31,10 +31,21 @@ models:
   own: {agent: command, command: "KEY=SECRET go", model: m, endpoint: "http://localhost",
         mounts: {AGENT: agent}}
   old: {agent: recorded, predictions: a.txt}
+  served: {agent: opencode, model: s, serve: {flags: --api-key SECRET, gpus: 1}}
 analyzers: [syntax, pmd, ck, sonarqube, dv8, jasome]
 dv8: {exports: tool}
 jasome: {command: [sh, tool/go, SECRET]}
 audit: {raters: [SECRET-1, SECRET-2], labels: SECRET}
+field:
+  repositories: {r.api: "https://user:SECRET@git.invalid/r", near: tool}
+  window: 90
+  judge: {model: j, endpoint: "http://SECRET.invalid", at_once: 4}
+  calibration: {raters: [SECRET-3, SECRET-4], labels: SECRET-5}
+review:
+  corpus: [{file: b.txt}, {github: example/shop}]
+  models: {e.prices: {model: e, endpoint: "http://SECRET.invalid", temperature: 0.1}}
+  webhook: {secret_env: SECRET}
+  k: 3
 """
 
 
@@ -108,6 +119,19 @@ def test_the_record_has_defaults_and_versions_but_no_secret_or_path(protocol, tm
         ("predictions: a.txt", "predictions: b.txt", {"models.old.predictions"}),
         ("one, two", "two, one", {"projects.q.releases.tags"}),
         ("tool/go", "tool/new", {"jasome"}),
+        ("window: 90", "window: 7", {"field.window"}),
+        ("git.invalid/r", "git.invalid/other", {"field.repositories.r.api.repository"}),
+        ("SECRET@git.invalid/r", "token@git.invalid/r", set()),
+        (", near: tool", "", {"field.repositories.near.repository"}),
+        ("model: j", "model: k", {"field.judge.model"}),
+        ("at_once: 4", "at_once: 9", set()),
+        ("SECRET-4]", "four, five]", {"field.calibration.raters"}),
+        ("k: 3", "k: 5", {"review.k"}),
+        ("{file: b.txt}", "{file: a.txt}", {"review.corpus.1.file.1"}),
+        ("example/shop", "example/till", {"review.corpus.2.github"}),
+        ("temperature: 0.1", "temperature: 1", {"review.models.e.prices.temperature"}),
+        ("--api-key SECRET", "--quantization awq", {"models.served.serve.flags"}),
+        ("gpus: 1", "gpus: 8", set()),
         ("ck, ", "", {"analyzers", "ck", "ck.java", "ck.minutes"}),
     ],
 )
@@ -124,7 +148,7 @@ def test_only_what_can_change_a_result_deviates(protocol, old, new, deviating):
         (lambda text: text.replace('"0.05"', '"0.1"'), "was edited"),
         (lambda text: "", "is damaged"),
         (lambda text: "[]", "is damaged"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "a later agentdebt"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "a later agentdebt"),
     ],
 )
 def test_a_damaged_file_is_refused_but_not_one_saved_another_way(
@@ -188,3 +212,29 @@ def test_freezing_then_deviating(tmp_path):
     file.unlink()
     run(folder, "study.yaml", TABLE)
     assert table(folder, "protocol")[["frozen", "deviates", "frozen_at"]].isna().all(axis=None)
+
+
+def test_what_an_earlier_format_could_not_hold_is_neither_a_deviation_nor_none(protocol):
+    now, then = protocol(STUDY.replace("window: 90", "window: 7")), protocol()
+    then.settings = {key: own for key, own in then.settings.items() if "field." not in key}
+    earlier = frozen(then).model_copy(update={"format": 1})
+    assert {row["item"]: row["deviates"] for row in compare(now, earlier)}["field.window"] is None
+
+
+def test_a_study_without_projects(tmp_path):
+    def write(**more):
+        settings = {"synthetic": {"folder": "made"}}
+        settings["field"] = {"repositories": {"buoy": "made/buoy.git"}} | more
+        (tmp_path / "study.yaml").write_text(yaml.safe_dump(settings))
+
+    write(window=90, baseline=20, seed=1)
+    assert command("agentdebt", tmp_path, "freeze", "study.yaml").returncode == 0
+    write(window=7, baseline=20, seed=1)
+    said = run(tmp_path, "study.yaml", "results/field.html")
+    assert "deviates from its frozen protocol in field.window (settings);" in said
+    page = (tmp_path / "results/field.html").read_text()
+    assert "<code>field.window</code> was 90, and is 7." in page
+
+    write(window=7, baseline=1, seed=20)  # Snakemake itself sees the same two values.
+    due = run(tmp_path, "study.yaml", "results/field/summary.csv", "--dry-run")
+    assert "field_compare" in due

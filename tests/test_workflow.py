@@ -290,3 +290,17 @@ def test_an_analyzers_report_on_request_agrees_with_the_tables(study, analyzer):
     counted = [r["after"] for r in report["metrics"] if (r["scope"], r["metric"]) == ("all", total)]
     assert sum(rule["count"] for rule in report["after"]["rules"]) == sum(counted)
     assert json.loads((project / failed).read_text())["after"] is None
+
+
+def test_the_default_cutoff_drops_no_listed_instance_unasked(folder):
+    first, *others = humans_patches(folder)
+    issues = read_lines(folder / "kitchen.jsonl")
+    late = {"patch": first["model_patch"], "fix_commit": None, "created": "2023-05-01T00:00:00Z"}
+    write_lines(folder / "kitchen.jsonl", [issues[0] | late, *issues[1:]])
+    target = "results/projects/kitchen/tasks.parquet"
+    refused = command("agentdebt", folder, "run", write_study(folder), target)
+    assert refused.returncode == 1
+    assert f"leave out 1 of the {len(issues)} instances listed for kitchen" in refused.stdout
+    for cutoff, tasks in ((None, len(issues)), ("2021-01-01", len(others))):
+        run(folder, write_study(folder, cutoff=cutoff), target)
+        assert pd.read_parquet(folder / target)["excluded"].isna().sum() == tasks

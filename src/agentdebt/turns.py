@@ -1,10 +1,12 @@
 """One run at a time in a folder, and a clean start after one that was killed."""
 
+import json
 import platform
 import shutil
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 from filelock import BaseFileLock, FileLock, Timeout
@@ -12,7 +14,13 @@ from filelock import BaseFileLock, FileLock, Timeout
 _STATE = Path(".snakemake")
 _HOST = _STATE / "host"  # where all jobs of the last run were
 _LOCK = _STATE / "turn.lock"
+_LAST = _STATE / "last_run.json"
 _PATIENCE = 30  # seconds
+
+
+class Run(NamedTuple):
+    study: str
+    config: list[str]  # each KEY=VALUE of `--config`
 
 
 def take_turn() -> BaseFileLock:
@@ -41,6 +49,17 @@ def is_taken() -> bool:
             return False
     except Timeout:
         return True
+
+
+def note_run(run: Run) -> None:
+    _LAST.write_text(json.dumps(run))
+
+
+def last_run(folder: Path) -> Run | None:
+    try:
+        return Run(*json.loads((folder / _LAST).read_bytes()))
+    except (OSError, ValueError):
+        return None
 
 
 def note_remote_jobs() -> None:

@@ -1,9 +1,11 @@
 """Uploads and downloads, against a scripted server. No test contacts Zenodo."""
 
 import json
+import shutil
 
 import pytest
 from archives import small_archive
+from changing import Changing, edit_unseen
 from scripted_zenodo import TOKEN, VERSION
 from studies import command
 
@@ -12,6 +14,23 @@ from agentdebt.notices import UserError
 
 METADATA = {"upload_type": "dataset", "title": "T", "description": "D", "license": "mit"}
 METADATA["creators"] = [{"name": "One, Creator"}]
+
+
+def test_an_archive_that_is_out_of_date_is_not_uploaded(tmp_path, zenodo, monkeypatch):
+    def upload(archive="results/replication.zip"):
+        return command("agentdebt", study.folder, "upload", archive, "--server", zenodo.site)
+
+    monkeypatch.setenv("ZENODO_TOKEN", TOKEN)
+    study = Changing(tmp_path / "study")
+    study.settings["archive"] = {"license": "CC-BY-4.0", "creators": [{"name": "One, Creator"}]}
+    study.run("results/replication.zip", "--config", "alpha=0.01")
+    assert upload().returncode == 0
+
+    edit_unseen(study.folder / "m.jsonl", "kitchen-1", "kitchen-X")
+    refused = upload()
+    assert "results/replication.zip is out of date" in refused.stdout
+    assert (refused.returncode, len(zenodo.drafts)) == (1, 1)
+    assert upload(shutil.copy(study.folder / "results/replication.zip", tmp_path)).returncode == 0
 
 
 def test_an_upload_is_a_draft(packaged, named, zenodo, monkeypatch):

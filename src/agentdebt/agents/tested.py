@@ -55,6 +55,17 @@ def read_test_results(file: Path, issues: Mapping[str, Iterable[str]]) -> list[R
     return [{"project": p, "issue": issue, "passed": v.passed} for (p, issue), v in found.items()]
 
 
+def tested_patches(results: Iterable[Row], patches: Mapping[str, Iterable[Row]]) -> dict[str, str]:
+    """The tree of each patch that has a result, or its status if it has no tree, by its task."""
+    tested = {(row["project"], row["issue"]) for row in results}
+    return {
+        f"{patch['issue']} of {project}": patch["tree"] or patch["status"]
+        for project, rows in patches.items()
+        for patch in rows
+        if (project, patch["issue"]) in tested and patch["status"] != "missing"
+    }
+
+
 def _task(verdict: _Verdict, namesakes: list[tuple[str, str]]) -> tuple[str, str] | None:
     named = verdict.record.word("project")
     tasks = [task for task in namesakes if not named or task[0].lower() == named.lower()]

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from pathlib import Path
 
 from agentdebt.cli.arguments import Overrides, StudyFile, read_study
 from agentdebt.cli.workflow import build
@@ -17,18 +18,20 @@ def freeze(study: StudyFile, config: Overrides = None) -> None:
     from agentdebt.protocol.frozen import Frozen, frozen_file, refuse_to_replace
     from agentdebt.protocol.record import Protocol, declared
     from agentdebt.protocol.versions import NOT_FOUND
+    from agentdebt.review.extra import require_extra
 
     with exit_on_user_error():
         loaded, file = read_study(study, config), frozen_file(study)
-        if not loaded.projects:
-            raise UserError(f"the protocol is Replay's, and {study} has no `projects`")
         refuse_to_replace(file)
+        if loaded.review:
+            require_extra()
         known = declared(loaded)
         if lacking := [name for name, version in known["tools"].items() if version == NOT_FOUND]:
             raise UserError(f"the program of `{lacking[0]}.command` is missing; correct its path")
         folders = {project: tasks_file(project).parent for project in loaded.projects}
         tables = ("tasks", "issues", "tags")
-        build(study, [f / f"{name}.parquet" for f in folders.values() for name in tables], config)
+        if targets := [f / f"{name}.parquet" for f in folders.values() for name in tables]:
+            build(study, targets, config)
         frozen = Frozen(
             frozen_at=datetime.now(UTC).isoformat(timespec="seconds"),
             already_there=list(_already_there(loaded)),
@@ -48,5 +51,6 @@ def _already_there(study: Study) -> Iterator[str]:
         yield f"finished attempts in the ledger ({attempts}, of this or other studies)"
     if study.recorded:
         yield f"recorded predictions of {', '.join(study.recorded)}"
-    if any(has_patches(project) for project in study.projects):
+    others = (Path("results", name) for name in ("field", "review") if getattr(study, name))
+    if any(map(has_patches, study.projects)) or any(map(Path.exists, others)):
         yield "results of an earlier run"

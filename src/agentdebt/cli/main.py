@@ -8,6 +8,7 @@ import typer
 
 from agentdebt.cli.doctor import doctor
 from agentdebt.cli.export import export
+from agentdebt.cli.folders import keep_caches_out_of_a_closed_home
 from agentdebt.cli.freeze import freeze
 from agentdebt.cli.identify import identify
 from agentdebt.cli.init import init
@@ -38,6 +39,7 @@ def main(
     ] = False,
 ) -> None:
     """Measure what coding agents do to a codebase."""
+    keep_caches_out_of_a_closed_home()
 
 
 _GROUPS: dict[str, list[Callable[..., None]]] = {

@@ -1,5 +1,6 @@
-"""Asking for a study's issues and pull requests to be fetched again."""
+"""Asking for a study's issues, pull requests and histories to be fetched again."""
 
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +14,7 @@ from agentdebt.config.section import is_address
 from agentdebt.notices import UserError, exit_on_user_error
 from agentdebt.trackers.pages import latest_snapshot, start_snapshot
 
-_LOCAL = "its issues come from a local file, so there is nothing to fetch"
+_LOCAL = "its issues come from a local file, so there are none to fetch"
 _DOUBT = "; that ledger had none of them, so check that you are in the folder of your runs"
 
 
@@ -25,7 +26,7 @@ def refresh(
     ] = None,
     config: Overrides = None,
 ) -> None:
-    """Make the next run fetch issues and pull requests again. The ledger keeps the earlier ones."""
+    """Make the next run fetch issues, pull requests and commits again. The earlier ones stay."""
     with exit_on_user_error():
         loaded = read_study(study, config)
         ledger, field = loaded.ledger.absolute(), loaded.field
@@ -40,6 +41,7 @@ def refresh(
             if name in loaded.projects:
                 source = _source(loaded.projects[name])
                 print(f"{name}: {_of_issues(*start_once(source)) if source else _LOCAL}")
+                print(f"{name}: {_of_history(loaded.projects[name].repository, start_once)}")
             if field and name in parts:
                 started = [start_once(source) for source in field.fetched_for(name)]
                 outcome = "the next run fetches it anew" if started else "it is only read locally"
@@ -68,3 +70,11 @@ def _start_anew(ledger: Path, source: str) -> tuple[bool, Path]:
 def _of_issues(were_known: bool, snapshot: Path) -> str:
     outcome = f"the next run fetches its issues into {snapshot}"
     return outcome if were_known else outcome + _DOUBT
+
+
+def _of_history(repository: str, start_anew: Callable[[str], object]) -> str:
+    """Newer issues without the newer commits would all seem to lack a fix."""
+    if not is_address(repository):
+        return f"its history is your own clone, which is only read; update {repository} yourself"
+    start_anew(repository)
+    return "the next run clones its repository anew"

@@ -8,9 +8,11 @@ from typing import Annotated
 
 import typer
 
+from agentdebt.cli.workflow import is_current
 from agentdebt.config.credentials import credential
 from agentdebt.notices import UserError, exit_on_user_error
 
+_PACKAGED = "results/replication.zip"
 _SAFE_FOR_A_TOKEN = re.compile(r"https://[^\s@?#]+|http://(127\.0\.0\.1|localhost)(:\d+)?")
 
 
@@ -31,6 +33,7 @@ def upload(
             raise UserError("--server: give an https address without credentials")
         token = credential(variable, f"a token of {site} with the scope deposit:write")
         container.verify(archive, most_bytes=sys.maxsize)  # Nothing is unpacked.
+        _refuse_if_out_of_date(archive)
         metadata = json.loads(container.read(archive, layout.ZENODO))
         if "license" not in metadata:
             raise UserError(
@@ -39,3 +42,14 @@ def upload(
             )
         page = zenodo.create_draft(site, token, metadata, archive)
     print(f"The draft is at {page}. It is not published: look it over, and publish it there.")
+
+
+def _refuse_if_out_of_date(archive: Path) -> None:
+    """One that lies where a run packaged it stands for that folder's study."""
+    place = archive.absolute()
+    if place.match(_PACKAGED) and not is_current(place.parents[1], _PACKAGED):
+        raise UserError(
+            f"{archive} is out of date: the study, its files, its results or the code have changed "
+            "since it was packaged. Run the target `package` again; or, to upload it as it is, "
+            "copy it to another folder"
+        )

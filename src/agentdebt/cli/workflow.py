@@ -8,6 +8,8 @@ from pathlib import Path
 
 import typer
 
+from agentdebt import turns
+from agentdebt.cli.folders import require_a_folder_to_run_in
 from agentdebt.config.bundled import WORKFLOW
 
 # With these, this machine's cores would also limit the threads of jobs on other machines.
@@ -34,7 +36,18 @@ def call(command: Sequence[str], folder: Path | None = None) -> int:
 
 
 def build(study: Path, targets: Sequence[str | Path], config: list[str] | None) -> None:
+    require_a_folder_to_run_in()
     overrides = ["--config", *config] if config else []
     command = snakemake_command(study, *map(str, targets), *overrides)
     if status := call(command):
         raise typer.Exit(status)  # Snakemake has said why.
+
+
+def is_current(folder: Path, target: str) -> bool:
+    """Whether a run in that folder, on the study file and settings of its last, would keep it."""
+    if not (last := turns.last_run(folder)):
+        return False
+    overrides = ["--config", *last.config] if last.config else []
+    command = snakemake_command(Path(last.study), target, "--dry-run", *overrides)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    return done.returncode == 0 and "Nothing to be done" in done.stdout + done.stderr

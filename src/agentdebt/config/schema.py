@@ -174,7 +174,8 @@ class Study(Section):
     squad: Squad = Squad()
     """Takes the metrics of releases from SQuaD, instead of measuring them."""
     cutoff: Day = date(2021, 1, 1)
-    """Fixes and releases from this day on (UTC) are left out; `null` keeps all."""
+    """Fixes and releases from this day on (UTC) are left out; `null` keeps all. If the default
+    would drop an instance that a file lists with its commits or patch, the run stops and asks."""
     sample: Sample | None = None
     """Without it, every task is used."""
     audit: Audit | None = None

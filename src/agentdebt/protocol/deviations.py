@@ -16,7 +16,9 @@ def compare(protocol: Protocol, frozen: Frozen | None) -> Iterator[Row]:
         value, earlier = now.get((part, item)), then.get((part, item))
         row: Row = {"part": part, "item": item, "value": value, "frozen": earlier}
         if frozen:
-            row |= {"deviates": value != earlier, "frozen_at": frozen.frozen_at}
+            is_known = earlier is not None or part == "sample" or frozen.could_hold(item)
+            row["deviates"] = value != earlier if is_known else None
+            row["frozen_at"] = frozen.frozen_at
             if part == "sample" and item in protocol.sample and earlier and value != earlier:
                 row["value"] += f": {protocol.sample[item].since(frozen.protocol.sample[item])}"
         yield row

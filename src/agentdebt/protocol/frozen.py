@@ -1,6 +1,7 @@
 """The file that `agentdebt freeze` writes, once."""
 
 import json
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,8 +10,11 @@ from pydantic import BaseModel
 from agentdebt.notices import UserError
 from agentdebt.protocol.digests import sha256
 from agentdebt.protocol.record import Protocol
+from agentdebt.protocol.versions import OF_REVIEW
 
-FORMAT = 1
+FORMAT = 2
+# The items that a file of an earlier format could not hold, by the format that brought them.
+_SINCE = {2: ("field.*", "review.*", "models.*.serve.*", *OF_REVIEW)}
 
 
 def frozen_file(study: Path) -> Path:
@@ -26,12 +30,19 @@ def refuse_to_replace(file: Path) -> None:
 
 
 class Frozen(BaseModel):
+    format: int = FORMAT
     frozen_at: str
     already_there: list[str]  # attempts and results, which may have shaped the protocol
     protocol: Protocol
 
+    def could_hold(self, item: str) -> bool:
+        later = (
+            own for since, patterns in _SINCE.items() if since > self.format for own in patterns
+        )
+        return not any(fnmatchcase(item, pattern) for pattern in later)
+
     def write(self, file: Path) -> None:
-        content = {"format": FORMAT} | self.model_dump()
+        content = self.model_dump()
         text = json.dumps(content | {"checksum": sha256(content)}, indent=2, ensure_ascii=False)
         try:
             with file.open("x", encoding="utf-8") as stream:

@@ -18,11 +18,13 @@ from agentdebt.protocol.digests import digest, file_digest
 NOT_FOUND = "not found"
 
 _LIBRARIES = ("tree-sitter", "tree-sitter-java", "numpy", "pandas", "scipy", "statsmodels")
+OF_REVIEW = ("scikit-learn", "onnxruntime", "tokenizers", "sacrebleu", "rouge-score")
 
 
 def versions(study: Study) -> dict[str, str]:
     found = {"agentdebt": f"{version('agentdebt')} (code {_own_code()})"}
     found |= {name: version(name) for name in _LIBRARIES}
+    found |= {name: version(name) for name in OF_REVIEW if study.review}
     if not study.projects:
         return found
     if "pmd" in study.analyzers:

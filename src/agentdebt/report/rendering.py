@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from agentdebt.report import listing, numbers, rows
+from agentdebt.tables.table import Row
 
 if TYPE_CHECKING:  # A page alone needs no Matplotlib.
     from agentdebt.report.figures.saving import Picture
@@ -49,10 +50,12 @@ def read_sections(files: Iterable[str]) -> Markup:
     return Markup("").join(Markup(Path(file).read_text(encoding="utf-8")) for file in files)
 
 
-def write_page(page: Path, title: str, synthetic: bool, sections: Markup) -> None:
+def write_page(
+    page: Path, title: str, synthetic: bool, sections: Markup, protocol: Sequence[Row]
+) -> None:
     template = templates(page.parent, page.parent, {}, []).get_template("page.html")
-    html = template.render(results={"title": title, "synthetic": synthetic}, body=sections)
-    page.write_text(html, encoding="utf-8")
+    results = {"title": title, "synthetic": synthetic, "protocol": protocol}
+    page.write_text(template.render(results=results, body=sections), encoding="utf-8")
 
 
 def _typeset(text: str) -> Markup:

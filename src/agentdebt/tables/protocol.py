@@ -12,7 +12,10 @@ PROTOCOL = Table(
     values={
         "value": text("Its value in this run; missing if the item is gone."),
         "frozen": text("Its frozen value; missing if the item is new, or nothing is frozen."),
-        "deviates": flag("Whether the two differ; missing if nothing is frozen."),
+        "deviates": flag(
+            "Whether the two differ; missing if nothing is frozen, or the version that froze it "
+            "did not record this item."
+        ),
         "frozen_at": text("When the protocol was frozen, in ISO 8601; the same in every row."),
     },
 )

@@ -23,8 +23,7 @@ _BOTTOM = """
 #   earlier: {agent: recorded, predictions: predictions.jsonl}
 # budget: {tokens: 50_000_000}  # No request starts once this is spent.
 # sample: {issues: 20}  # Without it, every eligible issue is a task.
-
-cutoff: 2021-01-01  # Fixes from this day on are left out; null keeps all.
+# cutoff: 2021-01-01  # The default. Fixes from this day on are left out; null keeps all.
 """
 
 

@@ -1,0 +1,35 @@
+"""The folders that a command has to write to."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+from agentdebt.cache import CACHE
+from agentdebt.notices import UserError
+
+
+def keep_caches_out_of_a_closed_home() -> None:
+    """Snakemake, the tools and Matplotlib keep files there, and a container may forbid that."""
+    if _refusal(platformdirs.user_cache_path("snakemake")):
+        os.environ["XDG_CACHE_HOME"] = str(own := CACHE.absolute() / "home")
+        os.environ.setdefault("MPLCONFIGDIR", str(own / "matplotlib"))
+
+
+def require_a_folder_to_run_in() -> None:
+    if reason := _refusal(Path()):
+        raise UserError(
+            f"{Path.cwd()} cannot be written to ({reason}), and a run keeps its results in the "
+            "current folder; go to another, and name the study file from there"
+        )
+
+
+def _refusal(folder: Path) -> str | None:
+    """Only trying tells, since permissions are not all that can forbid it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        return error.strerror
+    return None
