@@ -1,8 +1,9 @@
 """What we take for Java, against javac: on a JDK's own sources, and on seeded mutants of them.
 
-    JAVA_HOME=/path/to/jdk-25 python benchmarks/java_syntax.py [FOLDER ...]
+    AGENTDEBT_JDK=/path/to/jdk-25 python benchmarks/java_syntax.py [FOLDER ...]
 
-Folders of Java files take the place of the JDK's `lib/src.zip`.
+Folders of Java files take the place of the JDK's `lib/src.zip`. With SHOW=1 it prints each
+disagreement; SEED and MUTANTS give other mutants.
 """
 
 import os
@@ -22,7 +23,7 @@ from agentdebt.java.outline import parse
 from agentdebt.java.parser import Reparser
 from agentdebt.java.tokens import lexemes, without_comments
 
-MUTANTS = int(os.environ.get("MUTANTS", 20_000))  # of the files, and as many of the tests' examples
+MUTANTS = int(os.environ.get("MUTANTS", 10_000))  # of the files, and as many of the tests' examples
 SEED = int(os.environ.get("SEED", 1))
 SMALL = 6000  # bytes of code in a file that is mutated
 
@@ -31,7 +32,7 @@ def corpus():
     if sys.argv[1:]:
         files = (file for folder in sys.argv[1:] for file in sorted(Path(folder).rglob("*.java")))
         return [file.read_bytes() for file in files if file.is_file()]
-    with ZipFile(Path(os.environ["JAVA_HOME"], "lib/src.zip")) as archive:
+    with ZipFile(Path(os.environ["AGENTDEBT_JDK"], "lib/src.zip")) as archive:
         return [archive.read(name) for name in archive.namelist() if name.endswith(".java")]
 
 
@@ -81,7 +82,7 @@ def main():
     sources, random = corpus(), Random(SEED)
     code = (re.sub(rb"\n\s*\n", b"\n", without_comments(source)).strip() for source in sources)
     small = [own for own in code if 0 < len(own) < SMALL]
-    with Javac(Path(os.environ["JAVA_HOME"])) as javac:
+    with Javac(Path(os.environ["AGENTDEBT_JDK"])) as javac:
         compare(f"{len(sources):,} files", sources, javac)
         compare(f"{MUTANTS:,} mutants of them", mutants(small, random), javac)
         examples = [own.encode() for own in VALID if "\\u" not in own]

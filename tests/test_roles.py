@@ -10,7 +10,7 @@ LAYOUTS = {
         extensions/resources/src/main/java:org/acme  src:de/acme/resources  src/latest:org/acme
         src:it/unimi/dsi  src:uk/ac/ed/test  integration/src:org/acme
         plugins/resources/library/src/main/java:org/acme  resources/bundles/core/src:org/acme
-        src/plugins/resources/api/src/main/java:org  test-resources-core/src/main/java:org
+        test-resources-core/src/main/java:org
         src/main/java:test  src/java/main:org  src/main/java17:org/resources  src/debug/java:org
         contest/src:org  src/fastest/java:org  its/src/main/java:org  src/items/java:org
     """,
@@ -31,6 +31,7 @@ LAYOUTS = {
         test/resources/sample/src/main/java:org  test-resources:org  src/test:resources
         src/main/resources/archetype-resources/src/main/java:org  test-resources/a/src/main/java:org
         src/it/resources/a/src/main/java:org  src/resources/a/src/main/java:org  resources:org
+        src/examples/resources/a/src/main/java:org
         plugins/resources/library/src/main/resources:org  test/resources/src/main/java:org
     """,
 }

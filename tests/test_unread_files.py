@@ -65,3 +65,14 @@ def test_such_a_file_that_only_moves_changes_nothing(outcome):
 
 def test_a_patch_is_not_blamed_for_a_fault_that_was_there(outcome):
     assert outcome({B: BAD_ESCAPE}, {B: BAD_ESCAPE.replace("if (d)", "")})[:2] == ("applied", -4)
+
+
+def test_but_it_is_for_one_that_it_adds_to_another_method(outcome):
+    added = BAD_ESCAPE.replace("class B {", "class B { void h() { a == b; }")
+    assert outcome({B: BAD_ESCAPE}, {B: added})[0] == "broken"
+
+
+@pytest.mark.parametrize(("kind", "status"), [("List", "applied"), ("List<B>", "broken")])
+def test_enum_is_a_name_only_in_a_file_that_is_old_throughout(outcome, kind, status):
+    source = f"class B {{ void f({kind} a) {{ }} void g() {{ }} }}"
+    assert outcome({B: source}, {B: source.replace("g()", "g(int enum)")})[0] == status

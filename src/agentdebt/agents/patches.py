@@ -13,8 +13,9 @@ from agentdebt.git.limits import LARGEST_PATCH, MB, TOO_LARGE
 from agentdebt.git.spoiled import restore_letters
 from agentdebt.git.store import Store
 from agentdebt.java.parser import UNPARSABLE
+from agentdebt.java.refusal import BROKEN, NEW_AND_UNPARSABLE
 from agentdebt.java.sources import Change, Sources
-from agentdebt.java.touched import BROKEN, NEW_AND_UNPARSABLE, Touch, Touched, touched
+from agentdebt.java.touched import Touch, Touched, touched
 from agentdebt.ledger.attempts import PATCH, AttemptLedger
 from agentdebt.notices import UserError, warn
 from agentdebt.progress import counted

@@ -65,6 +65,6 @@ def _holds_resources(names: list[str], at: int) -> bool:
         return False
     if "src" not in names[at:]:
         return True
-    if at and (names[at - 1] in ("src", "main") or _holds_tests(names, at - 1)):
+    if "src" in names[max(at - 2, 0) : at] or (at and _holds_tests(names, at - 1)):
         return True
     return names[at + 1] != "src" and _holds_tests(names, at)

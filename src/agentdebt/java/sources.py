@@ -9,7 +9,6 @@ from typing import NamedTuple
 from agentdebt.config.schema import RoleGlobs
 from agentdebt.git.limits import LARGEST_CHANGE, LARGEST_SOURCE, MB, TOO_LARGE
 from agentdebt.git.store import File, Store
-from agentdebt.java.language.verdict import faulty_line
 from agentdebt.java.outline import Outline, parse
 from agentdebt.java.parser import Reparser, why_refused
 from agentdebt.java.roles import Roles
@@ -49,7 +48,6 @@ class Sources:
         self._globs = globs or RoleGlobs()
         self._parser = Reparser()
         self.outline = lru_cache(_RECENT_OUTLINES)(self._outline)
-        self.faulty_line = cache(self._find_faulty_line)
         self.class_count = cache(self._count_classes)
         self._package = cache(self._read_package)
         self._settled = Roles(self._globs, list, self._package)
@@ -109,10 +107,6 @@ class Sources:
             return None
         parsed = parse(self.store.read(blob), self._parser)
         return parsed.outline if parsed else None
-
-    def _find_faulty_line(self, blob: str) -> int | None:
-        """Where the file stops being Java, if it is seen to. It is asked only of changed files."""
-        return faulty_line(self.read(blob))
 
     def _count_classes(self, blob: str) -> int | None:
         """None if the file is unparsable."""

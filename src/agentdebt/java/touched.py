@@ -9,13 +9,9 @@ from agentdebt.git.store import Hunk, Store
 from agentdebt.java.folders import source_root
 from agentdebt.java.matching import unmatched
 from agentdebt.java.outline import Outline, Owner, Part, named
+from agentdebt.java.refusal import BROKEN, Refusal, refusal_of
 from agentdebt.java.sources import Change, Source, Sources
 from agentdebt.java.tokens import code_lines, tokens, with_line_feeds
-
-BROKEN = "broken_by_patch"
-NEW_AND_UNPARSABLE = "new_and_unparsable"
-UNPARSABLE_IN_BASE = "unparsable_in_base"
-UNREADABLE_AFTER = "unreadable_after_patch"
 
 
 class Touch(NamedTuple):
@@ -23,14 +19,6 @@ class Touch(NamedTuple):
     path: str
     role: str
     root: str  # the source root that its file had at the base, or has if it is new
-
-
-class Refusal(NamedTuple):
-    """Why a changed file is not compared."""
-
-    reason: str
-    detail: str  # what is wrong with the version that the reason means
-    line: int | None  # at which that version stops being Java
 
 
 @dataclass
@@ -60,7 +48,7 @@ def touched(sources: Sources, changes: Iterable[Change]) -> Touched:
         old, new = (side and sources.outline(side.blob) for side in change)
         if change.is_move and not old:
             continue
-        if not (refusal := _refusal(sources, change)):
+        if not (refusal := refusal_of(sources, change)):
             compared.append(_Read(change, old, new))
             continue
         result.refused[change] = refusal
@@ -82,25 +70,6 @@ def touched(sources: Sources, changes: Iterable[Change]) -> Touched:
     removed, added = _unmatched(removed, added, tokens)
     result.by_tokens = {located.touch for located in removed + added}
     return result
-
-
-def _refusal(sources: Sources, change: Change) -> Refusal | None:
-    """A patch is to blame for a file that is not Java, unless that was not Java before."""
-
-    def refusal(reason: str, file: Source) -> Refusal:
-        return Refusal(reason, sources.why_unparsable(file.blob), sources.faulty_line(file.blob))
-
-    before, after = change
-    is_faulty = after and not change.is_move and sources.faulty_line(after.blob)
-    if after and is_faulty and before and not sources.faulty_line(before.blob):
-        return refusal(BROKEN, after)
-    if before and not sources.outline(before.blob):
-        return refusal(UNPARSABLE_IN_BASE, before)
-    if after and not before and (is_faulty or not sources.outline(after.blob)):
-        return refusal(NEW_AND_UNPARSABLE, after)
-    if after and not sources.outline(after.blob):
-        return refusal(BROKEN if is_faulty else UNREADABLE_AFTER, after)
-    return None
 
 
 def _roots(files: list[_Read]) -> Iterator[str]:

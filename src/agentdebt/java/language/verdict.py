@@ -21,12 +21,12 @@ class NotJavaError(Exception):
         self.line = line
 
 
-def faulty_line(source: bytes) -> int | None:
+def faulty_line(source: bytes, in_any_version: bool = True) -> int | None:
     """The line at which a file stops being Java; None if there is none, or it nests too deeply."""
     if escape := _BAD_ESCAPE.search(source):  # Even in a comment, as in `C:\users`.
         return source.count(b"\n", 0, escape.end()) + 1
     try:
-        _recognize(scan(normalized(source)))
+        _recognize(scan(normalized(source)), in_any_version)
     except NotJavaError as error:
         return error.line
     except RecursionError:
@@ -43,9 +43,9 @@ def rewritten(source: bytes) -> Rewritten | None:
         return None
 
 
-def _recognize(tokens: Tokens) -> list[Edit]:
+def _recognize(tokens: Tokens, in_any_version: bool = True) -> list[Edit]:
     """An older version is tried only if the file has a word that was reserved after it."""
-    older = {FREE_UNTIL[word] for word in FREE_UNTIL.keys() & set(tokens.words)}
+    older = {FREE_UNTIL[word] for word in FREE_UNTIL.keys() & set(tokens.words) if in_any_version}
     furthest = 0
     with _deep_recursion():
         for version in (LATEST, *sorted(older, reverse=True)):
