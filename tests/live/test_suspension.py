@@ -13,6 +13,7 @@ import pytest
 from attempting import CART, IMPATIENT, in_turn, python_agent
 from studies import wait_until
 
+from agentdebt.analyzers.scanners.process import run
 from agentdebt.config.models import AskedModel, Budget
 from agentdebt.llm.asking import Asker, Question
 from agentdebt.synthetic.endpoint import Reply, call, event, say, serve, turn
@@ -160,3 +161,12 @@ def test_a_single_request_has_not_timed_out_either(job, tmp_path):
     with serve(once(job, "Ctrl-Z", say("Hello."), None)) as endpoint:
         assert job.call(ask, endpoint.address, tmp_path) == ("Hello.", None)
     assert len(endpoint.requests) == 1
+
+
+def test_nor_has_a_scanner(job, tmp_path):
+    with ThreadPoolExecutor() as pool:
+        command = ["sh", "-c", "touch begun; sleep 0.5; sleep 0.5"]
+        ended = pool.submit(job.call, run, command, tmp_path, 3)
+        wait_until((tmp_path / "begun").exists)
+        suspend(job, "SLURM")
+    assert ended.result().status == 0

@@ -4,12 +4,12 @@ import gzip
 import hashlib
 import json
 import shutil
-import time
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from agentdebt import clock
 from agentdebt.analyzers.report import Finding, Reading, Report
 from agentdebt.analyzers.scanners import process
 from agentdebt.analyzers.scanners.paths import from_the_top
@@ -48,7 +48,7 @@ class OwnCopy:
         _ = self._executable
 
     def scan(self, sources: Path, output: Path, seconds: float) -> None:
-        report = self._run(sources, time.monotonic() + seconds)
+        report = self._run(sources, clock.awake() + seconds)
         (output / _REPORT).write_bytes(gzip.compress(json.dumps(report).encode(), mtime=0))
 
     def read(self, output: Path) -> Report:
@@ -62,7 +62,7 @@ class OwnCopy:
             nonlocal said
             command: list[str | Path] = [*_REDIRECT, into] if into else []
             command += [self._executable, *self._command[1:], *arguments]
-            ended = process.run(command, sources, deadline - time.monotonic())
+            ended = process.run(command, sources, deadline - clock.awake())
             said = ended.last_words or said
             if ended.status:
                 raise ScanError(f"{self._name} stopped with status {ended.status}: {said}")

@@ -4,9 +4,11 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from agentdebt import clock
 from agentdebt.analyzers.scanners.scanner import ScanError
 from agentdebt.notices import UserError
 from agentdebt.processes import started
@@ -36,10 +38,12 @@ def run(
     """Raises a `ScanError` when the time is up. Without `env`, the job's own is inherited."""
     with tempfile.TemporaryFile() as log:
         with started(command, cwd=folder, env=env, stdout=log, stderr=log) as process:
-            try:
-                status = process.wait(seconds)
-            except subprocess.TimeoutExpired:
-                raise ScanError(TIMEOUT) from None
+            deadline = clock.awake() + seconds  # A suspension is no fault of the state.
+            while (status := process.poll()) is None:
+                if (left := deadline - clock.awake()) <= 0:
+                    raise ScanError(TIMEOUT)
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(left)
         if status in (-signal.SIGKILL, 128 + signal.SIGKILL):  # That is no fault of the state.
             raise UserError(
                 f"{Path(command[0]).name} was killed, most likely for want of memory; give the "

@@ -10,7 +10,7 @@ from typing import Any
 
 import platformdirs
 
-from agentdebt import notices, tools
+from agentdebt import clock, notices, tools
 from agentdebt.analyzers.report import Report
 from agentdebt.analyzers.scanners import java, process
 from agentdebt.analyzers.scanners.scanner import ScanError
@@ -53,7 +53,7 @@ class SonarQube:
 
     def scan(self, sources: Path, output: Path, seconds: float) -> None:
         api, project = self._api, f"agentdebt-{uuid.uuid4().hex}"
-        deadline = time.monotonic() + seconds
+        deadline = clock.awake() + seconds
         api.post("projects/create", project=project, name=project, visibility="private")
         try:
             task, failed = self._submit(project, sources, seconds)
@@ -128,7 +128,7 @@ class SonarQube:
 
 def _await(api: Api, task: str, deadline: float) -> None:
     while (found := api.get("ce/task", id=task)["task"])["status"] in ("PENDING", "IN_PROGRESS"):
-        if time.monotonic() > deadline:
+        if clock.awake() > deadline:
             raise ScanError(process.TIMEOUT)
         time.sleep(_POLL_SECONDS)
     if found["status"] != "SUCCESS":

@@ -15,7 +15,7 @@ from typing import Any
 
 import requests
 
-from agentdebt import tools
+from agentdebt import clock, tools
 from agentdebt.analyzers.scanners import java
 from agentdebt.analyzers.scanners.sonarqube.api import Api
 from agentdebt.notices import UserError
@@ -126,10 +126,10 @@ def _unprivileged(folder: Path) -> dict[str, Any]:
 def _comes_up(
     address: str, server: subprocess.Popen[bytes], pause: Callable[[float], None]
 ) -> bool:
-    deadline = time.monotonic() + _START_SECONDS
+    deadline = clock.awake() + _START_SECONDS
     with requests.Session() as session:
         session.trust_env = False
-        while server.poll() is None and time.monotonic() < deadline:
+        while server.poll() is None and clock.awake() < deadline:
             with suppress(requests.RequestException):
                 if session.get(f"{address}/api/system/status", timeout=5).json()["status"] == "UP":
                     return True
