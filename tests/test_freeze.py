@@ -52,9 +52,10 @@ review:
 @pytest.fixture
 def protocol(tmp_path):
     """Without a sample."""
-    for folder in ("tool", "agent"):
+    for folder in ("tool", "agent", "other-agent"):
         (tmp_path / folder).mkdir()
     files = {"a.txt": "A", "same.txt": "A", "b.txt": "B", "tool/go": "", "tool/new": "true"}
+    files["other-agent/go"] = "true"
     files["prompt.yaml"] = "{version: '9', system: Work., task: 'Mend {title}'}"
     for name, content in files.items():
         (tmp_path / name).write_text(content)
@@ -131,6 +132,7 @@ def test_the_record_has_defaults_and_versions_but_no_secret_or_path(protocol, tm
         ("example/shop", "example/till", {"review.corpus.2.github"}),
         ("temperature: 0.1", "temperature: 1", {"review.models.e.prices.temperature"}),
         ("--api-key SECRET", "--quantization awq", {"models.served.serve.flags"}),
+        ("AGENT: agent", "AGENT: other-agent", {"models.own.mounts"}),
         ("gpus: 1", "gpus: 8", set()),
         ("ck, ", "", {"analyzers", "ck", "ck.java", "ck.minutes"}),
     ],

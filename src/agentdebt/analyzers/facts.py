@@ -67,7 +67,8 @@ def facts_of(
 
     The cache is a folder of files that never change, so that jobs can share it unlocked.
     """
-    identity = json.dumps([analyzer.settings, version("tree-sitter-java")], sort_keys=True)
+    parser = version("tree-sitter"), version("tree-sitter-java")
+    identity = json.dumps([analyzer.settings, *parser], sort_keys=True)
     name = f"{analyzer.name}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
     folder = cache.absolute() / name
     folder.mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,7 @@ from agentdebt.protocol.versions import OF_REVIEW
 
 FORMAT = 2
 # The items that a file of an earlier format could not hold, by the format that brought them.
-_SINCE = {2: ("field.*", "review.*", "models.*.serve.*", *OF_REVIEW)}
+_SINCE = {2: ("field.*", "review.*", "models.*.serve.*", "models.*.mounts", *OF_REVIEW)}
 
 
 def frozen_file(study: Path) -> Path:

@@ -6,8 +6,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, get_args
 
+from agentdebt.agents.live.contents import mounts_digest
 from agentdebt.config.analyzers import AnalyzerName
 from agentdebt.config.bundled import WORKFLOW
+from agentdebt.config.models import CommandModel
 from agentdebt.config.review import CorpusFile
 from agentdebt.config.schema import Study
 from agentdebt.config.section import is_address
@@ -44,6 +46,9 @@ def settings(study: Study) -> dict[str, str]:
     brought = {name: {"command", "contents"} for name in study.scanners}  # these are tools
     given = study.model_dump(exclude=brought | dict.fromkeys(unused, True))
     given["cutoff"] = study.cutoff or "none"
+    for name, model in study.models.items():
+        if isinstance(model, CommandModel) and model.mounts:
+            given["models"][name]["mounts"] = digest(mounts_digest(model.mounts))
     if review := given["review"]:
         review["corpus"] = dict(enumerate(review["corpus"], 1))
     keys = given.keys() if study.projects else _SHARED

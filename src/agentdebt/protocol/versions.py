@@ -18,7 +18,7 @@ from agentdebt.protocol.digests import digest, file_digest
 NOT_FOUND = "not found"
 
 _LIBRARIES = ("tree-sitter", "tree-sitter-java", "numpy", "pandas", "scipy", "statsmodels")
-OF_REVIEW = ("scikit-learn", "onnxruntime", "tokenizers", "sacrebleu", "rouge-score")
+OF_REVIEW = ("scikit-learn", "sacrebleu", "rouge-score")
 
 
 def versions(study: Study) -> dict[str, str]:
