@@ -182,18 +182,23 @@ def test_questions_share_no_answer_and_no_sheets_name(browser):
     assert browser.answers(tabs[0]) == {case: ("A", "")}
 
 
-def test_a_page_keeps_its_answers_when_moved_and_takes_another_studys_only_if_told(browser):
+@pytest.mark.parametrize(
+    "elsewhere", [{"study": "Another study"}, {"place": "there", "views": VIEWS[:5]}]
+)
+def test_a_moved_page_keeps_its_answers_and_another_studys_asks_first(browser, elsewhere):
     choose(first := browser.open(), ONE, "A")
     choose(first, TWO, "B")
-    assert browser.answers(browser.open(place="moved")) == {ONE: ("A", ""), TWO: ("B", "")}
-    other = browser.open(place="there", study="Another study")
+    note(first, THREE, "Later")
+    given = {ONE: ("A", ""), TWO: ("B", ""), THREE: ("", "Later")}
+    assert browser.answers(browser.open(place="moved")) == given
+    other = browser.open(**elsewhere)
     assert browser.download(other) != browser.download(first)
     assert browser.answers(other) == {}
     choose(other, ONE, "neither")
     other.click("#adopt")
-    assert browser.answers(other) == {ONE: ("neither", ""), TWO: ("B", "")}
+    assert browser.answers(other) == given | {ONE: ("neither", "")}
     assert other.is_hidden("#offer")
-    assert browser.answers(first) == {ONE: ("A", ""), TWO: ("B", "")}
+    assert browser.answers(first) == given
 
 
 def test_a_browser_without_room_says_so_and_the_download_is_whole(browser):

@@ -33,6 +33,7 @@ def hand_out(question: Question, rater: str, bodies: Mapping[str, Markup], to: H
         rater=rater,
         bodies={view: bodies[view] for view in order},
         synthetic=to.synthetic,
+        study=digest(to.study)[:8],
         sample=digest(to.study, *sorted(bodies))[:8],
         blank=sheet_name(question.name, rater),
         COLUMNS=COLUMNS,

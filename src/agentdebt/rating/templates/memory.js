@@ -6,8 +6,9 @@ class Memory {
   #unsaved = new Map();
   #latest = 0;
 
-  constructor({ rater, question, sample }, cases, answers) {
+  constructor({ rater, question, study, sample }, cases, answers) {
     this.prefix = `agentdebt/${question}/${rater.toLowerCase()}/`;
+    this.place = `${study} ${location.pathname}`;
     Object.assign(this, { rater, sample, cases, answers });
   }
 
@@ -17,7 +18,7 @@ class Memory {
   }
 
   keep(id, field, value) {
-    const key = this.prefix + JSON.stringify([location.pathname, this.sample, id, field]);
+    const key = this.prefix + JSON.stringify([this.place, this.sample, id, field]);
     this.#latest = Math.max(Date.now(), this.#latest + 1);
     const entry = JSON.stringify([value, this.#latest]);
     try {
@@ -28,7 +29,7 @@ class Memory {
     }
   }
 
-  // Rows by case. A page owns those of a copy of it, and those of a page that it has replaced.
+  // Rows by case. A page owns those of a copy of it, and of its study's earlier pages in its place.
   // Any others may be another study's, whose rater of this name is someone else.
   recall() {
     const [own, others] = [new Map(), new Map()];
@@ -44,7 +45,7 @@ class Memory {
   #entries() {
     return this.#under(this.prefix, (key, [value, time]) => {
       const [place, sample, id, field] = JSON.parse(key);
-      const isOwn = place === location.pathname || sample === this.sample;
+      const isOwn = place === this.place || sample === this.sample;
       return { isOwn, id, fields: { [field]: value }, time };
     });
   }

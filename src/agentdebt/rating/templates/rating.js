@@ -17,10 +17,10 @@ function keep(id, field, value) {
   undownloaded = true;
 }
 
-// The rows of other pages that would answer a case that is open here.
+// The rows of other pages that would add to a case that is open here.
 function offered({ own, others }) {
-  const isOpen = (id) => cases.has(id) && !own.get(id)?.answer;
-  return [...others.values()].filter((row) => row.answer && isOpen(row.case));
+  const adds = (row, known) => !known?.answer && (row.answer || (row.note && !known?.note));
+  return [...others.values()].filter((row) => cases.has(row.case) && adds(row, own.get(row.case)));
 }
 
 function show() {
