@@ -140,6 +140,8 @@ def test_a_crlf_files_own_patch_applies_exactly(repository):
         lambda patch: patch.replace("-three", "-other"),
         lambda patch: patch.replace("A.java", "B.java"),
         lambda patch: patch[: patch.index("+3")],
+        lambda patch: patch.replace(" two", " other") + new_file("a" * 200_000),
+        lambda patch: patch.replace(" two", " other") + new_file("src", "040000"),
         lambda patch: "I could not fix this.",
     ],
 )

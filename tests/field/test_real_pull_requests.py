@@ -31,9 +31,10 @@ def test_provenance_agrees_with_the_recorded_histories(tmp_path):
     assert (both["number"] == both["pr_number"]).all()
     assert (both["landing"] == both["landing_known"]).all()
     for ours, theirs in zip(both["signals"], both["git_signals"].fillna(""), strict=True):
-        # We know more of Claude's addresses, and read the commits that were squashed.
+        # We know more of the agents' addresses, and read the commits that were squashed.
         assert {s.partition(":")[0] for s in set(ours) - set(re.findall("[^;]+", theirs))} <= {
             "Claude_Code",
+            "Copilot",
             "Devin",
         }
         assert set(ours) >= set(re.findall("[^;]+", theirs))

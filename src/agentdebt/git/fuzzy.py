@@ -17,6 +17,7 @@ from agentdebt.git.store import Store
 SPACES = "white space or line endings differ from the base's"
 
 _REGULAR_FILE = b"100644"
+_LONGEST_PATH = 4096
 
 
 class Leniency(NamedTuple):
@@ -113,8 +114,10 @@ def _paths(files: _Files, section: Section, strip: int) -> tuple[bytes, bytes]:
 
 
 def _path(name: bytes | None, strip: int) -> bytes | None:
-    parts = re.split(rb"/+", name or b"")[strip:]
-    if not parts or not parts[0] or b".." in parts or b"\0" in (name or b""):
+    if not name or len(name) > _LONGEST_PATH or b"\0" in name:
+        return None
+    parts = re.split(rb"/+", name)[strip:]
+    if not parts or not parts[0] or b".." in parts:
         return None
     return b"/".join(part for part in parts if part != b".")
 
