@@ -137,6 +137,20 @@ def test_an_edit_is_noticed_whatever_its_size_and_date(folder, monkeypatch, mode
     asks("the files", a=model)
 
 
+def test_so_is_another_script_or_variable_of_the_server(folder, monkeypatch):
+    model = served('--revision "${REVISION}" --log $SLURM_JOB_ID', command="sh ./serve.sh")
+    (folder / "serve.sh").write_text("serve one")
+    monkeypatch.setenv("REVISION", "1")
+    runs(a=model)
+    monkeypatch.setenv("SLURM_JOB_ID", "7")
+    assert runs(a=model) == []
+    monkeypatch.setenv("REVISION", "2")
+    asks("files or variables", a=model)
+    monkeypatch.setenv("REVISION", "1")
+    (folder / "serve.sh").write_text("serve two")
+    asks("files or variables", a=model)
+
+
 def test_weights_that_are_deleted_after_the_study_raise_no_question(folder):
     runs(a=served())
     shutil.rmtree("one")

@@ -18,6 +18,7 @@ class Guise(NamedTuple):
     files: str
     server: str | None
     weights: str | None  # None unless the server's command names some that are there
+    settings: str | None  # likewise its scripts, templates and variables
 
 
 class Note(NamedTuple):

@@ -1,4 +1,4 @@
-"""Hashes of what an agent consists of: its mounted files, and the weights that its server loads."""
+"""Hashes of what an agent consists of: its mounted files, and what its server loads."""
 
 import hashlib
 import os
@@ -16,6 +16,10 @@ from agentdebt.ledger.attempts import key_of
 # Using an agent outside the sandbox writes these, and does not change it.
 _BY_PRODUCTS = {"__pycache__", ".git", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 _WEIGHTS = {".safetensors", ".gguf", ".pt", ".pth", ".bin"}
+_SETTINGS = {".sh", ".bash", ".py", ".jinja", ".yaml", ".yml", ".json", ".toml", ".env"}
+_VARIABLE = re.compile(r"\$\{?(\w+)")
+# We set these, or they differ from run to run, or they are secrets.
+_INCIDENTAL = re.compile(r"MODEL|PORT|GPUS|HOME|PWD|TMPDIR|HOSTNAME|(SLURM|CUDA)_.*|.*_(KEY|TOKEN)")
 _WORD = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s'"=:;]+)""")
 _SAMPLES, _SAMPLE = 16, 1 << 16
 _SETTLED = 2  # seconds, after which another edit is sure to get another date
@@ -30,15 +34,29 @@ def mounts_digest(mounts: Mapping[str, Path]) -> str:
 
 def weights_digest(command: str) -> str | None:
     """Hash samples of the weights that a server's command names by a path, if any are there."""
+    files = _named(command, _WEIGHTS, folders=True)
+    return _digest(files, _sampled) if files else None
+
+
+def settings_digest(command: str) -> str | None:
+    """Hash the scripts, templates and variables that a server's command names, if any are there."""
+    names = (name for name in _VARIABLE.findall(command) if not _INCIDENTAL.fullmatch(name))
+    variables = {name: os.environ[name] for name in names if name in os.environ}
+    files = _named(command, _SETTINGS, folders=False)
+    return (
+        key_of({"set": variables, "files": _digest(files, _whole)}) if variables or files else None
+    )
+
+
+def _named(command: str, suffixes: set[str], folders: bool) -> _Files:
     files: list[Path] = []
     for word in map("".join, _WORD.findall(command)):
-        for spelling in dict.fromkeys([word, *word.split("="), *word.split()]):
+        for spelling in filter(None, dict.fromkeys([word, *word.split("="), *word.split()])):
             with suppress(OSError, ValueError, RuntimeError):  # Most words are no paths.
                 path = Path(os.path.expandvars(spelling)).expanduser()
-                found = sorted(path.iterdir()) if spelling and path.is_dir() else [path]
-                files += (f for f in found if f.suffix in _WEIGHTS and f.is_file())
-    named = {str(number): str(file.resolve()) for number, file in enumerate(files)}
-    return _digest(named, _sampled) if files else None
+                found = sorted(path.iterdir()) if folders and path.is_dir() else [path]
+                files += (file for file in found if file.suffix in suffixes and file.is_file())
+    return {str(number): str(file.resolve()) for number, file in enumerate(files)}
 
 
 def _tree(path: str, name: str = "") -> Iterator[tuple[str, str]]:

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from agentdebt.agents.live.contents import mounts_digest, weights_digest
+from agentdebt.agents.live.contents import mounts_digest, settings_digest, weights_digest
 from agentdebt.config.models import CommandModel, LiveModel, split_repetition
 from agentdebt.ledger.agents import Agents, Guise, Note
 from agentdebt.ledger.attempts import AttemptLedger, key_of
@@ -22,6 +22,7 @@ _PARTS = {
     "files": "the files in `mounts`",
     "server": "`serve.command` or `serve.flags`",
     "weights": "the files of the weights",
+    "settings": "the files or variables that `serve` names",
 }
 
 
@@ -33,10 +34,11 @@ def guise_of(name: str, model: LiveModel) -> Guise:
     """Return how the model stands now, for which its files are read."""
     files = mounts_digest(model.mounts if isinstance(model, CommandModel) else {})
     if not model.serve:
-        return Guise(name, key_of({"endpoint": model.endpoint}), files, None, None)
+        return Guise(name, key_of({"endpoint": model.endpoint}), files, None, None, None)
     command = f"{model.serve.command} {model.serve.flags}"
     server = key_of({"words": command.split()})
-    return Guise(name, None, files, server, weights_digest(f"{command} {model.model}"))
+    weights = weights_digest(f"{command} {model.model}")
+    return Guise(name, None, files, server, weights, settings_digest(command))
 
 
 def differences(guise: Guise, earlier: Collection[Guise]) -> list[str]:

@@ -55,7 +55,8 @@ class Setup(BaseModel):
     def require_unchanged(self, name: str) -> None:
         """An attempt may start days after it was planned."""
         first = split_repetition(name)[0]
-        if found := differences(guise_of(first, self.live[name]), [self.guises[first]]):
+        now = guise_of(first, self.live[name])._replace(settings=None)  # A node has its own.
+        if found := differences(now, [self.guises[first]]):
             raise UserError(f"{first}: {found[0]} have changed during the run; run again")
 
     def agent(self, name: str) -> Agent:
