@@ -29,29 +29,86 @@ def _matching(tables: Collection[str], patterns: tuple[str, ...]) -> list[str]:
     return [table for table in tables if any(fnmatchcase(table, own) for own in patterns)]
 
 
+_TASKS = ("*/population.parquet", "*/tasks.parquet")
 _PATCHES = ("*/patches/*", "*/entities/*", "*/entities_by_lines/*", "*/unparsable/*")
 _LOCALIZATION = ("projects/*/localization.parquet",)
 _MEASURES = ("*/metrics/*", "*/entity_metrics/*", "*/findings/*", "*/releases/*", "*/unmeasured/*")
+_FROM_SOURCE = (*_PATCHES, *_LOCALIZATION, *_MEASURES)
 _ANALYSIS = ("tables/*", "audit/*")
-_REPLAY = (*_PATCHES, *_LOCALIZATION, *_MEASURES, *_ANALYSIS)
+_REPLAY = (*_TASKS, *_FROM_SOURCE, *_ANALYSIS)
 
+# All of these came with version 0.2.0.
 CORRECTIONS = (
-    Correction(
-        "harness-patches",
-        "A patch that SWE-bench's harness applies was called unappliable",
-        _PATCHES,
-        _REPLAY,
-    ),
     Correction(
         "restricted-issues",
         "An issue with a security level became a task",
-        ("*/reported.parquet",),
-        _REPLAY,
+        first=("*/reported.parquet",),
+        following=_REPLAY,
+    ),
+    Correction(
+        "links",
+        "Some references to issues were missed, and some other numbers were taken for them",
+        first=("*/links.parquet", "*/set_aside.parquet"),
+        following=_REPLAY,
+    ),
+    Correction(
+        "tags",
+        "Some final tags were no releases, and a module's tag could count as one",
+        first=("*/tags.parquet",),
+        following=_REPLAY,
+    ),
+    Correction(
+        "cherry-picks",
+        "A fix that shipped as a cherry-pick got a later release, or none",
+        first=_TASKS,
+        following=_REPLAY,
+    ),
+    Correction(
+        "harness-patches",
+        "A patch that SWE-bench's harness applies was called unappliable",
+        first=_PATCHES,
+        following=_REPLAY,
     ),
     Correction(
         "spoiled-letters",
         "Letters that an agent's tool spoiled in a file that is not UTF-8 counted as its edits",
-        _PATCHES,
-        _REPLAY,
+        first=_PATCHES,
+        following=_REPLAY,
+    ),
+    Correction(
+        "java-syntax",
+        "Some valid Java was called broken, and some invalid Java applied",
+        first=_FROM_SOURCE,
+        following=_ANALYSIS,
+    ),
+    Correction(
+        "unread-files",
+        "A changed file that could not be read counted as no change and no debt",
+        first=_FROM_SOURCE,
+        following=_ANALYSIS,
+    ),
+    Correction(
+        "roles",
+        "Some folders of tests counted as production code, and some modules as no source",
+        first=(*_TASKS, *_FROM_SOURCE),
+        following=_ANALYSIS,
+    ),
+    Correction(
+        "wrong-module",
+        "In the variant by_lines, a class of the same name in another module counted as a hit",
+        first=(*_LOCALIZATION, "tables/stability.csv"),
+        following=_ANALYSIS,
+    ),
+    Correction(
+        "issue-markup",
+        "An issue's HTML was searched for as text, and hid a quoted fix",
+        first=(*_TASKS, *_LOCALIZATION),
+        following=_ANALYSIS,
+    ),
+    Correction(
+        "field-signs",
+        "Some agents' and bots' pull requests counted as people's, and some merges were not found",
+        first=("field/parts/*",),
+        following=("field/*",),
     ),
 )
