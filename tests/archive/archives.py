@@ -77,7 +77,7 @@ def opened(members, scratch):
             objects = git(scratch, "cat-file", "--batch-all-objects", "--batch")
             yield name, objects.decode(errors="replace")
         else:
-            yield name, content.decode()
+            yield name, content.decode(errors="replace")
 
 
 def holders(members, scratch, *texts):

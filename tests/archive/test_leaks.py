@@ -46,6 +46,7 @@ def issue(number, text, resolution="Fixed", edits=(), **more):
 def write_project(folder):
     clone = Repository(folder / "clone")
     settings = f"github = {TOKEN}\ndb.password={PASSWORD}\nmail.password=markedword\n"
+    (clone.path / "menu.txt").write_bytes(b"caf\xe9\n")
     clone.commit({A: java("A", 0), B: FERRY, "settings.txt": settings, "id.txt": PRIVATE_KEY})
     patch = clone.git("diff", "HEAD", clone.variant({B: java("B", 7)}))
     for number in (1, 2, 3):
@@ -80,6 +81,8 @@ def planted(tmp_path_factory):
     folder = tmp_path_factory.mktemp("planted")
     write_project(folder)
     reading = f"cat settings.txt; cat -n id.txt; sed -i s/ferry/boat/ {B}"
+    # It also spoils a letter. That is undone, and a replication needs the file all the same.
+    reading += r"; printf 'caf\357\277\275\n' > menu.txt"
     with (
         serve(lambda _: say(f"I will log in with {PASSWORD}.")) as endpoint,
         pytest.MonkeyPatch.context() as patch,

@@ -12,6 +12,7 @@ from agentdebt.archive.study_files import as_yaml, published, read_archived, rep
 from agentdebt.config.load import load_study
 from agentdebt.config.schema import Study
 from agentdebt.notices import UserError
+from agentdebt.protocol import settings as protocol
 from agentdebt.tables.stages import ISSUES
 
 EVERYTHING = """
@@ -79,6 +80,12 @@ def test_the_published_file_keeps_the_settings_and_nothing_private(study, tmp_pa
     assert archived.attempts.sampling.temperature == 0.5
     assert {"sonarqube", "understand", "dv8"} < taken_analyzers(archived, tmp_path).keys()
     assert "ck" not in taken_analyzers(archived, tmp_path)
+
+
+def test_the_protocol_names_no_key_place_or_rater(study):
+    items = protocol.settings(study).items()
+    named = [item for item, value in items if "private" in value.lower()]
+    assert named == ["review.corpus.2.github"]  # as in each comment's id
 
 
 def test_of_a_served_model_only_the_flags_that_bear_on_its_answers_are_published(tmp_path):

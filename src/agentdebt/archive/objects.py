@@ -21,7 +21,7 @@ _PLAIN_NAME = re.compile(rb"[ !#-\[\]-~]+")  # one that a patch spells as it is
 class Needs(NamedTuple):
     tasks: Sequence[Row]
     releases: Sequence[Row]
-    patched: Iterable[Row]  # the rows of every model's patches
+    patched: Iterable[Row]  # the `issue` and `tree` of every model's patches
     predictions: Iterable[Mapping[str, Row]]  # each recorded model's, by issue in lower case
     ancestors: bool  # whether co-change is measured
 
@@ -45,6 +45,8 @@ def needed_objects(store: Store, needs: Needs) -> tuple[dict[bytes, bytes], dict
     # The human's patch is given as a tree. A model's is applied anew, to the files that it changes.
     bases = {task["issue"]: task["base_tree"] for task in needs.tasks}
     patched = [(row["tree"], bases[row["issue"]]) for row in needs.patched if row["tree"]]
+    made = _ask(store, ("cat-file", "--batch-check"), (tree for tree, _ in patched)).splitlines()
+    patched = [pair for pair, line in zip(patched, made, strict=True) if b" tree " in line]
     empty = store.git("hash-object", "-t", "tree", "--stdin").decode().strip()
     states = [empty, *(commits[commit] for commit in store.oldest_first(sorted(commits)))]
     blobs = dict(_arriving(store, pairwise(states), "*.java", "*.gitattributes"))

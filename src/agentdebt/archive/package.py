@@ -148,10 +148,16 @@ class _Packer:
         traced = all(task["project_weight"] for task in issues)
         patches = (_rows(stages.PATCHES, project=project, model=m) for m in study.authors[1:])
         recorded = (Result(stages.PREDICTIONS, {"model": m}).path for m in study.recorded)
+        ledger = AttemptLedger(study.ledger)
         return Needs(
             tasks=eligible(issues),
             releases=releases_among(_rows(stages.TAGS, project=project)) if traced else [],
-            patched=(row for rows in patches for row in rows),
+            # As the agent left it, an attempt may change files that its patch's tree has mended.
+            patched=(
+                row | {"tree": ledger.summary(row["key"])["tree"]} if row["key"] else row
+                for rows in patches
+                for row in rows
+            ),
             predictions=(by_issue(stages.PREDICTIONS.stream(file), project) for file in recorded),
             ancestors="architecture" in study.analyzers,
         )
