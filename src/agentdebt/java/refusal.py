@@ -52,7 +52,8 @@ def _fault(sources: Sources, file: Source, other: Source | None) -> int | None:
         return faulty_line(source)
     known = {(p.owner, p.text) for p in others.parts if p.owner.method not in _ALWAYS_JUDGED}
     shared = sorted((p.start, p.text) for p in own.parts if (p.owner, p.text) in known)
-    kept, end = [], 0
+    kept: list[bytes] = []
+    end = 0
     for start, text in shared:
         kept += source[end:start], b"\n" * text.count(b"\n")
         end = start + len(text)
