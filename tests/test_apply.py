@@ -79,8 +79,9 @@ def test_what_the_harness_forgives_is_named_and_no_humans_fix(repository, patch,
         applied(repository, mangle(patch), strict=True)
 
 
-def test_a_new_file_needs_no_mode(repository, patch):
-    given = patch + new_file("src/B.java").replace("new file mode 100644\n", "")
+@pytest.mark.parametrize("instead", ["", "index 0000000..1234567\n", "new file\n"])
+def test_a_new_file_needs_no_mode(repository, patch, instead):
+    given = patch + new_file("src/B.java").replace("new file mode 100644\n", instead)
     assert applied(repository, given) == {"src/A.java": AFTER, "src/B.java": "x"}
 
 

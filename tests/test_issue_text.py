@@ -3,10 +3,13 @@
 from datetime import UTC, datetime
 
 import pytest
+import yaml
 from histories import TEST, A, issues, tasks_of
+from studies import run, write_lines
 
 from agentdebt.mining.markup import without_markup
 from agentdebt.mining.text import before_the_fix
+from agentdebt.tables.stages import ISSUES, SCORES
 
 
 def day(number):
@@ -90,3 +93,23 @@ def test_markup_is_no_part_of_the_text(text, words):
 )
 def test_code_is_no_markup(text):
     assert without_markup(text) == text
+
+
+def test_the_reference_finds_the_same_in_html_as_in_plain_text(repository, tmp_path):
+    code = (
+        "class A {{\n  int div() {{ return span.pre.code; }}\n  int berth() {{ return {}; }}\n}}\n"
+    )
+    texts = {"AB-1": "berth", "AB-2": '<div class="code"><pre><span>berth</span></pre></div>'}
+    repository.commit({A: code.format(0)})
+    for number, key in enumerate(texts, 1):
+        repository.commit({A: code.format(number)}, key)
+    rows = [{"key": key, "title": "Wrong", "description": text} for key, text in texts.items()]
+    write_lines(tmp_path / "issues.jsonl", rows)
+    project = {"repository": str(repository.path), "issues": {"file": "issues.jsonl"}}
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump({"projects": {"p": project}}))
+    run(tmp_path, "study.yaml", scores := "results/projects/p/localization.parquet")
+    found = [row for row in SCORES.rows(tmp_path / scores) if row["level"] == "method"]
+    assert {(row["issue"], row["f1"]) for row in found} == {("AB-1", 1), ("AB-2", 1)}
+    # Models are given the text as it came, since it is part of an attempt's key.
+    given = ISSUES.rows(tmp_path / "results/projects/p/issues.parquet")
+    assert {row["issue"]: row["description"] for row in given} == texts

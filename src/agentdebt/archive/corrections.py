@@ -111,4 +111,30 @@ CORRECTIONS = (
         first=("field/parts/*",),
         following=("field/*",),
     ),
+    Correction(
+        "links",
+        "A reference after Chinese or Japanese text was missed; another project's issue, or git's "
+        "count of squashed messages, was linked",
+        ("*/links.parquet",),
+        _REPLAY,
+    ),
+    Correction(
+        "releases",
+        "A final tag with an ending such as -incubating was no release, a module's tag was one, "
+        "and a fix that shipped as a backport got a later release or none",
+        ("*/tags.parquet", "*/tasks.parquet"),
+        _REPLAY,
+    ),
+    Correction(
+        "issue-markup",
+        "HTML in an issue hid a quoted fix, and the reference searched for its tags",
+        ("*/tasks.parquet", *_LOCALIZATION),
+        _ANALYSIS,
+    ),
+    Correction(
+        "field-signs",
+        "Some agents' and bots' pull requests counted in the baseline, and some forges' not at all",
+        ("field/parts/*",),
+        ("field/*",),
+    ),
 )

@@ -47,6 +47,8 @@ _DAMAGE = re.compile(
     rb"|corrupt loose object|wrong index v\d file size in) .*"
     rb"|file .* is far too short to be a packfile)"
 )
+# Some malformed patches make `git apply` abort, on every machine alike.
+_ASSERTION = re.compile(rb"(?m)^(?:git: |BUG: |Assertion failed: ).*\bapply\.c\b")
 
 
 class GitError(Exception):
@@ -114,7 +116,7 @@ def _blame_the_machine(status: int, said: bytes) -> None:
             f"a clone is damaged ({readable(found[-1])}); delete results/, and mend your clone or "
             "delete the workflow's own under resources/cache"
         )
-    if status < 0:
+    if status < 0 and not _ASSERTION.search(said):
         raise UserError(f"git was ended by signal {-status}, perhaps for want of memory; run again")
 
 
