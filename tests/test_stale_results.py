@@ -56,10 +56,13 @@ def test_the_report_after_a_failed_job_and_without_what_the_study_has_lost(tmp_p
     (study.folder / "m.jsonl").write_text("{")
     assert study.call("run", "results/report.html").returncode == 1
     write_lines(study.folder / "m.jsonl", [{"instance_id": "none", "model_patch": None}])
-    del study.settings["projects"]["payroll"], study.settings["models"]["n"]
     study.run("results/report.html")
-    assert table(study.folder, "attrition", model="m", reason="missing")["count"].item() == 3
+    assert set(table(study.folder, "attrition", model="m", project="kitchen")["reason"]) == {
+        "missing"
+    }
 
+    del study.settings["projects"]["payroll"], study.settings["models"]["n"]
+    study.run(TASKS, "--force")
     results = study.folder / "results"
     assert [folder.name for folder in results.glob("projects/*")] == ["kitchen"]
     assert list(results.rglob("n.parquet")) == []
