@@ -186,11 +186,12 @@ def test_among_several_agents_the_answer_is_a_number_and_can_be_corrected(folder
 
 
 def test_the_replies_of_an_unfinished_attempt_go_to_no_other_agent(bench, folder):
+    model = python_agent() | {"model": "scripted"}
+    setup_of(m=model | {"endpoint": HERE}).identified(remember=True)
     with pytest.raises(UserError, match="401"):
         bench.attempt(in_turn(say("true"), refuse(401, "No")), python_agent())
-    other = python_agent() | {"model": "scripted", "endpoint": THERE}
     with pytest.raises(UserError, match="Agent 1 began 1 attempts as `m`"):
-        runs(n=other)
+        runs(n=model | {"endpoint": THERE})
 
 
 def test_an_agent_that_is_edited_during_an_attempt_gets_no_result(bench, folder):
