@@ -65,6 +65,7 @@ def test_a_pull_that_pushes_merges_to_the_second_parent_loses_none(forge):
 ALSO_SQUASHED = {
     "Merged in devin/x (pull request #7)\n\nTitle": ("Title", "Devin"),
     "Pull request #7: Title\n\nMerge in ACME/shop from devin/x to main": ("Title", "Devin"),
+    "Pull request 7: Title\n\nSquashed commit of the following:": ("Title", "unlabelled"),
     "Merged PR 7: Title (#3)\n\nRelated work items: #4": ("Title (#3)", "unlabelled"),
     "Title (!7)": ("Title", "unlabelled"),
     "Title\n\nSee merge request acme/shop!7": ("Title", "unlabelled"),
@@ -91,6 +92,16 @@ def test_each_forges_merge_message_is_read(forge, message):
 def test_each_forges_squashed_message_is_read(forge, message):
     forge.commit({"a.py": "x = 1\n"}, message)
     assert pick(forge.measure()[7], "landing", "title", "cohort") == ("squash", *MERGED[message])
+
+
+def test_a_template_of_bitbuckets_may_leave_out_the_number(forge):
+    forge.commit({"a.py": "x = 1\n"}, "Pull request: One")
+    forge.commit({"b.py": "x = 1\n"}, "Two\n\nMerge in ACME/shop from codex/x to main")
+    rows = measure(repositories={"shop": str(forge.path)}).pull_requests
+    assert [pick(row, "number", "title", "cohort") for row in rows] == [
+        (None, "One", "unlabelled"),
+        (None, "Two", "OpenAI_Codex"),
+    ]
 
 
 def test_a_forks_numbers_start_anew(forge):

@@ -59,6 +59,12 @@ def test_a_tool_that_is_credited_by_name(trailer, agent):
     assert cohort(trailer=trailer) == agent
 
 
+def test_an_update_that_an_agent_mends_stays_the_bots():
+    authors = "Renovate Bot <renovate@x.invalid>", "openhands <openhands@all-hands.dev>"
+    pull = PullRequest(1, commits=[Authored(author, "Change") for author in authors])
+    assert Recogniser({}, NOBODY).provenance(pull).cohort == "bot"
+
+
 def test_a_branch_that_is_named_after_its_author_is_no_agents():
     assert cohort("Devin Example <d@example.invalid>", branch="devin/fix") == NOBODY
     assert cohort("Claude <noreply@anthropic.com>", branch="claude/fix") == "Claude_Code"

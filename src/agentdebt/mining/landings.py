@@ -13,6 +13,7 @@ from agentdebt.mining.copies import stamp
 # Of GitHub and Gitea, GitLab, and Bitbucket Server.
 _HEADS = "refs/pull/*/head", "refs/merge-requests/*/head", "refs/pull-requests/*/from"
 _NUMBER = r"(?P<number>\d{1,9})"
+_FROM_BRANCH = r"\s*+Merge in \S+ from (?:\S+:)?(?P<branch>\S+) to "
 # Messages that a forge writes only for a merge commit.
 _MERGES = (
     # Bitbucket Server before version 7
@@ -33,14 +34,16 @@ _MERGES = (
 _SQUASHES = (
     # Bitbucket Cloud, Bitbucket Server and Azure Repos
     rf"Merged in (?P<branch>\S+) \(pull request #{_NUMBER}\)\s*(?P<title>.*)",
-    rf"Pull request #{_NUMBER}: (?P<title>.*)"
-    r"(?:\s*+Merge in \S+ from (?:\S+:)?(?P<branch>\S+) to )?",
+    rf"Pull request #?{_NUMBER}: (?P<title>.*)(?:{_FROM_BRANCH})?",
     rf"Merged PR {_NUMBER}: (?P<title>.*)",
     # GitHub and Gitea, which has `!` where issues are kept elsewhere
     rf"(?m)(?P<title>.*?) ?\([#!]{_NUMBER}\)\s*$",
     # GitLab's and Gitea's trailers
     r"(?m)(?P<title>.*+)(?s:.*)"
     rf"^(?:See merge request \S{{0,500}}!|Reviewed-on: \S{{1,500}}/pulls/){_NUMBER}\s*$",
+    # Bitbucket Server, where a project's template leaves out the number
+    rf"Pull request: (?P<title>.*)(?:{_FROM_BRANCH})?",
+    rf"(?P<title>.*+){_FROM_BRANCH}",
 )
 _OF_ONE_PARENT = [re.compile(pattern) for pattern in _SQUASHES]
 _OF_TWO_PARENTS = [*map(re.compile, _MERGES), *_OF_ONE_PARENT]
@@ -66,8 +69,8 @@ class Landing:
     @property
     def is_bundle(self) -> bool:
         """Whether it merges a branch on which others have landed, as for a release."""
-        inner = {said["number"] for said in map(_says, self.commits[:-1]) if said}
-        return len(inner - {str(self.number)}) > 1 and len(self.commits[-1].parents) > 1
+        inner = {_number(said) for said in map(_says, self.commits[:-1]) if said}
+        return len(inner - {self.number}) > 1 and len(self.commits[-1].parents) > 1
 
 
 class MainLine:
@@ -93,7 +96,7 @@ class MainLine:
                 landing.number,
                 landing.steps.start,
             )
-            if last and is_same and "merge" not in (last.how, landing.how):
+            if last and last.number and is_same and "merge" not in (last.how, landing.how):
                 named[-1] = self._run(last.number, last.steps.start, landing.steps.stop)
             else:
                 named.append(landing)
@@ -123,7 +126,7 @@ class MainLine:
         commit = self.commits[place]
         if not (said := _says(commit)):
             return None
-        number, title, branch = int(said["number"]), said["title"], said.groupdict().get("branch")
+        number, title, branch = _number(said), said["title"], said.groupdict().get("branch")
         if len(commit.parents) > 1:
             return self._merge(place, number, title, branch)
         squash = Landing(number, "squash", range(place, place + 1), [commit], title, branch)
@@ -196,6 +199,10 @@ class MainLine:
 def _says(commit: Commit) -> re.Match[str] | None:
     patterns = _OF_TWO_PARENTS if len(commit.parents) > 1 else _OF_ONE_PARENT
     return next(filter(None, (p.match(commit.message) for p in patterns)), None)
+
+
+def _number(said: re.Match[str]) -> int | None:
+    return int(said["number"]) if "number" in said.re.groupindex else None
 
 
 def _follow(graph: Graph, head: Commit) -> list[Commit]:

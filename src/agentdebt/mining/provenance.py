@@ -37,7 +37,7 @@ class Recogniser:
         found = set(self._signals(pull))
         signals = sorted(f"{agent}:{basis}" for agent, basis in found)
         basis = next((b for b in BASES if any(b == own for _, own in found)), None)
-        if basis not in BASES[:4] and _opened_by_bot(pull, basis):
+        if basis not in BASES[:4] and self._opened_by_bot(pull):
             return Provenance(BOT, None, signals)
         if pull.is_bundle and basis not in BASES[:4]:
             return Provenance(BUNDLE, None, signals)
@@ -45,6 +45,16 @@ class Recogniser:
             return Provenance(HUMAN, "aidev", signals)
         agents = [agent for agent, own in found if own == basis] or [self._otherwise]
         return Provenance(MIXED if agents[1:] else agents[0], basis, signals)
+
+    def _opened_by_bot(self, pull: PullRequest) -> bool:
+        """An agent may mend a dependency update, which stays one."""
+        if pull.user:
+            return is_bot(pull.user)
+        if (pull.branch or "").startswith(_BOTS_BRANCHES):
+            return True
+        first = pull.commits[0].author if pull.commits else ""
+        agents = (part.lower() for _, signs in self._signs for part in signs.author)
+        return is_bot(first) and not any(part in first.lower() for part in agents)
 
     def _signals(self, pull: PullRequest) -> Iterator[tuple[str, str]]:
         if pull.listed_as and pull.listed_as != HUMAN:
@@ -77,12 +87,3 @@ def _is_authors_own(branch: str, pull: PullRequest) -> bool:
     names = [pull.user or "", *(commit.author for commit in pull.commits)]
     start = branch.partition("/")[0]
     return any(name.lower().startswith(start) and not is_bot(name) for name in names)
-
-
-def _opened_by_bot(pull: PullRequest, basis: str | None) -> bool:
-    """An agent may mend a dependency update, which stays one."""
-    if pull.user:
-        return is_bot(pull.user)
-    if (pull.branch or "").startswith(_BOTS_BRANCHES):
-        return True
-    return basis != "author" and any(is_bot(commit.author) for commit in pull.commits[:1])
