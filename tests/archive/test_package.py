@@ -26,6 +26,7 @@ def test_it_holds_the_study_and_sha256sum_accepts_it(packaged, named, root, tmp_
     for name in (
         "Snakefile",
         "requirements.lock",
+        "CHANGELOG.md",
         "envs/pmd.yaml",
         "src/agentdebt/cli/main.py",
         "profiles/default/config.yaml",

@@ -1,0 +1,41 @@
+"""Field's and Review's tables as they are published. `test_leaks.py` follows Replay's."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from agentdebt.archive.layout import Result
+from agentdebt.archive.tables import published_table
+from agentdebt.tables import field, pairs, review
+from agentdebt.tables.table import text
+
+COMMENT = {"id": "o/r#1/2", "category": "functional", "path": "marked.py", "hunk": "+marked"}
+PULL_REQUEST = {"repository": "r", "number": 1}
+
+
+@pytest.mark.parametrize(
+    ("table", "kept", "marked"),
+    [
+        (field.MEASURED_PART, PULL_REQUEST | {"cohort": "human"}, {"title": "marked"}),
+        (field.PULL_REQUESTS, PULL_REQUEST | {"churn": 3}, {"title": "marked"}),
+        (pairs.RULED_PART, PULL_REQUEST | {"state": "matched"}, {"evidence": ["marked"]}),
+        (pairs.VERDICTS, PULL_REQUEST | {"truncated": True}, {"evidence": ["marked"]}),
+        (pairs.DECIDED, PULL_REQUEST | {"band": "XS"}, {"evidence": ["marked"]}),
+        (review.CORPUS, {"category": "functional"}, COMMENT | {"text": "marked"}),
+        (review.COMMENTS, {"confidence": 0.75}, COMMENT | {"text": "marked"}),
+        (review.CASES, {"text": "Tested."}, COMMENT | {"neighbours": [{"text": "marked"}]}),
+        (review.JUDGED, {"score": 7}, {"reason": "marked"}),
+        # A column that nobody has named stays out.
+        (replace(review.CORPUS, values={"new": text("")}), {"id": "1"}, {"new": "marked"}),
+    ],
+)
+def test_the_text_that_no_result_needs_stays_out(table, kept, marked, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = Result(table, {"part": "r", "model": "m", "k": "3"})
+    Path(result.path).parent.mkdir(parents=True)
+    table.write([marked | kept], result.path)
+    assert "marked'" in str(table.rows(result.path))
+    (row,) = table.rows(published_table(result, None, {}, tmp_path / "scratch"))
+    assert kept.items() <= row.items()
+    assert "marked" not in str(list(row.values()))
