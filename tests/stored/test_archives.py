@@ -81,7 +81,8 @@ def test_field_matches_without_the_tables_and_columns_that_came_later(tmp_path):
 
 
 @pytest.mark.parametrize("correction", CORRECTIONS, ids=lambda correction: correction.name)
-def test_each_pattern_of_a_correction_names_a_table(correction):
+def test_a_correction_has_its_own_name_and_patterns_that_name_tables(correction):
+    assert [own for own in CORRECTIONS if own.name == correction.name] == [correction]
     paths = [own.path for own in all_tables()]
     for pattern in (*correction.first, *correction.following):
         assert correction._replace(first=(pattern,)).begins_in(paths), pattern

@@ -47,19 +47,19 @@ CORRECTIONS = (
     ),
     Correction(
         "links",
-        "Some references to issues were missed, and some other numbers were taken for them",
+        "A reference after Chinese or Japanese text was missed, and another project's issue linked",
         first=("*/links.parquet", "*/set_aside.parquet"),
         following=_REPLAY,
     ),
     Correction(
         "tags",
-        "Some final tags were no releases, and a module's tag could count as one",
+        "A final tag with an ending such as -incubating was no release, and a module's tag was one",
         first=("*/tags.parquet",),
         following=_REPLAY,
     ),
     Correction(
         "cherry-picks",
-        "A fix that shipped as a cherry-pick got a later release, or none",
+        "A fix that shipped as a cherry-pick or backport got a later release, or none",
         first=_TASKS,
         following=_REPLAY,
     ),
@@ -110,31 +110,5 @@ CORRECTIONS = (
         "Some agents' and bots' pull requests counted as people's, and some merges were not found",
         first=("field/parts/*",),
         following=("field/*",),
-    ),
-    Correction(
-        "links",
-        "A reference after Chinese or Japanese text was missed; another project's issue, or git's "
-        "count of squashed messages, was linked",
-        ("*/links.parquet",),
-        _REPLAY,
-    ),
-    Correction(
-        "releases",
-        "A final tag with an ending such as -incubating was no release, a module's tag was one, "
-        "and a fix that shipped as a backport got a later release or none",
-        ("*/tags.parquet", "*/tasks.parquet"),
-        _REPLAY,
-    ),
-    Correction(
-        "issue-markup",
-        "HTML in an issue hid a quoted fix, and the reference searched for its tags",
-        ("*/tasks.parquet", *_LOCALIZATION),
-        _ANALYSIS,
-    ),
-    Correction(
-        "field-signs",
-        "Some agents' and bots' pull requests counted in the baseline, and some forges' not at all",
-        ("field/parts/*",),
-        ("field/*",),
     ),
 )
