@@ -36,8 +36,9 @@ def corpus():
         return [archive.read(name) for name in archive.namelist() if name.endswith(".java")]
 
 
-def mutants(sources, random):
+def mutants(sources):
     """A token or a line is dropped, repeated, moved, or replaced by another of any file."""
+    random = Random(SEED)
     for _ in range(MUTANTS):
         source, donor = random.choices(sources, k=2)
         by_lines = b"\n" in source and random.random() < 0.3
@@ -61,13 +62,13 @@ def compare(title, sources, javac):
         outcome = {
             (True, True): "both accept",
             (False, False): "both refuse",
-            (False, True): "ONLY WE ACCEPT",
+            (False, True): "only we accept",
             (True, False): "only javac's parser accepts",
         }[parses, is_java]
         if parses and not is_java and not javac.errors(source, compiling=True):
-            outcome = "WE REFUSE WHAT COMPILES"
+            outcome = "we refuse what compiles"
         if is_java and not parse(source):
-            outcome = "JAVA THAT WE DO NOT READ"
+            outcome = "Java that we cannot read"
         counts[outcome] += 1
         if bool(Reparser().syntax_tree(source)) != parses:
             counts["the grammar alone " + ("refuses" if parses else "accepts") + " wrongly"] += 1
@@ -79,14 +80,14 @@ def compare(title, sources, javac):
 
 
 def main():
-    sources, random = corpus(), Random(SEED)
+    sources = corpus()
     code = (re.sub(rb"\n\s*\n", b"\n", without_comments(source)).strip() for source in sources)
     small = [own for own in code if 0 < len(own) < SMALL]
     with Javac(Path(os.environ["AGENTDEBT_JDK"])) as javac:
         compare(f"{len(sources):,} files", sources, javac)
-        compare(f"{MUTANTS:,} mutants of them", mutants(small, random), javac)
+        compare(f"{MUTANTS:,} mutants of them", mutants(small), javac)
         examples = [own.encode() for own in VALID if "\\u" not in own]
-        compare(f"{MUTANTS:,} mutants of the examples", mutants(examples, random), javac)
+        compare(f"{MUTANTS:,} mutants of the examples", mutants(examples), javac)
 
 
 main()

@@ -80,6 +80,7 @@ B<C<D>> a = b, c; a.B<C>.D<?>[] d; @M final int e; int _ = 1, _ = 2;
 """),
     "class A {\r  // a comment\r  int n;\r}\r\n",
     "class A {}\r\n\x1a",
+    "class A { char end = '\x1a'; }\x1a\x1a\r\n",
     "\ufeffclass A {\f}",
 ]
 

@@ -12,7 +12,7 @@ CLEAN = b"package p;\n\npublic class A {\n    public int f(int n) {\n        ret
 def test_versions_of_one_class_are_judged_apart_in_one_run(root):
     facts = Pmd(root / "envs/pmd.yaml", root / "resources/pmd.xml").measure(
         {
-            "clean": CLEAN,
+            "clean": CLEAN + b"\x1a",
             "unused": CLEAN.replace(b"return", b"int spare = 1; /* caf\xe9 */ return"),
             "silent": CLEAN.replace(
                 b"return", b"try { f(1); } catch (RuntimeException e) { }\nreturn"

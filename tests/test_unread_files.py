@@ -3,6 +3,7 @@
 import pytest
 from measuring import keyed, measure
 from shops import generated, nested
+from studies import run, table, write_lines
 
 from agentdebt.agents.patches import Attempt, assess
 from agentdebt.git.limits import LARGEST_SOURCE
@@ -76,3 +77,37 @@ def test_but_it_is_for_one_that_it_adds_to_another_method(outcome):
 def test_enum_is_a_name_only_in_a_file_that_is_old_throughout(outcome, kind, status):
     source = f"class B {{ void f({kind} a) {{ }} void g() {{ }} }}"
     assert outcome({B: source}, {B: source.replace("g()", "g(int enum)")})[0] == status
+
+
+def test_every_table_of_a_study_accounts_for_an_unread_file_and_a_wrong_module(
+    repository, tmp_path
+):
+    one, two = (f"{module}/{A}" for module in ("one", "two"))
+    base = repository.commit(dict.fromkeys((one, two), "class A { void f() {} }"))
+    fix = {one: FIX[A]}
+    patches = {"1": fix, "2": fix | {f"one/{B}": nested(5000)}, "3": {two: FIX[A]}}
+    diffs = {key: repository.git("diff", base, repository.variant(patches[key])) for key in patches}
+    issue = {"title": "Call g", "base_commit": base, "patch": diffs["1"]}
+    write_lines(tmp_path / "issues.jsonl", [issue | {"key": key} for key in diffs])
+    predictions = [{"instance_id": key, "model_patch": diff} for key, diff in diffs.items()]
+    write_lines(tmp_path / "m.jsonl", predictions)
+    (tmp_path / "study.yaml").write_text(
+        f"projects: {{p: {{repository: {repository.path}, issues: {{file: issues.jsonl}}}}}}\n"
+        "cutoff: null\nanalyzers: [syntax, diff]\n"
+        "models: {m: {agent: recorded, predictions: m.jsonl}}\n"
+    )
+    run(tmp_path, "study.yaml")
+
+    f1 = table(tmp_path, "scores", model="m", scope="all", level="method", score="f1")
+    assert f1.set_index("variant")[["n", "undefined", "mean"]].T.to_dict("list") == {
+        "registered": [2, 1, 1],
+        "by_lines": [2, 1, 0.5],
+    }
+    dropped = table(tmp_path, "dropped", reason="file_not_read")
+    assert dropped[["issue", "analyzer", "detail"]].to_numpy().tolist() == [
+        ["2", analyzer, f"too_deep (one/{B})"] for analyzer in ("diff", "syntax")
+    ]
+    assert set(table(tmp_path, "debt", metric="cognitive")["n"]) == {2}
+    assert table(tmp_path, "patches", model="m")["applied"].item() == 3
+    assert "as a changed file cannot be read" in (tmp_path / "results/report.html").read_text()
+    assert "in two/src/main/java/" in (tmp_path / "results/cases/pages/p/3/m.html").read_text()

@@ -21,7 +21,7 @@ _LEXEME = re.compile(rb"\n|%s|%s|%s" % (_COMMENT, QUOTED, CODE), re.DOTALL)
 ORDINARY_NUMBER = re.compile(r"(0[xXbB])?0*[012]?(\.0*)?[lL]?|[012](\.0*)?[fFdD]")  # not magic
 
 _LONE_RETURN = re.compile(rb"\r(?!\r*\n)")
-_END_MARK = b"\x1a"  # DOS ended a text with Ctrl-Z.
+_END_MARK = re.compile(rb"%s|%s|(\x1a)" % (_COMMENT, QUOTED), re.DOTALL)
 # A backslash that is itself escaped starts nothing; one that is written as an escape goes on.
 _ESCAPE = re.compile(rb"\\\\|(\\u+005[cC])?\\u+([0-9a-fA-F]{4})")
 _ESCAPES_IN_CODE = re.compile(rb"%s|%s|((?:\\u+[0-9a-fA-F]{4})+)" % (_COMMENT, QUOTED), re.DOTALL)
@@ -62,14 +62,20 @@ def with_line_feeds(source: bytes) -> bytes:
     return _LONE_RETURN.sub(b"\n", source)
 
 
+def without_end_mark(source: bytes) -> bytes:
+    """DOS ended a text with Ctrl-Z, and javac reads no further than one in code."""
+    if b"\x1a" not in source:
+        return source
+    marks = (match.start() for match in _END_MARK.finditer(source) if match[1])
+    return source[: next(marks, None)]
+
+
 def normalized(source: bytes) -> bytes:
     """The file as a compiler first reads it, save for Unicode escapes that are mere text.
 
     A carriage return that is left on its own stands for an escaped end of a line.
     """
-    source = with_line_feeds(source)
-    if source.rstrip().endswith(_END_MARK):
-        source = source.rstrip().rstrip(_END_MARK)
+    source = without_end_mark(with_line_feeds(source))
     if b"\\u" not in source:
         return source
     return _ESCAPES_IN_CODE.sub(_unescaped, _ESCAPE.sub(_delimiter, source))

@@ -14,6 +14,7 @@ from agentdebt import tools
 from agentdebt.analyzers.facts import Facts
 from agentdebt.java.outline import Outline, parse
 from agentdebt.java.parser import Reparser, why_refused
+from agentdebt.java.tokens import without_end_mark
 from agentdebt.notices import UserError
 
 # Running out of memory must end the run, or it would be cached as a fault of some other file.
@@ -53,7 +54,7 @@ class Pmd:
                 "remove it, and list the files under the project's `roles.ignore`"
             )
         self.settings: Mapping[str, Any] = {
-            "version": 4,
+            "version": 5,
             "environment": tools.packages(environment),
             "ruleset": ruleset.read_bytes().hex(),
         }
@@ -87,7 +88,7 @@ class Pmd:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "src").mkdir()
             for blob, source in sources.items():
-                Path(folder, "src", f"{blob}.java").write_bytes(source)
+                Path(folder, "src", f"{blob}.java").write_bytes(without_end_mark(source))
             # A copy, since PMD would split the user's path at a comma.
             Path(folder, "rules.xml").write_bytes(self._ruleset.read_bytes())
             done = subprocess.run(
