@@ -221,6 +221,7 @@ def test_a_new_model_a_repetition_and_a_larger_sample_run_only_the_new_attempts(
         return edit_a_class(request) if request["model"] == "scripted-editor" else say("done")
 
     with serve(script) as endpoint:
+        run(paid, write_study(paid, endpoint), "results/plan.json")  # Its server has moved.
         models = {
             "renamed": {"model": "scripted-editor"},
             "new": python_agent() | {"repetitions": 2},

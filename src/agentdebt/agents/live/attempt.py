@@ -64,8 +64,7 @@ def attempt(setup: Setup, name: str, project: str, snapshot: Snapshot, store: St
                 setup.require_unchanged(name)
                 ledger.begin(key, about | more)
                 result = _Attempt(setup, name, snapshot, store, folder).run()
-                if setup.attempts.sealed:  # Otherwise it may write among its own files.
-                    setup.require_unchanged(name)
+                setup.require_unchanged(name)
                 patch = exact_patch(store, snapshot.tree, result["tree"])
                 ledger.add(key, about | result | more, patch)
     except EndpointError as error:

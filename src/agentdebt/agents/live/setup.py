@@ -54,6 +54,8 @@ class Setup(BaseModel):
 
     def require_unchanged(self, name: str) -> None:
         """An attempt may start days after it was planned."""
+        if not self.attempts.sealed:  # Then the agent itself may write among its files.
+            return
         first = split_repetition(name)[0]
         now = guise_of(first, self.live[name])._replace(settings=None)  # A node has its own.
         if found := differences(now, [self.guises[first]]):
