@@ -123,6 +123,11 @@ def test_a_latin_1_letter_is_matched_however_json_carries_it(
     assert "letters that are not UTF-8" in str(found.forgiven)
 
 
+def test_a_stub_in_the_humans_fix_leaves_no_file(repository, patch):
+    tree = apply_patch(repository.store(), "HEAD", (STUB + patch).encode(), strict=True).tree
+    assert tree == repository.variant({"src/A.java": AFTER})
+
+
 def test_an_lf_patch_applies_to_a_crlf_file(repository, patch):
     repository.commit({"src/A.java": BEFORE.replace("\n", "\r\n")})
     assert applied(repository, patch)["src/A.java"].splitlines() == AFTER.splitlines()

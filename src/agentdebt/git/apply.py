@@ -88,20 +88,22 @@ def apply_patch(store: Store, base: str, patch: bytes, strict: bool = False) -> 
 
 
 def _ways(patch: bytes, fuzz: int, may_reverse: bool) -> Iterator[_Way]:
-    """In the order in which they are tried."""
+    """The ways in the order in which they are tried. Without fuzz, the harness is no model."""
+    options: tuple[str, ...]
     if _NO_CONTEXT.search(patch):
         options, notes = ("--unidiff-zero",), ["hunks without context are placed by their lines"]
     else:
         options, notes = (), []
         yield _Way(patch, (), [])
     as_gnu_patch = notes or ["git refuses it, so it is applied as GNU patch does"]
-    yield _Way(patch, Leniency(fuzz), as_gnu_patch)
+    if fuzz:
+        yield _Way(patch, Leniency(fuzz), as_gnu_patch)
     mended = _mend(patch)
     if len(mended) > len(patch):
         notes = [*notes, "its stripped end is restored"]
     yield _Way(mended, options, notes)
     yield _Way(mended, (*options, "--ignore-whitespace"), [*notes, SPACES])
-    yield _Way(mended, Leniency(spaces=True), notes)
+    yield _Way(mended, Leniency(spaces=True), as_gnu_patch)
     if fuzz and may_reverse:
         # Last, unlike in the harness. Backwards and with fuzz, a hunk that only removes lines fits
         # anywhere, so a difference in white space would turn a deletion into an insertion.
