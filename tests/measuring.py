@@ -66,6 +66,13 @@ class PlainHistory:
     def pairs(self):
         return self._pairs
 
+    def follow(self, store, base, tree):
+        """Gives the files that git finds renamed their old paths' pairs."""
+        listed = store.git("diff-tree", "-r", "-M", "--name-status", "--diff-filter=R", base, tree)
+        moves = dict(line.split("\t")[1:] for line in listed.decode().splitlines())
+        renamed = ({moves.get(path, path) for path in pair} for pair in self._pairs)
+        self._pairs = {tuple(sorted(pair)) for pair in renamed if len(pair) == 2}
+
 
 def logged_history(store, commit):
     log = store.git("log", "--no-merges", "--no-renames", "--name-only", "--format=%x00", commit)

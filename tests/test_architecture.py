@@ -131,6 +131,16 @@ def test_only_history_up_to_the_base_counts(repository, tmp_path):
     assert [(row["before"], row["after"]) for row in rows] == [(0, 0), (1, 1), (1, 0)]
 
 
+def test_moving_a_file_does_not_remove_what_its_history_shows(repository, tmp_path):
+    touch(repository, "A", "B")
+    base = touch(repository, "A", "B")
+    moved = {"src/A.java": None, "src/old/A.java": (repository.path / "src/A.java").read_text()}
+    pairs = [(base, repository.variant(patch)) for patch in (moved, {"src/A.java": None})]
+    tables = measure(repository.sources(), pairs, tmp_path, "architecture")
+    rows = (keyed(tables["metrics"])[n, "all", "modularity_violations"] for n in range(2))
+    assert [(row["before"], row["after"]) for row in rows] == [(1, 1), (1, 0)]
+
+
 def test_a_patch_without_a_new_dependency_leaves_the_graph_alone(repository, tmp_path, monkeypatch):
     base = repository.commit({"src/A.java": "class A { B b; }", "src/B.java": "class B {}"})
     patches = [{"src/A.java": "class A { B b, c; }"}, {"src/C.java": "class C {}"}]

@@ -100,6 +100,8 @@ def test_random_edits(repository, tmp_path, monkeypatch, seed):
         for (issue, scope), rows in by_metric(tables["metrics"]).items():
             history = logged_history(sources.store, tasks[issue][0])
             for side, files in zip(("before", "after"), tasks[issue][2:], strict=True):
+                if side == "after":
+                    history.follow(sources.store, *tasks[issue][:2])
                 expected = from_nothing(in_scope(files, scope), name, history)
                 assert not differences(rows, scope, side, expected), issue
             moved |= {metric for metric, row in rows.items() if row["before"] != row["after"]}
@@ -168,6 +170,8 @@ def test_fifty_real_fixes(tmp_path, name):
             fix = fixes[issue]
             history = logged_history(store, fix.parents[0]) if name == "architecture" else None
             for side, tree in (("before", fix.parents[0]), ("after", fix.tree)):
+                if history:
+                    history.follow(store, fix.parents[0], tree)
                 own = (file for file in sources.of(tree) if file.role in SCOPES[scope])
                 expected = from_nothing({f.path: store.read(f.blob) for f in own}, name, history)
                 assert not differences(rows, scope, side, expected), fix.id

@@ -6,8 +6,8 @@ from typing import Any
 
 from agentdebt.analyzers.facts import Known
 from agentdebt.analyzers.route import Stop
-from agentdebt.analyzers.states import measure_patch, sides
-from agentdebt.analyzers.walk import Fold, View, Walk
+from agentdebt.analyzers.states import measure_patch
+from agentdebt.analyzers.walk import Fold, View, Walk, sides
 from agentdebt.git.cochange import History
 from agentdebt.java.roles import SCOPES
 from agentdebt.java.sources import Source
@@ -23,8 +23,8 @@ def dossier(stop: Stop, fold: Fold, facts: Known, history: History) -> dict[str,
     tables: dict[str, list[Any]] = {"metrics": [], "entity_metrics": [], "findings": []}
     for table, rows in measure_patch(walk, base, patch):
         tables[table] += (row | {"issue": patch.issue} for row in rows)
-    removed, added = sides(patch)
-    with walk.patched(removed, added):
+    removed, added = sides(patch.changes)
+    with walk.patched(patch.changes):
         after = walk.view({*stop.added}.difference(removed).union(added))
     measured = any(row["after"] is not None for row in tables["metrics"] if row["scope"] == "all")
     return {

@@ -14,7 +14,7 @@ from agentdebt.analyzers.comparison import (
 )
 from agentdebt.analyzers.facts import Known
 from agentdebt.analyzers.route import MEASURABLE, Patch, Stop
-from agentdebt.analyzers.walk import Fold, View, Walk
+from agentdebt.analyzers.walk import Fold, View, Walk, sides
 from agentdebt.analyzers.workers import in_parallel
 from agentdebt.git.cochange import History
 from agentdebt.git.store import Store
@@ -71,8 +71,8 @@ def measure_states(
 
 def measure_patch(walk: Walk, base: View, patch: Patch) -> Iterator[tuple[str, list[Row]]]:
     """The name of a table with some of its rows, several times over."""
-    removed, added = sides(patch)
-    with walk.patched(removed, added):
+    removed, added = sides(patch.changes)
+    with walk.patched(patch.changes):
         patched = walk.view(added)
     for scope, roles in SCOPES.items():
         after: Measured = _failure(patch, roles, walk.failures) or patched.values[scope]
@@ -85,12 +85,6 @@ def measure_patch(walk: Walk, base: View, patch: Patch) -> Iterator[tuple[str, l
             old = [base.reports[f] for f in removed if f.role == role and f in base.reports]
             new = [report for f, report in patched.reports.items() if f.role == role]
             yield from patch_rows(walk.metrics, patch.touched, role, old, new)
-
-
-def sides(patch: Patch) -> tuple[list[Source], list[Source]]:
-    """The files that it removes, and those that it adds."""
-    changes = patch.changes
-    return [c.before for c in changes if c.before], [c.after for c in changes if c.after]
 
 
 def _follow(

@@ -10,7 +10,7 @@ from agentdebt.analyzers.report import Report, Values
 from agentdebt.git.cochange import History
 from agentdebt.java.outline import named
 from agentdebt.java.roles import SCOPES
-from agentdebt.java.sources import Source
+from agentdebt.java.sources import Change, Source
 from agentdebt.tables.catalogue import Metric
 
 
@@ -52,6 +52,7 @@ class Walk:
             _Lagging(fold.new_state(facts, fold.metrics, history)) for _ in range(2)
         )
         self._scratch: set[Source] = set()
+        self._history = history
 
     def update(self, removed: Collection[Source], added: Collection[Source]) -> None:
         for scope, state in (("production", self._production), ("all", self._all)):
@@ -60,9 +61,13 @@ class Walk:
         self._scratch |= set(self._among(added, ["scratch"]))
 
     @contextmanager
-    def patched(self, removed: Collection[Source], added: Collection[Source]) -> Iterator[None]:
+    def patched(self, changes: Sequence[Change]) -> Iterator[None]:
+        """A file that the patch moves keeps its history, or moving it would read as less debt."""
+        removed, added = sides(changes)
+        moves = {old.path: new.path for old, new in changes if old and new and old.path != new.path}
         self.update(removed, added)
-        yield
+        with self._history.moved(moves):
+            yield
         self.update(added, removed)
 
     def view(self, files: Collection[Source]) -> View:
@@ -84,6 +89,11 @@ class Walk:
 
     def _among(self, files: Iterable[Source], roles: Collection[str]) -> list[Source]:
         return [file for file in files if file.role in roles and file.blob not in self.failures]
+
+
+def sides(changes: Sequence[Change]) -> tuple[list[Source], list[Source]]:
+    """The files that they remove, and those that they add."""
+    return [c.before for c in changes if c.before], [c.after for c in changes if c.after]
 
 
 def _report(state: State, file: Source) -> Report:

@@ -1,7 +1,8 @@
 """Which Java files have changed together, in the history up to a commit."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import combinations
 
 from agentdebt.git.command import readable
@@ -39,6 +40,19 @@ class History:
                         flipped ^= {pair}
             self._counted, self._pairs = self.end, self._pairs ^ flipped if flipped else self._pairs
         return self._pairs
+
+    @contextmanager
+    def moved(self, paths: Mapping[str, str]) -> Iterator[None]:
+        """Gives these files' pairs to their new paths, while `end` stays."""
+        if not paths:
+            yield
+            return
+        pairs = self.pairs()
+        if affected := {pair for pair in pairs if not paths.keys().isdisjoint(pair)}:
+            renamed = (tuple(sorted({paths.get(own, own) for own in pair})) for pair in affected)
+            self._pairs = pairs - affected | {pair for pair in renamed if len(pair) == 2}
+        yield
+        self._pairs = pairs
 
     def _changes(self, span: str) -> Iterator[tuple[int, list[str]]]:
         """Each commit's Java files, after -1 if it lies on the span's left side and 1 if not."""
