@@ -148,6 +148,7 @@ else other;
 f() { }
 B() { }
 A { }
+A(B b) { f() + b.super(); }
 void n;
 int goto;
 int if = 1;

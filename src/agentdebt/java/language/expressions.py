@@ -26,6 +26,8 @@ class Form(Enum):
 
 
 class Expressions(Types):
+    operand = 0  # the first token of the operand that ended last
+
     @abstractmethod
     def block(self) -> None: ...
 
@@ -151,7 +153,10 @@ class Expressions(Types):
             self.since(14)
             self.switch(has_value=True)
         else:
-            return self._selectors(self._primary())
+            start = self.at
+            form = self._selectors(self._primary())
+            self.operand = start
+            return form
         return Form.VALUE
 
     @cached_property

@@ -161,8 +161,8 @@ class Statements(Expressions):
             self._statement()
         else:
             if not self._keyword_statement() and kind != ";":
-                form = self.expression()
-                if may_qualify and self.peek() == ".":
+                start, form = self.at, self.expression()
+                if may_qualify and self.peek() == "." and self.operand == start:
                     return True
                 self.require(form is Form.STATEMENT)
             self.expect(";")
