@@ -6,6 +6,7 @@ import json
 import math
 import os
 import re
+import sys
 from pathlib import Path
 
 from agentdebt import cache, notices, turns
@@ -13,6 +14,7 @@ from agentdebt.config.load import load_prompt, load_study
 from agentdebt.config.schema import HUMAN
 from agentdebt.config.section import NAME, is_address
 from agentdebt.git.clone import fingerprint
+from agentdebt.interpreter import plain_python
 from agentdebt.ledger.spending import Spending
 
 ROOT = Path(workflow.basedir)
@@ -22,6 +24,7 @@ if IS_A_RUN:
     with notices.exit_on_user_error():
         TURN = turns.take_turn()
         cache.check_format()
+        sys.executable = plain_python()
 
 # No `configfile:` directive, which would merge a user's study into the demo's.
 with notices.exit_on_user_error():

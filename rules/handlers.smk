@@ -1,7 +1,6 @@
 # What a run says as it ends.
 
 import atexit
-import sys
 
 
 def announce_report():

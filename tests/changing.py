@@ -32,10 +32,13 @@ class Changing:
             "analyzers": ["architecture"],
         }
 
+    def write(self):
+        (file := self.folder / "study.yaml").write_text(yaml.safe_dump(self.settings))
+        return file
+
     def call(self, verb, *arguments, folder=None):
         """The command, on the settings as they are now."""
-        (file := self.folder / "study.yaml").write_text(yaml.safe_dump(self.settings))
-        return command("agentdebt", folder or self.folder, verb, file, *arguments)
+        return command("agentdebt", folder or self.folder, verb, self.write(), *arguments)
 
     def run(self, *arguments):
         done = self.call("run", *arguments)

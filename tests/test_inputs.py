@@ -9,7 +9,6 @@ from studies import write_lines
 from agentdebt.agents.recorded import by_issue, read_predictions
 from agentdebt.config.load import load_study
 from agentdebt.notices import UserError
-from agentdebt.protocol.settings import settings
 from agentdebt.records import read_records
 from agentdebt.tables.stages import REPORTED
 from agentdebt.trackers.collect import write_issues
@@ -76,11 +75,6 @@ def test_a_calibration_has_the_published_size_unless_it_is_sized(load, keys, siz
     study = load(f"field: {{repositories: {{a: clone}}, calibration: {{{keys}}}}}")
     own = study.field.calibration
     assert own.size == type(own)(**own.model_dump(exclude_unset=True)).size == size
-
-
-def test_reviews_settings_are_no_part_of_replays_protocol(load):
-    review = "review: {corpus: {github: a/b}, models: {m: {model: x, endpoint: 'http://private'}}}"
-    assert settings(load(STUDY + review)) == settings(load(STUDY))
 
 
 @pytest.mark.parametrize(

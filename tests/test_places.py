@@ -1,6 +1,8 @@
 """Studies in folders that are unusual: closed to writing, or with braces in their names."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 from changing import Changing
@@ -26,6 +28,19 @@ def test_braces_in_the_name_of_a_folder_or_file(tmp_path, root, monkeypatch):
     study.settings["synthetic"] = {"folder": "made", "seed": 3}
     study.settings["models"]["m"]["predictions"] = "made/synthetic-peer.jsonl"
     study.run("results/predictions/m.parquet")
+
+
+def test_a_python_in_such_a_folder(tmp_path, monkeypatch):
+    study = Changing(tmp_path / "study {old}")
+    (environment := study.folder / ".venv").symlink_to(sys.prefix)
+    study.write()
+    monkeypatch.setenv("WARM_PYTHONS", "")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    target = "results/projects/kitchen/reported.parquet"
+    start = "from agentdebt.cli.main import app; app()"
+    python = environment / "bin/python"
+    subprocess.run([python, "-c", start, "run", "study.yaml", target], cwd=study.folder, check=True)
+    assert (study.folder / target).exists()
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from agentdebt.archive import layout
 from agentdebt.archive.corrections import CORRECTIONS, Correction
 from agentdebt.notices import UserError
+from agentdebt.tables.protocol import PROTOCOL
 from agentdebt.tables.table import Table
 
 
@@ -36,6 +37,8 @@ class Dictionary:
 
     def predates(self, result: layout.Result) -> bool:
         is_listed = not self._columns or result.table.path in self._columns
+        if result.table is PROTOCOL:  # Version 0.1.0 wrote it only for a study with projects.
+            is_listed = (self._unpacked / "results/projects").exists()
         return not is_listed and not (self._unpacked / result.path).exists()
 
     def later_columns(self, table: Table) -> list[str]:

@@ -77,7 +77,7 @@ def _unwritten(study: Study) -> Iterator[Table]:
     yield stages.STATES
     sections = {"field": study.field, "review": study.review}
     for table in all_tables():
-        if not sections.get(table.path.partition("/")[0], study.projects):
+        if table is not PROTOCOL and not sections.get(table.path.partition("/")[0], study.projects):
             yield table
     if study.review and not study.review.models:
         yield from review.EVALUATION

@@ -32,7 +32,6 @@ from agentdebt.mining.tasks import eligible
 from agentdebt.notices import UserError
 from agentdebt.protocol.frozen import frozen_file
 from agentdebt.protocol.settings import defining_files
-from agentdebt.protocol.versions import versions
 from agentdebt.tables import stages
 from agentdebt.tables.dictionary import dictionary
 from agentdebt.tables.field import REPOSITORIES
@@ -88,8 +87,7 @@ class _Packer:
 
     def _settings(self) -> Members:
         study = self._study
-        noted = (row for row in _rows(PROTOCOL) if row["part"] == "tools") if study.projects else ()
-        tools = {row["item"]: row["value"] for row in noted} or versions(study)
+        tools = {row["item"]: row["value"] for row in _rows(PROTOCOL) if row["part"] == "tools"}
         tools |= {"python": platform.python_version(), "pyarrow": version("pyarrow")}
         tools |= {"git": require_recent_git().removeprefix("git version ")}
         manifest = {"format": layout.FORMAT, "tools": {n: v for n, v in tools.items() if v}}

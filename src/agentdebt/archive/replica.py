@@ -63,8 +63,8 @@ class Replica:
         then = self._manifest.tools
         run = [name for name in self._archived.analyzers if name not in self._taken]
         for name, now in versions(self._archived.model_copy(update={"analyzers": run})).items():
-            if name != "opencode" and then.get(name) != now:
-                yield f"The archive was made with {name} {then.get(name)!a}; this is {now!a}."
+            if name != "opencode" and then.get(name, now) != now:
+                yield f"The archive was made with {name} {then[name]!a}; this is {now!a}."
 
     def verdicts(self) -> Iterator[Verdict]:
         """One for each table, over all its files."""
