@@ -88,6 +88,12 @@ CORRECTIONS = (
         following=_ANALYSIS,
     ),
     Correction(
+        "moved-files",
+        "A file that a patch moved lost its history, and so its modularity violations",
+        first=_MEASURES,
+        following=_ANALYSIS,
+    ),
+    Correction(
         "roles",
         "Some folders of tests counted as production code, and some modules as no source",
         first=(*_TASKS, *_FROM_SOURCE),
