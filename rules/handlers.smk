@@ -1,4 +1,4 @@
-# What a run says as it ends.
+# What a run does as it ends.
 
 import atexit
 
@@ -10,11 +10,12 @@ def announce_report():
         print(f"The report is at {page.absolute()}", file=sys.stderr)
 
 
-def announce_when_idle(record):
+def finish_when_idle(record):
     """No handler runs if there is nothing to do."""
     if IS_A_RUN and str(record.msg).startswith("Nothing to be done"):
+        remove_obsolete_results()
         atexit.register(announce_report)
     return True
 
 
-logger.addFilter(announce_when_idle)
+logger.addFilter(finish_when_idle)

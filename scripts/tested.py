@@ -4,7 +4,7 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt.agents.tested import read_test_results, tested_patches
+from agentdebt.agents.tested import all_verdicts, read_test_results, tested_patches
 from agentdebt.jobs import job
 from agentdebt.ledger.tested import require_the_same_patches
 from agentdebt.tables.stages import PATCHES, TASKS, TEST_RESULTS
@@ -23,5 +23,6 @@ patches = {
 with job(snakemake):
     results = read_test_results(params.file, issues)
     ledger, tested = Path(params.ledger), tested_patches(results, patches)
-    require_the_same_patches(ledger, params.file, snakemake.wildcards.model, tested)
+    verdicts, model = all_verdicts(params.file), snakemake.wildcards.model
+    require_the_same_patches(ledger, params.file, verdicts, model, tested)
     TEST_RESULTS.write(results, snakemake.output[0])

@@ -216,6 +216,15 @@ def test_freezing_then_deviating(tmp_path):
     assert table(folder, "protocol")[["frozen", "deviates", "frozen_at"]].isna().all(axis=None)
 
 
+def test_an_edit_to_a_servers_script_deviates(protocol, tmp_path):
+    study = STUDY.replace("gpus: 1", f"command: sh {tmp_path}/serve.sh")
+    (tmp_path / "serve.sh").write_text("serve one")
+    then = frozen(protocol(study))
+    (tmp_path / "serve.sh").write_text("serve two")
+    rows = compare(protocol(study), then)
+    assert [row["item"] for row in rows if row["deviates"]] == ["models.served.serve.files"]
+
+
 def test_what_an_earlier_format_could_not_hold_is_neither_a_deviation_nor_none(protocol):
     now, then = protocol(STUDY.replace("window: 90", "window: 7")), protocol()
     then.settings = {key: own for key, own in then.settings.items() if "field." not in key}

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from importlib.metadata import packages_distributions, version
 
 import pandas as pd
@@ -62,12 +63,23 @@ def test_the_report_after_a_failed_job_and_without_what_the_study_has_lost(tmp_p
     }
 
     del study.settings["projects"]["payroll"], study.settings["models"]["n"]
-    study.run(TASKS, "--force")
+    assert "Nothing to be done" in study.run(TASKS)
     results = study.folder / "results"
     assert [folder.name for folder in results.glob("projects/*")] == ["kitchen"]
     assert list(results.rglob("n.parquet")) == []
     assert not diff.exists()
     assert own.read_text() == "Mine."
+
+
+def test_lost_projects_and_models_go_though_snakemake_has_forgotten_them(tmp_path):
+    study = Changing(tmp_path / "study", ["kitchen", "payroll"])
+    study.run("results/projects/payroll/snapshots/issues.txt", f"{KITCHEN}/patches/m.parquet")
+    shutil.rmtree(study.folder / ".snakemake")
+    del study.settings["projects"]["payroll"], study.settings["models"]
+    study.run(f"{KITCHEN}/reported.parquet")
+    assert [folder.name for folder in study.folder.glob("results/projects/*")] == ["kitchen"]
+    assert list(study.folder.glob("results/**/m.parquet")) == []
+    assert (study.folder / TASKS).exists()
 
 
 def test_an_input_that_is_edited_and_keeps_its_size_and_date(study):
@@ -133,10 +145,12 @@ def test_test_results_of_other_patches_stop_the_run(study):
     study.run(target)
 
     study.settings["models"]["m"]["predictions"] = "n.jsonl"
-    for _ in range(2):
+    (study.folder / "tested.json.csv").write_text("instance_id,resolved\nexample__kitchen-1,yes\n")
+    for name in ("tested.json.csv", "tested.json"):  # Saving it anew changes nothing.
+        study.settings["models"]["m"]["test_results"] = name
         refused = study.call("run", target)
         assert refused.returncode == 1
-        assert "tested.json describes other patches than those that `m` has now" in refused.stdout
+        assert f"{name} describes other patches than those that `m` has now" in refused.stdout
     (study.folder / refused.stdout.split("patches, delete ")[1].split()[0]).unlink()
     study.run(target)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from agentdebt.archive.layout import Result
-from agentdebt.archive.tables import published_table
+from agentdebt.archive.tables import _unsigned, published_table
 from agentdebt.tables import field, pairs, review
 from agentdebt.tables.table import text
 
@@ -39,3 +39,13 @@ def test_the_text_that_no_result_needs_stays_out(table, kept, marked, tmp_path, 
     (row,) = table.rows(published_table(result, None, {}, tmp_path / "scratch"))
     assert kept.items() <= row.items()
     assert "marked" not in str(list(row.values()))
+
+
+def test_a_patch_loses_the_addresses_of_its_commits_and_keeps_those_of_its_lines():
+    hunk = "diff --git a/M b/M\n--- a/M\n+++ b/M\n@@ -1,2 +1 @@\n-Built-By: a@shop.invalid\n"
+    hunk += "     Cc: b@shop.invalid\n"
+    message = f"commit {'a1' * 20}\nAuthor: C <c@shop.invalid>\n\n    Cc: <d@shop.invalid>\n\n"
+    published = _unsigned(message + hunk + message + hunk)
+    assert published.count(hunk) == 2
+    assert "@" not in published.replace(hunk, "")
+    assert _unsigned(hunk) == hunk

@@ -58,11 +58,19 @@ def publish(privacy, tmp_path):
         (f'curl -H "Authorization: Bearer {PASSWORD}"', PASSWORD),
         ('{"apiKey": "plainword"}', "plainword"),
         ("db:\n  password: plainword\n  user: shop\n", "plainword"),
+        ("spring.datasource.password=a;b&c(d,plainword\nnext=1", "plainword"),
+        ("spring.datasource.password=${DB_PW:plainword}", "plainword"),
+        ('password: "one, two plainword"', "plainword"),
+        ("DB_PASS=plainword", "plainword"),
+        ('<property name="jdbc.password" value="plainword"/>', "plainword"),
+        ('storePassword "plainword"', "plainword"),
+        ('source.setPassword("plainword");', "plainword"),
+        ("machine shop.invalid\n  login deploy\n  password plainword", "plainword"),
         (f"data: {ENCODED}", ENCODED[12:40]),
         (NUMBERED, KEY_LINES[-1]),
         (PRIVATE_KEY[:300], KEY_LINES[2]),
     ],
-    ids=range(14),
+    ids=range(22),
 )
 def test_it_is_masked_everywhere(publish, read, secret):
     files = publish(read)

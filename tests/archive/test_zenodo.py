@@ -27,6 +27,8 @@ def test_an_archive_that_is_out_of_date_is_not_uploaded(tmp_path, zenodo, monkey
     assert upload().returncode == 0
 
     edit_unseen(study.folder / "m.jsonl", "kitchen-1", "kitchen-X")
+    (link := tmp_path / "link.zip").symlink_to(study.folder / "results/replication.zip")
+    assert "is out of date" in upload(link).stdout
     refused = upload()
     assert "results/replication.zip is out of date" in refused.stdout
     assert (refused.returncode, len(zenodo.drafts)) == (1, 1)

@@ -151,6 +151,32 @@ def test_so_is_another_script_or_variable_of_the_server(folder, monkeypatch):
     asks("files or variables", a=model)
 
 
+@pytest.mark.parametrize(
+    ("model", "edited"),
+    [
+        (served("""--lora-modules '{"name":"x","path":"one"}'"""), "one/model.safetensors"),
+        (served("", command="./start-server"), "start-server"),
+        (served("", command="./start-server"), "one/model.safetensors"),
+        (served("--config server.yaml"), "one/model.safetensors"),
+        (served(), "one/chat_template.jinja"),
+    ],
+)
+def test_and_what_a_server_loads_by_a_detour(folder, model, edited):
+    (folder / "start-server").write_text("#!/bin/sh\nserve ./one\n")
+    (folder / "server.yaml").write_text("model: one\n")
+    runs(a=model)
+    with (folder / edited).open("a") as file:
+        file.write("# edited")
+    asks("the files", a=model)
+
+
+def test_a_name_that_is_handed_on_to_another_model(folder):
+    runs(a=hosted())
+    asks("renamed or moved", a=served(), old=hosted())
+    setup_of(a=served(), old=hosted()).answer("a", "new")
+    assert runs(a=served(), old=hosted()) == ["a"]
+
+
 def test_weights_that_are_deleted_after_the_study_raise_no_question(folder):
     runs(a=served())
     shutil.rmtree("one")

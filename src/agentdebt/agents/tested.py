@@ -55,6 +55,11 @@ def read_test_results(file: Path, issues: Mapping[str, Iterable[str]]) -> list[R
     return [{"project": p, "issue": issue, "passed": v.passed} for (p, issue), v in found.items()]
 
 
+def all_verdicts(file: Path) -> list[tuple[str, bool]]:
+    """What the file says, whatever its format and the study's issues."""
+    return sorted({(verdict.issue.lower(), verdict.passed) for verdict in _verdicts(file)})
+
+
 def tested_patches(results: Iterable[Row], patches: Mapping[str, Iterable[Row]]) -> dict[str, str]:
     """The tree of each patch that has a result, or its status if it has no tree, by its task."""
     tested = {(row["project"], row["issue"]) for row in results}

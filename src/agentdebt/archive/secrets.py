@@ -27,6 +27,24 @@ _ASSIGNED = re.compile(
     """,
     re.MULTILINE,
 )
+# A password may hold any character, and so these go by a name that means nothing else.
+_PASSWORD = r"(?: passw(?:or)?d | passphrase | [_.-] pass | [_.-] pwd? )"
+_PASSWORDS = [
+    re.compile(pattern, re.IGNORECASE | re.MULTILINE | re.VERBOSE)
+    for pattern in (
+        # In quotes: a setting, a call, Gradle's block, or an XML attribute.
+        _PASSWORD
+        + r"""(?: \\*["'] [ ] value= | \\*["']? [ \t]{0,20} [=:] [ \t]{0,20} | [ (] )
+        \\*["'] (?! \$\{ ) (?P<value> [^\s"'\\] [^\n"'\\]{3,500}+ ) (?= \\*["'] )""",
+        # Bare, to the end of its line, which does not end as a statement does.
+        _PASSWORD
+        + r"""[ \t]{0,20} [=:] [ \t]{0,20} (?: \$\{ [\w.]{1,100} :-? )? (?! \$ | \[withheld )
+        (?P<value> [^\s"'\\]{3,500}? [^\s"'\\;,({}] ) (?= \}? (?: ["'\\] | \r?$ ) )""",
+        # In .netrc.
+        r"""\b login [ ] \S{1,100} (?: \s | \\+n ){1,20} password [ ]
+        (?P<value> [^\s"\\]{4,500}+ )""",
+    )
+]
 _HARD_TO_GUESS = re.compile(r"(?=.*\d)(?=.*[A-Za-z]).{12,}")
 _LINE_OF_A_KEY = re.compile(r"[A-Za-z0-9+/]{20,}=*|[A-Za-z0-9+/=]+(?=[^A-Za-z]{0,40}-----END)")
 _SHORTEST = 8
@@ -41,13 +59,16 @@ def secrets_in(text: str) -> set[str]:
         place = finding.location  # of the encoded text, if the secret is in Base64
         found.add(content[place["start_offset"] : place["end_offset"]].decode(errors="replace"))
     found |= {match[1] or match[2] for match in _PART_OF_A_KEY.finditer(text)}
-    found |= set(filter(_HARD_TO_GUESS.match, _ASSIGNED.findall(text)))
+    values = (value for pattern in (*_PASSWORDS, _ASSIGNED) for value in pattern.findall(text))
+    found |= {value for value in values if _HARD_TO_GUESS.match(value) and "(" not in value}
     return {part for secret in found for part in _parts(secret) if len(part) >= _SHORTEST}
 
 
 def without_passwords(text: str, mask: str) -> str:
     """Mask what a setting names as a password, even if it is a word that other text holds too."""
-    return _ASSIGNED.sub(lambda match: match[0].removesuffix(match["value"]) + mask, text)
+    for pattern in (*_PASSWORDS, _ASSIGNED):
+        text = pattern.sub(lambda match: match[0].removesuffix(match["value"]) + mask, text)
+    return text
 
 
 def _parts(secret: str) -> Collection[str]:

@@ -60,8 +60,12 @@ VERBATIM = {
     review.ANSWERS.path: "text",
 }
 
-_FIRST_FILE = re.compile(r"^(?=diff --git |--- |@@ )", re.MULTILINE)
-_SIGNATURE = re.compile(r"(?im)^(from|author|cc|[\w-]+-by): [^\r\n]*@[^\r\n]*")
+# What comes before the first file, or between a later commit's first line and its files.
+_MESSAGE = re.compile(
+    r"(?ms)(?:\A|^(?:commit|From) [0-9a-f]{7,}\b).*?(?=^(?:diff -|--- |\*\*\* |@@ )|\Z)"
+)
+# No line of a hunk starts with a letter.
+_SIGNATURE = re.compile(r"(?im)^(from|author|cc|[a-z][\w-]*-by): [^\r\n]*@[^\r\n]*")
 
 
 def withheld_columns(table: Table) -> list[str]:
@@ -122,8 +126,8 @@ def _predictions(rows: Iterable[Row], tasks: Mapping[str, TaskTexts]) -> Iterato
 
 def _unsigned(patch: str) -> str:
     """Without the addresses of `git format-patch` or `git show`, in lines that change no file."""
-    message, *files = _FIRST_FILE.split(_SIGNATURE.sub(r"\1: [address]", patch), maxsplit=1)
-    return "".join([E_MAIL.sub("[address]", message), *files])
+    unsigned = _SIGNATURE.sub(r"\1: [address]", patch)
+    return _MESSAGE.sub(lambda message: E_MAIL.sub("[address]", message[0]), unsigned)
 
 
 def _holds_text(kind: pa.DataType) -> bool:

@@ -46,8 +46,9 @@ def upload(
 
 def _refuse_if_out_of_date(archive: Path) -> None:
     """One that lies where a run packaged it stands for that folder's study."""
-    place = archive.absolute()
-    if place.match(_PACKAGED) and not is_current(place.parents[1], _PACKAGED):
+    # Either the archive or the folder `results` may be a link.
+    places = (own for own in (archive.absolute(), archive.resolve()) if own.match(_PACKAGED))
+    if (place := next(places, None)) and not is_current(place.parents[1], _PACKAGED):
         raise UserError(
             f"{archive} is out of date: the study, its files, its results or the code have changed "
             "since it was packaged. Run the target `package` again; or, to upload it as it is, "

@@ -10,22 +10,22 @@ from filelock import FileLock
 from agentdebt.ledger.attempts import key_of
 from agentdebt.ledger.entries import read_entry, stamped, write_entry
 from agentdebt.notices import UserError
-from agentdebt.stamps import stamp
 
 
 def require_the_same_patches(
-    ledger: Path, results: Path, model: str, patches: Mapping[str, str]
+    ledger: Path, results: Path, verdicts: object, model: str, patches: Mapping[str, str]
 ) -> None:
-    """The results are taken to be about the patches that they were first read with.
+    """The verdicts are taken to be about the patches that they were first read with.
 
     `patches` has something that identifies each one, by the name of its task.
     """
-    # With its place, since two models' files may well say the same.
-    key = key_of({"file": os.path.relpath(results), "content": stamp(results)})
-    note = ledger / "tested" / f"{key[:16]}.json.gz"
+    note = ledger / "tested" / f"{key_of({'verdicts': verdicts})[:16]}.json.gz"
     note.parent.mkdir(parents=True, exist_ok=True)
+    # Two models' files may well say the same. A new name for the file or the model changes nothing.
+    readers = f"file {os.path.relpath(results)}", f"model {model}"
     with FileLock(note.with_name(".lock")):
-        first = read_entry(note, "delete it")["patches"] if note.exists() else {}
+        read = read_entry(note, "delete it")["read"] if note.exists() else {}
+        first = {task: own for reader in readers for task, own in read.get(reader, {}).items()}
         if others := [task for task, own in patches.items() if first.get(task, own) != own]:
             raise UserError(
                 f"{results} describes other patches than those that `{model}` has now: "
@@ -33,5 +33,5 @@ def require_the_same_patches(
                 f"{others[0]}. Test them again and replace the file, or remove `test_results`. If "
                 f"the file does describe the present patches, delete {note}"
             )
-        if patches.keys() - first.keys():
-            write_entry(note, json.dumps(stamped({"patches": first | dict(patches)})).encode())
+        if (now := read | dict.fromkeys(readers, first | dict(patches))) != read:
+            write_entry(note, json.dumps(stamped({"read": now})).encode())

@@ -6,10 +6,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, get_args
 
-from agentdebt.agents.live.contents import mounts_digest
+from agentdebt.agents.live.contents import mounts_digest, settings_digest
 from agentdebt.config.analyzers import AnalyzerName
 from agentdebt.config.bundled import WORKFLOW
-from agentdebt.config.models import CommandModel
+from agentdebt.config.models import CommandModel, LiveModel
 from agentdebt.config.review import CorpusFile
 from agentdebt.config.schema import Study
 from agentdebt.config.section import is_address
@@ -49,6 +49,9 @@ def settings(study: Study) -> dict[str, str]:
     for name, model in study.models.items():
         if isinstance(model, CommandModel) and model.mounts:
             given["models"][name]["mounts"] = digest(mounts_digest(model.mounts))
+        if isinstance(model, LiveModel) and (serve := model.serve):
+            named = settings_digest(f"{serve.command} {serve.flags}")
+            given["models"][name]["serve"]["files"] = named and digest(named)
     if review := given["review"]:
         review["corpus"] = dict(enumerate(review["corpus"], 1))
     keys = given.keys() if study.projects else _SHARED

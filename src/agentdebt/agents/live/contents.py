@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,11 +16,14 @@ from agentdebt.ledger.attempts import key_of
 # Using an agent outside the sandbox writes these, and does not change it.
 _BY_PRODUCTS = {"__pycache__", ".git", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 _WEIGHTS = {".safetensors", ".gguf", ".pt", ".pth", ".bin"}
+_WITH_WEIGHTS = {*_WEIGHTS, ".jinja", ".json"}
 _SETTINGS = {".sh", ".bash", ".py", ".jinja", ".yaml", ".yml", ".json", ".toml", ".env"}
 _VARIABLE = re.compile(r"\$\{?(\w+)")
 # We set these, or they differ from run to run, or they are secrets.
 _INCIDENTAL = re.compile(r"MODEL|PORT|GPUS|HOME|PWD|TMPDIR|HOSTNAME|(SLURM|CUDA)_.*|.*_(KEY|TOKEN)")
-_WORD = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s'"=:;]+)""")
+_QUOTED = re.compile(r"""(?<=')[^'\n]+(?=')|(?<=")[^"\n]+(?=")""")
+_WORD = re.compile(r"""[^\s'"=:;,(){}\[\]]+""")
+_LARGEST_SCRIPT = 1 << 20  # bytes
 _SAMPLES, _SAMPLE = 16, 1 << 16
 _SETTLED = 2  # seconds, after which another edit is sure to get another date
 
@@ -33,29 +36,49 @@ def mounts_digest(mounts: Mapping[str, Path]) -> str:
 
 
 def weights_digest(command: str) -> str | None:
-    """Hash samples of the weights that a server's command names by a path, if any are there."""
-    files = _named(command, _WEIGHTS, folders=True)
-    return _digest(files, _sampled) if files else None
+    """Hash samples of the weights that a server's command names by a path, if any are there.
+
+    So does a script or a settings file that it names. A folder of weights counts with the template
+    and the settings in it.
+    """
+    small = (own for own in _settings_in(command) if own.stat().st_size <= _LARGEST_SCRIPT)
+    files: list[Path] = []
+    for text in (command, *(own.read_text(errors="replace") for own in small)):
+        for path in _paths_in(text):
+            with suppress(OSError):
+                found = sorted(path.iterdir()) if path.is_dir() else [path]
+                if any(file.suffix in _WEIGHTS for file in found):
+                    files += (f for f in found if f.suffix in _WITH_WEIGHTS and f.is_file())
+    return _digest(_numbered(files), _sampled) if files else None
 
 
 def settings_digest(command: str) -> str | None:
     """Hash the scripts, templates and variables that a server's command names, if any are there."""
     names = (name for name in _VARIABLE.findall(command) if not _INCIDENTAL.fullmatch(name))
     variables = {name: os.environ[name] for name in names if name in os.environ}
-    files = _named(command, _SETTINGS, folders=False)
+    files = _numbered(_settings_in(command))
     return (
         key_of({"set": variables, "files": _digest(files, _whole)}) if variables or files else None
     )
 
 
-def _named(command: str, suffixes: set[str], folders: bool) -> _Files:
-    files: list[Path] = []
-    for word in map("".join, _WORD.findall(command)):
-        for spelling in filter(None, dict.fromkeys([word, *word.split("="), *word.split()])):
-            with suppress(OSError, ValueError, RuntimeError):  # Most words are no paths.
-                path = Path(os.path.expandvars(spelling)).expanduser()
-                found = sorted(path.iterdir()) if folders and path.is_dir() else [path]
-                files += (file for file in found if file.suffix in suffixes and file.is_file())
+def _settings_in(command: str) -> Iterator[Path]:
+    for file in filter(Path.is_file, _paths_in(command)):
+        with suppress(OSError), file.open("rb") as stream:
+            if file.suffix in _SETTINGS or stream.read(2) == b"#!":
+                yield file
+
+
+def _paths_in(text: str) -> Iterator[Path]:
+    """Those of its words and quoted texts that name a file or a folder, but the current one."""
+    text = os.path.expandvars(text)
+    for word in dict.fromkeys([*_WORD.findall(text), *_QUOTED.findall(text)]):
+        with suppress(OSError, ValueError, RuntimeError):  # Most words are no paths.
+            if (path := Path(word).expanduser()).exists() and path.name:
+                yield path
+
+
+def _numbered(files: Iterable[Path]) -> _Files:
     return {str(number): str(file.resolve()) for number, file in enumerate(files)}
 
 

@@ -136,7 +136,10 @@ class Kin:
             return notes[guise].number
         noted = {note.number for note in notes.values()} - taken
         alike = {n for n in noted if not differences(guise, _guises(notes, n))}
-        if len(alike) == 1 and guise not in notes:
+        # One model may have taken over an agent's name, and another its endpoint.
+        rivals = (other for other in self._guises if other != guise and other not in notes)
+        is_contested = any(not differences(g, _guises(notes, n)) for g in rivals for n in alike)
+        if len(alike) == 1 and guise not in notes and not is_contested:
             return alike.pop()
         paid = {n: names for n, names in self._census.of(self._kind).items() if n not in taken}
         if not (paid or guise in notes):
