@@ -9,7 +9,7 @@ KEYS = f"{PROJECT}/keys.json"
 SETUP = "results/setup.json"
 OUTLINE = "results/plan.json"
 BATCH = "results/batches/{model}/{batch}.tsv"
-# Most need far less than their limit. A cluster's second retry, at four times this, has room for it.
+# Most need far less than their limit, for which a cluster's second retry has room.
 ATTEMPT_GB = max(2, (STUDY.attempts.limits.memory_gb + 1) / 4)
 
 

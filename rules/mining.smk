@@ -4,7 +4,7 @@ CLONE = "resources/cache/clones/{digest}.git"
 
 
 def digest_of(address):
-    """The name of its clone. `agentdebt refresh` changes it, so that the history is fetched anew."""
+    """The name of its clone. `agentdebt refresh` changes it, to fetch the history anew."""
     digest = hashlib.sha256(address.encode()).hexdigest()[:16]
     edition = latest_snapshot(STUDY.ledger, address).name
     return digest if edition == "1" else f"{digest}-{edition}"

@@ -54,6 +54,6 @@ def is_obsolete(output, record, is_whole):
 
 
 def made_at(output):
-    """Later jobs add to a store, so a folder's own date says nothing."""
+    """Return when its job made it. Later jobs add to a store, so a folder's date says nothing."""
     dated = output / ".snakemake_timestamp"
     return (dated if dated.exists() else output).stat().st_mtime

@@ -24,7 +24,7 @@ AFTER_ATTEMPTS |= {"audit_sample", "audit_pages", "audit_labels", "audit"}
 
 
 class StrictDAG(DAG):
-    """Also runs each job that lacks an output, or the record of how it was made.
+    """Snakemake's graph of jobs, in which a job that lacks an output or its record is also due.
 
     Snakemake takes both for current as long as the files further down exist. But a job that
     fails loses its outputs, and what was made from the earlier ones would then pass for new.
@@ -41,7 +41,7 @@ class StrictDAG(DAG):
 
 
 def recipe_of(stage):
-    """One parameter for all the others, which Snakemake compares without their names."""
+    """Return a parameter that stands for all others, which Snakemake compares without names."""
     script, settings = ROOT / "scripts" / Path(stage.script).name, dict(stage.params.items())
     generated = STUDY.synthetic and STUDY.synthetic.folder
 

@@ -33,6 +33,6 @@ def plain_python() -> str:
 
 
 def _is_plain(path: str) -> bool:
-    """A letter outside ASCII does no harm."""
+    """Whether a shell reads the path as one word. A letter outside ASCII does no harm."""
     word = path.encode("ascii", errors="ignore").decode()
     return shlex.quote(word) == word

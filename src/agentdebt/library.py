@@ -50,7 +50,7 @@ def packages_used_by(script: Path) -> dict[str, str | None]:
 
 @cache
 def _installed(package: str) -> tuple[str | None, list[str]]:
-    """Its version, and the names of the packages that it always requires."""
+    """Return a package's version, and the names of those that it always requires."""
     try:
         about = metadata(package)
     except PackageNotFoundError:  # It is an extra's, or another system's.

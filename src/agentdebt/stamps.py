@@ -10,7 +10,7 @@ _READ_UP_TO = 64 * 2**20
 
 
 def last_change(file: Path) -> str:
-    """The file system's own record of it, which no copy, archive or `touch` can set back."""
+    """Return the file system's own record of a change, which no copy or `touch` can set back."""
     status = file.stat()
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 

@@ -114,7 +114,7 @@ def _visit(stop: Stop, walk: Walk, result: Measurements) -> None:
 
 
 def _failure(patch: Patch, roles: Sequence[str], failures: Mapping[str, str]) -> str | None:
-    """If a changed file was not read or not measured, the change is unknown rather than zero."""
+    """Say why the change is unknown, if a changed file was not read or not measured."""
     changed = (side for change in patch.changes if not change.is_move for side in change.sides)
     failed = (side for side in changed if side.role in roles and side.blob in failures)
     reasons = (f"{failures[side.blob]} ({side.path})" for side in failed)

@@ -33,7 +33,7 @@ def write_attempts(
     member: str,
     file: Path,
 ) -> None:
-    """`keys` is by issue. Uncompressed, so that the archive's limit on its size covers them.
+    """Write the attempts in `keys`, by issue; uncompressed, so that the archive's limit holds.
 
     The `edited` issues have lost text that the agent was given. It may repeat that in any words, so
     its prompt, transcript and output stay out.

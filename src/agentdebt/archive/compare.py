@@ -25,7 +25,7 @@ class Outcome(NamedTuple):
 
 
 def compare(table: Table, archived: Path, recomputed: Path, later: Collection[str] = ()) -> Outcome:
-    """`later` has the columns that the archive may lack. The others are compared."""
+    """Compare the two files, save in the columns of `later`, which the archive may lack."""
     if not archived.is_file():
         return Outcome("the archive lacks it")
     if not recomputed.is_file():

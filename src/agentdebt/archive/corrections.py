@@ -19,7 +19,7 @@ class Correction(NamedTuple):
         return bool(_matching(tables, self.first))
 
     def explains(self, differing: Collection[str]) -> list[str]:
-        """Those of these tables. If it changed none of its first, it changed none at all."""
+        """Return the differing tables that it can explain: none, unless one of its first does."""
         return (
             _matching(differing, self.first + self.following) if self.begins_in(differing) else []
         )

@@ -125,7 +125,7 @@ def _predictions(rows: Iterable[Row], tasks: Mapping[str, TaskTexts]) -> Iterato
 
 
 def _unsigned(patch: str) -> str:
-    """Without the addresses of `git format-patch` or `git show`, in lines that change no file."""
+    """Mask the addresses in a patch's commit messages, and none in its hunks."""
     unsigned = _SIGNATURE.sub(r"\1: [address]", patch)
     return _MESSAGE.sub(lambda message: E_MAIL.sub("[address]", message[0]), unsigned)
 

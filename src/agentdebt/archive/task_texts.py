@@ -35,7 +35,7 @@ class TaskTexts:
 
     @cached_property
     def edited_out(self) -> dict[str, set[str]]:
-        """By issue, the lines that agents were given and that its tracker no longer shows."""
+        """The lines that agents were given and that the tracker no longer shows, by issue."""
         columns = ["issue", *_TEXT]
         reported = REPORTED.stream(self._file(REPORTED), columns)
         today = {
@@ -91,5 +91,5 @@ def _text(issue: Row) -> str:
 
 
 def _words(text: str) -> str:
-    """Without layout and markup. Spaces at both ends keep one word from matching inside another."""
+    """Return its bare words, between spaces so that none matches inside another."""
     return " ".join(["", *_WORD.findall(text), ""])

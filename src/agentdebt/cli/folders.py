@@ -11,7 +11,7 @@ from agentdebt.notices import UserError
 
 
 def keep_caches_out_of_a_closed_home() -> None:
-    """Snakemake, the tools and Matplotlib keep files there, and a container may forbid that."""
+    """Move the caches of Snakemake, the tools and Matplotlib, if the home cannot be written to."""
     if _refusal(platformdirs.user_cache_path("snakemake")):
         os.environ["XDG_CACHE_HOME"] = str(own := CACHE.absolute() / "home")
         os.environ.setdefault("MPLCONFIGDIR", str(own / "matplotlib"))
@@ -26,7 +26,7 @@ def require_a_folder_to_run_in() -> None:
 
 
 def _refusal(folder: Path) -> str | None:
-    """Only trying tells, since permissions are not all that can forbid it."""
+    """Say why a folder cannot be written to. Only trying tells, since permissions are not all."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

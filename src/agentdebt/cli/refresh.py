@@ -73,7 +73,7 @@ def _of_issues(were_known: bool, snapshot: Path) -> str:
 
 
 def _of_history(repository: str, start_anew: Callable[[str], object]) -> str:
-    """Newer issues without the newer commits would all seem to lack a fix."""
+    """Have the repository cloned anew, or the newer issues would all seem to lack a fix."""
     if not is_address(repository):
         return f"its history is your own clone, which is only read; update {repository} yourself"
     start_anew(repository)

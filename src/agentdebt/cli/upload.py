@@ -45,7 +45,7 @@ def upload(
 
 
 def _refuse_if_out_of_date(archive: Path) -> None:
-    """One that lies where a run packaged it stands for that folder's study."""
+    """Check an archive that lies where a run packaged it against that folder's study."""
     # Either the archive or the folder `results` may be a link.
     places = (own for own in (archive.absolute(), archive.resolve()) if own.match(_PACKAGED))
     if (place := next(places, None)) and not is_current(place.parents[1], _PACKAGED):

@@ -64,7 +64,7 @@ class _Way(NamedTuple):
 
 
 def apply_patch(store: Store, base: str, patch: bytes, strict: bool = False) -> Applied:
-    """With `strict`, as for the human's fix, all of the patch must fit, and forwards."""
+    """Apply a patch to a tree. With `strict`, as for the human's, all must fit, and forwards."""
     if not patch.strip():
         with private_index(store, base) as index:
             return Applied(write_tree(store, index), [])

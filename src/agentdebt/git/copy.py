@@ -67,7 +67,7 @@ class Copy:
         return Changed(tree, [readable(path) for path in left_out[:_MOST_NAMED]])
 
     def _fitting(self, written: dict[bytes, os.stat_result]) -> dict[bytes, os.stat_result]:
-        """Those that go into the tree. Litter, such as a build's output, stays out first."""
+        """Choose the files for the tree. Litter, such as a build's output, stays out first."""
 
         def is_litter(path: bytes) -> bool:
             return path not in self._pristine and not path.endswith(b".java")

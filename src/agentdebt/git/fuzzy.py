@@ -168,7 +168,7 @@ def _stated(hunk: Hunk) -> int:
 def _locate(
     lines: list[bytes], hunk: Hunk, offset: int, done: int, leniency: Leniency
 ) -> _Place | None:
-    """With the least fuzz, the place nearest to where the hunk before it suggests."""
+    """Find a hunk's place: with the least fuzz, the nearest to where the one before suggests."""
     old, guess = hunk.old, _stated(hunk) + offset
     if not old:
         return _Place(max(guess, 0), 0)

@@ -92,7 +92,7 @@ def _unconverted(before: list[bytes], after: list[bytes], humans: set[bytes]) ->
 
 
 def _is_converted(old: bytes, new: bytes) -> bool:
-    """`new` is `old` but for its foreign letters and question marks. Only the former may go."""
+    """Whether `new` is `old` but for foreign letters and question marks. Only letters may go."""
     runs = zip(_runs(old.strip()), _runs(new.strip()), strict=True)
     return all(was == now or _FOREIGN.search(was) for was, now in runs)
 

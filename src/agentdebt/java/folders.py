@@ -39,7 +39,7 @@ def module_of(root: str) -> str:
 
 @lru_cache(_FOLDERS)
 def role_of_folder(folder: str) -> str | None:
-    """`production` or `test`; None for resources."""
+    """Return the role of a folder's files: `production`, `test`, or None for resources."""
     names = folder.split("/")
     # The first source set decides, whatever its module and the folders above that are called.
     sets = (at for at in range(1, len(names)) if names[at - 1] == "src")

@@ -58,7 +58,7 @@ class Parsed(NamedTuple):
 
 
 def parse(source: bytes, parser: Reparser | None = None) -> Parsed | None:
-    """None if the source cannot be read. Every stage asks here, so that all agree.
+    """Parse the source, or return None if it cannot be read. Every stage asks here, and so agrees.
 
     The grammar also reads some files that are not Java; `faulty_line` tells those.
     """

@@ -97,7 +97,7 @@ def _roots(files: list[_Read]) -> Iterator[str]:
 
 
 def _place(file: Source | None, outline: Outline | None) -> tuple[str, str] | None:
-    """Its source root and its package."""
+    """Return a file's source root and its package."""
     return (source_root(file.path, outline.package), outline.package) if file and outline else None
 
 

@@ -15,7 +15,7 @@ from agentdebt.notices import UserError
 def require_the_same_patches(
     ledger: Path, results: Path, verdicts: object, model: str, patches: Mapping[str, str]
 ) -> None:
-    """The verdicts are taken to be about the patches that they were first read with.
+    """Stop if the patches are not those with which these verdicts were first read.
 
     `patches` has something that identifies each one, by the name of its task.
     """

@@ -12,7 +12,7 @@ GIVEN = "base_commit", "fix_commit", "patch"
 def refuse_to_drop_instances(
     project: str, issues: Iterable[Row], tasks: Iterable[Row], cutoff: str
 ) -> None:
-    """For a study that names no cutoff."""
+    """Stop a study that names no cutoff, if the default would leave out an instance."""
     instances = {issue["issue"] for issue in issues if any(issue[name] for name in GIVEN)}
     late = (task["issue"] for task in tasks if task["excluded"] == "after_cutoff")
     if dropped := [issue for issue in late if issue in instances]:

@@ -42,7 +42,7 @@ class Timeline:
         return self._tag(max(self._shipped(commit, backports) for commit in commits))
 
     def following(self, base: str) -> str | None:
-        """For a fix that is known only as a patch: the first release made after its base."""
+        """Return the first release made after a base, for a fix that is known only as a patch."""
         position = self._first.get(base)
         if position is None:
             return None
@@ -67,7 +67,7 @@ class Timeline:
         return first
 
     def _is_copy(self, other: Commit, commit: Commit) -> bool:
-        """By git's own words, however it was adapted; or else by its files and lines."""
+        """Whether it is a copy: by git's own words, or else by its files and lines."""
         if any(map(commit.id.startswith, _originals(other))):
             return True
         files = self._store.changed_files([commit, other])

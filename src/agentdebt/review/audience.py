@@ -84,7 +84,7 @@ class Audience:
 
     @property
     def advice(self) -> str:
-        """For whoever runs the reviewer, and never for a review, since it names repositories."""
+        """Advice for whoever runs the reviewer. It names repositories, so no review shows it."""
         said = [f"GitHub could not say what is public: {self._failure}."] if self._failure else []
         if names := sorted(self._withheld):
             listed = ", ".join(names[:_MOST_NAMED]) + ", ..." * (len(names) > _MOST_NAMED)
@@ -95,7 +95,7 @@ class Audience:
         return " ".join(said)
 
     def _without_asking(self, comment: Comment) -> bool | None:
-        """None if GitHub must say. It cannot for a file, whose names may be another forge's."""
+        """Whether it may be quoted; None if GitHub must say, which it cannot for a file's rows."""
         is_own = comment.repository in self._to.repositories
         if comment.repository in self._declared.shared_repositories:
             return True
@@ -104,7 +104,7 @@ class Audience:
         return True if is_own and not self._to.is_posted else None
 
     def _ask_is_open(self, repository: str) -> bool:
-        """It is public, or the destination under a former name, which GitHub redirects."""
+        """Ask whether it is public, or the destination under a former name."""
         found = self._ask(self._github.record, repository) or {}
         # An enterprise's `internal` ones are not public. Older servers give no `visibility`.
         is_public = found.get("private") is False and found.get("visibility", "public") == "public"
@@ -115,7 +115,7 @@ class Audience:
         return {(own["path"], tidy(own["diff_hunk"]), tidy(own["body"])) for own in items}
 
     def _ask(self, request: Callable[[str], Found], place: str) -> Found | None:
-        """None without an answer. For what the token may not see, GitHub gives status 404."""
+        """Return GitHub's answer, or None. For what the token may not see, it gives status 404."""
         try:
             return None if self._failure else request(f"{self._github.address}/repos/{place}")
         except RefusedError:

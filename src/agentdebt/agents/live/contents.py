@@ -70,7 +70,7 @@ def _settings_in(command: str) -> Iterator[Path]:
 
 
 def _paths_in(text: str) -> Iterator[Path]:
-    """Those of its words and quoted texts that name a file or a folder, but the current one."""
+    """Yield the files and folders that a text's words and quotes name, save the current one."""
     text = os.path.expandvars(text)
     for word in dict.fromkeys([*_WORD.findall(text), *_QUOTED.findall(text)]):
         with suppress(OSError, ValueError, RuntimeError):  # Most words are no paths.

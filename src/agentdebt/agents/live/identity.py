@@ -61,7 +61,7 @@ class Census:
         self.ledger = ledger
 
     def of(self, kind: str) -> dict[int, Counter[str]]:
-        """By the agent's number, and then by the name that it had."""
+        """Count that kind's attempts by the agent's number, and then by the name that it had."""
         return self._counts.get(kind, {})
 
     @cached_property

@@ -38,7 +38,7 @@ class Declarations(Statements):
             self._implicit_class(first, members)
 
     def class_declaration(self, start: int, modifiers: set[str]) -> None:
-        """`start` is where its modifiers start."""
+        """Read the declaration of a class, whose modifiers began at `start`."""
         outer, self.holder = self.holder, start
         kind = self.words[self.at]
         self.at += 1
@@ -68,7 +68,7 @@ class Declarations(Statements):
         self._members("class", None)
 
     def _implicit_class(self, first: int, members: list[tuple[int, str | None]]) -> None:
-        """Without a `main`, members outside a class are what a misplaced brace has left."""
+        """Check the members outside a class. Without a `main`, a misplaced brace has left them."""
         end, self.at = self.at, members[0][0]
         self.since(25)
         self.require(any(name == "main" for _, name in members))

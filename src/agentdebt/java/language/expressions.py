@@ -38,7 +38,7 @@ class Expressions(Types):
     def anonymous_class(self) -> None: ...
 
     def expression(self, lambdas: bool = True) -> Form:
-        """Without `lambdas` an arrow ends it, as in a `case`."""
+        """Read an expression. Without `lambdas` an arrow ends it, as in a `case`."""
         start, form = self.at, self.conditional(lambdas)
         if self.peek() not in ASSIGNMENTS:
             return form

@@ -119,7 +119,7 @@ class Statements(Expressions):
         self.expect(";")
 
     def _block_statement(self, may_qualify: bool = False) -> bool:
-        """With `may_qualify`, it stops before the `.super(` of `outer.super(`, and returns True."""
+        """Read a statement. With `may_qualify`, stop within `outer.super(`, and return True."""
         start = self.at
         if self.lies_ahead(self._local_class):
             self.class_declaration(start, self.modifiers(_OF_LOCAL_CLASSES))
