@@ -12,7 +12,7 @@ KEPT = Path("results/replication.zip")
 
 def remove_obsolete_results():
     current = {Path(file) for job in workflow.dag.jobs for file in job.output}
-    if Path("results").is_dir():
+    if Path("results").is_dir() and not os.environ.get("AGENTDEBT_KEEP_OBSOLETE"):
         remove_obsolete_in(Path("results"), current | {KEPT})
 
 

@@ -26,9 +26,10 @@ def snakemake_command(study: Path, *more: str) -> list[str]:
     return [sys.executable, "-m", module, *arguments, *more]
 
 
-def call(command: Sequence[str], folder: Path | None = None) -> int:
+def call(command: Sequence[str], folder: Path | None = None, **variables: str) -> int:
     """Its exit status. After Ctrl-C, `subprocess.run` would kill Snakemake as it cleans up."""
-    with subprocess.Popen(command, cwd=folder, stdout=sys.stderr) as snakemake:
+    environment = os.environ | variables
+    with subprocess.Popen(command, cwd=folder, env=environment, stdout=sys.stderr) as snakemake:
         try:
             return snakemake.wait()
         finally:
@@ -36,10 +37,11 @@ def call(command: Sequence[str], folder: Path | None = None) -> int:
 
 
 def build(study: Path, targets: Sequence[str | Path], config: list[str] | None) -> None:
+    """Make what a command needs. It may only be trying a variant, so no other result is removed."""
     require_a_folder_to_run_in()
     overrides = ["--config", *config] if config else []
     command = snakemake_command(study, *map(str, targets), *overrides)
-    if status := call(command):
+    if status := call(command, AGENTDEBT_KEEP_OBSOLETE="1"):
         raise typer.Exit(status)  # Snakemake has said why.
 
 
