@@ -3,11 +3,12 @@
 import re
 import textwrap
 from codecs import BOM_UTF8
+from functools import lru_cache
 from itertools import takewhile
 
 from agentdebt.git.command import readable
 
-_COMMENT = rb"//[^\r\n]*|/\*.*?(?:\*/|\Z)"
+_COMMENT = rb"//[^\r\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/|\Z)"
 QUOTED = rb'"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?:[^"\\\n]|\\.)*+"|' + rb"'(?:[^'\\\n]|\\.)*+'"
 _NUMBER = rb"0[xX](?:[pP][+-]|[\w.])*|\.?\d(?:[eE][+-]|[\w.])*"
 # `>>` is two tokens, since it closes the same type arguments as `> >`.
@@ -24,7 +25,10 @@ _LONE_RETURN = re.compile(rb"\r(?!\r*\n)")
 _END_MARK = re.compile(rb"%s|%s|(\x1a)" % (_COMMENT, QUOTED), re.DOTALL)
 # A backslash that is itself escaped starts nothing; one that is written as an escape goes on.
 _ESCAPE = re.compile(rb"\\\\|(\\u+005[cC])?\\u+([0-9a-fA-F]{4})")
-_ESCAPES_IN_CODE = re.compile(rb"%s|%s|((?:\\u+[0-9a-fA-F]{4})+)" % (_COMMENT, QUOTED), re.DOTALL)
+# All else is passed over in one match, since a call for each comment would cost more than parsing.
+_ESCAPES_IN_CODE = re.compile(
+    rb"""(?:[^/"'\\]++|%s|%s)++|((?:\\u+[0-9a-fA-F]{4})+)""" % (_COMMENT, QUOTED), re.DOTALL
+)
 # These end a comment or a literal, or start one. An escaped line feed starts no new line.
 _DELIMITERS = {ord(own): own.encode() for own in "\"'\\*/\r"} | {ord("\n"): b"\r"}
 
@@ -70,6 +74,7 @@ def without_end_mark(source: bytes) -> bytes:
     return source[: next(marks, None)]
 
 
+@lru_cache(4)  # A changed file is parsed and then judged, each on both sides.
 def normalized(source: bytes) -> bytes:
     """The file as a compiler first reads it, save for Unicode escapes that are mere text.
 

@@ -23,7 +23,8 @@ class NotJavaError(Exception):
 
 def faulty_line(source: bytes, in_any_version: bool = True) -> int | None:
     """The line at which a file stops being Java; None if there is none, or it nests too deeply."""
-    if escape := _BAD_ESCAPE.search(source):  # Even in a comment, as in `C:\users`.
+    # Even in a comment, as in `C:\users`.
+    if b"\\u" in source and (escape := _BAD_ESCAPE.search(source)):
         return source.count(b"\n", 0, escape.end()) + 1
     try:
         _recognize(scan(normalized(source)), in_any_version)
