@@ -4,30 +4,31 @@ min_version("9.27")
 
 
 include: "rules/common.smk"
-include: "rules/synthetic.smk"
-include: "rules/trackers.smk"
-include: "rules/exports.smk"
-include: "rules/mining.smk"
-include: "rules/sample.smk"
+include: "rules/demo/synthetic.smk"
+include: "rules/replay/trackers.smk"
+include: "rules/replay/issue_files.smk"
+include: "rules/replay/tasks.smk"
+include: "rules/replay/sample.smk"
 include: "rules/protocol.smk"
-include: "rules/attempts.smk"
-include: "rules/batches.smk"
-include: "rules/patches.smk"
-include: "rules/squad.smk"
-include: "rules/measure.smk"
-include: "rules/scan.smk"
-include: "rules/replay.smk"
-include: "rules/cases.smk"
-include: "rules/audit.smk"
-include: "rules/field.smk"
-include: "rules/pairs.smk"
-include: "rules/review.smk"
-include: "rules/review_evaluation.smk"
-include: "rules/report.smk"
-include: "rules/on_request.smk"
-include: "rules/states.smk"
+include: "rules/replay/attempts.smk"
+include: "rules/replay/batches.smk"
+include: "rules/replay/patches.smk"
+include: "rules/replay/squad.smk"
+include: "rules/replay/measure.smk"
+include: "rules/replay/scan.smk"
+include: "rules/replay/analysis.smk"
+include: "rules/replay/cases.smk"
+include: "rules/replay/audit.smk"
+include: "rules/field/field.smk"
+include: "rules/field/pairs.smk"
+include: "rules/review/review.smk"
+include: "rules/review/evaluation.smk"
+include: "rules/pages.smk"
+include: "rules/replay/report.smk"
+include: "rules/replay/on_request.smk"
+include: "rules/replay/states.smk"
 include: "rules/cluster.smk"
-include: "rules/package.smk"
+include: "rules/archive/package.smk"
 include: "rules/reruns.smk"
 include: "rules/obsolete.smk"
 include: "rules/handlers.smk"
@@ -55,18 +56,18 @@ rule package:
 
 onstart:
     if not workflow.local_exec:
-        turns.note_remote_jobs()
-    notices.discard()
+        run_lock.note_remote_jobs()
+    user_messages.discard()
 
 
 onsuccess:
     stop_private_server()
     remove_obsolete_results()
     announce_deviations()
-    notices.deliver(succeeded=True)
+    user_messages.deliver(succeeded=True)
     announce_report()
 
 
 onerror:
     stop_private_server()
-    notices.deliver()
+    user_messages.deliver()

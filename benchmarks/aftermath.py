@@ -13,15 +13,15 @@ from pathlib import Path
 
 from pydriller import Repository
 
-from agentdebt.field.aftermath import MOST_COMMITS, Aftermath
+from agentdebt.core.git.clone import create_store
+from agentdebt.core.git.command import git
+from agentdebt.core.git.store import Store
+from agentdebt.core.tables.table import Row
+from agentdebt.demo.pull_requests import generate_pull_requests
 from agentdebt.field.measure import Rows, measure_repository
+from agentdebt.field.merged_pull_requests import MainLine
+from agentdebt.field.post_merge import MOST_COMMITS, Aftermath
 from agentdebt.field.repositories import repositories_of
-from agentdebt.git.clone import create_store
-from agentdebt.git.command import git
-from agentdebt.git.store import Store
-from agentdebt.mining.landings import MainLine
-from agentdebt.synthetic.pull_requests import generate_pull_requests
-from agentdebt.tables.table import Row
 
 WINDOW = timedelta(days=90)
 TARGET = 10

@@ -20,11 +20,11 @@ import yaml
 from history import History, last_fixes, open_history
 from tree_sitter import Parser
 
-from agentdebt import tools
-from agentdebt.config.bundled import WORKFLOW
-from agentdebt.git.command import git
-from agentdebt.java.parser import JAVA
-from agentdebt.tables.stages import METRICS
+from agentdebt.code.analyzers.tables import METRICS
+from agentdebt.code.languages.java.parser import JAVA
+from agentdebt.core.git.command import git
+from agentdebt.core.runtime import tools
+from agentdebt.core.runtime.bundled import WORKFLOW
 
 FIXES = 200
 SAMPLED_STATES = 4

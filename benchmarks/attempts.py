@@ -18,9 +18,11 @@ from pathlib import Path
 import psutil
 from history import last_fixes, open_history
 
-from agentdebt.agents.live import opencode
-from agentdebt.synthetic.editor import edit_a_class
-from agentdebt.synthetic.endpoint import Reply, Request, call, event, serve, turn
+from agentdebt.replay.attempts import opencode
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
+from scripted_editor import edit_a_class
+from scripted_endpoint import Reply, Request, call, event, serve, turn
 
 ATTEMPTS = 8
 TARGET = 1 / 5

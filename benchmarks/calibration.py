@@ -2,8 +2,10 @@
 
 import sys
 from dataclasses import replace
+from pathlib import Path
 
-from agentdebt.synthetic.simulation import Releases, Tasks, rejection_rates
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
+from simulation import Releases, Tasks, rejection_rates
 
 STUDIES = int(sys.argv[1]) if sys.argv[1:] else 2000
 TASKS = {

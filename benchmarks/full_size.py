@@ -17,14 +17,15 @@ import numpy as np
 import pandas as pd
 from usage import run
 
-from agentdebt.config.schema import SYNTHETIC_MARKER
-from agentdebt.java.outline import LEVELS
-from agentdebt.java.roles import SCOPES
-from agentdebt.replay.scores import SCORED_VARIANTS, SCORES
-from agentdebt.tables import stages
-from agentdebt.tables.catalogue import read_catalogue
-from agentdebt.tables.columns import BM25
-from agentdebt.tables.protocol import PROTOCOL
+from agentdebt.code.analyzers.catalogue import read_catalogue
+from agentdebt.code.analyzers.tables import FINDINGS, METRICS
+from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.roles import SCOPES
+from agentdebt.core.git.synthetic import SYNTHETIC_MARKER
+from agentdebt.core.tables.columns import BM25
+from agentdebt.core.tables.protocol import PROTOCOL
+from agentdebt.replay.analysis.scores import SCORED_VARIANTS, SCORES
+from agentdebt.replay.tables import stages
 
 PROJECTS, TASKS, RELEASES = 450, 1334, 20
 MODELS = ["synthetic-a", "synthetic-b", "synthetic-c"]
@@ -93,12 +94,10 @@ def write_measures(results, analyzer):
     for author in ["human", *MODELS]:
         rows = grid(issue=issues, scope=SCOPES, metric=names).assign(before=1e5)
         added = np.ceil(random.lognormal(1, 1, len(rows))) * (random.random(len(rows)) > 0.6)
-        write(
-            stages.METRICS, rows.assign(after=1e5 + added), results, analyzer=analyzer, model=author
-        )
+        write(METRICS, rows.assign(after=1e5 + added), results, analyzer=analyzer, model=author)
         found = grid(issue=issues, change=["introduced", "removed"]).assign(role="production")
         found["rule"] = [f"Rule{number}" for number in random.integers(100, size=len(found))]
-        write(stages.FINDINGS, found, results, analyzer=analyzer, model=author)
+        write(FINDINGS, found, results, analyzer=analyzer, model=author)
     rows = grid(position=range(RELEASES), scope=SCOPES, metric=names)
     rows["release"] = "v" + rows["position"].astype(str)
     rows["value"] = random.normal(1e5 + 100 * rows["position"], 100)

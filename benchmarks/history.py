@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from agentdebt.git.clone import create_store
-from agentdebt.git.command import git
-from agentdebt.git.store import Store
-from agentdebt.synthetic.domains import DOMAINS
-from agentdebt.synthetic.study import generate
+from agentdebt.core.git.clone import create_store
+from agentdebt.core.git.command import git
+from agentdebt.core.git.store import Store
+from agentdebt.demo.domains import DOMAINS
+from agentdebt.demo.study import generate
 
 
 class History(NamedTuple):

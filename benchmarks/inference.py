@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from agentdebt.replay.changes import Changes
-from agentdebt.replay.hypotheses import debt_families
-from agentdebt.replay.roster import Roster
-from agentdebt.stats.family import compare_family
-from agentdebt.tables.catalogue import read_catalogue
+from agentdebt.code.analyzers.catalogue import read_catalogue
+from agentdebt.core.stats.family import compare_family
+from agentdebt.replay.analysis.changes import Changes
+from agentdebt.replay.analysis.hypotheses import debt_families
+from agentdebt.replay.analysis.patch_matrix import Roster
 
 TASKS, PROJECTS = 600_000, 450
 AUTHORS = ["human", "a", "b", "c"]

@@ -18,9 +18,9 @@ TARGET_MEGABYTES = 1000
 _IMPORTS = """
 import sys
 from pathlib import Path
-from agentdebt.config.exports import Columns, Reading
-from agentdebt.trackers.collect import write_issues
-from agentdebt.trackers.file import index_file, read_issues
+from agentdebt.replay.issues.files.config import Columns, Reading
+from agentdebt.replay.issues.collect import write_issues
+from agentdebt.replay.issues.file import index_file, read_issues
 file, index, output = (Path(sys.argv[1], name) for name in ("issues.csv", "index", "output"))
 """
 BASELINE = "import sys, pandas; pandas.read_csv(sys.argv[1] + '/issues.csv')"

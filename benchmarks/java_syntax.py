@@ -14,14 +14,14 @@ from pathlib import Path
 from random import Random
 from zipfile import ZipFile
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
 from java_examples import VALID
 from javac import Javac
 
-from agentdebt.java.language.verdict import faulty_line
-from agentdebt.java.outline import parse
-from agentdebt.java.parser import Reparser
-from agentdebt.java.tokens import lexemes, without_comments
+from agentdebt.code.languages.java.outline import parse
+from agentdebt.code.languages.java.parser import Reparser
+from agentdebt.code.languages.java.syntax.verdict import faulty_line
+from agentdebt.code.languages.java.tokens import lexemes, without_comments
 
 MUTANTS = int(os.environ.get("MUTANTS", 10_000))  # of the files, and as many of the tests' examples
 SEED = int(os.environ.get("SEED", 1))

@@ -13,9 +13,9 @@ from pathlib import Path
 from history import open_history
 from pydriller import Repository
 
-from agentdebt.git.store import Store
-from agentdebt.java.sources import Sources
-from agentdebt.mining.links import NEEDED, find_links
+from agentdebt.code.sources import Sources
+from agentdebt.core.git.store import Store
+from agentdebt.replay.tasks.links import NEEDED, find_links
 
 KEY = re.compile(r"(?:LANG|LENDING)-\d+")
 BARE_PATTERNS = re.compile(r"[A-Z]{2,}-\d+|#\d+|\d{4,}")

@@ -12,15 +12,15 @@ from pathlib import Path
 import usage
 from history import last_fixes, open_history
 
-from agentdebt.analyzers.choice import facts_for, fold_of
-from agentdebt.analyzers.route import plan_routes
-from agentdebt.analyzers.states import files_on, measure_patch
-from agentdebt.analyzers.walk import Walk
-from agentdebt.config.bundled import WORKFLOW
-from agentdebt.git.cochange import History
-from agentdebt.git.copy import Copy
-from agentdebt.git.store import Store
-from agentdebt.java.sources import Sources
+from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.incremental_state import Walk
+from agentdebt.code.analyzers.registry import facts_for, fold_of
+from agentdebt.code.analyzers.states import files_on, measure_patch
+from agentdebt.code.analyzers.visit_order import plan_routes
+from agentdebt.code.sources import Sources
+from agentdebt.core.git.copy import Copy
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime.bundled import WORKFLOW
 
 FIXES = 40
 COPIES = 9

@@ -15,9 +15,9 @@ import numpy as np
 import yaml
 from usage import run
 
-from agentdebt.agents.live.snapshot import Snapshot, write_snapshots
-from agentdebt.config.bundled import WORKFLOW
-from agentdebt.tables.stages import TAGS, TASKS
+from agentdebt.core.runtime.bundled import WORKFLOW
+from agentdebt.replay.attempts.snapshot import Snapshot, write_snapshots
+from agentdebt.replay.tables.stages import TAGS, TASKS
 
 PROJECTS, ISSUES, RELEASES = 450, 628_000, 20
 AGENTDEBT = Path(sys.executable).with_name("agentdebt")

@@ -5,6 +5,7 @@ its size, with a little noise on the vectors. Both sides take turns on each hunk
 """
 
 import os
+import sys
 import time
 from dataclasses import replace
 from itertools import cycle
@@ -12,13 +13,15 @@ from pathlib import Path
 
 import numpy as np
 
-from agentdebt.config.review import Sources
 from agentdebt.review.comment import Comment
+from agentdebt.review.config import Sources
 from agentdebt.review.corpus import gather
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.index import Index
 from agentdebt.review.routing import context_of, fit_router
-from agentdebt.synthetic.reviews import review_comments
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
+from synthetic_reviews import review_comments
 
 SIZE, QUERIES, K = 20_000, 200, 3
 TARGET = 2

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from usage import run
 
-from agentdebt.synthetic.domains import MODELS, Domain
-from agentdebt.synthetic.study import generate
+from agentdebt.demo.domains import MODELS, Domain
+from agentdebt.demo.study import generate
 
 SIZES = 12, 120, 1200
 FIXES_PER_RELEASE = 4

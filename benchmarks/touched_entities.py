@@ -12,8 +12,8 @@ from pathlib import Path
 from history import last_fixes, open_history
 from pydriller import Git
 
-from agentdebt.java.sources import Sources
-from agentdebt.java.touched import touched
+from agentdebt.code.sources import Sources
+from agentdebt.code.touched import touched
 
 FIXES = 100
 TARGET = 6

@@ -15,18 +15,18 @@ from xml.etree import ElementTree
 import pandas as pd
 import usage
 
-from agentdebt import tools
-from agentdebt.analyzers.facts import facts_of
-from agentdebt.analyzers.scanners.ck import Ck
-from agentdebt.analyzers.syntax.files import Syntax
-from agentdebt.analyzers.syntax.scores import Scores
-from agentdebt.analyzers.syntax.state import SyntaxState
-from agentdebt.config.bundled import WORKFLOW
-from agentdebt.git.clone import create_store
-from agentdebt.git.cochange import History
-from agentdebt.java.outline import parse
-from agentdebt.java.sources import Sources
-from agentdebt.tables.catalogue import read_catalogue
+from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.catalogue import read_catalogue
+from agentdebt.code.analyzers.facts import facts_of
+from agentdebt.code.analyzers.scanners.ck import Ck
+from agentdebt.code.analyzers.syntax.files import Syntax
+from agentdebt.code.analyzers.syntax.scores import Scores
+from agentdebt.code.analyzers.syntax.state import SyntaxState
+from agentdebt.code.languages.java.outline import parse
+from agentdebt.code.sources import Sources
+from agentdebt.core.git.clone import create_store
+from agentdebt.core.runtime import tools
+from agentdebt.core.runtime.bundled import WORKFLOW
 
 RULES = """<ruleset name="complexity" xmlns="http://pmd.sourceforge.net/ruleset/2.0.0">
 <description>Every method's complexity</description>

@@ -9,37 +9,39 @@ import re
 import sys
 from pathlib import Path
 
-from agentdebt import cache, notices, turns
-from agentdebt.config.load import load_prompt, load_study
-from agentdebt.config.schema import HUMAN
-from agentdebt.config.section import NAME, is_address
-from agentdebt.git.clone import fingerprint
-from agentdebt.interpreter import plain_python
-from agentdebt.ledger.spending import Spending
+from agentdebt.core.runtime import cache, user_messages, run_lock
+from agentdebt.study.load import load_prompt, load_study
+from agentdebt.replay.authors import HUMAN
+from agentdebt.core.config.section import NAME, is_address
+from agentdebt.core.git.clone import fingerprint
+from agentdebt.core.runtime.interpreter import plain_python
+from agentdebt.core.ledger.spending import Spending
 
 ROOT = Path(workflow.basedir)
 
 IS_A_RUN = workflow.is_main_process and not workflow.output_settings.dryrun
 if IS_A_RUN:
-    with notices.exit_on_user_error():
-        TURN = turns.take_turn()
+    with user_messages.exit_on_user_error():
+        TURN = run_lock.take_turn()
         cache.check_format()
         sys.executable = plain_python()
 
 # No `configfile:` directive, which would merge a user's study into the demo's.
-with notices.exit_on_user_error():
+with user_messages.exit_on_user_error():
     if len(workflow.configfiles) > 1:
-        raise notices.UserError("--configfile names several files; give one study file")
+        raise user_messages.UserError("--configfile names several files; give one study file")
     # Not a key of the study file, where it would go on permitting what was meant for one run.
     OVERRIDES = dict(workflow.config_settings.config)
     PAY = OVERRIDES.pop("pay", "once")
     if PAY not in ("once", "again", "never"):
-        raise notices.UserError("--config pay: give `once`, `again` or `never`")
+        raise user_messages.UserError("--config pay: give `once`, `again` or `never`")
     STUDY_FILE = Path(*workflow.configfiles or [ROOT / "config/config.yaml"])
     STUDY = load_study(STUDY_FILE, overrides=OVERRIDES)
     PROMPT = load_prompt(STUDY)
 if IS_A_RUN:
-    turns.note_run(turns.Run(str(STUDY_FILE), list(workflow.config_settings.config_args or [])))
+    run_lock.note_run(
+        run_lock.Run(str(STUDY_FILE), list(workflow.config_settings.config_args or []))
+    )
 
 PROJECT = "results/projects/{project}"
 STORE = f"{PROJECT}/store.git"
@@ -139,7 +141,7 @@ def gathered(folder, formats, category, captions):
     return report(
         directory(folder),
         patterns=[f"{{name}}.{{format,{formats}}}"],
-        caption=f"captions/{captions}.rst",
+        caption=str(ROOT / f"rules/captions/{captions}.rst"),
         category=category,
         labels={"name": "{name}", "format": "{format}"},
     )

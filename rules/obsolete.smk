@@ -37,7 +37,7 @@ def remove_obsolete_in(folder, current):
 def is_a_table(path):
     if not path.is_file():
         return False
-    from agentdebt.tables.dictionary import all_tables  # Late, since it takes a moment.
+    from agentdebt.study.dictionary import all_tables  # Late, since it takes a moment.
 
     patterns = (re.sub(r"\\{\w+\\}", NAME, re.escape(own.path)) for own in all_tables())
     return any(re.fullmatch(f"results/{pattern}", str(path)) for pattern in patterns)

@@ -3,28 +3,28 @@
 
 
 def frozen_protocol(wildcards):
-    from agentdebt.protocol.frozen import frozen_file
+    from agentdebt.study.protocol.frozen import frozen_file
 
     frozen = frozen_file(STUDY_FILE)
     return frozen if frozen.exists() else None
 
 
 def generated_definitions(wildcards):
-    from agentdebt.protocol.settings import defining_files
+    from agentdebt.study.protocol.settings import defining_files
 
     return [generated(file) for file in defining_files(STUDY).values() if STUDY.generates(file)]
 
 
 def declared_protocol(wildcards):
-    from agentdebt.protocol.record import declared
+    from agentdebt.study.protocol.record import declared
 
     return declared(STUDY)
 
 
 def announce_deviations():
     if any(job.rule.name == "protocol" for job in workflow.dag.jobs):
-        from agentdebt.protocol.deviations import warn_of_deviations
-        from agentdebt.tables.protocol import PROTOCOL
+        from agentdebt.study.protocol.deviations import warn_of_deviations
+        from agentdebt.core.tables.protocol import PROTOCOL
 
         if Path(table := rules.protocol.output[0]).exists():
             warn_of_deviations(PROTOCOL.rows(table))

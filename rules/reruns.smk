@@ -6,8 +6,8 @@
 import snakemake.workflow
 from snakemake.dag import DAG
 
-from agentdebt.library import code_digest
-from agentdebt.stamps import with_stamps
+from agentdebt.core.runtime.code_digest import code_digest
+from agentdebt.core.runtime.stamps import with_stamps
 
 # These only fetch, and the rules behind them say in their own recipes what they expect. So the
 # cache may be deleted without a new download.
@@ -42,7 +42,7 @@ class StrictDAG(DAG):
 
 def recipe_of(stage):
     """Return a parameter that stands for all others, which Snakemake compares without names."""
-    script, settings = ROOT / "scripts" / Path(stage.script).name, dict(stage.params.items())
+    script, settings = Path(str(stage.basedir), stage.script).resolve(), dict(stage.params.items())
     generated = STUDY.synthetic and STUDY.synthetic.folder
 
     def recipe(wildcards):

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt.jobs import job
-from agentdebt.protocol.deviations import compare
-from agentdebt.protocol.frozen import Frozen
-from agentdebt.protocol.record import Protocol
-from agentdebt.tables.protocol import PROTOCOL
-from agentdebt.tables.stages import TASKS
+from agentdebt.core.runtime.jobs import job
+from agentdebt.core.tables.protocol import PROTOCOL
+from agentdebt.replay.tables.stages import TASKS
+from agentdebt.study.protocol.deviations import compare
+from agentdebt.study.protocol.frozen import Frozen
+from agentdebt.study.protocol.record import Protocol
 
 snakemake: Snakemake
 

@@ -6,9 +6,9 @@ import pytest
 from repositories import Repository
 from warm.starting import warm_pythons
 
-from agentdebt import notices
+from agentdebt.core.runtime import user_messages
 
-SLOW = "live", "faults", "archive"  # and any other file that runs a study
+SLOW = "attempts", "faults", "archive"  # and any other file that runs a study
 
 
 def pytest_configure(config):
@@ -69,7 +69,7 @@ def repository(tmp_path):
 def warnings(tmp_path, monkeypatch):
     """The messages left for the user so far."""
     inbox = tmp_path / "notices"
-    monkeypatch.setattr(notices, "INBOX", inbox)
+    monkeypatch.setattr(user_messages, "INBOX", inbox)
     return lambda: sorted(file.read_text() for file in inbox.glob("*"))
 
 

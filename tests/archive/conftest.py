@@ -3,11 +3,10 @@ import shutil
 
 import pytest
 from archives import members_of
+from scripted_endpoint import say, serve
 from scripted_zenodo import serve_zenodo
 from studies import command
 from tiny_study import ARCHIVE, PEOPLE, build, write_project, write_study
-
-from agentdebt.synthetic.endpoint import say, serve
 
 
 @pytest.fixture(autouse=True)

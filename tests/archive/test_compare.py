@@ -3,7 +3,7 @@
 import pytest
 
 from agentdebt.archive.compare import compare
-from agentdebt.tables.table import Table, integer, number, text
+from agentdebt.core.tables.table import Table, integer, number, text
 
 ROW = {"name": "a", "n": 10**12, "slope": 0.25, "p_bh": 1e-20}
 COLUMNS = {"n": integer(""), "slope": number(""), "p_bh": number("")}

@@ -7,7 +7,7 @@ import pytest
 from archives import forge
 
 from agentdebt.archive import container
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
 
 MEMBERS = {"a.txt": b"first " * 20, "folder/b.txt": b"second"}
 

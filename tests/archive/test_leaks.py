@@ -10,10 +10,9 @@ import pytest
 import yaml
 from archives import holders, members_of, rows_of
 from repositories import Repository
+from scripted_endpoint import say, serve
 from scripted_studies import MAIN, java, scripted_model
 from studies import command, run, table, write_lines
-
-from agentdebt.synthetic.endpoint import say, serve
 
 ARCHIVE = "results/replication.zip"
 A, B = f"{MAIN}/A.java", f"{MAIN}/B.java"

@@ -7,8 +7,10 @@ import pytest
 
 from agentdebt.archive.layout import Result
 from agentdebt.archive.tables import _unsigned, published_table
-from agentdebt.tables import field, pairs, review
-from agentdebt.tables.table import text
+from agentdebt.core.tables.table import text
+from agentdebt.field import tables as field
+from agentdebt.field.pairs import tables as pairs
+from agentdebt.review import tables as review
 
 COMMENT = {"id": "o/r#1/2", "category": "functional", "path": "marked.py", "hunk": "+marked"}
 PULL_REQUEST = {"repository": "r", "number": 1}

@@ -34,7 +34,12 @@ def test_an_anonymous_archive_by_its_doi(packaged, anonymous, zenodo, tmp_path):
         study["audit"]["labels"] = study["archive"]["unpacked"] = str(outside)
 
     code = f"open({str(outside)!r}, 'w')".encode()
-    programs = ("workflow/Snakefile", "workflow/scripts/patches.py", "Snakefile", "snakemake.py")
+    programs = (
+        "workflow/Snakefile",
+        "workflow/scripts/replay/patches.py",
+        "Snakefile",
+        "snakemake.py",
+    )
     members = with_settings(anonymous, meddle) | dict.fromkeys(programs, code)
     zenodo.published = {"replication.zip": forge(tmp_path / "forged.zip", members).read_bytes()}
     doi = f"https://doi.org/10.5072/zenodo.{CONCEPT}"

@@ -8,11 +8,11 @@ from agentdebt.archive.history import write_history
 from agentdebt.archive.objects import Needs, needed_objects, write_pack
 from agentdebt.archive.restore import restore_store, restore_table
 from agentdebt.archive.study_files import read_archived
-from agentdebt.config.schema import Study
-from agentdebt.git.cochange import History
-from agentdebt.git.store import Store
-from agentdebt.notices import UserError
-from agentdebt.tables.stages import TAGS, TASKS
+from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.tables.stages import TAGS, TASKS
+from agentdebt.study.schema import Study
 
 PROJECTS = {"p": {"repository": "withheld", "issues": {"file": "withheld"}}}
 

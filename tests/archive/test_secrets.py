@@ -12,9 +12,9 @@ from test_leaks import KEY_LINES, PASSWORD, PRIVATE_KEY, TOKEN, made_up
 from agentdebt.archive.attempts import write_attempts
 from agentdebt.archive.privacy import Privacy
 from agentdebt.archive.secrets import secrets_in
-from agentdebt.config.schema import Study
-from agentdebt.ledger.attempts import OUTPUT, TRANSCRIPT, AttemptLedger
-from agentdebt.notices import UserError
+from agentdebt.core.ledger.attempts import OUTPUT, TRANSCRIPT, AttemptLedger
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.study.schema import Study
 
 AWS = f"AKIA{made_up(16, string.ascii_uppercase + '234567')}"
 ENCODED = base64.b64encode(f"token = {TOKEN}".encode()).decode()

@@ -9,11 +9,11 @@ from agentdebt.archive.analyzers import taken_analyzers
 from agentdebt.archive.metadata import describe
 from agentdebt.archive.privacy import Privacy
 from agentdebt.archive.study_files import as_yaml, published, read_archived, replica
-from agentdebt.config.load import load_study
-from agentdebt.config.schema import Study
-from agentdebt.notices import UserError
-from agentdebt.protocol import settings as protocol
-from agentdebt.tables.stages import ISSUES
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.tables.stages import ISSUES
+from agentdebt.study.load import load_study
+from agentdebt.study.protocol import settings as protocol
+from agentdebt.study.schema import Study
 
 EVERYTHING = """
 projects:

@@ -10,7 +10,7 @@ from scripted_zenodo import TOKEN, VERSION
 from studies import command
 
 from agentdebt.archive.zenodo import Record, create_draft, download, record_of
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
 
 METADATA = {"upload_type": "dataset", "title": "T", "description": "D", "license": "mit"}
 METADATA["creators"] = [{"name": "One, Creator"}]

@@ -1,7 +1,7 @@
 import pytest
 from forge import Forge, ScriptedPulls
 
-from agentdebt.trackers import http
+from agentdebt.core.io import http
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ import pytest
 from scipy import stats
 from statsmodels.stats.contingency_tables import Table2x2
 
+from agentdebt.core.stats.dominance import common_dominance, crude_dominance
+from agentdebt.core.stats.groups import Groups
+from agentdebt.core.stats.odds import common_odds, crude_odds
 from agentdebt.field.cohorts import balance, draw_baseline, match
-from agentdebt.stats.dominance import common_dominance, crude_dominance
-from agentdebt.stats.groups import Groups
-from agentdebt.stats.odds import common_odds, crude_odds
 
 
 def groups_of(*strata):

@@ -12,9 +12,9 @@ from forge import Forge
 from reports import Page
 from studies import command, rules_run, run
 
-from agentdebt.config.load import load_study
-from agentdebt.notices import UserError
-from agentdebt.tables.field import PULL_REQUESTS
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.field.tables import PULL_REQUESTS
+from agentdebt.study.load import load_study
 
 TRAILER = "Co-authored-by: Claude <noreply@anthropic.com>"
 

@@ -4,9 +4,9 @@ import pytest
 from forge import day
 from scripted_trackers import Answer
 
-from agentdebt.config.field import Sources
-from agentdebt.notices import UserError
-from agentdebt.trackers.github_pulls import GitHubPulls
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.field.config import Sources
+from agentdebt.field.github_pulls import GitHubPulls
 
 
 @pytest.fixture

@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import pytest
 from forge import pick
+from scripted_endpoint import refuse, say, serve
 from scripted_judge import shown, verdict
 
-from agentdebt import progress
-from agentdebt.analyzers.pairs.change import Change, file_of_patch
-from agentdebt.analyzers.pairs.judge import fits_the_schema
-from agentdebt.config.field import Judge
-from agentdebt.config.models import Budget
+from agentdebt.code.pairs.change import Change, file_of_patch
+from agentdebt.core.ledger.spending import Spending
+from agentdebt.core.llm.asking import Asker
+from agentdebt.core.llm.config import Budget
+from agentdebt.core.runtime import progress
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.field.config import Judge
+from agentdebt.field.pairs.judge import fits_the_schema
 from agentdebt.field.pairs.judging import verdicts
 from agentdebt.field.pairs.reading import Key, keeping
-from agentdebt.ledger.spending import Spending
-from agentdebt.llm.asking import Asker
-from agentdebt.notices import UserError
-from agentdebt.synthetic.endpoint import refuse, say, serve
 
 SOURCE = file_of_patch("cart.py", "@@ -1 +1,2 @@\n-def total():\n+def total(tax):\n+    return tax")
 TEST = file_of_patch("tests/test_cart.py", "@@ -0,0 +1 @@\n+assert total(1)")

@@ -3,10 +3,10 @@
 import pytest
 from forge import measure, pick
 
-from agentdebt.config.field import Signs
-from agentdebt.mining.provenance import Recogniser
-from agentdebt.notices import UserError
-from agentdebt.trackers.pull_request import Authored, PullRequest
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.field.config import Signs
+from agentdebt.field.provenance import Recogniser
+from agentdebt.field.pull_request import Authored, PullRequest
 
 TWO_COMMITS = ({"a.py": "one = 1\n"}, "Begin"), ({"a.py": "one = 1\ntwo = 2\n"}, "Go on")
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from agentdebt.core.stats.groups import Groups
+from agentdebt.core.stats.standardised import standardised_gap
 from agentdebt.field.pairs.analysis import Analysis
 from agentdebt.field.pairs.calibration import Calibration
-from agentdebt.stats.groups import Groups
-from agentdebt.stats.standardised import standardised_gap
-from agentdebt.tables.pairs import PAIRS
+from agentdebt.field.pairs.tables import PAIRS
 
 M, B, N = "matched", "build_only", "not_applicable"
 

@@ -6,11 +6,11 @@ import pytest
 from forge import day, pick, ruled
 from studies import command
 
-from agentdebt.analyzers.pairs.change import Change, Changed, file_of_patch
-from agentdebt.analyzers.pairs.files import kind_of, level_of
+from agentdebt.code.pairs.change import Change, Changed, file_of_patch
+from agentdebt.code.pairs.files import kind_of, level_of
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.pairs.single import assess_change
-from agentdebt.notices import UserError
-from agentdebt.replay.unit_tests import add_unit_tests
+from agentdebt.replay.patches.unit_tests import add_unit_tests
 
 KINDS = {
     "test": "test/a.c a/tests/b.rs src/__tests__/a.js spec/a.rb test_a.py a_test.go a_test.rb "

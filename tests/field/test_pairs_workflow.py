@@ -8,11 +8,11 @@ import pytest
 import yaml
 from forge import Forge
 from reports import Page
+from scripted_endpoint import say, serve
 from scripted_judge import shown, verdict
 from studies import command, rules_run, run
 
-from agentdebt.report.pairs.results import read_pairs
-from agentdebt.synthetic.endpoint import say, serve
+from agentdebt.field.pairs.report.results import read_pairs
 
 TRAILER = "Co-authored-by: Claude <noreply@anthropic.com>"
 

@@ -7,11 +7,11 @@ import pytest
 import yaml
 from forge import measure, pick, ruled
 
+from agentdebt.demo.domains import BULKY, CAREFUL, HASTY, LANDINGS
+from agentdebt.demo.pull_requests import generate_pull_requests
 from agentdebt.field.cohorts import draw_baseline, match
 from agentdebt.field.comparisons import compare_cohorts
-from agentdebt.synthetic.domains import BULKY, CAREFUL, HASTY, LANDINGS
-from agentdebt.synthetic.pull_requests import generate_pull_requests
-from agentdebt.tables.field import MEASURED_PART
+from agentdebt.field.tables import MEASURED_PART
 
 
 @pytest.fixture(scope="module")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from agentdebt.mining.provenance import Recogniser
-from agentdebt.trackers.pull_request import Authored, PullRequest
+from agentdebt.field.provenance import Recogniser
+from agentdebt.field.pull_request import Authored, PullRequest
 
 NOBODY = "unlabelled"
 

@@ -5,9 +5,9 @@ import pytest
 from forge import Forge, by_number, day, measure, patch_of, pick
 from scripted_trackers import Answer, Scripted
 
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.summary import attrition
-from agentdebt.notices import UserError
-from agentdebt.tables.field import MEASURED_PART
+from agentdebt.field.tables import MEASURED_PART
 
 REVIEWED = "review_status", "reviews", "change_requests", "hours_to_review"
 

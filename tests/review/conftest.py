@@ -1,8 +1,8 @@
 import pytest
 from reviewing import comments_of
+from synthetic_reviews import review_comments
 
 from agentdebt.review.encoder import Encoder
-from agentdebt.synthetic.reviews import review_comments
 
 
 @pytest.fixture(scope="session")

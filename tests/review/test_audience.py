@@ -7,17 +7,17 @@ import re
 import pytest
 import yaml
 from reviewing import remark
+from scripted_endpoint import serve
 from scripted_github import ScriptedGitHub
 from scripted_trackers import Answer
 from serving import Service, event
 from studies import command, write_lines
 
-from agentdebt.config.review import Sources
-from agentdebt.git.remotes import remote_names
+from agentdebt.core.git.remotes import remote_names
+from agentdebt.core.io.github_api import GitHubApi
 from agentdebt.review.audience import Audience, Declared, Destination
 from agentdebt.review.comment import Comment
-from agentdebt.synthetic.endpoint import serve
-from agentdebt.trackers.github_api import GitHubApi
+from agentdebt.review.config import Sources
 
 CODE = "time.sleep(5)"
 HUNK = f"@@ -1 +1 @@\n+{CODE}"

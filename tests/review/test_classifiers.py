@@ -12,12 +12,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import accuracy_score, f1_score
 from studies import run
 
-from agentdebt.config.review import Labelling
+from agentdebt.review.classifier_scores import merits, self_training
+from agentdebt.review.config import Labelling
 from agentdebt.review.features import Features
 from agentdebt.review.labeller import self_train
-from agentdebt.review.merits import merits, self_training
+from agentdebt.review.tables import FOLDS, ROUTED
 from agentdebt.review.validation import cross_validate
-from agentdebt.tables.review import FOLDS, ROUTED
 
 PUBLISHED = Labelling(method="linear_svc")
 

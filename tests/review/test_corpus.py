@@ -8,15 +8,15 @@ import yaml
 from reviewing import comments_of, read_corpus
 from scripted_github import ScriptedGitHub
 from scripted_trackers import Answer
+from synthetic_reviews import review_comments
 
-from agentdebt.config.load import load_study
-from agentdebt.config.review import Sources
-from agentdebt.config.schema import Study
-from agentdebt.notices import UserError
-from agentdebt.synthetic.reviews import review_comments
-from agentdebt.tables.review import TAXONOMY
-from agentdebt.trackers.github_threads import GitHubThreads
-from agentdebt.trackers.pages import start_snapshot
+from agentdebt.core.ledger.snapshots import start_snapshot
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.review.config import Sources
+from agentdebt.review.github_threads import GitHubThreads
+from agentdebt.review.tables import TAXONOMY
+from agentdebt.study.load import load_study
+from agentdebt.study.schema import Study
 
 ROW = {
     **{"code": "@@ -1 +1 @@\n+x = 1", "comment": "Why `x`?", "enriched": "Comment: secret"},

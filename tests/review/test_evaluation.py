@@ -10,14 +10,17 @@ import pandas as pd
 import pytest
 from reviewing import remark
 from scipy import stats
+from scripted_endpoint import serve
 from sklearn.metrics import cohen_kappa_score
 
-from agentdebt.config.models import Budget
-from agentdebt.config.review import Expert, HeldOut
-from agentdebt.llm.asking import Asker
-from agentdebt.notices import UserError
-from agentdebt.rating.agreement import on_a_scale
+from agentdebt.core.llm.asking import Asker
+from agentdebt.core.llm.config import Budget
+from agentdebt.core.rating.agreement import on_a_scale
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.core.stats.arms import Sample
+from agentdebt.core.stats.clustered import stratified_mean
 from agentdebt.review.comment import Comment
+from agentdebt.review.config import Expert, HeldOut
 from agentdebt.review.evaluation.answers import generate
 from agentdebt.review.evaluation.cases import split
 from agentdebt.review.evaluation.leakage import audit
@@ -25,10 +28,7 @@ from agentdebt.review.evaluation.policies import compare_policies
 from agentdebt.review.evaluation.quality import quality, scores
 from agentdebt.review.evaluation.raters import agreement_rows, rated_rows
 from agentdebt.review.prompt import is_remark
-from agentdebt.stats.arms import Sample
-from agentdebt.stats.clustered import stratified_mean
-from agentdebt.synthetic.endpoint import serve
-from agentdebt.tables.review import ROUTED
+from agentdebt.review.tables import ROUTED
 
 ROUTES = {"default": "coder", "documentation": "writer"}
 

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from agentdebt.notices import UserError
-from agentdebt.pages.diffs import FileDiff, lines_of
+from agentdebt.core.pages.diffs import FileDiff, lines_of
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.comment import Comment
 from agentdebt.review.index import Neighbour
 from agentdebt.review.passages import files_of, passages

@@ -12,9 +12,9 @@ from qdrant_client import QdrantClient, models
 from reviewing import shown
 from scripted_trackers import Answer, Scripted
 
-from agentdebt.config.review import Expert, Qdrant
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.comment import Comment
+from agentdebt.review.config import Expert, Qdrant
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.index import Index, Neighbour
 from agentdebt.review.prompt import Remark, prompt_for, read

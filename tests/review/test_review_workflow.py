@@ -11,10 +11,9 @@ import pytest
 import yaml
 from reports import Page
 from reviewing import remark, score, shown
+from scripted_endpoint import say, serve
 from studies import command, rules_run, run, write_lines
-
-from agentdebt.synthetic.endpoint import say, serve
-from agentdebt.synthetic.reviews import review_comments
+from synthetic_reviews import review_comments
 
 
 def answer(request):

@@ -9,16 +9,16 @@ import pytest
 import requests
 import yaml
 from reviewing import remark, shown
+from scripted_endpoint import say, serve
 from scripted_github import ScriptedGitHub, signature_of
 from scripted_trackers import Answer
 from serving import SECRET, Service, event
 from studies import command, wait_until, write_lines
+from synthetic_reviews import review_comments
 
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.service import queue as queues
 from agentdebt.review.service.queue import REVIEW, TRIES, Queue
-from agentdebt.synthetic.endpoint import say, serve
-from agentdebt.synthetic.reviews import review_comments
 
 
 def answer(request):

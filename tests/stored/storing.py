@@ -11,25 +11,25 @@ import tempfile
 from pathlib import Path
 
 if __name__ == "__main__":
-    sys.path += [str(Path(__file__).parents[1] / name) for name in ("", "live", "archive")]
+    sys.path += [str(Path(__file__).parents[1] / "support")]
 
 import yaml
 from archives import forge, members_of
 from repositories import Repository
+from scripted_endpoint import say, serve
 from scripted_studies import MAIN, java, scripted_model, write_project
 from studies import command, run
 
-from agentdebt.analyzers.report import Reading, Report
-from agentdebt.analyzers.scanners.runner import Runner
-from agentdebt.analyzers.scanners.tool import State
-from agentdebt.config.models import AskedModel, Budget
-from agentdebt.git.store import File
-from agentdebt.llm.asking import Asker, Question
+from agentdebt.code.analyzers.report import Reading, Report
+from agentdebt.code.analyzers.scanners.runner import Runner
+from agentdebt.code.analyzers.scanners.tool import State
+from agentdebt.core.git.store import File
+from agentdebt.core.ledger.snapshots import Page, Pages, latest_snapshot
+from agentdebt.core.llm.asking import Asker, Question
+from agentdebt.core.llm.config import AskedModel, Budget
 from agentdebt.review.comment import Comment
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.service.queue import Queue
-from agentdebt.synthetic.endpoint import say, serve
-from agentdebt.trackers.pages import Page, Pages, latest_snapshot
 
 HERE, LEDGER = Path(__file__).parent, Path("resources/ledger")
 SAMPLES = sorted(HERE.glob("[0-9]*"))

@@ -11,17 +11,17 @@ from zipfile import ZipFile
 import numpy as np
 import pandas as pd
 import pytest
+from scripted_endpoint import serve
 from storing import ADDRESS, COMMENT, LEDGER, SAMPLES, answer, pages, scanned, write_clone
 from studies import command, run, table
 
-from agentdebt.cache import check_format
-from agentdebt.ledger.attempts import SUMMARY, AttemptLedger
-from agentdebt.ledger.spending import Spending
-from agentdebt.notices import UserError
-from agentdebt.rating.sheets import read_labels
+from agentdebt.core.ledger.attempts import SUMMARY, AttemptLedger
+from agentdebt.core.ledger.spending import Spending
+from agentdebt.core.rating.sheets import read_labels
+from agentdebt.core.runtime.cache import check_format
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.service.queue import Queue
-from agentdebt.synthetic.endpoint import serve
 
 
 @pytest.fixture(params=SAMPLES, ids=lambda sample: sample.name)

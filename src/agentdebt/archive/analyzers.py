@@ -5,8 +5,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from agentdebt.archive import layout
-from agentdebt.config.licensed import Brought
-from agentdebt.config.schema import Study
+from agentdebt.code.analyzers.scanners.config import Brought
+from agentdebt.study.schema import Study
 
 _BUILT_INTO_PMD = re.compile(r"(category|rulesets)/java/\w+\.xml(/\w+)?")
 

@@ -13,10 +13,10 @@ from zipfile import ZIP_STORED, BadZipFile, ZipFile
 from agentdebt.archive.container import entry
 from agentdebt.archive.privacy import Privacy
 from agentdebt.archive.secrets import secrets_in
-from agentdebt.ledger.attempts import OUTPUT, PATCH, SUMMARY, TRANSCRIPT, AttemptLedger
-from agentdebt.notices import UserError
-from agentdebt.protocol.digests import digest
-from agentdebt.tables.stages import LIVE
+from agentdebt.core.ledger.attempts import OUTPUT, PATCH, SUMMARY, TRANSCRIPT, AttemptLedger
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.tables.stages import LIVE
+from agentdebt.study.protocol.digests import digest
 
 # What is published of an attempt's summary, besides its terms.
 _SUMMARY = (

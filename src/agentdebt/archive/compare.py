@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet
 
-from agentdebt.tables.table import Row, Table
+from agentdebt.core.tables.table import Row, Table
 
 # Another processor or library may round a sum otherwise. The second is for values that should be
 # zero; a p-value of 1e-13 is no such value.

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
 
 CHECKSUMS = "SHA256SUMS"
 

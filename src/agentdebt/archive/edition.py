@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 
 from agentdebt.archive import layout
 from agentdebt.archive.corrections import CORRECTIONS, Correction
-from agentdebt.notices import UserError
-from agentdebt.tables.protocol import PROTOCOL
-from agentdebt.tables.table import Table
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.core.tables.protocol import PROTOCOL
+from agentdebt.core.tables.table import Table
 
 
 class Manifest(NamedTuple):

@@ -12,9 +12,9 @@ import zlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from agentdebt.git.command import git
-from agentdebt.git.store import Store
-from agentdebt.notices import UserError
+from agentdebt.core.git.command import git
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime.user_messages import UserError
 
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 

@@ -4,11 +4,14 @@ from collections.abc import Collection, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from agentdebt.config.schema import Study
-from agentdebt.tables import audit, field, findings, pairs, review, stages
-from agentdebt.tables.dictionary import all_tables
-from agentdebt.tables.protocol import PROTOCOL
-from agentdebt.tables.table import Table
+from agentdebt.core.tables.protocol import PROTOCOL
+from agentdebt.core.tables.table import Table
+from agentdebt.field import tables as field
+from agentdebt.field.pairs import tables as pairs
+from agentdebt.replay.tables import audit, findings, stages
+from agentdebt.review import tables as review
+from agentdebt.study.dictionary import all_tables
+from agentdebt.study.schema import Study
 
 # Raise it when an earlier agentdebt could misread an archive.
 FORMAT = 1

@@ -7,9 +7,9 @@ from typing import Any
 
 from agentdebt.archive import layout
 from agentdebt.archive.study_files import as_yaml
-from agentdebt.config.archive import Creator
-from agentdebt.config.schema import Study
-from agentdebt.notices import warn
+from agentdebt.core.runtime.user_messages import warn
+from agentdebt.study.archive_keys import Creator
+from agentdebt.study.schema import Study
 
 _CRATE = "ro-crate-metadata.json"
 _SPECIFICATION = "https://w3id.org/ro/crate/1.1"

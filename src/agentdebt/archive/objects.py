@@ -7,9 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from agentdebt.git.command import ISOLATED, environment
-from agentdebt.git.store import Store
-from agentdebt.tables.table import Row
+from agentdebt.core.git.command import ISOLATED, environment
+from agentdebt.core.git.store import Store
+from agentdebt.core.tables.table import Row
 
 # Git would otherwise copy from the clone's packs, whose layout is each clone's own.
 _REPRODUCIBLE = ("--no-reuse-object", "--threads=1", "--compression=6", "--window=10", "--depth=50")

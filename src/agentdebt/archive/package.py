@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 
-from agentdebt.agents.recorded import by_issue
 from agentdebt.archive import container, layout, source
 from agentdebt.archive.attempts import write_attempts
 from agentdebt.archive.corrections import CORRECTIONS
@@ -19,29 +18,30 @@ from agentdebt.archive.sheets import published_sheets
 from agentdebt.archive.study_files import as_yaml, published
 from agentdebt.archive.tables import VERBATIM, published_table
 from agentdebt.archive.task_texts import TaskTexts
-from agentdebt.config.bundled import WORKFLOW
-from agentdebt.config.load import load_prompt
-from agentdebt.config.schema import Study
-from agentdebt.config.trackers import Jira
-from agentdebt.git.clone import require_recent_git
-from agentdebt.git.command import readable
-from agentdebt.git.store import Store
-from agentdebt.ledger.attempts import AttemptLedger
-from agentdebt.mining.releases import releases_among
-from agentdebt.mining.tasks import eligible
-from agentdebt.notices import UserError
-from agentdebt.protocol.frozen import frozen_file
-from agentdebt.protocol.settings import defining_files
-from agentdebt.tables import stages
-from agentdebt.tables.dictionary import dictionary
-from agentdebt.tables.field import REPOSITORIES
-from agentdebt.tables.findings import PROJECTS
-from agentdebt.tables.glossary import glossary
-from agentdebt.tables.protocol import PROTOCOL
-from agentdebt.tables.review import CORPUS
-from agentdebt.tables.table import Row, Table
-from agentdebt.trackers.jira_tracker import JiraTracker
-from agentdebt.trackers.pages import latest_snapshot
+from agentdebt.code.analyzers.glossary import glossary
+from agentdebt.core.git.clone import require_recent_git
+from agentdebt.core.git.command import readable
+from agentdebt.core.git.store import Store
+from agentdebt.core.ledger.attempts import AttemptLedger
+from agentdebt.core.ledger.snapshots import latest_snapshot
+from agentdebt.core.runtime.bundled import WORKFLOW
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.core.tables.protocol import PROTOCOL
+from agentdebt.core.tables.table import Row, Table
+from agentdebt.field.tables import REPOSITORIES
+from agentdebt.replay.issues.config import Jira
+from agentdebt.replay.issues.jira_tracker import JiraTracker
+from agentdebt.replay.patches.recorded import by_issue
+from agentdebt.replay.tables import stages
+from agentdebt.replay.tables.findings import PROJECTS
+from agentdebt.replay.tasks.releases import releases_among
+from agentdebt.replay.tasks.tasks import eligible
+from agentdebt.review.tables import CORPUS
+from agentdebt.study.dictionary import dictionary
+from agentdebt.study.load import load_prompt
+from agentdebt.study.protocol.frozen import frozen_file
+from agentdebt.study.protocol.settings import defining_files
+from agentdebt.study.schema import Study
 
 Members = Iterator[tuple[str, Path]]
 

@@ -14,10 +14,10 @@ import pyarrow.parquet
 
 from agentdebt.archive.container import chunks
 from agentdebt.archive.secrets import secrets_in, without_passwords
-from agentdebt.config.bundled import WORKFLOW
-from agentdebt.config.schema import Study
-from agentdebt.config.section import is_address
-from agentdebt.notices import UserError, warn
+from agentdebt.core.config.section import is_address
+from agentdebt.core.runtime.bundled import WORKFLOW
+from agentdebt.core.runtime.user_messages import UserError, warn
+from agentdebt.study.schema import Study
 
 _SHORTEST_KEY = 8  # A shorter one, such as vLLM's EMPTY, is a word that any text may hold.
 _KEY_LIKE = re.compile(r"(?=[\w-]*\d)[\w-]{20,}")

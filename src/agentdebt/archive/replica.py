@@ -12,9 +12,9 @@ from agentdebt.archive.analyzers import taken_analyzers
 from agentdebt.archive.compare import Outcome, compare
 from agentdebt.archive.edition import Dictionary, Manifest
 from agentdebt.archive.study_files import WITHHELD, as_yaml, read_archived, replica
-from agentdebt.config.schema import Study
-from agentdebt.protocol.versions import versions
-from agentdebt.tables.stages import RELEASES
+from agentdebt.replay.tables.stages import RELEASES
+from agentdebt.study.protocol.versions import versions
+from agentdebt.study.schema import Study
 
 # Python imports from the current folder, and can import nothing by this name.
 UNPACKED = Path("from-archive")

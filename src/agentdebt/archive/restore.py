@@ -13,12 +13,12 @@ import pyarrow.parquet
 from agentdebt.archive import layout
 from agentdebt.archive.compare import check_columns
 from agentdebt.archive.history import OBJECT_ID, rebuild_history
-from agentdebt.config.section import NAME
-from agentdebt.git.command import GitError
-from agentdebt.git.store import Store
-from agentdebt.notices import UserError
-from agentdebt.tables import stages
-from agentdebt.tables.table import Table
+from agentdebt.core.config.section import NAME
+from agentdebt.core.git.command import GitError
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.core.tables.table import Table
+from agentdebt.replay.tables import stages
 
 # These become arguments of git, which would take `--output=FILE` for an order to write.
 _IDS = {

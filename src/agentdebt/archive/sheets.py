@@ -7,14 +7,14 @@ from pathlib import Path
 import pyarrow as pa
 
 from agentdebt.archive.study_files import published_raters
-from agentdebt.config.samples import ADJUDICATION
-from agentdebt.config.schema import Study
-from agentdebt.rating.items import AUDIT_QUESTION, COLUMNS
-from agentdebt.rating.ownership import sheets_by_rater
-from agentdebt.rating.sheets import files_in
-from agentdebt.records import read_records
-from agentdebt.tables.audit import DRAWN
-from agentdebt.tables.table import write_csv
+from agentdebt.core.io.records import read_records
+from agentdebt.core.rating.config import ADJUDICATION
+from agentdebt.core.rating.items import AUDIT_QUESTION, COLUMNS
+from agentdebt.core.rating.ownership import sheets_by_rater
+from agentdebt.core.rating.sheets import files_in
+from agentdebt.core.tables.table import write_csv
+from agentdebt.replay.tables.audit import DRAWN
+from agentdebt.study.schema import Study
 
 
 def published_sheets(study: Study, file: Path) -> Iterator[str]:

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 import agentdebt
-from agentdebt.config.bundled import WORKFLOW
+from agentdebt.core.runtime.bundled import WORKFLOW
 
 # A user edits these in a checkout: their own study, and their cluster's account. A wheel cannot be
 # built without the files, so a comment takes their place.

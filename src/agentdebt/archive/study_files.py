@@ -12,17 +12,19 @@ from urllib.parse import urlsplit
 import yaml
 
 from agentdebt.archive import layout
-from agentdebt.config.document import Document
-from agentdebt.config.exports import IssuesFile
-from agentdebt.config.field import FieldStudy
-from agentdebt.config.licensed import Brought
-from agentdebt.config.models import CommandModel, Model, RecordedModel, Serve
-from agentdebt.config.review import CorpusFile, Prompted, ReviewStudy
-from agentdebt.config.samples import Size
-from agentdebt.config.schema import Project, Study
-from agentdebt.config.trackers import GITHUB_API
-from agentdebt.notices import UserError
-from agentdebt.protocol.digests import digest
+from agentdebt.code.analyzers.scanners.config import Brought
+from agentdebt.core.config.document import Document
+from agentdebt.core.config.github import GITHUB_API
+from agentdebt.core.llm.config import Serve
+from agentdebt.core.rating.config import Size
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.field.config import FieldStudy
+from agentdebt.replay.attempts.config import CommandModel, Model, RecordedModel
+from agentdebt.replay.config import Project
+from agentdebt.replay.issues.files.config import IssuesFile
+from agentdebt.review.config import CorpusFile, Prompted, ReviewStudy
+from agentdebt.study.protocol.digests import digest
+from agentdebt.study.schema import Study
 
 # Stands for every file and folder that an archive does not hold.
 WITHHELD = "withheld"

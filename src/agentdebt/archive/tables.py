@@ -13,10 +13,13 @@ from agentdebt.archive.layout import SOURCES, Result
 from agentdebt.archive.privacy import E_MAIL
 from agentdebt.archive.study_files import published_raters
 from agentdebt.archive.task_texts import TaskTexts
-from agentdebt.config.schema import Study
-from agentdebt.tables import audit, field, pairs, review, stages
-from agentdebt.tables.protocol import PROTOCOL
-from agentdebt.tables.table import Row, Table
+from agentdebt.core.tables.protocol import PROTOCOL
+from agentdebt.core.tables.table import Row, Table
+from agentdebt.field import tables as field
+from agentdebt.field.pairs import tables as pairs
+from agentdebt.replay.tables import audit, stages
+from agentdebt.review import tables as review
+from agentdebt.study.schema import Study
 
 _TASK = "base release excluded detail base_tree human_tree commits files"
 _PULL_REQUEST = (

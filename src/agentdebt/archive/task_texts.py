@@ -9,16 +9,16 @@ from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
-from agentdebt.analyzers.facts import facts_of
-from agentdebt.analyzers.terms import Terms, methods_in, terms, unpack
 from agentdebt.archive.layout import Result
 from agentdebt.archive.privacy import E_MAIL
 from agentdebt.archive.secrets import secrets_in
-from agentdebt.git.store import Store
-from agentdebt.mining.markup import readable_text
-from agentdebt.mining.tasks import eligible
-from agentdebt.tables.stages import ISSUES, REPORTED, TASKS
-from agentdebt.tables.table import Row, Table
+from agentdebt.code.analyzers.facts import facts_of
+from agentdebt.code.analyzers.terms import Terms, methods_in, terms, unpack
+from agentdebt.core.git.store import Store
+from agentdebt.core.tables.table import Row, Table
+from agentdebt.replay.tables.stages import ISSUES, REPORTED, TASKS
+from agentdebt.replay.tasks.markup import readable_text
+from agentdebt.replay.tasks.tasks import eligible
 
 # It has no letter, for which the reference would search.
 GAP = "[…]"

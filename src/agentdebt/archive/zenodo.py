@@ -11,8 +11,8 @@ from urllib.parse import quote, unquote, urlsplit
 import requests
 
 from agentdebt.archive.container import chunks
-from agentdebt.notices import UserError
-from agentdebt.trackers.http import USER_AGENT
+from agentdebt.core.io.http import USER_AGENT
+from agentdebt.core.runtime.user_messages import UserError
 
 ZENODO, SANDBOX = "https://zenodo.org", "https://sandbox.zenodo.org"
 FILE = "replication.zip"

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from agentdebt.config.load import load_study
-from agentdebt.config.schema import Study
-from agentdebt.ledger.spending import Spending
-from agentdebt.notices import UserError
+from agentdebt.core.ledger.spending import Spending
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.study.load import load_study
+from agentdebt.study.schema import Study
 
 StudyFile = Annotated[Path, typer.Argument(help="A study file.")]
 Overrides = Annotated[

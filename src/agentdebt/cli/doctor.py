@@ -8,7 +8,7 @@ import typer
 
 from agentdebt.cli.arguments import Overrides, read_study
 from agentdebt.cli.checks.finding import Finding, Verdict
-from agentdebt.notices import UserError, exit_on_user_error
+from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
 
 
 def doctor(

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from agentdebt.cli.arguments import Overrides, StudyFile, read_study
-from agentdebt.config.models import split_repetition
-from agentdebt.config.schema import Study
-from agentdebt.notices import UserError, exit_on_user_error
+from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
+from agentdebt.replay.authors import split_repetition
+from agentdebt.study.schema import Study
 
 
 def export(

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import platformdirs
 
-from agentdebt.cache import CACHE
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.cache import CACHE
+from agentdebt.core.runtime.user_messages import UserError
 
 
 def keep_caches_out_of_a_closed_home() -> None:

@@ -7,18 +7,18 @@ from pathlib import Path
 
 from agentdebt.cli.arguments import Overrides, StudyFile, read_study
 from agentdebt.cli.workflow import build
-from agentdebt.config.schema import Study
-from agentdebt.ledger.attempts import AttemptLedger
-from agentdebt.notices import UserError, exit_on_user_error
+from agentdebt.core.ledger.attempts import AttemptLedger
+from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
+from agentdebt.study.schema import Study
 
 
 def freeze(study: StudyFile, config: Overrides = None) -> None:
     """Record the settings, prompt, sample and tool versions. Contacts no model."""
     from agentdebt.cli.results import tasks_file
-    from agentdebt.protocol.frozen import Frozen, frozen_file, refuse_to_replace
-    from agentdebt.protocol.record import Protocol, declared
-    from agentdebt.protocol.versions import NOT_FOUND
     from agentdebt.review.extra import require_extra
+    from agentdebt.study.protocol.frozen import Frozen, frozen_file, refuse_to_replace
+    from agentdebt.study.protocol.record import Protocol, declared
+    from agentdebt.study.protocol.versions import NOT_FOUND
 
     with exit_on_user_error():
         loaded, file = read_study(study, config), frozen_file(study)

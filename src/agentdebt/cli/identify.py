@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from agentdebt.cli.arguments import Overrides, StudyFile, read_study
-from agentdebt.config.models import split_repetition
-from agentdebt.notices import UserError, exit_on_user_error
+from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
+from agentdebt.replay.authors import split_repetition
 
 
 def identify(
@@ -16,7 +16,7 @@ def identify(
     config: Overrides = None,
 ) -> None:
     """Say whether a changed model is the same agent, and keeps its attempts, or a new one."""
-    from agentdebt.agents.live.setup import Setup
+    from agentdebt.replay.attempts.setup import Setup
 
     with exit_on_user_error():
         loaded, name = read_study(study, config), split_repetition(model)[0]

@@ -10,9 +10,9 @@ from agentdebt.cli.starter import places, squad
 from agentdebt.cli.starter.clues import Clues, read_clues
 from agentdebt.cli.starter.draft import Draft, study_text
 from agentdebt.cli.starter.tracker import Choice, Flags, choose_tracker
-from agentdebt.config.bundled import WORKFLOW
-from agentdebt.config.section import is_address
-from agentdebt.notices import UserError, exit_on_user_error
+from agentdebt.core.config.section import is_address
+from agentdebt.core.runtime.bundled import WORKFLOW
+from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
 
 
 def init(

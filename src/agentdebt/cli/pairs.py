@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from agentdebt.config.load import load_study
-from agentdebt.notices import UserError, exit_on_user_error
+from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
+from agentdebt.study.load import load_study
 
 
 def pairs(
@@ -22,10 +22,10 @@ def pairs(
     ] = False,
 ) -> None:
     """Show whether a change comes with evidence that it was checked. By default, by rule."""
-    from agentdebt.analyzers.pairs.judge import fits_the_schema
+    from agentdebt.core.llm.asking import Asker
+    from agentdebt.field.pairs.judge import fits_the_schema
     from agentdebt.field.pairs.single import assess_change
-    from agentdebt.llm.asking import Asker
-    from agentdebt.tables.pairs import PAIRS
+    from agentdebt.field.pairs.tables import PAIRS
 
     with exit_on_user_error():
         asker = None

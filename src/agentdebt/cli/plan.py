@@ -8,9 +8,9 @@ import typer
 
 from agentdebt.cli.arguments import Overrides, StudyFile, read_study
 from agentdebt.cli.workflow import build
-from agentdebt.config.field import Judge
-from agentdebt.config.review import ReviewStudy
-from agentdebt.notices import UserError, exit_on_user_error
+from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
+from agentdebt.field.config import Judge
+from agentdebt.review.config import ReviewStudy
 
 _ASSUMED = "Assumed of an attempt, while its model has finished too few"
 
@@ -25,11 +25,11 @@ def plan(
     megabytes: Annotated[float, typer.Option(min=0, rich_help_panel=_ASSUMED)] = 1,
 ) -> None:
     """Find the tasks, and estimate the attempts still to run. Contacts no model."""
-    from agentdebt.agents.live.estimate import Typical
-    from agentdebt.agents.live.snapshot import LISTING
     from agentdebt.cli.results import snapshots_folder, tasks_file
     from agentdebt.cli.views.plan import print_attempts, print_tasks
-    from agentdebt.llm.reply import Usage
+    from agentdebt.core.llm.reply import Usage
+    from agentdebt.replay.attempts.estimate import Typical
+    from agentdebt.replay.attempts.snapshot import LISTING
 
     with exit_on_user_error():
         if not math.isfinite(minutes + megabytes):
@@ -55,7 +55,7 @@ def plan(
 
 def _plan_judging(study: Path, judge: Judge, config: list[str] | None) -> None:
     from agentdebt.field.pairs.judging import chosen
-    from agentdebt.tables.field import PULL_REQUESTS
+    from agentdebt.field.tables import PULL_REQUESTS
 
     build(study, [table := Path("results", PULL_REQUESTS.path)], config)
     requests = judge.repetitions * len(chosen(PULL_REQUESTS.rows(table), judge.sample))
@@ -66,7 +66,7 @@ def _plan_judging(study: Path, judge: Judge, config: list[str] | None) -> None:
 
 
 def _plan_reviewing(study: Path, review: ReviewStudy, config: list[str] | None) -> None:
-    from agentdebt.tables.review import CASES
+    from agentdebt.review.tables import CASES
 
     build(study, [table := Path("results", CASES.path)], config)
     cases = len(CASES.frame(table, ["id"]))

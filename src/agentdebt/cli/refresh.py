@@ -8,11 +8,11 @@ from typing import Annotated
 import typer
 
 from agentdebt.cli.arguments import Overrides, StudyFile, read_study
-from agentdebt.config.exports import IssuesFile
-from agentdebt.config.schema import Project
-from agentdebt.config.section import is_address
-from agentdebt.notices import UserError, exit_on_user_error
-from agentdebt.trackers.pages import latest_snapshot, start_snapshot
+from agentdebt.core.config.section import is_address
+from agentdebt.core.ledger.snapshots import latest_snapshot, start_snapshot
+from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
+from agentdebt.replay.config import Project
+from agentdebt.replay.issues.files.config import IssuesFile
 
 _LOCAL = "its issues come from a local file, so there are none to fetch"
 _DOUBT = "; that ledger had none of them, so check that you are in the folder of your runs"

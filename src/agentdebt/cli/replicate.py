@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agentdebt.cli.workflow import call, snakemake_command
-from agentdebt.notices import UserError, exit_on_user_error
+from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
 
 if TYPE_CHECKING:
     from agentdebt.archive.replica import Verdict

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from agentdebt.agents.live.plan import Plan
-from agentdebt.agents.live.setup import Setup
-from agentdebt.agents.live.snapshot import take_snapshots, write_snapshots
-from agentdebt.config.load import load_prompt
-from agentdebt.config.schema import Study
-from agentdebt.git.command import GitError
-from agentdebt.git.store import Store
-from agentdebt.mining.tasks import eligible
-from agentdebt.notices import UserError
-from agentdebt.tables.stages import ISSUES, PATCHES, TASKS
-from agentdebt.tables.table import Row, Table
+from agentdebt.core.git.command import GitError
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.core.tables.table import Row, Table
+from agentdebt.replay.attempts.plan import Plan
+from agentdebt.replay.attempts.setup import Setup
+from agentdebt.replay.attempts.snapshot import take_snapshots, write_snapshots
+from agentdebt.replay.tables.stages import ISSUES, PATCHES, TASKS
+from agentdebt.replay.tasks.tasks import eligible
+from agentdebt.study.load import load_prompt
+from agentdebt.study.schema import Study
 
 _RESULTS = Path("results")
 _MISSING_OR_HALF_WRITTEN = (OSError, pa.ArrowException)

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from agentdebt import turns
 from agentdebt.cli.arguments import StudyFile
 from agentdebt.cli.workflow import build
-from agentdebt.config.bundled import WORKFLOW
-from agentdebt.config.load import load_study
-from agentdebt.config.schema import Study
-from agentdebt.git.limits import LARGEST_CHANGE
-from agentdebt.git.remotes import remote_names
-from agentdebt.git.revisions import open_range
-from agentdebt.notices import UserError, exit_on_user_error
-from agentdebt.pages.diffs import FileDiff, file_diffs
+from agentdebt.core.git.limits import LARGEST_CHANGE
+from agentdebt.core.git.remotes import remote_names
+from agentdebt.core.git.revisions import open_range
+from agentdebt.core.pages.diffs import FileDiff, file_diffs
+from agentdebt.core.runtime import run_lock
+from agentdebt.core.runtime.bundled import WORKFLOW
+from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
 from agentdebt.review.extra import require_extra
+from agentdebt.study.load import load_study
+from agentdebt.study.schema import Study
 
 if TYPE_CHECKING:
     from agentdebt.review.reviewer import Finding, Review
@@ -82,17 +82,17 @@ def serve(
         _bring_up_to_date(study)
         logging.basicConfig(format="%(asctime)s %(message)s")
         logging.getLogger("agentdebt").setLevel(logging.INFO)
-        server.serve(loaded, host, port)
+        server.serve(loaded.review, loaded.ledger, loaded.budget, host, port)
 
 
 def _review(study: Study, files: Iterable[FileDiff], remotes: set[str]) -> "Review":
     """Review at the terminal. A change without remotes is the study's, if that serves but one."""
+    from agentdebt.core.io.github_api import GitHubApi
     from agentdebt.review.audience import Audience, Destination
     from agentdebt.review.reviewer import Reviewer
-    from agentdebt.trackers.github_api import GitHubApi
 
     assert study.review
-    settings, reviewer = study.review, Reviewer(study)
+    settings, reviewer = study.review, Reviewer(study.review, study.ledger, study.budget)
     own = remotes or (settings.served if len(settings.served) == 1 else set())
     destination = Destination(own, is_posted=False, is_local=not remotes)
     audience = Audience(destination, reviewer.declared, GitHubApi(settings.api, settings.token_env))
@@ -121,7 +121,7 @@ def _enter(study: Path) -> tuple[Path, Study]:
 def _bring_up_to_date(study: Path) -> None:
     if not Path("results/review/fitted.pickle").exists():
         build(study, ["reviewer"], None)
-    elif turns.is_taken():  # An evaluation takes hours.
+    elif run_lock.is_taken():  # An evaluation takes hours.
         print("A run is at work in this folder, so the reviewer is used as it is", file=sys.stderr)
     else:
         build(study, ["reviewer", "--quiet", "all"], None)

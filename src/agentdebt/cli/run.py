@@ -9,7 +9,7 @@ import typer
 from agentdebt.cli.arguments import StudyFile, read_study
 from agentdebt.cli.folders import require_a_folder_to_run_in
 from agentdebt.cli.workflow import snakemake_command
-from agentdebt.notices import UserError, exit_on_user_error
+from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
 
 
 def run(context: typer.Context, study: StudyFile) -> None:

@@ -1,7 +1,7 @@
 """Showing how far a study's attempts have come."""
 
 from agentdebt.cli.arguments import Overrides, StudyFile, read_study
-from agentdebt.notices import exit_on_user_error
+from agentdebt.core.runtime.user_messages import exit_on_user_error
 
 
 def status(study: StudyFile, config: Overrides = None) -> None:

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from agentdebt.cli.workflow import is_current
-from agentdebt.config.credentials import credential
-from agentdebt.notices import UserError, exit_on_user_error
+from agentdebt.core.config.credentials import credential
+from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
 
 _PACKAGED = "results/replication.zip"
 _SAFE_FOR_A_TOKEN = re.compile(r"https://[^\s@?#]+|http://(127\.0\.0\.1|localhost)(:\d+)?")

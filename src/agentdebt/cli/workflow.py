@@ -8,9 +8,9 @@ from pathlib import Path
 
 import typer
 
-from agentdebt import turns
 from agentdebt.cli.folders import require_a_folder_to_run_in
-from agentdebt.config.bundled import WORKFLOW
+from agentdebt.core.runtime import run_lock
+from agentdebt.core.runtime.bundled import WORKFLOW
 
 # With these, this machine's cores would also limit the threads of jobs on other machines.
 _ELSEWHERE = "--profile", "--executor"
@@ -22,7 +22,7 @@ def snakemake_command(study: Path, *more: str) -> list[str]:
     if not any(word.partition("=")[0] in _ELSEWHERE for word in more):
         arguments += ["--cores", "all"]
     arguments += ["--snakefile", str(WORKFLOW / "Snakefile")]
-    module = "snakemake" if os.environ.get("AGENTDEBT_FULL_LOG") else "agentdebt.cli.brief"
+    module = "snakemake" if os.environ.get("AGENTDEBT_FULL_LOG") else "agentdebt.cli.compact_log"
     return [sys.executable, "-m", module, *arguments, *more]
 
 
@@ -47,7 +47,7 @@ def build(study: Path, targets: Sequence[str | Path], config: list[str] | None) 
 
 def is_current(folder: Path, target: str) -> bool:
     """Whether a run in that folder, on the study file and settings of its last, would keep it."""
-    if not (last := turns.last_run(folder)):
+    if not (last := run_lock.last_run(folder)):
         return False
     overrides = ["--config", *last.config] if last.config else []
     command = snakemake_command(Path(last.study), target, "--dry-run", *overrides)

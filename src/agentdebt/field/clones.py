@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from agentdebt.cache import CACHE, damaged
-from agentdebt.config.section import is_address
-from agentdebt.git.clone import create_store, download, is_empty
-from agentdebt.git.store import Store
-from agentdebt.notices import UserError
+from agentdebt.core.config.section import is_address
+from agentdebt.core.git.clone import create_store, download, is_empty
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime.cache import CACHE, damaged
+from agentdebt.core.runtime.user_messages import UserError
 
 CLONES = CACHE / "field/clones"
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from agentdebt.config.field import HUMAN, NOT_COMPARED, UNLABELLED
-from agentdebt.stats.noise import Floats
-from agentdebt.stats.sampling import draw_order
-from agentdebt.tables.field import ALL_AGENTS
-from agentdebt.tables.pairs import BANDS
-from agentdebt.tables.table import Row
+from agentdebt.core.stats.noise import Floats
+from agentdebt.core.stats.sampling import draw_order
+from agentdebt.core.tables.table import Row
+from agentdebt.field.config import HUMAN, NOT_COMPARED, UNLABELLED
+from agentdebt.field.pairs.tables import BANDS
+from agentdebt.field.tables import ALL_AGENTS
 
 DRAWN, OVER_THE_CAP = "drawn", "over_the_cap"
 

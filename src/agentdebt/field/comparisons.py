@@ -8,16 +8,16 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from agentdebt.core.stats.dominance import common_dominance, crude_dominance, kruskal_wallis
+from agentdebt.core.stats.family import benjamini_hochberg
+from agentdebt.core.stats.groups import Groups
+from agentdebt.core.stats.odds import across_groups, common_odds, crude_odds
+from agentdebt.core.stats.outcome import Outcome
+from agentdebt.core.tables.table import Row
 from agentdebt.field import published
 from agentdebt.field.cohorts import DRAWN, OVER_THE_CAP, agent_cohorts
 from agentdebt.field.summary import values_of
-from agentdebt.stats.dominance import common_dominance, crude_dominance, kruskal_wallis
-from agentdebt.stats.family import benjamini_hochberg
-from agentdebt.stats.groups import Groups
-from agentdebt.stats.odds import across_groups, common_odds, crude_odds
-from agentdebt.stats.outcome import Outcome
-from agentdebt.tables.field import ALL_AGENTS, ALL_COHORTS, MEASURES
-from agentdebt.tables.table import Row
+from agentdebt.field.tables import ALL_AGENTS, ALL_COHORTS, MEASURES
 
 # The columns within whose values each variant compares.
 _STRATA = {

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from agentdebt.analyzers.diff.lines import AddedLines, Passage, Sighting, hunks_of, whole_file
-from agentdebt.analyzers.diff.masking import language_of
-from agentdebt.git.edits import Edit
-from agentdebt.git.limits import LARGEST_SOURCE, TOO_LARGE
-from agentdebt.git.store import Store
-from agentdebt.tables.field import MEASURED
-from agentdebt.tables.table import Row
-from agentdebt.trackers.pull_request import FilePatch
+from agentdebt.code.diffs.lines import AddedLines, Passage, Sighting, hunks_of, whole_file
+from agentdebt.code.diffs.masking import language_of
+from agentdebt.core.git.edits import Edit
+from agentdebt.core.git.limits import LARGEST_SOURCE, TOO_LARGE
+from agentdebt.core.git.store import Store
+from agentdebt.core.tables.table import Row
+from agentdebt.field.pull_request import FilePatch
+from agentdebt.field.tables import MEASURED
 
 # As published.
 _MOST_FILES, _MOST_LINES = 100, 5000

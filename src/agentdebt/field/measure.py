@@ -5,23 +5,23 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, time, timedelta
 from typing import NamedTuple
 
-from agentdebt.config.field import HUMAN, UNLABELLED
-from agentdebt.config.schema import SYNTHETIC_MARKER
-from agentdebt.field.aftermath import Aftermath
+from agentdebt.code.diffs.smell_kinds import SMELLS
+from agentdebt.core.git.edits import edits_between
+from agentdebt.core.git.synthetic import SYNTHETIC_MARKER
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.runtime.user_messages import warn
+from agentdebt.core.tables.table import Row
 from agentdebt.field.clones import History
+from agentdebt.field.config import HUMAN, UNLABELLED
 from agentdebt.field.contents import ChangedFile, from_clone, from_patches, measure_lines, size_of
+from agentdebt.field.merged_pull_requests import Landing, MainLine
+from agentdebt.field.post_merge import Aftermath
+from agentdebt.field.provenance import Recogniser
+from agentdebt.field.pull_request import PullRequest
 from agentdebt.field.repositories import Repository, with_landing
 from agentdebt.field.reviews import measure_reviews
 from agentdebt.field.survival import survival
-from agentdebt.git.edits import edits_between
-from agentdebt.mining.landings import Landing, MainLine
-from agentdebt.mining.provenance import Recogniser
-from agentdebt.notices import warn
-from agentdebt.progress import counted
-from agentdebt.tables.field import MEASURED
-from agentdebt.tables.smells import SMELLS
-from agentdebt.tables.table import Row
-from agentdebt.trackers.pull_request import PullRequest
+from agentdebt.field.tables import MEASURED
 
 _GONE = "repository_gone"
 

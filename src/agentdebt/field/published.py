@@ -1,7 +1,7 @@
 """What Kraishan found in 37,623 pull requests (arXiv 2609.17598, and its replication package)."""
 
-from agentdebt.config.field import HUMAN
-from agentdebt.tables.field import ALL_AGENTS
+from agentdebt.field.config import HUMAN
+from agentdebt.field.tables import ALL_AGENTS
 
 _COHORTS = "OpenAI_Codex", "Devin", "Copilot", "Cursor", "Claude_Code", HUMAN
 _PERCENT = {

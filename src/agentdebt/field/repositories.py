@@ -9,15 +9,15 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentdebt.config.field import HUMAN, Sources, is_in_share
-from agentdebt.config.section import is_address
+from agentdebt.core.config.section import is_address
+from agentdebt.core.io.timestamps import to_moment
+from agentdebt.core.ledger.snapshots import latest_snapshot
+from agentdebt.field.aidev import Index
 from agentdebt.field.clones import History, fetched, open_history
-from agentdebt.mining.landings import Landing, MainLine
-from agentdebt.trackers.aidev import Index
-from agentdebt.trackers.dates import to_moment
-from agentdebt.trackers.github_pulls import GONE, GitHubPulls
-from agentdebt.trackers.pages import latest_snapshot
-from agentdebt.trackers.pull_request import Authored, PullRequest
+from agentdebt.field.config import HUMAN, Sources, is_in_share
+from agentdebt.field.github_pulls import GONE, GitHubPulls
+from agentdebt.field.merged_pull_requests import Landing, MainLine
+from agentdebt.field.pull_request import Authored, PullRequest
 
 _SAME_MERGE = timedelta(days=7)  # A merge queue, or a merge by hand, writes its commit earlier.
 

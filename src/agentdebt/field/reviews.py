@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
-from agentdebt.tables.field import MEASURED
-from agentdebt.tables.table import Row
-from agentdebt.trackers.pull_request import PullRequest
+from agentdebt.core.tables.table import Row
+from agentdebt.field.pull_request import PullRequest
+from agentdebt.field.tables import MEASURED
 
 
 def measure_reviews(pull: PullRequest) -> Row:

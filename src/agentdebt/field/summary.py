@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from agentdebt.config.field import NOT_COMPARED
+from agentdebt.core.stats.noise import Floats
+from agentdebt.core.tables.table import Row
 from agentdebt.field import published
 from agentdebt.field.cohorts import DRAWN, agent_cohorts, by_agents
-from agentdebt.stats.noise import Floats
-from agentdebt.tables.field import ALL_COHORTS, MEASURES
-from agentdebt.tables.table import Row
+from agentdebt.field.config import NOT_COMPARED
+from agentdebt.field.tables import ALL_COHORTS, MEASURES
 
 
 def values_of(pulls: pd.DataFrame, measure: str) -> Floats:

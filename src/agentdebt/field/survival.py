@@ -10,9 +10,9 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from agentdebt.git.edits import Edit, edits_between
-from agentdebt.git.store import Store
-from agentdebt.mining.landings import MainLine
+from agentdebt.core.git.edits import Edit, edits_between
+from agentdebt.core.git.store import Store
+from agentdebt.field.merged_pull_requests import MainLine
 
 
 class Survival(NamedTuple):

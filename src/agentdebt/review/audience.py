@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection
 from functools import cache
 from typing import NamedTuple, Self, TypeVar
 
-from agentdebt.config.review import CorpusFile, CorpusRepository, Sources
-from agentdebt.notices import UserError
+from agentdebt.core.io.github_api import GitHubApi
+from agentdebt.core.io.http import RefusedError
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.comment import Comment, tidy
+from agentdebt.review.config import CorpusFile, CorpusRepository, Sources
 from agentdebt.review.files import read_comments
-from agentdebt.trackers.github_api import GitHubApi
-from agentdebt.trackers.http import RefusedError
 
 Found = TypeVar("Found")
 

@@ -13,7 +13,7 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.svm import LinearSVC
 
-from agentdebt.progress import counted
+from agentdebt.core.runtime.progress import counted
 from agentdebt.review.comment import Comment
 from agentdebt.review.features import Features, Weights, mix
 

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from agentdebt.tables.table import Row
+from agentdebt.core.tables.table import Row
 
 Vector = NDArray[np.float32]
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from agentdebt.config.review import CorpusFile, Sources
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.core.tables.table import Row
 from agentdebt.review.comment import Comment
+from agentdebt.review.config import CorpusFile, Sources
 from agentdebt.review.files import read_comments
+from agentdebt.review.github_threads import GitHubThreads
+from agentdebt.review.tables import GIVEN, KEPT
 from agentdebt.review.threads import from_threads
-from agentdebt.tables.review import GIVEN, KEPT
-from agentdebt.tables.table import Row
-from agentdebt.trackers.github_threads import GitHubThreads
 
 LARGEST_COMMENT = 1_000_000  # characters, with its hunk
 

@@ -12,9 +12,9 @@ import onnxruntime
 from threadpoolctl import threadpool_limits
 from tokenizers import Tokenizer
 
-from agentdebt.cache import CACHE, check_database
-from agentdebt.notices import UserError
-from agentdebt.progress import counted
+from agentdebt.core.runtime.cache import CACHE, check_database
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.comment import Comment, Vector
 
 _MODEL, _REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
 
 _MODULES = (
     *("huggingface_hub", "onnxruntime", "qdrant_client", "rouge_score", "sacrebleu", "sklearn"),

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from agentdebt.config.review import CorpusFile
-from agentdebt.notices import UserError, warn
-from agentdebt.records import Record, read_records
+from agentdebt.core.io.cells import YES, term, whole
+from agentdebt.core.io.dates import Dates, date_cell
+from agentdebt.core.io.records import Record, read_records
+from agentdebt.core.runtime.user_messages import UserError, warn
 from agentdebt.review.comment import Comment, tidy
-from agentdebt.tables.review import GIVEN, MODEL_LABELLED, TAXONOMY
-from agentdebt.trackers.exports.cells import YES, term, whole
-from agentdebt.trackers.exports.dates import Dates, date_cell
+from agentdebt.review.config import CorpusFile
+from agentdebt.review.tables import GIVEN, MODEL_LABELLED, TAXONOMY
 
 # Its `enriched` holds the comment beside the code, and is never read.
 _NEEDED = "code", "comment", "repo", "pr_number"

@@ -13,10 +13,10 @@ from qdrant_client import QdrantClient, models
 from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
-from agentdebt.config.credentials import credential
-from agentdebt.config.review import Qdrant
-from agentdebt.notices import UserError
+from agentdebt.core.config.credentials import credential
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.comment import Comment, Vector
+from agentdebt.review.config import Qdrant
 
 # More than any prompt shows, so that ties break alike and voters without a label can be passed.
 NEAREST = 50

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from agentdebt.config.review import Labelling
-from agentdebt.progress import counted
+from agentdebt.core.runtime.progress import counted
 from agentdebt.review.classifier import (
     PUBLISHED,
     Classifier,
@@ -16,7 +15,8 @@ from agentdebt.review.classifier import (
     tune,
 )
 from agentdebt.review.comment import Comment
-from agentdebt.tables.review import GIVEN, MODEL_LABELLED, TAXONOMY
+from agentdebt.review.config import Labelling
+from agentdebt.review.tables import GIVEN, MODEL_LABELLED, TAXONOMY
 
 
 @dataclass

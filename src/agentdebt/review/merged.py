@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from agentdebt.core.ledger.snapshots import Page, Pages, latest_snapshot
 from agentdebt.review.comment import Comment
 from agentdebt.review.corpus import defect
 from agentdebt.review.threads import from_item
-from agentdebt.trackers.pages import Page, Pages, latest_snapshot
 
 
 class Merged:

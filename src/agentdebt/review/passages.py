@@ -7,10 +7,10 @@ from typing import NamedTuple
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchedFile, PatchSet
 
-from agentdebt.git.command import readable
-from agentdebt.git.limits import LARGEST_CHANGE, TooLargeError
-from agentdebt.notices import UserError
-from agentdebt.pages.diffs import FileDiff, Line, unquoted
+from agentdebt.core.git.command import readable
+from agentdebt.core.git.limits import LARGEST_CHANGE, TooLargeError
+from agentdebt.core.pages.diffs import FileDiff, Line, unquoted
+from agentdebt.core.runtime.user_messages import UserError
 
 _SPAN, _CONTEXT = 30, 3  # lines
 _LONGEST_LINE = 1000

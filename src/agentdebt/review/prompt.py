@@ -5,10 +5,10 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from agentdebt.config.review import Prompted
-from agentdebt.llm.reply import Json
-from agentdebt.llm.structured import fence_for, structured_request
+from agentdebt.core.llm.reply import Json
+from agentdebt.core.llm.structured import fence_for, structured_request
 from agentdebt.review.comment import Comment
+from agentdebt.review.config import Prompted
 from agentdebt.review.routing import Context
 
 Shape = TypeVar("Shape", bound=BaseModel)

@@ -8,11 +8,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from agentdebt.config.schema import Study
-from agentdebt.llm.asking import Answer, Asker, Question
-from agentdebt.pages.diffs import FileDiff
+from agentdebt.core.llm.asking import Answer, Asker, Question
+from agentdebt.core.llm.config import Budget
+from agentdebt.core.pages.diffs import FileDiff
 from agentdebt.review.audience import Audience, Declared
 from agentdebt.review.comment import Comment, Vector
+from agentdebt.review.config import ReviewStudy
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.index import Index, Neighbour
 from agentdebt.review.merged import Merged
@@ -20,7 +21,7 @@ from agentdebt.review.passages import Passage, passages
 from agentdebt.review.prompt import Remark, is_remark, prompt_for, read
 from agentdebt.review.routing import Context, context_of
 from agentdebt.review.stored import read_embedded
-from agentdebt.tables.review import COMMENTS
+from agentdebt.review.tables import COMMENTS
 
 MOST_PASSAGES = 1000
 
@@ -51,9 +52,8 @@ class Review(NamedTuple):
 
 
 class Reviewer:
-    def __init__(self, study: Study) -> None:
-        assert study.review
-        self._study, self._settings = study, study.review
+    def __init__(self, settings: ReviewStudy, ledger: Path, budget: Budget) -> None:
+        self._settings, self._ledger, self._budget = settings, ledger, budget
         self._encoder = Encoder(self._settings.encoder, all_cores=True)
         comments = read_embedded(COMMENTS, _FOLDER / "comments.parquet", _FOLDER / "vectors.npy")
         self._labeller, self._router = pickle.loads((_FOLDER / "fitted.pickle").read_bytes())
@@ -61,7 +61,7 @@ class Reviewer:
         self.declared = Declared.of(self._settings)
         self._known = {mark for own in comments for mark in (own.id, own.digest)}
         for repository in sorted(self._settings.served):
-            self.learn(Merged(study.ledger, self._settings.api, repository))
+            self.learn(Merged(ledger, self._settings.api, repository))
 
     def learn(self, comments: Iterable[Comment]) -> int:
         """How many were new."""
@@ -110,9 +110,7 @@ class Reviewer:
             request = prompt_for(Comment(passage.path, passage.hunk), context, model).request
             questions.append(Question(hashlib.sha256(repr(request).encode()).hexdigest(), request))
         # No study rests on these answers, so a changed setting or a failure needs no consent.
-        asker = Asker(
-            model, self._study.ledger, self._study.budget, is_remark, "again", gives_up=False
-        )
+        asker = Asker(model, self._ledger, self._budget, is_remark, "again", gives_up=False)
         asker.ask(lambda: questions)
         each = zip(plain, chosen, map(asker.answer, questions), strict=True)
         return [

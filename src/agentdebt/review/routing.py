@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agentdebt.review.classifier import Classifier, learnable, tune
 from agentdebt.review.comment import Comment
 from agentdebt.review.index import Index, Neighbour
-from agentdebt.tables.review import GIVEN, ROUTED
+from agentdebt.review.tables import GIVEN, ROUTED
 
 _VOTERS = 3
 

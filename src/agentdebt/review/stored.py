@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from agentdebt.core.tables.table import Table
 from agentdebt.review.comment import Comment
-from agentdebt.tables.table import Table
 
 
 def write_vectors(comments: Sequence[Comment], file: str | Path) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
+from agentdebt.core.io.timestamps import to_moment
 from agentdebt.review.comment import OWN_MARK, Comment, tidy
-from agentdebt.trackers.dates import to_moment
-from agentdebt.trackers.github_threads import Threads
+from agentdebt.review.github_threads import Threads
 
 _COURTESIES = frozenset(
     "1 ack agree agreed done fixed got it lgtm no ok okay same sure thank thanks thx ty will do "  # noqa: SIM905

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from agentdebt.config.review import Labelling
-from agentdebt.progress import counted
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.tables.table import Row
 from agentdebt.review.classifier import (
     BY_PULL,
     PUBLISHED,
@@ -21,11 +21,11 @@ from agentdebt.review.classifier import (
     tune,
 )
 from agentdebt.review.comment import Comment
+from agentdebt.review.config import Labelling
 from agentdebt.review.index import Index
 from agentdebt.review.labeller import self_train
 from agentdebt.review.routing import context_of
-from agentdebt.tables.review import GIVEN, ROUTED
-from agentdebt.tables.table import Row
+from agentdebt.review.tables import GIVEN, ROUTED
 
 _FOLDS, _REPEATS = 5, 2
 _GROUPS: dict[str, Grouping] = {"pull_request": BY_PULL, "repository": attrgetter("repository")}

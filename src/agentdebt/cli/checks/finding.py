@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple, ParamSpec
 
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
 
 Arguments = ParamSpec("Arguments")
 

@@ -3,15 +3,15 @@
 import asyncio
 from collections.abc import Callable
 
-from agentdebt.analyzers.pairs.change import Change, file_of_patch
-from agentdebt.analyzers.pairs.judge import fits_the_schema, request_for
-from agentdebt.config.models import AskedModel, Patience
-from agentdebt.config.schema import Study
-from agentdebt.ledger.spending import Spending
-from agentdebt.llm.client import Client, EndpointError
-from agentdebt.llm.meter import Meter
-from agentdebt.llm.reply import Json
-from agentdebt.notices import UserError
+from agentdebt.code.pairs.change import Change, file_of_patch
+from agentdebt.core.ledger.spending import Spending
+from agentdebt.core.llm.client import Client, EndpointError
+from agentdebt.core.llm.config import AskedModel, Patience
+from agentdebt.core.llm.meter import Meter
+from agentdebt.core.llm.reply import Json
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.field.pairs.judge import fits_the_schema, request_for
+from agentdebt.study.schema import Study
 
 _CHANGE = Change.of(
     "Raise the limit", "", [], [file_of_patch("a.py", "@@ -1 +1 @@\n-n = 1\n+n = 2")]

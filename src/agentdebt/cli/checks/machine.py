@@ -6,15 +6,15 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from agentdebt import tools
-from agentdebt.agents.live import opencode
-from agentdebt.agents.live.sandbox import Launch, Sandbox, open_sandbox
-from agentdebt.agents.live.snapshot import Snapshot
 from agentdebt.cli.checks.finding import Finding, check
-from agentdebt.config.bundled import WORKFLOW
-from agentdebt.config.models import Attempts, Limits
-from agentdebt.git.clone import require_recent_git
-from agentdebt.notices import UserError
+from agentdebt.core.git.clone import require_recent_git
+from agentdebt.core.llm.config import Attempts, Limits
+from agentdebt.core.runtime import tools
+from agentdebt.core.runtime.bundled import WORKFLOW
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.core.sandbox.sandbox import Launch, Sandbox, open_sandbox
+from agentdebt.replay.attempts import opencode
+from agentdebt.replay.attempts.snapshot import Snapshot
 
 _SECONDS = 120
 _LAST_WORDS = 400

@@ -5,14 +5,14 @@ import difflib
 from collections.abc import Awaitable, Callable, Iterator
 from typing import TypeVar
 
-from agentdebt.agents.live.setup import Setup
 from agentdebt.cli.checks.finding import DoubtError, Finding, Verdict, check
-from agentdebt.config.models import CommandModel
-from agentdebt.llm.client import Client, EndpointError, api_key
-from agentdebt.llm.listing import context_sizes
-from agentdebt.llm.probe import calls_the_tool, probe
-from agentdebt.llm.reply import Json, Reply
-from agentdebt.notices import UserError
+from agentdebt.core.llm.client import Client, EndpointError, api_key
+from agentdebt.core.llm.listing import context_sizes
+from agentdebt.core.llm.probe import calls_the_tool, probe
+from agentdebt.core.llm.reply import Json, Reply
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.attempts.config import CommandModel
+from agentdebt.replay.attempts.setup import Setup
 
 Answer = TypeVar("Answer")
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from agentdebt.cli.checks.finding import Finding, Verdict, check
 from agentdebt.cli.checks.judge import try_asked
-from agentdebt.config.schema import Study
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.extra import require_extra
+from agentdebt.study.schema import Study
 
 
 def check_review(study: Study, seconds: int) -> Iterator[Finding]:

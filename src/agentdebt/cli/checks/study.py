@@ -4,21 +4,22 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from agentdebt.agents.live.setup import Setup
-from agentdebt.analyzers.scanners.registry import open_tool
 from agentdebt.cli.checks import machine
 from agentdebt.cli.checks.finding import DoubtError, Finding, Verdict, check
 from agentdebt.cli.checks.judge import try_judge
 from agentdebt.cli.checks.model import ModelChecks
 from agentdebt.cli.checks.review import check_review
 from agentdebt.cli.views.parts import budget_left
-from agentdebt.config.analyzers import Scanning
-from agentdebt.config.load import load_prompt
-from agentdebt.config.models import Budget, OpenCodeModel
-from agentdebt.config.schema import Study
-from agentdebt.ledger.spending import Spending
-from agentdebt.llm.meter import Meter
-from agentdebt.notices import UserError
+from agentdebt.code.analyzers.config import Scanning
+from agentdebt.code.analyzers.scanners.registry import open_tool
+from agentdebt.core.ledger.spending import Spending
+from agentdebt.core.llm.config import Budget
+from agentdebt.core.llm.meter import Meter
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.attempts.config import OpenCodeModel
+from agentdebt.replay.attempts.setup import Setup
+from agentdebt.study.load import load_prompt
+from agentdebt.study.schema import Study
 
 _UNSEALED = "`attempts.sealed` is false, so agents can read your files and use the network"
 _SERVED = "its server runs only in a job; to check it, start it yourself and give an `endpoint`"

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from agentdebt.git.command import GitError, git, readable
-from agentdebt.notices import UserError
+from agentdebt.core.git.command import GitError, git, readable
+from agentdebt.core.runtime.user_messages import UserError
 
 _COMMITS_READ = 20_000
 _KEY = re.compile(r"\b([A-Z][A-Z0-9_]+)-(\d+)\b")

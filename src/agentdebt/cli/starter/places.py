@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from agentdebt.config.section import is_address
+from agentdebt.core.config.section import is_address
 
 _ON_GITHUB = re.compile(r"(?:^|[/@])(?:www\.)?github\.com[:/]([\w-]+/[\w.-]+)", re.I | re.ASCII)
 _SECRET_PARAMETER = re.compile(r"[^=]*(token|secret|password|signature|credential|key|sig)=", re.I)

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentdebt.cli.starter.places import valid_name, without_credentials
-from agentdebt.config.section import is_address
-from agentdebt.notices import UserError
-from agentdebt.records import read_records
-from agentdebt.trackers.exports.projects import project_name
+from agentdebt.core.config.section import is_address
+from agentdebt.core.io.records import read_records
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.issues.files.projects import project_name
 
 _COLUMNS = ("full_name", "html_url", "language")
 

@@ -7,8 +7,8 @@ from pydantic import ValidationError
 
 from agentdebt.cli.starter.clues import Clues
 from agentdebt.cli.starter.places import github_repository, repository_name, without_credentials
-from agentdebt.config.trackers import GitHub, Jira
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.issues.config import GitHub, Jira
 
 _APACHE_JIRA = "https://issues.apache.org/jira"
 _APACHE = re.compile(r"github\.com[:/]apache/|[/.@]apache\.org/", re.IGNORECASE)

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from agentdebt.agents.live.predictions import prediction
-from agentdebt.agents.live.setup import Setup
 from agentdebt.cli.results import present_plan, store_of
 from agentdebt.cli.views.parts import print_table, warn_of_paying_again
-from agentdebt.config.schema import Study
-from agentdebt.ledger.attempts import AttemptLedger
-from agentdebt.notices import UserError
+from agentdebt.core.ledger.attempts import AttemptLedger
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.attempts.predictions import prediction
+from agentdebt.replay.attempts.setup import Setup
+from agentdebt.study.schema import Study
 
 
 def write_predictions(study: Study, files: Mapping[str, Path]) -> None:

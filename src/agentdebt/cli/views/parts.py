@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from agentdebt.agents.live.plan import Plan
-from agentdebt.config.models import Budget
-from agentdebt.ledger.spending import Spent
-from agentdebt.notices import UserError
+from agentdebt.core.ledger.spending import Spent
+from agentdebt.core.llm.config import Budget
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.attempts.plan import Plan
 
 # Wider than any table: to fit a terminal, Rich would cut digits off a number.
 _WIDTH = 10_000

@@ -2,7 +2,12 @@
 
 from collections import Counter
 
-from agentdebt.agents.live.estimate import (
+from agentdebt.cli.results import snapshots_folder, tasks_of
+from agentdebt.cli.views.parts import amount, budget_left, print_table, warn_of_paying_again
+from agentdebt.core.ledger.spending import Spending, Spent
+from agentdebt.core.llm.config import Budget
+from agentdebt.core.tables.columns import NOT_SAMPLED
+from agentdebt.replay.attempts.estimate import (
     ENOUGH,
     Estimate,
     Typical,
@@ -10,16 +15,12 @@ from agentdebt.agents.live.estimate import (
     together,
     typical_attempts,
 )
-from agentdebt.agents.live.plan import Plan
-from agentdebt.agents.live.progress import progress_by_model
-from agentdebt.agents.live.setup import Setup
-from agentdebt.cli.results import snapshots_folder, tasks_of
-from agentdebt.cli.views.parts import amount, budget_left, print_table, warn_of_paying_again
-from agentdebt.config.models import Budget, split_repetition
-from agentdebt.config.schema import Study
-from agentdebt.ledger.spending import Spending, Spent
-from agentdebt.mining.tasks import eligible
-from agentdebt.tables.columns import NOT_SAMPLED
+from agentdebt.replay.attempts.plan import Plan
+from agentdebt.replay.attempts.progress import progress_by_model
+from agentdebt.replay.attempts.setup import Setup
+from agentdebt.replay.authors import split_repetition
+from agentdebt.replay.tasks.tasks import eligible
+from agentdebt.study.schema import Study
 
 
 def print_tasks(study: Study) -> None:

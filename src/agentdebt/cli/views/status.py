@@ -3,12 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from agentdebt.agents.live.progress import Finished, Progress, paid, progress_by_model, total_cost
-from agentdebt.agents.live.setup import Setup
 from agentdebt.cli.results import NoTasksError, patch_statuses, present_plan
 from agentdebt.cli.views.parts import amount, budget_left, print_table, warn_of_paying_again
-from agentdebt.config.schema import Study
-from agentdebt.ledger.spending import Spending
+from agentdebt.core.ledger.spending import Spending
+from agentdebt.replay.attempts.progress import (
+    Finished,
+    Progress,
+    paid,
+    progress_by_model,
+    total_cost,
+)
+from agentdebt.replay.attempts.setup import Setup
+from agentdebt.study.schema import Study
 
 
 def print_status(study: Study) -> None:

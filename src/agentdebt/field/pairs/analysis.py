@@ -7,25 +7,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from agentdebt.code.pairs.states import BUILD_ONLY, MATCHED, NOT_APPLICABLE, STATES
+from agentdebt.core.stats.family import benjamini_hochberg
+from agentdebt.core.stats.groups import Groups
+from agentdebt.core.stats.odds import common_odds
+from agentdebt.core.stats.outcome import Outcome
+from agentdebt.core.stats.standardised import ranked_rates, sign_test, standardised_gap
+from agentdebt.core.tables.table import Row
 from agentdebt.field.cohorts import agent_cohorts, by_agents
-from agentdebt.stats.family import benjamini_hochberg
-from agentdebt.stats.groups import Groups
-from agentdebt.stats.odds import common_odds
-from agentdebt.stats.outcome import Outcome
-from agentdebt.stats.standardised import ranked_rates, sign_test, standardised_gap
-from agentdebt.tables.field import ALL_AGENTS
-from agentdebt.tables.pairs import (
-    ALL,
-    BANDS,
-    BUILD_ONLY,
-    MATCHED,
-    NOT_APPLICABLE,
-    PAIRS,
-    RULE,
-    SMALL,
-    STATES,
-)
-from agentdebt.tables.table import Row
+from agentdebt.field.pairs.tables import ALL, BANDS, PAIRS, RULE, SMALL
+from agentdebt.field.tables import ALL_AGENTS
 
 _STRATA = {
     "standardised": ["linked_issue", "ships_test", "band"],

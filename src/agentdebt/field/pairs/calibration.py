@@ -5,14 +5,15 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations
 from statistics import fmean
 
-from agentdebt.config.field import HUMAN, UNLABELLED
-from agentdebt.config.samples import ADJUDICATION
+from agentdebt.code.pairs.states import MATCHED, NOT_APPLICABLE
+from agentdebt.core.rating.agreement import agreement
+from agentdebt.core.rating.config import ADJUDICATION
+from agentdebt.core.rating.consensus import verdict
+from agentdebt.core.stats.standardised import sign_test
+from agentdebt.core.tables.table import Row
+from agentdebt.field.config import HUMAN, UNLABELLED
 from agentdebt.field.pairs.reading import Key
-from agentdebt.rating.agreement import agreement
-from agentdebt.rating.consensus import verdict
-from agentdebt.stats.standardised import sign_test
-from agentdebt.tables.pairs import ALL, JUDGE, MATCHED, NOT_APPLICABLE, PAIRS, RULE
-from agentdebt.tables.table import Row
+from agentdebt.field.pairs.tables import ALL, JUDGE, PAIRS, RULE
 
 CONSENSUS = "consensus"
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from agentdebt.core.tables.table import Row
 from agentdebt.field.pairs.reading import Key
-from agentdebt.tables.pairs import BANDS, JUDGE, JUDGED, RULE
-from agentdebt.tables.table import Row
+from agentdebt.field.pairs.tables import BANDS, JUDGE, JUDGED, RULE
 
 
 def decided(pulls: list[Row], ruled: list[Row], verdicts: list[Row] | None) -> Iterator[Row]:

@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from agentdebt.analyzers.pairs.change import Change
-from agentdebt.config.field import HUMAN, UNLABELLED
-from agentdebt.config.samples import Audit
+from agentdebt.code.pairs.change import Change
+from agentdebt.code.pairs.states import BUILD_ONLY, MATCHED, NOT_APPLICABLE, VERIFY_ONLY
+from agentdebt.core.pages.diffs import Diff, ShownFile, lines_of
+from agentdebt.core.pages.render import render
+from agentdebt.core.rating.config import Audit
+from agentdebt.core.rating.consensus import Labels
+from agentdebt.core.rating.items import Question, item_id
+from agentdebt.core.rating.page import Handouts, hand_out_and_read
+from agentdebt.core.runtime.user_messages import warn
+from agentdebt.core.stats.sampling import draw_sample
+from agentdebt.core.tables.table import Row
+from agentdebt.field.config import HUMAN, UNLABELLED
 from agentdebt.field.pairs.reading import Key, kept
-from agentdebt.notices import warn
-from agentdebt.pages.diffs import Diff, ShownFile, lines_of
-from agentdebt.pages.render import render
-from agentdebt.rating.consensus import Labels
-from agentdebt.rating.items import Question, item_id
-from agentdebt.rating.page import Handouts, hand_out_and_read
-from agentdebt.stats.sampling import draw_sample
-from agentdebt.tables.pairs import BUILD_ONLY, MATCHED, NOT_APPLICABLE, PAIRS, VERIFY_ONLY
-from agentdebt.tables.table import Row
+from agentdebt.field.pairs.tables import PAIRS
 
 QUESTION = Question(
     "pairs",

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from agentdebt.analyzers.pairs.change import Change
-from agentdebt.analyzers.pairs.judge import is_truncated, read_verdict, request_for
-from agentdebt.config.field import NOT_COMPARED
+from agentdebt.code.pairs.change import Change
+from agentdebt.core.llm.asking import Answer, Asker, Question, warn_of_failures
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.tables.table import Row
+from agentdebt.field.config import NOT_COMPARED
+from agentdebt.field.pairs.judge import is_truncated, read_verdict, request_for
 from agentdebt.field.pairs.reading import Key, kept
-from agentdebt.llm.asking import Answer, Asker, Question, warn_of_failures
-from agentdebt.progress import counted
-from agentdebt.tables.pairs import JUDGED
-from agentdebt.tables.table import Row
+from agentdebt.field.pairs.tables import JUDGED
 
 
 def chosen(pulls: list[Row], sample: str) -> set[Key]:

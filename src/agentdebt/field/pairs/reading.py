@@ -8,18 +8,18 @@ from dataclasses import asdict, replace
 from functools import cache, partial
 from typing import NamedTuple
 
-from agentdebt.analyzers.pairs.change import Change, Changed, file_of_patch, files_between, test_of
-from agentdebt.analyzers.pairs.files import SOURCE, TEST
-from agentdebt.analyzers.pairs.rules import Decision, module_pair, other_pairs, tests_in
+from agentdebt.code.pairs.change import Change, Changed, file_of_patch, files_between, test_of
+from agentdebt.code.pairs.files import SOURCE, TEST
+from agentdebt.code.pairs.rules import Decision, module_pair, other_pairs, tests_in
+from agentdebt.core.git.command import GitError
+from agentdebt.core.git.limits import TOO_LARGE, TooLargeError
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.tables.table import Row
+from agentdebt.field.merged_pull_requests import MainLine
+from agentdebt.field.pairs.tables import PAIRS
+from agentdebt.field.pull_request import PullRequest
 from agentdebt.field.repositories import Found, Repository
-from agentdebt.git.command import GitError
-from agentdebt.git.limits import TOO_LARGE, TooLargeError
-from agentdebt.git.store import Store
-from agentdebt.mining.landings import MainLine
-from agentdebt.progress import counted
-from agentdebt.tables.pairs import PAIRS
-from agentdebt.tables.table import Row
-from agentdebt.trackers.pull_request import PullRequest
 
 
 class Key(NamedTuple):

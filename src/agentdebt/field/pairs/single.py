@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from agentdebt.analyzers.pairs.change import Change, files_between
-from agentdebt.analyzers.pairs.judge import request_for
-from agentdebt.analyzers.pairs.rules import module_pair, other_pairs, tests_in
-from agentdebt.config.field import Judge
+from agentdebt.code.pairs.change import Change, files_between
+from agentdebt.code.pairs.rules import module_pair, other_pairs, tests_in
+from agentdebt.core.git.revisions import open_range
+from agentdebt.core.llm.asking import Asker, Question
+from agentdebt.core.tables.table import Row
+from agentdebt.field.config import Judge
+from agentdebt.field.pairs.judge import request_for
 from agentdebt.field.pairs.judging import rows_of
-from agentdebt.git.revisions import open_range
-from agentdebt.llm.asking import Asker, Question
-from agentdebt.tables.pairs import JUDGE, RULE
-from agentdebt.tables.table import Row
+from agentdebt.field.pairs.tables import JUDGE, RULE
 
 
 def assess_change(repository: Path, revisions: str, asker: Asker | None) -> dict[str, Row]:

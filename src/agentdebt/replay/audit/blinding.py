@@ -1,8 +1,8 @@
 """The question that raters answer about patches A and B, and what an answer says of the model's."""
 
-from agentdebt.config.schema import HUMAN
-from agentdebt.rating.items import AUDIT_QUESTION, Question, View, digest
-from agentdebt.tables.table import Row
+from agentdebt.core.rating.items import AUDIT_QUESTION, Question, View, digest
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.authors import HUMAN
 
 ERROR, ALTERNATIVE, UNCLEAR = "error", "alternative", "unclear"
 

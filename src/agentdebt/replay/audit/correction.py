@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import betabinom
 
-from agentdebt.java.outline import LEVELS
+from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.core.tables.columns import ALL_MODELS
+from agentdebt.core.tables.table import Row
 from agentdebt.replay.audit.blinding import ALTERNATIVE, UNCLEAR
-from agentdebt.tables.columns import ALL_MODELS
-from agentdebt.tables.table import Row
 
 FEWEST_LABELS = 5
 _FINEST_GRID = 100_000

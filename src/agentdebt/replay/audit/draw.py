@@ -6,16 +6,16 @@ from itertools import groupby
 from pathlib import Path
 from sys import intern
 
-from agentdebt.cases.project import SCOPE, Project, open_project
-from agentdebt.config.samples import Size
-from agentdebt.config.schema import HUMAN
-from agentdebt.mining.strata import issue_type
-from agentdebt.rating.items import item_id
-from agentdebt.stats.sampling import Unit, draw_sample
-from agentdebt.tables.audit import TOTALS
-from agentdebt.tables.stages import ISSUES, PATCHES, SCORES
-from agentdebt.tables.table import Row
-from agentdebt.tables.variants import REGISTERED
+from agentdebt.core.rating.config import Size
+from agentdebt.core.rating.items import item_id
+from agentdebt.core.stats.sampling import Unit, draw_sample
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.authors import HUMAN
+from agentdebt.replay.cases.project import SCOPE, Project, open_project
+from agentdebt.replay.tables.audit import TOTALS
+from agentdebt.replay.tables.stages import ISSUES, PATCHES, SCORES
+from agentdebt.replay.tables.variants import REGISTERED
+from agentdebt.replay.tasks.strata import issue_type
 
 
 def draw(

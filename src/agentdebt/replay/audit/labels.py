@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from agentdebt.config.samples import ADJUDICATION
-from agentdebt.rating.consensus import Labels
-from agentdebt.rating.sheets import read_sheets
+from agentdebt.core.rating.config import ADJUDICATION
+from agentdebt.core.rating.consensus import Labels
+from agentdebt.core.rating.sheets import read_sheets
+from agentdebt.core.tables.table import Row
 from agentdebt.replay.audit.blinding import QUESTION, views
-from agentdebt.tables.table import Row
 
 
 def read_audit_sheets(

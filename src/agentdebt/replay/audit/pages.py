@@ -6,12 +6,12 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from agentdebt.cases.project import Project, open_project
-from agentdebt.config.schema import HUMAN
-from agentdebt.pages.render import render
-from agentdebt.rating.page import Handouts, hand_out
+from agentdebt.core.pages.render import render
+from agentdebt.core.rating.page import Handouts, hand_out
+from agentdebt.core.tables.table import Row
 from agentdebt.replay.audit.blinding import QUESTION, view_for
-from agentdebt.tables.table import Row
+from agentdebt.replay.authors import HUMAN
+from agentdebt.replay.cases.project import Project, open_project
 
 
 def write_pages(

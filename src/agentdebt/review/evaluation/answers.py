@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from agentdebt.config.review import Prompted
-from agentdebt.llm.asking import Asker, Question, warn_of_failures
-from agentdebt.progress import counted
+from agentdebt.core.llm.asking import Asker, Question, warn_of_failures
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.tables.table import Row
 from agentdebt.review.comment import Comment, plain
+from agentdebt.review.config import Prompted
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.index import Neighbour
 from agentdebt.review.prompt import Remark, prompt_for, read
 from agentdebt.review.routing import Context
-from agentdebt.tables.table import Row
 
 
 def generate(cases: Sequence[Row], k: int, asker: Asker, encoder: Encoder) -> list[Row]:

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, time
 
-from agentdebt.config.review import HeldOut
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.core.stats.sampling import draw_order
+from agentdebt.core.tables.table import Row
 from agentdebt.review.classifier import Classifier
 from agentdebt.review.comment import Comment
+from agentdebt.review.config import HeldOut
 from agentdebt.review.index import Index
 from agentdebt.review.routing import context_of
-from agentdebt.stats.sampling import draw_order
-from agentdebt.tables.table import Row
 
 INDEXED, TESTED = "indexed", "tested"
 

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from markupsafe import Markup
 
-from agentdebt.config.samples import Audit
-from agentdebt.notices import warn
-from agentdebt.pages.diffs import MOST_LINES_OF_A_FILE, FileDiff, excerpt, lines_of
-from agentdebt.pages.render import render
-from agentdebt.rating.items import Question, item_id
-from agentdebt.rating.page import Handouts, hand_out_and_read
-from agentdebt.rating.sheets import files_in
+from agentdebt.core.pages.diffs import MOST_LINES_OF_A_FILE, FileDiff, excerpt, lines_of
+from agentdebt.core.pages.render import render
+from agentdebt.core.rating.config import Audit
+from agentdebt.core.rating.items import Question, item_id
+from agentdebt.core.rating.page import Handouts, hand_out_and_read
+from agentdebt.core.rating.sheets import files_in
+from agentdebt.core.runtime.user_messages import warn
+from agentdebt.core.stats.sampling import draw_sample
+from agentdebt.core.tables.table import Row
 from agentdebt.review.evaluation.rubric import RUBRIC
-from agentdebt.stats.sampling import draw_sample
-from agentdebt.tables.table import Row
 
 _BLIND = "Which model wrote it is hidden, and so is the judge's score."
 QUESTIONS = (

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from agentdebt.config.review import Prompted
-from agentdebt.llm.asking import Asker, Question, warn_of_failures
-from agentdebt.llm.reply import Json
-from agentdebt.progress import counted
+from agentdebt.core.llm.asking import Asker, Question, warn_of_failures
+from agentdebt.core.llm.reply import Json
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.tables.table import Row
+from agentdebt.review.config import Prompted
 from agentdebt.review.evaluation.rubric import SCALE
 from agentdebt.review.prompt import Part, Strict, fit, read, request_for, room_in
-from agentdebt.tables.table import Row
 
 _INSTRUCTIONS = "\n".join(
     [

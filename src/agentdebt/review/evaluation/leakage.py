@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.core.tables.table import Row
 from agentdebt.review.comment import Comment, plain
-from agentdebt.tables.table import Row
 
 # Of a test comment and one that was retrieved for it.
 _CHECKS: dict[str, Callable[[Comment, Comment], bool]] = {

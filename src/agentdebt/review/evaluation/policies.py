@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from agentdebt.stats.arms import Sample
-from agentdebt.stats.clustered import stratified_mean
-from agentdebt.stats.noise import Floats
-from agentdebt.tables.review import POLICIES, ROUTED
-from agentdebt.tables.table import Row
+from agentdebt.core.stats.arms import Sample
+from agentdebt.core.stats.clustered import stratified_mean
+from agentdebt.core.stats.noise import Floats
+from agentdebt.core.tables.table import Row
+from agentdebt.review.tables import POLICIES, ROUTED
 
 _FEWEST = 5  # pull requests of each category, for an interval
 

@@ -7,12 +7,12 @@ import pandas as pd
 from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics import BLEU
 
-from agentdebt.progress import counted
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.stats.arms import Sample
+from agentdebt.core.stats.clustered import clustered_mean
+from agentdebt.core.tables.table import Row
 from agentdebt.review.comment import plain
-from agentdebt.stats.arms import Sample
-from agentdebt.stats.clustered import clustered_mean
-from agentdebt.tables.review import ALL, MODEL_LABELLED, TAXONOMY
-from agentdebt.tables.table import Row
+from agentdebt.review.tables import ALL, MODEL_LABELLED, TAXONOMY
 
 _LONGEST = 10_000  # characters; ROUGE's table grows with the product of two lengths
 _ROUGE = RougeScorer(["rougeL"])

@@ -5,10 +5,10 @@ from itertools import combinations
 
 import pandas as pd
 
-from agentdebt.config.samples import ADJUDICATION
-from agentdebt.rating.agreement import on_a_scale
-from agentdebt.tables.review import ALL, METRICS
-from agentdebt.tables.table import Row
+from agentdebt.core.rating.agreement import on_a_scale
+from agentdebt.core.rating.config import ADJUDICATION
+from agentdebt.core.tables.table import Row
+from agentdebt.review.tables import ALL, METRICS
 
 _TOGETHER = "raters"
 _KEY = ["model", "k", "id", "case"]

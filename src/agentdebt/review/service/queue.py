@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
 
 FORMAT = 1
 REVIEW, INDEX = "review", "index"

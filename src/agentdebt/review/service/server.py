@@ -5,19 +5,20 @@ import logging
 import os
 import socket
 import threading
+from pathlib import Path
 
 from aiohttp import web
 from filelock import FileLock, Timeout
 
-from agentdebt.config.review import ReviewStudy
-from agentdebt.config.schema import Study
-from agentdebt.llm.client import api_key
-from agentdebt.notices import UserError
+from agentdebt.core.io.github_api import GitHubApi, find_token
+from agentdebt.core.llm.client import api_key
+from agentdebt.core.llm.config import Budget
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.review.config import ReviewStudy
 from agentdebt.review.reviewer import Reviewer
 from agentdebt.review.service.queue import INDEX, REVIEW, Queue
 from agentdebt.review.service.webhook import application
 from agentdebt.review.service.worker import Worker
-from agentdebt.trackers.github_api import GitHubApi, find_token
 
 _log = logging.getLogger(__name__)
 
@@ -38,24 +39,23 @@ def credentials(settings: ReviewStudy) -> bytes:
     return os.fsencode(secret)
 
 
-def serve(study: Study, host: str, port: int) -> None:
-    assert study.review
-    settings, secret = study.review, credentials(study.review)
-    folder = study.ledger / "webhooks" / hashlib.sha256(settings.api.encode()).hexdigest()[:16]
+def serve(settings: ReviewStudy, ledger: Path, budget: Budget, host: str, port: int) -> None:
+    secret = credentials(settings)
+    folder = ledger / "webhooks" / hashlib.sha256(settings.api.encode()).hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         alone = FileLock(folder / ".lock").acquire(timeout=0)
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
     except Timeout:
-        raise UserError(f"another `agentdebt serve` uses {study.ledger}; stop it first") from None
+        raise UserError(f"another `agentdebt serve` uses {ledger}; stop it first") from None
     except OSError as error:
         raise UserError(f"{error}; check --host, --port and the study's `ledger`") from None
     with alone, listener:
-        queue, reviewer = Queue(folder / "queue.sqlite"), Reviewer(study)
+        queue, reviewer = Queue(folder / "queue.sqlite"), Reviewer(settings, ledger, budget)
         for kind in (REVIEW, INDEX):
             github = GitHubApi(settings.api, settings.token_env)
-            worker = Worker(queue, reviewer, github, study.ledger)
+            worker = Worker(queue, reviewer, github, ledger)
             threading.Thread(target=worker.run, args=[kind], daemon=True).start()
         _log.info("The queue is in %s", folder.absolute())
         _log.info("Listening at http://%s:%d/webhook", *listener.getsockname()[:2])

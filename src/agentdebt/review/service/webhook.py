@@ -9,7 +9,7 @@ from urllib.parse import parse_qs
 
 from aiohttp import web
 
-from agentdebt.notices import UserError
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.service.queue import INDEX, REVIEW, Queue
 
 _LARGEST_DELIVERY = 25 * 2**20  # GitHub's own limit

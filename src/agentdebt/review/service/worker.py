@@ -4,15 +4,15 @@ import logging
 import time
 from pathlib import Path
 
-from agentdebt.notices import UserError
-from agentdebt.pages.diffs import FileDiff, lines_of
+from agentdebt.core.io.github_api import GitHubApi
+from agentdebt.core.pages.diffs import FileDiff, lines_of
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.audience import Audience, Destination
+from agentdebt.review.github_threads import of_comment
 from agentdebt.review.merged import Merged
 from agentdebt.review.reviewer import Reviewer
 from agentdebt.review.service.queue import REVIEW, TRIES, Job, Queue
 from agentdebt.review.service.wording import posted
-from agentdebt.trackers.github_api import GitHubApi
-from agentdebt.trackers.github_threads import of_comment
 
 _IDLE_SECONDS = 0.5
 # GitHub ends a request after ten. Until then, a review that was sent may yet appear.

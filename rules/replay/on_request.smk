@@ -1,0 +1,81 @@
+# Files about one issue, made only when they are named as targets.
+
+
+rule diff:
+    input:
+        store=STORE,
+        tasks=TASKS,
+        patches=PATCHES,
+    output:
+        diff=f"{ATTEMPT}/patch.diff",
+        summary=f"{ATTEMPT}/attempt.json",
+    wildcard_constraints:
+        model=one_of([HUMAN, *STUDY.recorded]),
+    resources:
+        **needs(gb=2, minutes=15),
+    message:
+        "Writing {output.diff}"
+    script:
+        "../../scripts/replay/diff.py"
+
+
+rule ast:
+    input:
+        **rules.diff.input,
+    output:
+        f"{PROJECT}/asts/{{issue}}/{{model}}.json",
+    resources:
+        **needs(gb=2, minutes=15),
+    params:
+        roles=roles_of,
+    message:
+        "Writing {output}"
+    script:
+        "../../scripts/replay/declarations.py"
+
+
+rule dossier:
+    input:
+        **rules.diff.input,
+        entities=ASSESSMENT["entities"],
+    output:
+        f"{PROJECT}/sat/{{analyzer}}/{{issue}}/{{model}}.json",
+    wildcard_constraints:
+        analyzer="syntax|architecture|pmd",
+    resources:
+        **needs(gb=4, minutes=60),
+    params:
+        roles=roles_of,
+        cache=FACTS,
+        catalogue=CATALOGUE,
+        pmd=lambda wildcards: PMD_FILES if wildcards.analyzer == "pmd" else None,
+    message:
+        "Writing {output}"
+    script:
+        "../../scripts/replay/dossier.py"
+
+
+rule diff_dossier:
+    input:
+        **rules.diff.input,
+    output:
+        f"{PROJECT}/sat/diff/{{issue}}/{{model}}.json",
+    resources:
+        **needs(gb=2, minutes=15),
+    params:
+        roles=roles_of,
+        catalogue=CATALOGUE,
+    message:
+        "Writing {output}"
+    script:
+        "../../scripts/replay/diff_dossier.py"
+
+
+use rule snapshots as snapshot with:
+    input:
+        **rules.snapshots.input,
+        others=SNAPSHOT_LIST,
+    output:
+        f"{SNAPSHOTS}/{{issue}}.json",
+    message:
+        "Writing {output}"

@@ -1,0 +1,37 @@
+"""Take from an archive what a replication does not compute: one project's, or the study's own."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.archive.edition import Dictionary
+from agentdebt.archive.layout import Result, results_of
+from agentdebt.archive.restore import restore_store, restore_table
+from agentdebt.archive.study_files import read_archived
+from agentdebt.core.runtime.jobs import job
+from agentdebt.replay.tables.stages import PREDICTIONS, RELEASES
+
+snakemake: Snakemake
+
+
+def restore(result: Result, file: Path) -> None:
+    table = result.table
+    if dictionary.predates(result):
+        table.write([], file)
+    else:
+        restore_table(table, unpacked / result.path, file, dictionary.later_columns(table))
+
+
+output, unpacked = snakemake.output, Path(snakemake.params.unpacked)
+dictionary = Dictionary(unpacked)
+with job(snakemake):
+    results = {result.path: result for result in results_of(read_archived(unpacked))}
+    for file in output.tables:
+        restore(results[file], Path(file))
+    if project := snakemake.wildcards.get("project"):
+        restore_store(unpacked, project, Path(output.store))
+        for file in map(Path, output.squad):
+            restore(Result(RELEASES, {"project": project, "analyzer": file.stem}), file)
+    else:
+        for file in output.empty:
+            PREDICTIONS.write([], file)

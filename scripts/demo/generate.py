@@ -1,0 +1,14 @@
+"""Write the demo's synthetic projects, issues and predictions."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.core.runtime.jobs import job
+from agentdebt.demo.study import generate
+
+snakemake: Snakemake
+
+settings = snakemake.params.settings
+with job(snakemake):
+    generate(Path(settings["folder"]), settings["seed"])

@@ -1,0 +1,17 @@
+"""Decide by rule the pairs of some of the Field study's repositories."""
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.core.runtime.jobs import job
+from agentdebt.core.runtime.progress import counted
+from agentdebt.field.pairs.reading import keeping, rule_on
+from agentdebt.field.pairs.tables import RULED_PART
+from agentdebt.field.repositories import repositories_of
+
+snakemake: Snakemake
+
+params, output = snakemake.params, snakemake.output
+with job(snakemake), keeping(output.changes, params.characters) as keep:
+    found = repositories_of(snakemake.input.aidev, **params.settings)
+    repositories = counted(found, "repositories read")
+    RULED_PART.write((row for own in repositories for row in rule_on(own, keep)), output.pairs)

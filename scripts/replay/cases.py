@@ -1,0 +1,16 @@
+"""Write the case pages of a default run, and their index."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.core.runtime.jobs import job
+from agentdebt.replay.cases.pages import select, write_cases
+
+snakemake: Snakemake
+
+params, output = snakemake.params, snakemake.output
+with job(snakemake):
+    selection = select(snakemake.input.candidates)
+    places = Path(output.page), Path(output.folder)
+    write_cases(Path("results"), selection, params.roles, params.analyzers, *places)

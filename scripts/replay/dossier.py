@@ -1,0 +1,30 @@
+"""Write what one analyzer of single files says about one attempt."""
+
+import json
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.patch_report import dossier
+from agentdebt.code.analyzers.registry import facts_for, fold_of
+from agentdebt.code.analyzers.states import files_on
+from agentdebt.code.analyzers.visit_order import plan_routes
+from agentdebt.code.sources import open_sources
+from agentdebt.core.runtime.jobs import job
+from agentdebt.replay.patches.files import find_attempt
+from agentdebt.replay.tables.stages import ENTITIES, PATCHES, TASKS
+
+snakemake: Snakemake
+
+given, params = snakemake.input, snakemake.params
+heading = {key: snakemake.wildcards[key] for key in ("analyzer", "issue", "model")}
+name, issue, model = heading.values()
+with job(snakemake), open_sources(given.store, params.roles) as sources:
+    attempt = find_attempt(issue, TASKS.rows(given.tasks), PATCHES.rows(given.patches))
+    entities = {model: ENTITIES.rows(given.entities)}
+    routes = plan_routes(sources, [attempt], {model: [attempt]}, entities, [], 1)
+    facts = facts_for(name, files_on(routes), sources.store, Path(params.cache), 1, params.pmd)
+    fold = fold_of(name, params.catalogue)
+    document = dossier(routes[0][0], fold, facts, History(sources.store))
+    Path(snakemake.output[0]).write_text(json.dumps(heading | document, indent=2))

@@ -1,0 +1,33 @@
+"""Run the registered and the calibrated tests, in every variant."""
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.code.analyzers.catalogue import read_catalogue
+from agentdebt.core.runtime.jobs import job
+from agentdebt.core.stats.calibrated import Thresholds
+from agentdebt.replay.analysis.changes import read_changes
+from agentdebt.replay.analysis.design import Design
+from agentdebt.replay.analysis.evolution import read_evolution
+from agentdebt.replay.analysis.hypotheses import debt_tests, evolution_tests, localization_tests
+from agentdebt.replay.analysis.patch_matrix import read_roster
+from agentdebt.replay.analysis.scores import read_scores
+from agentdebt.replay.analysis.verdicts import changed_conclusions, judge
+from agentdebt.replay.tables.inference import MEAN_SCORES, SENSITIVITY, TESTS
+
+snakemake: Snakemake
+
+given, output, params = snakemake.input, snakemake.output, snakemake.params
+with job(snakemake):
+    design = Design(metrics=read_catalogue(params.catalogue, params.analyzers), **params.design)
+    thresholds = Thresholds(**params.thresholds)
+    roster = read_roster(given, [*design.models, *params.repeats])
+    scores = read_scores(given.scores, roster)
+    MEAN_SCORES.write(scores.means(thresholds.alpha), output.scores)
+    rows = [
+        *localization_tests(scores, design, thresholds),
+        *debt_tests(read_changes(given.metrics, roster, design.metrics), design, thresholds),
+        *evolution_tests(read_evolution(given, design), design, thresholds),
+    ]
+    tests = judge(rows, thresholds.alpha)
+    TESTS.write(tests, output.tests)
+    SENSITIVITY.write(changed_conclusions(tests), output.sensitivity)

@@ -1,0 +1,19 @@
+"""Parse a CSV file once for all the projects that share it."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.core.ledger.downloads import downloaded
+from agentdebt.core.runtime.cache import seal
+from agentdebt.core.runtime.jobs import job
+from agentdebt.replay.issues.file import index_file
+from agentdebt.replay.issues.files.config import Columns
+
+snakemake: Snakemake
+
+with job(snakemake):
+    params = snakemake.params
+    file = downloaded(params.address, Path(params.place)) if params.address else params.place
+    index_file(file, Columns(**params.columns), Path(snakemake.output[0]))
+    seal(Path(snakemake.output[0]))

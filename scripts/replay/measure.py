@@ -1,0 +1,43 @@
+"""Measure every state of one project with PMD, or with the built-in analyzers."""
+
+from itertools import product
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.code.analyzers.registry import facts_for, fold_of
+from agentdebt.code.analyzers.states import BY_PATCH, files_on, measure_states, unmeasured
+from agentdebt.code.analyzers.visit_order import plan_routes
+from agentdebt.code.sources import open_sources
+from agentdebt.core.runtime.jobs import job
+from agentdebt.replay.tables.stages import ENTITIES, PATCHES, RELEASES, TAGS, TASKS, UNMEASURED
+from agentdebt.replay.tasks.releases import releases_among
+from agentdebt.replay.tasks.tasks import eligible
+
+snakemake: Snakemake
+
+given, params, output = snakemake.input, snakemake.params, snakemake.output
+names, threads, squad = params.analyzers, snakemake.threads, given.get("squad")
+tasks = TASKS.rows(given.tasks)
+traced = all(task["project_weight"] for task in tasks)
+with job(snakemake), open_sources(given.store, params.roles) as sources:
+    routes = plan_routes(
+        sources,
+        eligible(tasks),
+        dict(zip(params.authors, map(PATCHES.rows, given.patches), strict=True)),
+        dict(zip(params.authors, map(ENTITIES.rows, given.entities), strict=True)),
+        releases_among(TAGS.rows(given.tags)) if traced and not squad else [],
+        threads,
+    )
+    files = files_on(routes)
+    facts = facts_for(
+        names[0], files, sources.store, Path(params.cache), threads, params.get("pmd")
+    )
+    folds = {name: fold_of(name, params.catalogue) for name in names}
+    measured = measure_states(routes, folds, facts, sources.store.path)
+    for table in BY_PATCH:
+        for (author, name), file in zip(product(params.authors, names), output[table], strict=True):
+            measured[name].spool(table, author).write(file)
+    for name, releases, left_out in zip(names, output.releases, output.unmeasured, strict=True):
+        RELEASES.write(RELEASES.rows(squad) if squad else measured[name].releases, releases)
+        UNMEASURED.write(unmeasured(files, facts), left_out)

@@ -1,0 +1,33 @@
+"""Measure the lines that each patch of one project adds."""
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.code.analyzers.catalogue import DIFF, read_catalogue
+from agentdebt.code.analyzers.states import BY_PATCH, Measurements
+from agentdebt.code.diffs.patches import measure_added, unmeasured_rows, valueless_releases
+from agentdebt.code.sources import Source, open_sources
+from agentdebt.core.runtime.jobs import job
+from agentdebt.core.runtime.progress import counted
+from agentdebt.replay.tables.stages import PATCHES, RELEASES, TAGS, TASKS, UNMEASURED
+from agentdebt.replay.tasks.releases import releases_among
+
+snakemake: Snakemake
+
+given, params, output = snakemake.input, snakemake.params, snakemake.output
+tasks = {task["issue"]: task for task in TASKS.rows(given.tasks)}
+metrics = read_catalogue(params.catalogue, [DIFF])
+left_out: list[Source] = []
+with job(snakemake), open_sources(given.store, params.roles) as sources:
+    for at, author in enumerate(params.authors):
+        measured = Measurements()
+        for patch in counted(PATCHES.rows(given.patches[at]), "patches measured"):
+            rows = measure_added(sources, tasks[patch["issue"]] | patch, metrics)
+            measured.spool("metrics", author).extend(rows.metrics)
+            measured.spool("findings", author).extend(rows.findings)
+            left_out += rows.unmeasured
+        for table in BY_PATCH:
+            measured.spool(table, author).write(output[table][at])
+    traced = all(task["project_weight"] for task in tasks.values())
+    releases = releases_among(TAGS.rows(given.tags)) if traced else []
+    RELEASES.write(valueless_releases(releases, metrics), output.releases[0])
+    UNMEASURED.write(unmeasured_rows(sources, left_out), output.unmeasured[0])

@@ -1,0 +1,33 @@
+"""List the tasks and releases of each project, and in a large study their batches."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.core.runtime.jobs import job
+from agentdebt.replay.attempts.batches import divide
+from agentdebt.replay.tables.stages import TAGS, TASKS
+from agentdebt.replay.tasks.releases import releases_among
+from agentdebt.replay.tasks.tasks import eligible
+
+snakemake: Snakemake
+
+given, batches = snakemake.input, snakemake.params.batches
+with job(snakemake):
+    plans: list[dict[str, Any]] = []
+    for tasks_file, tags_file in zip(given.tasks, given.tags, strict=True):
+        tasks = TASKS.rows(tasks_file)
+        traced = all(task["project_weight"] for task in tasks)
+        releases = releases_among(TAGS.rows(tags_file)) if traced else []
+        issues = [task["issue"] for task in eligible(tasks)]
+        plans.append({"issues": issues, "releases": [release["position"] for release in releases]})
+
+    is_large = sum(len(plan["issues"]) for plan in plans) > batches["above"]
+    for plan, output in zip(plans, snakemake.output, strict=True):
+        if is_large:
+            plan["batches"] = list(
+                divide((("", issue) for issue in plan["issues"]), batches["scans"])
+            )
+        Path(output).write_text(json.dumps(plan))

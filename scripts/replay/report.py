@@ -1,0 +1,19 @@
+"""Write the page, its figures and the files for a paper."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.core.report.rendering import read_sections
+from agentdebt.core.runtime.jobs import job
+from agentdebt.replay.report.page import write_report
+from agentdebt.replay.report.results import read_results
+
+snakemake: Snakemake
+
+with job(snakemake):
+    page = Path(snakemake.output.page)
+    results = read_results(page.parent, snakemake.params.catalogue, **snakemake.params.study)
+    texts = (read_sections([file]) for file in snakemake.input.sections)
+    others = dict(zip(snakemake.params.sections, texts, strict=True))
+    write_report(results, page, Path(snakemake.output.figures), others)

@@ -1,0 +1,23 @@
+"""Take one analyzer's values at one project's releases from SQuaD."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.code.analyzers.catalogue import read_catalogue
+from agentdebt.core.runtime.cache import intact
+from agentdebt.core.runtime.jobs import job
+from agentdebt.replay.squad.releases import squad_releases
+from agentdebt.replay.tables.stages import RELEASES, TAGS, TASKS
+from agentdebt.replay.tasks.releases import releases_among
+
+snakemake: Snakemake
+
+given, analyzer = snakemake.input, snakemake.wildcards.analyzer
+with job(snakemake):
+    traced = all(task["project_weight"] for task in TASKS.rows(given.tasks))
+    releases = releases_among(TAGS.rows(given.tags)) if traced else []
+    metrics = read_catalogue(snakemake.params.catalogue, [analyzer])
+    extract = intact(Path(given.extract))
+    rows = squad_releases(extract, snakemake.params.name, analyzer, releases, metrics)
+    RELEASES.write(rows, snakemake.output[0])

@@ -1,0 +1,23 @@
+"""Gather the review comments, and embed them."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.core.runtime.jobs import job
+from agentdebt.review.comment import Comment
+from agentdebt.review.config import Sources
+from agentdebt.review.corpus import gather
+from agentdebt.review.encoder import Encoder
+from agentdebt.review.stored import write_vectors
+from agentdebt.review.tables import CORPUS, INTAKE
+
+snakemake: Snakemake
+
+params, output = snakemake.params, snakemake.output
+with job(snakemake):
+    comments, fates = gather(Sources(**params.sources), Path(params.ledger))
+    CORPUS.write((own.row for own in comments), output.corpus)
+    INTAKE.write(fates, output.attrition)
+    in_order = list(map(Comment.of, CORPUS.rows(output.corpus)))
+    write_vectors(Encoder(params.encoder).with_vectors(in_order), output.vectors)

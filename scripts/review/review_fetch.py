@@ -1,0 +1,19 @@
+"""Download the encoder, and ask GitHub for what has changed in its review threads."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from agentdebt.core.runtime.jobs import job
+from agentdebt.review.config import Sources
+from agentdebt.review.encoder import Encoder
+from agentdebt.review.github_threads import GitHubThreads
+
+snakemake: Snakemake
+
+params = snakemake.params
+sources = Sources(**params.sources)
+with job(snakemake):
+    Encoder(params.encoder)
+    for source in sources.fetched:
+        GitHubThreads(sources, Path(params.ledger), source).fetch()

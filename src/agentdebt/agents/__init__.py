@@ -1,1 +1,0 @@
-"""Patch authors, and what their patches amount to."""

@@ -1,0 +1,65 @@
+"""Which Java files have changed together, in the history up to a commit."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import combinations
+
+from agentdebt.core.git.command import readable
+from agentdebt.core.git.store import Store
+
+FEWEST_COMMITS = 2
+# A larger commit is a sweep, such as a new licence header, and says nothing of design.
+MOST_FILES = 30
+
+Pairs = frozenset[tuple[str, ...]]
+
+
+class History:
+    """Set `end`, and ask. Only the commits between the old end and the new one are read."""
+
+    def __init__(self, store: Store) -> None:
+        self.end: str | None = None
+        self._store = store
+        self._counted: str | None = None
+        self._commits: Counter[tuple[str, ...]] = Counter()
+        self._pairs = Pairs()
+
+    def pairs(self) -> Pairs:
+        """The paths, in order, that at least `FEWEST_COMMITS` commits have changed together.
+
+        It is the same object for as long as it is equal.
+        """
+        if self.end and self.end != self._counted:
+            span = f"{self._counted}...{self.end}" if self._counted else self.end
+            flipped: set[tuple[str, ...]] = set()
+            for sign, paths in self._changes(span):
+                for pair in combinations(sorted(paths), 2) if len(paths) <= MOST_FILES else ():
+                    self._commits[pair] += sign
+                    if self._commits[pair] == FEWEST_COMMITS - (sign < 0):
+                        flipped ^= {pair}
+            self._counted, self._pairs = self.end, self._pairs ^ flipped if flipped else self._pairs
+        return self._pairs
+
+    @contextmanager
+    def moved(self, paths: Mapping[str, str]) -> Iterator[None]:
+        """Gives these files' pairs to their new paths, while `end` stays."""
+        if not paths:
+            yield
+            return
+        pairs = self.pairs()
+        if affected := {pair for pair in pairs if not paths.keys().isdisjoint(pair)}:
+            renamed = (tuple(sorted({paths.get(own, own) for own in pair})) for pair in affected)
+            self._pairs = pairs - affected | {pair for pair in renamed if len(pair) == 2}
+        yield
+        self._pairs = pairs
+
+    def _changes(self, span: str) -> Iterator[tuple[int, list[str]]]:
+        """Each commit's Java files, after -1 if it lies on the span's left side and 1 if not."""
+        options = "--left-right", "--no-merges", "--no-renames", "--name-only", "-z"
+        # No path holds two slashes in a row.
+        log = self._store.git("log", *options, "--format=//%m", span, "--")
+        for commit in log.split(b"//")[1:]:
+            names = commit[2:].removeprefix(b"\n").split(b"\0")
+            java = [readable(name) for name in names if name.endswith(b".java")]
+            yield -1 if commit.startswith(b"<") else 1, java

@@ -1,0 +1,63 @@
+"""A state's `architecture` metrics. The graph is analysed again only if it has changed."""
+
+from collections.abc import Iterable, Sequence
+
+from agentdebt.code.analyzers.architecture.cochange import History, Pairs
+from agentdebt.code.analyzers.architecture.structure import Node, Structure
+from agentdebt.code.analyzers.catalogue import Metric
+from agentdebt.code.analyzers.facts import Known
+from agentdebt.code.analyzers.report import Reading, Report, Values
+from agentdebt.code.analyzers.type_resolution import LinkedFile, Links, Type
+from agentdebt.code.sources import Source
+
+
+class ArchitectureState:
+    def __init__(self, facts: Known, _: Sequence[Metric], history: History) -> None:
+        self._facts, self._history, self._links = facts, history, Links(facts)
+        self._nodes: dict[str, Node] = {}
+        self._structure = Structure({}, ())
+        # What the structure was made from: a history, and nodes that have been replaced since.
+        self._co_changed = Pairs()
+        self._with_history: set[str] = set()
+        self._replaced: dict[str, Node | None] = {}
+
+    def update(self, removed: list[Source], added: list[Source]) -> None:
+        for path, linked in self._links.update(removed, added).items():
+            old = self._replaced.setdefault(path, self._nodes.pop(path, None))
+            if linked:
+                self._nodes[path] = _node(path, linked)
+            if old == self._nodes.get(path):
+                del self._replaced[path]
+
+    def values(self) -> Values:
+        return self._current().values(len(self._nodes))
+
+    def report(self, file: Source) -> Report:
+        """A class has the values of its file."""
+        values = self._current().of_file(file.path, len(self._nodes))
+        names = dict.fromkeys(each["name"] for each in self._facts[file.blob]["classes"])
+        return Report([Reading("class", name, file.path, values) for name in names], [])
+
+    def _current(self) -> Structure:
+        co_changed = self._history.pairs()
+        if co_changed is not self._co_changed or any(map(self._matters, self._replaced)):
+            self._structure = Structure(self._nodes, co_changed)
+            self._with_history = set().union(*co_changed)
+            self._co_changed, self._replaced = co_changed, {}
+        return self._structure
+
+    def _matters(self, path: str) -> bool:
+        """A file that comes or goes alone does not. If another uses it, that one matters."""
+        old, new = self._replaced[path], self._nodes.get(path)
+        either = old or new
+        return bool((old and new) or (either and either.depends_on) or path in self._with_history)
+
+
+def _node(path: str, linked: LinkedFile) -> Node:
+    def paths(types: Iterable[Type | None]) -> frozenset[str]:
+        return frozenset(found.path for found in types if found and found.path) - {path}
+
+    classes = linked.classes.values()
+    parents = paths(parent for each in classes for parent in (each.superclass, *each.interfaces))
+    used = paths(found for each in classes for found in each.uses)
+    return Node(linked.package, used | parents | paths(linked.mentioned), parents)

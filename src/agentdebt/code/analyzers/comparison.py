@@ -1,0 +1,95 @@
+"""What an analyzer says before and after a patch, as the rows of the tables."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+
+from agentdebt.code.analyzers.catalogue import Metric
+from agentdebt.code.analyzers.report import Finding, Reading, Report, Values
+from agentdebt.code.analyzers.totals import combine, with_ratios
+from agentdebt.code.matching import unmatched
+from agentdebt.core.tables.table import Row
+
+UNDEFINED = "undefined"
+NO_SOURCES = "no_sources"
+
+# A state's values in one scope, ratios aside, or the reason that it has none.
+Measured = Values | str
+
+
+def metric_rows(metrics: Sequence[Metric], before: Measured, after: Measured) -> Iterator[Row]:
+    """Without `before` there is no change to speak of, so `after` is then missing too."""
+    old, new = (_spread(side, metrics) for side in (before, after))
+    for metric in metrics:
+        (was, lacking), (now, missing) = old(metric), new(metric)
+        if isinstance(before, str) and not missing:
+            now, missing = None, lacking
+        yield {"metric": metric.name, "before": was, "after": now, "missing": missing}
+
+
+def release_rows(metrics: Sequence[Metric], measured: Measured) -> Iterator[Row]:
+    value_of = _spread(measured, metrics)
+    for metric in metrics:
+        value, missing = value_of(metric)
+        yield {"metric": metric.name, "value": value, "missing": missing, "source": "measured"}
+
+
+def patch_rows(
+    metrics: Sequence[Metric],
+    touched: Collection[tuple[str, str, str]],
+    role: str,
+    before: Sequence[Report],
+    after: Sequence[Report],
+) -> Iterator[tuple[str, list[Row]]]:
+    """The rows of `entity_metrics` and `findings`, from reports on the changed files of a role.
+
+    `touched` has the role, level and name of each touched entity.
+    """
+    own = {entity[1:] for entity in touched if entity[0] == role}
+    old, new = ([r for report in side for r in report.readings] for side in (before, after))
+    yield "entity_metrics", [row | {"role": role} for row in _entity_rows(metrics, own, old, new)]
+    gone, come = ([f for report in side for f in report.findings] for side in (before, after))
+    yield "findings", [row | {"role": role} for row in _finding_rows(gone, come)]
+
+
+def _entity_rows(
+    metrics: Sequence[Metric],
+    touched: Collection[tuple[str, str]],
+    before: Iterable[Reading],
+    after: Iterable[Reading],
+) -> Iterator[Row]:
+    """Overloads share a name, and so add up."""
+    sides: dict[tuple[str, str], tuple[list[Values], list[Values]]] = defaultdict(lambda: ([], []))
+    for side, readings in enumerate((before, after)):
+        for reading in readings:
+            if (reading.level, reading.entity) in touched:
+                sides[reading.level, reading.entity][side].append(reading.values)
+    for (level, entity), parts in sides.items():
+        old, new = (with_ratios(combine(part, metrics), metrics) for part in parts)
+        for name in (m.name for m in metrics if not m.term and (m.name in old or m.name in new)):
+            row = {"level": level, "entity": entity, "metric": name}
+            yield row | {"before": old.get(name), "after": new.get(name)}
+
+
+def _finding_rows(before: Iterable[Finding], after: Iterable[Finding]) -> Iterator[Row]:
+    """A finding stays the same one if its code moves, or is edited within its method or class."""
+    removed, introduced = list(before), list(after)
+    likenesses: list[Callable[[Finding], Hashable]] = [
+        lambda f: (f.rule, f.entity or f.path, f.anchor, f.message),
+        lambda f: (f.rule, f.anchor or f),
+        lambda f: (f.rule, f.entity or f.path, f.message),
+        lambda f: (f.rule, f.entity or f.path),
+    ]
+    for likeness in likenesses:
+        removed, introduced = unmatched(removed, introduced, likeness)
+    for change, findings in (("removed", removed), ("introduced", introduced)):
+        yield from (finding._asdict() | {"change": change} for finding in findings)
+
+
+def _spread(
+    measured: Measured, metrics: Sequence[Metric]
+) -> Callable[[Metric], tuple[float | None, str | None]]:
+    """Each metric's value, or why it has none."""
+    if isinstance(measured, str):
+        return lambda _: (None, measured)
+    values = with_ratios(measured, metrics)
+    return lambda m: (values[m.name], None) if m.name in values else (None, UNDEFINED)

@@ -1,0 +1,128 @@
+"""Facts about single files, measured once and kept by blob id."""
+
+import hashlib
+import json
+import uuid
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Protocol
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from agentdebt.code.analyzers.workers import in_parallel
+from agentdebt.core.git.limits import TOO_LARGE
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime.progress import doing
+
+# What was measured, or the reason that nothing could be.
+Facts = dict[str, Any] | str
+UNPARSABLE = "unparsable"
+
+_OPEN_ARCHIVES = 64
+_RECENT_FACTS = 450
+
+
+class Analyzer(Protocol):
+    name: str
+    # Everything besides a file's bytes that its facts depend on, the code's version included.
+    settings: Mapping[str, Any]
+    # Enough source to outweigh a start; little enough to hold, and to lose to an interruption.
+    batch_bytes: int
+
+    def measure(self, sources: Mapping[str, bytes]) -> Mapping[str, Facts]:
+        """The facts of each file, by blob id."""
+        ...
+
+
+class Known(Mapping[str, Facts]):
+    """Facts by blob id. They stay on disk until they are asked for."""
+
+    def __init__(self, archives: dict[str, Path], failures: dict[str, str]) -> None:
+        self._archives, self.failures = archives, failures
+        self._open = lru_cache(_OPEN_ARCHIVES)(ZipFile)
+        self._read = lru_cache(_RECENT_FACTS)(self._decode)
+
+    def __getitem__(self, blob: str) -> Any:
+        return self._read(blob)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._archives)
+
+    def __len__(self) -> int:
+        return len(self._archives)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Known, (self._archives, self.failures)
+
+    def _decode(self, blob: str) -> Any:
+        return json.loads(self._open(self._archives[blob]).read(blob))
+
+
+def facts_of(
+    blobs: Iterable[str], analyzer: Analyzer, store: Store, cache: Path, processes: int = 1
+) -> Known:
+    """Files are measured in the order given: it pays to keep a file's versions together.
+
+    The cache is a folder of files that never change, so that jobs can share it unlocked.
+    """
+    parser = version("tree-sitter"), version("tree-sitter-java")
+    identity = json.dumps([analyzer.settings, *parser], sort_keys=True)
+    name = f"{analyzer.name}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+    folder = cache.absolute() / name
+    folder.mkdir(parents=True, exist_ok=True)
+    wanted = dict.fromkeys(blobs)
+    archives: dict[str, Path] = {}
+    failures: dict[str, str] = {}
+
+    def take_in(archive: Path) -> None:
+        with ZipFile(archive) as opened:
+            held = {blob: _failure(opened, blob) for blob in opened.namelist() if blob in wanted}
+        archives.update(dict.fromkeys(held, archive))
+        failures.update({blob: reason for blob, reason in held.items() if reason})
+
+    for archive in folder.glob("*.zip"):
+        try:
+            take_in(archive)
+        except (BadZipFile, zlib.error, OSError, EOFError, NotImplementedError):
+            archive.unlink(missing_ok=True)  # Damaged; its files are measured again.
+    batches = _batches(store.sizes(b for b in wanted if b not in archives), analyzer.batch_bytes)
+    calls = [(analyzer, store.path, batch, folder) for batch in batches]
+    with doing(f"measuring {len(wanted) - len(archives):,} versions of files"):
+        for archive in in_parallel(_measure, calls, processes):
+            take_in(archive)
+    return Known(archives, failures)
+
+
+def _failure(archive: ZipFile, blob: str) -> str | None:
+    """Reading an entry to its end also verifies its checksum."""
+    stored = archive.read(blob)
+    return json.loads(stored) if stored.startswith(b'"') else None
+
+
+def _batches(sizes: Mapping[str, int], limit: int) -> Iterator[list[str]]:
+    batch: list[str] = []
+    held = 0
+    for blob, size in sizes.items():
+        batch.append(blob)
+        held += size
+        if held >= limit:
+            yield batch
+            batch, held = [], 0
+    if batch:
+        yield batch
+
+
+def _measure(analyzer: Analyzer, repository: Path, blobs: list[str], folder: Path) -> Path:
+    with Store(repository) as store:
+        sources = {blob: store.read(blob) for blob in blobs if not store.is_too_large(blob)}
+    measured = {**dict.fromkeys(blobs, TOO_LARGE), **analyzer.measure(sources)}
+    unfinished = folder / f"{uuid.uuid4().hex}.part"
+    try:
+        with ZipFile(unfinished, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for blob, facts in measured.items():
+                archive.writestr(blob, json.dumps(facts, separators=(",", ":")))
+        return unfinished.rename(unfinished.with_suffix(".zip"))
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -1,0 +1,122 @@
+"""One repository state, moved from tree to tree by the files that differ."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, Protocol
+
+from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.catalogue import Metric
+from agentdebt.code.analyzers.facts import Known
+from agentdebt.code.analyzers.report import Report, Values
+from agentdebt.code.languages.java.outline import named
+from agentdebt.code.roles import SCOPES
+from agentdebt.code.sources import Change, Source
+
+
+class State(Protocol):
+    """An analyzer's view of a set of files. Its values depend on that set alone."""
+
+    def update(self, removed: list[Source], added: list[Source]) -> None:
+        """At a cost that follows these files, not the others."""
+        ...
+
+    def values(self) -> Values: ...
+
+    def report(self, file: Source) -> Report:
+        """On the file's classes and methods."""
+        ...
+
+
+NewState = Callable[[Known, Sequence[Metric], History], State]
+
+
+class Fold(NamedTuple):
+    """How an analyzer gets from facts to metrics."""
+
+    new_state: NewState
+    metrics: Sequence[Metric]
+
+
+class View(NamedTuple):
+    values: dict[str, Values]  # by scope
+    reports: dict[Source, Report]
+
+
+class Walk:
+    """Changes wait for the next view, since undoing a fix and moving on largely cancel."""
+
+    def __init__(self, fold: Fold, facts: Known, history: History) -> None:
+        self.metrics, self.failures = fold.metrics, facts.failures
+        self._production, self._all = (
+            _Lagging(fold.new_state(facts, fold.metrics, history)) for _ in range(2)
+        )
+        self._scratch: set[Source] = set()
+        self._history = history
+
+    def update(self, removed: Collection[Source], added: Collection[Source]) -> None:
+        for scope, state in (("production", self._production), ("all", self._all)):
+            state.change(self._among(removed, SCOPES[scope]), self._among(added, SCOPES[scope]))
+        self._scratch -= set(removed)
+        self._scratch |= set(self._among(added, ["scratch"]))
+
+    @contextmanager
+    def patched(self, changes: Sequence[Change]) -> Iterator[None]:
+        """A file that the patch moves keeps its history, or moving it would read as less debt."""
+        removed, added = sides(changes)
+        moves = {old.path: new.path for old, new in changes if old and new and old.path != new.path}
+        self.update(removed, added)
+        with self._history.moved(moves):
+            yield
+        self.update(added, removed)
+
+    def view(self, files: Collection[Source]) -> View:
+        """Scratch files are few, so they borrow the state of `all` instead of keeping a third."""
+        state = self._all.current()
+        values = dict.fromkeys(SCOPES, state.values())
+        values["production"] = self._production.current().values()
+        reports = {file: _report(state, file) for file in self._among(files, SCOPES["all"])}
+        if self._scratch:
+            self._all.change([], self._scratch)
+            values["with_scratch"] = self._all.current().values()
+            reports |= {file: _report(state, file) for file in self._among(files, ["scratch"])}
+            self._all.change(self._scratch, [])
+        return View(values, reports)
+
+    def is_empty(self, scope: str) -> bool:
+        own = self._production if scope == "production" else self._all
+        return not own.files and not (scope == "with_scratch" and self._scratch)
+
+    def _among(self, files: Iterable[Source], roles: Collection[str]) -> list[Source]:
+        return [file for file in files if file.role in roles and file.blob not in self.failures]
+
+
+def sides(changes: Sequence[Change]) -> tuple[list[Source], list[Source]]:
+    """The files that they remove, and those that they add."""
+    return [c.before for c in changes if c.before], [c.after for c in changes if c.after]
+
+
+def _report(state: State, file: Source) -> Report:
+    readings, findings = state.report(file)
+    return Report(
+        [each._replace(entity=named(each.entity, file.path)) for each in readings],
+        [each._replace(entity=named(each.entity, file.path)) for each in findings],
+    )
+
+
+class _Lagging:
+    def __init__(self, state: State) -> None:
+        self._state, self._pending = state, Counter[Source]()
+        self.files = 0
+
+    def change(self, removed: Collection[Source], added: Collection[Source]) -> None:
+        self.files += len(added) - len(removed)
+        self._pending.subtract(removed)
+        self._pending.update(added)
+
+    def current(self) -> State:
+        removed, added = list(-self._pending), list(+self._pending)
+        if removed or added:
+            self._state.update(removed, added)
+        self._pending.clear()
+        return self._state

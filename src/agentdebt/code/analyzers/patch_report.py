@@ -1,0 +1,52 @@
+"""All that an analyzer of single files says about one patch, as a document."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Any
+
+from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.facts import Known
+from agentdebt.code.analyzers.incremental_state import Fold, View, Walk, sides
+from agentdebt.code.analyzers.states import measure_patch
+from agentdebt.code.analyzers.visit_order import Stop
+from agentdebt.code.roles import SCOPES
+from agentdebt.code.sources import Source
+
+
+def dossier(stop: Stop, fold: Fold, facts: Known, history: History) -> dict[str, Any]:
+    """`stop` is the first of its route, and has that one patch."""
+    (patch,) = stop.patches
+    history.end = stop.commit
+    walk = Walk(fold, facts, history)
+    walk.update([], stop.added)
+    base = walk.view(stop.added)
+    tables: dict[str, list[Any]] = {"metrics": [], "entity_metrics": [], "findings": []}
+    for table, rows in measure_patch(walk, base, patch):
+        tables[table] += (row | {"issue": patch.issue} for row in rows)
+    removed, added = sides(patch.changes)
+    with walk.patched(patch.changes):
+        after = walk.view({*stop.added}.difference(removed).union(added))
+    measured = any(row["after"] is not None for row in tables["metrics"] if row["scope"] == "all")
+    return {
+        "metrics": tables["metrics"],
+        "entities": tables["entity_metrics"],
+        "findings": tables["findings"],
+        "before": _excerpt(base, removed),
+        "after": _excerpt(after, added) if measured else None,
+    }
+
+
+def _excerpt(view: View, changed: Collection[Source]) -> dict[str, Any]:
+    """Counts by rule for the scope `all`, and everything about the changed files."""
+    rules = Counter(
+        (finding.rule, finding.priority)
+        for file, report in view.reports.items()
+        if file.role in SCOPES["all"]
+        for finding in report.findings
+    )
+    own = [view.reports[file] for file in sorted(changed) if file in view.reports]
+    return {
+        "rules": [{"rule": r, "priority": p, "count": n} for (r, p), n in sorted(rules.items())],
+        "readings": [reading._asdict() for report in own for reading in report.readings],
+        "findings": [finding._asdict() for report in own for finding in report.findings],
+    }

@@ -1,0 +1,35 @@
+"""Finding a tool's exported files, and reading their numbers."""
+
+import re
+from pathlib import Path
+
+from agentdebt.core.io.records import Record
+from agentdebt.core.runtime.user_messages import UserError
+
+_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_NUMBER = re.compile(r"\d{1,15}([.,]\d+)?")
+
+
+def files_in(export: Path, *endings: str) -> list[Path]:
+    """Hidden files aside, such as those that macOS adds to an archive."""
+    files = sorted(export.rglob("*")) if export.is_dir() else [export]
+    shown = (file for file in files if file.is_file() and not file.name.startswith("."))
+    return [file for file in shown if file.name.lower().endswith(endings)]
+
+
+def one_file(export: Path, ending: str) -> Path | None:
+    files = files_in(export, ending)
+    if files[1:]:
+        raise UserError(f"{export}: {files[0].name} and {files[1].name} both fit; keep one")
+    return files[0] if files else None
+
+
+def number_in(record: Record, field: str) -> float | None:
+    cell = record.word(field)
+    if cell is None:
+        return None
+    if _GROUPED.fullmatch(cell) or not _NUMBER.fullmatch(cell):
+        raise record.error(
+            f"`{cell}` under `{field}` is not a plain number; use the file as the tool wrote it"
+        )
+    return float(cell.replace(",", "."))

@@ -1,0 +1,55 @@
+"""The files that a whole-repository tool is shown, by the rules that all analyzers follow."""
+
+import tempfile
+from collections.abc import Collection, Iterable
+from functools import cache
+
+from agentdebt.code.languages.java.outline import named
+from agentdebt.code.sources import Change, Source, Sources
+from agentdebt.core.git.command import ISOLATED, git
+
+
+class Files:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self.unparsable: dict[Source, str] = {}  # those met so far
+        self.content = sources.store.read
+        self.of = cache(self._of)
+        self.tree = cache(_tree_id)
+
+    def patched(self, base: str, tree: str) -> tuple[list[Change], frozenset[Source]]:
+        """Returns the changes, and the files that can be read after them."""
+        changes = self._sources.changes(base, tree)
+        added = self._parsable([change.after for change in changes if change.after])
+        return changes, self.of(base) - {change.before for change in changes} | added
+
+    def has_class(self, file: Source) -> bool:
+        return bool(self._sources.class_count(file.blob))
+
+    def entity_at(self, file: Source, line: int | None) -> str:
+        """The method or class that holds the line; empty if none does."""
+        outline = self._sources.outline(file.blob)
+        assert outline
+        spans = outline.classes + [(part.owner, part.lines) for part in outline.parts]
+        holders = [owner for owner, lines in spans if line in lines]
+        return named([*holders[-1].entities()][-1][1], file.path) if holders else ""
+
+    def _of(self, tree: str) -> frozenset[Source]:
+        return self._parsable(self._sources.of(tree))
+
+    def _parsable(self, files: Collection[Source]) -> frozenset[Source]:
+        parsable = frozenset(f for f in files if self._sources.class_count(f.blob) is not None)
+        self.unparsable |= {
+            f: self._sources.why_unparsable(f.blob) for f in files if f not in parsable
+        }
+        return parsable
+
+
+def _tree_id(files: Iterable[Source]) -> str:
+    """Built in a repository of its own, since the project's store is another job's output."""
+    entries = "".join(f"100644 {file.blob}\t{file.path}\0" for file in files).encode()
+    kind = "sha1" if entries.index(b"\t") == len("100644 ") + 40 else "sha256"
+    with tempfile.TemporaryDirectory() as folder:
+        git("init", "--template=", f"--object-format={kind}", folder, env=ISOLATED)
+        git("-C", folder, "update-index", "-z", "--index-info", stdin=entries)
+        return git("-C", folder, "write-tree", "--missing-ok").decode().strip()

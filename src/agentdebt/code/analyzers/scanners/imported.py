@@ -1,0 +1,73 @@
+"""Reports from a folder of exports, each named by the id of its state."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from agentdebt.code.analyzers.report import Report
+from agentdebt.code.analyzers.scanners.paths import from_the_top
+from agentdebt.code.analyzers.scanners.program import Program
+from agentdebt.code.analyzers.scanners.scanner import ScanError
+from agentdebt.code.analyzers.scanners.tool import State
+from agentdebt.code.languages.java.outline import parse
+from agentdebt.code.sources import Source
+from agentdebt.core.runtime.user_messages import UserError
+
+NO_EXPORT = "no_export"
+
+_ENDINGS = ("", ".csv", ".xml", ".json", ".jsonl", ".CSV", ".XML", ".JSON", ".JSONL")
+
+
+class Imported:
+    lists_files = True
+
+    def __init__(self, name: str, program: Program, folder: Path, contents: str | None) -> None:
+        """`contents` changes with the folder's files; it is worked out once for all jobs."""
+        self._name, self._program, self._folder = name, program, folder
+        self.settings: Mapping[str, Any] = {"exports": contents}
+
+    def prepare(self) -> None:
+        if not self._folder.is_dir():
+            raise UserError(f"{self._folder} is not a folder; correct `{self._name}.exports`")
+
+    def check(self) -> str:
+        self.prepare()
+        return f"its folder of exports has {len(list(self._folder.iterdir()))} entries"
+
+    def report(self, state: State) -> Report:
+        places = (self._folder / f"{state.tree}{ending}" for ending in _ENDINGS)
+        exports = list({place.stat().st_ino: place for place in places if place.exists()}.values())
+        if not exports:
+            raise ScanError(NO_EXPORT)
+        if exports[1:]:
+            raise UserError(f"{exports[0]} and {exports[1]} are of the same state; keep one")
+        report = from_the_top(self._program.read(exports[0]), {file.path for file in state.files})
+        if mismatch := self._mismatch(report, state):
+            raise UserError(
+                f"{exports[0]} is not of the state with this id ({state.project}, "
+                f"{' '.join(state.name)}, scope {state.scope}): {mismatch}; analyse "
+                f"results/projects/{state.project}/states/{state.tree} anew, or remove the export"
+            )
+        return report
+
+    def _mismatch(self, report: Report, state: State) -> str | None:
+        by_path = defaultdict(list)
+        for reading in report.readings:
+            by_path[reading.path].append(reading)
+        if unknown := by_path.keys() - {file.path for file in state.files} - {""}:
+            return f"it has {min(unknown)}, which the state has not"
+        files = sorted(state.files)
+        roles = {file.role for file in files if file.path in by_path}
+        for file in files:
+            if file.path in by_path:
+                if not self._program.fits(by_path[file.path], state.content(file.blob)):
+                    return f"its lines of {file.path} are those of another version"
+            elif _has_class(file, state) and not (self._program.skips_files and file.role in roles):
+                return f"it lacks {file.path}"
+        return None
+
+
+def _has_class(file: Source, state: State) -> bool:
+    parsed = parse(state.content(file.blob))
+    return bool(parsed and parsed.outline.classes)

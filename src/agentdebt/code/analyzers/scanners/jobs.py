@@ -1,0 +1,91 @@
+"""What the jobs of a whole-repository tool share: their start, and the files between them."""
+
+import gzip
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from agentdebt.code.analyzers.catalogue import read_catalogue
+from agentdebt.code.analyzers.report import Report
+from agentdebt.code.analyzers.scanners.files import Files
+from agentdebt.code.analyzers.scanners.imported import NO_EXPORT
+from agentdebt.code.analyzers.scanners.registry import open_tool
+from agentdebt.code.analyzers.scanners.scan_states import SKIPPED, Survey
+from agentdebt.code.analyzers.states import BY_PATCH, Measurements
+from agentdebt.code.sources import open_sources
+from agentdebt.core.runtime import user_messages
+from agentdebt.core.runtime.processes import end_tidily
+from agentdebt.core.tables.table import Row
+
+
+@contextmanager
+def open_survey(
+    project: str, analyzer: str, given: Mapping[str, str], params: Mapping[str, Any]
+) -> Iterator[Survey]:
+    """`given` and `params` are those of a rule in scan.smk."""
+    end_tidily()  # also on a user's server
+    tool = open_tool(analyzer, params["section"])
+    if json.loads(json.dumps(tool.settings)) != json.loads(Path(given["settings"]).read_bytes()):
+        raise user_messages.UserError(
+            f"the version or settings of {analyzer} have changed since this study began, and "
+            f"values of both kinds would be mixed; delete {given['settings']} to measure all anew"
+        )
+    metrics = read_catalogue(params["catalogue"], [analyzer])
+    with open_sources(given["store"], params["roles"]) as sources:
+        yield Survey(project, tool, Files(sources), metrics)
+        sources.store.pack()
+
+
+def save(survey: Survey, file: str) -> None:
+    Path(file).write_bytes(gzip.compress(json.dumps(survey.rows()).encode(), mtime=0))
+
+
+def as_document(survey: Survey, reports: Mapping[str, Report | None]) -> dict[str, Any]:
+    """Of a survey of one patch: its rows of the tables, and the reports in the tool's names."""
+    rows = survey.rows()
+    document: dict[str, Any] = {}
+    for name, table in zip(("metrics", "entities", "findings"), BY_PATCH, strict=True):
+        columns = BY_PATCH[table].columns
+        document[name] = [{key: row[key] for key in columns} for row in rows.get(table, [])]
+    for side, report in reports.items():
+        document[side] = report and {
+            "readings": [reading._asdict() for reading in report.readings],
+            "findings": [finding._asdict() for finding in report.findings],
+        }
+    return document
+
+
+def gather(project: str, analyzer: str, files: Iterable[str]) -> tuple[Measurements, list[Row]]:
+    """What the jobs saved; the second is the rows of `unmeasured`."""
+    measured = Measurements()
+    unmeasured: dict[tuple[str, str], Row] = {}
+    failures: dict[str, str] = {}
+    for file in files:
+        rows = json.loads(gzip.decompress(Path(file).read_bytes()))
+        for table in BY_PATCH:
+            for row in rows.get(table, []):
+                measured.spool(table, row["model"]).extend([row])
+        measured.releases += rows.get("releases", [])
+        unmeasured |= {(row["path"], row["blob"]): row for row in rows["unmeasured"]}
+        failures |= {row["state"]: row["reason"] for row in rows.get("failures", [])}
+    if failures:
+        state, reason = next(iter(failures.items()))
+        remedy = (
+            "The target `states` lists what to export, in each scope"
+            if reason == NO_EXPORT
+            else f"To try just those again, raise `{analyzer}.minutes`, or run with "
+            "`--forcerun scanner`"
+        )
+        user_messages.warn(
+            f"{project}: {analyzer} has no values for {len(failures)} of the states, such as "
+            f"{state} ({reason}). {remedy}"
+        )
+    if skipped := [row["path"] for row in unmeasured.values() if row["reason"] == SKIPPED]:
+        user_messages.warn(
+            f"{project}: {analyzer} could not analyse {len(skipped)} of the files' versions, such "
+            f"as {min(skipped)}. Its totals lack them, and a patch that changes one has no value; "
+            f"see unmeasured/{analyzer}.parquet"
+        )
+    return measured, list(unmeasured.values())

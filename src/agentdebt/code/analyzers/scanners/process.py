@@ -1,0 +1,53 @@
+"""Running a tool so that neither it nor its children outlive their time, or the job."""
+
+import signal
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from agentdebt.code.analyzers.scanners.scanner import ScanError
+from agentdebt.core.runtime import clock
+from agentdebt.core.runtime.processes import started
+from agentdebt.core.runtime.user_messages import UserError
+
+TIMEOUT = "timeout"
+
+_LAST_WORDS = 300
+
+
+class Ended(NamedTuple):
+    status: int
+    said: str  # standard output and error together
+
+    @property
+    def last_words(self) -> str:
+        """Without the frames of a Java stack trace."""
+        lines = (line for line in self.said.splitlines() if not line.startswith("\t"))
+        return " ".join(" ".join(lines).split())[-_LAST_WORDS:]
+
+
+def run(
+    command: Sequence[str | Path],
+    folder: Path,
+    seconds: float,
+    env: Mapping[str, str] | None = None,
+) -> Ended:
+    """Raises a `ScanError` when the time is up. Without `env`, the job's own is inherited."""
+    with tempfile.TemporaryFile() as log:
+        with started(command, cwd=folder, env=env, stdout=log, stderr=log) as process:
+            deadline = clock.awake() + seconds  # A suspension is no fault of the state.
+            while (status := process.poll()) is None:
+                if (left := deadline - clock.awake()) <= 0:
+                    raise ScanError(TIMEOUT)
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(left)
+        if status in (-signal.SIGKILL, 128 + signal.SIGKILL):  # That is no fault of the state.
+            raise UserError(
+                f"{Path(command[0]).name} was killed, most likely for want of memory; give the "
+                "job more, or run fewer at a time"
+            )
+        log.seek(0)
+        return Ended(status, log.read().decode(errors="replace"))

@@ -1,0 +1,115 @@
+"""Running a scanner on each distinct set of files once, and keeping its output."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from agentdebt.code.analyzers.report import Report
+from agentdebt.code.analyzers.scanners.process import TIMEOUT
+from agentdebt.code.analyzers.scanners.scanner import ScanError, Scanner
+from agentdebt.code.analyzers.scanners.tool import State
+from agentdebt.core.runtime.cache import CACHE, damaged, intact, seal
+from agentdebt.core.runtime.disk import require_room
+from agentdebt.core.runtime.user_messages import UserError
+
+_TRIAL = {
+    "src/trial/Base.java": b"package trial;\n\npublic class Base {\n    int count;\n}\n",
+    "src/trial/Trial.java": b"package trial;\n\npublic class Trial extends Base {\n"
+    b"    int next(int step) {\n        return step > 0 ? count + step : count;\n    }\n}\n",
+}
+
+
+class Runner:
+    """The cache's folders never change, and hold no failure: a later run tries those again."""
+
+    lists_files = True
+
+    def __init__(self, name: str, scanner: Scanner, minutes: float, cache: Path = CACHE) -> None:
+        self._name, self._scanner, self._seconds = name, scanner, minutes * 60
+        self._cache = cache.absolute() / "scans"
+        self._failures: dict[str, ScanError] = {}
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return self._scanner.settings
+
+    def prepare(self) -> None:
+        self._scanner.prepare()
+
+    def check(self) -> str:
+        """Also tells a fault of one state from a fault of the tool."""
+        self.prepare()
+        with tempfile.TemporaryDirectory() as output:
+            try:
+                self._scan(_TRIAL, Path(output))
+                if not any(reading.path for reading in self._scanner.read(Path(output)).readings):
+                    raise ScanError("it measured neither")
+            except ScanError as error:
+                raise UserError(
+                    f"{self._name} fails even on two small files ({error}); mend that, or remove "
+                    "it from `analyzers`"
+                ) from None
+        return "it measured two small files"
+
+    def report(self, state: State) -> Report:
+        if state.tree in self._failures:
+            raise self._failures[state.tree]
+        identity = hashlib.sha256(json.dumps(self.settings, sort_keys=True).encode()).hexdigest()
+        kept = self._cache / f"{self._name}-{identity[:16]}" / state.tree[:2] / state.tree
+        try:
+            return self._read(kept) if kept.exists() else self._fill(kept, state)
+        except ScanError as error:
+            if str(error) != TIMEOUT:
+                self.check()
+            self._failures[state.tree] = error
+            raise
+
+    def _read(self, kept: Path) -> Report:
+        """It was read before it was kept, so a failure now is no fault of the state."""
+        try:
+            return self._scanner.read(intact(kept))
+        except (ScanError, UserError, OSError, ValueError, EOFError):
+            raise damaged(kept) from None
+
+    def _fill(self, kept: Path, state: State) -> Report:
+        unfinished = kept.with_suffix(".part")
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(kept.with_suffix(".lock")):  # Another task may have the same base.
+            if kept.exists():
+                return self._read(kept)
+            shutil.rmtree(unfinished, ignore_errors=True)
+            unfinished.mkdir()
+            try:
+                self._scan({f.path: state.content(f.blob) for f in state.files}, unfinished)
+                report = self._scanner.read(unfinished)
+                seal(unfinished)
+                unfinished.rename(kept)
+            finally:
+                shutil.rmtree(unfinished, ignore_errors=True)
+        return report
+
+    def _scan(self, files: Mapping[str, bytes], output: Path) -> None:
+        with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:
+            sources = Path(scratch, "sources").resolve()
+            unpack(files, sources)
+            try:
+                self._scanner.scan(sources, output, self._seconds)
+            except ScanError as error:  # The reason goes into tables, the same on any machine.
+                said = str(error).replace(f"{sources}/", "").replace(str(sources.parent), "")
+                raise ScanError(said) from None
+            finally:
+                require_room(sources.parent, output)
+
+
+def unpack(files: Mapping[str, bytes], folder: Path) -> None:
+    for path, content in sorted(files.items()):
+        if ".." in Path(path).parts:
+            raise ScanError(f"a path leaves the repository ({path})")
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content)

@@ -1,0 +1,174 @@
+"""A task's or a release's states, measured by a whole-repository tool, as rows of the tables."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from agentdebt.code.analyzers.catalogue import Metric
+from agentdebt.code.analyzers.comparison import (
+    NO_SOURCES,
+    Measured,
+    metric_rows,
+    patch_rows,
+    release_rows,
+)
+from agentdebt.code.analyzers.report import Finding, Reading, Report
+from agentdebt.code.analyzers.scanners.files import Files
+from agentdebt.code.analyzers.scanners.scanner import ScanError, in_canonical_names, state_values
+from agentdebt.code.analyzers.scanners.tool import State, Tool
+from agentdebt.code.analyzers.visit_order import MEASURABLE
+from agentdebt.code.roles import SCOPES
+from agentdebt.code.sources import Change, Source
+from agentdebt.code.unread import why_unknown
+from agentdebt.core.tables.table import Row
+
+SKIPPED = "skipped_by_tool"
+
+# The scope whose scan speaks for a role's entities and findings, as for the other analyzers.
+_SCOPE_OF = {"production": "all", "test": "all", "scratch": "with_scratch"}
+
+
+class Scan(NamedTuple):
+    values: Measured
+    report: Report = Report([], [])
+    skipped: frozenset[Source] = frozenset()
+
+
+Scans = Mapping[str, Scan]  # by scope
+
+
+class Survey:
+    """Collects the rows of one job."""
+
+    def __init__(self, project: str, tool: Tool, files: Files, metrics: Sequence[Metric]) -> None:
+        self._project, self._tool, self._files, self._metrics = project, tool, files, metrics
+        self._rows: dict[str, list[Row]] = defaultdict(list)
+        self._skipped: set[Source] = set()
+
+    def rows(self) -> dict[str, list[Row]]:
+        """By table. `failures` lists the states on which the tool failed."""
+        reasons = self._files.unparsable | dict.fromkeys(self._skipped, SKIPPED)
+        left_out = [{"path": f.path, "blob": f.blob, "reason": why} for f, why in reasons.items()]
+        return self._rows | {"unmeasured": left_out}
+
+    def release(self, release: Row) -> None:
+        scans = self._scan_scopes((release["tag"],), self._files.of(release["tree"]), True)
+        for scope, scan in scans.items():
+            key = {"release": release["tag"], "position": release["position"], "scope": scope}
+            self._add("releases", release_rows(self._metrics, scan.values), key)
+
+    def base(self, task: Row) -> Scans:
+        return self._scan_scopes((task["issue"],), self._files.of(task["base_tree"]))
+
+    def patch(
+        self,
+        task: Row,
+        before: Scans,
+        model: str,
+        patch: Row,
+        touched: Collection[tuple[str, str, str]],
+    ) -> dict[str, Report | None]:
+        """Returns the tool's reports `before` and `after`, on the project and the changed files."""
+        key = {"issue": task["issue"], "model": model}
+        changes, after = self._after(task, before, model, patch)
+        for scope in SCOPES:
+            rows = metric_rows(self._metrics, before[scope].values, after[scope].values)
+            self._add("metrics", rows, key | {"scope": scope})
+        removed = [change.before for change in changes if change.before]
+        added = [change.after for change in changes if change.after]
+        untouched = self._files.of(task["base_tree"]).difference(removed)
+        for role, scope in _SCOPE_OF.items():
+            if not any(isinstance(scans[scope].values, str) for scans in (before, after)):
+                # A patch can also cause a finding in a file that it leaves alone.
+                differ = set(before[scope].report.findings) ^ set(after[scope].report.findings)
+                paths = {finding.path for finding in differ}
+                affected = [file for file in untouched if file.path in paths]
+                old = self._about(before[scope].report, [*removed, *affected], role)
+                new = self._about(after[scope].report, [*added, *affected], role)
+                for table, listed in patch_rows(self._metrics, touched, role, [old], [new]):
+                    self._add(table, listed, key)
+        return {"before": _excerpt(before, removed), "after": _excerpt(after, added)}
+
+    def _after(
+        self, task: Row, before: Scans, model: str, patch: Row
+    ) -> tuple[list[Change], Scans]:
+        if patch["status"] not in MEASURABLE:
+            return [], dict.fromkeys(SCOPES, Scan(patch["status"]))
+        changes, files = self._files.patched(task["base_tree"], patch["tree"])
+        base = self._files.of(task["base_tree"])
+        after = {}
+        for scope, old in before.items():
+            if unread := why_unknown(patch.get("unread"), SCOPES[scope]):
+                after[scope] = Scan(unread)
+                continue
+            # Without a base there is no change to speak of, so no time is spent on the patch.
+            if isinstance(old.values, str) or _within(files, scope) == _within(base, scope):
+                after[scope] = old
+                continue
+            new = self._scan((task["issue"], model), files, scope, False)
+            # A skipped file is harmless only if it is the same, and skipped, on both sides.
+            if not isinstance(new.values, str) and (unknown := old.skipped ^ new.skipped):
+                new = Scan(f"{SKIPPED} ({min(unknown).path})")
+            after[scope] = new
+        return changes, after
+
+    def _scan_scopes(
+        self, name: tuple[str, ...], files: frozenset[Source], is_release: bool = False
+    ) -> Scans:
+        return {scope: self._scan(name, files, scope, is_release) for scope in SCOPES}
+
+    def _scan(
+        self, name: tuple[str, ...], files: frozenset[Source], scope: str, is_release: bool
+    ) -> Scan:
+        files = _within(files, scope)
+        if not files:
+            return Scan(NO_SOURCES)
+        tree = self._files.tree(files)
+        state = State(self._project, name, is_release, scope, tree, files, self._files.content)
+        try:
+            report = self._tool.report(state)
+        except ScanError as error:
+            self._add("failures", [{"reason": str(error)}], {"state": "/".join(name)})
+            return Scan(str(error))
+        skipped: frozenset[Source] = frozenset()
+        if self._tool.lists_files:
+            seen = {reading.path for reading in report.readings}
+            skipped = frozenset(f for f in files if f.path not in seen and self._files.has_class(f))
+            self._skipped |= skipped
+            if skipped and not any(file.path in seen for file in files):
+                return Scan(f"{SKIPPED} (every file)")
+        return Scan(state_values(report.readings, self._metrics), report, skipped)
+
+    def _about(self, report: Report, files: Collection[Source], role: str) -> Report:
+        """On those that have the role; in the catalogue's names, with the findings' entities."""
+        by_path = {file.path: file for file in files if file.role == role}
+        readings: list[Reading] = [
+            in_canonical_names(reading, self._metrics)
+            for reading in report.readings
+            if reading.path in by_path
+        ]
+        findings: list[Finding] = [
+            f._replace(entity=f.entity or self._files.entity_at(by_path[f.path], f.line))
+            for f in report.findings
+            if f.path in by_path
+        ]
+        return Report(readings, findings)
+
+    def _add(self, table: str, rows: Iterable[Row], key: Row) -> None:
+        self._rows[table] += (row | key for row in rows)
+
+
+def _within(files: frozenset[Source], scope: str) -> frozenset[Source]:
+    return frozenset(file for file in files if file.role in SCOPES[scope])
+
+
+def _excerpt(scans: Scans, files: Iterable[Source]) -> Report | None:
+    """The project's values are those of the scope `all`."""
+    if isinstance(scans["all"].values, str):
+        return None
+    excerpt = Report([r for r in scans["all"].report.readings if r.level == "project"], [])
+    for file in files:
+        readings, findings = scans[_SCOPE_OF[file.role]].report
+        excerpt.readings.extend(reading for reading in readings if reading.path == file.path)
+        excerpt.findings.extend(finding for finding in findings if finding.path == file.path)
+    return excerpt

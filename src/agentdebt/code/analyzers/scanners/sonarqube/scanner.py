@@ -1,0 +1,144 @@
+"""One state as a short-lived project on a SonarQube server."""
+
+import re
+import time
+import uuid
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from agentdebt.code.analyzers.report import Report
+from agentdebt.code.analyzers.scanners import java, process
+from agentdebt.code.analyzers.scanners.scanner import ScanError
+from agentdebt.code.analyzers.scanners.sonarqube import results, server, sharing
+from agentdebt.code.analyzers.scanners.sonarqube.api import Api
+from agentdebt.core.config.credentials import credential
+from agentdebt.core.runtime import clock, tools, user_messages
+from agentdebt.core.runtime.user_messages import UserError
+
+CLI = tools.Artifact(
+    "org.sonarsource.scanner.cli:sonar-scanner-cli:7.3.0.5189:zip",
+    "a251d0793cb6bd889e4fd30299bb5dc4e07433e57133b16fc227aca98f8d2c2d",
+)
+
+_PROPERTIES = {
+    "sonar.sources": ".",
+    "sonar.sourceEncoding": "UTF-8",
+    "sonar.scm.disabled": "true",
+    # Without bytecode, a file sees only the types in its own batch. With several batches, whose
+    # size follows the memory, a patch would move their borders and so change other files' smells.
+    "sonar.java.experimental.batchModeSizeInKB": "1000000000",
+}
+_GAVE_UP = re.compile(r"Unable to (?:parse source file :|run check .*? on file) '(.+?\.java)'")
+_POLL_SECONDS = 0.3
+
+
+class SonarQube:
+    def __init__(self, section: Mapping[str, Any]) -> None:
+        self._address, self._variable = section["server"], section["token_env"]
+
+    @cached_property
+    def settings(self) -> Mapping[str, Any]:
+        own = {"version": 1, "scanner": CLI, "java": tools.packages(java.ENVIRONMENT)}
+        return own | {"properties": _PROPERTIES, "keys": results.KEYS, "server": self._server()}
+
+    def prepare(self) -> None:
+        java.java()
+        java.install(CLI)
+        if not self._address:
+            java.install(server.APPLICATION)
+
+    def scan(self, sources: Path, output: Path, seconds: float) -> None:
+        api, project = self._api, f"agentdebt-{uuid.uuid4().hex}"
+        deadline = clock.awake() + seconds
+        api.post("projects/create", project=project, name=project, visibility="private")
+        try:
+            task, failed = self._submit(project, sources, seconds)
+            _await(api, task, deadline)
+            results.fetch(api, project, output, failed)
+        finally:
+            self._delete(project)
+
+    def read(self, output: Path) -> Report:
+        return results.read(output)
+
+    @cached_property
+    def _api(self) -> Api:
+        if not self._address:
+            return sharing.borrow()
+        return Api(self._address, credential(self._variable, f"a user token for {self._address}"))
+
+    def _server(self) -> Mapping[str, Any]:
+        if not self._address:  # Known without starting it.
+            return {"application": server.APPLICATION, "profile": "Sonar way"}
+        profiles = self._api.get("qualityprofiles/search", language="java", defaults="true")
+        if not profiles["profiles"]:
+            raise UserError(
+                f"{self._address} has no quality profile for Java; install its analyzer"
+            )
+        profile = profiles["profiles"][0]
+        return {
+            "version": self._api.get("system/status")["version"],
+            "profile": {k: profile.get(k) for k in ("key", "name", "activeRuleCount")},
+            "rules_updated": profile.get("rulesUpdatedAt"),
+        }
+
+    def _submit(self, project: str, sources: Path, seconds: float) -> tuple[str, list[str]]:
+        """The id of the server's task, and the files that could not be analysed in full."""
+        api, scratch = self._api, sources.parent
+        (scratch / "classes").mkdir()
+        properties = _PROPERTIES | {
+            "sonar.host.url": api.address,
+            "sonar.projectKey": project,
+            "sonar.working.directory": scratch / "work",
+            "sonar.java.binaries": scratch / "classes",  # required, though it may be empty
+        }
+        trust = [] if api.private else tools.java_trust(tools.install(java.ENVIRONMENT))
+        jar = next(java.install(CLI).glob("lib/*.jar"))
+        command = [
+            *(str(java.java()), *java.OPTIONS, *trust, "-Djava.awt.headless=true"),
+            *(f"-Djava.io.tmpdir={scratch}", "-jar", str(jar)),
+            *(f"-D{name}={value}" for name, value in properties.items()),
+        ]
+        variables = java.VARIABLES | {
+            "SONAR_TOKEN": api.token,
+            "SONAR_USER_HOME": str(platformdirs.user_cache_path("agentdebt") / "sonar"),
+            # From 10.6 on, the analysis runs in a second JVM.
+            "SONAR_SCANNER_JAVA_OPTS": " ".join(java.OPTIONS),
+        }
+        ended = process.run(command, sources, seconds, variables)
+        ended = ended._replace(said=api.hide(ended.said).replace(f"{sources}/", ""))
+        if ended.status:
+            raise ScanError(f"the scanner stopped with status {ended.status}: {_cause(ended)}")
+        report = (scratch / "work/report-task.txt").read_text().splitlines()
+        task = next(line.partition("=")[2] for line in report if line.startswith("ceTaskId="))
+        return task, sorted(set(_GAVE_UP.findall(ended.said)))
+
+    def _delete(self, project: str) -> None:
+        try:
+            self._api.post("projects/delete", project=project)
+        except UserError:
+            if self._address:
+                user_messages.warn(
+                    f"the project {project} is left on {self._address}; delete it there"
+                )
+            raise
+
+
+def _await(api: Api, task: str, deadline: float) -> None:
+    while (found := api.get("ce/task", id=task)["task"])["status"] in ("PENDING", "IN_PROGRESS"):
+        if clock.awake() > deadline:
+            raise ScanError(process.TIMEOUT)
+        time.sleep(_POLL_SECONDS)
+    if found["status"] != "SUCCESS":
+        words = api.hide(found.get("errorMessage", "no message"))[:300]
+        raise ScanError(f"SonarQube's task ended as {found['status']}: {words}")
+
+
+def _cause(ended: process.Ended) -> str:
+    """The scanner ends with advice; the cause follows its first error."""
+    first = re.search(r"\bERROR\b:?(.*(\n[^\t\n].*)*)", ended.said)
+    return " ".join(first[1].split())[:300] if first else ended.last_words

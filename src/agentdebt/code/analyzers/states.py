@@ -1,0 +1,121 @@
+"""Every base, patch and release of a project, measured from its files' facts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.comparison import (
+    NO_SOURCES,
+    Measured,
+    metric_rows,
+    patch_rows,
+    release_rows,
+)
+from agentdebt.code.analyzers.facts import Known
+from agentdebt.code.analyzers.incremental_state import Fold, View, Walk, sides
+from agentdebt.code.analyzers.tables import ENTITY_METRICS, FINDINGS, METRICS
+from agentdebt.code.analyzers.visit_order import MEASURABLE, Patch, Stop
+from agentdebt.code.analyzers.workers import in_parallel
+from agentdebt.code.roles import SCOPES
+from agentdebt.code.sources import Source
+from agentdebt.code.unread import why_unknown
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.tables.row_buffer import Spool
+from agentdebt.core.tables.table import Row
+
+BY_PATCH = {"metrics": METRICS, "entity_metrics": ENTITY_METRICS, "findings": FINDINGS}
+
+
+@dataclass
+class Measurements:
+    by_patch: dict[tuple[str, str], Spool] = field(default_factory=dict)  # by table and model
+    releases: list[Row] = field(default_factory=list)
+
+    def spool(self, table: str, model: str) -> Spool:
+        if (table, model) not in self.by_patch:
+            self.by_patch[table, model] = Spool(BY_PATCH[table])
+        return self.by_patch[table, model]
+
+
+def files_on(routes: list[list[Stop]]) -> list[Source]:
+    """The versions of a file come together, oldest first, also if it has moved."""
+    by_name = defaultdict(list)
+    for stop in (stop for route in routes for stop in route):
+        written = (change.after for patch in stop.patches for change in patch.changes)
+        for file in (*stop.added, *filter(None, written)):
+            by_name[file.path.rpartition("/")[2]].append(file)
+    return list(dict.fromkeys(file for versions in by_name.values() for file in versions))
+
+
+def unmeasured(files: list[Source], facts: Known) -> list[Row]:
+    failed = {(file.path, file.blob) for file in files if file.blob in facts.failures}
+    return [{"path": path, "blob": blob, "reason": facts.failures[blob]} for path, blob in failed]
+
+
+def measure_states(
+    routes: list[list[Stop]], folds: Mapping[str, Fold], facts: Known, repository: Path
+) -> dict[str, Measurements]:
+    """By analyzer, as are the folds. Each route has a process."""
+    results = {name: Measurements() for name in folds}
+    calls = [(route, folds, facts, repository) for route in routes]
+    for parts in in_parallel(_follow, calls, len(routes)):
+        for name, part in parts.items():
+            results[name].releases += part.releases
+            for key, spool in part.by_patch.items():
+                results[name].spool(*key).absorb(spool)
+    return results
+
+
+def measure_patch(walk: Walk, base: View, patch: Patch) -> Iterator[tuple[str, list[Row]]]:
+    """The name of a table with some of its rows, several times over."""
+    removed, added = sides(patch.changes)
+    with walk.patched(patch.changes):
+        patched = walk.view(added)
+    for scope, roles in SCOPES.items():
+        after: Measured = _failure(patch, roles, walk.failures) or patched.values[scope]
+        if patch.status not in MEASURABLE:
+            after = patch.status
+        rows = metric_rows(walk.metrics, base.values[scope], after)
+        yield "metrics", [row | {"scope": scope} for row in rows]
+    for role in SCOPES["with_scratch"]:
+        if not _failure(patch, [role], walk.failures):
+            old = [base.reports[f] for f in removed if f.role == role and f in base.reports]
+            new = [report for f, report in patched.reports.items() if f.role == role]
+            yield from patch_rows(walk.metrics, patch.touched, role, old, new)
+
+
+def _follow(
+    route: list[Stop], folds: Mapping[str, Fold], facts: Known, repository: Path
+) -> dict[str, Measurements]:
+    history = History(Store(repository))
+    walks = {name: Walk(fold, facts, history) for name, fold in folds.items()}
+    results = {name: Measurements() for name in folds}
+    for stop in counted(route, "bases and releases measured"):
+        history.end = stop.commit
+        for name, walk in walks.items():
+            _visit(stop, walk, results[name])
+    return results
+
+
+def _visit(stop: Stop, walk: Walk, result: Measurements) -> None:
+    walk.update(stop.removed, stop.added)
+    base = walk.view({c.before for patch in stop.patches for c in patch.changes if c.before})
+    for release in stop.releases:
+        for scope, values in base.values.items():
+            key = {"release": release["tag"], "position": release["position"], "scope": scope}
+            measured = NO_SOURCES if walk.is_empty(scope) else values
+            result.releases += (key | row for row in release_rows(walk.metrics, measured))
+    for patch in stop.patches:
+        for table, rows in measure_patch(walk, base, patch):
+            result.spool(table, patch.model).extend(rows, issue=patch.issue)
+
+
+def _failure(patch: Patch, roles: Sequence[str], failures: Mapping[str, str]) -> str | None:
+    """Say why the change is unknown, if a changed file was not read or not measured."""
+    changed = (side for change in patch.changes if not change.is_move for side in change.sides)
+    failed = (side for side in changed if side.role in roles and side.blob in failures)
+    reasons = (f"{failures[side.blob]} ({side.path})" for side in failed)
+    return why_unknown(patch.unread, roles) or next(reasons, None)

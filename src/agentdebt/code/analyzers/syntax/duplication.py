@@ -1,0 +1,129 @@
+"""Duplicated code: every run of `WINDOW` tokens that occurs elsewhere too."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agentdebt.code.analyzers.syntax.lines import unpack_tokens
+from agentdebt.code.analyzers.syntax.tally import Keys, Sums, Tally, net
+
+WINDOW = 100
+
+_RECENT_FILES = 450
+_FILES_AT_ONCE = 200
+# The tally holds, for each window, the number of files that have it, and above that the sum of
+# their numbers. So when one file is left, the tally says which.
+_COUNT_BITS = 24
+_COUNT = (1 << _COUNT_BITS) - 1
+_BASE = 0x9E3779B97F4A7C15
+_INVERSE = pow(_BASE, -1, 1 << 64)
+
+Positions = NDArray[np.intp]
+
+
+class Windows(NamedTuple):
+    """Of one file."""
+
+    hashes: Keys  # by the window's first token
+    keys: Keys  # the same, distinct and in order
+    repeated: Positions  # the windows that the file has again, clear of themselves
+    lines: NDArray[np.int32]  # by token
+
+
+class Duplication:
+    def __init__(self, packed_tokens: Callable[[str], str]) -> None:
+        """`packed_tokens` gives those of a blob."""
+        self._packed_tokens = packed_tokens
+        self._tally = Tally()
+        self._shared = Tally()  # 1 for a window that several files have: few, so quick to search
+        self._numbers: dict[str, int] = {}
+        self._paths: list[str] = []
+
+    def update(self, old: Mapping[str, str], new: Mapping[str, str]) -> set[str]:
+        """Takes blobs by path. Returns the paths whose duplication may have changed."""
+        paths = sorted({*old, *new})
+        affected = set(paths)
+        for at in range(0, len(paths), _FILES_AT_ONCE):
+            entries = [
+                (self._windows(side[path]).keys, sign * (self._number(path) << _COUNT_BITS | 1))
+                for path in paths[at : at + _FILES_AT_ONCE]
+                for sign, side in ((-1, old), (1, new))
+                if path in side
+            ]
+            keys, amounts = zip(*entries, strict=True)
+            change = net(np.concatenate(keys), np.repeat(amounts, list(map(len, keys))))
+            before = self._tally.get(change.keys)
+            self._tally.add(change)
+            after = before + change.values
+            turned = (after & _COUNT > 1).astype(np.int64) - (before & _COUNT > 1)
+            self._shared.add(Sums(change.keys[turned != 0], turned[turned != 0]))
+            both = np.concatenate([before, after])
+            alone = np.flatnonzero(np.bincount(both[both & _COUNT == 1] >> _COUNT_BITS))
+            affected.update(self._paths[number] for number in alone)
+        return affected
+
+    def values(self, blob: str) -> dict[str, float]:
+        """A block's lines run from its first token to its last, comments between included."""
+        hashes, keys, repeated, lines = self._windows(blob)
+        shared = keys[self._shared.get(keys) > 0]
+        starts = np.sort(np.concatenate([_positions(hashes, shared), repeated]))
+        gaps = np.flatnonzero(starts[1:] - starts[:-1] > WINDOW)
+        first = np.concatenate([starts[:1], starts[gaps + 1]])
+        last = np.concatenate([starts[gaps], starts[-1:]]) + WINDOW - 1
+        shared_lines = np.count_nonzero(lines[first[1:]] == lines[last[:-1]])
+        return {
+            "duplicated_files": int(len(first) > 0),
+            "duplicated_blocks": len(first),
+            "duplicated_tokens": int((last - first + 1).sum()),
+            "duplicated_lines": int((lines[last] - lines[first] + 1).sum() - shared_lines),
+        }
+
+    def _windows(self, blob: str) -> Windows:
+        return _windows(self._packed_tokens(blob))
+
+    def _number(self, path: str) -> int:
+        if path not in self._numbers:
+            self._numbers[path] = len(self._paths)
+            self._paths.append(path)
+        return self._numbers[path]
+
+
+@lru_cache(_RECENT_FILES)
+def _windows(packed: str) -> Windows:
+    codes, lines = unpack_tokens(packed)
+    hashes = _rolling_hashes(codes)
+    ordered = np.sort(hashes)
+    again = np.flatnonzero(ordered[1:] == ordered[:-1])
+    at = _positions(hashes, ordered[again])
+    key_at = np.searchsorted(ordered[again], hashes[at])
+    first, last = np.full(len(again), len(hashes)), np.zeros(len(again), int)
+    np.minimum.at(first, key_at, at)
+    np.maximum.at(last, key_at, at)
+    apart = np.maximum(at - first[key_at], last[key_at] - at) >= WINDOW
+    return Windows(hashes, np.delete(ordered, again), at[apart], lines)
+
+
+def _positions(hashes: Keys, wanted: Keys) -> Positions:
+    """`wanted` is in order, and mostly short: a sieve of top bits spares nearly all searches."""
+    sieve = np.zeros(1 << 16, bool)
+    sieve[wanted >> 48] = True
+    at = np.flatnonzero(sieve[hashes >> 48]) if len(wanted) else np.zeros(0, np.intp)
+    found: Positions = at[
+        wanted.take(np.searchsorted(wanted, hashes[at]), mode="clip") == hashes[at]
+    ]
+    return found
+
+
+def _rolling_hashes(codes: NDArray[np.uint32]) -> Keys:
+    """A polynomial in each window's codes, modulo 2**64, from prefix sums."""
+    count = max(len(codes) - WINDOW + 1, 0)
+    sums = np.cumulative_sum(codes * _powers(_BASE, len(codes)), include_initial=True)
+    hashes: Keys = sums[WINDOW:] - sums[:count]
+    return hashes * _powers(_INVERSE, count)
+
+
+def _powers(base: int, count: int) -> Keys:
+    return np.cumprod(np.full(count, base, np.uint64), dtype=np.uint64)

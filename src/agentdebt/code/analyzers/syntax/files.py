@@ -1,0 +1,80 @@
+"""The facts of one file, for both built-in analyzers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from agentdebt.code.analyzers.facts import Facts
+from agentdebt.code.analyzers.syntax.classes import Class, Context, Declared
+from agentdebt.code.analyzers.syntax.lines import Codes, Lines
+from agentdebt.code.languages.java.imports import Imports
+from agentdebt.code.languages.java.member import Member, read_header, read_member
+from agentdebt.code.languages.java.outline import DEFAULT_PACKAGE, Parsed, parse
+from agentdebt.code.languages.java.parser import TYPES, Reparser, why_refused
+
+_PREAMBLE = ("package_declaration", "import_declaration")
+
+
+class Syntax:
+    name = "syntax"
+    settings: Mapping[str, Any] = {"version": 4}
+    batch_bytes = 8_000_000
+
+    def measure(self, sources: Mapping[str, bytes]) -> dict[str, Facts]:
+        reader = FileReader()
+        return {blob: reader.facts(source) for blob, source in sources.items()}
+
+
+class FileReader:
+    """The versions of a file share nearly all their members, and each is read only once."""
+
+    def __init__(self) -> None:
+        self._parser, self._codes = Reparser(), Codes()
+        self._members: dict[tuple[str, bytes, bool], Member] = {}
+
+    def facts(self, source: bytes) -> Facts:
+        try:
+            return self._facts(source)
+        except MemoryError:  # It is the machine's, and must not be cached as the file's.
+            raise
+        except Exception as error:  # One strange file must not stop a study.
+            return f"the built-in analyzer failed: {type(error).__name__}"
+
+    def _facts(self, source: bytes) -> Facts:
+        parsed = parse(source, self._parser)
+        if parsed is None:
+            return why_refused(source)
+        lines = Lines(parsed.source, parsed.outline.parts, self._codes)
+        declared = self._declared(parsed)
+        package = parsed.outline.package
+        prefix = "" if package == DEFAULT_PACKAGE else f"{package}."
+        preamble = [node for node in parsed.root.named_children if node.type in _PREAMBLE]
+        statements = [node for node in preamble if node.type == "import_declaration"]
+        imports = Imports(statements, prefix, {each.name for each in declared})
+        contexts: dict[str, Context] = {}
+        classes = []
+        for each in declared:
+            contexts[each.name] = contexts.get(each.name.rpartition(".")[0], Context()).inside(each)
+            classes.append(Class(each, contexts[each.name], lines).facts(imports))
+        return {
+            "values": lines.values() | {"files": 1, "imports": len(statements)},
+            "package": package,
+            "scopes": imports.scopes,
+            # These make the file depend on another, but couple none of its classes.
+            "mentioned": sorted(set(imports.types).union(*(each.pop("read") for each in classes))),
+            "classes": classes,
+            "tokens": lines.packed_tokens(len(preamble)),
+        }
+
+    def _declared(self, parsed: Parsed) -> list[Declared]:
+        """Outer classes come before those that they hold."""
+        declared: list[Declared] = []
+        for part, node in zip(parsed.outline.parts, parsed.nodes, strict=True):
+            if node.type in TYPES:
+                owner, lines = parsed.outline.classes[len(declared)]
+                declared.append(Declared(owner.type, lines, read_header(node), []))
+                continue
+            key = node.type, part.text, parsed.is_rewritten
+            if key not in self._members:
+                self._members[key] = read_member(node, part)
+            declared[-1].members.append((part, self._members[key]))
+        return declared

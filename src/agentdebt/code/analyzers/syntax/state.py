@@ -1,0 +1,92 @@
+"""A state's `syntax` metrics: its files' own numbers, and those that depend on other files."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.catalogue import Metric
+from agentdebt.code.analyzers.facts import Known
+from agentdebt.code.analyzers.report import Finding, Reading, Report, Values
+from agentdebt.code.analyzers.syntax.duplication import Duplication
+from agentdebt.code.analyzers.syntax.hierarchy import Hierarchy
+from agentdebt.code.analyzers.syntax.scores import added_up
+from agentdebt.code.analyzers.syntax.smells import METHOD_SMELLS, smell_counts
+from agentdebt.code.analyzers.totals import Totals, zeros
+from agentdebt.code.analyzers.type_resolution import Links, Type
+from agentdebt.code.sources import Source
+
+
+class SyntaxState:
+    def __init__(self, facts: Known, metrics: Sequence[Metric], _: History) -> None:
+        self._facts, self._zeros, self._totals = facts, zeros(metrics), Totals(metrics)
+        self._links, self._hierarchy = Links(facts), Hierarchy()
+        self._duplication = Duplication(lambda blob: facts[blob]["tokens"])
+        self._blobs: dict[str, str] = {}  # by path, as are the next two
+        self._duplicated: dict[str, Values] = {}
+        self._coupling: dict[str | None, dict[Type, int]] = {}
+        self._related: dict[Type, Values] = {}
+
+    def update(self, removed: list[Source], added: list[Source]) -> None:
+        for sign, files in ((-1, removed), (1, added)):
+            for file in files:
+                self._count(self._facts[file.blob], sign)
+        old = {file.path: self._blobs.pop(file.path) for file in removed}
+        new = {file.path: file.blob for file in added}
+        self._blobs |= new
+        for path in self._duplication.update(old, new):
+            values = self._duplication.values(self._blobs[path]) if path in self._blobs else None
+            self._totals.replace(self._duplicated, path, values)
+        for each in self._relink(removed, added):
+            self._totals.replace(self._related, each, self._relations(each))
+
+    def values(self) -> Values:
+        return self._zeros | self._totals.values()
+
+    def report(self, file: Source) -> Report:
+        report = Report([], [])
+        for each in self._facts[file.blob]["classes"]:
+            name = each["name"]
+            values = each["values"] | self._related[Type(name, file.path)]
+            report.readings.append(Reading("class", name, file.path, values))
+            report.readings.extend(_methods(each, file.path))
+            for kind, line, method, evidence in each["smells"]:
+                entity = f"{name}#{method}" if method else name
+                report.findings.append(Finding(kind, "", file.path, line, entity, evidence))
+        return report
+
+    def _count(self, facts: Mapping[str, Any], sign: int) -> None:
+        self._totals.add(facts["values"], sign)
+        for each in facts["classes"]:
+            # The file has counted its lines already, and those of nested classes only once.
+            self._totals.add(each["values"] | {"code_lines": 0}, sign)
+
+    def _relink(self, removed: list[Source], added: list[Source]) -> set[Type]:
+        """The classes whose relations may have changed."""
+        parents: dict[Type, Type | None] = {}
+        for path, linked in self._links.update(removed, added).items():
+            parents |= dict.fromkeys(self._coupling.pop(path, ()))
+            if linked:
+                parents |= {own: each.superclass for own, each in linked.classes.items()}
+                self._coupling[path] = {own: len(each.uses) for own, each in linked.classes.items()}
+        return self._hierarchy.update(parents).union(parents)
+
+    def _relations(self, each: Type) -> Values | None:
+        coupling = self._coupling.get(each.path, {}).get(each)
+        if coupling is None:
+            return None
+        depth, children = self._hierarchy.depth(each), self._hierarchy.children(each)
+        values = {"cbo": coupling, "dit": depth, "noc": children}
+        return values | {f"max_{name}": value for name, value in values.items()}
+
+
+def _methods(facts: Mapping[str, Any], path: str) -> Iterator[Reading]:
+    overloads, smells = defaultdict(list), defaultdict(list)
+    for name, scores in facts["methods"]:
+        overloads[name].append(scores)
+    for kind, _, name, _ in facts["smells"]:
+        smells[name].append(kind)
+    for name, rows in overloads.items():
+        values = added_up(rows) | smell_counts(METHOD_SMELLS, smells[name])
+        values["code_lines"] = values["method_lines_sum"]
+        yield Reading("method", f"{facts['name']}#{name}", path, values)

@@ -1,0 +1,71 @@
+"""Replay's analyzer `diff`: the lines that a patch adds to Java source, as the tables' rows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+
+from agentdebt.code.analyzers.catalogue import NOT_OF_RELEASES, Metric
+from agentdebt.code.analyzers.comparison import metric_rows, release_rows
+from agentdebt.code.analyzers.totals import zeros
+from agentdebt.code.analyzers.visit_order import MEASURABLE
+from agentdebt.code.diffs.lines import AddedLines, Passage, whole_file
+from agentdebt.code.diffs.smell_kinds import SMELLS
+from agentdebt.code.roles import SCOPES
+from agentdebt.code.sources import Source, Sources
+from agentdebt.code.unread import why_unknown
+from agentdebt.core.git.store import Hunk, Store
+from agentdebt.core.tables.table import Row
+
+
+@dataclass
+class PatchRows:
+    """One patch's part of the tables with these names."""
+
+    metrics: list[Row] = field(default_factory=list)
+    findings: list[Row] = field(default_factory=list)
+    unmeasured: list[Source] = field(default_factory=list)
+
+
+def measure_added(sources: Sources, attempt: Row, metrics: Sequence[Metric]) -> PatchRows:
+    """`attempt` is a task's row and a patch's, as one."""
+    rows, issue = PatchRows(), {"issue": attempt["issue"]}
+    by_scope = {scope: AddedLines() for scope in SCOPES}
+    is_measurable = attempt["status"] in MEASURABLE
+    roles, unread = {}, attempt.get("unread")
+    for change in sources.changes(attempt["base_tree"], attempt["tree"]) if is_measurable else ():
+        rows.unmeasured += (side for side in change.sides if not sources.outline(side.blob))
+        if (after := change.after) and not change.is_move and not why_unknown(unread, [after.role]):
+            roles[after.path], passage = after.role, _passage(sources.store, change.before, after)
+            for scope in (scope for scope in SCOPES if after.role in SCOPES[scope]):
+                by_scope[scope].add(passage)
+    for scope, added in by_scope.items():
+        missing = why_unknown(unread, SCOPES[scope]) if is_measurable else attempt["status"]
+        own = metric_rows(metrics, zeros(metrics), missing or added.values())
+        rows.metrics += (issue | {"scope": scope} | row for row in own)
+    for kind, path, line in by_scope["with_scratch"].smells:
+        # Never the line's text, which may be a secret.
+        what = {"rule": kind, "message": f"{SMELLS[kind].label} (CWE-{SMELLS[kind].cwe})"}
+        where = {"path": path, "line": line, "role": roles[path]}
+        rows.findings.append(issue | {"change": "introduced"} | what | where)
+    return rows
+
+
+def unmeasured_rows(sources: Sources, files: Iterable[Source]) -> Iterator[Row]:
+    for path, blob in {(file.path, file.blob) for file in files}:
+        yield {"path": path, "blob": blob, "reason": sources.why_unparsable(blob)}
+
+
+def valueless_releases(releases: Iterable[Row], metrics: Sequence[Metric]) -> Iterator[Row]:
+    for release, scope in product(releases, SCOPES):
+        key = {"release": release["tag"], "position": release["position"], "scope": scope}
+        yield from (key | row for row in release_rows(metrics, NOT_OF_RELEASES))
+
+
+def _passage(store: Store, before: Source | None, after: Source) -> Passage:
+    content = store.read(after.blob)
+    if before:  # As the patches' table counts lines.
+        hunks = store.hunks(before.blob, after.blob, "--ignore-cr-at-eol")
+    else:
+        length = content.count(b"\n") + (content[-1:] not in (b"\n", b""))
+        hunks = [Hunk(range(0), range(1, length + 1))]
+    return whole_file(after.path, content, hunks)

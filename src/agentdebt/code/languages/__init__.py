@@ -1,0 +1,1 @@
+"""The programming languages that are read."""

@@ -1,0 +1,72 @@
+"""What a name in a file may stand for, before the other files are known."""
+
+from collections.abc import Collection, Iterable
+
+from tree_sitter import Node
+
+from agentdebt.code.languages.java.declaration import child, type_name
+
+# Marks a name that is known in full. Any other may lie in any of its file's `scopes`.
+QUALIFIED = "."
+
+
+class Imports:
+    def __init__(self, declarations: Iterable[Node], package: str, classes: Collection[str]):
+        """`package` ends with a dot, or is empty; `classes` are the file's own."""
+        self.scopes = [package]
+        self.types: list[str] = []  # that an import names
+        self._package, self._classes = package, classes
+        self._simple_names = {name.rpartition(".")[2] for name in classes}
+        self._single: dict[str, str] = {}
+        self._static: dict[str, str] = {}
+        self._static_wildcards: list[str] = []
+        for node in declarations:
+            self._add(node)
+
+    def type(self, name: str, within: str) -> str:
+        """For a type's name as the class `within` writes it."""
+        head, dot, rest = name.partition(".")
+        holder = f"{within}." if head in self._simple_names else self._package
+        while holder + head not in self._classes and len(holder) > len(self._package):
+            holder = holder[: holder.rfind(".", 0, -1) + 1]
+        if holder + head in self._classes:
+            return QUALIFIED + holder + name
+        if head in self._single:
+            return QUALIFIED + self._single[head] + dot + rest
+        return QUALIFIED + name if dot and head[0].islower() else name
+
+    def holders(self, methods: Collection[str]) -> set[str]:
+        """The types from which static imports may bring these in."""
+        named = {self._static[name] for name in methods if name in self._static}
+        unexplained = any(name not in self._static for name in methods)
+        return named.union(self._static_wildcards if unexplained else ())
+
+    def _add(self, node: Node) -> None:
+        name = type_name(child(node, "scoped_identifier", "identifier"))
+        holder, _, simple = name.rpartition(".")
+        static = any(part.type == "static" for part in node.children)
+        if child(node, "asterisk"):
+            self.scopes.append(f"{name}.")
+            self._static_wildcards += [QUALIFIED + name] * static
+            self.types += [QUALIFIED + name] * static
+            return
+        self._single[simple] = holder if static and _is_constant(simple) else name
+        if static:
+            self._static[simple] = QUALIFIED + holder
+        self.types.append(QUALIFIED + (holder if static else name))
+
+
+def leading_type(qualifier: str) -> str | None:
+    """`a.b.Outer.Inner` of `a.b.Outer.Inner.FIELD.c`, going by Java's habits of capitals."""
+    names = qualifier.split(".")
+    first = next((at for at, name in enumerate(names) if name[:1].isupper()), None)
+    if first is None or (first == 1 and _is_constant(names[1])):
+        return None
+    end = first + 1
+    while end < len(names) and names[end][:1].isupper() and not _is_constant(names[end]):
+        end += 1
+    return ".".join(names[:end])
+
+
+def _is_constant(name: str) -> bool:
+    return len(name) > 1 and name.isupper()

@@ -1,0 +1,146 @@
+"""All that a class's header or member says by itself, so that each text is read only once."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tree_sitter import Node, Query, QueryCursor
+
+from agentdebt.code.languages.java.complexity import Complexity, complexity
+from agentdebt.code.languages.java.declaration import (
+    items,
+    listed_types,
+    modifiers,
+    text,
+    type_name,
+    variables,
+)
+from agentdebt.code.languages.java.halstead import Halstead, halstead
+from agentdebt.code.languages.java.outline import Part
+from agentdebt.code.languages.java.parser import JAVA
+from agentdebt.code.languages.java.tokens import ORDINARY_NUMBER, tokens
+from agentdebt.code.languages.java.usage import Usage, is_getter, usage
+
+_QUERY = Query(
+    JAVA,
+    """
+    [(for_statement) (enhanced_for_statement) (while_statement) (do_statement)] @loop @statement
+    (return_statement) @return @statement
+    [(expression_statement) (local_variable_declaration) (if_statement) (assert_statement)
+     (break_statement) (continue_statement) (yield_statement) (throw_statement)
+     (synchronized_statement) (try_statement) (try_with_resources_statement)
+     (explicit_constructor_invocation)] @statement
+    (statement/switch_expression) @switch @statement
+    (cast_expression) @cast
+    [(decimal_integer_literal) (hex_integer_literal) (octal_integer_literal)
+     (binary_integer_literal) (decimal_floating_point_literal) (hex_floating_point_literal)] @number
+    (catch_clause body: (_) @catch)
+    (method_invocation object: (method_invocation)) @chained
+    """,
+)
+_ASSERTION = re.compile(r"assert.*|fail")
+# `permits` only closes a hierarchy, and would make a cycle of every sealed one.
+_NO_USE = ("identifier", "permits")
+_FIELDS = ("field_declaration", "constant_declaration")
+
+
+class Header(NamedTuple):
+    kind: str  # the grammar's name for the declaration
+    modifiers: frozenset[str]
+    superclass: str | None
+    interfaces: list[str]
+    components: dict[str, str]  # of a record, with their types
+    usage: Usage
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """Rows count from the member's first, which is 0."""
+
+    modifiers: frozenset[str]
+    fields: dict[str, str]  # that it declares, with their types
+    result: str  # a method's type
+    parameters: list[str]  # their types
+    has_body: bool  # also true of an initializer, field or enum constant that holds statements
+    usage: Usage
+    complexity: Complexity
+    halstead: Halstead | None  # if it has a body
+    counts: dict[str, int]  # by their names in the catalogue
+    empty_catches: list[int]
+    missing_defaults: list[int]
+    getter_chains: list[tuple[int, int]]  # the row, and the calls
+
+
+def read_header(declaration: Node) -> Header:
+    body = declaration.child_by_field_name("body")
+    components = items(declaration.child_by_field_name("parameters"))
+    return Header(
+        declaration.type,
+        modifiers(declaration),
+        next(listed_types(declaration, "superclass"), None),
+        list(listed_types(declaration, "super_interfaces", "extends_interfaces")),
+        dict(variable for node in components for variable in variables(node)),
+        usage(node for node in items(declaration) if node != body and node.type not in _NO_USE),
+    )
+
+
+def read_member(node: Node, part: Part) -> Member:
+    method = part.owner.method
+    found = QueryCursor(_QUERY).captures(node)
+    has_body = bool(node.child_by_field_name("body") if method else found.get("statement"))
+    first = node.start_point.row
+    written = tokens(part.text)
+    used, scores = usage([node], written, method or ""), complexity(node)
+    assertions = (n for call, n in used.calls.items() if _ASSERTION.fullmatch(call.method))
+    numbers = map(text, found.get("number", []) if method or has_body else [])
+
+    def rows(nodes: Iterator[Node]) -> list[int]:
+        return sorted(node.start_point.row - first for node in nodes)
+
+    return Member(
+        modifiers(node),
+        dict(variables(node)) if node.type in _FIELDS else {},
+        type_name(node.child_by_field_name("type")),
+        [kind for p in items(node.child_by_field_name("parameters")) for _, kind in variables(p)],
+        has_body,
+        used,
+        scores._replace(conditions=[(row - first, n) for row, n in scores.conditions]),
+        halstead(written) if has_body else None,
+        {f"{kind}s": len(found.get(kind, [])) for kind in ("statement", "loop", "return", "cast")}
+        | {
+            "local_variables": used.local_variables,
+            "magic_numbers": sum(not ORDINARY_NUMBER.fullmatch(number) for number in numbers),
+            "assertions": sum(assertions),
+        },
+        rows(block for block in found.get("catch", []) if not items(block)),
+        rows(switch for switch in found.get("switch", []) if not _has_default(switch)),
+        sorted((call.start_point.row - first, n) for call, n in _chains(found.get("chained", []))),
+    )
+
+
+def _has_default(switch: Node) -> bool:
+    labels = (
+        label
+        for group in items(switch.child_by_field_name("body"))
+        for label in items(group)
+        if label.type == "switch_label"
+    )
+    return any(text(part) == "default" for label in labels for part in label.children)
+
+
+def _chains(calls: list[Node]) -> Iterator[tuple[Node, int]]:
+    """Each run of getters in a row, by its last call."""
+    seen = set()
+    for last in sorted(calls, key=lambda call: -call.end_byte):
+        length, call = 0, last if last not in seen else None
+        while call and call.type == "method_invocation" and _calls_getter(call):
+            seen.add(call)
+            length, call = length + 1, call.child_by_field_name("object")
+        if length > 1:
+            yield last, length
+
+
+def _calls_getter(call: Node) -> bool:
+    name, arguments = map(call.child_by_field_name, ("name", "arguments"))
+    return is_getter(text(name)) and not items(arguments)

@@ -1,0 +1,132 @@
+"""A file's declarations: its classes, cut into the parts that a change can touch."""
+
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from agentdebt.code.languages.java.declaration import text
+from agentdebt.code.languages.java.parser import TYPES, Reparser
+from agentdebt.code.languages.java.syntax.rewriting import IMPLICIT, WRAPPER, Rewritten
+from agentdebt.code.languages.java.syntax.verdict import rewritten
+from agentdebt.code.languages.java.tokens import declared_package, has_escaped_line_end, normalized
+
+LEVELS = ("package", "class", "method")
+DEFAULT_PACKAGE = "(default)"
+
+_METHODS = {"method_declaration", "annotation_type_element_declaration"}
+_CONSTRUCTORS = {"constructor_declaration", "compact_constructor_declaration"}
+
+
+class Owner(NamedTuple):
+    """The entities that a piece of source belongs to."""
+
+    package: str
+    type: str
+    method: str | None = None
+
+    def entities(self) -> Iterator[tuple[str, str]]:
+        """Each level with its entity's name."""
+        yield "package", self.package
+        yield "class", self.type
+        if self.method:
+            yield "method", f"{self.type}#{self.method}"
+
+
+class Part(NamedTuple):
+    """A class's header, or a field, initializer, enum constant or method."""
+
+    owner: Owner
+    text: bytes
+    start: int  # byte offset
+    lines: range  # from 1
+
+
+class Outline(NamedTuple):
+    package: str
+    classes: list[tuple[Owner, range]]  # with their lines; outer before nested
+    parts: list[Part]
+
+
+class Parsed(NamedTuple):
+    source: bytes  # normalized; the outline's parts are cut from it
+    root: Node
+    outline: Outline
+    nodes: list[Node]  # of the outline's parts; a header's is its whole class
+    is_rewritten: bool  # If so, the nodes have the source's rows, but not its bytes.
+
+
+def parse(source: bytes, parser: Reparser | None = None) -> Parsed | None:
+    """Parse the source, or return None if it cannot be read. Every stage asks here, and so agrees.
+
+    The grammar also reads some files that are not Java; `faulty_line` tells those.
+    """
+    source, parser = normalized(source), parser or Reparser()
+    root = None if has_escaped_line_end(source) else parser.syntax_tree(source)
+    if root and (parsed := _outlined(source, root, None)):
+        return parsed
+    plain = rewritten(source)
+    root = parser.syntax_tree(plain.text) if plain else None
+    return _outlined(source, root, plain) if root else None
+
+
+def named(entity: str, path: str) -> str:
+    """An entity's name in a file. Facts know no path, and an implicit class is called after it."""
+    return entity.replace(IMPLICIT, PurePosixPath(path).stem) if IMPLICIT in entity else entity
+
+
+def _outlined(source: bytes, root: Node, plain: Rewritten | None) -> Parsed | None:
+    start_of, end_of = (plain.start, plain.end) if plain else (int, int)
+    package = declared_package(source) or DEFAULT_PACKAGE
+    found = Outline(package, [], [])
+    nodes = []
+    prefix = "" if package == DEFAULT_PACKAGE else f"{package}."
+    pending = [(prefix, node) for node in root.named_children if node.type in TYPES]
+    for prefix, declaration in pending:  # grows as nested classes are met
+        name = _name(declaration)
+        owner = Owner(package, prefix + name)
+        body = declaration.child_by_field_name("body")
+        assert body
+        found.classes.append((owner, _lines(declaration)))
+        header_lines = range(declaration.start_point.row + 1, body.start_point.row + 2)
+        start = start_of(declaration.start_byte)
+        found.parts.append(
+            Part(owner, source[start : start_of(body.start_byte)], start, header_lines)
+        )
+        nodes.append(declaration)
+        for member in _members(body):
+            if member.type in TYPES:
+                pending.append((f"{owner.type}.", member))
+            elif member.type in _CONSTRUCTORS and _name(member) != name:
+                return None  # The grammar takes a method without a return type for a constructor.
+            else:
+                holder = Owner(package, owner.type, _method_name(member))
+                start, end = start_of(member.start_byte), end_of(member.end_byte)
+                found.parts.append(Part(holder, source[start:end], start, _lines(member)))
+                nodes.append(member)
+    return Parsed(source, root, found, nodes, bool(plain))
+
+
+def _members(body: Node) -> Iterator[Node]:
+    for child in body.named_children:
+        if child.type == "enum_body_declarations":
+            yield from _members(child)
+        elif child.type in TYPES and _name(child) == WRAPPER:
+            yield from _members(child.children[-1])
+        elif not child.is_extra:
+            yield child
+
+
+def _method_name(member: Node) -> str | None:
+    if member.type in _CONSTRUCTORS:
+        return "<init>"
+    return _name(member) if member.type in _METHODS else None
+
+
+def _name(declaration: Node) -> str:
+    return text(declaration.child_by_field_name("name"))
+
+
+def _lines(node: Node) -> range:
+    return range(node.start_point.row + 1, node.end_point.row + 2)

@@ -1,0 +1,70 @@
+"""A file rewritten for the grammar, with the same lines, declarations, names and decisions."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+from agentdebt.code.languages.java.syntax.lexer import Tokens
+from agentdebt.code.languages.java.tokens import ORDINARY_NUMBER
+
+# Names that no file can declare: of a class whose members are its outer class's, and of the class
+# that a compact source file implies, which is called after the file.
+WRAPPER, IMPLICIT = "(wrapper)", "(implicit)"
+
+_MARK = "ǂǂ".encode()  # Letters, to the grammar.
+_DISGUISED = re.compile(_MARK + rb"([0-9a-f]+)")
+_NUMBER = re.compile(r"\.?[0-9]")
+
+
+class Edit(NamedTuple):
+    token: int
+    text: str  # in which `{}` is the token's text so far
+    moved_to: int | None = None  # the token before which that text goes instead
+
+
+class Rewritten:
+    def __init__(self, tokens: Tokens, edits: Iterable[Edit]) -> None:
+        gaps = ["\n" * gap.count("\n") or " " * bool(gap) for gap in tokens.gaps]
+        words, moved = list(map(_plain, tokens.words)), defaultdict[int, str](str)
+        for token, text, moved_to in edits:
+            if moved_to is not None:
+                moved[moved_to] += (gaps[token] + words[token]).replace("\n", " ")
+            words[token] = text.replace("{}", words[token]) or " " + "\n" * words[token].count("\n")
+        for token, text in moved.items():
+            words[token] = f"{text} {words[token]}"
+        pieces = [piece for pair in zip(gaps, words, strict=True) for piece in pair]
+        written = (piece for pair in zip(tokens.gaps, tokens.words, strict=True) for piece in pair)
+        self.text = "".join(pieces).encode("latin-1")
+        new, old = (list(accumulate(map(len, own))) for own in (pieces, written))
+        self._starts, self._ends = (new[::2], old[::2]), (new[1::2], old[1::2])
+
+    def start(self, offset: int) -> int:
+        """Where in the file the token starts that has this byte of `text`."""
+        new, old = self._starts
+        return old[bisect_right(new, offset) - 1]
+
+    def end(self, offset: int) -> int:
+        """Where in the file the token ends that has the byte before this one."""
+        new, old = self._ends
+        return old[bisect_left(new, offset)]
+
+
+def disguised(name: str) -> str:
+    """The name as one that the grammar cannot mistake; `revealed` undoes it."""
+    return _MARK.decode("latin-1") + name.encode("latin-1").hex()
+
+
+def revealed(text: bytes) -> bytes:
+    if text.isascii():
+        return text
+    return _DISGUISED.sub(lambda match: bytes.fromhex(match[1].decode()), text)
+
+
+def _plain(word: str) -> str:
+    """The simplest literal that is measured alike: no text matters, and few numbers."""
+    if word.startswith(('"', "'")):
+        return '"""' + "\n" * word.count("\n") + '"""' if "\n" in word else '""'
+    return "9" if _NUMBER.match(word) and not ORDINARY_NUMBER.fullmatch(word) else word

@@ -1,0 +1,158 @@
+"""The entities that a patch touches, and the files that it changes and we cannot read."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from agentdebt.code.languages.java.folders import source_root
+from agentdebt.code.languages.java.outline import Outline, Owner, Part, named
+from agentdebt.code.languages.java.tokens import code_lines, tokens, with_line_feeds
+from agentdebt.code.matching import unmatched
+from agentdebt.code.refusal import BROKEN, Refusal, refusal_of
+from agentdebt.code.sources import Change, Source, Sources
+from agentdebt.core.git.store import Hunk, Store
+
+
+class Touch(NamedTuple):
+    owner: Owner
+    path: str
+    role: str
+    root: str  # the source root that its file had at the base, or has if it is new
+
+
+@dataclass
+class Touched:
+    by_tokens: set[Touch] = field(default_factory=set)  # in files that are read on both sides
+    by_lines: set[Touch] = field(default_factory=set)  # in the files that the patch broke
+    refused: dict[Change, Refusal] = field(default_factory=dict)
+    unknown: list[Change] = field(default_factory=list)  # refused, and not even located by lines
+
+
+class _Read(NamedTuple):
+    change: Change
+    old: Outline | None
+    new: Outline | None
+
+
+class _Located(NamedTuple):
+    part: Part
+    touch: Touch
+
+
+def touched(sources: Sources, changes: Iterable[Change]) -> Touched:
+    result = Touched()
+    compared = []
+    for change in changes:
+        before, after = change
+        old, new = (side and sources.outline(side.blob) for side in change)
+        if change.is_move and not old:
+            continue
+        if not (refusal := refusal_of(sources, change)):
+            compared.append(_Read(change, old, new))
+            continue
+        result.refused[change] = refusal
+        if refusal.reason == BROKEN and before and after and old:
+            root = source_root(before.path, old.package)
+            owners = _on_changed_lines(sources.store, old, before.blob, after.blob)
+            result.by_lines |= {_touch(owner, before, root) for owner in owners}
+        else:
+            result.unknown.append(change)
+    removed: list[_Located] = []
+    added: list[_Located] = []
+    for (change, old, new), root in zip(compared, _roots(compared), strict=True):
+        # Equal bytes settle nearly every member, and cost far less than tokens.
+        sides = _located(old, change.before, root), _located(new, change.after, root)
+        gone, come = _unmatched(*sides, lambda text: text)
+        removed += gone
+        added += come
+    # Across files, since a class that only moves is not touched.
+    removed, added = _unmatched(removed, added, tokens)
+    result.by_tokens = {located.touch for located in removed + added}
+    return result
+
+
+def _roots(files: list[_Read]) -> Iterator[str]:
+    """Each file's source root as the base knows it, so that a fix is no worse for moving code.
+
+    Git does not pair a file that moves and changes much, but its class keeps its name. And a new
+    file follows the files of its package that move to its root.
+    """
+    before = [_place(change.before, old) for change, old, _ in files]
+    after = [_place(change.after, new) for change, _, new in files]
+    left = {
+        name: place
+        for (_, old, new), place in zip(files, before, strict=True)
+        for name in _classes(old) - _classes(new)
+    }
+    origins = [
+        place or next((left[name] for name in sorted(_classes(file.new) & left.keys())), None)
+        for file, place in zip(files, before, strict=True)
+    ]
+    moved = {to: at for to, at in zip(after, origins, strict=True) if at and to not in before}
+    for place, origin in zip(after, origins, strict=True):
+        found = origin or moved.get(place, place)
+        assert found
+        yield found[0]
+
+
+def _place(file: Source | None, outline: Outline | None) -> tuple[str, str] | None:
+    """Return a file's source root and its package."""
+    return (source_root(file.path, outline.package), outline.package) if file and outline else None
+
+
+def _classes(outline: Outline | None) -> set[str]:
+    return {owner.type for owner, _ in outline.classes} if outline else set()
+
+
+def _located(outline: Outline | None, file: Source | None, root: str) -> list[_Located]:
+    if not outline or not file:
+        return []
+    return [_Located(part, _touch(part.owner, file, root)) for part in outline.parts]
+
+
+def _touch(owner: Owner, file: Source, root: str) -> Touch:
+    return Touch(owner._replace(type=named(owner.type, file.path)), file.path, file.role, root)
+
+
+def _unmatched(
+    old: list[_Located], new: list[_Located], content: Callable[[bytes], Hashable]
+) -> tuple[list[_Located], list[_Located]]:
+    """The parts of each side that have no equal on the other."""
+
+    def key(located: _Located) -> Hashable:
+        part, touch = located
+        # Code that moves into a scratch file has left the project.
+        return touch.owner, touch.root, touch.role == "scratch", content(part.text)
+
+    return unmatched(old, new, key)
+
+
+def _on_changed_lines(store: Store, base: Outline, old: str, new: str) -> Iterator[Owner]:
+    stored = store.read(old), store.read(new)
+    before, after = map(with_line_feeds, stored)
+    # Git does not end a line at a lone carriage return.
+    hunks = store.hunks(old, new) if (before, after) == stored else _hunks(before, after)
+    old_code, new_code = code_lines(before), code_lines(after)
+    for removed, added in hunks:
+        if lines := old_code.intersection(removed):
+            for line in lines:
+                yield from _enclosing(base, line, line)
+        elif new_code.intersection(added):
+            yield from _enclosing(base, removed.start - 1, removed.stop)
+
+
+def _hunks(before: bytes, after: bytes) -> list[Hunk]:
+    old, new = ([b"".join(line.split()) for line in own.split(b"\n")] for own in (before, after))
+    steps = SequenceMatcher(None, old, new).get_opcodes()
+    return [
+        Hunk(range(old_start + 1, old_end + 1), range(new_start + 1, new_end + 1))
+        for step, old_start, old_end, new_start, new_end in steps
+        if step != "equal"
+    ]
+
+
+def _enclosing(base: Outline, first: int, last: int) -> list[Owner]:
+    parts = [part.owner for part in base.parts if first in part.lines and last in part.lines]
+    classes = [owner for owner, lines in base.classes if first in lines and last in lines]
+    return parts or classes[-1:]

@@ -1,0 +1,1 @@
+"""What the studies share, and what knows nothing of source code."""

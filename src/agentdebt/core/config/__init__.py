@@ -1,0 +1,1 @@
+"""What all sections of a study file share."""

@@ -1,0 +1,16 @@
+"""Keys and tokens, which a study file names only by their environment variables."""
+
+import os
+import re
+
+from agentdebt.core.runtime.user_messages import UserError
+
+
+def credential(variable: str, what: str) -> str:
+    """Fit for a header, so that no library's error quotes it."""
+    secret = os.environ.get(variable, "").strip()
+    if not secret:
+        raise UserError(f"{variable} is not set; put {what} into that environment variable")
+    if not re.fullmatch(r"[!-~]+", secret):
+        raise UserError(f"{variable} holds spaces or odd characters; copy {what} again")
+    return secret

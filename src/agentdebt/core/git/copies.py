@@ -1,0 +1,32 @@
+"""Telling whether two commits make the same change, as a fix and its backport do."""
+
+import re
+from collections import Counter
+
+from agentdebt.core.git.command import first_bytes
+from agentdebt.core.git.limits import LARGEST_CHANGE, LARGEST_SOURCE
+from agentdebt.core.git.store import Commit, Store
+
+Lines = Counter[tuple[int, bytes]]  # by 1 for an added line or -1 for a removed one, and its text
+
+
+def changed_lines(store: Store, commit: Commit) -> Lines:
+    """The lines of Java that a commit changes in its first parent, without their indentation."""
+    diff = first_bytes(
+        *("-C", store.path, "-c", f"core.bigFileThreshold={LARGEST_SOURCE}"),
+        *("diff-tree", "-p", "--unified=0", "--root", *commit.parents[:1], commit.id),
+        *("--", "*.java"),
+        most=LARGEST_CHANGE,
+    )
+    lines = re.findall(rb"(?m)^(?!--- |\+\+\+ )([-+])[ \t]*(\S.*)", diff)
+    return Counter((1 if sign == b"+" else -1, line.rstrip()) for sign, line in lines)
+
+
+def much_the_same(one: Lines, other: Lines) -> bool:
+    """Whether they share over half of the smaller one's lines."""
+    return 2 * (one & other).total() > min(one.total(), other.total())
+
+
+def stamp(commit: Commit) -> tuple[str, tuple[int, ...], str]:
+    """What a rebase and a cherry-pick keep of a commit."""
+    return commit.author, commit.times[:1], commit.subject

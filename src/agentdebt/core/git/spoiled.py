@@ -1,0 +1,154 @@
+"""Putting back the letters that an agent's tool spoiled in a file that is not UTF-8.
+
+A tool that reads such a file as text, and writes it back, changes every line with such a letter:
+to U+FFFD, to `?`, to nothing, or to UTF-8. That is no edit by the model.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from agentdebt.core.git.apply import private_index, write_tree
+from agentdebt.core.git.letters import is_utf8
+from agentdebt.core.git.store import Store
+
+_REPLACEMENT = "\ufffd".encode()
+_REPLACEMENTS = re.compile(b"(?:%s)+" % _REPLACEMENT)
+_FOREIGN = re.compile(rb"[\x80-\xff]+")
+_FOREIGN_OR_UNKNOWN = re.compile(rb"[\x80-\xff?]+")
+_WORD = re.compile(rb"[\w\x80-\xff]+")
+
+
+class _Edit(NamedTuple):
+    mode: bytes
+    path: bytes
+    old: str
+    new: str
+
+
+def restore_letters(store: Store, base: str, tree: str, human: str) -> str:
+    """Return the tree with the base's letters back, save on lines that the human's fix has too."""
+    entries = []
+    for path, edit in _edits(store, base, tree).items():
+        if store.is_too_large(edit.old) or store.is_too_large(edit.new):
+            continue
+        if is_utf8(old := store.read(edit.old)) or b"\0" in old:
+            continue
+        theirs, new = _edits(store, base, human).get(path), store.read(edit.new)
+        if (mended := restored(old, new, store.read(theirs.new) if theirs else old)) != new:
+            blob = store.git("hash-object", "-w", "--stdin", stdin=mended).strip()
+            entries.append(b"%s %s\t%s\0" % (edit.mode, blob, edit.path))
+    if not entries:
+        return tree
+    with private_index(store, tree) as index:
+        store.git("update-index", "-z", "--index-info", stdin=b"".join(entries), env=index)
+        return write_tree(store, index)
+
+
+def restored(old: bytes, new: bytes, human: bytes) -> bytes:
+    """Return a file's new content with the old one's letters back. `human` is the fix's version."""
+    before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    humans = {line.strip() for line in human.splitlines()}
+    if new.count(_REPLACEMENT) > old.count(_REPLACEMENT):
+        mended = _unreplaced(before, after)
+    elif is_utf8(new):
+        mended = _unconverted(before, after, humans)
+        if b"".join(mended).split() == old.split():  # With no other change, it was meant.
+            return new
+    else:
+        return new
+    pairs = zip(after, mended, strict=True)
+    return b"".join(line if line.strip() in humans else better for line, better in pairs)
+
+
+def _unreplaced(before: list[bytes], after: list[bytes]) -> list[bytes]:
+    """All letters look alike as U+FFFD, so lines are paired by place. Edited ones go by words."""
+    anywhere = _spellings(before)
+    mended: list[bytes] = []
+    for is_same, olds, news in _paired(before, after, map(_spoiled, before), map(_spoiled, after)):
+        if is_same:
+            pairs = zip(olds, news, strict=True)
+            mended += (_as(old, new) if _REPLACEMENT in new else new for old, new in pairs)
+        else:
+            spellings = anywhere | _spellings(olds)
+            mended += (_respelt(line, spellings) for line in news)
+    return mended
+
+
+def _unconverted(before: list[bytes], after: list[bytes], humans: set[bytes]) -> list[bytes]:
+    """Here a change may be meant, so it stands on any line that the human's fix changes."""
+    plain = ([_FOREIGN_OR_UNKNOWN.sub(b"", line) for line in side] for side in (before, after))
+    mended = []
+    for is_same, olds, news in _paired(before, after, *plain):
+        if not is_same:
+            mended += news
+            continue
+        for old, new in zip(olds, news, strict=True):
+            is_collateral = not is_utf8(old) and old.strip() in humans and _is_converted(old, new)
+            mended.append(_as(old, new) if is_collateral else new)
+    return mended
+
+
+def _is_converted(old: bytes, new: bytes) -> bool:
+    """Whether `new` is `old` but for foreign letters and question marks. Only letters may go."""
+    runs = zip(_runs(old.strip()), _runs(new.strip()), strict=True)
+    return all(was == now or _FOREIGN.search(was) for was, now in runs)
+
+
+def _runs(line: bytes) -> list[bytes]:
+    """What stands between any two of the line's other characters."""
+    return re.split(rb"[^\x80-\xff?\s]", line)
+
+
+def _paired(
+    before: list[bytes], after: list[bytes], *looks: Iterable[bytes]
+) -> Iterator[tuple[bool, list[bytes], list[bytes]]]:
+    """Yield stretches of both files, and whether their lines look the same, indentation aside."""
+    olds, news = ([line.strip() for line in side] for side in looks)
+    matcher = SequenceMatcher(None, olds, news)
+    for kind, start, end, new_start, new_end in matcher.get_opcodes():
+        yield kind == "equal", before[start:end], after[new_start:new_end]
+
+
+def _as(old: bytes, new: bytes) -> bytes:
+    """Return the old line with the new one's indentation and ending."""
+    if not new.strip():
+        return old
+    return new.replace(new.strip(), old.strip(), 1)
+
+
+def _spellings(lines: list[bytes]) -> dict[bytes, bytes]:
+    """Map each spoiled word to the one that it was, where there is only one."""
+    words = defaultdict(set)
+    for word in _WORD.findall(b"".join(lines)):
+        if _REPLACEMENT in (spoiled := _spoiled(word)):
+            words[spoiled].add(word)
+    return {spoiled: own.pop() for spoiled, own in words.items() if len(own) == 1}
+
+
+def _respelt(line: bytes, spellings: dict[bytes, bytes]) -> bytes:
+    def respell(word: re.Match[bytes]) -> bytes:
+        return spellings.get(_spoiled(word[0]), word[0]) if _REPLACEMENT in word[0] else word[0]
+
+    return _WORD.sub(respell, line)
+
+
+def _spoiled(text: bytes) -> bytes:
+    """Decoders differ in how many U+FFFD they make of several bytes."""
+    return _REPLACEMENTS.sub(_REPLACEMENT, text.decode(errors="replace").encode())
+
+
+def _edits(store: Store, old: str, new: str) -> dict[bytes, _Edit]:
+    """Return the regular files that both trees have and that differ, by their old path."""
+    # Spoiled lines make a renamed file look less alike.
+    raw = store.git("diff-tree", "-r", "-z", "--find-renames=20%", "--diff-filter=MR", old, new)
+    fields, edits = iter(raw.split(b"\0")[:-1]), {}
+    for header in fields:
+        old_mode, mode, old_blob, new_blob, status = header[1:].split()
+        old_path = next(fields)
+        path = next(fields) if status.startswith(b"R") else old_path
+        if old_mode.startswith(b"100") and mode.startswith(b"100") and old_blob != new_blob:
+            edits[old_path] = _Edit(mode, path, old_blob.decode(), new_blob.decode())
+    return edits

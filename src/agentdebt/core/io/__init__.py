@@ -1,0 +1,1 @@
+"""Reading users' files and other services' answers."""

@@ -1,0 +1,58 @@
+"""Values as exports spell them."""
+
+import ast
+import json
+import re
+from typing import Any
+
+from agentdebt.core.io.records import Record
+
+_NOTHING = {"", "nan", "nat", "none", "null", "n/a", "na", "<na>", "#n/a", "-", "{}", "[]"}
+YES = {"true", "yes", "y", "1", "1.0"}
+NO = {"false", "no", "n", "0", "0.0"}
+
+
+def whole(record: Record, name: str) -> int | None:
+    """pandas writes 12.0 in a column with gaps, but 2.000 may be two thousand."""
+    if (cell := term(record, name)) is None:
+        return None
+    if not (digits := re.fullmatch(r"#?([0-9]{1,18})(?:[.,]00?)?", cell)):
+        raise record.error(
+            f"`{name}` is `{cell[:40]}`, and no whole number; if a spreadsheet has formatted it, "
+            "save the column as text"
+        )
+    return int(digits[1])
+
+
+def term(record: Record, *names: str) -> str | None:
+    """A type, a status or the like: a short text, or an object with a `name`."""
+    for name in names:
+        value = record.get(name)
+        if value is not None:
+            word = _name(value) if isinstance(value, dict) else record.word(name)
+            if word and word.lower() not in _NOTHING:
+                return word
+    return None
+
+
+def labels(record: Record, *names: str) -> list[str]:
+    given = record.get(*names)
+    if not isinstance(given, list | tuple):
+        given = _listed(term(record, *names) or "")
+    return [name for name in map(_name, given) if name]
+
+
+def _listed(cell: str) -> list[Any]:
+    """A list that was saved into one cell, by a program or by hand."""
+    for parse in (json.loads, ast.literal_eval) if cell.startswith("[") else ():
+        try:
+            return list(parse(cell))
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return re.split("[,;]", cell)
+
+
+def _name(value: Any) -> str:
+    if isinstance(value, dict):
+        value = next((value[key] for key in value if key.lower() == "name"), None)
+    return "" if value is None else str(value).strip()

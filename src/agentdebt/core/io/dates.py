@@ -1,0 +1,125 @@
+"""Dates as exports spell them. The order of day and month is never guessed."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime, time
+from functools import cached_property
+
+from agentdebt.core.config.dates import DateOrder
+from agentdebt.core.io.cells import NO, YES, term
+from agentdebt.core.io.records import Record
+from agentdebt.core.io.timestamps import in_utc
+from agentdebt.core.runtime.user_messages import warn
+
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
+_DATE = re.compile(r"(?:[a-z]+, )?(\w+)[-/. ]+(\w+)[-/., ]+(\d+)(?:[, t]+(.+))?")
+_TIME = re.compile(
+    r"(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt)?([+-][\d:]+)?"
+)
+_YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{1,4})")
+_SINCE_1970 = re.compile(r"(9\d{8}|1\d{9})(?:\d{3})?(?:\.\d+)?")  # seconds, or milliseconds
+_NEVER = "0001-01-01"  # gh's closing date of an open issue
+
+
+class _UnknownOrderError(Exception):
+    pass
+
+
+class Dates:
+    """`spellings` gives all the project's dates, and is called only if one is ambiguous."""
+
+    def __init__(self, order: DateOrder | None, spellings: Callable[[], Iterable[str]]) -> None:
+        self._given, self._spellings = order, spellings
+        self._reported: set[str] = set()
+
+    def read(self, record: Record, field: str, names: Iterable[str]) -> datetime | None:
+        spelling = date_cell(record, *names)
+        if spelling is None:
+            return None
+        proven = _proven_order(spelling)
+        if self._given and proven not in (None, self._given):
+            raise record.error(
+                f"the date `{spelling}` contradicts `date_order: {self._given}`; correct either"
+            )
+        try:
+            return in_utc(self._parse(" ".join(spelling.lower().split()), proven))
+        except _UnknownOrderError:
+            raise record.error(
+                f"which number in `{spelling}` is the day? The project's other dates "
+                "do not settle it; write `date_order: day_first` or `date_order: month_first` "
+                "beside `file` in the study file"
+            ) from None
+        except (ValueError, OverflowError):
+            if field not in self._reported:
+                self._reported.add(field)
+                warn(
+                    f"{record.file}, {record.position}: `{spelling[:60]}` is no date in a known "
+                    f"spelling, so such `{field}` dates are left missing; write them like "
+                    "2020-12-31 or 2020-12-31T23:59:00Z"
+                )
+            return None
+
+    def _parse(self, spelling: str, proven: DateOrder | None) -> datetime:
+        if stamp := _SINCE_1970.fullmatch(spelling):
+            return datetime.fromtimestamp(int(stamp[1]), UTC)
+        try:
+            return datetime.fromisoformat(spelling.upper())
+        except ValueError:
+            if not (parts := _DATE.fullmatch(spelling)):
+                raise
+        first, second, last, clock = parts.groups()
+        if len(first) == 4 and first.isdecimal():
+            year, month, day = first, second, last
+        elif second.isalpha():
+            day, month, year = first, second, last
+        elif first.isalpha() or (int(first) == int(second) and len(last) == 4):
+            month, day, year = first, second, last
+        elif (proven or self._order) == "day_first":
+            day, month, year = first, second, last
+        else:
+            month, day, year = first, second, last
+        pattern = "%y %m %d" if len(year) == 2 else "%Y %m %d"
+        date = datetime.strptime(f"{year} {_month(month)} {day}", pattern)
+        return datetime.combine(date, _time(clock or "0:00"))
+
+    @cached_property
+    def _order(self) -> DateOrder:
+        if self._given:
+            return self._given
+        proven = {order for spelling in self._spellings() if (order := _proven_order(spelling))}
+        if len(proven) != 1:
+            raise _UnknownOrderError
+        return proven.pop()
+
+
+def date_cell(record: Record, *names: str) -> str | None:
+    """gh has a flag named `closed` beside its date, and a date that means never."""
+    cells = (term(record, name) for name in names)
+    dates = (cell for cell in cells if cell and cell.lower() not in YES and cell.lower() not in NO)
+    return next((date for date in dates if not date.startswith(_NEVER)), None)
+
+
+def _proven_order(spelling: str) -> DateOrder | None:
+    if not (numbers := _YEAR_LAST.match(spelling)):
+        return None
+    first, second, last = map(int, numbers.groups())
+    may_start_with_year = last <= 31 and 2000 + first <= datetime.now(UTC).year  # 17/02/16
+    if second <= 12 < first <= 31 and not may_start_with_year:
+        return "day_first"
+    return "month_first" if first <= 12 < second <= 31 else None
+
+
+def _month(spelling: str) -> int:
+    named = (number for number, name in enumerate(_MONTHS, 1) if name.startswith(spelling))
+    return int(next(named, spelling) if len(spelling) >= 3 else spelling)
+
+
+def _time(clock: str) -> time:
+    if not (parts := _TIME.fullmatch(clock)):
+        raise ValueError(clock)
+    hour, minute, second, half, offset = parts.groups("")
+    hours = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
+    return time.fromisoformat(f"{hours:02}:{minute}:{second or '00'}{offset}")

@@ -1,0 +1,6 @@
+"""Rows from the CSV, JSON and Parquet files that users bring."""
+
+from agentdebt.core.io.records.read import CSV_SUFFIXES, read_records
+from agentdebt.core.io.records.record import Record, field_name
+
+__all__ = ["CSV_SUFFIXES", "Record", "field_name", "read_records"]

@@ -1,0 +1,33 @@
+"""Models' answers to single requests: one file each, which appears whole and never changes."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from filelock import AsyncFileLock
+
+from agentdebt.core.ledger.attempts import key_of
+from agentdebt.core.ledger.entries import read_entry, stamped, write_entry
+
+
+class Answers:
+    """Those about one subject, under whichever terms they were asked for."""
+
+    def __init__(self, ledger: Path, subject: Mapping[str, Any]) -> None:
+        key = key_of(subject)
+        self._folder, self._subject = ledger / "answers" / key[:2] / key, subject
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        remedy = "move it away to pay for that answer again"
+        return (read_entry(file, remedy) for file in sorted(self._folder.glob("*.json.gz")))
+
+    def claim(self) -> AsyncFileLock:
+        """Two runs may share a ledger."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        return AsyncFileLock(self._folder / ".lock")
+
+    def add(self, entry: Mapping[str, Any]) -> None:
+        """Under a claim."""
+        whole = stamped({"subject": self._subject, **entry})
+        write_entry(self._folder / f"{key_of(whole)}.json.gz", json.dumps(whole).encode())

@@ -1,0 +1,63 @@
+"""A file of issues that the study names by its address."""
+
+import re
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+import requests
+from filelock import FileLock
+from pydantic import SecretStr
+from requests.adapters import HTTPAdapter
+from urllib3.util import Retry
+
+from agentdebt.core.io.http import USER_AGENT
+from agentdebt.core.runtime.user_messages import UserError
+
+_TIMEOUT = (10, 120)  # seconds to connect, and of silence after that
+_RETRY = Retry(3, backoff_factor=1, status_forcelist=(429, 502, 503, 504), raise_on_status=False)
+_BY_HAND = "or download the file yourself and give its path"
+
+
+def downloaded(address: SecretStr, snapshot: Path) -> Path:
+    """The file's copy in the snapshot, fetched first if it is not there."""
+    name = PurePosixPath(urlsplit(address.get_secret_value()).path).name
+    file = snapshot / (re.sub(r"[^\w.-]", "_", name)[-100:].lstrip(".") or "issues")
+    if not file.exists():
+        snapshot.mkdir(parents=True, exist_ok=True)
+        # The jobs of projects that share the address wait for the first.
+        with FileLock(snapshot / ".lock"):
+            if not file.exists():
+                partial = snapshot / ".partial"
+                try:
+                    _fetch(address.get_secret_value(), partial)
+                    partial.replace(file)
+                finally:
+                    partial.unlink(missing_ok=True)
+    return file
+
+
+def _fetch(address: str, destination: Path) -> None:
+    parts = urlsplit(address)
+    public = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    try:
+        with requests.Session() as session:
+            session.mount(f"{parts.scheme}://", HTTPAdapter(max_retries=_RETRY))
+            response = session.get(address, headers=USER_AGENT, stream=True, timeout=_TIMEOUT)
+            if response.status_code != 200:
+                raise UserError(
+                    f"{public} answered with status {response.status_code}; check the address, "
+                    + _BY_HAND
+                )
+            with destination.open("wb") as stream:
+                stream.writelines(response.iter_content(2**20))
+    except requests.RequestException as error:
+        # The exception's own text quotes the address, with any secret in it.
+        raise UserError(
+            f"{public} could not be downloaded whole ({type(error).__name__}); check the address "
+            f"and the network and run again, {_BY_HAND}"
+        ) from None
+    with destination.open("rb") as stream:
+        if re.match(rb"\W*<(!doctype html|html)", stream.read(1024), re.IGNORECASE):
+            raise UserError(
+                f"{public} is a web page, perhaps to log in; give the file's address, {_BY_HAND}"
+            )

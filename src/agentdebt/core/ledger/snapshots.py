@@ -1,0 +1,105 @@
+"""What was fetched from a source, kept in the ledger in numbered snapshots."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock
+
+from agentdebt.core.ledger.entries import read_entry, stamped, write_entry
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.runtime.user_messages import UserError
+
+_MOST_REPEATS = 5
+
+
+def latest_snapshot(ledger: Path, source: str) -> Path:
+    """The folder for what is fetched from `source` now. It may not exist yet."""
+    # A digest, because an address may hold a secret.
+    folder = ledger / "issues" / hashlib.sha256(source.encode()).hexdigest()[:16]
+    numbers = (int(path.name) for path in folder.glob("*") if path.name.isdecimal())
+    return folder / str(max(numbers, default=1))
+
+
+def start_snapshot(ledger: Path, source: str) -> Path:
+    """An empty snapshot after the latest, which stays as it is."""
+    latest = latest_snapshot(ledger, source)
+    snapshot = latest.with_name(str(int(latest.name) + 1))
+    try:
+        snapshot.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise _unwritable(snapshot, error) from None
+    return snapshot
+
+
+class Page(NamedTuple):
+    items: list[Any]  # as the service gave them
+    next: Any  # where to go on, in the tracker's own terms; None on the last page
+
+
+class Pages:
+    """An append-only series of pages in a folder. Only one is in memory at a time."""
+
+    def __init__(self, folder: Path, source: str) -> None:
+        self._folder, self._source = folder, source
+
+    def __len__(self) -> int:
+        files = self._folder.glob("[0-9]*.json.gz")
+        return max((int(file.name.partition(".")[0]) for file in files), default=0)
+
+    def __iter__(self) -> Iterator[Page]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, index: int) -> Page:
+        stored = read_entry(self._file(index), "fetch anew after `agentdebt refresh`")
+        return Page(stored["items"], stored["next"])
+
+    @property
+    def complete(self) -> bool:
+        count = len(self)
+        return count > 0 and self[count - 1].next is None
+
+    def fill(self, rest: Callable[["Pages"], Iterator[Page]]) -> None:
+        """Store what `rest` yields, given the pages so far. A complete series never calls it."""
+        if self.complete:
+            return
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            # Two projects, or two studies, may share a tracker.
+            with FileLock(self._folder / ".lock"):
+                if not self.complete:
+                    self._append(rest(self))
+        except OSError as error:
+            raise _unwritable(self._folder, error) from None
+
+    def _append(self, pages: Iterator[Page]) -> None:
+        repeats: Counter[int] = Counter()
+        for index, page in enumerate(counted(pages, "pages fetched"), len(self)):
+            content = hash(repr(page.items or page))
+            repeats[content] += 1
+            if repeats[content] > _MOST_REPEATS:
+                raise UserError(
+                    f"{self._source} keeps giving the same page without coming to an end; try "
+                    "later, or give an export as `file`. Nothing is lost: the pages so far are kept"
+                )
+            self._write(self._file(index), page)
+
+    def _write(self, file: Path, page: Page) -> None:
+        fetched = datetime.now(UTC).isoformat(timespec="seconds")
+        stored = stamped({"source": self._source, "fetched": fetched, **page._asdict()})
+        # Half an emoji, as in a title that was cut short, is valid in JSON but in no table.
+        write_entry(file, json.dumps(stored, ensure_ascii=False).encode(errors="replace"))
+
+    def _file(self, index: int) -> Path:
+        return self._folder / f"{index + 1:06}.json.gz"
+
+
+def _unwritable(folder: Path, error: OSError) -> UserError:
+    return UserError(
+        f"{folder} cannot be written ({error.strerror}); make room or get permission, "
+        "or choose another `ledger` in the study file"
+    )

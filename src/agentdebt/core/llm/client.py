@@ -1,0 +1,266 @@
+"""Asking an endpoint for chat completions, and telling its failures apart."""
+
+import asyncio
+import json
+import re
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, suppress
+from typing import Self
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+
+from agentdebt.core.config.credentials import credential
+from agentdebt.core.llm.config import LiveModel, Patience
+from agentdebt.core.llm.listing import loaded_context
+from agentdebt.core.llm.meter import Meter
+from agentdebt.core.llm.reply import FINISH_REASONS, Json, Reply, Usage, estimate_tokens
+from agentdebt.core.runtime import clock
+from agentdebt.core.runtime.user_messages import UserError
+
+# Gets each chunk as it arrives, and returns whether to go on.
+Listener = Callable[[Json], Awaitable[bool]]
+
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|maximum model length|(prompt|input) .{0,40}too long"
+    r"|exceeded model token limit",
+    re.IGNORECASE,
+)
+_FLAGGED = "Your input was flagged"  # by OpenRouter's moderation, with status 403
+# OpenAI's reasoning models refuse `max_tokens`, and Ollama passes over this name.
+_NEWER_LIMIT = "max_completion_tokens"
+_OLLAMA = "fp_ollama"
+_REMEDIES = {
+    401: "check the key that `api_key_env` names",
+    402: "add credit to the account",
+    403: "check what the key may use",
+    404: "check `model`, and that `endpoint` ends where /chat/completions would follow",
+}
+_LONGEST_LINE = 2**24
+
+
+class EndpointError(UserError):
+    """Never the agent's doing."""
+
+    remedy = "check the endpoint with `agentdebt doctor`"
+
+    def __init__(self, problem: str, status: int | None = None, wait: float = 0) -> None:
+        super().__init__(problem)
+        self.status, self.wait = status, wait
+        self.remedy = _REMEDIES.get(status or 0, self.remedy)
+
+    @property
+    def may_pass(self) -> bool:
+        # OpenRouter's 402 names a wait if the credit is only held for requests in flight.
+        is_held = self.status == 402 and self.wait > 0
+        return is_held or self.status in (None, 408, 429) or (self.status or 0) >= 500
+
+
+class BrokenReplyError(EndpointError):
+    """A listener has had a part of it, so the request cannot simply be sent again."""
+
+
+class TooLittleRoomError(EndpointError):
+    remedy = "give the server more room, or lower `attempts.limits` or the model's own `output`"
+
+
+def api_key(model: LiveModel) -> str | None:
+    return credential(model.api_key_env, "the endpoint's key") if model.api_key_env else None
+
+
+class Client:
+    """Use it in an `async with` block."""
+
+    def __init__(self, model: LiveModel, patience: Patience, meter: Meter) -> None:
+        self._model, self._patience, self._meter = model, patience, meter
+        self._key = api_key(model)
+        self._limit = "max_tokens"
+        self.lost_seconds = 0.0  # to tries that failed, and to the waits after them
+
+    async def __aenter__(self) -> Self:
+        self._session = aiohttp.ClientSession(
+            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+            # llama.cpp closes a connection that it has said it would keep.
+            connector=aiohttp.TCPConnector(force_close=True),
+            timeout=aiohttp.ClientTimeout(),
+            read_bufsize=_LONGEST_LINE,
+            proxy=None if self._model.serve else _proxy(str(self._model.endpoint)),
+        )
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.close()
+
+    async def ask(
+        self,
+        request: Json,
+        listener: Listener | None = None,
+        seconds: float | None = None,
+        context: int | None = None,
+    ) -> Reply:
+        """A try that outlasts `seconds` raises TimeoutError, and is not repeated.
+
+        One that a suspension of this process has broken is repeated, and uses up no patience.
+
+        `context` is the room that the server must have; by default, that for this request.
+        """
+        reply = await self._insist(request, listener, seconds)
+        if reply.source.get("system_fingerprint") == _OLLAMA:
+            await self._check_ollama(context or estimate_tokens(request) + request["max_tokens"])
+        return reply
+
+    async def models(self) -> object:
+        """What the endpoint gives as its list of models. An error has a status if it answered."""
+        return await self._get(f"{self._model.endpoint}/models")
+
+    async def _insist(
+        self, request: Json, listener: Listener | None, seconds: float | None
+    ) -> Reply:
+        failures = 0
+        while True:
+            began, reply, limit = clock.awake(), Reply(), self._limit
+            suspensions = clock.suspensions()
+            try:
+                async with clock.timeout(seconds):
+                    await self._try(request, reply, listener)
+                return reply
+            except TimeoutError:
+                # After a sleep, a connection may be dead without a word.
+                if clock.suspensions() == suspensions:
+                    raise
+            except EndpointError as error:
+                if listener and reply.message:
+                    raise BrokenReplyError(str(error)) from None
+                if limit != _NEWER_LIMIT and f"Use '{_NEWER_LIMIT}' instead" in str(error):
+                    self._limit = _NEWER_LIMIT
+                    continue
+                is_the_endpoints = clock.suspensions() == suspensions
+                if not error.may_pass or (is_the_endpoints and failures >= self._patience.retries):
+                    raise
+                await asyncio.sleep(self._patience.wait(failures, error.wait))
+                failures += is_the_endpoints
+            self.lost_seconds += clock.awake() - began
+
+    async def _check_ollama(self, needed: int) -> None:
+        """It drops the start of a conversation that does not fit, and says nothing."""
+        try:
+            running = await self._get(f"{str(self._model.endpoint).removesuffix('/v1')}/api/ps")
+        except EndpointError:  # A proxy in front of it need not pass that on.
+            return
+        if (size := loaded_context(running, self._model.model)) and size < needed:
+            raise TooLittleRoomError(
+                f"Ollama cuts requests down to {size:,} tokens without saying so, and these need "
+                f"{needed:,} (its OLLAMA_CONTEXT_LENGTH)"
+            )
+
+    async def _get(self, address: str) -> object:
+        try:
+            async with (
+                clock.timeout(self._patience.silence_seconds),
+                self._session.get(address, allow_redirects=False) as response,
+            ):
+                status, text = response.status, await response.text(errors="replace")
+        except (TimeoutError, aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
+            raise self._error("the connection to the endpoint failed", error) from None
+        with suppress(ValueError):
+            if status == 200:
+                return json.loads(text)
+        raise self._error(f"the endpoint answered {status}", text, status)
+
+    async def _try(self, request: Json, reply: Reply, listener: Listener | None) -> None:
+        expected = Usage(input=estimate_tokens(request))
+        self._meter.reserve(expected)
+        refused = False
+        try:
+            await self._receive(request, reply, listener)
+        except EndpointError as error:
+            refused = not reply.message
+            if refused and error.status in (400, 413, 422) and _TOO_LONG.search(str(error)):
+                reply.overflow = str(error)
+            elif refused and error.status == 403 and _FLAGGED in str(error):
+                reply.finish_reason = "content_filter"
+            else:
+                raise
+        finally:
+            self._meter.settle(expected, Usage() if refused else reply.used(request))
+
+    async def _receive(self, request: Json, reply: Reply, listener: Listener | None) -> None:
+        silence = self._patience.silence_seconds
+        async with aclosing(self._chunks(request)) as chunks:
+            while True:
+                try:
+                    async with clock.timeout(silence):
+                        chunk = await anext(chunks, None)
+                    if chunk is None:
+                        break
+                    reply.add(chunk)
+                except TimeoutError:
+                    raise EndpointError(f"the endpoint was silent for {silence:g} s") from None
+                except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
+                    raise self._error("the connection to the endpoint failed", error) from None
+                except (ValueError, TypeError, AttributeError, RecursionError):
+                    raise EndpointError("the endpoint sent no chat completion") from None
+                # A chunk with nothing in it is held back, so that the request can still be retried.
+                if listener and reply.message and not await listener(chunk):
+                    return
+        if defect := reply.defect():
+            raise EndpointError(f"the endpoint's stream {defect}")
+
+    async def _chunks(self, request: Json) -> AsyncGenerator[Json]:
+        streamed = {"stream": True, "stream_options": {"include_usage": True}}
+        spelt = {
+            self._limit if name == "max_tokens" else name: own for name, own in request.items()
+        }
+        async with self._session.post(
+            f"{self._model.endpoint}/chat/completions",
+            json=spelt | streamed | {"model": self._model.model},
+            allow_redirects=False,
+        ) as response:
+            if response.status != 200:
+                wait = response.headers.get("Retry-After", "")
+                raise self._error(
+                    f"the endpoint answered {response.status}",
+                    await response.text(errors="replace"),
+                    response.status,
+                    int(wait) if wait.isdecimal() else 0,
+                )
+            async for data in _events(response.content):
+                chunk = json.loads(data)
+                # An endpoint that has sent its headers can only fail inside the stream.
+                if problem := chunk.get("error"):
+                    code = problem.get("code") if isinstance(problem, dict) else None
+                    status = code if isinstance(code, int) else None
+                    raise self._error("the endpoint reported an error", problem, status)
+                for choice in chunk.get("choices") or ():
+                    if reason := choice.get("finish_reason"):
+                        if reason not in FINISH_REASONS:
+                            raise self._error("the endpoint broke off its reply", reason)
+                        choice["finish_reason"] = FINISH_REASONS[reason]
+                yield chunk
+
+    def _error(
+        self, problem: str, words: object, status: int | None = None, wait: float = 0
+    ) -> EndpointError:
+        told = " ".join(str(words).split())
+        told = told.replace(self._key, "[the key]") if self._key else told
+        return EndpointError(f"{problem} ({told[:500]})", status, wait)
+
+
+def _proxy(address: str) -> str | None:
+    """aiohttp's `trust_env` would also send the endpoint a password from ~/.netrc."""
+    parts = urlsplit(address)
+    return None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
+
+
+async def _events(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:
+    """The data of server-sent events. Comments, which only keep a connection open, are none."""
+    lines: list[bytes] = []
+    async for line in stream:
+        if line.startswith(b"data:"):
+            lines.append(line.removeprefix(b"data:").strip())
+        elif not line.strip() and lines:
+            if lines == [b"[DONE]"]:
+                return
+            yield b"\n".join(lines)
+            lines = []

@@ -1,0 +1,31 @@
+"""An endpoint's list of models, of which every server has its own dialect."""
+
+from agentdebt.core.llm.reply import Json
+
+
+def context_sizes(listing: object) -> dict[str, int | None]:
+    """The tokens that one request may have, by each model's id. None where it does not say."""
+    entries = listing.get("data") if isinstance(listing, dict) else listing
+    return {
+        entry["id"]: _context_size(entry)
+        for entry in (entries if isinstance(entries, list) else ())
+        if isinstance(entry, dict) and isinstance(entry.get("id"), str)
+    }
+
+
+def loaded_context(running: object, model: str) -> int | None:
+    """From Ollama's list of running models, the only place where it says so."""
+    entries = running.get("models") if isinstance(running, dict) else None
+    names = model.lower(), f"{model.lower()}:latest"
+    own = (entry for entry in entries or () if str(entry.get("name")).lower() in names)
+    return next(map(_context_size, own), None)
+
+
+def _context_size(entry: Json) -> int | None:
+    meta = entry.get("meta")
+    sizes = (
+        entry.get("max_model_len"),  # vLLM
+        entry.get("context_length"),  # OpenRouter and Ollama
+        meta.get("n_ctx") if isinstance(meta, dict) else None,  # llama.cpp
+    )
+    return next((size for size in sizes if isinstance(size, int) and size > 0), None)

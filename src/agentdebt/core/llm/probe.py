@@ -1,0 +1,37 @@
+"""The smallest request that shows whether a model's tool calls arrive."""
+
+import json
+from contextlib import suppress
+
+from agentdebt.core.llm.config import Attempts
+from agentdebt.core.llm.reply import Json, Reply
+
+_TOOL = {
+    "name": "read",
+    "description": "Read a file.",
+    "parameters": {
+        "type": "object",
+        "properties": {"path": {"type": "string"}},
+        "required": ["path"],
+    },
+}
+
+
+def probe(rules: Attempts, with_tool: bool = True) -> Json:
+    """With an attempt's room for output, in which a reasoning model can think first.
+
+    The call is not forced: agents do not force theirs, and a server parses forced ones otherwise.
+    """
+    words = "Call the tool `read` on the file pom.xml." if with_tool else "Say hello."
+    request = {"messages": [{"role": "user", "content": words}], "max_tokens": rules.limits.output}
+    tools = {"tools": [{"type": "function", "function": _TOOL}]} if with_tool else {}
+    return request | tools | rules.sampling.model_dump()
+
+
+def calls_the_tool(reply: Reply) -> bool:
+    for call in reply.message.get("tool_calls") or ():
+        with suppress(KeyError, TypeError, ValueError):
+            name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
+            if name == _TOOL["name"] and isinstance(arguments["path"], str):
+                return True
+    return False

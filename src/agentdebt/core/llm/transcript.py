@@ -1,0 +1,77 @@
+"""An attempt's requests and replies, written down as they happen.
+
+After a failure, an agent that starts over gets the same replies for as long as it sends the same
+requests. So an attempt goes on where it stopped, and what was paid for is not paid for again.
+"""
+
+import json
+from dataclasses import asdict
+from itertools import takewhile
+from pathlib import Path
+
+from agentdebt.core.llm.reply import Json, Reply, Usage
+
+
+class Transcript:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._size = self._size_before_last = 0
+        self._previous: Json = {"messages": []}
+        self.requests = 0
+        self.usage = Usage()
+        self.last: Reply | None = None
+        self.recalled_seconds = 0.0  # what the recalled replies took when they were made
+        file.touch()
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return self._size
+
+    def recall(self, request: Json) -> Reply | None:
+        with self._file.open("rb") as stream:
+            stream.seek(self._size)
+            line = stream.readline()
+        try:
+            earlier = json.loads(line[: line.index(b"\n")])
+        except ValueError:  # The end, or a line that a killed job left unfinished.
+            return None
+        reply = Reply(**earlier["reply"])
+        if earlier["request"] != self._news(request) or reply.cut_off:
+            return None
+        self.recalled_seconds += earlier["seconds"]
+        self._count(request, reply, line)
+        return reply
+
+    def add(self, request: Json, reply: Reply, seconds: float) -> None:
+        exchange = {"request": self._news(request), "reply": asdict(reply), "seconds": seconds}
+        line = json.dumps(exchange).encode() + b"\n"
+        self.drop_the_rest()
+        with self._file.open("ab") as stream:
+            stream.write(line)
+        self._count(request, reply, line)
+
+    def drop_the_rest(self) -> None:
+        """Of an earlier try, which this one has not followed."""
+        with self._file.open("ab") as stream:
+            stream.truncate(self._size)
+
+    def doubt_the_last(self) -> None:
+        """If that reply caused a failure, recalling it would cause the same one on every run."""
+        if self._size == self._file.stat().st_size:  # An earlier try got past any other.
+            self._size = self._size_before_last
+            self.drop_the_rest()
+
+    def _count(self, request: Json, reply: Reply, line: bytes) -> None:
+        self._previous, self.last = request, reply
+        self._size_before_last, self._size = self._size, self._size + len(line)
+        self.requests += 1
+        self.usage = self.usage.plus(reply.used(request))
+
+    def _news(self, request: Json) -> Json:
+        """Each request repeats the one before it. A field that it no longer has is null."""
+        before, messages = self._previous, request["messages"]
+        pairs = zip(before["messages"], messages, strict=False)
+        kept = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        changed = {n: request.get(n) for n in before | request if request.get(n) != before.get(n)}
+        return changed | {"kept_messages": kept, "messages": messages[kept:]}

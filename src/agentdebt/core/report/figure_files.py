@@ -1,0 +1,39 @@
+"""Figures as files. The same tables give the same bytes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import matplotlib
+
+from agentdebt.core.report.figure_style import SETTINGS, Drawing
+from agentdebt.core.report.latex import SYNTHETIC
+
+
+class Picture(NamedTuple):
+    name: str
+    title: str
+    caption: str
+    svg: Path
+    pdf: Path
+
+
+def save_drawings(drawings: Iterator[Drawing], folder: Path, synthetic: bool) -> list[Picture]:
+    """Each must be drawn only when it is asked for, and so under the report's settings."""
+    folder.mkdir(parents=True, exist_ok=True)
+    pictures = []
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(SETTINGS)
+        for name, title, caption, figure in drawings:
+            if synthetic:
+                figure.suptitle(SYNTHETIC, color="#a40", fontweight="bold")
+            # Laying out is slower than drawing, so both formats share one layout.
+            if engine := figure.get_layout_engine():
+                engine.execute(figure)
+            figure.set_layout_engine(None)
+            svg, pdf = folder / f"{name}.svg", folder / f"{name}.pdf"
+            figure.savefig(svg, metadata={"Date": None})
+            figure.savefig(pdf, metadata={"CreationDate": None})
+            pictures.append(Picture(name, title, caption, svg, pdf))
+    return pictures

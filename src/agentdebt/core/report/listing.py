@@ -1,0 +1,142 @@
+"""A table for readers, defined once: its text goes to HTML and LaTeX, and its values to CSV."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from string import ascii_lowercase
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from agentdebt.core.report import numbers
+from agentdebt.core.tables.table import Row, write_csv
+
+
+class Cell(NamedTuple):
+    text: str
+    aside: str = ""  # in small print, such as an interval
+    strong: bool = False
+    tone: str = ""  # a colour on the page, which only repeats the text
+    note: str | None = None  # goes below the table
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    fields: Sequence[str]  # the rows' values that it shows, which are its columns in CSV
+    show: Callable[..., Cell | str]
+    kind: str = "number"  # or `words`, set on the left, or `prose`, which also wraps
+    group: str = ""  # a heading over adjacent columns
+
+    def cell(self, row: Row) -> Cell:
+        shown = self.show(*(row[name] for name in self.fields))
+        return shown if isinstance(shown, Cell) else Cell(shown)
+
+
+class Line(NamedTuple):
+    section: Cell | None
+    cells: list[Cell]
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: str  # of its files
+    title: str
+    caption: str
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    section: Column | None = None  # heads the runs of rows that share it
+    stacked: bool = False  # whether each aside goes below its text, to save width
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return [
+            Line(
+                self.section.cell(row) if self.section else None,
+                [c.cell(row) for c in self.columns],
+            )
+            for row in self.rows
+        ]
+
+    @property
+    def groups(self) -> list[tuple[str, int]]:
+        """Each heading over columns, with their number. Empty if there is none."""
+        runs = groupby(column.group for column in self.columns)
+        groups = [(group, len(list(own))) for group, own in runs]
+        return groups if any(group for group, _ in groups) else []
+
+    def write_csv(self, file: Path, synthetic: bool) -> None:
+        columns = [self.section, *self.columns] if self.section else self.columns
+        fields = dict.fromkeys(name for column in columns for name in column.fields)
+        label = {"data": ["synthetic"] * len(self.rows)} if synthetic else {}
+        values = {name: [row[name] for row in self.rows] for name in fields}
+        write_csv(pa.table(label | values), file)
+
+
+def numeric(heading: str, show: Callable[..., Cell | str], *fields: str) -> Column:
+    return Column(heading, fields, show)
+
+
+def words(heading: str, *fields: str, show: Callable[..., Cell | str] | None = None) -> Column:
+    """By default, it shows the first of the fields."""
+    return Column(heading, fields, show or (lambda text, *_: text or ""), "words")
+
+
+def prose(heading: str, *fields: str, show: Callable[..., Cell | str] | None = None) -> Column:
+    return replace(words(heading, *fields, show=show), kind="prose")
+
+
+def count(heading: str, field: str) -> Column:
+    return numeric(heading, numbers.count, field)
+
+
+def share(heading: str, part: str, whole: str) -> Column:
+    def show(part: int | None, whole: int) -> Cell:
+        aside = f"({numbers.percent(part / whole)})" if whole and part is not None else ""
+        return Cell(numbers.count(part), aside)
+
+    return numeric(heading, show, part, whole)
+
+
+def p_value(heading: str, field: str) -> Column:
+    return numeric(heading, numbers.p_value, field)
+
+
+def estimate(
+    heading: str, field: str, show: numbers.Format = numbers.number, why: str | None = None
+) -> Column:
+    """With its interval. `why` is the field of the reason that either is missing."""
+
+    def cell(
+        value: float | None, low: float | None, high: float | None, reason: str | None = None
+    ) -> Cell:
+        return Cell(show(value), numbers.interval(low, high, show), note=reason)
+
+    stem = field.removesuffix("_size")
+    return numeric(heading, cell, field, f"{stem}_low", f"{stem}_high", *filter(None, [why]))
+
+
+def day(heading: str, field: str) -> Column:
+    return words(heading, field, show=lambda moment: f"{moment:%Y-%m-%d}" if moment else "")
+
+
+def under(group: str, *columns: Column) -> list[Column]:
+    return [replace(column, group=group) for column in columns]
+
+
+def sections(lines: Iterable[Line]) -> Iterator[tuple[Cell | None, list[list[Cell]]]]:
+    for section, own in groupby(lines, lambda line: line.section):
+        yield section, [line.cells for line in own]
+
+
+def marks(lines: Iterable[Line]) -> dict[str, str]:
+    """Each note of these lines, with its letter: a to z, then aa."""
+    notes = dict.fromkeys(cell.note for line in lines for cell in line.cells if cell.note)
+    return {note: _letters(at) for at, note in enumerate(notes)}
+
+
+def _letters(at: int) -> str:
+    before, last = divmod(at, len(ascii_lowercase))
+    return (_letters(before - 1) if before else "") + ascii_lowercase[last]

@@ -1,0 +1,75 @@
+"""What the templates of every study's part can use."""
+
+import os
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from agentdebt.core.report import listing, numbers, rows
+from agentdebt.core.tables.table import Row
+
+if TYPE_CHECKING:  # A page alone needs no Matplotlib.
+    from agentdebt.core.report.figure_files import Picture
+
+_SHARED = "agentdebt.core.report"
+
+
+def templates(
+    package: str,
+    top: Path,
+    paper: Path,
+    listings: Mapping[str, listing.Listing],
+    pictures: Sequence["Picture"],
+) -> Environment:
+    """Return the templates of a study's package, which may use those of this one."""
+    environment = Environment(
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader(_SHARED)]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        count=numbers.count,
+        counted=numbers.counted,
+        where=rows.where,
+        total=rows.total,
+        typeset=_typeset,
+        embedded=_embedded,
+        link=lambda file: Path(os.path.relpath(file, top)).as_posix(),
+    )
+    environment.globals.update(
+        listings=listings,
+        pictures=pictures,
+        paper=paper,
+        sections=listing.sections,
+        marks=listing.marks,
+    )
+    return environment
+
+
+def read_sections(files: Iterable[str]) -> Markup:
+    return Markup("").join(Markup(Path(file).read_text(encoding="utf-8")) for file in files)
+
+
+def write_page(
+    page: Path, title: str, synthetic: bool, sections: Markup, protocol: Sequence[Row]
+) -> None:
+    template = templates(_SHARED, page.parent, page.parent, {}, []).get_template("page.html")
+    results = {"title": title, "synthetic": synthetic, "protocol": protocol}
+    page.write_text(template.render(results=results, body=sections), encoding="utf-8")
+
+
+def _typeset(text: str) -> Markup:
+    """An interval stays on one line."""
+    unbroken = re.sub(r"(?<=\d), (?=[-+\N{MINUS SIGN}\d][^\s\]]*\])", ",\N{NO-BREAK SPACE}", text)
+    return escape(unbroken).replace("d_z = ", Markup("d<sub>z</sub> = "))
+
+
+def _embedded(svg: Path) -> str:
+    return "data:image/svg+xml;base64," + b64encode(svg.read_bytes()).decode()

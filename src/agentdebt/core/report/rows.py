@@ -1,0 +1,30 @@
+"""Small tables as lists of rows, in which a missing value is None."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from agentdebt.core.tables.table import Row
+
+
+def rows_of(frame: pd.DataFrame) -> list[Row]:
+    columns = (frame[name].astype(object).where(frame[name].notna(), None) for name in frame)
+    return [dict(zip(frame.columns, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def where(rows: Iterable[Row], **values: object) -> list[Row]:
+    return [row for row in rows if all(row[name] == value for name, value in values.items())]
+
+
+def grouped(rows: Iterable[Row], *by: str) -> dict[Any, list[Row]]:
+    """By the value of one column or the tuple of several, in the order of first appearance."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[tuple(row[name] for name in by) if by[1:] else row[by[0]]].append(row)
+    return dict(groups)
+
+
+def total(rows: Iterable[Row], column: str) -> int:
+    return sum(row[column] or 0 for row in rows)

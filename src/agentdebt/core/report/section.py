@@ -1,0 +1,43 @@
+"""A study's part of the report, with its figures and the files for a paper."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from agentdebt.core.report.figure_files import save_drawings
+from agentdebt.core.report.figure_style import Drawing
+from agentdebt.core.report.listing import Listing
+from agentdebt.core.report.lookup import Entry, define
+from agentdebt.core.report.paper import write_paper
+from agentdebt.core.report.rendering import templates
+from agentdebt.core.report.study import StudyResults
+
+
+class Exhibits(NamedTuple):
+    listings: Iterable[Listing]  # Those without a row are left out.
+    drawings: Iterator[Drawing]
+    entries: Iterator[Entry]
+    opening: str = ""  # of the paper, in LaTeX
+
+
+def write_section(
+    results: StudyResults,
+    exhibits: Exhibits,
+    package: str,
+    template: str,
+    file: Path,
+    top: Path,
+    figures: Path | None = None,
+    **values: Any,
+) -> None:
+    """The folder `paper` goes beside it, and `figures` by default. Its links start from `top`."""
+    paper, synthetic = file.with_name("paper"), results.synthetic
+    pictures = save_drawings(exhibits.drawings, figures or file.with_name("figures"), synthetic)
+    listings = {listing.name: listing for listing in exhibits.listings if listing.rows}
+    about = {"title": results.title, "data": "synthetic" if synthetic else "real"}
+    about |= {"alpha": f"{results.alpha:g}", "confidence": results.confidence}
+    macros = define([(("study",), about), *exhibits.entries], synthetic)
+    write_paper(exhibits.opening, macros, listings.values(), pictures, paper, synthetic)
+    environment = templates(package, top, paper, listings, pictures)
+    environment.globals.update(values, results=results)
+    file.write_text(environment.get_template(template).render(), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""What surrounds a job: its messages, processes, caches and outside tools."""

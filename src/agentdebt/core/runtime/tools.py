@@ -1,0 +1,165 @@
+"""Outside tools from conda-forge (without conda), npm and Maven, in the user's cache folder."""
+
+import base64
+import hashlib
+import json
+import os
+import re
+import shlex
+import shutil
+import ssl
+import subprocess
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import ZipFile
+
+import platformdirs
+import yaml
+from filelock import FileLock
+
+from agentdebt.core.runtime.conda import build_environment
+from agentdebt.core.runtime.user_messages import UserError
+
+_MAVEN_COPY = "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy"
+_STORE_PASSWORD = "changeit"  # Java's usual one. The certificates are public.
+_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
+
+
+class Artifact(NamedTuple):
+    coordinates: str  # group:name:version:packaging, and perhaps :classifier
+    sha256: str
+
+
+def packages(environment: Path) -> dict[str, list[str]]:
+    """The file's channels and dependencies."""
+    declared: dict[str, list[str]] = yaml.safe_load(environment.read_bytes())
+    return declared
+
+
+def install(environment: Path) -> Path:
+    """The environment's prefix, which is built first unless it is there."""
+    declared = packages(environment)
+    return _once(environment.stem, declared, "conda-forge", partial(build_environment, declared))
+
+
+def install_from_npm(package: str, version: str, integrity: str, node: Path) -> Path:
+    """A package's files. None of its scripts runs; `node` is an environment file with npm."""
+
+    def unpack(prefix: Path) -> None:
+        with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
+            archive = _pack(f"{package}@{version}", node, Path(scratch))
+            with archive.open("rb") as stream:
+                digest = base64.b64encode(hashlib.file_digest(stream, "sha512").digest())
+            if f"sha512-{digest.decode()}" != integrity:
+                raise ValueError("the download does not have the pinned checksum")
+            subprocess.run(["tar", "-xzf", archive, "-C", scratch], check=True)
+            Path(scratch, "package").rename(prefix)
+
+    return _once(package, integrity, "conda-forge and npm's registry", unpack)
+
+
+def install_from_maven(artifact: Artifact, maven: Path) -> Path:
+    """A folder with the jar, or with what the zip's top folder holds. `maven` has mvn."""
+
+    def unpack(prefix: Path) -> None:
+        with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
+            file = _copy_artifact(artifact.coordinates, install(maven), Path(scratch))
+            with file.open("rb") as stream:
+                if hashlib.file_digest(stream, "sha256").hexdigest() != artifact.sha256:
+                    raise ValueError(
+                        f"{file.name} does not have the pinned checksum; remove it from Maven's "
+                        "local repository"
+                    )
+            if file.suffix == ".zip":
+                _unzip(file, Path(scratch, "unpacked")).rename(prefix)
+            else:
+                file.parent.rename(prefix)
+
+    name = artifact.coordinates.split(":")[1]
+    return _once(name, artifact, "Maven Central, or your mirror of it,", unpack)
+
+
+def java_trust(java: Path) -> list[str]:
+    """Options that make a JVM from conda-forge trust the certificates that this machine does."""
+    bundle = os.environ.get("REQUESTS_CA_BUNDLE") or ssl.get_default_verify_paths().cafile
+    if not bundle or not Path(bundle).is_file():
+        return []
+    certificates = "\n".join(_CERTIFICATE.findall(Path(bundle).read_text(errors="replace")))
+
+    def convert(prefix: Path) -> None:
+        prefix.mkdir()
+        program = Path(__file__).with_name("TrustStore.java")
+        command: list[str | Path] = [java / "bin/java", program, prefix / "p12", _STORE_PASSWORD]
+        subprocess.run(command, input=certificates.encode(), capture_output=True, check=True)
+
+    store = _once("trust", certificates, bundle, convert) / "p12"
+    option = "-Djavax.net.ssl.trustStore"
+    return [f"{option}={store}", f"{option}Password={_STORE_PASSWORD}"]
+
+
+def _once(name: str, identity: object, source: str, build: Callable[[Path], None]) -> Path:
+    digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:12]
+    prefix = platformdirs.user_cache_path("agentdebt") / "tools" / f"{name}-{digest}"
+    finished = prefix / ".installed"
+    if finished.exists():
+        return prefix
+    try:
+        prefix.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{prefix}.lock"):
+            if not finished.exists():
+                shutil.rmtree(prefix, ignore_errors=True)
+                build(prefix)
+                finished.touch()
+    except Exception as error:  # Each source fails in its own ways.
+        raise UserError(
+            f"{name} could not be installed in {prefix} ({error}); check that {source} can be "
+            "reached and the disk has room"
+        ) from None
+    return prefix
+
+
+def _pack(name: str, node: Path, scratch: Path) -> Path:
+    """Through npm itself, which knows the user's mirror, proxy and certificates."""
+    build_environment(packages(node), scratch / "node")
+    done = subprocess.run(
+        ["npm", "pack", name, "--ignore-scripts", "--no-update-notifier", "--cache", "cache"],
+        cwd=scratch,
+        env=os.environ | {"PATH": f"{scratch}/node/bin:{os.environ['PATH']}"},
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        raise ValueError(" ".join(done.stderr.splitlines()[:3]))
+    return next(scratch.glob("*.tgz"))
+
+
+def _copy_artifact(coordinates: str, maven: Path, scratch: Path) -> Path:
+    """Through mvn itself, which knows the user's mirror and proxy."""
+    # These options come before MAVEN_OPTS, so a trust store that the user names there wins.
+    options = [*map(shlex.quote, java_trust(maven)), os.environ.get("JDK_JAVA_OPTIONS", "")]
+    done = subprocess.run(
+        [
+            *(maven / "bin/mvn", "--batch-mode", "--quiet", _MAVEN_COPY),
+            *(f"-Dartifact={coordinates}", f"-DoutputDirectory={scratch / 'artifact'}"),
+        ],
+        cwd=scratch,
+        env=os.environ | {"JAVA_HOME": f"{maven}/lib/jvm", "JDK_JAVA_OPTIONS": " ".join(options)},
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        errors = [line for line in done.stdout.splitlines() if "ERROR" in line]
+        raise ValueError(errors[0] if errors else done.stderr[-400:])
+    return next((scratch / "artifact").iterdir())
+
+
+def _unzip(file: Path, folder: Path) -> Path:
+    """The top folder. Any user may read its files, since a server may not run as root."""
+    with ZipFile(file) as archive:
+        for member in archive.infolist():
+            runs = member.is_dir() or member.external_attr >> 16 & 0o100
+            Path(archive.extract(member, folder)).chmod(0o755 if runs else 0o644)
+    return next(folder.iterdir())

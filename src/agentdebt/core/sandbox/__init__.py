@@ -1,0 +1,1 @@
+"""Running a program that is not trusted, sealed and within limits."""

@@ -1,0 +1,186 @@
+"""Where an agent runs: sealed in namespaces of its own, or, if the study says so, in the open."""
+
+import asyncio
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+from abc import ABC, abstractmethod
+from asyncio.subprocess import Process
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from agentdebt.core.llm.config import Limits
+from agentdebt.core.runtime import tools
+from agentdebt.core.runtime.bundled import WORKFLOW
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.core.sandbox import keeper
+from agentdebt.core.sandbox.keeper import Report
+
+# Not /usr/share or /usr/local: there a distribution keeps jars, such as a later commons-cli.
+_SYSTEM = (
+    *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec"),
+    *("/etc/alternatives", "/etc/ld.so.cache"),
+)
+_GIT = ("git", "git-*", "bin/git", "bin/git-*", "lib*/git-core")
+_WRITABLE = "home", "tmp", "root", "shm"
+_PORT = 8080
+_SOCKET = "gateway.sock"
+# The sandbox's first process. When it ends, the kernel ends all the others.
+_RELAY = f"""
+socat TCP-LISTEN:{_PORT},bind=127.0.0.1,fork UNIX-CONNECT:/run/{_SOCKET} 2>/dev/null &
+socat -u /dev/null TCP:127.0.0.1:{_PORT},retry=2000,interval=0.01 || exit 126
+"$@"
+exit
+"""
+
+
+class Launch(NamedTuple):
+    command: Sequence[str]
+    environment: Mapping[str, str]
+    mounts: Sequence[Path] = ()  # read-only, at the same path inside
+
+
+class Sandbox(ABC):
+    """Made in a folder of the attempt's own. Its paths and address are as the agent sees them."""
+
+    def __init__(self, folder: Path, repository: Path, home: Path, temporary: Path) -> None:
+        self.tools = tools.install(WORKFLOW / "envs/sandbox.yaml")
+        self.copy = folder / "repo"  # the repository, from outside
+        self.repository, self.address = repository, ""
+        self.password = secrets.token_hex()  # for the gateway, which others could reach unsealed
+        self._folder, self._home, self._temporary = folder, home, temporary
+        for name in ("repo", *_WRITABLE):
+            (folder / name).mkdir()
+
+    def give(self, name: str, text: str) -> str:
+        """Put a file or a program in the agent's home, and say where it will find it."""
+        file = self._folder / "home" / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode())
+        file.chmod(0o700)
+        return str(self._home / name)
+
+    @asynccontextmanager
+    async def running(
+        self, launch: Launch, prompt: str, output: Path, limits: Limits
+    ) -> AsyncIterator[asyncio.Task[Report]]:
+        """Run the agent under its keeper. When the block ends, so has all that it started."""
+        (self._folder / "input").write_bytes(prompt.encode())
+        places = str(self._folder.absolute()), str(output.absolute())
+        sizes = limits.memory_gb * 1e9, limits.disk_gb * 1e9, limits.printed_mb * 1e6
+        orders = [self._command(launch), self._environment(launch), *places, *map(round, sizes)]
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", keeper.__name__),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,  # Ctrl-C must not look like the agent's own end.
+        )
+        assert process.stdin
+        process.stdin.write(json.dumps(orders).encode() + b"\n")
+        report = asyncio.create_task(_report_of(process))
+        try:
+            yield report
+        finally:
+            process.stdin.close()
+            await report
+
+    def clear(self) -> None:
+        """Delete all that the agent wrote outside the repository."""
+        for name in _WRITABLE:
+            shutil.rmtree(self._folder / name, ignore_errors=True)
+
+    def _environment(self, launch: Launch) -> dict[str, str]:
+        places = {"HOME": self._home, "TMPDIR": self._temporary, "PWD": self.repository}
+        path = f"{self._home}/bin:/usr/bin:/bin:{self.tools}/bin"
+        named = {name: str(place) for name, place in places.items()}
+        return named | {"PATH": path, "LANG": "C.UTF-8", **launch.environment}
+
+    @abstractmethod
+    def listen(self) -> socket.socket:
+        """The gateway's socket, which the agent then finds at `address`."""
+
+    @abstractmethod
+    def _command(self, launch: Launch) -> list[str]: ...
+
+
+class Unsealed(Sandbox):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder, folder / "repo", folder / "home", folder / "tmp")
+
+    def listen(self) -> socket.socket:
+        listening = socket.create_server(("127.0.0.1", 0))
+        self.address = f"http://127.0.0.1:{listening.getsockname()[1]}/v1"
+        return listening
+
+    def _command(self, launch: Launch) -> list[str]:
+        return list(launch.command)
+
+
+class Sealed(Sandbox):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder, Path("/repo"), Path("/home/agent"), Path("/tmp"))
+        self.address = f"http://127.0.0.1:{_PORT}/v1"
+        trial = Launch([], {})
+        done = subprocess.run(
+            [*self._walls(trial), "true"], env=self._environment(trial), capture_output=True
+        )
+        if done.returncode:
+            raise UserError(
+                f"the sandbox cannot be set up ({done.stderr.decode(errors='replace').strip()}). "
+                "It needs unprivileged user namespaces: ask for them (on Ubuntu, see the setting "
+                "kernel.apparmor_restrict_unprivileged_userns), or accept that agents can read "
+                "your files and use the network, with `attempts: {sealed: false}`"
+            )
+
+    def listen(self) -> socket.socket:
+        listening = socket.socket(socket.AF_UNIX)
+        # Through a descriptor, since a socket's path may have only 107 bytes.
+        folder = os.open(self._folder, os.O_PATH)
+        listening.bind(f"/proc/self/fd/{folder}/{_SOCKET}")
+        os.close(folder)
+        return listening
+
+    def _command(self, launch: Launch) -> list[str]:
+        gateway = ["--ro-bind", f"{self._folder}/{_SOCKET}", f"/run/{_SOCKET}"]
+        return [*self._walls(launch), *gateway, "/bin/sh", "-c", _RELAY, "sh", *launch.command]
+
+    def _walls(self, launch: Launch) -> list[str]:
+        words = [f"{self.tools}/bin/bwrap", "--unshare-all", "--unshare-user", "--as-pid-1"]
+        words += ["--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+        words += ["--uid", "1000", "--gid", "1000", "--hostname", "sandbox"]
+        # bwrap's own / and /dev lie in memory, where no limit would see their files.
+        words += ["--bind", str(self._folder / "root"), "/"]
+        words += ["--proc", "/proc", "--dev", "/dev", "--chdir", str(self.repository)]
+        writable = {"repo": self.repository, "home": self._home, "tmp": self._temporary}
+        for name, inside in (*writable.items(), ("shm", Path("/dev/shm"))):
+            words += ["--bind", str(self._folder / name), str(inside)]
+        words += ["--remount-ro", "/dev"]
+        for mount in (*map(Path, _SYSTEM), self.tools, *launch.mounts):
+            words += ["--ro-bind-try", str(mount), str(mount), *_hide_git(mount)]
+        return words
+
+
+def open_sandbox(folder: Path, sealed: bool) -> Sandbox:
+    return Sealed(folder) if sealed else Unsealed(folder)
+
+
+def _hide_git(mount: Path) -> Iterator[str]:
+    for found in (found for pattern in _GIT for found in mount.glob(pattern)):
+        if found.name == "git-core" and not found.is_symlink():
+            yield from ("--tmpfs", str(found))
+        elif found.is_file() and not found.is_symlink():
+            yield from ("--ro-bind", "/dev/null", str(found))
+
+
+async def _report_of(process: Process) -> Report:
+    assert process.stdout
+    said = await process.stdout.read()
+    if status := await process.wait():
+        raise UserError(f"the process that watches the agent ended with status {status}; run again")
+    return Report(*json.loads(said))

@@ -1,0 +1,71 @@
+"""Several arms measured on the same units, and their differences without rounding noise."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from agentdebt.core.stats.noise import Floats, denoise, denoise_blocks, float_noise
+
+Contrast = tuple[str, str]  # the first minus the second
+Codes = NDArray[np.intp]
+
+
+class Sample(NamedTuple):
+    """Units that lack nothing, on the last axis of `values`."""
+
+    values: Floats
+    projects: Codes
+
+
+class Arms:
+    """`values` has a row per arm and a column per unit, with NaN where one is missing.
+
+    `noise` is how far the values may be off, beyond what their own size implies. `projects`
+    numbers each unit's project; by default each unit is one.
+    """
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        values: ArrayLike,
+        noise: ArrayLike = 0,
+        projects: Codes | None = None,
+    ) -> None:
+        self.names, self._values = list(names), np.asarray(values, dtype=float)
+        errors = float_noise(self._values) + np.asarray(noise)  # and so NaN where a value is
+        self._noise: Floats = np.fmax.reduce(errors, axis=0, initial=0)
+        self._projects = np.arange(len(self._noise)) if projects is None else projects
+        self._pairs: dict[Contrast, Sample] = {}
+
+    def pairs(self, contrast: Contrast) -> Sample:
+        """The differences on all units that have both arms."""
+        if contrast not in self._pairs:
+            self._pairs[contrast] = self._subtract(contrast, True)
+        return self._pairs[contrast]
+
+    def pairs_in_blocks(self, contrast: Contrast) -> Sample:
+        return self._subtract(contrast, self._complete)
+
+    @cached_property
+    def blocks(self) -> Sample:
+        """The units that have every arm."""
+        at = np.flatnonzero(self._complete)
+        values = denoise_blocks(self._values.take(at, axis=1), self._noise[at])
+        return Sample(values, self._projects[at])
+
+    @cached_property
+    def _complete(self) -> NDArray[np.bool_]:
+        return np.asarray(~np.isnan(self._values).any(axis=0))
+
+    def _subtract(self, contrast: Contrast, wanted: ArrayLike) -> Sample:
+        first, second = (self._values[self.names.index(arm)] for arm in contrast)
+        differences = first - second
+        at = np.flatnonzero(~np.isnan(differences) & np.asarray(wanted))
+        return Sample(denoise(differences[at], self._noise[at]), self._projects[at])
+
+
+def label(contrast: Contrast) -> str:
+    return " - ".join(contrast)

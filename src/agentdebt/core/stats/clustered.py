@@ -1,0 +1,70 @@
+"""A mean whose parts are independent only from one project to the next."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from agentdebt.core.stats.arms import Codes, Sample
+from agentdebt.core.stats.noise import Floats, clean_mean
+
+
+class Estimate(NamedTuple):
+    """The error and its degrees of freedom are NaN with fewer than two projects."""
+
+    value: float
+    error: float = math.nan
+    freedom: float = math.nan
+
+    def interval(self, alpha: float) -> tuple[float, float]:
+        reach = float(self.error * special.stdtrit(self.freedom, 1 - alpha / 2))
+        return self.value - reach, self.value + reach
+
+    def p(self) -> float:
+        """Two-sided, against zero."""
+        return float(2 * special.stdtr(self.freedom, -abs(self.value) / self.error))
+
+    def p_within(self, margin: float) -> float:
+        """The larger p of the two one-sided tests of equivalence."""
+        return float(special.stdtr(self.freedom, (abs(self.value) - margin) / self.error))
+
+
+def _pool(estimates: Floats, weights: Floats) -> Estimate:
+    """Each project's own, with the CR2 error and Bell and McCaffrey's degrees of freedom."""
+    shares = weights / weights.sum()
+    value = float(shares @ estimates)
+    if len(shares) < 2:
+        return Estimate(value)
+    inflated = shares**2 / (1 - shares)
+    error = math.sqrt(inflated @ (estimates - value) ** 2)
+    dispersion = (inflated * (1 - 2 * shares) / (1 - shares)).sum() + inflated.sum() ** 2
+    return Estimate(value, error, float(1 / dispersion))
+
+
+def clustered_mean(sample: Sample) -> Estimate:
+    """Its error is never below that of independent units, as few projects may agree by chance."""
+    values, projects = sample
+    if not len(values):
+        return Estimate(math.nan)
+    sizes = np.bincount(projects).astype(float)
+    pooled = _pool(np.bincount(projects, values)[sizes > 0] / sizes[sizes > 0], sizes[sizes > 0])
+    if math.isnan(pooled.error):
+        return Estimate(clean_mean(values))
+    independent = values.std(ddof=1) / math.sqrt(len(values))
+    return Estimate(clean_mean(values), max(pooled.error, independent), pooled.freedom)
+
+
+def stratified_mean(sample: Sample, strata: Codes) -> Estimate:
+    """The mean of the strata's means, with no more freedom than the smallest that varies has."""
+    values, projects = sample
+    sizes = np.bincount(strata)
+    means = np.bincount(strata, values) / sizes
+    residuals = values - means[strata]
+    if len(sizes) == 1 or sizes.min() < 2:
+        return clustered_mean(sample) if len(sizes) == 1 else Estimate(float(means.mean()))
+    # Each unit's influence on the mean, enlarged since its stratum's own mean is fitted.
+    scales = len(values) / len(sizes) / np.sqrt(sizes * (sizes - 1))
+    spread = clustered_mean(Sample(residuals * scales[strata], projects))
+    varying = sizes[np.bincount(strata, residuals**2) > 1e-20]
+    return Estimate(float(means.mean()), spread.error, min([spread.freedom, *(varying - 1)]))

@@ -1,0 +1,1 @@
+"""How a result table is declared, written and read."""

@@ -1,0 +1,47 @@
+"""More rows than fit in memory as dictionaries, on their way to a Parquet table."""
+
+import io
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from agentdebt.core.tables.table import Row, Table
+
+_LOOSE_ROWS = 20_000
+
+
+class Spool:
+    """Keeps them compressed, at a few bytes each."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._loose: list[Row] = []
+        self._packed: list[bytes] = []
+
+    def extend(self, rows: Iterable[Row], **shared: Any) -> None:
+        self._loose += (row | shared for row in rows)
+        if len(self._loose) >= _LOOSE_ROWS:
+            self._pack()
+
+    def absorb(self, other: Self) -> None:
+        self._packed += other._packed
+        self.extend(other._loose)
+
+    def write(self, file: str | Path) -> None:
+        self._pack()
+        # A thread of Arrow's that still holds a Python object aborts the process as it exits.
+        opened = (
+            pyarrow.parquet.ParquetFile(io.BytesIO(p), pre_buffer=False) for p in self._packed
+        )
+        parts = [part.read(use_threads=False) for part in opened]
+        order = [(name, "ascending") for name in self._table.columns]
+        pyarrow.parquet.write_table(pa.concat_tables(parts).sort_by(order), file)
+
+    def _pack(self) -> None:
+        stream = io.BytesIO()
+        pyarrow.parquet.write_table(pa.Table.from_pylist(self._loose, self._table.schema), stream)
+        self._packed.append(stream.getvalue())
+        self._loose = []

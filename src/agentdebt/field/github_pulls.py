@@ -1,0 +1,174 @@
+"""A GitHub repository's pull requests with their files, commits and reviews, kept in the ledger."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from agentdebt.core.io.github_api import GitHubApi, is_gone
+from agentdebt.core.io.http import NOTHING_LOST, RefusedError
+from agentdebt.core.io.timestamps import to_moment
+from agentdebt.core.ledger.snapshots import Page, Pages
+from agentdebt.core.runtime.user_messages import UserError, warn
+from agentdebt.field.bots import is_bot
+from agentdebt.field.config import Sources
+from agentdebt.field.pull_request import Authored, FilePatch, PullRequest, Review
+
+GONE = "gone_from_github"
+
+# Oldest first, so that a new one moves no other.
+_LIST = "?state=all&sort=created&direction=asc&per_page=100"
+_UNMADE = 422  # of a diff that is too large, or a commit that is lost
+_NOT_PERMITTED = "not accessible by"
+_MOST_FILES = 3000
+_GHOST = "ghost"  # stands for every deleted account
+
+
+class GitHubPulls:
+    """What is in the ledger takes no request, and no token."""
+
+    def __init__(self, settings: Sources, github: str, snapshot: Path) -> None:
+        self._url, self._snapshot = settings.pulls_of(github), snapshot
+        self._repository = self._url.removesuffix("/pulls")
+        assert settings.api
+        self._api = GitHubApi(settings.api, settings.token_env)
+
+    def listed(self) -> dict[int, Any] | None:
+        """GitHub's summaries by number. None if the repository is gone."""
+        pages = Pages(self._snapshot / "list", self._url)
+        pages.fill(self._rest_of_list)
+        if pages[0].items == [GONE]:
+            return None
+        return {item["number"]: item for page in pages for item in page.items}
+
+    def whole(self, number: int, summary: Any = None) -> PullRequest | None:
+        """None if it is gone. A `summary` from the list saves a request."""
+        pages = Pages(self._snapshot / "pulls" / str(number), self._url)
+        pages.fill(lambda _: iter([Page([self._parts(number, summary)], None)]))
+        (parts,) = pages[0].items
+        return _pull_request(**parts) if parts else None
+
+    def _rest_of_list(self, stored: Pages) -> Iterator[Page]:
+        url = stored[len(stored) - 1].next if len(stored) else self._url + _LIST
+        while url:
+            try:
+                items, url = self._api.page(url)
+            except RefusedError as refusal:
+                if not is_gone(refusal):
+                    raise self._explained(refusal) from None
+                if len(stored):
+                    raise UserError(
+                        f"{self._url} vanished while it was listed; try later"
+                    ) from None
+                items, url = [GONE], None
+            yield Page(items, url)
+
+    def _parts(self, number: int, summary: Any) -> dict[str, Any] | None:
+        url = f"{self._url}/{number}"
+        if not (pull := summary or self._record(url)):
+            return None
+        lists = ("files", "commits", "reviews")
+        parts = {name: self._every(f"{url}/{name}") for name in lists}
+        if pull.get("merged_at") and "merge_commit_sha" not in pull:
+            pull = pull | {"merge_commit_sha": self._merge_commit(number)}
+        return {"pull": pull, "checks": self._checks((pull.get("head") or {}).get("sha"))} | parts
+
+    def _merge_commit(self, number: int) -> str | None:
+        """From version 2026-03-10 of the API on, only its events name it."""
+        events = self._every(f"{self._repository}/issues/{number}/events") or ()
+        return next((own["commit_id"] for own in events if own["event"] == "merged"), None)
+
+    def _checks(self, head: str | None) -> list[str | None] | None:
+        """How each check run and status ended. The rest of a run is large, and is not kept."""
+        if not head:
+            return None
+        url = f"{self._repository}/commits/{quote(head, safe='')}"
+        runs = self._every(f"{url}/check-runs", "check_runs")
+        statuses = self._every(f"{url}/status", "statuses")
+        if runs is None or statuses is None:
+            return None
+        return [run.get("conclusion") for run in runs] + [own["state"] for own in statuses]
+
+    def _record(self, url: str) -> dict[str, Any] | None:
+        with self._unless_lost(url):
+            return self._api.record(url)
+        return None
+
+    def _every(self, place: str, field: str | None = None) -> list[Any] | None:
+        with self._unless_lost(place):
+            return self._api.every(place, field)
+        return None
+
+    @contextmanager
+    def _unless_lost(self, url: str) -> Iterator[None]:
+        try:
+            yield
+        except RefusedError as refusal:
+            if _NOT_PERMITTED in str(refusal) and url.endswith(("/check-runs", "/status")):
+                warn(
+                    f"the token may not read the checks of {self._repository}, so its CI is "
+                    "unknown; to have it, set a classic token and run `agentdebt refresh`"
+                )
+            elif not (is_gone(refusal) or refusal.status == _UNMADE):
+                raise self._explained(refusal) from None
+
+    def _explained(self, refusal: RefusedError) -> UserError:
+        return UserError(
+            f"{self._url}: {refusal}; check `api` in the study file, and the token in "
+            f"GITHUB_TOKEN or `token_env`. {NOTHING_LOST}"
+        )
+
+
+def _pull_request(pull: Any, files: Any, commits: Any, reviews: Any, checks: Any) -> PullRequest:
+    merged = to_moment(pull.get("merged_at"))
+    return PullRequest(
+        pull["number"],
+        title=pull.get("title") or "",
+        body=pull.get("body") or "",
+        user=_login(pull.get("user")),
+        branch=(pull.get("head") or {}).get("ref"),
+        labels=[label["name"] for label in pull.get("labels") or ()],
+        created=to_moment(pull["created_at"]),
+        merged=merged,
+        # Until the merge, this is the id of a trial.
+        merge_commit=pull.get("merge_commit_sha") if merged else None,
+        commits=list(map(_commit, commits or ())),
+        reviews=GONE if reviews is None else list(map(_review, reviews)),
+        files=_files(files),
+        files_from="github",
+        ci=None if checks is None else _ci(set(checks)),
+    )
+
+
+def _ci(ends: set[str | None]) -> str:
+    """A run that is under way has no conclusion yet. A skipped one shows nothing."""
+    if ends & {"failure", "error", "timed_out", "startup_failure"}:
+        return "fail"
+    if ends & {None, "pending", "action_required"}:
+        return "pending"
+    return "pass" if "success" in ends else "none"
+
+
+def _files(files: Any) -> list[FilePatch] | str:
+    if files is None or len(files) >= _MOST_FILES:
+        return "truncated_list" if files else "missing_patch"
+    return [FilePatch(f["filename"], f["additions"], f["deletions"], f.get("patch")) for f in files]
+
+
+def _commit(item: Any) -> Authored:
+    author = item["commit"].get("author") or {}
+    name = f"{_login(item.get('author')) or ''} {author.get('name')} <{author.get('email')}>"
+    return Authored(name.strip(), item["commit"]["message"])
+
+
+def _review(item: Any) -> Review:
+    user = item.get("user") or {}
+    by_human = user.get("type") == "User" and not is_bot(_login(user) or "")
+    return Review(by_human, item["state"], to_moment(item.get("submitted_at")))
+
+
+def _login(user: Any) -> str | None:
+    """A deleted account has none."""
+    login = (user or {}).get("login")
+    return None if login == _GHOST else login

@@ -1,0 +1,213 @@
+"""The tables of pairs for readers."""
+
+from collections.abc import Iterator
+
+from agentdebt.code.pairs.states import STATES
+from agentdebt.core.report import numbers
+from agentdebt.core.report.listing import (
+    Cell,
+    Column,
+    Listing,
+    count,
+    estimate,
+    numeric,
+    p_value,
+    share,
+    under,
+    words,
+)
+from agentdebt.core.report.rows import where
+from agentdebt.core.tables.table import Row
+from agentdebt.field.pairs.report.results import PairResults, by_pair
+from agentdebt.field.pairs.tables import ALL, BANDS, ESTIMATES, JUDGE, PAIRS, SMALL
+from agentdebt.field.report.results import name_of
+from agentdebt.field.tables import ALL_AGENTS
+
+_PAIR = words("Pair", "pair", show=lambda name: PAIRS[name].label if name in PAIRS else "All")
+_COHORT = words("Cohort", "cohort", show=name_of)
+_FEW = f"Fewer than {SMALL}: shown, but not to be interpreted"
+
+
+def pair_listings(results: PairResults) -> list[Listing]:
+    listings = [own for variant in results.variants for own in _of_variant(results, variant)]
+    listings += _missing(results), _stability(results), _criteria(results), _agreement(results)
+    return listings
+
+
+def points(gap: float | None) -> str:
+    return ("+" if gap and gap > 0 else "") + numbers.number(gap and 100 * gap, 1)
+
+
+def _marked(n: int, small: bool) -> Cell:
+    return Cell(numbers.count(n), note=_FEW if small else None)
+
+
+def _of_variant(results: PairResults, variant: str) -> Iterator[Listing]:
+    def listing(
+        name: str,
+        title: str,
+        caption: str,
+        columns: list[Column],
+        rows: list[Row],
+        sections: bool = True,
+    ) -> Listing:
+        own, title = by_pair(where(rows, variant=variant)), f"{title} ({results.mark(variant)})"
+        return Listing(
+            f"pairs-{variant}-{name}", title, caption, columns, own, _PAIR if sections else None
+        )
+
+    size = numeric("n", _marked, "n", "small")
+    states = [share(state.replace("_", " ").capitalize(), state, "n") for state in STATES]
+    rates = under(
+        "Where the pair applies",
+        numeric("Matched", numbers.percent, "matched_rate"),
+        numeric("Build only", numbers.percent, "build_only_rate"),
+    )
+    judged = [share(name.capitalize(), name, "n") for name in ("truncated", "overruled")] * (
+        variant == JUDGE
+    )
+    whom = "the judge's sample" if variant == JUDGE else "all pull requests, with a partner or not"
+    everyone = [row for row in where(results.states, sample="all") if row["n"]]
+    yield listing(
+        "states",
+        "States of the matched partners",
+        "Of the couples in which both have a state.",
+        [_COHORT, size, *states, *rates, *judged],
+        [
+            r
+            for c in (ALL_AGENTS, results.reference)
+            for r in where(results.states, sample="partners", cohort=c, band=ALL)
+        ],
+    )
+    yield listing(
+        "gaps",
+        "The agents' matched rate against their partners'",
+        f"Gaps are in percentage points, with {results.confidence} intervals from a bootstrap of "
+        "repositories, which takes five and some variation. Standardising drops the strata that "
+        "have only one side.",
+        [
+            words("Estimate", "estimate", show=ESTIMATES.__getitem__),
+            *under("Agents", size, numeric("Rate", numbers.percent, "rate")),
+            *under(
+                "Partners",
+                count("n", "n_against"),
+                numeric("Rate", numbers.percent, "rate_against"),
+            ),
+            estimate("Gap", "gap", points),
+            count("Dropped", "dropped"),
+            count("Repositories", "repositories"),
+        ],
+        [row for name in ESTIMATES for row in where(results.gaps, estimate=name)],
+    )
+    yield listing(
+        "tests",
+        "Tests among the matched partners",
+        "The sign test is on the couples in which just one is matched. The logistic model is of "
+        "build-only, with an intercept for each repository.",
+        [
+            words("Test", "test"),
+            count("n", "n"),
+            *under(
+                "Only this one is matched", count("Agent's", "higher"), count("Partner", "lower")
+            ),
+            estimate("Odds ratio", "effect_size"),
+            numeric("p", lambda p, why: Cell(numbers.p_value(p), note=why), "p", "not_testable"),
+            p_value("p (BH)", "p_bh"),
+        ],
+        results.tests,
+    )
+    yield listing(
+        "ranks",
+        "Which pair the agents leave open",
+        "The build-only rate where the pair applies, and how often a bootstrap of repositories "
+        "keeps its rank, or the whole order.",
+        [
+            _PAIR,
+            size,
+            estimate("Build only", "rate", numbers.percent),
+            count("Rank", "rank"),
+            numeric("Rank held", numbers.percent, "rank_held"),
+            numeric("Order held", numbers.percent, "order_held"),
+        ],
+        results.ranks,
+        sections=False,
+    )
+    yield listing(
+        "cohorts",
+        "By agent",
+        f"Of {whom}.",
+        [_COHORT, size, *states, *rates, *judged],
+        where(everyone, band=ALL),
+    )
+    yield listing(
+        "bands",
+        "By size",
+        f"The agents' part of {whom}. Bands end at 50, 200, 1,000 and 5,000 changed lines.",
+        [words("Band", "band"), size, *states, *rates, *judged],
+        [row for band in BANDS for row in where(everyone, cohort=ALL_AGENTS, band=band)],
+    )
+
+
+def _missing(results: PairResults) -> Listing:
+    columns = [words("Reason", "missing"), count("Pull requests", "count")]
+    caption = "These count in no rate."
+    return Listing(
+        "pairs-missing", "Without a state", caption, columns, by_pair(results.missing), _PAIR
+    )
+
+
+def _stability(results: PairResults) -> Listing:
+    return Listing(
+        "pairs-stability",
+        "The judge against itself and the rules",
+        "A state has changed if it is not the same in every repetition.",
+        [
+            _PAIR,
+            count("n", "n"),
+            count("Repetitions", "repetitions"),
+            numeric("Changed", numbers.percent, "changed"),
+            numeric("Same as by rule", numbers.percent, "as_by_rule"),
+        ],
+        by_pair(results.stability),
+    )
+
+
+def _criteria(results: PairResults) -> Listing:
+    return Listing(
+        "pairs-criteria",
+        "Criteria of calibration",
+        "Agreement is the lowest of any pair, with the raters' common or adjudicated label.",
+        [
+            words("Criterion", "criterion", show=lambda name: name.replace("_", " ")),
+            numeric("Found", numbers.amount, "value"),
+            words("Required", "required"),
+            words(
+                "Passed",
+                "passed",
+                show=lambda passed: Cell("yes" if passed else "no", strong=not passed),
+            ),
+        ],
+        results.criteria if results.calibration else [],
+        words("Variant", "variant", show=results.mark),
+    )
+
+
+def _agreement(results: PairResults) -> Listing:
+    return Listing(
+        "pairs-agreement",
+        "Agreement with the raters",
+        "Awarded: only the first says matched. Withheld: only the second does. Drift is how "
+        "far the two differ on the gap between agents and partners, in percentage points.",
+        [
+            words("Labels", "rater"),
+            words("Against", "against"),
+            count("n", "n"),
+            numeric("Agreement", numbers.percent, "agreement"),
+            estimate("Kappa", "kappa", why="missing"),
+            count("Awarded", "awarded"),
+            count("Withheld", "withheld"),
+            numeric("Drift", points, "drift"),
+        ],
+        by_pair(results.calibration),
+        _PAIR,
+    )

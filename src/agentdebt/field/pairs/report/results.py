@@ -1,0 +1,54 @@
+"""The tables of pairs, as the report needs them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentdebt.core.report.rows import grouped, rows_of, where
+from agentdebt.core.report.study import StudyResults
+from agentdebt.core.tables.table import Row
+from agentdebt.field.pairs import tables as tables
+from agentdebt.field.pairs.tables import JUDGE, PAIRS, RULE
+from agentdebt.field.tables import REPOSITORIES
+
+
+@dataclass(frozen=True)
+class PairResults(StudyResults):
+    reference: str
+    judge: str | None
+    missing: list[Row]  # how many lack a state, by pair and reason
+    states: list[Row]
+    gaps: list[Row]
+    tests: list[Row]
+    ranks: list[Row]
+    stability: list[Row]
+    calibration: list[Row]
+    criteria: list[Row]
+
+    @property
+    def variants(self) -> list[str]:
+        return [JUDGE, RULE] if self.judge else [RULE]
+
+    def is_calibrated(self, variant: str) -> bool:
+        return all(row["passed"] for row in where(self.criteria, variant=variant))
+
+    def mark(self, variant: str) -> str:
+        """For the title of all that shows the variant, since a table may be copied alone."""
+        how = "all by rule" if variant == RULE else f"judged by {self.judge}"
+        return f"{how}, {'calibrated' if self.is_calibrated(variant) else 'uncalibrated'}"
+
+
+def read_pairs(
+    results: Path, title: str, alpha: float, reference: str, judge: str | None
+) -> PairResults:
+    synthetic = any(row["synthetic"] for row in REPOSITORIES.rows(results / REPOSITORIES.path))
+    decided = tables.DECIDED.frame(results / tables.DECIDED.path, ["pair", "missing"])
+    missing = rows_of(decided.value_counts().sort_index().reset_index())
+    others = tables.DISTRIBUTIONS, tables.GAPS, tables.PAIR_TESTS, tables.RANKS, tables.REJUDGED
+    rows = (t.rows(results / t.path) for t in (*others, tables.CALIBRATION, tables.CRITERIA))
+    return PairResults(title, alpha, synthetic, reference, judge, missing, *rows)
+
+
+def by_pair(rows: list[Row]) -> list[Row]:
+    """From the requirement down to the module."""
+    own = grouped(rows, "pair")
+    return [row for pair in (*PAIRS, tables.ALL) for row in own.get(pair, ())]

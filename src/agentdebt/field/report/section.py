@@ -1,0 +1,50 @@
+"""The report's section on the Field study, and its files for a paper."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from agentdebt.core.report import numbers
+from agentdebt.core.report.lookup import Entry
+from agentdebt.core.report.rows import total
+from agentdebt.core.report.section import Exhibits, write_section
+from agentdebt.field.report.forest import drawings, figure_name
+from agentdebt.field.report.listings import field_listings
+from agentdebt.field.report.results import FieldResults, name_of
+from agentdebt.field.report.verdicts import verdicts
+
+
+def write_field_section(results: FieldResults, section: Path, top: Path) -> None:
+    exhibits = Exhibits(field_listings(results), drawings(results), _entries(results))
+    helpers: dict[str, Any] = {
+        "name_of": name_of,
+        "figure_name": figure_name,
+        "verdicts": partial(verdicts, results),
+    }
+    write_section(
+        results, exhibits, "agentdebt.field.report", "field.html", section, top, **helpers
+    )
+
+
+def _entries(results: FieldResults) -> Iterator[Entry]:
+    counts = {
+        "pull_requests": total(results.provenance, "count"),
+        "repositories": len(results.repositories),
+    }
+    yield ("study",), {name: numbers.count(count) for name, count in counts.items()}
+    for row in results.summary:
+        values = {
+            name: numbers.amount(row[name]) for name in ("mean", "median") if row[name] is not None
+        }
+        if row["events"] is not None:
+            values["percent"] = numbers.number(100 * row["mean"], 1)
+        yield (
+            (row["measure"], row["cohort"], row["sample"]),
+            values | {"n": numbers.count(row["n"])},
+        )
+    for row in (row for row in results.tests if row["against"] and row["p"] is not None):
+        values = {name: numbers.p_value(row[name]) for name in ("p", "p_bh")}
+        values["effect"] = numbers.number(row["effect_size"])
+        values["interval"] = numbers.interval(row["effect_low"], row["effect_high"])
+        yield (row["measure"], row["cohort"], row["against"], row["variant"]), values

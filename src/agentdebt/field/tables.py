@@ -1,0 +1,223 @@
+"""The tables of the Field study."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from agentdebt.code.diffs.smell_kinds import SMELLS
+from agentdebt.core.tables.columns import interval
+from agentdebt.core.tables.table import Table, flag, integer, moment, number, text, texts
+
+MEASURED = "measured"
+# The cohort of a row that covers several. No study can give an agent these names.
+ALL_AGENTS, ALL_COHORTS = "(agents)", "(all)"
+
+
+class Measure(NamedTuple):
+    label: str
+    stage: str
+    is_rate: bool = False  # whether each pull request has it or not
+
+
+MEASURES = {
+    "any_smell": Measure("Any security smell", "lines", True),
+    **{kind: Measure(smell.label, "lines", True) for kind, smell in SMELLS.items()},
+    "debt_markers": Measure("Markers and long lines per 100", "lines"),
+    "comment_share": Measure("Share of comment lines", "lines"),
+    "branch_density": Measure("Branches per line", "lines"),
+    "indentation": Measure("Deepest indentation", "lines"),
+    "revert_word": Measure("Revert A: the word", "merge", True),
+    "revert_marked": Measure("Revert B: a revert commit", "merge", True),
+    "revert_named": Measure("Revert C: of this pull request", "merge", True),
+    "churn": Measure("Later commits", "merge"),
+    "churn_per_100": Measure("Later commits per 100 lines", "merge"),
+    "survival": Measure("Share of lines that survive", "merge"),
+    "reviews": Measure("Human reviews", "review"),
+    "change_requests": Measure("Change requests", "review"),
+    "hours_to_review": Measure("Hours to the first review", "review"),
+}
+STAGES = {
+    "repository": "Repositories",
+    "lines": "Added lines",
+    "merge": "After the merge",
+    "review": "Reviews",
+    "baseline": "The baseline",
+    "matching": "Matching",
+}
+# The strongest first. Those up to `branch` say who opened it; the others, who added to it.
+BASES = "aidev", "login", "label", "branch", "author", "trailer"
+VARIANTS = {
+    "published": "As published",
+    "uncapped": "Whole baseline",
+    "within_repository": "Within repository",
+    "size_adjusted": "Size-adjusted",
+    "repository_and_size": "Repository and size",
+    "matched": "Matched pairs",
+}
+
+_REPOSITORY = {"repository": text("Its name in the study file; or AIDev's, in lower case.")}
+PULL_REQUEST = _REPOSITORY | {
+    "number": integer("The pull request's number; missing if it is guessed from a history."),
+    "commit": text("Its last commit on the main line, if it was found there."),
+}
+_COHORT = {"cohort": text("As in `field/pull_requests.parquet`; `(agents)` pools the agents.")}
+_MEASURE = {"measure": text("A column of `field/pull_requests.parquet`.")}
+
+MEASURED_PART = Table(
+    "field/parts/{part}/pull_requests.parquet",
+    "pull request of one job's repositories",
+    key=PULL_REQUEST,
+    values={
+        "cohort": text("An agent, `mixed` (several), `human`, `unlabelled`, `bot` or `bundle`."),
+        "basis": text("What decided it: `aidev`, `login`, `label`, `branch`, `author`, `trailer`."),
+        "signals": texts("Every sign of an agent, as `Devin:author`."),
+        "title": text("Its title."),
+        "by_operator": flag("Whether its user has also opened an agent's in this repository."),
+        "created": moment("When it was opened; git does not know."),
+        "merged": moment("When it was merged."),
+        "landing": text("`merge`, `squash`, `rebase` or `guessed`."),
+        "diff_source": text("`clone`, `github`, or `aidev`, which adds up the commits."),
+        "files": integer("The files that it changes."),
+        "additions": integer("The lines that it adds, in all files."),
+        "deletions": integer("Those that it removes."),
+        "changed_lines": integer("Both."),
+        "main_file": text("The file with the most changed lines; the first by path, if several."),
+        "lines_status": text("Whether its added lines were measured, or why not."),
+        "added_source_lines": integer("The added lines that were measured."),
+        "any_smell": flag("Whether one of them has a security smell."),
+        "security_smells": integer("The sum of the next eight."),
+        **{k: integer(f"Lines with CWE-{s.cwe}: {s.label}.") for k, s in SMELLS.items()},
+        "debt_markers": number("TODO, FIXME, HACK or XXX, and over 120 characters, per 100 lines."),
+        "comment_share": number("The share of lines that hold only a comment."),
+        "branch_density": number("if, elif, for, while, case, catch and except, per line."),
+        "indentation": number("The most leading spaces of a line of code, divided by four."),
+        "merge_status": text("Whether what followed its merge was measured, or why not."),
+        "churn": integer("Later commits to `main_file` within the window; at most 100."),
+        "churn_per_100": number("The same, per 100 changed lines."),
+        "revert_word": flag("A, as published: one of those commits says `revert`."),
+        "revert_marked": flag("B: one of them is a revert, of any work."),
+        "revert_named": flag("C: one is a revert that names this pull request."),
+        "reverted_by": text("The first such commit."),
+        "landed_lines": integer("The lines that were its own when it landed, in all files."),
+        "surviving_lines": integer("Those that still are at the window's end."),
+        "survival": number("Their share."),
+        "review_status": text("Whether its reviews were measured, or why not."),
+        "reviews": integer("Reviews by people; missing if there is none."),
+        "change_requests": integer("Those that request changes."),
+        "hours_to_review": number("From its opening to the first."),
+    },
+)
+
+PULL_REQUESTS = replace(
+    MEASURED_PART,
+    path="field/pull_requests.parquet",
+    one_row_per="pull request",
+    values={
+        **MEASURED_PART.values,
+        "baseline": text(
+            "Of a human or unlabelled one: `drawn`, `over_the_cap`, `outside_the_period` or "
+            "`no_agent_in_repository`."
+        ),
+        "match_id": integer("Shared with the one pull request that it is matched with."),
+    },
+)
+
+SIGHTINGS = Table(
+    "field/smells.parquet",
+    "added line and kind of security smell. The line's text is left out, as it may be a secret",
+    key=PULL_REQUEST
+    | {
+        "path": text("The file."),
+        "line": integer("The line's number after the change."),
+        "kind": text("The smell, as the columns of `field/pull_requests.parquet` name it."),
+    },
+    values={"cwe": integer("Its number in the Common Weakness Enumeration.")},
+)
+
+REPOSITORIES = Table(
+    "field/repositories.csv",
+    "repository",
+    key=_REPOSITORY,
+    values={
+        "status": text("`cloned`, `no_clone` or `repository_gone`."),
+        "synthetic": flag("Whether a program generated it."),
+        "pull_requests": integer("Those of the study."),
+        "head": text("The commit at which its history ends."),
+        "observed": moment(
+            "Up to when its history is known. A window that ends later is censored."
+        ),
+        "other_commits": integer(
+            "Of the main line since the first of them, those in none of them."
+        ),
+    },
+)
+
+ATTRITION = Table(
+    "field/attrition.csv",
+    "stage, cohort and reason",
+    key={"stage": text("`repository`, `lines`, `merge`, `review`, `baseline` or `matching`.")}
+    | _COHORT
+    | {"reason": text("The status or reason, as the Field study's manual lists them.")},
+    values={"count": integer("Repositories, or pull requests. A stage adds up to the cohort.")},
+)
+
+SUMMARY = Table(
+    "field/summary.csv",
+    "measure, cohort and sample",
+    key=_MEASURE
+    | _COHORT
+    | {"sample": text("`all`; or `baseline`, the part of the reference that is drawn.")},
+    values={
+        "n": integer("The pull requests that have a value."),
+        "repositories": integer("Their repositories."),
+        "events": integer("Of a rate: those that have it."),
+        "mean": number("The mean, or the rate."),
+        "median": number("The median."),
+        "published_mean": number("The mean or rate that the paper's author found, on other data."),
+        "published_median": number("Likewise."),
+    },
+)
+
+TESTS = Table(
+    "field/tests.csv",
+    "measure, variant and contrast",
+    key=_MEASURE
+    | {"variant": text(", ".join(f"`{name}`" for name in VARIANTS) + ".")}
+    | {"cohort": text("An agent, `mixed` or `(agents)`; `(all)` for the test across cohorts.")}
+    | {"against": text("The cohort that it is compared with.")},
+    values={
+        "test": text("The test's name."),
+        "n": integer("The cohort's pull requests, in strata that have both sides."),
+        "n_against": integer("Likewise, the other side's."),
+        "strata": integer("Those strata."),
+        "mean": number("The mean or rate of these pull requests, unadjusted."),
+        "mean_against": number("Likewise."),
+        "statistic": number("The test's statistic."),
+        "p": number("Two-sided."),
+        "p_bh": number("After Benjamini-Hochberg, over the variant's contrasts of all measures."),
+        "effect_measure": text("`odds_ratio` or `cliffs_delta`."),
+        "effect_size": number("Above 1, or above 0, if the cohort has more."),
+        **interval("effect"),
+        "not_testable": text("Why there is no test, if so."),
+        "published_effect": number("The odds ratio that the paper's author found, on other data."),
+    },
+)
+
+BALANCE = Table(
+    "field/balance.csv",
+    "cohort, stage, covariate and sample",
+    key=_COHORT
+    | {"stage": text("`matching`, for all; `lines`, `merge` or `review`, for those it measures.")}
+    | {"covariate": text("`days`; or `log_lines`, of changed lines, or in `lines` of those read.")}
+    | {"sample": text("`before` matching, or `matched`.")},
+    values={
+        "n": integer("The cohort's pull requests."),
+        "n_against": integer("Those that they are compared with."),
+        "mean": number("The cohort's mean."),
+        "mean_against": number("The other side's."),
+        "standardised": number("Their difference, over the pooled deviation before matching."),
+        "same_band": number("Of the matched pairs, the share that lie in one band of size."),
+    },
+)
+
+SIGHTINGS_PART = replace(SIGHTINGS, path="field/parts/{part}/smells.parquet")
+REPOSITORIES_PART = replace(REPOSITORIES, path="field/parts/{part}/repositories.parquet")

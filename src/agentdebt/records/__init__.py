@@ -1,6 +1,0 @@
-"""Rows from the CSV, JSON and Parquet files that users bring."""
-
-from agentdebt.records.read import CSV_SUFFIXES, read_records
-from agentdebt.records.record import Record, field_name
-
-__all__ = ["CSV_SUFFIXES", "Record", "field_name", "read_records"]

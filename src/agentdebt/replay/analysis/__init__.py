@@ -1,0 +1,1 @@
+"""The three research questions, and the account of what was left out."""

@@ -1,0 +1,98 @@
+"""What each patch changed in each metric, from which RQ2 and RQ3 start."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from agentdebt.code.analyzers.catalogue import COUNT, Metric
+from agentdebt.code.analyzers.tables import METRICS
+from agentdebt.code.roles import SCOPES
+from agentdebt.core.stats.noise import Floats, float_noise
+from agentdebt.core.tables.frames import index_from
+from agentdebt.core.tables.metric_store import Cube
+from agentdebt.replay.analysis.design import CODE_LINES, SUBSETS
+from agentdebt.replay.analysis.patch_matrix import Roster
+from agentdebt.replay.tables.variants import REGISTERED
+
+MEASURE = ["scope", "analyzer", "metric"]
+
+_SIDES = ["before", "after"]
+# A sum's parts are rounded to millionths, so the same edit of two classes can differ by a few.
+_ROUNDING = 5e-6
+
+
+class Change(NamedTuple):
+    """After minus before, by author and task, with its noise. NaN for a patch that is left out."""
+
+    values: Floats
+    noise: Floats
+
+
+class Changes:
+    def __init__(
+        self, roster: Roster, metrics: Sequence[Metric], values: Iterable[pd.DataFrame]
+    ) -> None:
+        self.roster = roster
+        self._metrics = {(metric.analyzer, metric.name): metric for metric in metrics}
+        measures = index_from(MEASURE, [(scope, *key) for scope in SCOPES for key in self._metrics])
+        self._cube = Cube(measures, _SIDES, roster.author_index, roster.task_index).fill(values)
+
+    def registered(self, scope: str, metric: Metric) -> Change:
+        """Of applied patches only: an empty one would look clean."""
+        return next(self.by_variant(scope, metric, [REGISTERED]))
+
+    def by_variant(self, scope: str, metric: Metric, variants: Iterable[str]) -> Iterator[Change]:
+        """A variant that leaves the patches as they are has the registered changes."""
+        roster, (before, after) = self.roster, self._cube.read(scope, metric.analyzer, metric.name)
+        noise = self._rounding(scope, metric) + float_noise(np.fmax(abs(before), abs(after)))
+        applied = np.where(roster.applied, after - before, np.nan)
+        for variant in variants:
+            if variant in SUBSETS:
+                yield Change(np.where(roster.subsets[variant], applied, np.nan), noise)
+            elif variant in ("with_empty", "with_unusable"):
+                values = np.where(roster.empty, after - before, applied)
+                # A patch that adds no line has no mean and no maximum of them.
+                has_zero = metric.aggregation == "sum" or not metric.of_patch
+                if variant == "with_unusable" and has_zero:
+                    values[roster.faulty & ~np.isnan(before).all(axis=0)] = 0
+                yield Change(values, np.nan_to_num(noise))
+            elif variant in ("per_changed_line", "per_kloc"):
+                size = self._kloc if variant == "per_kloc" else roster.changed_lines
+                size = np.where(size > 0, size, np.nan)
+                yield Change(applied / size, noise / size)
+            else:
+                yield Change(applied, noise)
+
+    def term(self, metric: Metric, name: str) -> Metric:
+        """A ratio's numerator or denominator."""
+        return self._metrics[metric.analyzer, name]
+
+    def _rounding(self, scope: str, metric: Metric) -> Floats | float:
+        """A mean has its sum's, shared among the parts. Any other metric has none."""
+        if metric.denominator.endswith(COUNT):
+            _, count = self._cube.read(scope, metric.analyzer, metric.denominator)
+            return np.asarray(_ROUNDING / np.fmax(count, 1))
+        return _ROUNDING * (metric.aggregation == "sum")
+
+    @cached_property
+    def _kloc(self) -> Floats:
+        """Of each base. One analyzer counts them for all: `syntax`, if the study has it."""
+        counting = [analyzer for analyzer, name in self._metrics if name == CODE_LINES]
+        analyzer = "syntax" if "syntax" in counting else min(counting)
+        before, _ = self._cube.read("all", analyzer, CODE_LINES)
+        return np.asarray(np.fmax.reduce(before) / 1000)
+
+
+def read_changes(
+    files: Sequence[str | Path],
+    roster: Roster,
+    metrics: Sequence[Metric],
+    project: str | None = None,
+) -> Changes:
+    return Changes(
+        roster, metrics, METRICS.scan(files, ["issue", "scope", "metric", *_SIDES], project)
+    )

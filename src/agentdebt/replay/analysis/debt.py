@@ -1,0 +1,80 @@
+"""RQ2: what each author's patches added to the repository's metrics, and to its findings."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from agentdebt.code.analyzers.catalogue import DIFF
+from agentdebt.code.roles import SCOPES
+from agentdebt.core.stats.noise import clean_mean, denoise
+from agentdebt.core.tables.frames import find, index_from
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.analysis.changes import Changes
+from agentdebt.replay.analysis.design import Design
+from agentdebt.replay.analysis.patch_matrix import Flags
+
+_SETTING = ["model", "scope", "analyzer"]
+_RULE = [*_SETTING, "rule", "priority"]
+_COUNTS = ["introduced", "removed", "introducing_patches", "removing_patches"]
+
+
+def summarise(changes: Changes, design: Design) -> Iterator[Row]:
+    for scope, metric in design.measures():
+        (humans, *values), (human_noise, *noises) = changes.registered(scope, metric)
+        for model, own, noise in zip(changes.roster.authors[1:], values, noises, strict=True):
+            if not len(at := np.flatnonzero(~np.isnan(own - humans))):
+                continue
+            bounds, sides = np.maximum(noise, human_noise)[at], (own - humans, own, humans)
+            difference, change, human = (denoise(side[at], bounds) for side in sides)
+            yield {
+                "model": model,
+                "scope": scope,
+                "analyzer": metric.analyzer,
+                "metric": metric.name,
+                "n": len(at),
+                "mean": clean_mean(change),
+                "median": np.median(change),
+                "human_mean": clean_mean(human),
+                "human_median": np.median(human),
+                "difference": clean_mean(difference),
+            }
+
+
+def count_findings(
+    findings: Iterable[pd.DataFrame], changes: Changes, design: Design
+) -> pd.DataFrame:
+    """`findings` has a frame per project. A patch that has no change in a scope is not counted
+    there, or an analyzer's failure would pass for a patch without findings. Nor is one that has
+    none in the scope `all`, whose scan is the source of a whole-repository tool's findings.
+    """
+    roster = changes.roster
+    measured: dict[tuple[str, str], Flags] = defaultdict(lambda: np.zeros_like(roster.applied))
+    for scope, metric in design.measures():
+        measured[scope, metric.analyzer] |= ~np.isnan(changes.registered(scope, metric).values)
+    counted = {
+        (author, scope, analyzer): tasks
+        for (scope, analyzer), patches in measured.items()
+        for author, tasks in zip(roster.authors, patches & measured["all", analyzer], strict=True)
+    }
+    settings, flags = index_from(_SETTING, counted), np.array(list(counted.values()))
+    roles = pd.DataFrame([{"scope": s, "role": role} for s, own in SCOPES.items() for role in own])
+    counts = []
+    for project in findings:
+        rows = project.merge(roles)
+        setting, task = find(settings, rows), find(roster.task_index, rows)
+        known = (setting >= 0) & (task >= 0)
+        counts.append(_count(rows[known][flags[setting[known], task[known]]]))
+    totals = pd.concat(counts).groupby(_RULE, dropna=False, as_index=False)[_COUNTS].sum()
+    for name in ("removed", "removing_patches"):  # It does not look at removed lines.
+        totals[name] = totals[name].astype("Int64").mask(totals["analyzer"] == DIFF)
+    return totals.assign(patches=flags.sum(axis=1)[find(settings, totals)])
+
+
+def _count(rows: pd.DataFrame) -> pd.DataFrame:
+    rows["priority"] = rows["priority"].mask(rows["priority"] == "")
+    rows = rows.assign(**{change: rows["change"] == change for change in _COUNTS[:2]})
+    by_patch = rows.groupby([*_RULE, "issue"], dropna=False)[_COUNTS[:2]].sum()
+    by_patch[_COUNTS[2:]] = by_patch > 0
+    return by_patch.groupby(_RULE, dropna=False).sum().reset_index()

@@ -1,0 +1,48 @@
+"""What a study compares, and in which variants."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from agentdebt.code.analyzers.catalogue import Metric, without_terms
+from agentdebt.code.roles import SCOPES
+from agentdebt.replay.tables.variants import REGISTERED
+
+SUBSETS = ("changes_production", "single_commit", "without_leaks", "without_copies", "passing")
+_OF_PATCHES = ("with_empty", "with_unusable", *SUBSETS)
+_VARIANTS = {
+    "localization": (REGISTERED, "by_lines", "applied_only", *SUBSETS),
+    "debt": (REGISTERED, *_OF_PATCHES, "per_changed_line", "per_kloc"),
+    "evolution": (REGISTERED, *_OF_PATCHES, "weighted", "task_window", "theil_sen"),
+}
+# The others depart from the registered analysis in one respect only, and so keep its scope.
+_IN_EVERY_SCOPE = {REGISTERED, "by_lines", "task_window", "changes_production"}
+CODE_LINES = "code_lines"
+
+
+@dataclass(frozen=True)
+class Design:
+    models: Sequence[str]  # without their repetitions
+    metrics: Sequence[Metric]  # with the means' terms
+    tested: bool = False  # whether some model has results of its patches' tests
+    weighted: bool = False  # whether RQ3 has only a sample of each project's tasks
+
+    def measures(self) -> list[tuple[str, Metric]]:
+        """Each scope with each metric that is tested."""
+        return list(product(SCOPES, without_terms(self.metrics)))
+
+    def variants(self, question: str, scope: str, metric: Metric | None = None) -> list[str]:
+        is_sum = bool(metric and metric.aggregation == "sum")
+        # Added lines are no change of a repository's total, so its size is no scale for them.
+        is_total = is_sum and not (metric and metric.of_patch)
+        applies = {
+            "passing": self.tested,
+            "weighted": self.weighted,
+            "per_changed_line": is_sum,
+            "per_kloc": is_total and any(each.name == CODE_LINES for each in self.metrics),
+        }
+        return [
+            name
+            for name in _VARIANTS[question]
+            if applies.get(name, True) and (scope == "all" or name in _IN_EVERY_SCOPE)
+        ]

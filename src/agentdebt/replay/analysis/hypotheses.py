@@ -1,0 +1,132 @@
+"""The protocol's tests in every variant, with the calibrated ones, as rows of tests.csv.
+
+Every planned comparison gets a row, so that one without data says so instead of being absent.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, product
+
+from agentdebt.code.analyzers.catalogue import Metric
+from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.roles import SCOPES
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.stats.arms import Arms, Contrast, label
+from agentdebt.core.stats.calibrated import (
+    Thresholds,
+    calibrate_family,
+    calibrate_mean,
+    calibrate_trends,
+)
+from agentdebt.core.stats.family import adjust, compare_family
+from agentdebt.core.stats.outcome import Calibrated, Outcome
+from agentdebt.core.stats.trend import interaction
+from agentdebt.core.tables.columns import ALL_MODELS
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.analysis.changes import Change, Changes
+from agentdebt.replay.analysis.design import Design
+from agentdebt.replay.analysis.evolution import Evolution
+from agentdebt.replay.analysis.patch_matrix import Roster
+from agentdebt.replay.analysis.scores import SCORES, Scores
+from agentdebt.replay.analysis.trajectories import why_not_injectable
+from agentdebt.replay.authors import HUMAN
+
+_Test = tuple[Contrast | None, Outcome, Calibrated]
+
+_POOLED = ALL_MODELS, HUMAN
+
+
+def localization_tests(scores: Scores, design: Design, thresholds: Thresholds) -> Iterator[Row]:
+    """H01: does a model's localization differ between packages, classes and methods?"""
+    finer_first = [(finer, coarser) for coarser, finer in combinations(LEVELS, 2)]
+    for scope, model in counted([*product(SCOPES, design.models)], "parts of H01 tested"):
+        for variant in design.variants("localization", scope):
+            values = scores.of(model, scope, variant)
+            for score in SCORES:
+                arms = Arms(LEVELS, values[score], projects=scores.roster.projects)
+                key = {"hypothesis": "H01", "variant": variant, "scope": scope, "model": model}
+                key |= {"analyzer": "localization", "metric": score}
+                for test in _family(arms, finer_first, thresholds):
+                    expected = test[0] and "lower"
+                    yield key | {"primary": score == "f1", "expected": expected} | _columns(*test)
+
+
+def debt_tests(changes: Changes, design: Design, thresholds: Thresholds) -> Iterator[Row]:
+    """H02a: do the models differ from each other? H02b: does each differ from the human?"""
+    for scope, metric in counted(design.measures(), "measures of H02 tested"):
+        variants = design.variants("debt", scope, metric)
+        for variant, change in zip(
+            variants, changes.by_variant(scope, metric, variants), strict=True
+        ):
+            for hypothesis, family in debt_families(change, changes.roster, design.models).items():
+                for test in _family(*family, thresholds):
+                    yield _row(hypothesis, variant, scope, metric, test)
+
+
+def debt_families(
+    change: Change, roster: Roster, models: Sequence[str]
+) -> dict[str, tuple[Arms, list[Contrast]]]:
+    def arms(rows: slice) -> Arms:
+        return Arms(roster.authors[rows], change.values[rows], change.noise[rows], roster.projects)
+
+    end = len(models) + 1  # Repetitions come last.
+    return {
+        "H02a": (arms(slice(1, end)), list(combinations(models, 2))),
+        # Never against the models' mean: averaging changes the skew, and ranks then mislead.
+        "H02b": (arms(slice(end)), [(model, HUMAN) for model in models]),
+    }
+
+
+def evolution_tests(evolution: Evolution, design: Design, thresholds: Thresholds) -> Iterator[Row]:
+    """H03: do the projects' slopes differ from the human's? The models' mean, then each."""
+    each, alpha = [(model, HUMAN) for model in design.models], thresholds.alpha
+    for scope, metric in counted(design.measures(), "measures of H03 tested"):
+        for variant in design.variants("evolution", scope):
+            arms = evolution.slopes(variant, scope, metric)
+            registered = compare_family(arms, [_POOLED], alpha, omnibus=False)[_POOLED]
+            pooled = _POOLED, registered, calibrate_mean(arms.pairs(_POOLED), thresholds)
+            for test in (pooled, *_family(arms, each, thresholds, omnibus=False)):
+                yield _row("H03", variant, scope, metric, _about_projects(test, metric))
+        trends = evolution.trends(scope, metric)
+        (mixed,) = adjust([interaction(trends, alpha)], alpha)
+        test = _POOLED, mixed, calibrate_trends(trends, thresholds)
+        yield _row("H03", "mixed_model", scope, metric, _about_projects(test, metric))
+
+
+def _family(
+    arms: Arms, contrasts: Sequence[Contrast], thresholds: Thresholds, omnibus: bool = True
+) -> Iterator[_Test]:
+    calibrated = calibrate_family(arms, contrasts, thresholds, omnibus)
+    for contrast, outcome in compare_family(arms, contrasts, thresholds.alpha, omnibus).items():
+        yield contrast, outcome, calibrated[contrast]
+
+
+def _about_projects(test: _Test, metric: Metric) -> _Test:
+    contrast, outcome, calibrated = test
+    if not metric.injectable:
+        why = why_not_injectable(metric)
+        return contrast, Outcome(0, not_testable=why), Calibrated(0, calibrated_not_testable=why)
+    reason, note = (
+        text and text.replace("pairs", "projects") for text in (outcome.not_testable, outcome.note)
+    )
+    return contrast, replace(outcome, not_testable=reason, note=note), calibrated
+
+
+def _row(hypothesis: str, variant: str, scope: str, metric: Metric, test: _Test) -> Row:
+    first, second = test[0] or (None, None)
+    return {
+        "hypothesis": hypothesis,
+        "variant": variant,
+        "scope": scope,
+        "model": first if second == HUMAN else ALL_MODELS,
+        "analyzer": metric.analyzer,
+        "metric": metric.name,
+        "primary": metric.primary,
+        "expected": metric.worse if second == HUMAN and metric.worse != "neither" else None,
+    } | _columns(*test)
+
+
+def _columns(contrast: Contrast | None, outcome: Outcome, calibrated: Calibrated) -> Row:
+    return (
+        {"contrast": label(contrast) if contrast else "omnibus"} | vars(outcome) | vars(calibrated)
+    )

@@ -1,0 +1,170 @@
+"""RQ1: did the model touch the entities that the human did?"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from itertools import chain, product
+from typing import NamedTuple
+
+from agentdebt.code.analyzers.facts import Analyzer, Facts
+from agentdebt.code.analyzers.names import Names
+from agentdebt.code.analyzers.terms import Terms
+from agentdebt.code.languages.java.folders import source_root
+from agentdebt.code.languages.java.outline import LEVELS, named
+from agentdebt.code.languages.java.parser import UNPARSABLE
+from agentdebt.code.languages.java.syntax.rewriting import IMPLICIT
+from agentdebt.code.places import Entity, entities_in, place_of
+from agentdebt.code.roles import SCOPES
+from agentdebt.code.sources import Source, Sources
+from agentdebt.code.unread import FILE_NOT_READ, why_unknown
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.stats.confusion import Confusion
+from agentdebt.core.tables.columns import BM25, BM25_METHODS
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.analysis.search import Hit, MethodIndex
+from agentdebt.replay.authors import HUMAN
+from agentdebt.replay.patches.patches import Assessment
+from agentdebt.replay.tables.variants import REGISTERED
+
+# The names at each place, with the number of files that declare each.
+Declared = dict[str, Counter[str]]
+
+
+@dataclass
+class _Patch:
+    status: str
+    by_tokens: list[Row] = field(default_factory=list)
+    by_lines: list[Row] = field(default_factory=list)
+    unparsable: set[str] = field(default_factory=set)
+    unread: list[Row] = field(default_factory=list)
+
+
+class _Variant(NamedTuple):
+    name: str
+    placed: bool  # whether it tells apart entities of one name in two modules
+    reference: list[Row]
+    predicted: list[Row]
+    dropped: set[str]  # files
+    unread: list[Row]  # files without which nothing can be scored
+
+
+def score_localization(
+    sources: Sources,
+    facts_of: Callable[[Iterable[str], Analyzer], Mapping[str, Facts]],
+    tasks: list[Row],
+    texts: Mapping[str, str],
+    assessments: Mapping[str, Assessment],
+) -> Iterator[Row]:
+    """A row per task, model, level, scope and variant; none where the patch is missing.
+
+    The search for each issue's text is scored as one more model.
+    """
+    patches = {model: _by_issue(assessment) for model, assessment in assessments.items()}
+    humans = patches.pop(HUMAN)
+    trees = {task["base_tree"] for task in tasks}
+    blobs = {source.blob for tree in trees for source in sources.of(tree)}
+    index = MethodIndex(facts_of(blobs, Terms()))
+    names = dict(facts_of(blobs, Names()))
+    for task in counted(tasks, "tasks scored"):
+        issue, base = task["issue"], sources.of(task["base_tree"])
+        human = humans[issue]
+        agents = {model: own[issue] for model, own in patches.items()}
+        search = index.searcher(texts[issue])
+        for scope, roles in SCOPES.items():
+            files = {source.path: source for source in base if source.role in roles}
+            agents[BM25] = _as_patch(search(list(files.values()), BM25_METHODS))
+            declared = {placed: _count(files.values(), names, placed) for placed in (False, True)}
+            for model, agent in agents.items():
+                for variant in _variants(human, agent) if agent.status != "missing" else ():
+                    key = {"issue": issue, "model": model, "scope": scope, "variant": variant.name}
+                    dropped = (files[path] for path in variant.dropped & files.keys())
+                    hidden = _count(dropped, names, variant.placed)
+                    for level in LEVELS:
+                        among = declared[variant.placed][level], hidden[level]
+                        yield key | {"level": level} | _scores(variant, level, roles, *among)
+
+
+def _scores(
+    variant: _Variant, level: str, roles: tuple[str, ...], declared: Declared, hidden: Declared
+) -> Row:
+    if why_unknown(variant.unread, roles):
+        return {"missing": FILE_NOT_READ}
+    reference, predicted = (
+        entities_in(rows, level, roles, variant.placed)
+        for rows in (variant.reference, variant.predicted)
+    )
+    confusion = _confusion(reference, predicted, declared, hidden)
+    return {"missing": confusion.why_undefined()} | confusion.scores() | asdict(confusion)
+
+
+def _as_patch(hits: list[Hit]) -> _Patch:
+    touched = [
+        file._asdict()
+        | {"level": level, "entity": named(entity, file.path), "package": hit.method.package}
+        | {"root": source_root(file.path, hit.method.package)}
+        for hit in hits
+        for file in hit.files
+        for level, entity in hit.method.entities()
+    ]
+    return _Patch("applied", touched)
+
+
+def _variants(human: _Patch, agent: _Patch) -> Iterator[_Variant]:
+    """The protocol excludes a file that is not Java. One that only we cannot read is unknown."""
+    dropped, unread = human.unparsable | agent.unparsable, human.unread + agent.unread
+    reference, predicted = (
+        [row for row in patch.by_tokens if row["path"] not in dropped] for patch in (human, agent)
+    )
+    beyond_us = [file for file in unread if file["cause"] != UNPARSABLE]
+    yield _Variant(REGISTERED, False, reference, predicted, dropped, beyond_us)
+    reference, predicted = (patch.by_tokens + patch.by_lines for patch in (human, agent))
+    yield _Variant("by_lines", True, reference, predicted, set(), unread)
+
+
+def _confusion(
+    reference: set[Entity], predicted: set[Entity], declared: Declared, hidden: Declared
+) -> Confusion:
+    gone = {
+        (place, name)
+        for place, own in hidden.items()
+        for name, files in own.items()
+        if files == declared[place][name]
+    }
+    others = reference | predicted | gone
+    not_negative = sum(name in declared.get(place, ()) for place, name in others)
+    return Confusion(
+        tp=len(reference & predicted),
+        fp=len(predicted - reference),
+        fn=len(reference - predicted),
+        tn=sum(map(len, declared.values())) - not_negative,
+    )
+
+
+def _count(
+    files: Iterable[Source], names: Mapping[str, Facts], placed: bool
+) -> dict[str, Declared]:
+    """By level."""
+    by_root = defaultdict(list)
+    for file in files:
+        if isinstance(facts := names[file.blob], dict) and facts["package"]:
+            if IMPLICIT in facts["class"]:
+                facts = {key: [named(name, file.path) for name in facts[key]] for key in facts}
+            by_root[source_root(file.path, facts["package"][0]) if placed else ""].append(facts)
+    counts: dict[str, Declared] = {level: defaultdict(Counter) for level in LEVELS}
+    for level, (root, parsed) in product(LEVELS, by_root.items()):
+        counts[level][place_of(root, level)].update(chain(*(facts[level] for facts in parsed)))
+    return counts
+
+
+def _by_issue(assessment: Assessment) -> dict[str, _Patch]:
+    patches = {
+        row["issue"]: _Patch(row["status"], unread=row.get("unread") or [])
+        for row in assessment.patches
+    }
+    for row in assessment.entities:
+        patches[row["issue"]].by_tokens.append(row)
+    for row in assessment.entities_by_lines:
+        patches[row["issue"]].by_lines.append(row)
+    for row in assessment.unparsable:
+        patches[row["issue"]].unparsable.add(row["path"])
+    return patches

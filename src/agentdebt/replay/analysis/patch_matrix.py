@@ -1,0 +1,95 @@
+"""The tasks and their patches as arrays, and which patches each variant keeps."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from agentdebt.core.stats.noise import Floats
+from agentdebt.core.tables.frames import find, index_from
+from agentdebt.replay.authors import HUMAN
+from agentdebt.replay.tables.stages import ISSUES, PATCHES, TASKS, TEST_RESULTS
+from agentdebt.replay.tables.variants import NEAR_COPY
+
+Flags = NDArray[np.bool_]
+
+TASK = ["project", "issue"]
+PATCH = [*TASK, "model"]
+
+_OF_TASKS = ["issue", "excluded", "release", "weight", "project_weight", "commits", "quotes_fix"]
+_OF_PATCHES = ["changes_production", "changed_lines", "similarity"]
+
+
+class Roster:
+    """Its arrays have a row per author, the human first, and a column per row of `tasks`."""
+
+    def __init__(self, tasks: pd.DataFrame, patches: pd.DataFrame, models: Sequence[str]) -> None:
+        self.tasks, self.authors = tasks, [HUMAN, *models]
+        self.projects = pd.factorize(tasks["project"])[0]
+        self.task_index = index_from(TASK, tasks[TASK].itertuples(index=False, name=None))
+        self.author_index = index_from(["model"], zip(self.authors))
+        self._row, self._column = find(self.author_index, patches), find(self.task_index, patches)
+        self._patches = patches
+
+    def with_status(self, *statuses: str) -> Flags:
+        return self._where(self._patches["status"].isin(statuses))
+
+    @cached_property
+    def applied(self) -> Flags:
+        return self.with_status("applied")
+
+    @cached_property
+    def empty(self) -> Flags:
+        return self.with_status("empty")
+
+    @cached_property
+    def faulty(self) -> Flags:
+        return self.with_status("broken", "unappliable")
+
+    @cached_property
+    def changed_lines(self) -> Floats:
+        return self._spread(self._patches["changed_lines"])
+
+    @cached_property
+    def subsets(self) -> dict[str, Flags]:
+        """By variant. A comparison needs each of its patches, the human's included."""
+        tasks, patches = self.tasks, self._patches
+        single = np.array(
+            [commits is not None and len(commits) == 1 for commits in tasks["commits"]]
+        )
+        leaking = tasks["quotes_fix"].eq(True) | tasks["text_as_of"].eq("after_fix")
+        kept = {
+            "changes_production": self._where(patches["changes_production"]),
+            "single_commit": single.astype(bool),
+            "without_leaks": ~leaking.to_numpy(dtype=bool),
+            "without_copies": ~self._where(patches["similarity"] >= NEAR_COPY),
+            "passing": self._where(patches["passed"].eq(True) | patches["model"].eq(HUMAN)),
+        }
+        return {name: np.broadcast_to(own, self.applied.shape) for name, own in kept.items()}
+
+    def _where(self, holds: "pd.Series[Any]") -> Flags:
+        return np.asarray(self._spread(holds) == 1)
+
+    def _spread(self, values: "pd.Series[Any]") -> Floats:
+        known = (self._row >= 0) & (self._column >= 0)
+        spread = np.full((len(self.authors), len(self.tasks)), np.nan)
+        spread[self._row[known], self._column[known]] = values.to_numpy(dtype=float)[known]
+        return spread
+
+
+def read_roster(
+    files: Mapping[str, Sequence[str | Path]], models: Sequence[str], project: str | None = None
+) -> Roster:
+    """All issues of one project, for RQ3; or else the study's tasks of RQ1 and RQ2.
+
+    Tasks that were drawn only with their repository would overrepresent it in those two.
+    """
+    tasks = TASKS.gather(files["tasks"], project, _OF_TASKS)
+    tasks = tasks if project else tasks[tasks["weight"].notna()]
+    tasks = tasks.merge(ISSUES.gather(files["issues"], project, ["issue", "text_as_of"]), "left")
+    patches = PATCHES.gather(files["patches"], project, ["issue", "status", *_OF_PATCHES])
+    return Roster(tasks, patches.merge(TEST_RESULTS.gather(files["tested"]), "left"), models)

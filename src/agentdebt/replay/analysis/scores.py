@@ -1,0 +1,65 @@
+"""RQ1's scores as arrays, and their means."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.roles import SCOPES
+from agentdebt.core.stats.arms import Sample
+from agentdebt.core.stats.clustered import clustered_mean
+from agentdebt.core.stats.noise import Floats
+from agentdebt.core.tables.columns import BM25
+from agentdebt.core.tables.frames import index_from
+from agentdebt.core.tables.metric_store import Cube
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.analysis.design import SUBSETS
+from agentdebt.replay.analysis.patch_matrix import Roster
+from agentdebt.replay.tables import stages
+from agentdebt.replay.tables.variants import REGISTERED
+
+SCORES = ("accuracy", "precision", "recall", "f1", "mcc")
+SCORED_VARIANTS = (REGISTERED, "by_lines")
+
+_SETTING = ["model", "scope", "variant"]
+_FIELDS = [*SCORES, "patch"]  # the last is there whenever the patch is
+
+
+class Scores:
+    def __init__(self, roster: Roster, rows: Iterable[pd.DataFrame]) -> None:
+        self.roster = roster
+        self._settings = list(product([*roster.authors[1:], BM25], SCOPES, SCORED_VARIANTS))
+        settings, levels = index_from(_SETTING, self._settings), index_from(["level"], zip(LEVELS))
+        marked = (own.assign(patch=1) for own in rows)
+        self._cube = Cube(settings, _FIELDS, levels, roster.task_index).fill(marked)
+
+    def of(self, model: str, scope: str, variant: str) -> dict[str, Floats]:
+        """Each score, by level and task."""
+        values = self._cube.read(
+            model, scope, variant if variant in SCORED_VARIANTS else REGISTERED
+        )
+        if variant not in SCORED_VARIANTS:
+            kept = self.roster.subsets[variant] if variant in SUBSETS else self.roster.applied
+            values[..., ~(kept[0] & kept[self.roster.authors.index(model)])] = np.nan
+        return dict(zip(_FIELDS, values, strict=True))
+
+    def means(self, alpha: float) -> Iterator[Row]:
+        for setting in self._settings:
+            scores = self.of(*setting)
+            for score, (place, level) in product(SCORES, enumerate(LEVELS)):
+                values, patches = scores[score][place], (scores["patch"][place] == 1).sum()
+                at = np.flatnonzero(~np.isnan(values))
+                mean = clustered_mean(Sample(values[at], self.roster.projects[at]))
+                low, high = np.clip(mean.interval(alpha), -1 if score == "mcc" else 0, 1)
+                yield (
+                    dict(zip([*_SETTING, "level", "score"], [*setting, level, score], strict=True))
+                    | {"n": len(at), "undefined": patches - len(at)}
+                    | {"mean": mean.value, "mean_low": low, "mean_high": high}
+                )
+
+
+def read_scores(files: Sequence[str | Path], roster: Roster) -> Scores:
+    return Scores(roster, stages.SCORES.scan(files, [*stages.SCORES.key, *SCORES]))

@@ -1,0 +1,48 @@
+"""Which agent is which, among those of one kind, whose attempts' terms would be the same."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from agentdebt.core.ledger.attempts import key_of
+from agentdebt.core.ledger.entries import read_entry, stamped, write_entry
+
+
+class Guise(NamedTuple):
+    """How a study gives an agent, apart from the terms. All but the name are hashes."""
+
+    name: str
+    endpoint: str | None  # None if the workflow serves it
+    files: str
+    server: str | None
+    weights: str | None  # None unless the server's command names some that are there
+    settings: str | None  # likewise its scripts, templates and variables
+
+
+class Note(NamedTuple):
+    number: int  # of the agent, from 1
+    answer: str | None = None  # the user's, if there was a question
+
+
+class Agents:
+    """Holds a note for each guise in which an agent of one kind has been met."""
+
+    def __init__(self, ledger: Path, kind: str) -> None:
+        self._folder = ledger / "agents" / kind
+
+    def notes(self) -> dict[Guise, Note]:
+        files = sorted(self._folder.glob("*.json.gz"))
+        entries = (read_entry(file, "move it away") for file in files)
+        return {Guise(**e["guise"]): Note(e["number"], e["answer"]) for e in entries}
+
+    def claim(self) -> FileLock:
+        """Two runs may share a ledger."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        return FileLock(self._folder / ".lock")
+
+    def add(self, guise: Guise, note: Note) -> None:
+        """Under a claim. Only a user's answer replaces a note."""
+        entry = stamped({"guise": guise._asdict(), **note._asdict()})
+        write_entry(self._folder / f"{key_of(guise._asdict())}.json.gz", json.dumps(entry).encode())

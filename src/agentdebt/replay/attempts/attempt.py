@@ -1,0 +1,181 @@
+"""One model's try at one task, from the snapshot to the ledger."""
+
+import asyncio
+import tempfile
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+from socket import socket
+from typing import Any, NamedTuple
+
+from agentdebt.core.git.apply import exact_patch
+from agentdebt.core.git.copy import Copy
+from agentdebt.core.git.store import Store
+from agentdebt.core.ledger.attempts import OUTPUT, TRANSCRIPT, AttemptLedger, key_of
+from agentdebt.core.llm.client import BrokenReplyError, Client, EndpointError
+from agentdebt.core.llm.gateway import Gateway
+from agentdebt.core.llm.reply import Reply
+from agentdebt.core.llm.transcript import Transcript
+from agentdebt.core.runtime import clock
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.core.sandbox.sandbox import Launch, Sandbox, open_sandbox
+from agentdebt.replay.attempts.setup import Setup
+from agentdebt.replay.attempts.snapshot import Snapshot, withholding
+
+_BY_FINISH_REASON = {"length": "truncated", "content_filter": "refused"}
+_RUNAWAY = "out_of_memory", "out_of_disk", "out_of_output"
+_LAST_WORDS = 400
+_MOST_SUSPENSIONS = 10  # without progress
+
+
+class AgentError(UserError):
+    """The agent did not run, or stopped for a reason that is not known to be the model's."""
+
+
+class _Ending(NamedTuple):
+    status: int
+    limit: str | None
+    seconds: float
+    refused: str | None
+
+
+def attempt_planned(setup: Setup, name: str, folder: Path, issue: str, key: str) -> None:
+    """What a job does with an attempt. `folder` is the project's, under results/."""
+    setup = setup.identified(remember=True)
+    snapshot = Snapshot.read(folder / "snapshots", issue)
+    if key != key_of(setup.terms(name, snapshot)):
+        raise UserError("the plan is out of date; delete results/, and run again")
+    with Store(folder / "store.git") as store:
+        attempt(setup, name, folder.name, snapshot, store)
+
+
+def attempt(setup: Setup, name: str, project: str, snapshot: Snapshot, store: Store) -> str:
+    """The key of the attempt, which is made first unless the ledger has it."""
+    ledger, terms = AttemptLedger(setup.ledger), setup.terms(name, snapshot)
+    key = key_of(terms)
+    if key in ledger:
+        return key
+    try:
+        setup.meter(name).check()
+        with ledger.claim(key) as folder:
+            if key not in ledger:
+                about = {"project": project, "issue": snapshot.issue, "model": name}
+                more = {"prompt_version": snapshot.prompt_version, "terms": terms}
+                setup.require_unchanged(name)
+                ledger.begin(key, about | more)
+                result = _Attempt(setup, name, snapshot, store, folder).run()
+                setup.require_unchanged(name)
+                patch = exact_patch(store, snapshot.tree, result["tree"])
+                ledger.add(key, about | result | more, patch)
+    except EndpointError as error:
+        raise UserError(
+            f"{name}: {error}; {error.remedy}. Nothing is scored, and the next run goes on where "
+            "the attempt stopped"
+        ) from None
+    except AgentError as error:
+        raise AgentError(
+            f"{name}, {project} {snapshot.issue}: {error}. Nothing is scored; see "
+            f"{ledger.unfinished(key)}, and delete that folder to start the attempt afresh"
+        ) from None
+    except OSError as error:
+        raise UserError(f"{name}: {error}; make room or get permission, and run again") from None
+    return key
+
+
+class _Attempt:
+    def __init__(self, setup: Setup, name: str, snapshot: Snapshot, store: Store, folder: Path):
+        self._model, self._rules = setup.live[name], setup.attempts
+        self._agent, self._meter = setup.agent(name), setup.meter(name)
+        self._snapshot, self._store = snapshot, store
+        self._output, self._transcript = folder / OUTPUT, folder / TRANSCRIPT
+
+    def run(self) -> dict[str, Any]:
+        """Starting over costs no tokens, since the transcript answers what was asked before."""
+        patience = self._rules.patience
+        failures = interruptions = furthest = 0
+        while True:
+            transcript, suspensions = Transcript(self._transcript), clock.suspensions()
+            try:
+                with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:
+                    return self._try(open_sandbox(Path(scratch), self._rules.sealed), transcript)
+            except BrokenReplyError:
+                if transcript.requests > furthest:
+                    failures, interruptions, furthest = 0, 0, transcript.requests
+                if clock.suspensions() > suspensions:
+                    interruptions += 1
+                else:
+                    failures += 1
+                if failures > patience.retries or interruptions > _MOST_SUSPENSIONS:
+                    raise
+            except (AgentError, EndpointError) as error:
+                if isinstance(error, AgentError) or error.status in (400, 422):
+                    transcript.doubt_the_last()
+                raise
+            time.sleep(patience.wait(failures - 1) if failures else 0)
+
+    def _try(self, sandbox: Sandbox, transcript: Transcript) -> dict[str, Any]:
+        snapshot = self._snapshot
+        hidden = withholding(self._rules.withhold).search
+        copy = Copy(self._store, snapshot.tree, sandbox.copy, hidden)
+        with sandbox.listen() as listening:
+            launch = self._agent.prepare(sandbox, snapshot)
+            ending = asyncio.run(self._let_it_work(sandbox, launch, listening, transcript))
+        changed = copy.collect()
+        has_run = transcript.requests or ending.limit in _RUNAWAY
+        if not (has_run or self._store.changes(snapshot.tree, changed.tree, ".java")):
+            raise self._error("the agent changed no Java and never reached the model", ending)
+        outcome = ending.limit or self._outcome(ending, transcript.last)
+        transcript.drop_the_rest()
+        usage, prices = transcript.usage, self._model.prices
+        return changed._asdict() | {
+            "outcome": outcome,
+            "exit_status": None if ending.limit else ending.status,
+            "refused_request": ending.refused,
+            "sealed": self._rules.sealed,
+            "requests": transcript.requests,
+            "input_tokens": usage.input,
+            "cached_tokens": usage.cached,
+            "output_tokens": usage.output,
+            "estimated": usage.estimated,
+            "cost": round(usage.cost(prices), 9) if prices else None,
+            "seconds": round(ending.seconds, 1),
+            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        }
+
+    async def _let_it_work(
+        self, sandbox: Sandbox, launch: Launch, listening: socket, transcript: Transcript
+    ) -> _Ending:
+        async with Client(self._model, self._rules.patience, self._meter) as client:
+            gateway = Gateway(client, transcript, self._rules, self._agent.mend, sandbox.password)
+            async with gateway.serving(listening):
+                given = launch, self._snapshot.prompt, self._output, self._rules.limits
+                async with sandbox.running(*given) as ended:
+                    either: list[asyncio.Future[Any]] = [ended, gateway.stop]
+                    await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+                report = ended.result()
+                if report.limit == "out_of_disk":
+                    sandbox.clear()
+                limit = await gateway.close()
+        if report.fault and report.limit != "out_of_disk":
+            raise OSError(
+                f"{report.fault}, when the agent had written {report.written / 1e9:.2f} of the "
+                f"{self._rules.limits.disk_gb:g} GB that it may (`attempts.limits.disk_gb`)"
+            )
+        return _Ending(report.status, report.limit or limit, gateway.seconds, gateway.refused)
+
+    def _outcome(self, ending: _Ending, last: Reply | None) -> str:
+        well = self._agent.ended_well(ending.status, last, self._output)
+        if well is None:
+            raise self._error(f"the agent stopped early, with status {ending.status}", ending)
+        if last and last.overflow:
+            return "out_of_context"
+        reason = last.finish_reason if last else None
+        return _BY_FINISH_REASON.get(reason or "", "finished" if well else "failed")
+
+    def _error(self, problem: str, ending: _Ending) -> AgentError:
+        if ending.refused:
+            problem += f" (the gateway refused {ending.refused})"
+        with self._output.open("rb") as stream:
+            stream.seek(max(0, self._output.stat().st_size - _LAST_WORDS))
+            words = " ".join(stream.read().decode(errors="replace").split())
+        return AgentError(f"{problem}; its last words: {words!r}" if words else problem)

@@ -1,0 +1,112 @@
+"""Many attempts of one model in one job, several at a time."""
+
+import asyncio
+import multiprocessing
+import sys
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import NamedTuple
+
+from agentdebt.core.ledger.attempts import AttemptLedger
+from agentdebt.core.llm.client import Client, EndpointError
+from agentdebt.core.llm.probe import calls_the_tool, probe
+from agentdebt.core.llm.server import serving
+from agentdebt.core.runtime import user_messages
+from agentdebt.core.runtime.jobs import explained
+from agentdebt.core.runtime.progress import Count, counting
+from agentdebt.replay.attempts.attempt import AgentError, attempt_planned
+from agentdebt.replay.attempts.config import OpenCodeModel
+from agentdebt.replay.attempts.setup import Setup
+
+_TASK_FAILED = 3  # an exit status: this attempt failed, yet others need not
+_MOST_IN_A_ROW = 10
+
+
+class Wanted(NamedTuple):
+    folder: Path  # the project's
+    issue: str
+    key: str
+
+
+def attempt_all(setup: Setup, name: str, wanted: Sequence[Wanted], at_once: int, log: Path) -> None:
+    """Each enters the ledger as it ends, so a job that is cut short loses none that has."""
+    ledger = AttemptLedger(setup.ledger)
+    by_key = {own.key: own for own in wanted if own.key not in ledger}
+    if not by_key:
+        return
+    setup.meter(name).check()  # before a server is loaded for nothing
+    setup.require_unchanged(name)
+    # Those that have failed before come last, lest they keep the others from ever starting.
+    waiting = sorted(by_key.values(), key=lambda own: ledger.unfinished(own.key).exists())
+    with _with_server(setup, name, log) as ready, counting("attempts ended", len(waiting)) as count:
+        _work_off(ready, name, deque(waiting), at_once, count)
+    if left := sum(key not in ledger for key in by_key):
+        where = f"; its server's output is in {log}" if setup.live[name].serve else ""
+        raise user_messages.UserError(
+            f"{name}: {left} of a batch's {len(wanted)} attempts are left for the next run{where}"
+        )
+
+
+@contextmanager
+def _with_server(setup: Setup, name: str, log: Path) -> Iterator[Setup]:
+    model = setup.live[name]
+    if not model.serve:
+        yield setup
+        return
+    with serving(model.model, model.serve, log) as address:
+        served = model.model_copy(update={"endpoint": address})
+        ready = setup.model_copy(update={"live": setup.live | {name: served}})
+        if isinstance(served, OpenCodeModel):
+            asyncio.run(_require_tool_calls(ready, name))
+        yield ready
+
+
+async def _require_tool_calls(setup: Setup, name: str) -> None:
+    """With a wrong parser they come as text, and each attempt would be scored as an empty patch."""
+    try:
+        async with Client(setup.live[name], setup.attempts.patience, setup.meter(name)) as client:
+            reply = await client.ask(probe(setup.attempts))
+    except EndpointError as error:
+        raise user_messages.UserError(f"{name}: {error}; check `serve.flags`") from None
+    if not calls_the_tool(reply):
+        said = reply.overflow or reply.message.get("tool_calls") or reply.message.get("content")
+        raise user_messages.UserError(
+            f"{name}: asked to call a tool, its server answered {str(said)[:120]!r}; check the "
+            "--tool-call-parser in `serve.flags`. No attempt was made"
+        )
+
+
+def _work_off(setup: Setup, name: str, waiting: deque[Wanted], at_once: int, count: Count) -> None:
+    """A process each, so that a signal stops an attempt just as it stops a job of its own."""
+    running: dict[object, BaseProcess] = {}
+    failures = 0
+    try:
+        while waiting or running:
+            while waiting and len(running) < at_once:
+                arguments = setup, name, waiting.popleft()
+                process = multiprocessing.get_context("fork").Process(target=_one, args=arguments)
+                process.start()
+                running[process.sentinel] = process
+            for ended in map(running.pop, wait([own.sentinel for own in running.values()])):
+                ended.join()
+                count.done += 1
+                failures = failures + 1 if ended.exitcode else 0
+                if ended.exitcode not in (0, _TASK_FAILED) or failures == _MOST_IN_A_ROW:
+                    waiting.clear()
+    finally:
+        for stop in (BaseProcess.terminate, BaseProcess.join):
+            for left in running.values():
+                stop(left)
+
+
+def _one(setup: Setup, name: str, wanted: Wanted) -> None:
+    with explained(f"{name}'s attempt at {wanted.issue}"):
+        try:
+            attempt_planned(setup, name, *wanted)
+        except AgentError as error:
+            user_messages.fail(error)
+            sys.exit(_TASK_FAILED)

@@ -1,0 +1,90 @@
+"""What the attempts still to run will take."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+from zipfile import ZipFile
+
+from agentdebt.core.ledger.attempts import AttemptLedger
+from agentdebt.core.llm.config import Prices
+from agentdebt.core.llm.reply import Usage
+from agentdebt.replay.attempts.progress import Finished, Progress, paid, total_cost
+from agentdebt.replay.attempts.setup import Setup
+from agentdebt.replay.authors import split_repetition
+
+ENOUGH = 5  # finished attempts, for their mean to replace the assumptions
+
+
+class Typical(NamedTuple):
+    """One attempt."""
+
+    usage: Usage
+    seconds: float
+    megabytes: float
+    mean_of: int = 0  # finished attempts; none if it is assumed
+
+
+class Estimate(NamedTuple):
+    attempts: int
+    tokens: int
+    cost: float | None
+    seconds: float
+    megabytes: float
+
+    def hours(self, jobs: int) -> float:
+        """One attempt cannot be spread over several jobs."""
+        return self.seconds / 3600 / max(1, min(jobs, self.attempts))
+
+
+def typical_attempts(
+    setup: Setup, progress: Mapping[str, Progress], assumed: Typical
+) -> dict[str, Typical]:
+    """By model. Its repetitions work on the same terms, so their attempts are pooled."""
+    pools: dict[str, list[Finished]] = {}
+    for name, own in progress.items():
+        pools.setdefault(split_repetition(name)[0], []).extend(paid(own.finished))
+    ledger = AttemptLedger(setup.ledger)
+    return {
+        model: _mean(pool, ledger) if len(pool) >= ENOUGH else assumed
+        for model, pool in pools.items()
+    }
+
+
+def estimate(progress: Progress, each: Typical, prices: Prices | None) -> Estimate:
+    """At today's prices, whatever the finished attempts cost."""
+    count = len({planned.key for planned in progress.to_run})
+    if not count:
+        return Estimate(0, 0, 0, 0, 0)
+    cost = count * each.usage.cost(prices) if prices else None
+    return Estimate(
+        count, count * each.usage.tokens, cost, count * each.seconds, count * each.megabytes
+    )
+
+
+def together(estimates: Collection[Estimate]) -> Estimate:
+    return Estimate(
+        sum(part.attempts for part in estimates),
+        sum(part.tokens for part in estimates),
+        total_cost(part.cost for part in estimates),
+        sum(part.seconds for part in estimates),
+        sum(part.megabytes for part in estimates),
+    )
+
+
+def _mean(attempts: list[Finished], ledger: AttemptLedger) -> Typical:
+    usage = Usage(
+        round(fmean(attempt.usage.input for attempt in attempts)),
+        round(fmean(attempt.usage.cached for attempt in attempts)),
+        round(fmean(attempt.usage.output for attempt in attempts)),
+        any(attempt.usage.estimated for attempt in attempts),
+    )
+    seconds = fmean(attempt.seconds for attempt in attempts)
+    size = fmean(_bytes_on_disk(ledger.file(attempt.key)) for attempt in attempts)
+    return Typical(usage, seconds, size / 1e6, len(attempts))
+
+
+def _bytes_on_disk(entry: Path) -> int:
+    """It lies packed in the ledger, and unpacked in results/."""
+    with ZipFile(entry) as files:
+        return entry.stat().st_size + sum(file.file_size for file in files.infolist())

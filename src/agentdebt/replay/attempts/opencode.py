@@ -1,0 +1,126 @@
+"""OpenCode, pinned, and set up alike for every model."""
+
+import json
+import platform
+import re
+import shlex
+from pathlib import Path
+from typing import Any
+
+from agentdebt.core.llm.config import Attempts
+from agentdebt.core.llm.reply import Json, Reply
+from agentdebt.core.runtime import tools
+from agentdebt.core.runtime.bundled import WORKFLOW
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.core.sandbox.sandbox import Launch, Sandbox
+from agentdebt.replay.attempts.snapshot import Snapshot
+
+VERSION = "1.19.5"
+_PACKAGES = {
+    "x86_64": (
+        "opencode-linux-x64",
+        "sha512-i1qh7VooLGML9xX6ud93y0JA8j/1aPeDYRKjsmYXrJX1"
+        "TjIWHgBBMkEbEJPZthpWbsJg//XfBgR6Kb7+NPaJiQ==",
+    ),
+    "aarch64": (
+        "opencode-linux-arm64",
+        "sha512-u2HFRI6v1nNMVKiV34An8XrGBxJeZ+RCg2tYu3SqlGOD"
+        "KqKsr5RoEbaX1tnsfGb+rETh9AJVX9kS8dSZXPufsA==",
+    ),
+}
+_SWITCHED_OFF = (
+    *("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "PROJECT_CONFIG"),
+    *("CLAUDE_CODE", "EXTERNAL_SKILLS", "FFF"),
+)
+_DATE = re.compile(r"\n *Today's date: .*(?=\n</env>)")
+_NEVER = 2**31 - 1  # in milliseconds; the gateway keeps the time
+
+
+def install() -> Path:
+    if platform.system() != "Linux" or platform.machine() not in _PACKAGES:
+        raise UserError(f"OpenCode is pinned only for Linux on {' and '.join(_PACKAGES)}")
+    package, integrity = _PACKAGES[platform.machine()]
+    return tools.install_from_npm(package, VERSION, integrity, WORKFLOW / "envs/node.yaml")
+
+
+class OpenCode:
+    def __init__(self, rules: Attempts) -> None:
+        self._rules = rules
+
+    @property
+    def terms(self) -> dict[str, Any]:
+        return {"agent_version": VERSION, "command": None, "tools": sorted(set(self._rules.tools))}
+
+    def prepare(self, sandbox: Sandbox, snapshot: Snapshot) -> Launch:
+        prefix = install()
+        settings = ".config/opencode"
+        sandbox.give(f"{settings}/opencode.json", json.dumps(self._settings(sandbox)))
+        sandbox.give(f"{settings}/system.txt", snapshot.system_prompt)
+        # With these two it takes its plugin package for installed, and does not try to fetch it.
+        sandbox.give(f"{settings}/node_modules/.keep", "")
+        locked = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": VERSION}}}}
+        sandbox.give(f"{settings}/package-lock.json", json.dumps(locked))
+        # Unsorted, a search gives another order each time, and past 100 hits other files.
+        ripgrep = shlex.quote(f"{sandbox.tools}/bin/rg")
+        sandbox.give("bin/rg", f'#!/bin/sh\nexec {ripgrep} --sort path "$@"\n')
+        environment = {f"OPENCODE_DISABLE_{name}": "1" for name in _SWITCHED_OFF} | {
+            "OPENCODE_PURE": "1",
+            "OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX": str(self._rules.limits.output),
+        }
+        # A title saves the request that would make one up.
+        command = ["run", "--format", "json", "--title", "issue", "--dir", str(sandbox.repository)]
+        return Launch([f"{prefix}/bin/opencode", *command], environment, [prefix])
+
+    def mend(self, request: Json) -> Json:
+        first, *rest = request["messages"]
+        if first.get("role") == "system" and isinstance(first.get("content"), str):
+            first = first | {"content": _DATE.sub("", first["content"])}
+        return request | {"messages": [first, *rest]}
+
+    def ended_well(self, status: int, last: Reply | None, output: Path) -> bool | None:
+        # It exits with 0 when it is refused a permission halfway, and with 1 after any error,
+        # even an overflow of the context from which it has recovered.
+        if last is None or last.finish_reason == "tool_calls":
+            return None
+        if status == 0 or (status == 1 and _errors(output) == {"ContextOverflowError"}):
+            return True
+        return False if last.finish_reason == "content_filter" else None
+
+    def _settings(self, sandbox: Sandbox) -> Json:
+        limits = self._rules.limits
+        model = {"tool_call": True, "limit": {"context": limits.context, "output": limits.output}}
+        options = {"baseURL": sandbox.address, "apiKey": sandbox.password}
+        return {
+            **dict.fromkeys(("autoupdate", "snapshot", "lsp", "formatter"), False),
+            "share": "disabled",
+            "enabled_providers": ["study"],
+            # It picks prompts, tools and sampling by a model's name, so it is not told that.
+            "model": "study/model",
+            "provider": {
+                "study": {
+                    "npm": "@ai-sdk/openai-compatible",
+                    "options": options | {"headerTimeout": _NEVER, "chunkTimeout": _NEVER},
+                    "models": {"model": model},
+                }
+            },
+            # Nothing is left at `ask`. An agent that repeats itself runs into the limits.
+            # `invalid` is how it tells a model what was wrong with a tool call.
+            "permission": {"*": "deny"}
+            | dict.fromkeys([*self.terms["tools"], "doom_loop", "invalid"], "allow")
+            | {"external_directory": "deny"},
+            # From a file, since it would expand {env:...} in a prompt given here.
+            "agent": {"build": {"prompt": "{file:./system.txt}"}},
+        }
+
+
+def _errors(output: Path) -> set[str]:
+    """Their names. An event that is cut short may have been any error."""
+    names = set()
+    with output.open("rb") as lines:
+        for line in lines:
+            if line.startswith(b'{"type":"error"') or not line.endswith(b"\n"):
+                try:
+                    names.add(json.loads(line)["error"].get("name"))
+                except (ValueError, KeyError):
+                    names.add("unknown")
+    return names

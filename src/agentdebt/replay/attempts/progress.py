@@ -1,0 +1,63 @@
+"""How far each model has come with its planned attempts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from agentdebt.core.ledger.attempts import AttemptLedger
+from agentdebt.core.llm.reply import Usage
+from agentdebt.replay.attempts.plan import Planned
+from agentdebt.replay.attempts.setup import Setup
+
+
+class Finished(NamedTuple):
+    project: str
+    key: str
+    outcome: str
+    usage: Usage
+    cost: float | None
+    seconds: float
+
+
+@dataclass
+class Progress:
+    finished: list[Finished] = field(default_factory=list)
+    to_run: list[Planned] = field(default_factory=list)
+    unfinished: int = 0  # those of `to_run` that have begun
+
+    @property
+    def planned(self) -> int:
+        return len(self.finished) + len(self.to_run)
+
+
+def progress_by_model(setup: Setup, attempts: Iterable[Planned]) -> dict[str, Progress]:
+    ledger = AttemptLedger(setup.ledger)
+    by_model = {name: Progress() for name in setup.live}
+    for planned in attempts:
+        progress = by_model[planned.model]
+        if planned.finished:
+            progress.finished.append(_finished(planned, ledger))
+        else:
+            progress.to_run.append(planned)
+            progress.unfinished += ledger.unfinished(planned.key).exists()
+    return by_model
+
+
+def paid(attempts: Iterable[Finished]) -> list[Finished]:
+    """Tasks with the same base and text share a key, which is paid for once."""
+    return list({attempt.key: attempt for attempt in attempts}.values())
+
+
+def total_cost(costs: Iterable[float | None]) -> float | None:
+    """Unknown if any part is."""
+    parts = list(costs)
+    return None if None in parts else sum(filter(None, parts))
+
+
+def _finished(planned: Planned, ledger: AttemptLedger) -> Finished:
+    entry = ledger.summary(planned.key)
+    tokens = (entry[f"{kind}_tokens"] for kind in ("input", "cached", "output"))
+    usage = Usage._make([*tokens, entry["estimated"]])
+    return Finished(
+        planned.project, planned.key, entry["outcome"], usage, entry["cost"], entry["seconds"]
+    )

@@ -1,0 +1,62 @@
+"""The plan's keys, and as little of them as Snakemake needs to make its jobs."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from agentdebt.core.ledger.attempts import key_of
+from agentdebt.replay.attempts.batches import divide
+from agentdebt.replay.attempts.plan import Planned
+
+
+def write_receipt(file: Path, attempts: Iterable[tuple[str, str, str]]) -> None:
+    """A finished batch's projects, issues and keys."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("".join("\t".join(attempt) + "\n" for attempt in sorted(attempts)))
+
+
+class Schedule:
+    def __init__(self, projects: Iterable[str], models: Iterable[str], receipts: str) -> None:
+        """`receipts` is the path of one, with `{model}` and `{batch}`."""
+        self._models, self._receipts = list(models), receipts
+        # By project, model and issue.
+        self.keys: dict[str, dict[str, dict[str, str]]] = {
+            project: {model: {} for model in self._models} for project in projects
+        }
+        self._open: set[str] = set()
+
+    def add(self, planned: Planned) -> None:
+        self.keys[planned.project][planned.model][planned.issue] = planned.key
+        if not planned.finished:
+            self._open.add(planned.key)
+
+    def outline(self, sizes: Mapping[str, int]) -> dict[str, Any]:
+        """`sizes` has the models that work in batches. A digest changes with the keys behind it."""
+        batches = {model: self._batches(model, size) for model, size in sizes.items()}
+        projects: dict[str, dict[str, Any]] = {
+            project: {
+                model: {"digest": key_of(keys), "batches": [] if model in sizes else None}
+                for model, keys in by_model.items()
+            }
+            for project, by_model in self.keys.items()
+        }
+        for model, own in batches.items():
+            for name, batch in own.items():
+                for project in batch["projects"]:
+                    projects[project][model]["batches"].append(name)
+        return {"projects": projects, "batches": batches}
+
+    def _batches(self, model: str, size: int) -> dict[str, dict[str, Any]]:
+        tasks = ((project, issue) for project, own in self.keys.items() for issue in own[model])
+        batches = {}
+        for name, held in divide(tasks, size).items():
+            attempts = [(p, issue, self.keys[p][model][issue]) for p, issue in held]
+            left = len(self._open.intersection(key for *_, key in attempts))
+            if not left:  # So it needs no job, which might wait days for GPUs.
+                write_receipt(Path(self._receipts.format(model=model, batch=name)), attempts)
+            batches[name] = {
+                "projects": sorted({project for project, _ in held}),
+                "digest": key_of({"attempts": attempts}),
+                "open": left,
+            }
+        return batches

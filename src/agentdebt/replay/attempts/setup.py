@@ -1,0 +1,106 @@
+"""A study's live models, and the terms by which the ledger knows an attempt."""
+
+import errno
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, model_validator
+
+from agentdebt.core.ledger.spending import Spending
+from agentdebt.core.llm.config import Attempts, Budget
+from agentdebt.core.llm.meter import Meter
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.attempts.agent import Agent
+from agentdebt.replay.attempts.agent_notes import Guise
+from agentdebt.replay.attempts.command import Command
+from agentdebt.replay.attempts.config import CommandModel, OpenCodeModel
+from agentdebt.replay.attempts.identity import NUMBER, Census, Kin, differences, guise_of, kind_of
+from agentdebt.replay.attempts.opencode import OpenCode
+from agentdebt.replay.attempts.snapshot import Snapshot
+from agentdebt.replay.authors import split_repetition
+
+
+class Setup(BaseModel):
+    """All that an attempt needs of the study file, which may be large, or edited meanwhile."""
+
+    live: dict[str, OpenCodeModel | CommandModel]
+    attempts: Attempts
+    budget: Budget
+    ledger: Path
+    # These two are by the name of a model, which its repetitions share.
+    guises: dict[str, Guise] = {}  # as they were when the study was read
+    numbers: dict[str, int] = {}  # of their agents, once it is `identified`
+
+    @classmethod
+    def of(cls, study: BaseModel) -> Self:
+        return cls.model_validate(study, from_attributes=True)
+
+    def identified(self, remember: bool = False) -> Self:
+        """Find out from the ledger which agent each model is, or raise the question."""
+        numbers: dict[str, int] = {}
+        for kin in self._kin().values():
+            try:
+                numbers |= kin.remember() if remember else kin.numbers()
+            except OSError as error:
+                if error.errno not in (errno.EACCES, errno.EROFS):
+                    raise
+                numbers |= kin.numbers()  # Another's ledger can still be reported on.
+        return self.model_copy(update={"numbers": numbers})
+
+    def answer(self, name: str, answer: str) -> int:
+        return self._kin()[kind_of(self._kind(name))].answer(self.guises[name], answer)
+
+    def answers(self) -> dict[str, int]:
+        """Return the numbers that the user has given to the models as they stand."""
+        return {name: n for kin in self._kin().values() for name, n in kin.answers().items()}
+
+    def require_unchanged(self, name: str) -> None:
+        """An attempt may start days after it was planned."""
+        if not self.attempts.sealed:  # Then the agent itself may write among its files.
+            return
+        first = split_repetition(name)[0]
+        now = guise_of(first, self.live[name])._replace(settings=None)  # A node has its own.
+        if found := differences(now, [self.guises[first]]):
+            raise UserError(f"{first}: {found[0]} have changed during the run; run again")
+
+    def agent(self, name: str) -> Agent:
+        model = self.live[name]
+        return Command(model) if isinstance(model, CommandModel) else OpenCode(self.attempts)
+
+    def meter(self, name: str) -> Meter:
+        return Meter(Spending(self.ledger), self.budget, self.live[name].prices)
+
+    def terms(self, name: str, snapshot: Snapshot) -> dict[str, Any]:
+        """What the key hashes. A change to this list makes users pay for every attempt again."""
+        rules, (first, repetition) = self.attempts, split_repetition(name)
+        number = self.numbers.get(first, 1)
+        return self._kind(name) | {
+            **({NUMBER: number} if number > 1 else {}),
+            "version": 1,
+            "base_tree": snapshot.tree,
+            "withheld": snapshot.withheld,
+            "system_prompt": snapshot.system_prompt,
+            "prompt": snapshot.prompt,
+            "temperature": rules.sampling.temperature,
+            "top_p": rules.sampling.top_p,
+            **{f"limits.{name}": limit for name, limit in rules.limits.model_dump().items()},
+            "sealed": rules.sealed,
+            "repetition": repetition,
+        }
+
+    def _kind(self, name: str) -> dict[str, Any]:
+        model = self.live[name]
+        return self.agent(name).terms | {"agent": model.agent, "model": model.model}
+
+    def _kin(self) -> dict[str, Kin]:
+        by_kind: dict[str, list[Guise]] = {}
+        for name, guise in self.guises.items():
+            by_kind.setdefault(kind_of(self._kind(name)), []).append(guise)
+        census = Census(self.ledger)
+        return {kind: Kin(census, kind, guises) for kind, guises in by_kind.items()}
+
+    @model_validator(mode="after")
+    def _look_at_the_agents(self) -> Self:
+        firsts = {name: m for name, m in self.live.items() if split_repetition(name)[1] == 1}
+        self.guises = self.guises or {name: guise_of(name, m) for name, m in firsts.items()}
+        return self

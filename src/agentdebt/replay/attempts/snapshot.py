@@ -1,0 +1,93 @@
+"""What an agent is given for a task: a tree, without some of its paths, and a prompt."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from agentdebt.core.git.command import readable
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.attempts.prompt import Prompt
+
+LISTING = "issues.txt"  # beside a project's snapshots
+
+# Files and folders that instruct or configure one agent or another, wherever they lie.
+WITHHELD = (
+    *("AGENTS.md", "AGENTS.override.md", "AGENT.md", "CONTEXT.md", ".agents", ".mcp.json"),
+    *("opencode.json", "opencode.jsonc", ".opencode", "CLAUDE.md", "CLAUDE.local.md", ".claude"),
+    *("GEMINI.md", ".gemini", "QWEN.md", ".qwen", ".codex", ".junie", ".kiro", ".openhands"),
+    *(".aider*", ".cline*", ".cursor*", ".goosehints", ".roo", ".roorules", ".windsurf*"),
+    *("copilot-instructions.md", ".github/agents", ".github/instructions", ".github/prompts"),
+    *(".github/skills", ".git"),
+)
+
+
+class Snapshot(BaseModel):
+    issue: str
+    tree: str
+    withheld: list[str]
+    prompt_version: str
+    system_prompt: str
+    prompt: str
+
+    @classmethod
+    def read(cls, folder: Path, issue: str) -> Self:
+        try:
+            return cls.model_validate_json((folder / f"{issue}.json").read_bytes())
+        except (OSError, ValueError):
+            raise UserError(
+                f"{folder}/{issue}.json is missing or damaged; delete that folder, and run again"
+            ) from None
+
+    def write(self, folder: Path) -> None:
+        (folder / f"{self.issue}.json").write_text(self.model_dump_json(indent=2), encoding="utf-8")
+
+
+def write_snapshots(folder: Path, snapshots: Iterable[Snapshot]) -> None:
+    """In place of those that the folder has. The listing, which rules go by, changes with each."""
+    for earlier in folder.glob("*.json"):
+        earlier.unlink()
+    issues = []
+    for snapshot in counted(snapshots, "snapshots taken"):
+        snapshot.write(folder)
+        digest = hashlib.sha256(snapshot.model_dump_json().encode()).hexdigest()[:16]
+        issues.append(f"{snapshot.issue} {digest}\n")
+    (folder / LISTING).write_text("".join(issues))
+
+
+def read_snapshots(folder: Path) -> Iterator[Snapshot]:
+    issues = (folder / LISTING).read_text().split()[::2]
+    return (Snapshot.read(folder, issue) for issue in issues)
+
+
+def withholding(more: Sequence[str]) -> re.Pattern[bytes]:
+    """Finds the names in a path, at any depth. `*` stands for any part of one name."""
+    names = (re.escape(name.strip("/")).replace(r"\*", "[^/]*") for name in (*WITHHELD, *more))
+    return re.compile(f"(?:^|/)(?:{'|'.join(names)})(?:/|$)".encode())
+
+
+def take_snapshots(
+    store: Store,
+    tasks: Iterable[Mapping[str, Any]],
+    issues: Iterable[Mapping[str, Any]],
+    prompt: Prompt,
+    withhold: Sequence[str],
+) -> Iterator[Snapshot]:
+    trees = {task["issue"]: task["base_tree"] for task in tasks}
+    withheld = withholding(withhold).search
+    for issue in issues:
+        if tree := trees.get(issue["issue"]):
+            paths = store.git("ls-tree", "-r", "-z", "--name-only", tree).split(b"\0")
+            yield Snapshot(
+                issue=issue["issue"],
+                tree=tree,
+                withheld=[readable(path) for path in filter(withheld, paths)],
+                prompt_version=prompt.version,
+                system_prompt=prompt.system,
+                prompt=prompt.about(issue["title"], issue["description"]),
+            )

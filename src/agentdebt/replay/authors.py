@@ -1,0 +1,11 @@
+"""The authors of patches: the study's models, and the human."""
+
+import re
+
+HUMAN = "human"
+
+
+def split_repetition(name: str) -> tuple[str, int]:
+    """`m~2` is the second repetition of `m`."""
+    match = re.fullmatch(r"(.+)~([2-9]|[1-9]\d+)", name)
+    return (match[1], int(match[2])) if match else (name, 1)

@@ -1,0 +1,56 @@
+"""A file's diff without what touches no entity: comments, indentation and blank lines."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from agentdebt.code.languages.java.outline import Outline
+from agentdebt.code.languages.java.tokens import with_line_feeds, without_comments
+from agentdebt.code.sources import Change, Source, Sources
+from agentdebt.core.git.command import readable
+from agentdebt.core.pages.diffs import FileDiff, Line
+
+_CONTEXT_LINES = 8
+_LONG_FILE = 5_000  # lines. Matching every `}` takes quadratic time; without, some look changed.
+
+
+def bare_diff(sources: Sources, change: Change) -> FileDiff | None:
+    """None if nothing else has changed."""
+    old, new = (_code(sources, side) for side in change)
+    before, after = ([line.text.strip() for line in code] for code in (old, new))
+    matcher = SequenceMatcher(None, before, after, autojunk=len(after) > _LONG_FILE)
+    first, last = change.sides[0], change.sides[-1]
+    outline = sources.outline(last.blob)
+    lines: list[Line] = []
+    for hunk in matcher.get_grouped_opcodes(_CONTEXT_LINES):
+        _, _, _, start, _ = next(step for step in hunk if step[0] != "equal")
+        place = _place(outline, new[start].number) if new[start:] else ""
+        lines.append(Line("marker", None, f"@@ {place}"))
+        for step, old_start, old_end, new_start, new_end in hunk:
+            if step == "equal":
+                lines += _signed(new[new_start:new_end], "kept", " ")
+            else:
+                lines += _signed(old[old_start:old_end], "removed", "-")
+                lines += _signed(new[new_start:new_end], "added", "+")
+    remarks = {
+        "new": not change.before,
+        "deleted": not change.after,
+        f"was {first.path}": first.path != last.path,
+    }
+    return FileDiff(last.path, [last.role, *filter(remarks.get, remarks)], lines) if lines else None
+
+
+def _code(sources: Sources, file: Source | None) -> list[Line]:
+    code = without_comments(with_line_feeds(sources.read(file.blob))) if file else b""
+    numbered = enumerate(readable(code).split("\n"), 1)
+    return [Line("kept", number, text.rstrip()) for number, text in numbered if text.strip()]
+
+
+def _signed(lines: list[Line], kind: str, sign: str) -> Iterator[Line]:
+    return (Line(kind, None if kind == "removed" else x.number, sign + x.text) for x in lines)
+
+
+def _place(outline: Outline | None, line: int | None) -> str:
+    """The method or class, whose head may be out of sight."""
+    owners = [part.owner for part in outline.parts if line in part.lines] if outline else []
+    names = [name.removeprefix(f"{o.package}.") for o in owners for _, name in o.entities()]
+    return names[-1] if names else ""

@@ -1,0 +1,178 @@
+"""What the results say about some of a project's tasks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow.compute
+import pyarrow.parquet
+
+from agentdebt.code.analyzers.catalogue import DIFF
+from agentdebt.code.analyzers.tables import FINDINGS, METRICS
+from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.places import Entity, entities_in
+from agentdebt.code.roles import SCOPES
+from agentdebt.code.sources import Sources, open_sources
+from agentdebt.core.git.limits import TooLargeError
+from agentdebt.core.git.synthetic import SYNTHETIC_MARKER
+from agentdebt.core.pages.diffs import Diff, excerpt, file_diffs
+from agentdebt.core.tables.table import Row, Table
+from agentdebt.replay.authors import HUMAN
+from agentdebt.replay.cases.bare import bare_diff
+from agentdebt.replay.tables import stages
+
+SCOPE = "all"
+NOT_SOURCE = "not Java source"
+ROLES = (*SCOPES["with_scratch"], NOT_SOURCE)
+
+_COLUMNS = {
+    stages.ISSUES.path: ["issue", "title", "description"],
+    METRICS.path: ["issue", "scope", "missing"],
+}
+
+
+class Issue(NamedTuple):
+    title: str
+    description: str
+
+
+class Findings(NamedTuple):
+    """One analyzer's, on one patch."""
+
+    introduced: list[Row]
+    removed: int | None  # None if it does not look at removed lines
+    unmeasured: str | None  # why the list says nothing
+    scratch_unmeasured: str | None
+
+
+class Project:
+    def __init__(self, folder: Path, name: str, sources: Sources, issues: Collection[str]) -> None:
+        self.name = name
+        self._folder, self._sources, self._issues = folder, sources, list(issues)
+        self._read = cache(self._read_by_issue)
+
+    @cached_property
+    def is_synthetic(self) -> bool:
+        return bool(self._sources.store.git("ls-tree", "HEAD", "--", SYNTHETIC_MARKER))
+
+    def issue(self, issue: str) -> Issue:
+        """An export may give just a text, whose first line then serves as the title."""
+        (row,) = self._rows(stages.ISSUES, issue)
+        description = (row["description"] or "").rstrip()
+        title = row["title"] or description.lstrip().split("\n")[0]
+        return Issue(title[:300].strip(), description)
+
+    def task(self, issue: str) -> Row:
+        return self._rows(stages.TASKS, issue)[0]
+
+    def patch(self, issue: str, author: str) -> Row:
+        return self._rows(stages.PATCHES, issue, author)[0]
+
+    def diff(self, issue: str, author: str) -> Diff | None:
+        """Of every file, production code first. None if the patch left no tree."""
+        base, tree = self.task(issue)["base_tree"], self.patch(issue, author)["tree"]
+        if not tree:
+            return None
+        changes = self._sources.changes(base, tree)
+        role_of = defaultdict(
+            lambda: NOT_SOURCE, {s.path: s.role for c in changes for s in c.sides}
+        )
+        try:
+            files = file_diffs(self._sources.store, base, tree)
+        except TooLargeError:
+            return Diff([], "This diff is too large to be shown.")
+        return excerpt(
+            [
+                file._replace(remarks=[role, *file.remarks])
+                for role in ROLES
+                for file in files
+                if role_of[file.path] == role
+            ]
+        )
+
+    def bare_diff(self, issue: str, author: str) -> Diff:
+        """Of the code that counts in a score, production code first."""
+        changes = self._sources.changes(
+            self.task(issue)["base_tree"], self.patch(issue, author)["tree"]
+        )
+        counted = (c for role in SCOPES[SCOPE] for c in changes if c.sides[-1].role == role)
+        return excerpt([file for c in counted if (file := bare_diff(self._sources, c))])
+
+    def f1(self, issue: str, model: str, variant: str) -> dict[str, float | None]:
+        """By level; empty if the patch was not scored."""
+        wanted = {"model": model, "scope": SCOPE, "variant": variant}.items()
+        scores = self._rows(stages.SCORES, issue)
+        return {row["level"]: row["f1"] for row in scores if wanted <= row.items()}
+
+    def unparsable(self, issue: str, model: str) -> set[str]:
+        """The files that the variant `registered` drops from both patches."""
+        rows = (row for a in (HUMAN, model) for row in self._rows(stages.UNPARSABLE, issue, a))
+        return {row["path"] for row in rows}
+
+    def touched(self, issue: str, model: str, variant: str) -> dict[str, dict[str, set[str]]]:
+        """By level and author, the sets that the model's scores compare."""
+        dropped = self.unparsable(issue, model) if variant == "registered" else set()
+        tables = [stages.ENTITIES, *[stages.ENTITIES_BY_LINES] * (variant == "by_lines")]
+        rows = {
+            author: [
+                row
+                for table in tables
+                for row in self._rows(table, issue, author)
+                if row["path"] not in dropped
+            ]
+            for author in (HUMAN, model)
+        }
+        placed = variant == "by_lines"
+        return {
+            level: _spelled({a: entities_in(rows[a], level, SCOPES[SCOPE], placed) for a in rows})
+            for level in LEVELS
+        }
+
+    def findings(self, issue: str, author: str, analyzer: str) -> Findings:
+        rows = self._rows(FINDINGS, issue, author, analyzer)
+        rows = sorted(rows, key=lambda row: ROLES.index(row["role"]))
+        introduced = [row for row in rows if row["change"] == "introduced"]
+        metrics = self._rows(METRICS, issue, author, analyzer)
+        reasons = (_why_unmeasured(metrics, scope) for scope in (SCOPE, "with_scratch"))
+        removed = None if analyzer == DIFF else len(rows) - len(introduced)
+        return Findings(introduced, removed, *reasons)
+
+    def _rows(self, table: Table, issue: str, model: str = "", analyzer: str = "") -> list[Row]:
+        return self._read(table.path, model, analyzer).get(issue, [])
+
+    def _read_by_issue(self, path: str, model: str, analyzer: str) -> dict[str, list[Row]]:
+        file = self._folder / path.format(project=self.name, model=model, analyzer=analyzer)
+        wanted = pyarrow.array(self._issues, pyarrow.string())
+        found = defaultdict(list)
+        # By default the reader would hold the whole file.
+        with pyarrow.parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False) as reader:
+            for batch in reader.iter_batches(2048, columns=_COLUMNS.get(path), use_threads=False):
+                for row in batch.filter(pyarrow.compute.is_in(batch["issue"], wanted)).to_pylist():
+                    found[row["issue"]].append(row)
+        return found
+
+
+@contextmanager
+def open_project(
+    results: Path, name: str, roles: Mapping[str, list[str]], issues: Collection[str]
+) -> Iterator[Project]:
+    with open_sources(results / "projects" / name / "store.git", roles) as sources:
+        yield Project(results, name, sources, issues)
+
+
+def _spelled(by_author: Mapping[str, set[Entity]]) -> dict[str, set[str]]:
+    """An entity's place is given only where its name does not tell it from another."""
+    places = Counter(name for _, name in set().union(*by_author.values()))
+    return {
+        author: {f"{name} in {place or '.'}/" if places[name] > 1 else name for place, name in own}
+        for author, own in by_author.items()
+    }
+
+
+def _why_unmeasured(metrics: list[Row], scope: str) -> str | None:
+    """A measured state has some value, even if a mean of nothing has none."""
+    reasons = [row["missing"] for row in metrics if row["scope"] == scope]
+    return None if None in reasons else next(iter(reasons), "no result")

@@ -1,0 +1,72 @@
+"""Issues from a file: a tracker's export, a data set's table, or rows in SWE-bench's shape."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from agentdebt.core.io.dates import Dates, date_cell
+from agentdebt.core.io.records import Record, read_records
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.issues.files.columns import ColumnNames, expected_names
+from agentdebt.replay.issues.files.config import Columns, Reading
+from agentdebt.replay.issues.files.index import read_index, write_index
+from agentdebt.replay.issues.files.projects import of_project
+from agentdebt.replay.issues.files.rows import flat_issue
+from agentdebt.replay.issues.files.saved import (
+    is_payload,
+    payload_issue,
+    payload_level,
+    unwrap_searches,
+)
+from agentdebt.replay.issues.files.status import security_level
+from agentdebt.replay.issues.files.warnings import Doubts
+from agentdebt.replay.issues.restricted import guarded
+
+_USUAL = Reading()
+_ROWS_FOR_COLUMNS = 100  # a JSON row may leave out what it lacks
+
+
+def read_issues(
+    file: Path, repo: str | None = None, reading: Reading = _USUAL, index: Path | None = None
+) -> Iterator[Row]:
+    """A project's rows for `write_issues`. An `index` from `index_file` spares parsing the file."""
+    names = _column_names(file, reading.columns)
+
+    def records() -> Iterator[Record]:
+        if index and repo:
+            return read_index(index, file, repo)
+        return of_project(_records(file, reading.columns), names, repo)
+
+    def all_dates() -> Iterator[str]:
+        columns = (*names["created"], *names["closed"], "updated", "updated_at")
+        return filter(None, (date_cell(row, column) for row in records() for column in columns))
+
+    dates, doubts = Dates(reading.date_order, all_dates), Doubts(file, names)
+    for record in records():
+        if is_payload(record):
+            issue, level = payload_issue(record), payload_level(record)
+        else:
+            issue = flat_issue(record, names, dates, reading.closed_statuses)
+            level = security_level(record, names)
+        doubts.see(record, issue["issue"])
+        yield guarded(issue, level, reading.security_levels) | {"place": record.place}
+    doubts.report()
+
+
+def index_file(file: Path, columns: Columns, index: Path) -> None:
+    write_index(_records(file, columns), _column_names(file, columns), index)
+
+
+def _records(file: Path, columns: Columns) -> Iterator[Record]:
+    return unwrap_searches(read_records(file, expected_names(columns)))
+
+
+def _column_names(file: Path, columns: Columns) -> ColumnNames:
+    first_rows = list(islice(_records(file, columns), _ROWS_FOR_COLUMNS))
+    if not first_rows:
+        raise UserError(f"{file} holds no issues; check the path in the study file")
+    names = ColumnNames(columns, first_rows)
+    if not any(map(is_payload, first_rows)):
+        names.require_key_and_text()
+    return names

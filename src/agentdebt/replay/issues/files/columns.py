@@ -1,0 +1,101 @@
+"""Which of a file's columns holds which field of an issue."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+from agentdebt.core.io.records import Record, field_name
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.issues.files.config import Columns
+
+# Jira's, GitHub's and SWE-bench's names, and likely ones. In each row the first filled one counts.
+_USUAL_NAMES = {
+    "key": ("instance_id", "issue_key", "issuekey", "key", "issue_number", "number"),
+    "title": ("title", "summary", "issue_title", "issue_summary"),
+    "description": ("description", "body", "issue_description", "issue_body"),
+    "type": ("issue_type", "issuetype", "type"),
+    "labels": ("labels", "issue_labels"),
+    "created": ("created", "created_at", "createdat", "created_date", "creation_date"),
+    "closed": (
+        *("closed_at", "closedat", "closed_date", "resolved", "resolved_at"),
+        *("resolutiondate", "resolution_date", "closed"),
+    ),
+    "status": ("status", "state", "issue_status", "issue_state"),
+    "resolution": ("resolution", "state_reason", "statereason"),
+    "pull_request": ("pull_request", "is_pull_request", "ispullrequest", "is_pr"),
+    "security": ("security_level", "security", "confidential"),
+    "repo": ("repo", "project_key", "project_name", "repository", "project"),
+}
+
+
+def expected_names(chosen: Columns) -> list[str]:
+    """Names by which a header is known."""
+    usual = [name for names in _USUAL_NAMES.values() for name in names]
+    return [*usual, "issue_id", "problem_statement", *filter(None, chosen.model_dump().values())]
+
+
+class ColumnNames:
+    """The names under which to look for each field, given a file's first rows."""
+
+    def __init__(self, chosen: Columns, first_rows: Sequence[Record]) -> None:
+        self.chosen = chosen
+        self._file = first_rows[0].file
+        self._spellings = {field_name(c): c for row in first_rows for c in row.columns}
+        self._names = dict(_USUAL_NAMES)
+        self.is_squad = self._looks_like_squad()
+        if self.is_squad:
+            self._names["key"] += ("issue_id",)
+        for field, name in chosen.model_dump(exclude_none=True).items():
+            if field_name(name) not in self._spellings:
+                raise self._error(f"no column is named `{name}`", field, [field_name(name)])
+            self._names[field] = (field_name(name),)
+
+    def __getitem__(self, field: str) -> tuple[str, ...]:
+        return self._names[field]
+
+    def present(self, field: str) -> list[str]:
+        return [name for name in self[field] if name in self._spellings]
+
+    def has(self, field: str, *or_named: str) -> bool:
+        return not self._spellings.keys().isdisjoint(self[field] + or_named)
+
+    def is_in(self, record: Record, field: str) -> bool:
+        return not record.fields.keys().isdisjoint(self[field])
+
+    def absent_text(self) -> list[str]:
+        return [f for f in ("title", "description") if not self.has(f, "problem_statement")]
+
+    def require_key_and_text(self) -> None:
+        if not self.has("key"):
+            problem = "no column holds the issue's key (`Issue key`, `key` or `number`)"
+            if "issue_id" in self._spellings:
+                problem += (
+                    "; Jira's `Issue id` is an internal number that no commit cites, so export "
+                    "from Jira again with `Issue key`"
+                )
+            raise self._error(problem, "key", ("id", *self["key"]), unless=["issue_id"])
+        if len(self.absent_text()) == 2:
+            problem = "no column holds the issue's title or description"
+            likely = ("description", "body", "text", "title", "summary")
+            raise self._error(problem, "description", likely)
+
+    def listing(self) -> str:
+        return ", ".join(f"`{spelling[:60]}`" for spelling in list(self._spellings.values())[:150])
+
+    def _looks_like_squad(self) -> bool:
+        """SQuaD's `issue_id` names an issue; Jira's `Issue id` does not."""
+        spelling = self._spellings.get("issue_id", "")
+        has_project = "project_name" in self._spellings and "project_key" not in self._spellings
+        return has_project and spelling.lower() == "issue_id"
+
+    def _error(
+        self, problem: str, field: str, wanted: Iterable[str], unless: Iterable[str] = ()
+    ) -> UserError:
+        others = self._spellings.keys() - unless
+        near = (match for name in wanted for match in difflib.get_close_matches(name, others))
+        nearest = self._spellings.get(next(near, ""))
+        suggestion = f"Did you mean `{nearest}`? " if nearest else ""
+        return UserError(
+            f"{self._file}: {problem}. {suggestion}To name the column, write "
+            f"`columns: {{{field}: NAME}}` beside `file` in the study file. "
+            f"The file's columns are {self.listing()}"
+        )

@@ -1,0 +1,72 @@
+"""Which project a row belongs to, in a file that may hold several."""
+
+import re
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from agentdebt.core.io.cells import term
+from agentdebt.core.io.records import Record
+from agentdebt.core.runtime.user_messages import UserError, warn
+from agentdebt.replay.issues.files.columns import ColumnNames
+
+_JIRA_KEY = re.compile(r"([a-z][a-z0-9_]*)-\d+", re.IGNORECASE)
+_ON_GITHUB = re.compile(r"https?://(?:api\.)?github\.com/(?:repos/)?([^/]+/[^/]+)", re.IGNORECASE)
+
+
+def project_name(spelling: str) -> str:
+    """SQuaD writes `owner#repo` for `owner/repo`."""
+    address = _ON_GITHUB.match(spelling)
+    name = address[1].removesuffix(".git") if address else spelling
+    return name.strip().lower().replace("#", "/")
+
+
+def projects_of(record: Record, names: ColumnNames) -> list[str]:
+    """The names by which `repo` can pick the row. The first tells projects apart."""
+    found = [term(record, name) for name in names["repo"]]
+    if not any(found):
+        address = _ON_GITHUB.match(term(record, "repository_url", "html_url", "url") or "")
+        found = [address[1] if address else None]
+    if record.get("instance_id") is None:
+        key = _JIRA_KEY.fullmatch(term(record, *names["key"]) or "")
+        found.append(key[1] if key else None)
+    return list(dict.fromkeys(project_name(name) for name in found if name))
+
+
+def of_project(records: Iterable[Record], names: ColumnNames, repo: str | None) -> Iterator[Record]:
+    """The rows of `repo`; or without it all rows, which must then be of one project."""
+    seen: set[str] = set()
+    wanted, picked, unnamed = project_name(repo or ""), 0, 0
+    for record in records:
+        file, projects = record.file, projects_of(record, names)
+        seen.update(projects[:1])
+        unnamed += not projects
+        if wanted in projects if repo else len(seen) <= 1:
+            picked += 1
+            yield record
+    if repo:
+        report_pick(file, repo, picked, unnamed, seen)
+    elif len(seen) > 1:
+        raise UserError(
+            f"{file} holds issues of several repositories or projects ({_some(seen, '')}); "
+            "pick one with `repo` beside `file` in the study file"
+        )
+
+
+def report_pick(file: Path, repo: str, picked: int, unnamed: int, seen: Iterable[str]) -> None:
+    if not picked:
+        raise UserError(
+            f"{file}: no row has the `repo` {repo} (found: {_some(seen, repo)}); correct it in "
+            "the study file, or name the projects' column there with `columns: {repo: NAME}`"
+        )
+    if unnamed:
+        warn(f"{file}: rows that name no project are left out ({unnamed}); fill in their project")
+
+
+def _some(projects: Iterable[str], like: str) -> str:
+    def distance(name: str) -> tuple[float, str]:
+        return -SequenceMatcher(None, project_name(like), name[:200]).ratio(), name
+
+    listed = list(projects)
+    rest = f" and {len(listed) - 10} more" if listed[10:] else ""
+    return ", ".join(sorted(sorted(listed, key=distance)[:10])) + rest or "none"

@@ -1,0 +1,44 @@
+"""What every tracker does, and how its pages become issues."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Protocol
+
+from agentdebt.core.runtime.user_messages import warn
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.issues.config import GitHub, Jira
+from agentdebt.replay.issues.github_tracker import GitHubTracker
+from agentdebt.replay.issues.jira_tracker import JiraTracker
+
+
+class Tracker(Protocol):
+    history_advice: str  # for a user whose issues lack their edits
+
+    def fetch(self) -> None:
+        """Complete the snapshot. If it is complete, ask for nothing, not even a token."""
+
+    def latest_first(self) -> Iterator[Row]:
+        """The snapshot's issues. Pages may overlap; the later copy of an issue comes first."""
+
+
+_TRACKERS: dict[type, Callable[[Any, Path], Tracker]] = {Jira: JiraTracker, GitHub: GitHubTracker}
+
+
+def read_tracker(settings: Jira | GitHub, snapshot: Path) -> Iterator[Row]:
+    """Each issue once, after fetching what the snapshot still lacks."""
+    tracker = _TRACKERS[type(settings)](settings, snapshot)
+    tracker.fetch()
+    seen: set[str] = set()
+    closed = without_history = 0
+    for issue in tracker.latest_first():
+        if issue["issue"] not in seen:
+            seen.add(issue["issue"])
+            if not (issue["skipped"] or issue.get("problem")):
+                closed += 1
+                without_history += issue["edits"] is None
+            yield issue | {"place": settings.source}
+    if without_history:
+        warn(
+            f"{settings.source}: {without_history} of {closed} closed issues have no complete "
+            "history of edits, so their text may be newer than their fix. " + tracker.history_advice
+        )

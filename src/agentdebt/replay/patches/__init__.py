@@ -1,0 +1,1 @@
+"""What each author's patches amount to."""

@@ -1,0 +1,180 @@
+"""What a patch amounts to. Humans' and models' patches take the same path from their tree on."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from posixpath import dirname
+from typing import Any, NamedTuple
+
+from agentdebt.code.languages.java.parser import UNPARSABLE
+from agentdebt.code.refusal import BROKEN, NEW_AND_UNPARSABLE
+from agentdebt.code.sources import Change, Sources
+from agentdebt.code.touched import Touch, Touched, touched
+from agentdebt.core.git.apply import UnappliableError, apply_exactly, apply_patch
+from agentdebt.core.git.command import GitError
+from agentdebt.core.git.limits import LARGEST_PATCH, MB, TOO_LARGE
+from agentdebt.core.git.spoiled import restore_letters
+from agentdebt.core.git.store import Store
+from agentdebt.core.ledger.attempts import PATCH, AttemptLedger
+from agentdebt.core.runtime.progress import counted
+from agentdebt.core.runtime.user_messages import UserError, warn
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.patches.recorded import describe
+from agentdebt.replay.patches.similarity import similarity
+from agentdebt.replay.tables.stages import LIVE
+
+
+class Attempt(NamedTuple):
+    """A tree on the task's base; or, without one, the status that says why."""
+
+    tree: str | None
+    status: str | None = None
+    detail: str | None = None
+    live: Mapping[str, Any] = {}  # the columns of a live attempt
+
+
+_OF_ENTITIES = "level", "entity", "path", "role", "package", "root"
+NOT_ATTEMPTED = Attempt(None, "missing", "not attempted yet")
+_OVER_THE_LIMIT = f"the patch is over {LARGEST_PATCH // MB} MB"
+
+
+@dataclass
+class Assessment:
+    """Rows of the tables with these names."""
+
+    patches: list[Row] = field(default_factory=list)
+    entities: list[Row] = field(default_factory=list)
+    entities_by_lines: list[Row] = field(default_factory=list)
+    unparsable: list[Row] = field(default_factory=list)
+
+
+def human_attempt(task: Row) -> Attempt:
+    return Attempt(task["human_tree"])
+
+
+def recorded_attempt(store: Store, task: Row, predictions: Mapping[str, Row]) -> Attempt:
+    prediction = predictions.get(task["issue"].lower())
+    if prediction is None or prediction["problem"]:
+        return Attempt(None, "missing", describe(prediction) if prediction else None)
+    if len(prediction["patch"]) > LARGEST_PATCH:
+        return _too_large(task, _OVER_THE_LIMIT)
+    if not prediction["patch"].strip():
+        return Attempt(task["base_tree"], detail="null patch")
+    try:
+        tree, forgiven = apply_patch(store, task["base_tree"], prediction["patch"].encode())
+    except UnappliableError as error:
+        return Attempt(None, "unappliable", f"{prediction['place']}: {error}")
+    return Attempt(tree, detail="; ".join(forgiven) or None)
+
+
+def live_attempt(store: Store, task: Row, ledger: AttemptLedger, key: str) -> Attempt:
+    summary, patch = ledger.summary(key), ledger.read(key, PATCH, most=LARGEST_PATCH)
+    live = {name: summary[name] for name in LIVE}
+    if len(patch) > LARGEST_PATCH:
+        return _too_large(task, _OVER_THE_LIMIT)._replace(live=live)
+    try:
+        tree = apply_exactly(store, task["base_tree"], patch)
+    except GitError:
+        tree = None
+    if (tree, key) != (summary["tree"], summary["key"]):
+        raise UserError(
+            f"{ledger.file(key)} is edited, or results/ is out of date; delete results/"
+        )
+    detail = f"left out: {', '.join(summary['left_out'][:5])}" if summary["left_out"] else None
+    return Attempt(tree, detail=detail, live=live)
+
+
+def assess(
+    sources: Sources, attempts: Iterable[tuple[Row, Attempt]], beside_human: bool = False
+) -> Assessment:
+    result = Assessment()
+    for task, attempt in counted(attempts, "patches assessed"):
+        issue = {"issue": task["issue"]}
+        attempt = _with_letters(sources.store, task, attempt) if beside_human else attempt
+        changes = sources.changes(task["base_tree"], attempt.tree) if attempt.tree else []
+        if excess := sources.excess(changes):
+            attempt = _too_large(task, excess)._replace(live=attempt.live)
+        patch = issue | attempt._asdict() | dict(attempt.live)
+        result.patches.append(patch)
+        if attempt.tree is None:
+            continue
+        found = touched(sources, changes)
+        result.entities += (issue | row for row in _entities(found.by_tokens))
+        result.entities_by_lines += (issue | row for row in _entities(found.by_lines))
+        result.unparsable += (issue | row for row in _refused(found))
+        patch |= _standing(found)
+        counts = sources.store.line_counts(task["base_tree"], attempt.tree, ".java")
+        added = {path: lines for path, (lines, _) in counts.items()}
+        written = [change.after for change in changes if change.after]
+        scratch = [source for source in written if source.role == "scratch"]
+        patch["added_lines"] = sum(added.get(source.path, 0) for source in written)
+        patch["scratch_lines"] = sum(added.get(source.path, 0) for source in scratch)
+        patch["scratch_files"] = len(scratch)
+        patch["changed_lines"] = sum(_changed_lines(sources, c, counts) for c in changes)
+        if beside_human:
+            human = sources.changes(task["base_tree"], task["human_tree"])
+            patch["similarity"] = similarity(sources.store, changes, human)
+    return result
+
+
+def _refused(found: Touched) -> Iterator[Row]:
+    for change, refusal in found.refused.items():
+        yield from (refusal._asdict() | {"path": path} for path in {s.path for s in change.sides})
+
+
+def _standing(found: Touched) -> Row:
+    """The patch's status, and what else follows from the files that could and could not be read."""
+    roles, is_broken = {touch.role for touch in found.by_tokens}, False
+    changes_production = "production" in roles
+    for change, (reason, detail, _) in found.refused.items():
+        own = {side.role for side in change.sides}
+        changes_production |= "production" in own
+        if (reason, detail) == (NEW_AND_UNPARSABLE, UNPARSABLE):
+            is_broken |= "production" in own
+        elif reason == BROKEN:
+            is_broken = True
+        else:  # What it touches there is unknown, which is not nothing.
+            roles |= own
+    unread = [
+        {"path": side.path, "role": side.role, "cause": found.refused[change].detail}
+        for change in found.unknown
+        for side in {side.role: side for side in change.sides}.values()
+    ]
+    return {
+        "status": "broken" if is_broken else "applied" if roles - {"scratch"} else "empty",
+        "changes_production": changes_production,
+        "unread": unread or None,
+    }
+
+
+def _with_letters(store: Store, task: Row, attempt: Attempt) -> Attempt:
+    """Put back the letters that are not UTF-8, where the agent's tool has spoiled them."""
+    left = attempt.tree
+    tree = left and restore_letters(store, task["base_tree"], left, task["human_tree"])
+    if tree == left:
+        return attempt
+    details = attempt.detail, "letters that are not UTF-8 put back"
+    return attempt._replace(tree=tree, detail="; ".join(filter(None, details)))
+
+
+def _too_large(task: Row, why: str) -> Attempt:
+    """Nothing is known of it, so it is no miss."""
+    warn(f"a patch for {task['issue']} counts as missing: {why}")
+    return Attempt(None, "missing", f"{TOO_LARGE}: {why}")
+
+
+def _changed_lines(sources: Sources, change: Change, counts: Mapping[str, tuple[int, int]]) -> int:
+    """A file that enters or leaves production and test code counts in full, even by a rename."""
+    sides = [side for side in change.sides if side.role != "scratch"]
+    if len(sides) == 2 or any(sources.store.is_too_large(side.blob) for side in sides):
+        return sum(counts.get(change.sides[-1].path, ()))
+    return sum(len(sources.read(side.blob).splitlines()) for side in sides)
+
+
+def _entities(touches: set[Touch]) -> Iterator[Row]:
+    distinct = {
+        (level, entity, dirname(path) if level == "package" else path, role): (owner.package, root)
+        for owner, path, role, root in sorted(touches, key=lambda touch: touch.root)
+        for level, entity in owner.entities()
+    }
+    for key, values in distinct.items():
+        yield dict(zip(_OF_ENTITIES, key + values, strict=True))

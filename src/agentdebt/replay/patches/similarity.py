@@ -1,0 +1,45 @@
+"""How close a patch is to the human's, whatever its formatting and comments."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from agentdebt.code.languages.java.tokens import tokens
+from agentdebt.code.sources import Change, Source
+from agentdebt.core.git.store import Store
+
+Trigrams = Counter[tuple[bytes, bytes, bytes]]
+
+
+def similarity(store: Store, patch: Sequence[Change], human: Sequence[Change]) -> float | None:
+    """Dice's coefficient of the token trigrams that each adds and removes in production code.
+
+    Tests stand in where the human changed no other code. None if the human changed neither, or if
+    a file that counts is too large to read.
+    """
+    for role in ("production", "test"):
+        files = (s for c in (*patch, *human) if not c.is_move for s in c.sides if s.role == role)
+        if any(store.is_too_large(file.blob) for file in files):
+            return None
+        reference = _edit(store, human, role)
+        if any(reference):
+            own = _edit(store, patch, role)
+            shared = sum((one & other).total() for one, other in zip(own, reference, strict=True))
+            return 2 * shared / sum(part.total() for part in (*own, *reference))
+    return None
+
+
+def _edit(store: Store, changes: Sequence[Change], role: str) -> tuple[Trigrams, Trigrams]:
+    """What is removed and what is added. Across files, so that moving code is next to nothing."""
+    read = [change for change in changes if not change.is_move]
+    old = _trigrams(store, [change.before for change in read], role)
+    new = _trigrams(store, [change.after for change in read], role)
+    return old - new, new - old
+
+
+def _trigrams(store: Store, files: Sequence[Source | None], role: str) -> Trigrams:
+    counted: Trigrams = Counter()
+    for file in files:
+        if file and file.role == role:
+            found = tokens(store.read(file.blob))
+            counted.update(zip(found, found[1:], found[2:], strict=False))
+    return counted

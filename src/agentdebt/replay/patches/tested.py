@@ -1,0 +1,117 @@
+"""Which patches pass their tests, from the results of a harness that ran them elsewhere."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from agentdebt.core.io.records import Record, read_records
+from agentdebt.core.runtime.user_messages import UserError, warn
+from agentdebt.core.tables.table import Row
+
+# A report's other lists say that no test ran, which a later report may make up for.
+_LISTS = {"resolved_ids": True, "resolved": True, "unresolved_ids": False}
+_YES, _NO = ("true", "yes", "1", "1.0"), ("false", "no", "0", "0.0")
+_MULTI_SWE_BENCH = re.compile(r"^([^/]+)/([^/]+):pr-(\d+)$")
+_SHAPES = "give a report of SWE-bench's harness, or rows with `instance_id` and `resolved`"
+
+
+class _Verdict(NamedTuple):
+    record: Record
+    issue: str
+    passed: bool
+
+
+def read_test_results(file: Path, issues: Mapping[str, Iterable[str]]) -> list[Row]:
+    """A row for each of the projects' issues on which the file has a verdict."""
+    known = defaultdict(list)
+    for project, names in issues.items():
+        for name in names:
+            known[name.lower()].append((project, name))
+    found: dict[tuple[str, str], _Verdict] = {}
+    unknown = []
+    for verdict in _verdicts(file):
+        task = _task(verdict, known.get(verdict.issue.lower(), []))
+        if not task:
+            unknown.append(verdict.issue)
+        elif found.setdefault(task, verdict).passed != verdict.passed:
+            raise verdict.record.error(
+                f"{verdict.issue} is both resolved and unresolved, here and at "
+                f"{found[task].record.position}; keep one result"
+            )
+    if unknown and not found:
+        raise UserError(
+            f"{file}: none of its ids, such as {unknown[0]}, is an issue of the study; check that "
+            "it is the right file, and its `instance_id` and `project`"
+        )
+    if unknown:
+        warn(
+            f"{file}: results for no issue of the study are not used: {len(unknown)}, such as "
+            f"{unknown[0]}; check `instance_id` and `project` if they should be"
+        )
+    if not any(verdict.passed for verdict in found.values()):
+        warn(f"{file}: by this file, no patch of the study passes its tests")
+    return [{"project": p, "issue": issue, "passed": v.passed} for (p, issue), v in found.items()]
+
+
+def all_verdicts(file: Path) -> list[tuple[str, bool]]:
+    """What the file says, whatever its format and the study's issues."""
+    return sorted({(verdict.issue.lower(), verdict.passed) for verdict in _verdicts(file)})
+
+
+def tested_patches(results: Iterable[Row], patches: Mapping[str, Iterable[Row]]) -> dict[str, str]:
+    """The tree of each patch that has a result, or its status if it has no tree, by its task."""
+    tested = {(row["project"], row["issue"]) for row in results}
+    return {
+        f"{patch['issue']} of {project}": patch["tree"] or patch["status"]
+        for project, rows in patches.items()
+        for patch in rows
+        if (project, patch["issue"]) in tested and patch["status"] != "missing"
+    }
+
+
+def _task(verdict: _Verdict, namesakes: list[tuple[str, str]]) -> tuple[str, str] | None:
+    named = verdict.record.word("project")
+    tasks = [task for task in namesakes if not named or task[0].lower() == named.lower()]
+    if len(tasks) > 1:
+        raise verdict.record.error(
+            f"{' and '.join(project for project, _ in tasks)} each have an issue {verdict.issue}; "
+            "give rows with `project`, `instance_id` and `resolved`"
+        )
+    return tasks[0] if tasks else None
+
+
+def _verdicts(file: Path) -> Iterator[_Verdict]:
+    record = None
+    for record in read_records(file, ("instance_id", "resolved", "project")):
+        if isinstance(record.get("resolved_ids", "resolved"), list):
+            yield from _of_report(record)
+        elif "resolved" in record.fields:
+            yield from _of_row(record)
+        else:
+            raise record.error(f"there is no `resolved`, and no list `resolved_ids`; {_SHAPES}")
+    if record is None:
+        raise UserError(f"{file}: this file has no results; {_SHAPES}")
+
+
+def _of_report(record: Record) -> Iterator[_Verdict]:
+    for name, passed in _LISTS.items():
+        listed = record.get(name)
+        for issue in listed if isinstance(listed, list) else ():
+            if type(issue) not in (str, int):
+                raise record.error(f"`{name}` holds something other than ids; {_SHAPES}")
+            yield _Verdict(record, _instance_id(str(issue)), passed)
+
+
+def _of_row(record: Record) -> Iterator[_Verdict]:
+    """A blank says that the tests were not run."""
+    if said := record.word("resolved"):
+        if said.lower() not in _YES + _NO:
+            raise record.error(f"`resolved` is `{said}`; write true or false")
+        yield _Verdict(record, _instance_id(record.issue("instance_id")), said.lower() in _YES)
+
+
+def _instance_id(given: str) -> str:
+    """Multi-SWE-bench reports the instance `org__repo-12` as `org/repo:pr-12`."""
+    return _MULTI_SWE_BENCH.sub(r"\1__\2-\3", given.strip().removeprefix("#"))

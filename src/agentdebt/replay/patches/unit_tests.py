@@ -1,0 +1,34 @@
+"""Whether a patch comes with a test: the pair of module design and unit test."""
+
+from agentdebt.code.pairs.change import Change, Changed, code_differs
+from agentdebt.code.pairs.files import SOURCE, TEST
+from agentdebt.code.pairs.rules import module_pair
+from agentdebt.code.sources import Sources
+from agentdebt.core.git.store import File
+from agentdebt.core.tables.table import Row
+
+
+def add_unit_tests(sources: Sources, tasks: list[Row], patches: list[Row]) -> None:
+    for task, patch in zip(tasks, patches, strict=True):
+        if patch["tree"]:
+            patch |= _decide(sources, task["base_tree"], patch["tree"])
+
+
+def _decide(sources: Sources, base: str, tree: str) -> Row:
+    """By the files' roles, so that a scratch file is no test, whatever its name."""
+    files = []
+    for change in sources.changes(base, tree):
+        own = change.sides[-1]
+        before, after = (side and File(side.path, side.blob) for side in change)
+        if own.role == "production" and code_differs(sources.store, before, after):
+            files.append(Changed(own.path, SOURCE))
+        elif own.role == "test" and after and _adds_lines(sources, before, after):
+            files.append(Changed(own.path, TEST))
+    decision = module_pair(
+        Change.of("", "", [], files), lambda: (f.path for f in sources.of(base) if f.role == "test")
+    )
+    return {"module_pair": decision.state, "test_updated": decision.test_updated}
+
+
+def _adds_lines(sources: Sources, before: File | None, after: File) -> bool:
+    return not before or any(hunk.added for hunk in sources.store.hunks(before.blob, after.blob))

@@ -1,0 +1,22 @@
+"""Every table of the report."""
+
+from agentdebt.core.report.listing import Listing
+from agentdebt.replay.report.listings import (
+    attrition,
+    audit,
+    conduct,
+    debt,
+    localization,
+    protocol,
+    sensitivity,
+    stability,
+    tests,
+)
+from agentdebt.replay.report.results import Results
+
+_OF_MODELS = tests, localization, debt, sensitivity, conduct, stability, audit
+
+
+def all_listings(results: Results) -> list[Listing]:
+    parts = attrition, *(_OF_MODELS if results.models else ()), protocol
+    return [own for part in parts for own in part.listings(results)]

@@ -1,0 +1,43 @@
+"""What the raters made of the divergent cases."""
+
+from collections.abc import Iterator
+
+from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.core.report import numbers
+from agentdebt.core.report.listing import Listing, count, estimate, numeric, words
+from agentdebt.core.tables.columns import ALL_MODELS
+from agentdebt.replay.report.results import Results
+
+_COUNTS = "patches", "ruled_out", "divergent", "sampled", "labelled", "alternatives"
+
+
+def listings(results: Results) -> Iterator[Listing]:
+    yield Listing(
+        "audit-agreement",
+        "The raters' agreement",
+        f"Before adjudication, on the n cases that both rated, with a "
+        f"{results.confidence} interval.",
+        [
+            words("Rater", "rater"),
+            words("Other rater", "against"),
+            count("n", "n"),
+            numeric("Same label", numbers.percent, "agreement"),
+            estimate("Cohen's kappa", "kappa", why="missing"),
+        ],
+        results.agreement,
+    )
+    yield Listing(
+        "audit-corrected",
+        "Localization, corrected for valid alternatives",
+        "A patch is divergent if it touches other entities than the human's. The corrected mean "
+        "scores every valid alternative 1. Empty, broken and unappliable patches are ruled out, "
+        f"and keep their F1. The {results.confidence} interval covers the sampling of cases only.",
+        [
+            words("Level", "level"),
+            *(count(name.replace("_", " ").capitalize(), name) for name in _COUNTS),
+            numeric("F1", numbers.number, "f1"),
+            estimate("Corrected F1", "corrected", why="missing"),
+        ],
+        sorted(results.corrected, key=lambda row: (row["model"], LEVELS.index(row["level"]))),
+        words("", "model", show=lambda model: "All models" if model == ALL_MODELS else model),
+    )

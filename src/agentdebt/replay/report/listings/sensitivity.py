@@ -1,0 +1,106 @@
+"""The conclusions that change with the variant or the scope."""
+
+from collections.abc import Iterator
+
+from agentdebt.core.report.listing import Listing, count, prose, under, words
+from agentdebt.core.report.rows import grouped, rows_of, where
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.report.comparisons import reading
+from agentdebt.replay.report.results import SCOPES, Results
+from agentdebt.replay.tables.variants import REGISTERED, VARIANTS
+
+_CHANGES = ("replaced", "lost", "gained", "untestable")  # the gravest first
+_SCOPES = SCOPES | {"with_scratch": "Scratch files included"}
+_ORDER = [*((REGISTERED, scope) for scope in _SCOPES), *((name, "all") for name in VARIANTS)]
+_COMPARISON = ("hypothesis", "label", "subject", "model")
+
+
+def listings(results: Results) -> Iterator[Listing]:
+    yield Listing(
+        "variants",
+        "The variants that were run",
+        "The comparisons that each repeats, those of them that it can test, and the verdicts that "
+        "change, the registered and the calibrated one counted apart. A variant that can test "
+        "nothing confirms nothing.",
+        [
+            prose("Variant", "variant", "scope", show=_setting),
+            count("Comparisons", "comparisons"),
+            count("Testable", "testable"),
+            *under("Changes on primary metrics", *(count(c.capitalize(), c) for c in _CHANGES)),
+            count("On others", "other_changes"),
+        ],
+        _variants(results),
+    )
+    changes = _changes(results)
+    columns = [
+        prose("Comparison", *_COMPARISON, show=_comparison),
+        words("Test", "analysis"),
+        words("Was", "before"),
+        words("Becomes", "after"),
+        prose("With", "settings"),
+    ]
+    caption = "On primary metrics, against the variant as registered on production and test code."
+    tested = [row for change in _CHANGES[:-1] for row in where(changes, change=change)]
+    yield Listing(
+        "sensitivity",
+        f"The conclusions that change ({len(tested):,})",
+        f"{caption} A variant with fewer tasks can lose a finding for that reason alone.",
+        columns,
+        tested,
+        words("", "change", show=str.capitalize),
+    )
+    yield Listing(
+        "sensitivity-untestable",
+        "The conclusions that a variant cannot test",
+        caption,
+        columns,
+        where(changes, change="untestable"),
+    )
+
+
+def _setting(variant: str, scope: str) -> str:
+    return _SCOPES[scope] if variant == REGISTERED else VARIANTS[variant]
+
+
+def _variants(results: Results) -> list[Row]:
+    """Those that depart in the variant or in the scope. One that does in both is never compared."""
+    tests, changes = results.tests, results.sensitivity
+    testable = (tests[["verdict", "calibrated_verdict"]] != "not_testable").any(axis=1)
+    run = testable.groupby([tests["variant"], tests["scope"]])
+    sizes, tested = run.size(), run.sum()
+    primary = changes["primary"].eq(True)
+    of_primary = changes[primary].groupby(["variant", "scope", "change"]).size()
+    of_others = changes[~primary].groupby(["variant", "scope"]).size()
+    return [
+        {"variant": key[0], "scope": key[1]}
+        | {"comparisons": int(sizes[key]), "testable": int(tested[key])}
+        | {change: int(of_primary.get((*key, change), 0)) for change in _CHANGES}
+        | {"changes": sum(int(of_primary.get((*key, change), 0)) for change in _CHANGES)}
+        | {"other_changes": int(of_others.get(key, 0))}
+        for key in _ORDER
+        if key in sizes.index and key != (REGISTERED, "all")
+    ]
+
+
+def _changes(results: Results) -> list[Row]:
+    """A row per comparison and new verdict, with all the variants that give it."""
+    primary = results.sensitivity[results.sensitivity["primary"].eq(True)]
+    rows = [
+        row | {"before": reading(row, "verdict_before"), "after": reading(row, "verdict")}
+        for row in map(results.names.describe, rows_of(primary))
+    ]
+    rows.sort(key=lambda r: (r["hypothesis"], r["order"], _ORDER.index((r["variant"], r["scope"]))))
+    key = *_COMPARISON, "before", "after"
+    by_test = [
+        own[0] | {"settings": "; ".join(_setting(row["variant"], row["scope"]) for row in own)}
+        for own in grouped(rows, *key, "analysis").values()
+    ]
+    return [
+        own[0] | {"analysis": "both"} if own[1:] else own[0]
+        for own in grouped(by_test, *key, "settings").values()
+    ]
+
+
+def _comparison(hypothesis: str, label: str, subject: str, model: str) -> str:
+    whose = f" of {model}" if hypothesis == "H01" else ""
+    return f"{hypothesis}, {label}{whose}: {subject}"

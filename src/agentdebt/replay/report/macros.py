@@ -1,0 +1,118 @@
+"""Replay's numbers that a paper cites in its text."""
+
+from collections.abc import Iterator
+
+from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.core.report import numbers
+from agentdebt.core.report.lookup import Entry
+from agentdebt.core.report.rows import total, where
+from agentdebt.core.tables.columns import ALL_MODELS, BM25, STATUSES
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.report.comparisons import MIXED_MODEL, OMNIBUS, SYMBOLS
+from agentdebt.replay.report.listings.conduct import failures
+from agentdebt.replay.report.listings.localization import SCORINGS
+from agentdebt.replay.report.results import SCOPES, Results
+from agentdebt.replay.tables.variants import REGISTERED
+
+
+def macros(results: Results) -> Iterator[Entry]:
+    parts = _study, _authors, _scores, _tests, _audit
+    return (entry for part in parts for entry in part(results))
+
+
+def _study(results: Results) -> Iterator[Entry]:
+    without, parsable = results.no_production
+    counts = {name: total(results.projects, name) for name in ("issues", "tasks", "releases")}
+    counts |= {"projects": len(results.projects), "models": len(results.models)}
+    counts |= {"metrics": len(results.metrics), "primary_metrics": len(results.primary_metrics)}
+    rate = numbers.percent(numbers.ratio(without, parsable))
+    yield ("study",), _counts(counts) | {"no_production_rate": rate}
+    yield ("excluded",), _counts(results.exclusions)
+    if results.frozen_at:
+        yield (
+            ("protocol",),
+            {"frozen_at": results.frozen_at, "deviations": str(len(results.deviations))},
+        )
+
+
+def _authors(results: Results) -> Iterator[Entry]:
+    rates = {"failed": "patches", "no_production": "parsable", "littering": "appliable"}
+    rates["ships_test"] = "building"
+    for row in failures(results):
+        own = {
+            f"{part}_rate": numbers.percent(numbers.ratio(row[part], row[whole]))
+            for part, whole in rates.items()
+        }
+        yield ("patches", row["model"]), _counts({s: row[s] for s in ("tasks", *STATUSES)}) | own
+    for row in results.attempts:
+        usage = {
+            name: row[name] for name in ("attempts", "input_tokens", "output_tokens", "priced")
+        }
+        yield ("cost", row["model"]), _counts(usage) | {"total": numbers.number(row["cost"])}
+
+
+def _scores(results: Results) -> Iterator[Entry]:
+    for scope in SCOPES:
+        for variant in SCORINGS:
+            key = "f1", _setting(scope, variant)
+            for level, mean in results.mean_f1(scope, variant).items():
+                yield (*key, ALL_MODELS, level), {"mean": numbers.number(mean)}
+            for model in (*results.models, BM25):
+                rows = results.by_level(model, scope, variant)
+                for level in LEVELS:
+                    own = _with_interval(rows[level], "mean")
+                    yield (*key, model, level), own | {"n": numbers.count(rows[level]["n"])}
+
+
+def _tests(results: Results) -> Iterator[Entry]:
+    for hypothesis in ("H01", "H02a", "H02b", "H03"):
+        for scope in SCOPES:
+            for variant in (*SCORINGS, MIXED_MODEL):
+                for test in results.comparisons.of(hypothesis, scope, variant):
+                    key = hypothesis, _setting(scope, variant), *_comparison(test)
+                    yield key, _outcome(test)
+
+
+def _comparison(test: Row) -> tuple[str, ...]:
+    what = (test["model"],) if test["hypothesis"] == "H01" else (test["analyzer"], test["metric"])
+    return *what, *(test["arms"] or [OMNIBUS])
+
+
+def _outcome(test: Row) -> dict[str, str]:
+    effects = numbers.amount if test["effect_measure"] == "slope_difference" else numbers.number
+    formats: dict[numbers.Format, tuple[str, ...]] = {
+        numbers.count: ("n", "projects", *(("higher", "tied", "lower") if test["arms"] else ())),
+        numbers.p_value: ("p", "p_bonferroni", "q", "q_calibrated"),
+        effects: ("effect_size", "effect_low", "effect_high"),
+    }
+    if test["arms"]:
+        formats[numbers.signed] = "difference", "difference_low", "difference_high"
+    return {name: show(test[name]) for show, names in formats.items() for name in names} | {
+        "margin": numbers.amount(test["margin"]),
+        "effect_measure": SYMBOLS.get(test["effect_measure"], numbers.MISSING),
+        "verdict": test["reading"],
+        "calibrated_verdict": test["calibrated_reading"],
+    }
+
+
+def _audit(results: Results) -> Iterator[Entry]:
+    if results.audited:
+        unrated = where(results.audit, status="unrated")
+        yield ("audit",), _counts({"cases": len(results.audit), "unrated": len(unrated)})
+    # By their place in the table, since a rater's name may hold any character.
+    for place, row in enumerate(results.agreement, 1):
+        yield ("agreement", str(place)), _with_interval(row, "kappa")
+    for row in results.corrected:
+        yield ("audit", row["model"], row["level"]), _with_interval(row, "corrected")
+
+
+def _with_interval(row: Row, field: str) -> dict[str, str]:
+    return {name: numbers.number(row[name]) for name in (field, f"{field}_low", f"{field}_high")}
+
+
+def _setting(scope: str, variant: str) -> str:
+    return scope if variant == REGISTERED else f"{scope}+{variant}"
+
+
+def _counts(counts: dict[str, int]) -> dict[str, str]:
+    return {name: numbers.count(count) for name, count in counts.items()}

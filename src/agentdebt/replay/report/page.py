@@ -1,0 +1,39 @@
+"""The report: one HTML file that needs no other, with the files for a paper beside it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from agentdebt.core.report.section import Exhibits, write_section
+from agentdebt.core.tables.columns import ALL_MODELS, BM25_METHODS
+from agentdebt.replay.report import tally, verdicts
+from agentdebt.replay.report.figures import attrition, forest, localization, trajectories
+from agentdebt.replay.report.listings import all_listings
+from agentdebt.replay.report.macros import macros
+from agentdebt.replay.report.results import Results
+
+_OPENING = r"""Projects: \result{study/projects}. Closed issues: \result{study/issues}, of which
+\result{study/tasks} became tasks. Models: \result{study/models}.
+"""
+
+
+def write_report(
+    results: Results, page: Path, figures: Path, others: Mapping[str, str] = {}
+) -> None:
+    """`others` are the other studies' sections."""
+    parts = attrition, *((localization, forest, trajectories) if results.models else ())
+    drawings = (drawing for part in parts for drawing in part.drawings(results))
+    write_section(
+        results,
+        Exhibits(all_listings(results), drawings, macros(results), _OPENING),
+        "agentdebt.replay.report",
+        "report.html",
+        page,
+        page.parent,
+        figures,
+        others=others,
+        verdicts=verdicts.verdicts(results),
+        no_production=verdicts.no_production(results),
+        listed=tally.listed,
+        ALL_MODELS=ALL_MODELS,
+        BM25_METHODS=BM25_METHODS,
+    )

@@ -1,0 +1,156 @@
+"""Each hypothesis's answer in plain words, for the first screen."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from agentdebt.core.report import numbers
+from agentdebt.core.report.rows import where
+from agentdebt.core.tables.columns import ALL_MODELS, BM25
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.report.comparisons import (
+    FOUND,
+    MIXED_MODEL,
+    NOT_TESTABLE,
+    contrasts,
+    omnibuses,
+)
+from agentdebt.replay.report.effect import clearest_effect
+from agentdebt.replay.report.results import SCOPES, Results
+from agentdebt.replay.report.tally import CALIBRATED, Statement, disagreement, tally, whereabouts
+
+
+class Verdict(NamedTuple):
+    hypothesis: str
+    question: str
+    statements: list[Statement]
+    disagreement: str | None  # between the registered and the calibrated verdicts
+
+
+def verdicts(results: Results) -> list[Verdict]:
+    return [answer(results) for answer in (_localization, _among_models, _debt, _evolution)]
+
+
+def no_production(results: Results) -> str | None:
+    without, parsable = results.no_production
+    if not parsable:
+        return None
+    return (
+        f"{without:,} of the models' {parsable:,} applied or empty patches "
+        f"({numbers.percent(without / parsable)}) change no production code. The empty ones are "
+        "misses in RQ1, and left out of RQ2 and RQ3. A patch that does little adds little debt, "
+        "and no verdict asks whether it is correct."
+    )
+
+
+def _localization(results: Results) -> Verdict:
+    tests, production = (results.comparisons.of("H01", scope) for scope in SCOPES)
+    more = [*clearest_effect(results, contrasts(tests)), _mean_f1(results)]
+    question = "Does localization differ by level?"
+    return _verdict(
+        results, "H01", question, omnibuses(tests), omnibuses(production), "model", more
+    )
+
+
+def _among_models(results: Results) -> Verdict:
+    tests, production = (results.comparisons.of("H02a", scope) for scope in SCOPES)
+    more = []
+    if pairs := contrasts(tests):
+        # Which of two models is named first means nothing.
+        unsigned = [t | {"reading": "differ"} if t["reading"] in FOUND else t for t in pairs]
+        more = [_beside("Pairs of models", unsigned, "comparison")]
+        blocks = max(test["n"] for test in omnibuses(tests))
+        if any(pair["n"] > blocks for pair in pairs):
+            complete = numbers.counted(blocks, "task")
+            more[0] = more[0].plus(f"The lines above rest on {complete} with every patch applied.")
+        more += clearest_effect(results, pairs)
+    question = "Do the models differ in debt?"
+    return _verdict(
+        results, "H02a", question, omnibuses(tests), omnibuses(production), "metric", more
+    )
+
+
+def _debt(results: Results) -> Verdict:
+    tests, production = (results.comparisons.of("H02b", scope) for scope in SCOPES)
+    several = tests and len(results.models) > 1
+    more = [_beside("Omnibus", omnibuses(tests), "metric")] if several else []
+    more += clearest_effect(results, contrasts(tests))
+    question = "Do the models add more debt than the human?"
+    return _verdict(
+        results, "H02b", question, contrasts(tests), contrasts(production), "comparison", more
+    )
+
+
+def _evolution(results: Results) -> Verdict:
+    tests, production = (results.comparisons.of("H03", scope) for scope in SCOPES)
+    pooled, more = len(results.models) > 1, []
+    if pooled:
+        each = [test for test in tests if test["model"] != ALL_MODELS]
+        tests, production = (where(own, model=ALL_MODELS) for own in (tests, production))
+        if _any_testable(each):
+            more.append(_beside("Per model", each, "comparison").plus(*whereabouts(each)))
+    if _any_testable(mixed := results.comparisons.of("H03", "all", MIXED_MODEL)):
+        more.append(_beside("Mixed model", mixed, "metric"))
+    more += clearest_effect(results, tests)
+    question = f"Would debt compound over releases{', with the models pooled' if pooled else ''}?"
+    return _verdict(results, "H03", question, tests, production, "metric", more)
+
+
+def _verdict(
+    results: Results,
+    hypothesis: str,
+    question: str,
+    tests: list[Row],
+    production: list[Row],
+    unit: str,
+    more: list[Statement],
+) -> Verdict:
+    """`tests` make the headline, and `production` are the same in that scope."""
+    if not tests:
+        nothing = Statement("Registered", "Not testable:", "no analyzer has a primary metric.")
+        return Verdict(hypothesis, question, [nothing], None)
+    registered = tally("Registered", tests, unit)
+    later = [
+        tally("Calibrated", tests, unit, CALIBRATED),
+        _beside("Production only", production, unit),
+    ]
+    calibrated, scoped = (
+        own._replace(rest="likewise.")
+        if (own.claim, own.rest) == ("Not testable:", registered.rest)
+        else own
+        for own in later
+    )
+    without, parsable = results.no_production
+    if parsable:
+        rate = numbers.percent(without / parsable)
+        scoped = scoped.plus(f"Of applied or empty patches, {rate} change none.")
+    statements = [registered.plus(*whereabouts(tests)), calibrated, scoped, *more]
+    return Verdict(hypothesis, question, statements, disagreement(tests, unit))
+
+
+def _beside(about: str, tests: list[Row], unit: str) -> Statement:
+    """Registered verdicts that have no calibrated line of their own."""
+    differing = len(where(tests, verdicts_differ=True))
+    doubt = f"The calibrated verdict differs in {differing:,}." if differing else ""
+    return tally(about, tests, unit).plus(doubt)
+
+
+def _any_testable(tests: list[Row]) -> bool:
+    return any(test["reading"] != NOT_TESTABLE for test in tests)
+
+
+def _mean_f1(results: Results) -> Statement:
+    def levels(means: Iterable[float | None]) -> str:
+        return " / ".join(map(numbers.number, means))
+
+    by_lines = results.mean_f1("all", "by_lines").values()
+    if all(mean is None for mean in by_lines):
+        return Statement("Mean F1", "", "No patch could be scored.")
+    registered, production = (levels(results.mean_f1(scope).values()) for scope in SCOPES)
+    search = levels(row["mean"] for row in results.by_level(BM25, variant="by_lines").values())
+    return Statement(
+        "Mean F1",
+        "",
+        f"{registered} for packages / classes / methods. Production only: {production}. Broken "
+        f"files scored by their lines, and modules told apart: {levels(by_lines)}, where a BM25 "
+        f"search has {search}.",
+    )

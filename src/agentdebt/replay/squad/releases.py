@@ -1,0 +1,55 @@
+"""One project's table of releases, from SQuaD's rows instead of measuring."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from agentdebt.code.analyzers.catalogue import Metric
+from agentdebt.code.analyzers.comparison import UNDEFINED, Measured, release_rows
+from agentdebt.code.roles import SCOPES
+from agentdebt.core.runtime.user_messages import warn
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.squad.extract import Extract, spelled
+from agentdebt.replay.squad.layouts import ABSENT, AMBIGUOUS, LAYOUTS, UnusableError
+
+NO_SCOPES = "no_scopes_in_squad"
+NO_METRIC = "metric_not_in_squad"
+
+
+def squad_releases(
+    extracted: Path, project: str, analyzer: str, releases: Sequence[Row], metrics: Sequence[Metric]
+) -> list[Row]:
+    """`project` is SQuaD's name for it, in lower case."""
+    extract = Extract(extracted, project)
+    values = {r["tag"]: _values(extract, spelled(r["tag"]), analyzer, metrics) for r in releases}
+    if releases:
+        warn(
+            f"the releases' values of {analyzer} are SQuaD's, whose version of the tool, rules and "
+            "files may differ from those that measured the patches; RQ3 adds the two together"
+        )
+    if reasons := {tag: why for tag, why in values.items() if isinstance(why, str)}:
+        counts = ", ".join(f"{n} {why}" for why, n in Counter(reasons.values()).items())
+        example = extract.some_release()
+        known = f"it names releases like {example}" if example else "it has no row of this project"
+        warn(
+            f"{project}: SQuaD's table of {analyzer} gives no values for {len(reasons)} of "
+            f"{len(releases)} releases, such as {next(iter(reasons))} ({counts}); {known}"
+        )
+    return [
+        row
+        | {"missing": NO_METRIC if row["missing"] == UNDEFINED else row["missing"]}
+        | {"release": r["tag"], "position": r["position"], "scope": scope, "source": "squad"}
+        for r in releases
+        for scope in SCOPES
+        for row in release_rows(metrics, values[r["tag"]] if scope == "all" else NO_SCOPES)
+    ]
+
+
+def _values(extract: Extract, release: str, analyzer: str, metrics: Sequence[Metric]) -> Measured:
+    if release in extract.damaged:
+        return f"{AMBIGUOUS} (a row does not fit the header)"
+    rows = extract.rows(release)
+    try:
+        return LAYOUTS[analyzer].values(rows.to_pandas(), metrics) if len(rows) else ABSENT
+    except UnusableError as reason:
+        return str(reason)

@@ -1,0 +1,1 @@
+"""The tables of the Replay study."""

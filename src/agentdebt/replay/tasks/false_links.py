@@ -1,0 +1,170 @@
+"""Commits that name an issue and are no part of its fix."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from functools import lru_cache, partial
+
+from agentdebt.core.git.copies import changed_lines, much_the_same
+from agentdebt.core.git.reverts import Reverts
+from agentdebt.replay.tasks.mentions import Mention, Mentions
+from agentdebt.replay.tasks.references import IN_PASSING, PULL_REQUEST
+
+NO_JAVA = "no_java_change"
+BACKPORT = "backport"
+REVERTED = "reverted"
+REPRODUCTION = "earlier_test"
+
+_AFTER_CLOSING = timedelta(days=30)
+_BEFORE_FIX = timedelta(days=1)
+_UNDOES = re.compile(r"(?i)\b(?:revert|undo|roll(?:ed|ing|s)? ?back|back(?:ed|ing)? out)")
+_PORTS = re.compile(r"(?i)\bback-?port|\bcherry.pick")
+_ADDS_TEST = re.compile(
+    r"(?i)(?:\W*[a-z]*-?\d+)?\W*"
+    r"(?:(?:add(?:ed|ing|s)?|try(?:ing)?|to|an?|another|the|some|new|j?unit|failing|passing)\W+)*"
+    r"(?:tests?|testcases?|reproduc\w+)\b"
+)
+_DOES_MORE = re.compile(r"(?i)\b(?:fix|resolv|implement|clos)|\band\b")
+
+Verdicts = Iterator[tuple[Mention, str]]
+
+
+class Traps:
+    def __init__(self, mentions: Mentions) -> None:
+        self._mentions, self._graph, self._store = mentions, mentions.graph, mentions.store
+        self._reverts = Reverts(self._store, self._graph)
+        self._lines = lru_cache(256)(partial(changed_lines, self._store))
+        side = (m.commit.id for named in mentions.of_issue.values() for m in named)
+        merges = {merge for commit in side if (merge := self._graph.merged_by(commit))}
+        self._merged_files = self._store.changed_files(merges)
+
+    def sift(self, named: list[Mention], closed: datetime | None) -> dict[str, str]:
+        """Why each commit that is set aside is. Every check sees what the earlier ones left."""
+        reasons: dict[str, str] = {}
+        left = named
+        for check in (
+            self._irrelevant,
+            self._doubtful,
+            lambda left: self._late(left, closed),
+            self._recorded_reverts,
+            self._worded_reverts,
+            self._unmerged,
+            self._repeated,
+            self._discarded,
+            self._reproductions,
+        ):
+            if found := {mention.commit.id: reason for mention, reason in check(left)}:
+                reasons |= found
+                left = [mention for mention in left if mention.commit.id not in found]
+        return reasons
+
+    def _irrelevant(self, left: list[Mention]) -> Verdicts:
+        for mention in left:
+            if not mention.roles:
+                yield mention, NO_JAVA
+            elif self._graph.updates_branch(mention.commit):
+                yield mention, "branch_update"
+
+    def _doubtful(self, left: list[Mention]) -> Verdicts:
+        """Issues and pull requests share one sequence of numbers, so `(#12)` is usually a link."""
+        claimed = {path for m in left if m.reference.claimed for path in m.production}
+        for mention in left:
+            doubt = mention.reference.doubt
+            elsewhere = claimed and mention.production and claimed.isdisjoint(mention.roles)
+            unrelated = elsewhere or self._mentions.claims_another(mention)
+            if doubt == IN_PASSING or (doubt == PULL_REQUEST and unrelated):
+                yield mention, doubt
+
+    def _late(self, left: list[Mention], closed: datetime | None) -> Verdicts:
+        # Where the issue is itself a pull request, its merge closed it.
+        merged = (m.commit.date for m in left if m.is_merge and m.reference.doubt == PULL_REQUEST)
+        if closed := closed or max(merged, default=None):
+            late = [m for m in left if m.commit.began > closed + _AFTER_CLOSING]
+            yield from ((mention, "after_closing") for mention in _if_others_fix(late, left))
+
+    def _recorded_reverts(self, left: list[Mention]) -> Verdicts:
+        """Reverting another issue's commit is a fix like any other."""
+        own = {mention.commit.id for mention in left}
+        for mention in left:
+            # The merge of a revert quotes it, and so names the issue too.
+            parts = (mention.commit.id, *mention.commit.parents[1:])
+            if any(own.intersection(self._reverts.targets.get(part, ())) for part in parts):
+                yield mention, "revert"
+            elif mention.commit.id in self._reverts.undone:
+                yield mention, REVERTED
+
+    def _worded_reverts(self, left: list[Mention]) -> Verdicts:
+        """Without git's own words, as in Subversion, a hint is checked against the diff."""
+        standing: list[Mention] = []
+        for mention in left:
+            hinted = standing and _UNDOES.search(mention.commit.message)
+            suspects = reversed(standing) if hinted else ()
+            if undone := next((m for m in suspects if self._cancel(m, mention)), None):
+                standing.remove(undone)
+                yield from ((undone, REVERTED), (mention, "revert"))
+            else:
+                standing.append(mention)
+
+    def _cancel(self, old: Mention, new: Mention) -> bool:
+        if old.roles != new.roles or not self._graph.contains(new.commit.id, old.commit.id):
+            return False
+        opposite = {(-sign, line): n for (sign, line), n in self._lines(new.commit).items()}
+        return self._lines(old.commit) == opposite
+
+    def _unmerged(self, left: list[Mention]) -> Verdicts:
+        aside = [mention for mention in left if not self._graph.on_mainline(mention.commit.id)]
+        return ((mention, BACKPORT) for mention in _if_others_fix(aside, left))
+
+    def _discarded(self, left: list[Mention]) -> Verdicts:
+        """The merge of its branch left all its files alone, as `git merge -s ours` does."""
+        discarded = [
+            mention
+            for mention in left
+            if (merge := self._graph.merged_by(mention.commit.id))
+            and mention.file_names.isdisjoint(file.name for file in self._merged_files[merge.id])
+        ]
+        return ((mention, BACKPORT) for mention in _if_others_fix(discarded, left))
+
+    def _repeated(self, left: list[Mention]) -> Verdicts:
+        originals: list[Mention] = []
+        for mention in sorted(left, key=lambda m: (m.is_merge, _is_port(m), m.commit.times)):
+            if any(self._repeats(mention, original) for original in originals):
+                yield mention, BACKPORT
+            else:
+                originals.append(mention)
+
+    def _repeats(self, one: Mention, other: Mention) -> bool:
+        """Much the same change, on a line of history that lacks the other."""
+        old, new = sorted((one.commit.id, other.commit.id), key=self._graph.position.__getitem__)
+        if one.file_names.isdisjoint(other.file_names) or self._graph.contains(new, old):
+            return False
+        if _is_port(one):
+            return True
+        return much_the_same(self._lines(one.commit), self._lines(other.commit))
+
+    def _reproductions(self, left: list[Mention]) -> Verdicts:
+        """A test from the days of triage is part of the code from which the fix started."""
+        if starts := [mention.commit.began for mention in left if not _is_test(mention)]:
+            for mention in left:
+                if mention.commit.date < min(starts) - _BEFORE_FIX:
+                    yield mention, REPRODUCTION
+
+
+def _if_others_fix(suspects: list[Mention], left: list[Mention]) -> list[Mention]:
+    """Suspects stay if they are all that there is, or all that changes production code."""
+    suspected = {mention.commit.id for mention in suspects}
+    others = [mention for mention in left if mention.commit.id not in suspected]
+    if any(mention.production for mention in others):
+        return suspects
+    return [mention for mention in suspects if others and not mention.production]
+
+
+def _is_port(mention: Mention) -> bool:
+    return bool(_PORTS.search(mention.commit.message))
+
+
+def _is_test(mention: Mention) -> bool:
+    """By its files; or by its subject too, since such commits often tidy code on the way."""
+    subject = mention.commit.subject
+    says_so = _ADDS_TEST.match(subject) and not _DOES_MORE.search(subject)
+    return not mention.production or bool(says_so and "test" in mention.roles.values())

@@ -1,0 +1,287 @@
+"""The `review` section of a study file."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from agentdebt.core.config.dates import DateOrder
+from agentdebt.core.config.github import GITHUB_API, GitHubName
+from agentdebt.core.config.section import (
+    ONE_OR_MANY,
+    Day,
+    Name,
+    Section,
+    Seed,
+    Site,
+    StudyPath,
+    Variable,
+    chosen_by_key,
+)
+from agentdebt.core.llm.config import AskedModel
+from agentdebt.core.rating.config import Audit
+
+MOST_EXAMPLES = 20
+
+_SMALLEST_PROMPT, _SMALLEST_EXAMPLE = 1000, 250  # tokens
+_TABLE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
+
+Depth = Annotated[int, Field(ge=0, le=MOST_EXAMPLES)]
+# It is no part of a dump, since it changes no result.
+Shared = Annotated[bool, Field(exclude=True)]
+
+
+class CorpusFile(Section):
+    file: StudyPath
+    """A JSON, CSV or Parquet file in crc-py-dataset's format, or a folder of them."""
+    model_labelled: bool = False
+    """A model gave its labels, so the labeller does not learn from them, nor is it scored by
+    them."""
+    date_order: DateOrder | None = None
+    """Settles dates like 01/02/2017, if the file's other dates do not."""
+    shared: Shared = False
+    """The reviewer [may quote it](reviewer.md#whose-reviews-it-quotes) in any repository. Say so
+    of a public data set."""
+
+    @property
+    def files(self) -> list[Path]:
+        """It may be a folder."""
+        if not self.file.is_dir():
+            return [self.file]
+        inside = (own for own in self.file.glob("[!.~]*") if own.is_file())
+        return sorted(own for own in inside if own.suffix.lower() in _TABLE_SUFFIXES)
+
+
+class CorpusRepository(Section):
+    github: GitHubName
+    """The first comment of each thread on its closed pull requests."""
+    shared: Shared = False
+    """The reviewer [may quote it](reviewer.md#whose-reviews-it-quotes) in any repository, even if
+    it is private."""
+
+
+class Trending(Section):
+    """The most starred among GitHub's new repositories."""
+
+    trending: str = Field(pattern=r"^[\w+#. -]+$")
+    """Their language."""
+    top: int = Field(default=10, gt=0, le=100)
+    """How many."""
+    days: int = Field(default=90, gt=0, le=3650)
+    """They were created within so many days."""
+
+
+_ONE_SOURCE = chosen_by_key(
+    {"file": CorpusFile, "github": CorpusRepository, "trending": Trending},
+    "give one of `file: PATH`, `github: OWNER/NAME` and `trending: LANGUAGE`, or a list of such",
+)
+Source = Annotated[CorpusFile | CorpusRepository | Trending, _ONE_SOURCE]
+
+
+class Sources(Section):
+    """The keys that decide which comments the corpus has."""
+
+    corpus: Annotated[list[Source], ONE_OR_MANY, Field(min_length=1)]
+    """Where the past reviews [come from](review.md#the-corpus): one source, or a list."""
+    api: Site = GITHUB_API
+    """For Enterprise Server, `https://HOST/api/v3`."""
+    token_env: Variable | None = None
+    """Holds a token. Without it, `GITHUB_TOKEN` is used for api.github.com, if it is set."""
+    since: Day = date(2024, 6, 1)
+    """From GitHub, only pull requests opened on this day or later; `null` for all."""
+
+    @property
+    def files(self) -> list[Path]:
+        return [file for own in self.corpus if isinstance(own, CorpusFile) for file in own.files]
+
+    @property
+    def fetched(self) -> dict[str, CorpusRepository | Trending]:
+        """By what the ledger knows each by."""
+        found: dict[str, CorpusRepository | Trending] = {}
+        for own in self.corpus:
+            if isinstance(own, CorpusRepository):
+                found[f"{self.api}/repos/{own.github.lower()}/threads since {self.since}"] = own
+            elif isinstance(own, Trending):
+                pick = f"{own.trending.lower()} {own.top} {own.days}"
+                found[f"{self.api}/trending {pick} since {self.since}"] = own
+        return found
+
+
+class Labelling(Section):
+    method: Literal["tuned_svc", "linear_svc"] = "tuned_svc"
+    """Ours, or the paper's `linear_svc`."""
+    threshold: float = Field(default=0.7, gt=0, lt=1)
+    """The confidence above which self-training accepts a label."""
+    rounds: int = Field(default=3, ge=1, le=100)
+    """Of self-training. One round is the paper's Algorithm 1."""
+
+
+class Qdrant(Section):
+    url: Site
+    """With its port, as in `http://localhost:6333`."""
+    api_key_env: Variable | None = None
+    """Holds the server's key, if it needs one."""
+
+
+class Prompted(AskedModel):
+    context: int = Field(default=4096, gt=0)
+    """Tokens of one request, with the answer."""
+    output: int = Field(default=512, gt=0)
+    """Tokens of one answer, reasoning included."""
+
+    @model_validator(mode="after")
+    def _leave_room_for_input(self) -> Self:
+        if self.context - self.output < _SMALLEST_PROMPT:
+            raise ValueError(
+                f"`output` is a part of `context`, and the prompt needs {_SMALLEST_PROMPT:,} "
+                "tokens more; change either"
+            )
+        return self
+
+
+class Expert(Prompted):
+    temperature: float = Field(default=0.1, ge=0, le=2)
+    """As in OpenAI's API."""
+
+
+class Routing(Section):
+    """Each is the name of one of `models`."""
+
+    default: Name | None = None
+    """For what no category claims. With one model, it is that one."""
+    functional: Name | None = None
+    """For functional comments."""
+    refactoring: Name | None = None
+    """For comments on refactoring."""
+    documentation: Name | None = None
+    """For comments on documentation."""
+    discussion: Name | None = None
+    """For discussion."""
+
+
+class HeldOut(Section):
+    """The corpus is split in time."""
+
+    repository: GitHubName | None = None
+    """Only its comments are tested. Without it, those of all."""
+    since: Day = None
+    """Tests the comments from this day on (UTC), in place of `share`."""
+    share: float = Field(default=0.3, gt=0, lt=1)
+    """Tests the latest share of them."""
+    size: int | None = Field(default=None, gt=0)
+    """A random sample of those. A larger one contains the smaller."""
+
+
+class ReviewCalibration(Audit):
+    """Raters check [the generated comments](review.md#raters)."""
+
+    size: int | None = Field(default=105, gt=0)
+    """How many comments to draw, unless `confidence` or `margin` is given."""
+    labels: StudyPath = Field(default=Path("review-labels"), validate_default=True)
+    """The folder of the filled sheets, which is only read. It must lie outside `results/`."""
+
+
+class Webhook(Section):
+    repositories: Annotated[list[GitHubName], ONE_OR_MANY] = []
+    """Those that it serves. Without any, the corpus's `github` sources."""
+    secret_env: Variable = "GITHUB_WEBHOOK_SECRET"
+    """Holds the webhook's secret."""
+
+
+class ReviewStudy(Sources):
+    """See [the Review study](review.md) and [the reviewer](reviewer.md)."""
+
+    encoder: StudyPath | None = None
+    """A folder with `tokenizer.json` and `onnx/model.onnx` of `Xenova/all-MiniLM-L6-v2`. Without
+    it, they are downloaded."""
+    qdrant: Qdrant | None = None
+    """A server, in place of the embedded index."""
+    labeller: Labelling = Labelling()
+    """Labels the comments that have no category."""
+    router: Literal["tuned_svc", "vote"] = "tuned_svc"
+    """Guesses a change's category: ours, or the paper's `vote`."""
+    models: dict[Name, Expert] = {}
+    """Those that write comments."""
+    routing: Routing = Field(default=Routing(), validate_default=True)
+    """The model for each category."""
+    k: int = Field(default=3, ge=1, le=MOST_EXAMPLES)
+    """Past reviews in the reviewer's prompt, and in the comparison of routings."""
+    depths: Annotated[list[Depth], ONE_OR_MANY] = [0, 1, 3, 5]
+    """Each k that is evaluated. 0 and `k` always are."""
+    test: HeldOut = HeldOut()
+    """The comments on which the models are tested."""
+    judge: Prompted | None = None
+    """A model that scores their comments."""
+    calibration: ReviewCalibration | None = None
+    """People rate a sample of their comments; `{}` takes the defaults."""
+    comments: int = Field(default=10, gt=0, le=100)
+    """The most that the reviewer writes on one change."""
+    webhook: Webhook = Webhook()
+    """For `agentdebt serve`."""
+    seed: Seed = 1
+    """Decides the folds, the test sample and the bootstrap."""
+
+    @property
+    def sources(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", include=set(Sources.model_fields))
+
+    @property
+    def ks(self) -> list[int]:
+        """The routing is compared at `k`, and without retrieval."""
+        return sorted({0, self.k, *self.depths})
+
+    @property
+    def routes(self) -> dict[str, str]:
+        return self.routing.model_dump(exclude_none=True)
+
+    @property
+    def asked(self) -> dict[str, Prompted]:
+        """Every model that costs, by its place in this section."""
+        judge = {"judge": self.judge} if self.judge else {}
+        return {f"models.{name}": model for name, model in self.models.items()} | judge
+
+    @property
+    def served(self) -> set[str]:
+        own = (source.github for source in self.corpus if isinstance(source, CorpusRepository))
+        return {name.lower() for name in self.webhook.repositories or own}
+
+    @field_validator("models")
+    @classmethod
+    def _keep_answers_apart(cls, models: dict[str, Expert]) -> dict[str, Expert]:
+        seen: dict[tuple[str, str], str] = {}
+        for name, own in models.items():
+            for identity in (("name", name.lower()), ("`model`", own.model)):
+                if (other := seen.setdefault(identity, name)) != name:
+                    raise ValueError(f"`{name}` has the {identity[0]} of `{other}`; remove one")
+        return models
+
+    @field_validator("routing")
+    @classmethod
+    def _route_to_models(cls, routing: Routing, info: ValidationInfo) -> Routing:
+        models = list(info.data.get("models", {}))
+        for category, name in routing:
+            if name and name not in models:
+                raise ValueError(f"`{category}` goes to `{name}`, which is not among `models`")
+        if routing.default or not models:
+            return routing
+        if models[1:]:
+            raise ValueError("say which model takes what no category claims, with `default: NAME`")
+        return routing.model_copy(update={"default": models[0]})
+
+    @model_validator(mode="after")
+    def _leave_room_for_examples(self) -> Self:
+        for name, model in self.models.items():
+            needed = model.output + _SMALLEST_PROMPT + _SMALLEST_EXAMPLE * self.ks[-1]
+            if model.context < needed:
+                raise ValueError(
+                    f"for k = {self.ks[-1]}, `{name}` needs a `context` of {needed:,}; raise it, "
+                    "or lower `k` and `depths`"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _require_something_to_judge(self) -> Self:
+        if (self.judge or self.calibration) and not self.models:
+            raise ValueError("`judge` and `calibration` rate the comments of `models`; add one")
+        return self

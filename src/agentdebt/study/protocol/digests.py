@@ -1,0 +1,26 @@
+"""Hashes that stand in for what is too long, or too private, to be written out."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from agentdebt.core.runtime.user_messages import UserError
+
+_SHOWN = 16  # digits
+
+
+def sha256(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def digest(value: object) -> str:
+    return f"sha256:{sha256(value)[:_SHOWN]}"
+
+
+def file_digest(file: Path) -> str:
+    """It starts as the output of `sha256sum` does."""
+    try:
+        with file.open("rb") as stream:
+            return f"sha256:{hashlib.file_digest(stream, 'sha256').hexdigest()[:_SHOWN]}"
+    except OSError as error:
+        raise UserError(f"{file}: {error.strerror}; check the file's path") from None

@@ -1,0 +1,75 @@
+"""The file that `agentdebt freeze` writes, once."""
+
+import json
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.study.protocol.digests import sha256
+from agentdebt.study.protocol.record import Protocol
+from agentdebt.study.protocol.versions import OF_REVIEW
+
+FORMAT = 2
+# The items that a file of an earlier format could not hold, by the format that brought them.
+_SINCE = {2: ("field.*", "review.*", "models.*.serve.*", "models.*.mounts", *OF_REVIEW)}
+
+
+def frozen_file(study: Path) -> Path:
+    return study.resolve().with_suffix(".frozen.json")
+
+
+def refuse_to_replace(file: Path) -> None:
+    if file.exists():
+        raise UserError(
+            f"{file} holds an earlier freeze, and is kept; a run lists what has changed since. To "
+            "freeze an amended protocol, first rename that file, and keep it as the record"
+        )
+
+
+class Frozen(BaseModel):
+    format: int = FORMAT
+    frozen_at: str
+    already_there: list[str]  # attempts and results, which may have shaped the protocol
+    protocol: Protocol
+
+    def could_hold(self, item: str) -> bool:
+        later = (
+            own for since, patterns in _SINCE.items() if since > self.format for own in patterns
+        )
+        return not any(fnmatchcase(item, pattern) for pattern in later)
+
+    def write(self, file: Path) -> None:
+        content = self.model_dump()
+        text = json.dumps(content | {"checksum": sha256(content)}, indent=2, ensure_ascii=False)
+        try:
+            with file.open("x", encoding="utf-8") as stream:
+                stream.write(f"{text}\n")
+        except OSError as error:
+            raise UserError(
+                f"{file} could not be written ({error.strerror}); check its folder and the disk"
+            ) from None
+
+    @classmethod
+    def read(cls, file: Path) -> Self:
+        try:
+            content = json.loads(file.read_bytes())
+            if content["format"] > FORMAT:
+                raise UserError(f"{file} was written by a later agentdebt; upgrade this one")
+            return cls.model_validate(_checked(content))
+        except OSError as error:
+            raise UserError(f"{file}: {error.strerror}; make it a readable file") from None
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise UserError(
+                f"{file} is damaged, or was edited after the freeze; restore it from where you "
+                "committed or registered it, or move it away to run without a frozen protocol"
+            ) from None
+
+
+def _checked(content: dict[str, Any]) -> dict[str, Any]:
+    """By the values and not the bytes, so that other line ends or indentation do no harm."""
+    if content.pop("checksum") != sha256(content):
+        raise ValueError("wrong checksum")
+    return content

@@ -1,0 +1,106 @@
+"""The settings that can change a result. A new key of the study file is one, unless named here."""
+
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, get_args
+
+from agentdebt.code.analyzers.config import AnalyzerName
+from agentdebt.core.config.section import is_address
+from agentdebt.core.llm.config import LiveModel
+from agentdebt.core.runtime.bundled import WORKFLOW
+from agentdebt.replay.attempts.config import CommandModel
+from agentdebt.replay.attempts.contents import mounts_digest, settings_digest
+from agentdebt.review.config import CorpusFile
+from agentdebt.study.protocol.digests import digest
+from agentdebt.study.schema import Study
+
+_ACCESS = "endpoint", "api_key_env", "prices"
+_ASKED = "field.judge.", "review.judge.", "review.models.*/"
+_SERVING = "health", "start_minutes", "at_once", "batch", "gpus", "cpus", "memory_gb", "hours"
+# Labels, money, patience, places and access. What comes from a project's places is in the sample.
+_INCIDENTAL = (
+    *("title", "budget", "attempts.patience", "sonarqube.server", "sonarqube.token_env"),
+    *("batches", "archive", "field.token_env"),
+    *(f"review.{key}" for key in ("api", "token_env", "qdrant", "comments", "webhook")),
+    *(f"models.*/{key}" for key in _ACCESS),
+    *(f"models.*/serve.{key}" for key in _SERVING),
+    *(f"{model}{key}" for model in _ASKED for key in (*_ACCESS, "at_once", "patience")),
+    "projects.*/repository",
+    *(f"projects.*/issues.{key}" for key in ("file", "api", "deployment", "token_env", "email")),
+)
+# These may hold a secret, and so only a hash stands for them.
+_HASHED = "models.*/command", "models.*/serve.command", "models.*/serve.flags"
+# A folder of this machine, or an address with a secret. Field has no sample to tell them by.
+_PLACES = "field.aidev", "field.clones", "field.api", "field.repositories.*/repository"
+_RATERS = "audit.raters", "*.calibration.raters"  # Their names are not for publication.
+_BY_NAME = "projects", "models", "field.repositories", "field.agents", "review.models"
+_ORDERED = "releases.tags"
+_SHARED = {"alpha", "synthetic", "field", "review"}  # All other keys are Replay's.
+
+
+def settings(study: Study) -> dict[str, str]:
+    """With their defaults, by their place in the study file. No path is among them."""
+    unused = set(get_args(AnalyzerName)) - set(study.analyzers)
+    unused |= set() if study.live else {"attempts", "repetitions"}
+    brought = {name: {"command", "contents"} for name in study.scanners}  # these are tools
+    given = study.model_dump(exclude=brought | dict.fromkeys(unused, True))
+    given["cutoff"] = study.cutoff or "none"
+    for name, model in study.models.items():
+        if isinstance(model, CommandModel) and model.mounts:
+            given["models"][name]["mounts"] = digest(mounts_digest(model.mounts))
+        if isinstance(model, LiveModel) and (serve := model.serve):
+            named = settings_digest(f"{serve.command} {serve.flags}")
+            given["models"][name]["serve"]["files"] = named and digest(named)
+    if review := given["review"]:
+        review["corpus"] = dict(enumerate(review["corpus"], 1))
+    keys = given.keys() if study.projects else _SHARED
+    items = (item for key in keys for item in _items(key, given[key]))
+    return dict(sorted((key.replace("/", "."), value) for key, value in items))
+
+
+def defining_files(study: Study) -> dict[str, Path]:
+    """The settings whose value is a file's content."""
+    files = {}
+    if study.projects:
+        files["catalogue"] = WORKFLOW / "resources/metrics.csv"
+        if "pmd" in study.analyzers:
+            files["pmd.ruleset"] = study.pmd.ruleset or WORKFLOW / "resources/pmd.xml"
+    files |= {f"models.{name}.predictions": m.predictions for name, m in study.recorded.items()}
+    files |= {f"squad.{name}": table for name, table in study.squad.tables.items()}
+    if study.field and study.field.aidev and not is_address(study.field.aidev):
+        tables = filter(Path.is_file, sorted(Path(study.field.aidev).glob("[!.~]*")))
+        files |= {f"field.aidev.{table.name}": table for table in tables}
+    for number, source in enumerate(study.review.corpus if study.review else [], 1):
+        parts = source.files if isinstance(source, CorpusFile) else []
+        files |= {f"review.corpus.{number}.file.{at}": own for at, own in enumerate(parts, 1)}
+    return files
+
+
+def _is_among(key: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(key, pattern) for pattern in patterns)
+
+
+def _items(key: str, value: Any) -> Iterator[tuple[str, str]]:
+    """A `/` ends a name that the user chose, which may hold dots."""
+    if isinstance(value, Path | None) or _is_among(key, _INCIDENTAL):
+        return
+    if key in _BY_NAME:
+        value = {f"{name}/": section for name, section in value.items()}
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _items(f"{key}{name}" if key.endswith("/") else f"{key}.{name}", inner)
+    elif _is_among(key, _HASHED):
+        yield key, digest(value)
+    elif _is_among(key, _PLACES):
+        yield key, digest(re.sub(r"//[^/@]*@", "//", value)) if is_address(value) else "a folder"
+    elif _is_among(key, _RATERS):
+        yield key, str(len(value))
+    elif isinstance(value, list):
+        if words := list(map(str, value)):
+            yield key, ", ".join(words if key.endswith(_ORDERED) else sorted(set(words)))
+    elif isinstance(value, bool):
+        yield key, str(value).lower()
+    else:
+        yield key, str(getattr(value, "pattern", value))

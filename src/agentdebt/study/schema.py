@@ -1,0 +1,225 @@
+"""The keys of a study file, with their defaults."""
+
+from datetime import date
+from functools import cached_property
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from agentdebt.code.analyzers.config import AnalyzerName, Pmd, Scanning, SonarQube
+from agentdebt.code.analyzers.scanners.config import Brought
+from agentdebt.core.config.section import Day, Name, Section, Seed, StudyPath, short_for
+from agentdebt.core.llm.config import Attempts, Budget, LiveModel, Serve
+from agentdebt.core.rating.config import Audit
+from agentdebt.field.config import FieldStudy
+from agentdebt.replay.attempts.config import CommandModel, Model, OpenCodeModel, RecordedModel
+from agentdebt.replay.authors import HUMAN, split_repetition
+from agentdebt.replay.config import Batches, Project
+from agentdebt.replay.squad.config import Squad, squad_name
+from agentdebt.replay.tasks.config import Sample
+from agentdebt.review.config import ReviewStudy
+from agentdebt.study.archive_keys import Archive
+
+
+class Synthetic(Section):
+    """The generator writes the projects and predictions that the study then names."""
+
+    folder: StudyPath
+    """Where it writes them."""
+    seed: Seed = 1
+    """Decides what it writes."""
+
+
+class Study(Section):
+    """It needs at least one of `projects`, `field` and `review`."""
+
+    title: str = "Replay study"
+    """The report's heading. Without `projects`, it is `Field study` or `Review study` by
+    default."""
+    projects: dict[Name, Project] = Field(default={}, min_length=1)
+    """The projects of the Replay study."""
+    models: dict[Name, Model] = {}
+    """Who fixes their issues. `human` is reserved. With none, only the human's side is measured."""
+    repetitions: int = Field(default=1, ge=1, le=100)
+    """How often each live model attempts each task: 3 makes the models `m`, `m~2` and `m~3`."""
+    attempts: Attempts = Attempts()
+    """The prompt, tools, sampling and limits of all live models."""
+    budget: Annotated[Budget, short_for("cost")] = Budget()
+    """What may be spent. A number is its `cost`."""
+    analyzers: list[AnalyzerName] = Field(default=["syntax", "architecture", "pmd"], min_length=1)
+    """Which [analyzers](analyzers.md) run."""
+    pmd: Pmd = Pmd()
+    """For the analyzer `pmd`."""
+    ck: Scanning = Scanning()
+    """For the analyzer `ck`."""
+    sonarqube: SonarQube = SonarQube()
+    """For the analyzer `sonarqube`."""
+    understand: Brought | None = None
+    """Required for the analyzer `understand`."""
+    codescene: Brought | None = None
+    """Required for the analyzer `codescene`."""
+    dv8: Brought | None = None
+    """Required for the analyzer `dv8`."""
+    jasome: Brought | None = None
+    """Required for the analyzer `jasome`."""
+    squad: Squad = Squad()
+    """Takes the metrics of releases from SQuaD, instead of measuring them."""
+    cutoff: Day = date(2021, 1, 1)
+    """Fixes and releases from this day on (UTC) are left out; `null` keeps all. If the default
+    would drop an instance that a file lists with its commits or patch, the run stops and asks."""
+    sample: Sample | None = None
+    """Without it, every task is used."""
+    audit: Audit | None = None
+    """People rate a sample of the divergent cases; `{}` takes the defaults."""
+    field: FieldStudy | None = None
+    """The Field study of pull requests."""
+    review: ReviewStudy | None = None
+    """The Review study, and the reviewer."""
+    alpha: float = Field(default=0.05, gt=0, lt=1)
+    """The significance level."""
+    equivalence: float = Field(default=0.2, gt=0)
+    """The margin of the equivalence test, in standard deviations of the differences."""
+    ledger: StudyPath = Path("resources/ledger")
+    """Where what was paid for or fetched is kept. The default is in the folder of the run."""
+    batches: Batches = Batches()
+    """How a large study is divided into jobs."""
+    archive: Archive = Archive()
+    """Describes the replication archive."""
+    synthetic: Synthetic | None = None
+    """Generates the demo's inputs."""
+
+    @cached_property
+    def live(self) -> dict[str, OpenCodeModel | CommandModel]:
+        """The models that the workflow runs, each repetition under its own name."""
+        return {
+            name if number == 1 else f"{name}~{number}": model
+            for name, model in self.models.items()
+            if not isinstance(model, RecordedModel)
+            for number in range(1, (model.repetitions or self.repetitions) + 1)
+        }
+
+    @cached_property
+    def served(self) -> dict[str, Serve]:
+        return {name: model.serve for name, model in self.live.items() if model.serve}
+
+    @cached_property
+    def recorded(self) -> dict[str, RecordedModel]:
+        return {name: m for name, m in self.models.items() if isinstance(m, RecordedModel)}
+
+    @cached_property
+    def repeats(self) -> dict[str, str]:
+        """Each later repetition, live or recorded, with the model that it repeats."""
+        firsts = {name: split_repetition(name)[0] for name in (*self.live, *self.recorded)}
+        return {name: m for name, m in firsts.items() if name != m and m in self.models}
+
+    @property
+    def registered(self) -> list[str]:
+        """The models that the registered tests compare."""
+        return [name for name in self.models if name not in self.repeats]
+
+    @property
+    def tested(self) -> list[str]:
+        """The models with imported test results. A live one's are of its first repetition."""
+        return [name for name, model in self.models.items() if model.test_results]
+
+    @property
+    def authors(self) -> list[str]:
+        return [HUMAN, *self.registered, *self.repeats]
+
+    @property
+    def scanners(self) -> dict[str, Scanning]:
+        """The chosen analyzers that read a whole repository, with their sections."""
+        sections = {name: getattr(self, name, None) for name in self.analyzers}
+        return {name: s for name, s in sections.items() if isinstance(s, Scanning)}
+
+    @property
+    def squad_names(self) -> dict[str, str]:
+        """What SQuaD calls each project, in lower case; empty if nothing says."""
+        return {
+            name: squad_name(
+                self.squad.names.get(name),
+                project.releases.repo,
+                *(getattr(project.issues, key, None) for key in ("repo", "github")),
+                project.repository,
+            )
+            for name, project in self.projects.items()
+        }
+
+    def generates(self, path: Path) -> bool:
+        return bool(self.synthetic and path.is_relative_to(self.synthetic.folder))
+
+    @field_validator("models", "budget", mode="before")
+    @classmethod
+    def _blank_is_none(cls, given: Any) -> Any:
+        return {} if given is None else given
+
+    @field_validator("projects", "models", "analyzers")
+    @classmethod
+    def _refuse_twins(cls, names: Any) -> Any:
+        seen: dict[str, str] = {}
+        for name in names:
+            if name.lower() in seen:
+                raise ValueError(
+                    f"`{name}` repeats `{seen[name.lower()]}`, letter case aside; "
+                    "rename or remove one"
+                )
+            seen[name.lower()] = name
+        return names
+
+    @field_validator("models")
+    @classmethod
+    def _reserve_human(cls, models: dict[str, Model]) -> dict[str, Model]:
+        if any(name.lower() == HUMAN for name in models):
+            raise ValueError(f"the model name `{HUMAN}` is reserved; choose another")
+        return models
+
+    @field_validator("models")
+    @classmethod
+    def _keep_attempts_apart(cls, models: dict[str, Model]) -> dict[str, Model]:
+        live = {name: model for name, model in models.items() if isinstance(model, LiveModel)}
+        for (first, one), (second, other) in combinations(live.items(), 2):
+            if one.identity == other.identity:
+                raise ValueError(
+                    f"`{first}` and `{second}` have the same agent and `model`, and so would share "
+                    "their attempts; use `repetitions`, or serve them under different ids"
+                )
+        for name in models:
+            first, number = split_repetition(name)
+            if number > 1 and (name in live or first.lower() in map(str.lower, live)):
+                raise ValueError(f"`{name}` is the name of a repetition; set `repetitions` instead")
+        return models
+
+    @field_validator("budget")
+    @classmethod
+    def _require_prices(cls, budget: Budget, info: ValidationInfo) -> Budget:
+        for name, model in info.data.get("models", {}).items():
+            if isinstance(model, LiveModel):
+                budget.require_prices(name, model.prices)
+        return budget
+
+    @field_validator("field", "review")
+    @classmethod
+    def _fit_the_rest(cls, own: FieldStudy | ReviewStudy | None, info: ValidationInfo) -> Any:
+        for name, model in own.asked.items() if own else ():
+            info.data.get("budget", Budget()).require_prices(name, model.prices)
+        others = info.data.get("audit"), getattr(info.data.get("field"), "calibration", None)
+        if own and own.calibration and own.calibration.labels in (o.labels for o in others if o):
+            raise ValueError("`calibration.labels` is another sample's folder; choose another")
+        return own
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_study(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or "projects" in given:
+            return given
+        return {"title": "Field study" if "field" in given else "Review study"} | given
+
+    @model_validator(mode="after")
+    def _require_a_study(self) -> Self:
+        if not (self.projects or self.field or self.review):
+            raise ValueError("there is nothing to study; add `projects`, `field` or `review`")
+        if self.models and not self.projects:
+            raise ValueError("`models` fix the issues of `projects`; add some, or remove them")
+        return self

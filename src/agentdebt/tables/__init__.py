@@ -1,1 +1,0 @@
-"""Every result table's schema, and how tables are written and read."""

@@ -1,0 +1,65 @@
+"""The catalogue agrees with itself, with the analyzers, and with its page."""
+
+from typing import get_args
+
+import pandas as pd
+import pytest
+from measuring import STATES, fresh_state
+
+from agentdebt.code.analyzers.catalogue import read_catalogue
+from agentdebt.code.analyzers.config import AnalyzerName
+from agentdebt.code.analyzers.glossary import glossary
+
+ANALYZERS = list(get_args(AnalyzerName))
+
+
+@pytest.fixture(scope="module")
+def rows(root):
+    return pd.read_csv(root / "resources/metrics.csv", dtype=str).set_index("metric")
+
+
+def test_it_covers_the_protocols_categories(rows):
+    assert len(rows) >= 110
+    assert rows[["syntax", "architecture", "pmd"]].notna().any(axis=1).sum() >= 60
+    named = "complexity coupling cohesion duplication inheritance encapsulation coverage violations"
+    assert set(rows["category"]) >= {*named.split(), "stability"}
+
+
+def test_every_row_is_whole_and_distinct(rows):
+    assert rows.index.is_unique
+    assert rows["label"].is_unique
+    assert rows["definition"].notna().all()
+    assert rows[ANALYZERS].notna().any(axis=1).all()
+    assert set(rows["worse"]) == {"higher", "lower", "neither"}
+    iso = {"modularity", "reusability", "analysability", "modifiability", "testability"}
+    assert set(rows["characteristic"]) == iso
+    rule = {"sum": "directly", "ratio": "by_terms", "mean": "by_terms"}
+    rule |= dict.fromkeys(["max", "min", "rating"], "no")
+    assert rows["aggregation"].map(rule).mask(rows["diff"].notna(), "no").equals(rows["inject"])
+
+
+@pytest.mark.parametrize("analyzer", ANALYZERS)
+def test_a_ratio_has_its_terms_from_the_same_analyzer(root, analyzer):
+    metrics = read_catalogue(root / "resources/metrics.csv", [analyzer])
+    sums = {metric.name for metric in metrics if metric.aggregation == "sum"}
+    terms = {
+        name for m in metrics if m.aggregation == "ratio" for name in (m.numerator, m.denominator)
+    }
+    assert metrics
+    assert terms <= sums
+    assert len({metric.name for metric in metrics}) == len(metrics)
+
+
+@pytest.mark.parametrize("analyzer", STATES)
+def test_a_built_in_analyzer_measures_all_that_is_listed_for_it(root, analyzer):
+    """Else a misspelt name would be a zero for ever."""
+    source = b"class A { int a; int f() { return a; } int g() { return a; } }"
+    state = fresh_state({"A.java": source}, analyzer)
+    measured = state._totals.values() if analyzer == "syntax" else state.values()
+    listed = read_catalogue(root / "resources/metrics.csv", [analyzer])
+    assert measured.keys() == {metric.name for metric in listed if metric.aggregation != "ratio"}
+
+
+def test_the_page_is_current(root):
+    page = glossary(root / "resources/metrics.csv")
+    assert (root / "docs/metrics.md").read_text() == page + "\n", "run `make docs`"

@@ -1,0 +1,80 @@
+"""With the real PMD."""
+
+import pytest
+from measuring import keyed, measure
+
+from agentdebt.code.analyzers.pmd.files import Pmd
+from agentdebt.core.runtime.user_messages import UserError
+
+CLEAN = b"package p;\n\npublic class A {\n    public int f(int n) {\n        return n;\n    }\n}\n"
+
+
+def test_versions_of_one_class_are_judged_apart_in_one_run(root):
+    facts = Pmd(root / "envs/pmd.yaml", root / "resources/pmd.xml").measure(
+        {
+            "clean": CLEAN + b"\x1a",
+            "unused": CLEAN.replace(b"return", b"int spare = 1; /* caf\xe9 */ return"),
+            "silent": CLEAN.replace(
+                b"return", b"try { f(1); } catch (RuntimeException e) { }\nreturn"
+            ),
+            "broken": CLEAN + b"}",
+            "rejected": CLEAN.replace(b"package p", b"package my.package"),
+        }
+    )
+    found = {n: [v[:5] for v in facts[n]["violations"]] for n in ("clean", "unused", "silent")}
+    assert found == {
+        "clean": [],
+        "unused": [("UnusedLocalVariable", "Best Practices", 3, 5, "p.A#f")],
+        "silent": [("EmptyCatchBlock", "Error Prone", 3, 5, "p.A#f")],
+    }
+    assert (facts["broken"], facts["rejected"]) == ("unparsable", "PMD failed: ParseException")
+
+
+def test_a_bad_rule_set_is_an_error_not_a_clean_result(root, tmp_path):
+    ruleset = tmp_path / "mine.xml"
+    ruleset.write_text((root / "resources/pmd.xml").read_text().replace("quickstart", "misspelt"))
+    with pytest.raises(UserError, match=r"misspelt.*check the rule set .*mine\.xml"):
+        Pmd(root / "envs/pmd.yaml", ruleset).measure({"clean": CLEAN})
+
+
+def test_which_violations_a_patch_introduced_and_removed(repository, root, tmp_path):
+    old = """package p;
+public class A {
+    public int f(int n) {
+        int spare = 1;
+        int gone = 2;
+        return n;
+    }
+}
+"""
+    new = old.replace("        int gone = 2;\n", "").replace("spare = 1", "spare = 3")
+    new = new.replace("class A {", "class A {\n\n    public int Bad() {\n return 1;\n }")
+    pair = repository.commit({"src/p/A.java": old}), repository.variant({"src/p/A.java": new})
+    pmd = Pmd(root / "envs/pmd.yaml", root / "resources/pmd.xml")
+    tables = measure(repository.sources(), [pair], tmp_path, "pmd", pmd)
+    columns = ("change", "rule", "priority", "entity", "line")
+    assert [tuple(row[name] for name in columns) for row in tables["findings"]] == [
+        ("introduced", "MethodNamingConventions", "1", "p.A#Bad", 4),
+        ("removed", "UnusedLocalVariable", "3", "p.A#f", 5),
+    ]
+    rows = keyed(tables["metrics"])
+    assert {m: (r["before"], r["after"]) for (_, _, m), r in rows.items() if r["after"]} == {
+        "violations": (2, 2),
+        "best_practice_violations": (2, 1),
+        "code_style_violations": (0, 1),
+        "priority_1_violations": (0, 1),
+        "priority_3_violations": (2, 1),
+    }
+    own = (row for row in tables["entity_metrics"] if row["metric"] == "violations")
+    assert {row["entity"]: (row["before"], row["after"]) for row in own} == {
+        "p.A": (2, 2),
+        "p.A#Bad": (None, 1),
+        "p.A#f": (2, 1),
+    }
+
+
+def test_a_rule_set_that_excludes_paths_is_refused(root, tmp_path):
+    ruleset = tmp_path / "mine.xml"
+    ruleset.write_text("<ruleset><exclude-pattern>.*/src/.*</exclude-pattern></ruleset>")
+    with pytest.raises(UserError, match=r"exclude-pattern.*roles\.ignore"):
+        Pmd(root / "envs/pmd.yaml", ruleset)

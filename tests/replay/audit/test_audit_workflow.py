@@ -1,0 +1,190 @@
+"""Case pages and an audit through the real command. A script gives the labels."""
+
+import html
+import re
+import shutil
+
+import pandas as pd
+import pytest
+import yaml
+from studies import command, run, table
+
+from agentdebt.core.rating.config import Size
+from agentdebt.demo.domains import DOMAINS
+from agentdebt.demo.study import generate
+from agentdebt.replay.audit.draw import draw
+from agentdebt.replay.cases.project import open_project
+
+NAME, MODELS = DOMAINS[0].name, ["synthetic-astray", "synthetic-peer"]
+TABLES = [f"results/tables/{name}.csv" for name in ("audit", "agreement", "corrected")]
+
+
+def write_study(folder, audit):
+    study = {
+        "projects": {NAME: {"repository": f"{NAME}.git", "issues": {"file": f"{NAME}.jsonl"}}},
+        "models": {m: {"agent": "recorded", "predictions": f"{m}.jsonl"} for m in MODELS},
+        "analyzers": ["syntax"],
+        "audit": audit,
+    }
+    (folder / "study.yaml").write_text(yaml.safe_dump(study))
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("audited")
+    generate(folder, seed=3, domains=DOMAINS[:1], releases=6)
+    write_study(folder, {"size": 1000})
+    run(folder, "study.yaml", *TABLES, "audit_pages", "cases", "localization")
+    return folder
+
+
+def scores(folder):
+    rows = table(folder, "localization", scope="all", variant="registered")
+    patches = (
+        pd.read_parquet(folder / f"results/projects/{NAME}/patches/{m}.parquet").assign(model=m)
+        for m in MODELS
+    )
+    return rows.merge(pd.concat(patches)[["issue", "model", "status"]])
+
+
+def articles(folder, rater):
+    page = (folder / f"results/audit/handouts/{rater}.html").read_text()
+    return dict(re.findall(r'<article id="(.+?)">(.*?)</article>', page, re.DOTALL))
+
+
+def letters_of_the_model(folder, rater):
+    """By view. Told by what the page shows, and not by the code that arranged it."""
+    cases = table(folder, "audit").drop_duplicates("case").set_index("case")
+    touched = pd.read_parquet(folder / f"results/projects/{NAME}/entities/human.parquet")
+    letters = {}
+    for view, article in articles(folder, rater).items():
+        case = cases.loc[view[:-2]]
+        humans = set(
+            touched["entity"][touched["issue"].eq(case.issue) & touched["level"].eq(case.level)]
+        )
+        lists = re.findall("<ul>(.*?)</ul>", article.replace("<wbr>", ""), re.DOTALL)
+        a, both, b = (set(re.findall("<code>(.*?)</code>", html.unescape(x))) for x in lists)
+        assert humans in (a | both, b | both)
+        letters[view] = "B" if humans == a | both else "A"
+    return letters
+
+
+def fill(folder, name, answers):
+    (folder / "labels").mkdir(exist_ok=True)
+    rows = "".join(f"{view},{answer}\n" for view, answer in answers.items())
+    (folder / f"labels/{name}.csv").write_text(f"case,answer\n{rows}")
+
+
+def test_every_case_has_a_page_that_agrees_with_its_scores(made):
+    index = (made / "results/cases/index.html").read_text()
+    links = re.findall(r'href="(pages/.+?)"', index)
+    assert len(links) == 2 * len(
+        pd.read_parquet(made / f"results/projects/{NAME}/patches/human.parquet")
+    )
+    assert all("Synthetic data" in (made / "results/cases" / x).read_text() for x in links)
+    rows = scores(made)
+    assert {"applied", "empty", "broken"} <= set(rows["status"])
+    with open_project(made / "results", NAME, {}, set(rows["issue"])) as project:
+        for row in table(made, "localization", scope="all").query("model in @MODELS").itertuples():
+            human, model = project.touched(row.issue, row.model, row.variant)[row.level].values()
+            sizes = len(human & model), len(model - human), len(human - model)
+            assert sizes == (row.tp, row.fp, row.fn)
+    broken = rows.query("status == 'broken'").iloc[0]
+    page = made / f"results/cases/pages/{NAME}/{broken.issue}/{broken.model}.html"
+    assert "<b>syntax</b> did not measure this patch (broken)" in page.read_text()
+    link = re.search('href="([^"]+)">Report', page.read_text())[1]
+    assert (page.parent / link).resolve() == made / "results/report.html"
+
+
+def test_a_case_on_request(made):
+    issue, model = scores(made).loc[0, ["issue", "model"]]
+    target = f"results/projects/{NAME}/cases/{issue}/{model}.html"
+    done = command("agentdebt", made, "run", "study.yaml", target, target.replace(issue, "7"), "-k")
+    assert "error: 7 is not a task (no such issue)" in done.stdout
+    by_default = (made / f"results/cases/pages/{NAME}/{issue}/{model}.html").read_text()
+    assert (made / target).read_text().replace("../", "") == by_default.replace("../", "")
+
+
+def test_the_population_and_a_sample_of_it(made):
+    key = ["issue", "model", "level"]
+    divergent = scores(made).query("status == 'applied' and fp + fn > 0 and tp + fn > 0")
+    cases = table(made, "audit")
+    assert cases[key].to_numpy().tolist() == sorted(divergent[key].to_numpy().tolist())
+    ids = {tuple(case[name] for name in key): case["case"] for _, case in cases.iterrows()}
+    sample, _ = draw(made / "results", {NAME: {}}, MODELS[:1], Size(size=9), seed=7)
+    assert [ids[tuple(c[name] for name in key)] for c in sample] == [c["case"] for c in sample]
+    own = divergent.query("model == @MODELS[0]")
+    assert [case["weight"] for case in sample] == [len(own) / 9] * 9
+    for level, share in own["level"].value_counts(normalize=True).items():
+        assert abs(sum(case["level"] == level for case in sample) - 9 * share) < 2
+    assert draw(made / "results", {NAME: {}}, [], Size(), seed=1) == ([], [])
+
+
+@pytest.mark.parametrize(("name", "column"), [("patches", "tree"), ("entities", "entity")])
+def test_another_patch_or_other_places_make_another_case(made, tmp_path, name, column):
+    shutil.copytree(made / "results/projects", tmp_path / "projects")
+    file = tmp_path / f"projects/{NAME}/{name}/{MODELS[0]}.parquet"
+    rows = pd.read_parquet(file)
+    before = table(made, "audit", model=MODELS[0], level="method")
+    issue = before["issue"].iloc[0]
+    rows.loc[rows["issue"] == issue, column] += "0"
+    rows.to_parquet(file)
+    sample, _ = draw(tmp_path, {NAME: {}}, MODELS, Size(size=1000), seed=1)
+    assert before["issue"][~before["case"].isin(c["case"] for c in sample)].tolist() == [issue]
+
+
+def test_a_raters_page_names_no_author(made):
+    page = (made / "results/audit/handouts/rater-1.html").read_text()
+    assert not re.search("human|model|astray|peer|scratch", page, re.IGNORECASE)
+    assert "Synthetic data" in page
+    assert set(letters_of_the_model(made, "rater-1").values()) == {"A", "B"}
+
+
+def test_from_sheets_to_a_correction(made):
+    assert table(made, "corrected")["corrected"].isna().all()
+    assert not (made / "labels").exists()
+
+    # Both hold the model's patch valid, but for one case.
+    first, second = (letters_of_the_model(made, rater) for rater in ("rater-1", "rater-2"))
+    disputed = next(iter(second))
+    fill(made, "rater-1", first)
+    fill(made, "rater-2", second | {disputed: "neither", f"case-{'0' * 12}-x": "both"})
+    assert "rater-2.csv: 1 of its" in run(made, "study.yaml", *TABLES)
+    assert set(table(made, "audit", status="disputed")["case"]) == {disputed[:-2]}
+    assert table(made, "agreement")["agreement"].item() == pytest.approx(1 - 1 / len(first))
+    ruling = letters_of_the_model(made, "adjudication")
+    assert [view[:-2] for view in ruling] == [disputed[:-2]]
+
+    # The labels outlast the results, the seed, and the raters' names.
+    fill(made, "adjudication", ruling)
+    shutil.rmtree(made / "results/audit")
+    for number in (1, 2):
+        (made / f"labels/rater-{number}.csv").rename(made / f"labels/r{number}.csv")
+    write_study(made, {"size": 1000, "seed": 2, "raters": ["r1", "r2"]})
+    run(made, "study.yaml", *TABLES, "audit_pages")
+    rows = scores(made).dropna(subset="f1")
+    expected = rows["f1"].mask(rows["status"] == "applied", 1).groupby(rows["level"]).mean()
+    pooled = table(made, "corrected", model="(all)").set_index("level")
+    assert dict(pooled["f1"]) == pytest.approx(dict(rows.groupby("level")["f1"].mean()))
+    assert dict(pooled["corrected"].fillna(pooled["f1"])) == pytest.approx(dict(expected))
+
+    theirs = (made / "results/audit/handouts/r2.csv").read_text().replace(",,", ",both,")
+    (made / "labels/r1.csv").write_text(theirs)
+    done = command("agentdebt", made, "run", "study.yaml", *TABLES)
+    assert "r1.csv, line 2: r2 gave this answer" in done.stdout
+
+    fill(made, "r1", {disputed: "perhaps"})
+    done = command("agentdebt", made, "run", "study.yaml", *TABLES)
+    assert "r1.csv, line 2: `perhaps` is not an answer" in done.stdout
+
+    # No rerun takes a sheet, not even one that was filled in where it lay.
+    blank = made / "results/audit/handouts/r2.csv"
+    blank.write_text(filled := f"case,answer\n{disputed},both\n")
+    done = command("agentdebt", made, "run", "study.yaml", "--delete-all-output")
+    assert "r2.csv has been filled in" in done.stdout
+    assert blank.read_text() == filled
+
+    write_study(made, None)
+    run(made, "study.yaml", "--forcerun", "localization", "--until", "localization")
+    assert not any((made / name).exists() for name in TABLES)
+    assert len(list((made / "labels").iterdir())) == 3

@@ -1,0 +1,149 @@
+"""Diffs as pages show them, from real trees."""
+
+import html
+import re
+from collections import Counter
+
+import pytest
+
+from agentdebt.code.analyzers.tables import FINDINGS, METRICS
+from agentdebt.core.pages import diffs
+from agentdebt.core.pages.render import render
+from agentdebt.replay.cases.pages import select
+from agentdebt.replay.cases.project import Issue, Project
+from agentdebt.replay.tables.stages import PATCHES, TASKS
+
+MAIN, TEST = "src/main/java/A.java", "src/test/java/ATest.java"
+
+
+def diff_of(repository, before, after):
+    old, new = repository.tree(before), repository.tree(after)
+    return diffs.excerpt(diffs.file_diffs(repository.store(), old, new))
+
+
+def write(folder, table, rows, **wildcards):
+    file = folder / table.path.format(**wildcards)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    table.write(rows, file)
+    return file
+
+
+def test_lines_have_their_numbers_after_the_patch(repository):
+    before, after = "a\nb\nc\nd\ne\nf\ng\nh\n", "new\na\nb\nc\nd\ne\nf\ng\n@@ -1 +9"
+    (file,) = diff_of(repository, {"x": before}, {"x": after}).files
+    assert [(line.number, line.text) for line in file.lines if line.kind != "marker"] == [
+        *[(1, "+new"), (2, " a"), (3, " b"), (4, " c")],
+        *[(6, " e"), (7, " f"), (8, " g"), (None, "-h"), (9, "+@@ -1 +9")],
+    ]
+
+
+def test_every_kind_of_file_is_named(repository):
+    moved = "".join(f"line {n}\n" for n in range(20))
+    before = {"old name": moved, "gone": "x\n", "endings": "a\nb\n"}
+    after = {"old name": None, "new näme": moved, "gone": None, "endings": "a\r\nb\r\n"}
+    after |= {'q"\tü b/c': "diff --git a b\n", "image": b"\0\1", "huge": "x\n" * 2_000_000}
+    hidden = ["new", "binary or over 2 MB, not shown"]
+    assert {file.path: file.remarks for file in diff_of(repository, before, after).files} == {
+        "new näme": ["was old name"],
+        "gone": ["deleted"],
+        'q"\tü b/c': ["new"],
+        "image": hidden,
+        "huge": hidden,
+    }
+
+
+def test_a_large_patch_is_cut_and_says_by_how_much(repository):
+    files = {f"{n:02}": f"{n}{'x' * 600 * (n == 0)}\n" * 799 for n in range(53)}
+    diff = diff_of(repository, {}, files)
+    assert [len(file.lines) for file in diff.files] == [500] * 3 + [0] * 47
+    assert diff.files[0].cut.startswith("300 more lines")
+    assert diff.files[3].cut.startswith("800 more lines")
+    assert diff.files[0].lines[1].text.endswith("x ⟨cut at 500 characters⟩")
+    assert diff.cut.startswith("3 more files")
+
+
+def test_hostile_text_stays_text(repository):
+    hostile = '</pre><img src=x onerror="x()">{{ 7 * 7 }}\u202e\x1b'
+    diff = diff_of(repository, {}, {hostile.replace("/", ""): hostile.encode() + b"\xff\n"})
+    values = {"project": "p", "level": "class", "touched": [{hostile}, set()]}
+    page = render(
+        "agentdebt.replay.audit", "pair.html", issue=Issue(hostile, hostile), diffs=[diff], **values
+    )
+    assert "<img" not in page
+    assert not re.search("[\u202e\x1b]", page)
+    shown = '<img src=x onerror="x()">{{ 7 * 7 }}⟨U+202E⟩⟨U+001B⟩'
+    assert html.unescape(str(page)).count(shown) == 5
+    assert "⟨U+001B⟩\\xff" in page
+
+
+def patched(repository, folder, before, after):
+    """A project whose task `1` has this patch by the model `m`."""
+    write(folder, TASKS, [{"issue": "1", "base_tree": repository.tree(before)}], project="p")
+    write(folder, PATCHES, [{"issue": "1", "tree": repository.tree(after)}], project="p", model="m")
+    return Project(folder, "p", repository.sources(), ["1"])
+
+
+def test_production_code_comes_first_and_a_bare_diff_has_no_litter(repository, tmp_path):
+    files = {"NOTES": "x", "Try.java": "class Try {}", TEST: "class T {}", MAIN: "class B {}"}
+    project = patched(repository, tmp_path, {MAIN: "class A {}", TEST: "class ATest {}"}, files)
+    assert [file.path for file in project.diff("1", "m").files] == [*files][::-1]
+    assert [file.path for file in project.bare_diff("1", "m").files] == [MAIN, TEST]
+
+
+def test_a_bare_diff_has_no_signature_and_names_the_method(repository, tmp_path):
+    before = {
+        MAIN: "package p;\nclass A {\nvoid f() {\ng(); // old\nh();\n}\n}",
+        TEST: "class T {}",
+    }
+    signed = 'package p;\n/** @author me\n */\nclass A {\n void f() {\ng();\n\ni("//"); // me\n}\n}'
+    after = {MAIN: signed.replace("\n", "\r\n"), TEST: "// me\nclass T {}"}
+    (file,) = patched(repository, tmp_path, before, after).bare_diff("1", "m").files
+    assert [(line.number, line.text) for line in file.lines] == [
+        *[(None, "@@ A#f"), (1, " package p;"), (4, " class A {"), (5, "  void f() {")],
+        *[(6, " g();"), (None, "-h();"), (8, '+i("//");'), (9, " }"), (10, " }")],
+    ]
+
+
+def test_a_bare_diff_of_files_that_come_go_and_move(repository, tmp_path):
+    moved = "".join(f"class M{n} {{}}\n" for n in range(20))
+    old, new, fresh = (f"src/main/java/{name}.java" for name in ("M", "N", "O"))
+    after = {MAIN: None, old: None, new: f"{moved}class N {{}}", fresh: "interface O { ("}
+    project = patched(repository, tmp_path, {MAIN: "class A {}", old: moved}, after)
+    assert [
+        (f.path, f.remarks[1:], f.lines[-1].text) for f in project.bare_diff("1", "m").files
+    ] == [
+        (MAIN, ["deleted"], "-class A {}"),
+        (new, [f"was {old}"], "+class N {}"),
+        (fresh, ["new"], "+interface O { ("),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reasons", "expected"),
+    [
+        ({"all": ["undefined", None], "with_scratch": [None]}, (None, None)),
+        ({"all": [None], "with_scratch": ["PMD failed"]}, (None, "PMD failed")),
+        ({"all": ["broken"], "with_scratch": ["broken"]}, ("broken", "broken")),
+        ({}, ("no result", "no result")),
+    ],
+)
+def test_no_findings_are_told_from_no_measurement(tmp_path, reasons, expected):
+    at = {"project": "p", "model": "m", "analyzer": "pmd"}
+    rows = [{"issue": "1", "scope": s, "missing": why} for s in reasons for why in reasons[s]]
+    write(tmp_path, METRICS, [*rows, {"issue": "2", "scope": "all"}], **at)
+    write(tmp_path, FINDINGS, [], **at)
+    found = Project(tmp_path, "p", None, ["1"]).findings("1", "m", "pmd")
+    assert (found.unmeasured, found.scratch_unmeasured) == expected
+
+
+def test_past_the_cap_the_pages_are_in_proportion(tmp_path):
+    files = [
+        write(tmp_path, PATCHES, ({"issue": str(n)} for n in range(size)), project=name, model=m)
+        for name, size in (("large", 90), ("small", 10))
+        for m in "ab"
+    ]
+    selection = select(files, most=20)
+    drawn = Counter((p, m) for p, own in selection.models.items() for i in own for m in own[i])
+    assert drawn == {("large", "a"): 9, ("large", "b"): 9, ("small", "a"): 1, ("small", "b"): 1}
+    assert selection.among == 200
+    assert select(files[::-1], most=20) == selection

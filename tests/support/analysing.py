@@ -1,0 +1,29 @@
+"""Tables made by hand, as the analysis reads them."""
+
+import pandas as pd
+
+from agentdebt.core.stats.calibrated import Thresholds
+from agentdebt.replay.analysis.patch_matrix import Roster
+
+SCOPES = ["all", "production", "with_scratch"]
+THRESHOLDS = Thresholds(alpha=0.05, equivalence=0.2)
+
+_TASK = {"project": "p", "release": None, "excluded": None, "weight": 1.0, "project_weight": 1.0}
+_TASK |= {"commits": ("fix",), "quotes_fix": False, "text_as_of": "before_fix"}
+_PATCH = {"project": "p", "status": "applied", "changes_production": True, "changed_lines": 10}
+_PATCH |= {"similarity": 0.0, "passed": None}
+
+
+def frame(rows, **usual):
+    """Of dictionaries or another frame, with the usual value wherever a row has none."""
+    rows = rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
+    return pd.DataFrame(usual | row for row in rows)
+
+
+def roster(tasks, patches, models):
+    return Roster(frame(tasks, **_TASK), frame(patches, **_PATCH), models)
+
+
+def in_every_scope(rows, **usual):
+    scopes = pd.DataFrame({"scope": SCOPES})
+    return frame(rows, project="p", analyzer="syntax", **usual).merge(scopes, how="cross")

@@ -1,0 +1,33 @@
+"""The tree that SWE-bench's harness makes of a patch, by the real git and GNU patch."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from agentdebt.core.git.command import ISOLATED
+
+needs_patch = pytest.mark.skipif(not shutil.which("patch"), reason="needs GNU patch")
+
+_COMMANDS = ["git", "apply"], ["patch", "--batch", "--fuzz=5", "-p1", "--no-backup-if-mismatch"]
+
+
+def harness_tree(store, base, patch):
+    """The tree, or None if neither program applies it; and whether a part went in backwards."""
+    with tempfile.TemporaryDirectory() as folder:
+        (work := Path(folder, "work")).mkdir()
+        places = {"GIT_WORK_TREE": str(work), "GIT_INDEX_FILE": str(Path(folder, "index"))}
+        env = os.environ | ISOLATED | places | {"GIT_DIR": str(store.path)}
+
+        def run(*command, stdin=b""):
+            return subprocess.run(command, cwd=work, env=env, input=stdin, capture_output=True)
+
+        run("git", "read-tree", "--reset", "-u", base).check_returncode()
+        tries = (run(*command, stdin=patch) for command in _COMMANDS)
+        if not (done := next((own for own in tries if not own.returncode), None)):
+            return None, False
+        run("git", "add", "--all", "--force").check_returncode()
+        return run("git", "write-tree").stdout.decode().strip(), b"Assuming -R" in done.stdout

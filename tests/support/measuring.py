@@ -1,0 +1,109 @@
+"""Measuring as the workflow does, and from nothing, without Snakemake."""
+
+from collections import Counter
+from functools import cache
+from itertools import combinations
+
+import pyarrow.parquet
+
+from agentdebt.code.analyzers.architecture.state import ArchitectureState
+from agentdebt.code.analyzers.catalogue import read_catalogue
+from agentdebt.code.analyzers.facts import facts_of
+from agentdebt.code.analyzers.registry import fold_of
+from agentdebt.code.analyzers.states import BY_PATCH, files_on, measure_states
+from agentdebt.code.analyzers.syntax.files import FileReader, Syntax
+from agentdebt.code.analyzers.syntax.state import SyntaxState
+from agentdebt.code.analyzers.totals import with_ratios
+from agentdebt.code.analyzers.visit_order import plan_routes
+from agentdebt.code.sources import Source
+from agentdebt.core.runtime.bundled import WORKFLOW
+from agentdebt.replay.patches.patches import Attempt, assess
+
+STATES = {"syntax": SyntaxState, "architecture": ArchitectureState}
+
+
+@cache
+def metrics_of(name):
+    return read_catalogue(WORKFLOW / "resources/metrics.csv", [name])
+
+
+def measure(sources, pairs, folder, name="syntax", analyzer=None, processes=1):
+    """The tables' rows for each base commit and patched tree, as issues "0", "1", ..."""
+    tasks = [
+        {"issue": str(n), "base": base, "base_tree": sources.store.commit(base).tree}
+        for n, (base, _) in enumerate(pairs)
+    ]
+    found = assess(sources, zip(tasks, (Attempt(tree) for _, tree in pairs), strict=True))
+    routes = plan_routes(sources, tasks, {"m": found.patches}, {"m": found.entities}, [], processes)
+    blobs = [file.blob for file in files_on(routes)]
+    facts = facts_of(blobs, analyzer or Syntax(), sources.store, folder, processes)
+    folds = {name: fold_of(name, WORKFLOW / "resources/metrics.csv")}
+    measured = measure_states(routes, folds, facts, sources.store.path)[name]
+    tables = {}
+    for table in BY_PATCH:
+        measured.spool(table, "m").write(folder / "table.parquet")
+        tables[table] = pyarrow.parquet.read_table(folder / "table.parquet").to_pylist()
+    return tables
+
+
+def keyed(rows):
+    return {(int(row["issue"]), row["scope"], row["metric"]): row for row in rows}
+
+
+@cache
+def fresh_facts(source):
+    return FileReader().facts(source)
+
+
+class PlainHistory:
+    """The co-changes of commits given as lists of paths."""
+
+    def __init__(self, commits=()):
+        small = (sorted(paths) for paths in commits if len(paths) <= 30)
+        counts = Counter(pair for paths in small for pair in combinations(paths, 2))
+        self._pairs = {pair for pair, count in counts.items() if count >= 2}
+
+    def pairs(self):
+        return self._pairs
+
+    def follow(self, store, base, tree):
+        """Gives the files that git finds renamed their old paths' pairs."""
+        listed = store.git("diff-tree", "-r", "-M", "--name-status", "--diff-filter=R", base, tree)
+        moves = dict(line.split("\t")[1:] for line in listed.decode().splitlines())
+        renamed = ({moves.get(path, path) for path in pair} for pair in self._pairs)
+        self._pairs = {tuple(sorted(pair)) for pair in renamed if len(pair) == 2}
+
+
+def logged_history(store, commit):
+    log = store.git("log", "--no-merges", "--no-renames", "--name-only", "--format=%x00", commit)
+    commits = (entry.splitlines() for entry in log.decode().split("\0"))
+    return PlainHistory([path for path in paths if path.endswith(".java")] for paths in commits)
+
+
+def fresh_state(files, name="syntax", history=None):
+    """Of sources by path: no git, no cache, no shared members, and one update."""
+    facts = {path: fresh_facts(source) for path, source in files.items()}
+    state = STATES[name](facts, metrics_of(name), history or PlainHistory())
+    state.update([], [Source(path, path, "") for path in files if facts[path] != "unparsable"])
+    return state
+
+
+def from_nothing(files, name="syntax", history=None):
+    return with_ratios(fresh_state(files, name, history).values(), metrics_of(name))
+
+
+def of_entities(files, name="syntax"):
+    state = fresh_state(files, name)
+    return {
+        reading.entity: with_ratios(reading.values, metrics_of(name))
+        for path in files
+        for reading in state.report(Source(path, path, "")).readings
+    }
+
+
+def differences(row_of, scope, side, expected):
+    return {
+        (scope, side, metric): (row[side], expected.get(metric))
+        for metric, row in row_of.items()
+        if row[side] != expected.get(metric)
+    }

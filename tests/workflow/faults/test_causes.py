@@ -1,0 +1,108 @@
+"""A fault of the machine is no verdict on a patch, and a job's failure names its cause."""
+
+import os
+import random
+import re
+import subprocess
+import sys
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from agentdebt.core.git.apply import UnappliableError, apply_patch
+from agentdebt.core.git.clone import create_store
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime import cache, progress
+from agentdebt.core.runtime.jobs import job
+from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.field.aidev import Index
+
+PATCH = b"--- a/A.java\n+++ b/A.java\n@@ -1 +1 @@\n-class A {}\n+class A { int b; }\n"
+MEASURE = SimpleNamespace(rule="measure", wildcards=["gson"])
+# In a namespace of its own: a store on a disk that is full.
+ON_A_FULL_DISK = """
+mount -t tmpfs -o size=1m none disk && git clone -q --bare clone disk/store
+cat /dev/zero > disk/ballast 2> /dev/null
+exec "$0" -c 'import sys
+from agentdebt.core.git.apply import Store, apply_patch
+apply_patch(Store("disk/store"), "HEAD", sys.stdin.buffer.read())'
+"""
+
+
+def test_a_full_disk_makes_no_patch_unappliable(repository, tmp_path):
+    repository.commit({"A.java": "class A {}\n"})
+    (tmp_path / "disk").mkdir()
+    command = ["unshare", "-Urm", "sh", "-c", ON_A_FULL_DISK, sys.executable]
+    done = subprocess.run(command, cwd=tmp_path, input=PATCH, capture_output=True)
+    assert done.stderr.splitlines()[-1] == b"OSError: [Errno 28] No space left on device"
+
+
+def test_a_patch_cannot_pass_for_a_full_disk(repository):
+    tree = repository.tree({"A.java": "class A {}\n"})
+    with pytest.raises(UnappliableError, match="No space left"):
+        apply_patch(repository.store(), tree, b"@@ -1 +1 @@ : No space left on device\n-a\n+b\n")
+
+
+@pytest.mark.parametrize("pattern", ["pack/*.pack", "pack/*.idx", "??/*"])
+def test_a_truncated_clone_is_named(repository, tmp_path, pattern):
+    repository.commit({"A.java": "class A {}\n"})
+    if "pack" in pattern:
+        repository.git("gc", "--quiet")
+    for file in repository.path.glob(f".git/objects/{pattern}"):
+        os.truncate(file, file.stat().st_size // 2)
+    with pytest.raises(UserError, match=r"a clone is damaged \(.*objects/"):
+        create_store(repository.path, tmp_path / "store")
+
+
+def test_a_file_that_git_reads_only_in_part_is_not_measured(repository):
+    repository.commit({"A.java": random.Random(1).randbytes(300_000)})
+    blob = repository.git("rev-parse", "HEAD:A.java").strip()
+    os.truncate(repository.path / f".git/objects/{blob[:2]}/{blob[2:]}", 200_000)
+    with Store(repository.path) as store, pytest.raises(UserError, match="in the middle of"):
+        store.read(blob)
+
+
+def test_a_sealed_folder_and_a_database_notice_any_truncation(tmp_path):
+    (folder := tmp_path / "scan").mkdir()
+    (folder / "rows.csv").write_text("lines\n12\n34\n")
+    cache.seal(folder)
+    assert cache.intact(folder) == folder
+    os.truncate(folder / "rows.csv", 9)  # at the end of a row
+    with pytest.raises(UserError, match="scan is damaged"):
+        cache.intact(folder)
+    (tmp_path / "aidev.sqlite").touch()
+    with pytest.raises(UserError, match=r"aidev\.sqlite is damaged"):
+        Index(tmp_path / "aidev.sqlite")
+
+
+@pytest.mark.parametrize(
+    ("error", "ending", "message"),
+    [
+        (UserError("mend it"), SystemExit, "error: mend it"),
+        (OSError(28, "No space"), SystemExit, "error: the disk is full"),
+        (MemoryError(), SystemExit, "error: measure gson ran out of memory"),
+        (KeyError("tree"), KeyError, "error: measure gson met KeyError: 'tree'"),
+    ],
+)
+def test_any_failures_cause_waits_for_the_end_of_the_run(warnings, error, ending, message):
+    with pytest.raises(ending), job(MEASURE):
+        raise error
+    assert [said[: len(message)] for said in warnings()] == [message]
+
+
+def test_every_script_is_a_job(root):
+    assert [
+        f.name for f in root.glob("scripts/**/*.py") if "job(snakemake)" not in f.read_text()
+    ] == []
+
+
+def test_a_long_job_says_how_far_it_is(capfd, monkeypatch):
+    monkeypatch.setattr(progress, "FIRST_PAUSE", 0.01)
+    said = ""
+    with job(MEASURE), progress.doing("scanning"):
+        for number in progress.counted(range(1200), "files read"):
+            for _ in range(3000 * (number == 1100)):
+                time.sleep(0 if "1,100" in said else 0.01)
+                said += capfd.readouterr().err
+    assert re.search(r"  measure gson, after 0:\d\d: scanning, 1,100 of 1,200 files read\n", said)
