@@ -9,7 +9,7 @@ if REVIEW:
 
 
 def sections_of(wildcards):
-    """With the tables that say whether their data are synthetic."""
+    """Return a page's sections, and the tables that say whether their data are synthetic."""
     names = [name for name in SECTIONS if wildcards.page in (name, "report")]
     return {
         "sections": [SECTIONS[name] for name in names],

@@ -43,11 +43,11 @@ class StrictDAG(DAG):
 def recipe_of(stage):
     """Return a parameter that stands for all others, which Snakemake compares without names."""
     script, settings = Path(str(stage.basedir), stage.script).resolve(), dict(stage.params.items())
-    generated = STUDY.synthetic and STUDY.synthetic.folder
+    made_by_rules = STUDY.synthetic and STUDY.synthetic.folder
 
     def recipe(wildcards):
         values = {name: own(wildcards) if callable(own) else own for name, own in settings.items()}
-        parts = code_digest(script), with_stamps(values, except_in=generated)
+        parts = code_digest(script), with_stamps(values, except_in=made_by_rules)
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
     return recipe

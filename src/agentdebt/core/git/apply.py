@@ -126,7 +126,7 @@ def _apply(store: Store, index: dict[str, str], way: _Way, strip: int) -> list[s
 
 
 def exact_patch(store: Store, old: str, new: str) -> Iterator[bytes]:
-    """In pieces, a patch from which `apply_exactly` makes the very same tree."""
+    """Yield, in pieces, a patch from which `apply_exactly` makes the very same tree."""
     return streamed("-C", store.path, "diff-tree", "-r", "-p", "--binary", "--full-index", old, new)
 
 

@@ -25,7 +25,7 @@ class Transcript:
 
     @property
     def size(self) -> int:
-        """In bytes."""
+        """The transcript's size in bytes."""
         return self._size
 
     def recall(self, request: Json) -> Reply | None:

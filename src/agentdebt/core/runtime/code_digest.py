@@ -18,7 +18,7 @@ _NO_PACKAGES = {*sys.stdlib_module_names, _PACKAGE.name, "snakemake"}  # It only
 
 @cache
 def code_digest(script: Path) -> str:
-    """Of the script and all that it uses. Where these lie, and their dates, do not count."""
+    """Hash the script and all that it uses. Where these lie, and their dates, do not count."""
     contents = sorted(hashlib.sha256(file.read_bytes()).digest() for file in used_by(script))
     versions = sys.version_info[:2], sorted(packages_used_by(script).items())
     return hashlib.sha256(repr([contents, versions]).encode()).hexdigest()[:16]
@@ -76,7 +76,7 @@ def _imports(module: Path) -> list[str]:
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """`ast.walk` would visit the expressions too, which takes a second of every run."""
+    """Yield all nodes but expressions, to visit which would take a second of every run."""
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.expr):
             yield child

@@ -9,6 +9,12 @@ from pathlib import Path
 _READ_UP_TO = 64 * 2**20
 
 
+def content_hash(file: Path) -> str:
+    """Return the file's SHA-256, as `sha256sum` prints it."""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
 def last_change(file: Path) -> str:
     """Return the file system's own record of a change, which no copy or `touch` can set back."""
     status = file.stat()
@@ -20,8 +26,7 @@ def stamp(file: Path) -> str:
     try:
         if file.stat().st_size > _READ_UP_TO:
             return last_change(file)
-        with file.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+        return content_hash(file)
     except OSError as error:  # The job that reads it tells the user.
         return type(error).__name__
 

@@ -143,7 +143,7 @@ def _confusion(
 def _count(
     files: Iterable[Source], names: Mapping[str, Facts], placed: bool
 ) -> dict[str, Declared]:
-    """By level."""
+    """Return the entities that the files declare, by level."""
     by_root = defaultdict(list)
     for file in files:
         if isinstance(facts := names[file.blob], dict) and facts["package"]:

@@ -12,6 +12,7 @@ from pathlib import Path
 import platformdirs
 
 from agentdebt.core.ledger.attempts import key_of
+from agentdebt.core.runtime.stamps import content_hash
 
 # Using an agent outside the sandbox writes these, and does not change it.
 _BY_PRODUCTS = {"__pycache__", ".git", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
@@ -32,7 +33,9 @@ _Files = Mapping[str, str]  # their paths, by the names that go into a hash
 
 def mounts_digest(mounts: Mapping[str, Path]) -> str:
     """Hash each mount's variable and content, wherever it lies and whatever its dates."""
-    return key_of({name: _digest(dict(_tree(str(top))), _whole) for name, top in mounts.items()})
+    return key_of(
+        {name: _digest(dict(_tree(str(top))), content_hash) for name, top in mounts.items()}
+    )
 
 
 def weights_digest(command: str) -> str | None:
@@ -58,7 +61,9 @@ def settings_digest(command: str) -> str | None:
     variables = {name: os.environ[name] for name in names if name in os.environ}
     files = _numbered(_settings_in(command))
     return (
-        key_of({"set": variables, "files": _digest(files, _whole)}) if variables or files else None
+        key_of({"set": variables, "files": _digest(files, content_hash)})
+        if variables or files
+        else None
     )
 
 
@@ -126,11 +131,6 @@ def _content(file: Path, read: Callable[[Path], str]) -> str | None:
         if stat.S_ISREG(mode):
             return read(file)
     return None
-
-
-def _whole(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _sampled(file: Path) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
+from agentdebt.core.runtime.stamps import content_hash
 from agentdebt.core.runtime.user_messages import UserError
 
 _SHOWN = 16  # digits
@@ -20,7 +21,6 @@ def digest(value: object) -> str:
 def file_digest(file: Path) -> str:
     """It starts as the output of `sha256sum` does."""
     try:
-        with file.open("rb") as stream:
-            return f"sha256:{hashlib.file_digest(stream, 'sha256').hexdigest()[:_SHOWN]}"
+        return f"sha256:{content_hash(file)[:_SHOWN]}"
     except OSError as error:
         raise UserError(f"{file}: {error.strerror}; check the file's path") from None

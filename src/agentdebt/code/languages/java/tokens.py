@@ -111,6 +111,6 @@ def _unescaped(match: re.Match[bytes]) -> bytes:
 
 
 def _text_block(literal: bytes) -> bytes:
-    """Without the indentation and line ends that the compiler removes as well."""
+    """Strip a text block of the indentation and line ends that the compiler removes."""
     lines = b"\n".join(line.rstrip() for line in literal.splitlines()[1:])
     return b'"""' + textwrap.dedent(lines.decode("latin-1")).encode("latin-1")
