@@ -39,9 +39,9 @@ bench: .venv/.development
 	$(BIN)/python benchmarks/retrieval.py
 
 docs: .venv/.runtime
-	$(BIN)/python -m agentdebt.study.reference > docs/keys.md
-	$(BIN)/python -m agentdebt.study.dictionary > docs/tables.md
-	$(BIN)/python -m agentdebt.code.analyzers.glossary resources/metrics.csv > docs/metrics.md
+	$(BIN)/python -m agentdebt.study.reference > docs/reference/keys.md
+	$(BIN)/python -m agentdebt.study.dictionary > docs/reference/tables.md
+	$(BIN)/python -m agentdebt.code.analyzers.glossary resources/metrics.csv > docs/reference/metrics.md
 
 # Needs uv. Keeps the versions already locked, where they still fit. ConfigArgParse is held back,
 # since 1.10 takes ten times as long over Snakemake's arguments.

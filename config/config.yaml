@@ -1,5 +1,5 @@
 # The demo. Everything in it is synthetic: a seeded generator writes the projects, their issues,
-# and the predictions of three scripted models. docs/keys.md explains every key.
+# and the predictions of three scripted models. docs/reference/keys.md explains every key.
 title: agentdebt demo
 
 synthetic: {folder: ../resources/cache/demo, seed: 1}

@@ -1,5 +1,5 @@
 # The registered study's three models, through OpenCode. We have NOT run it: no result, cost or
-# prompt in this project has met these models. docs/agents.md explains the keys.
+# prompt in this project has met these models. docs/reference/agents.md explains the keys.
 #
 # The protocol takes its projects from SQuaD, which is not ours to ship. Write them with
 # `agentdebt init projects_data.csv`, and put them in place of this one.
@@ -10,8 +10,8 @@ projects:
     repository: https://github.com/apache/commons-cli
     issues: {jira: "https://issues.apache.org/jira", key: CLI}
 
-# Each is served by vLLM on eight H200s, with the flags of vLLM's recipes; see docs/cluster.md.
-# For a hosted model, give an `endpoint` instead; docs/agents.md has their ids at OpenRouter.
+# Each is served by vLLM on eight H200s, with the flags of vLLM's recipes; see docs/how-to/cluster.md.
+# For a hosted model, give an `endpoint` instead; docs/reference/agents.md has their ids at OpenRouter.
 models:
   glm-5:
     agent: opencode

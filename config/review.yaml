@@ -1,4 +1,4 @@
-# The Review paper's study, as far as it says. We have not run it: docs/review.md has what we have.
+# The Review paper's study, as far as it says. We have not run it: docs/method/review.md has what we have.
 title: Retrieval-augmented review of Home Assistant
 
 review:

@@ -1,4 +1,4 @@
-# SWE-agent with five models on the 82 issues of SWE-bench-Java. docs/swe-bench-java.md says
+# SWE-agent with five models on the 82 issues of SWE-bench-Java. docs/method/swe-bench-java.md says
 # where the data comes from, and gives the results.
 title: SWE-agent on SWE-bench-Java
 

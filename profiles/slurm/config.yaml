@@ -1,4 +1,4 @@
-# `snakemake --profile slurm`. All that differs between sites is in this file; see docs/cluster.md.
+# `snakemake --profile slurm`. All that differs between sites is in this file; see docs/how-to/cluster.md.
 
 # Your site. Without these, SLURM's defaults for you apply.
 default-resources:

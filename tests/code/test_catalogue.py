@@ -62,4 +62,4 @@ def test_a_built_in_analyzer_measures_all_that_is_listed_for_it(root, analyzer):
 
 def test_the_page_is_current(root):
     page = glossary(root / "resources/metrics.csv")
-    assert (root / "docs/metrics.md").read_text() == page + "\n", "run `make docs`"
+    assert (root / "docs/reference/metrics.md").read_text() == page + "\n", "run `make docs`"

@@ -10,7 +10,7 @@ from agentdebt.study.dictionary import dictionary
 
 
 def test_the_data_dictionary_is_current(root):
-    assert (root / "docs/tables.md").read_text() == dictionary() + "\n", "run `make docs`"
+    assert (root / "docs/reference/tables.md").read_text() == dictionary() + "\n", "run `make docs`"
 
 
 def test_text_stays_text_in_a_spreadsheet_and_reads_back_whole(tmp_path):

@@ -16,7 +16,7 @@ def rows():
 
 
 def test_the_page_is_current(root):
-    assert (root / "docs/keys.md").read_text() == page() + "\n", "run `make docs`"
+    assert (root / "docs/reference/keys.md").read_text() == page() + "\n", "run `make docs`"
 
 
 def test_every_key_has_a_meaning():

@@ -1,4 +1,4 @@
-"""The manual's links and commands."""
+"""Checks that the manual's links, paths and commands exist."""
 
 import re
 import shlex
@@ -9,11 +9,12 @@ import typer
 
 from agentdebt.cli.main import app
 
-_CODE = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
+_CODE = re.compile(r"^ *```.*?^ *```", re.MULTILINE | re.DOTALL)
+_LINK = re.compile(r"\]\(([\w./-]*)#?([\w-]*)\)")
 
 
 def pages(root):
-    return root / "README.md", *root.glob("docs/*.md")
+    return root / "README.md", *root.glob("docs/**/*.md")
 
 
 def prose(file):
@@ -21,27 +22,43 @@ def prose(file):
 
 
 def anchors(file):
+    """Return the anchors that GitHub gives to a page's headings."""
     headings = re.findall(r"^#+ (.*)", prose(file), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def links(page):
-    for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", prose(page)):
-        yield page.parent / (name or page.name), anchor
+def leads_somewhere(file, anchor):
+    return file.exists() and (not anchor or anchor in anchors(file))
 
 
-def test_every_link_leads_somewhere(root):
+def test_every_link_leads_somewhere_on_github(root):
     broken = [
-        (page.name, file.name, anchor)
+        (page.name, name, anchor)
         for page in pages(root)
-        for file, anchor in links(page)
-        if not file.exists() or (anchor and anchor not in anchors(file))
+        for name, anchor in _LINK.findall(prose(page))
+        if not leads_somewhere(page.parent / (name or page.name), anchor)
     ]
     assert broken == []
 
 
-def test_the_readme_lists_every_page(root):
-    assert set(root.glob("docs/*.md")) <= {file for file, _ in links(root / "README.md")}
+def sources(root):
+    yield from (root / name for name in ("README.md", "CHANGELOG.md", "Makefile", "Snakefile"))
+    for folder in "src", "rules", "scripts", "config", "profiles", "benchmarks":
+        for suffix in "py", "smk", "yaml", "html":
+            yield from (root / folder).rglob(f"*.{suffix}")
+
+
+def test_every_page_that_the_source_mentions_exists(root):
+    mentions = []
+    for file in sources(root):
+        text = file.read_text()
+        found = re.findall(r"(?<![\w/])docs/([\w/-]+\.md)#?([\w-]*)", text)
+        mentions += [(file.name, root / "docs" / name, anchor) for name, anchor in found]
+        if file.is_relative_to(root / "src"):  # Its links end up in the generated pages.
+            found = re.findall(r"\]\(([\w./-]+\.md)#?([\w-]*)\)", text)
+            mentions += [(file.name, root / "docs/reference" / name, at) for name, at in found]
+    assert mentions
+    assert [mention for mention in mentions if not leads_somewhere(*mention[1:])] == []
 
 
 def commands(root, program):

@@ -1,4 +1,4 @@
-"""Opt-in checks on real agents' patches. docs/development.md says what they need."""
+"""Opt-in checks on real agents' patches. docs/how-to/develop.md says what they need."""
 
 import os
 from pathlib import Path

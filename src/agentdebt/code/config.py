@@ -4,8 +4,8 @@ from agentdebt.core.config.section import Section
 
 
 class RoleGlobs(Section):
-    """Globs that override [the rule for roles](method.md#roles-and-scopes), in this order. `*` also
-    matches `/`."""
+    """Globs that override [the rule for roles](../method/replay.md#roles-and-scopes), in this
+    order. `*` also matches `/`."""
 
     ignore: list[str] = []
     """Files that are no source."""

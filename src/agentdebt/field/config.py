@@ -55,8 +55,8 @@ Words = Annotated[list[Annotated[str, Field(min_length=1)]], ONE_OR_MANY]
 
 
 class Signs(Section):
-    """What [shows that an agent wrote a pull request](field.md#provenance). Letter case does not
-    count."""
+    """What [shows that an agent wrote a pull request](../method/field.md#provenance). Letter case
+    does not count."""
 
     login: Words = []
     """The accounts that open it."""
@@ -111,7 +111,8 @@ class Sources(Section):
     until: Day = None
     """The last such day."""
     observed: Day = None
-    """The day on whose start the histories are [known to be complete](field.md#after-the-merge)."""
+    """The day on whose start the histories are [known to be
+    complete](../method/field.md#after-the-merge)."""
     window: int = Field(default=90, gt=0, le=3650)
     """The days after a merge that are followed."""
 
@@ -149,7 +150,7 @@ class Sources(Section):
 
 
 class Judge(AskedModel):
-    """A model that [decides the pairs](pairs.md#by-a-judge)."""
+    """A model that [decides the pairs](../method/pairs.md#by-a-judge)."""
 
     sample: Literal["matched", "all"] = "matched"
     """The pull requests that have a partner, or all of the compared cohorts."""
@@ -160,7 +161,7 @@ class Judge(AskedModel):
 
 
 class PairCalibration(Audit):
-    """Raters check [the pairs](pairs.md#calibration)."""
+    """Raters check [the pairs](../method/pairs.md#calibration)."""
 
     size: int | None = Field(default=25, gt=0)
     """How many pull requests to draw, unless `confidence` or `margin` is given."""
@@ -169,7 +170,7 @@ class PairCalibration(Audit):
 
 
 class FieldStudy(Sources):
-    """See [the Field study](field.md). Give `repositories`, `aidev` or both."""
+    """See [the Field study](../method/field.md). Give `repositories`, `aidev` or both."""
 
     repositories: dict[Name, Repository] = {}
     """Those whose pull requests are studied."""

@@ -38,7 +38,7 @@ class Project(Section):
 
 
 class Batches(Section):
-    """[Batches](cluster.md#batches) change no result."""
+    """[Batches](../how-to/cluster.md#batches) change no result."""
 
     above: int = Field(default=5000, ge=0)
     """The study's number of tasks beyond which there are batches."""

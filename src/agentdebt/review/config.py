@@ -41,8 +41,8 @@ class CorpusFile(Section):
     date_order: DateOrder | None = None
     """Settles dates like 01/02/2017, if the file's other dates do not."""
     shared: Shared = False
-    """The reviewer [may quote it](reviewer.md#whose-reviews-it-quotes) in any repository. Say so
-    of a public data set."""
+    """The reviewer [may quote it](../how-to/reviewer.md#whose-reviews-it-quotes) in any repository.
+    Say so of a public data set."""
 
     @property
     def files(self) -> list[Path]:
@@ -57,8 +57,8 @@ class CorpusRepository(Section):
     github: GitHubName
     """The first comment of each thread on its closed pull requests."""
     shared: Shared = False
-    """The reviewer [may quote it](reviewer.md#whose-reviews-it-quotes) in any repository, even if
-    it is private."""
+    """The reviewer [may quote it](../how-to/reviewer.md#whose-reviews-it-quotes) in any repository,
+    even if it is private."""
 
 
 class Trending(Section):
@@ -83,7 +83,7 @@ class Sources(Section):
     """The keys that decide which comments the corpus has."""
 
     corpus: Annotated[list[Source], ONE_OR_MANY, Field(min_length=1)]
-    """Where the past reviews [come from](review.md#the-corpus): one source, or a list."""
+    """Where the past reviews [come from](../method/review.md#the-corpus): one source, or a list."""
     api: Site = GITHUB_API
     """For Enterprise Server, `https://HOST/api/v3`."""
     token_env: Variable | None = None
@@ -174,7 +174,7 @@ class HeldOut(Section):
 
 
 class ReviewCalibration(Audit):
-    """Raters check [the generated comments](review.md#raters)."""
+    """Raters check [the generated comments](../method/review.md#raters)."""
 
     size: int | None = Field(default=105, gt=0)
     """How many comments to draw, unless `confidence` or `margin` is given."""
@@ -190,7 +190,7 @@ class Webhook(Section):
 
 
 class ReviewStudy(Sources):
-    """See [the Review study](review.md) and [the reviewer](reviewer.md)."""
+    """See [the Review study](../method/review.md) and [the reviewer](../how-to/reviewer.md)."""
 
     encoder: StudyPath | None = None
     """A folder with `tokenizer.json` and `onnx/model.onnx` of `Xenova/all-MiniLM-L6-v2`. Without

@@ -39,7 +39,7 @@ class Creator(Section):
 
 
 class Archive(Section):
-    """See [Replication](replication.md)."""
+    """See [Replication](archive.md)."""
 
     creators: list[Creator] = []
     """Its authors."""
@@ -56,7 +56,7 @@ class Archive(Section):
     anonymous: bool = False
     """Drops the creators' and the raters' names."""
     harmless: list[str] = []
-    """The marks of [seeming secrets](replication.md#secrets) that may be published."""
+    """The marks of [seeming secrets](archive.md#secrets) that may be published."""
     unpacked: StudyPath | None = None
     """Only for the file that `replicate` writes: the archive's folder, which stands in for clones,
     trackers and models."""

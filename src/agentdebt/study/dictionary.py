@@ -1,4 +1,4 @@
-"""The data dictionary, docs/tables.md, written from the declarations."""
+"""The data dictionary, docs/reference/tables.md, written from the declarations."""
 
 from agentdebt.code.analyzers import tables as measured
 from agentdebt.core.tables import protocol

@@ -1,4 +1,4 @@
-"""The reference of keys, docs/keys.md, written from the schema."""
+"""The reference of keys, docs/reference/keys.md, written from the schema."""
 
 import ast
 import inspect

@@ -1,4 +1,4 @@
-"""The list of metrics, docs/metrics.md, written from the catalogue."""
+"""The list of metrics, docs/reference/metrics.md, written from the catalogue."""
 
 import csv
 import sys
@@ -7,7 +7,7 @@ from pathlib import Path
 
 _INTRODUCTION = """# Metrics
 
-Written by `make docs` from [`resources/metrics.csv`](../resources/metrics.csv), which also has each
+Written by `make docs` from `resources/metrics.csv`, which also has each
 tool's own name for a metric. [Analyzers](analyzers.md#the-catalogue) explains the columns.
 
 There are {count} metrics, of which {free} need no licence, and {built_in} no tool at all.

@@ -94,7 +94,7 @@ ONE_OR_MANY = BeforeValidator(lambda given: given if isinstance(given, list | No
 
 
 class Section(BaseModel):
-    """The docstrings of a section and of its keys are the text of docs/keys.md."""
+    """The docstrings of a section and of its keys are the text of docs/reference/keys.md."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 

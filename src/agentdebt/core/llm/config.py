@@ -33,7 +33,7 @@ class Prices(Section):
 
 
 class Serve(Section):
-    """A server that [the workflow starts](cluster.md#serving-a-model) for each batch of
+    """A server that [the workflow starts](../how-to/cluster.md#serving-a-model) for each batch of
     attempts."""
 
     command: str = Field(default=_VLLM, min_length=1)
@@ -170,7 +170,7 @@ class Attempts(Section):
 
 
 class Budget(Section):
-    """Limits [all that is spent through the ledger](agents.md#the-budget)."""
+    """Limits [all that is spent through the ledger](ledger.md#the-budget)."""
 
     cost: float | None = Field(default=None, ge=0)
     """In the currency of `prices`, which every model that is asked then needs."""

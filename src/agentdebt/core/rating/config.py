@@ -32,7 +32,7 @@ class Size(Section):
 
 
 class Audit(Size):
-    """A sample that [people rate](audit.md)."""
+    """A sample that [people rate](../method/audit.md)."""
 
     raters: list[Name] = ["rater-1", "rater-2"]
     """Their names, or their number, for `rater-1` and so on. Only the audit shows names."""

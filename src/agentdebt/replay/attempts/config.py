@@ -33,7 +33,7 @@ class CommandModel(LiveModel):
     command: str = Field(min_length=1)
     """`sh` runs it in the snapshot, with the prompt on its standard input."""
     version: str | None = None
-    """Another value makes it [another agent](agents.md#which-agent-is-which), with no question."""
+    """Another value makes it [another agent](ledger.md#which-agent-is-which), with no question."""
     failure_statuses: list[Annotated[int, Field(ge=1, le=255)]] = []
     """Exit statuses which mean that the agent gave up. Any other but 0 stops the run."""
     # By name, so that the command, which is part of the ledger's key, holds no path.

@@ -183,7 +183,7 @@ STABILITY = Table(
         "model": text("The model that is repeated."),
         "measure": text(
             "An agreement (`same_status`, `same_tree`, `jaccard`) or a result (`f1`, `change`); "
-            "see [repetitions](method.md#repetitions)."
+            "see [repetitions](../method/replay.md#repetitions)."
         ),
     }
     | SCOPE

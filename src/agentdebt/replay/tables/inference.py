@@ -15,7 +15,8 @@ _PRIMARY = {"primary": flag("Whether the metric is a primary one; in H01, F1 is.
 
 TESTS = Table(
     "tables/tests.csv",
-    "comparison, with its registered test and [the calibrated one](statistics.md#calibrated-tests)",
+    "comparison, with its registered test and "
+    "[the calibrated one](../method/statistics.md#calibrated-tests)",
     key=_HYPOTHESIS | VARIANT | SCOPE | _COMPARISON,
     values={
         "test": text("`friedman`, `rm_anova`, `wilcoxon`, `paired_t` or `mixed_model`."),

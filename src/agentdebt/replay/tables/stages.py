@@ -94,7 +94,7 @@ SET_ASIDE = Table(
     "projects/{project}/set_aside.parquet",
     "issue and commit that names it, but is no part of its fix",
     key=LINKS.key,
-    values=_PATTERN | {"reason": text("Why; see [linking](mining.md#commits-set-aside).")},
+    values=_PATTERN | {"reason": text("Why; see [linking](../method/tasks.md#commits-set-aside).")},
 )
 
 TAGS = Table(
@@ -241,7 +241,8 @@ UNPARSABLE = Table(
         ),
         "detail": text(
             "`unparsable` if it is not Java; `too_large` or `too_deep` if it is past "
-            "[a limit](limits.md#sizes-of-code); `unsupported` for other Java that we cannot read."
+            "[a limit](../method/limits.md#sizes-of-code); `unsupported` for other Java that we "
+            "cannot read."
         ),
         "line": integer("If it is not Java: the line at which that shows."),
     },

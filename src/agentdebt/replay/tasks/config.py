@@ -10,7 +10,7 @@ from agentdebt.core.rating.config import Size
 
 
 class Releases(Section):
-    """By default, [the first final tag of each major.minor](mining.md#releases)."""
+    """By default, [the first final tag of each major.minor](../method/tasks.md#releases)."""
 
     patch: bool = False
     """Takes every final version, patch releases too."""
@@ -43,7 +43,7 @@ class Releases(Section):
 
 
 class Sample(Section):
-    """See [Sampling](sampling.md). Give `issues`, `repositories` or both."""
+    """See [Sampling](../method/sampling.md). Give `issues`, `repositories` or both."""
 
     issues: Annotated[Size | None, short_for("size")] = None
     """How many tasks to draw. A number is its `size`."""

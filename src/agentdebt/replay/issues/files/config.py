@@ -7,7 +7,8 @@ from agentdebt.core.config.section import AddressOrPath, Section, is_address
 
 
 class Columns(Section):
-    """The file's own name for each field that has none of [the usual ones](exports.md#columns)."""
+    """The file's own name for each field that has none of [the usual
+    ones](issue-files.md#columns)."""
 
     key: str | None = None
     """The issue's key, as commits cite it."""
@@ -43,13 +44,13 @@ class Reading(Section):
     date_order: DateOrder | None = None
     """Settles dates like 01/02/2017, if the file's other dates do not."""
     closed_statuses: list[str] = Field(default=[])
-    """All statuses that mean closed, in place of [the usual rule](exports.md#closed-issues)."""
+    """All statuses that mean closed, in place of [the usual rule](issue-files.md#closed-issues)."""
     security_levels: list[str] = Field(default=[])
     """The levels whose [restricted issues](trackers.md#restricted-issues) may become tasks."""
 
 
 class IssuesFile(Reading):
-    """See [Issues from files](exports.md)."""
+    """See [Issues from files](issue-files.md)."""
 
     file: AddressOrPath
     """An export or a data set's table. One at an address is downloaded once."""
