@@ -12,7 +12,7 @@ from pathlib import Path
 import usage
 from history import last_fixes, open_history
 
-from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.incremental_state import Walk
 from agentdebt.code.analyzers.registry import facts_for, fold_of
 from agentdebt.code.analyzers.states import files_on, measure_patch
@@ -51,7 +51,7 @@ def enlarged(store: Store, commit: str, more: str | None) -> str:
 
 def costs(store: Store, pairs: list[list[str]], name: str, cache: Path) -> Iterator[tuple]:
     """Each fix's number, its CPU seconds, and its rows of `metrics`."""
-    sources, history = Sources(store), History(store)
+    sources, history = Sources(store), CoChanges(store)
     trees = [[store.commit(commit).tree for commit in pair] for pair in pairs]
     tasks = [
         {"issue": n, "base": pairs[n][0], "base_tree": old, "tree": new, "status": "applied"}

@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 
 from agentdebt.review.comment import Comment
-from agentdebt.review.config import Sources
+from agentdebt.review.config import CorpusKeys
 from agentdebt.review.corpus import gather
 from agentdebt.review.encoder import Encoder
-from agentdebt.review.index import Index
+from agentdebt.review.index import CommentIndex
 from agentdebt.review.routing import context_of, fit_router
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
@@ -30,7 +30,7 @@ TARGET = 2
 def comments() -> tuple[str, list[Comment]]:
     real = Path(os.environ.get("AGENTDEBT_DATA", os.devnull), "review")
     if real.is_dir():
-        return "crc-py-dataset", gather(Sources(corpus={"file": real}), Path())[0]
+        return "crc-py-dataset", gather(CorpusKeys(corpus={"file": real}), Path())[0]
     rows = review_comments(1000, seed=1, fidelity=0.5)
     return "synthetic", [
         Comment(r["file_path"], r["code"], pull_request=r["pr_number"], category=r["category"])
@@ -49,7 +49,7 @@ def main() -> None:
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     corpus = [replace(own, id=str(at), hunk_vector=vectors[at]) for at, own in enumerate(copies)]
     began = time.perf_counter()
-    index = Index(corpus)
+    index = CommentIndex(corpus)
     print(f"{name}: {len(index):,} comments indexed in {time.perf_counter() - began:.1f} s")
 
     for method in ("vote", "tuned_svc"):

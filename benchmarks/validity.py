@@ -15,12 +15,12 @@ from xml.etree import ElementTree
 import pandas as pd
 import usage
 
-from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.code.analyzers.facts import facts_of
 from agentdebt.code.analyzers.scanners.ck import Ck
 from agentdebt.code.analyzers.syntax.files import Syntax
-from agentdebt.code.analyzers.syntax.scores import Scores
+from agentdebt.code.analyzers.syntax.scores import MethodScores
 from agentdebt.code.analyzers.syntax.state import SyntaxState
 from agentdebt.code.languages.java.outline import parse
 from agentdebt.code.sources import Sources
@@ -59,7 +59,7 @@ def complexity(folder: Path, facts: dict[str, dict]) -> None:
     rows = []
     for path, own in facts.items():
         parts = parse((folder / "sources" / path).read_bytes()).outline.parts
-        scores = (Scores(*row) for each in own["classes"] for _, row in each["methods"])
+        scores = (MethodScores(*row) for each in own["classes"] for _, row in each["methods"])
         for part, ours in zip((p for p in parts if p.owner.method), scores, strict=True):
             lines = theirs[f"sources/{path}"]
             said = next((lines[line] for line in part.lines if line in lines), {})
@@ -114,7 +114,7 @@ def main(folder: Path, clone: str = "commons-lang", commit: str = "f5c86f6d4") -
             (folder / "sources" / file.path).parent.mkdir(parents=True, exist_ok=True)
             (folder / "sources" / file.path).write_bytes(store.read(file.blob))
     metrics = read_catalogue(WORKFLOW / "resources/metrics.csv", ["syntax"])
-    state = SyntaxState(facts, metrics, History(store))
+    state = SyntaxState(facts, metrics, CoChanges(store))
     state.update([], files)
     readings = (r for file in files for r in state.report(file).readings if r.level == "class")
     complexity(folder, {file.path: facts[file.blob] for file in files})

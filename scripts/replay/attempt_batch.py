@@ -8,7 +8,7 @@ from snakemake.iocontainers import Snakemake
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.processes import end_tidily
-from agentdebt.replay.attempts.batch import Wanted, attempt_all
+from agentdebt.replay.attempts.batch import Due, attempt_all
 from agentdebt.replay.attempts.batches import holds
 from agentdebt.replay.attempts.schedule import write_receipt
 from agentdebt.replay.attempts.setup import Setup
@@ -17,7 +17,7 @@ snakemake: Snakemake
 
 given, model, batch = snakemake.input, snakemake.wildcards.model, snakemake.wildcards.batch
 wanted = [
-    Wanted(file.parent, issue, key)
+    Due(file.parent, issue, key)
     for file in map(Path, given.planned)
     for issue, key in json.loads(file.read_bytes())[model].items()
     if holds(batch, (file.parent.name, issue))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.patch_report import dossier
 from agentdebt.code.analyzers.registry import facts_for, fold_of
 from agentdebt.code.analyzers.states import files_on
@@ -26,5 +26,5 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
     routes = plan_routes(sources, [attempt], {model: [attempt]}, entities, [], 1)
     facts = facts_for(name, files_on(routes), sources.store, Path(params.cache), 1, params.pmd)
     fold = fold_of(name, params.catalogue)
-    document = dossier(routes[0][0], fold, facts, History(sources.store))
+    document = dossier(routes[0][0], fold, facts, CoChanges(sources.store))
     Path(snakemake.output[0]).write_text(json.dumps(heading | document, indent=2))

@@ -9,7 +9,7 @@ from agentdebt.core.runtime.cache import intact
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.issues.collect import write_issues
 from agentdebt.replay.issues.file import read_issues
-from agentdebt.replay.issues.files.config import Reading
+from agentdebt.replay.issues.files.config import IssueFileKeys
 
 snakemake: Snakemake
 
@@ -17,6 +17,6 @@ with job(snakemake):
     inputs, params = snakemake.input, snakemake.params
     file = downloaded(params.address, Path(params.place)) if params.address else params.place
     index = intact(Path(inputs.by_project)) if inputs.by_project else None
-    issues = read_issues(file, params.repo, Reading(**params.reading), index)
+    issues = read_issues(file, params.repo, IssueFileKeys(**params.reading), index)
     source = f"{file} (`repo` {params.repo})" if params.repo else str(file)
     write_issues(issues, source, snakemake.output[0])

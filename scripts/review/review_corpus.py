@@ -6,7 +6,7 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt.core.runtime.jobs import job
 from agentdebt.review.comment import Comment
-from agentdebt.review.config import Sources
+from agentdebt.review.config import CorpusKeys
 from agentdebt.review.corpus import gather
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.stored import write_vectors
@@ -16,7 +16,7 @@ snakemake: Snakemake
 
 params, output = snakemake.params, snakemake.output
 with job(snakemake):
-    comments, fates = gather(Sources(**params.sources), Path(params.ledger))
+    comments, fates = gather(CorpusKeys(**params.sources), Path(params.ledger))
     CORPUS.write((own.row for own in comments), output.corpus)
     INTAKE.write(fates, output.attrition)
     in_order = list(map(Comment.of, CORPUS.rows(output.corpus)))

@@ -5,14 +5,14 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.core.runtime.jobs import job
-from agentdebt.review.config import Sources
+from agentdebt.review.config import CorpusKeys
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.github_threads import GitHubThreads
 
 snakemake: Snakemake
 
 params = snakemake.params
-sources = Sources(**params.sources)
+sources = CorpusKeys(**params.sources)
 with job(snakemake):
     Encoder(params.encoder)
     for source in sources.fetched:

@@ -8,7 +8,7 @@ from agentdebt.core.runtime.progress import counted
 from agentdebt.review.config import HeldOut, Labelling, Qdrant
 from agentdebt.review.evaluation.cases import INDEXED, TESTED, case_of, part_rows, split
 from agentdebt.review.evaluation.leakage import audit
-from agentdebt.review.index import Index
+from agentdebt.review.index import CommentIndex
 from agentdebt.review.labeller import self_train
 from agentdebt.review.routing import fit_router
 from agentdebt.review.stored import read_embedded
@@ -26,7 +26,7 @@ with job(snakemake):
         user_messages.warn(
             "too few comments before the test's have a category, so its routing is by vote"
         )
-    index = Index(earlier, settings["qdrant"] and Qdrant(**settings["qdrant"]))
+    index = CommentIndex(earlier, settings["qdrant"] and Qdrant(**settings["qdrant"]))
     # A test comment's own label only groups the results, and so may come from the whole corpus.
     labelled = {row["id"]: row for row in COMMENTS.rows(given.comments)}
     k = snakemake.params.k

@@ -8,7 +8,7 @@ from agentdebt.archive.history import write_history
 from agentdebt.archive.objects import Needs, needed_objects, write_pack
 from agentdebt.archive.restore import restore_store, restore_table
 from agentdebt.archive.study_files import read_archived
-from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.tables.stages import TAGS, TASKS
@@ -42,7 +42,7 @@ def test_the_rebuilt_history_has_the_same_ids_and_co_change(repository, tmp_path
     head = together("AC", "5")
     store = restored(repository.store(), [first, side, main, merged], tmp_path)
     assert store.commit("HEAD").id == head
-    history, ab, cd = History(store), ("A.java", "B.java"), ("C.java", "D.java")
+    history, ab, cd = CoChanges(store), ("A.java", "B.java"), ("C.java", "D.java")
     for end, pairs in ((merged, {ab, cd}), (side, {ab}), (main, {cd}), (first, set())):
         history.end = end
         assert history.pairs() == pairs

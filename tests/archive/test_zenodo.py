@@ -9,7 +9,7 @@ from changing import Changing, edit_unseen
 from scripted_zenodo import TOKEN, VERSION
 from studies import command
 
-from agentdebt.archive.zenodo import Record, create_draft, download, record_of
+from agentdebt.archive.zenodo import ZenodoRecord, create_draft, download, record_of
 from agentdebt.core.runtime.user_messages import UserError
 
 METADATA = {"upload_type": "dataset", "title": "T", "description": "D", "license": "mit"}
@@ -103,7 +103,7 @@ def test_names_of_no_record():
 
 def test_a_records_only_zip_is_taken_whatever_its_name(tmp_path, zenodo):
     zenodo.published = {"paper.pdf": b"paper", "../our study.zip": b"archive"}
-    download(Record(zenodo.site, str(VERSION)), tmp_path / "new/replication.zip")
+    download(ZenodoRecord(zenodo.site, str(VERSION)), tmp_path / "new/replication.zip")
     assert [file.read_bytes() for file in tmp_path.rglob("*.zip")] == [b"archive"]
 
 
@@ -119,5 +119,5 @@ def test_a_records_only_zip_is_taken_whatever_its_name(tmp_path, zenodo):
 def test_a_download_that_fails_leaves_nothing(tmp_path, zenodo, number, names, garble, problem):
     zenodo.published, zenodo.garble = dict.fromkeys(names, b"archive"), garble
     with pytest.raises(UserError, match=problem):
-        download(Record(zenodo.site, str(number)), tmp_path / "replication.zip")
+        download(ZenodoRecord(zenodo.site, str(number)), tmp_path / "replication.zip")
     assert not list(tmp_path.iterdir())

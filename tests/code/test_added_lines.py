@@ -5,7 +5,7 @@ from smell_examples import EXAMPLES, MENTIONS
 
 from agentdebt.code.diffs.lines import AddedLines, Sighting, hunks_of, whole_file
 from agentdebt.code.diffs.smell_kinds import SMELLS
-from agentdebt.core.git.store import Hunk
+from agentdebt.core.git.store import LineEdit
 
 EVERY = pytest.mark.parametrize(
     ("suffix", "kind"), [(suffix, kind) for suffix in EXAMPLES for kind in SMELLS]
@@ -18,7 +18,7 @@ def measured(suffix, content, *added):
     numbers = added or range(1, len(content.splitlines()) + 1)
     lines = AddedLines()
     lines.add(
-        whole_file(f"a.{suffix}", content, [Hunk(range(0), range(n, n + 1)) for n in numbers])
+        whole_file(f"a.{suffix}", content, [LineEdit(range(0), range(n, n + 1)) for n in numbers])
     )
     return lines
 

@@ -10,7 +10,7 @@ from scipy import linalg, stats
 from simulation import Releases, Tasks, rejection_rates
 from statsmodels.stats.weightstats import DescrStatsW
 
-from agentdebt.core.stats.arms import Sample
+from agentdebt.core.stats.arms import Units
 from agentdebt.core.stats.calibrated import (
     Thresholds,
     calibrate_arms,
@@ -34,7 +34,7 @@ def by_enumeration(terms):
 
 def clustered(seed, sizes):
     random, projects = np.random.default_rng(seed), np.repeat(np.arange(len(sizes)), sizes)
-    return Sample(random.normal(random.normal(0.5, 2, len(sizes))[projects]).round(), projects)
+    return Units(random.normal(random.normal(0.5, 2, len(sizes))[projects]).round(), projects)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -58,14 +58,14 @@ def test_rounding_large_rank_sums_barely_moves_the_p_value(seed):
 def test_one_large_project_cannot_carry_a_finding():
     values = np.concatenate([np.ones(1000), [1, -1, 1, -1, 1, -1]])
     projects = np.concatenate([np.zeros(1000, int), np.arange(1, 7)])
-    assert calibrate_pair(Sample(values, projects), THRESHOLDS).p_calibrated > 0.5
+    assert calibrate_pair(Units(values, projects), THRESHOLDS).p_calibrated > 0.5
 
 
 def test_with_a_project_per_unit_the_omnibus_test_is_friedmans():
     values = np.random.default_rng(0).choice([0.0, 0, 1, 2], (4, 30))
-    found = calibrate_arms(Sample(values, np.arange(30)), 0.05)
+    found = calibrate_arms(Units(values, np.arange(30)), 0.05)
     assert found.p_calibrated == pytest.approx(stats.friedmanchisquare(*values).pvalue)
-    repeated = calibrate_arms(Sample(np.tile(values, 50), np.tile(np.arange(30), 50)), 0.05)
+    repeated = calibrate_arms(Units(np.tile(values, 50), np.tile(np.arange(30), 50)), 0.05)
     assert repeated == found, "copies within a project are no new evidence"
 
 
@@ -92,13 +92,13 @@ def test_the_means_error_is_bell_and_mccaffreys_by_their_matrices():
 
 def test_projects_that_agree_by_chance_do_not_shrink_the_interval():
     values = np.tile([0.0, 1.0], 10)
-    assert clustered_mean(Sample(values, np.arange(20) // 10)).error == stats.sem(values)
+    assert clustered_mean(Units(values, np.arange(20) // 10)).error == stats.sem(values)
 
 
 def test_with_a_project_per_unit_equivalence_is_by_the_usual_two_one_sided_tests():
     values = np.random.default_rng(0).normal(0.05, 3, 200)
     found, margin = (
-        calibrate_pair(Sample(values, np.arange(200)), THRESHOLDS),
+        calibrate_pair(Units(values, np.arange(200)), THRESHOLDS),
         values.std(ddof=1) / 5,
     )
     described = DescrStatsW(values)
@@ -151,7 +151,7 @@ def test_with_few_tasks_the_skew_of_the_models_mean_misleads_only_the_registered
 
 def test_the_mean_and_not_the_ranks_decides_between_an_average_and_a_single_value():
     values = np.tile([1.0, 2, 3, -7], 50)
-    sample = Sample(values, np.arange(200))
+    sample = Units(values, np.arange(200))
     found = calibrate_mean(sample, THRESHOLDS)
     assert found.p_calibrated == pytest.approx(stats.ttest_1samp(values, 0).pvalue)
     assert (found.rises, calibrate_pair(sample, THRESHOLDS).rises) == (False, True)
@@ -160,6 +160,6 @@ def test_the_mean_and_not_the_ranks_decides_between_an_average_and_a_single_valu
 @pytest.mark.parametrize("arms", [3, 6])
 def test_the_omnibus_test_needs_as_many_projects_as_a_contrast(arms):
     ordered = np.tile(np.arange(float(arms))[:, None], 6)
-    assert calibrate_arms(Sample(ordered, np.arange(6)), 0.05).p_calibrated < 0.05
-    five = calibrate_arms(Sample(ordered, np.arange(6) % 5), 0.05)
+    assert calibrate_arms(Units(ordered, np.arange(6)), 0.05).p_calibrated < 0.05
+    five = calibrate_arms(Units(ordered, np.arange(6) % 5), 0.05)
     assert five.calibrated_not_testable.startswith("too few projects: 5,")

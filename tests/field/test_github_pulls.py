@@ -5,13 +5,13 @@ from forge import day
 from scripted_trackers import Answer
 
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.field.config import Sources
+from agentdebt.field.config import MeasurementKeys
 from agentdebt.field.github_pulls import GitHubPulls
 
 
 @pytest.fixture
 def pulls(github, tmp_path):
-    return GitHubPulls(Sources(api=github.api), "acme/shop", tmp_path / "snapshot")
+    return GitHubPulls(MeasurementKeys(api=github.api), "acme/shop", tmp_path / "snapshot")
 
 
 def test_a_version_without_the_merge_commit_names_it_in_an_event(github, pulls):

@@ -6,7 +6,7 @@ import pytest
 from forge import day, pick, ruled
 from studies import command
 
-from agentdebt.code.pairs.change import Change, Changed, file_of_patch
+from agentdebt.code.pairs.change import ClassifiedFile, Proposal, file_of_patch
 from agentdebt.code.pairs.files import kind_of, level_of
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.pairs.single import assess_change
@@ -55,7 +55,7 @@ def test_a_tests_level(level, paths):
     ],
 )
 def test_a_linked_issue(text, link):
-    assert Change.of("", "", [text], []).linked_issue == link
+    assert Proposal.of("", "", [text], []).linked_issue == link
 
 
 BASE = {
@@ -161,11 +161,11 @@ def test_a_patch_of_comments_is_no_code():
 
 def test_a_long_file_hides_no_other():
     files = [
-        Changed("a.lock", "", "x" * 900),
-        Changed("b", "", "y" * 30),
-        Changed("c", "", "z" * 500),
+        ClassifiedFile("a.lock", "", "x" * 900),
+        ClassifiedFile("b", "", "y" * 30),
+        ClassifiedFile("c", "", "z" * 500),
     ]
-    change = Change.of("", "", [], files)
+    change = Proposal.of("", "", [], files)
     assert [len(file.hunks) for file in change.cut(230).files] == [100, 30, 100]
     assert (change.cut(1429).truncated, change.cut(1430).truncated) == (True, False)
 

@@ -15,9 +15,9 @@ from studies import command, write_lines
 
 from agentdebt.core.git.remotes import remote_names
 from agentdebt.core.io.github_api import GitHubApi
-from agentdebt.review.audience import Audience, Declared, Destination
+from agentdebt.review.audience import Audience, Destination, Sharing
 from agentdebt.review.comment import Comment
-from agentdebt.review.config import Sources
+from agentdebt.review.config import CorpusKeys
 
 CODE = "time.sleep(5)"
 HUNK = f"@@ -1 +1 @@\n+{CODE}"
@@ -149,7 +149,7 @@ def github():
 
 
 def audience_of(github, *corpus):
-    declared = Declared.of(Sources(corpus=[{"github": "acme/other"}, *corpus]))
+    declared = Sharing.of(CorpusKeys(corpus=[{"github": "acme/other"}, *corpus]))
     return Audience(Destination({"acme/other"}), declared, GitHubApi(github.url, None))
 
 

@@ -12,7 +12,7 @@ from synthetic_reviews import review_comments
 
 from agentdebt.core.ledger.snapshots import start_snapshot
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.review.config import Sources
+from agentdebt.review.config import CorpusKeys
 from agentdebt.review.github_threads import GitHubThreads
 from agentdebt.review.tables import TAXONOMY
 from agentdebt.study.load import load_study
@@ -118,7 +118,7 @@ def github():
 
 
 def fetch(github, ledger, source, refresh=False):
-    settings = Sources(corpus=source, api=github.url)
+    settings = CorpusKeys(corpus=source, api=github.url)
     (name,) = settings.fetched
     if refresh:
         start_snapshot(ledger, name)

@@ -17,7 +17,7 @@ from agentdebt.core.llm.asking import Asker
 from agentdebt.core.llm.config import Budget
 from agentdebt.core.rating.agreement import on_a_scale
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.core.stats.arms import Sample
+from agentdebt.core.stats.arms import Units
 from agentdebt.core.stats.clustered import stratified_mean
 from agentdebt.review.comment import Comment
 from agentdebt.review.config import Expert, HeldOut
@@ -198,7 +198,7 @@ def test_the_interval_by_category_covers_the_truth():
     pulls, covered = np.arange(250) // 2, 0
     for _ in range(1000):
         values = random.normal(size=125)[pulls] + random.normal(size=250) + 2 * (strata == 2)
-        low, high = stratified_mean(Sample(values, pulls), strata).interval(0.05)
+        low, high = stratified_mean(Units(values, pulls), strata).interval(0.05)
         covered += low <= 0.5 <= high
     assert 930 <= covered <= 990
 

@@ -11,7 +11,7 @@ from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.comment import Comment
 from agentdebt.review.index import Neighbour
 from agentdebt.review.passages import files_of, passages
-from agentdebt.review.reviewer import Finding, Review
+from agentdebt.review.reviewer import Review, ReviewComment
 from agentdebt.review.service.wording import posted
 
 DIFF = b"--- a/a.py\n+++ b/a.py\n@@ -1,4 +1,6 @@\n x = 1\n+x = 10\n\n+y = 2\n z\n z\n"
@@ -97,7 +97,10 @@ def test_what_is_no_diff(diff, message):
 def test_posted_text_stays_text():
     words = "@team see #12\n\n![x](https://a.example/x) </p><img src=x> `a<b`" + "&" * 9000
     past = [Neighbour(Comment("", "", words, repository="acme/shop", pull_request=3), 1)] * 20
-    findings = [Finding("a.py", 1, "functional", past, "m", words), Finding("a.py", 2, None, past)]
+    findings = [
+        ReviewComment("a.py", 1, "functional", past, "m", words),
+        ReviewComment("a.py", 2, None, past),
+    ]
     review = Review([*findings, findings[0]._replace(failure="malformed")], 3, False)
     one, other = posted(review, "mark")["comments"]
     for html in (own["body"].removesuffix("\n\n<!-- agentdebt -->") for own in (one, other)):

@@ -16,7 +16,7 @@ from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.comment import Comment
 from agentdebt.review.config import Expert, Qdrant
 from agentdebt.review.encoder import Encoder
-from agentdebt.review.index import Index, Neighbour
+from agentdebt.review.index import CommentIndex, Neighbour
 from agentdebt.review.prompt import Remark, prompt_for, read
 from agentdebt.review.routing import Context, context_of, fit_router
 
@@ -72,14 +72,14 @@ class ScriptedQdrant(Scripted):
 
 def test_embedded_and_by_url_it_finds_what_numpy_finds(corpus, monkeypatch):
     server, known, vectors = ScriptedQdrant(), corpus[20:], [c.hunk_vector for c in corpus[20:]]
-    for index in (Index(known), Index(known, Qdrant(url=server.url))):
+    for index in (CommentIndex(known), CommentIndex(known, Qdrant(url=server.url))):
         for query in corpus[:20]:
             expected = [known[at] for at in np.argsort(-(vectors @ query.hunk_vector))[:5]]
             assert [own.comment for own in index.nearest(query.hunk_vector)[:5]] == expected
         index.add(corpus[:1])
         assert index.nearest(corpus[0].hunk_vector)[0] == (corpus[0], pytest.approx(1))
     server.requests.clear()
-    again = Index(known, Qdrant(url=server.url))
+    again = CommentIndex(known, Qdrant(url=server.url))
     assert not [own for own in server.requests if own.path.endswith("/points")]
     assert again.nearest(corpus[0].hunk_vector)[0].comment != corpus[0]
     server.script = {len(server.requests) + 1: Answer({}, 403)}
@@ -109,13 +109,13 @@ def test_the_three_nearest_with_a_category_vote_and_the_nearest_breaks_a_tie(lab
         Comment("", "", id=str(9 - n), category=c, hunk_vector=at(n / 9))
         for n, c in enumerate(labels)
     ]
-    context = context_of(Comment("", "", hunk_vector=at(0)), Index(past), None, 2)
+    context = context_of(Comment("", "", hunk_vector=at(0)), CommentIndex(past), None, 2)
     assert ([own.comment for own in context.neighbours], context.category) == (past[:2], expected)
 
 
 def test_the_tuned_router_learns_a_planted_habit(corpus):
     misled = [replace(own, category="discussion", labelled_by="model-labelled") for own in corpus]
-    index, router = Index(corpus[:90]), fit_router(corpus[:90] + misled * 3, "tuned_svc", 1)
+    index, router = CommentIndex(corpus[:90]), fit_router(corpus[:90] + misled * 3, "tuned_svc", 1)
     found = [context_of(own, index, router, 3).category for own in corpus[90:]]
     assert found == [own.category for own in corpus[90:]]
     assert fit_router(corpus[:4], "tuned_svc", 1) is None

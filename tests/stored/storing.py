@@ -22,7 +22,7 @@ from studies import command, run
 
 from agentdebt.code.analyzers.report import Reading, Report
 from agentdebt.code.analyzers.scanners.runner import Runner
-from agentdebt.code.analyzers.scanners.tool import State
+from agentdebt.code.analyzers.scanners.tool import StateFiles
 from agentdebt.core.git.store import File
 from agentdebt.core.ledger.snapshots import Page, Pages, latest_snapshot
 from agentdebt.core.llm.asking import Asker, Question
@@ -71,7 +71,7 @@ class Scanner:
 
 def scanned(lines):
     files = frozenset([File("A.java", "a" * 40)])
-    state = State("p", ("t-1",), False, "all", "b" * 40, files, lambda _: b"")
+    state = StateFiles("p", ("t-1",), False, "all", "b" * 40, files, lambda _: b"")
     return Runner("scripted", Scanner(lines), 1).report(state).readings[0].values["lines"]
 
 

@@ -5,13 +5,13 @@ import json
 from scripted_endpoint import say
 from studies import write_lines
 
-from agentdebt.review.config import Sources
+from agentdebt.review.config import CorpusKeys
 from agentdebt.review.corpus import gather
 
 
 def read_corpus(*sources, ledger=None, **settings):
     """Its comments by id, and the counts by reason."""
-    comments, fates = gather(Sources(corpus=list(sources), **settings), ledger)
+    comments, fates = gather(CorpusKeys(corpus=list(sources), **settings), ledger)
     return sorted(comments, key=lambda own: own.id), {own["reason"]: own["count"] for own in fates}
 
 

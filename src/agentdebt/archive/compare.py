@@ -19,26 +19,28 @@ from agentdebt.core.tables.table import Row, Table
 RELATIVE, ABSOLUTE = 1e-9, 1e-12
 
 
-class Outcome(NamedTuple):
+class FileComparison(NamedTuple):
     difference: str | None = None
     rounded: int = 0  # numbers that are equal only within the tolerance
 
 
-def compare(table: Table, archived: Path, recomputed: Path, later: Collection[str] = ()) -> Outcome:
+def compare(
+    table: Table, archived: Path, recomputed: Path, later: Collection[str] = ()
+) -> FileComparison:
     """Compare the two files, save in the columns of `later`, which the archive may lack."""
     if not archived.is_file():
-        return Outcome("the archive lacks it")
+        return FileComparison("the archive lacks it")
     if not recomputed.is_file():
-        return Outcome("it was not recomputed")
+        return FileComparison("it was not recomputed")
     if filecmp.cmp(archived, recomputed, shallow=False):
-        return Outcome()
+        return FileComparison()
     try:
         return _by_rows(table, _rows(table, archived, later), _rows(table, recomputed, ()))
     except (ValueError, OSError, csv.Error, pa.ArrowException) as error:
-        return Outcome(f"it cannot be compared: {error}")
+        return FileComparison(f"it cannot be compared: {error}")
 
 
-def _by_rows(table: Table, archived: Iterator[Row], recomputed: Iterator[Row]) -> Outcome:
+def _by_rows(table: Table, archived: Iterator[Row], recomputed: Iterator[Row]) -> FileComparison:
     first, differing, rounded = None, 0, 0
     for number, (old, new) in enumerate(zip_longest(archived, recomputed), 1):
         if old is None or new is None:
@@ -53,7 +55,7 @@ def _by_rows(table: Table, archived: Iterator[Row], recomputed: Iterator[Row]) -
         differing += 1
         key = ", ".join(ascii((old or new)[name]) for name in table.key)
         first = first or f"row {number} ({key}) {problem}"
-    return Outcome(first and f"{first}; rows that differ: {differing}", rounded)
+    return FileComparison(first and f"{first}; rows that differ: {differing}", rounded)
 
 
 def _is_close(column: str, old: Any, new: Any) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from agentdebt.archive import container, layout
 from agentdebt.archive.analyzers import taken_analyzers
-from agentdebt.archive.compare import Outcome, compare
+from agentdebt.archive.compare import FileComparison, compare
 from agentdebt.archive.edition import Dictionary, Manifest
 from agentdebt.archive.study_files import WITHHELD, as_yaml, read_archived, replica
 from agentdebt.replay.tables.stages import RELEASES
@@ -23,9 +23,9 @@ _SEAL = "from-archive.sha256"
 _EXPLANATION = "This file stands for the clones, exports and tools that a replication lacks.\n"
 
 
-class Verdict(NamedTuple):
+class ReplicatedTable(NamedTuple):
     table: str
-    outcomes: dict[str, Outcome]  # by file; of those that were recomputed
+    outcomes: dict[str, FileComparison]  # by file; of those that were recomputed
     given: int  # files that were taken from the archive
     is_later: bool = False  # whether the archive's agentdebt had no such table
 
@@ -66,7 +66,7 @@ class Replica:
             if name != "opencode" and then.get(name, now) != now:
                 yield f"The archive was made with {name} {then[name]!a}; this is {now!a}."
 
-    def verdicts(self) -> Iterator[Verdict]:
+    def verdicts(self) -> Iterator[ReplicatedTable]:
         """One for each table, over all its files."""
         by_table = defaultdict(list)
         for result in layout.results_of(self._archived):
@@ -74,7 +74,7 @@ class Replica:
         dictionary = Dictionary(self._unpacked)
         for table, results in by_table.items():
             if all(map(dictionary.predates, results)):
-                yield Verdict(table, {}, 0, is_later=True)
+                yield ReplicatedTable(table, {}, 0, is_later=True)
                 continue
             later = dictionary.later_columns(results[0].table)
             outcomes = {
@@ -82,15 +82,15 @@ class Replica:
                 for r in results
                 if not self._is_copied(r)
             }
-            yield Verdict(table, outcomes, len(results) - len(outcomes))
+            yield ReplicatedTable(table, outcomes, len(results) - len(outcomes))
         # Or an archive could hold a table that nothing checks, and still pass.
         known = {result.path for results in by_table.values() for result in results}
         for file in sorted(filter(Path.is_file, (self._unpacked / "results").rglob("*"))):
             if (name := file.relative_to(self._unpacked).as_posix()) not in known:
-                stray = Outcome("this agentdebt writes no such table for the study")
-                yield Verdict(name.removeprefix("results/"), {name: stray}, 0)
+                stray = FileComparison("this agentdebt writes no such table for the study")
+                yield ReplicatedTable(name.removeprefix("results/"), {name: stray}, 0)
 
-    def explanation(self, archive: Path, verdicts: Sequence[Verdict]) -> Iterator[str]:
+    def explanation(self, archive: Path, verdicts: Sequence[ReplicatedTable]) -> Iterator[str]:
         """Lines on the faults that were corrected since the archive was made."""
         lacks = self._manifest.lacks
         given = [own.table for own in verdicts if own.given and not own.outcomes]

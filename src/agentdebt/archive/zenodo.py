@@ -24,23 +24,23 @@ _TIMEOUT = (10, 300)  # seconds to connect, and of silence after that
 _CHUNK = 1 << 20
 
 
-class Record(NamedTuple):
+class ZenodoRecord(NamedTuple):
     site: str
     number: str
 
 
-def record_of(name: str) -> Record | None:
+def record_of(name: str) -> ZenodoRecord | None:
     """That which a DOI or a page's address names; None if it is neither."""
     if page := _PAGE.fullmatch(name.strip()):
-        return Record(SANDBOX if page[1] == "sandbox." else ZENODO, page[2])
+        return ZenodoRecord(SANDBOX if page[1] == "sandbox." else ZENODO, page[2])
     if not (doi := _DOI.fullmatch(unquote(name.strip()))):
         return None
     if doi[1] not in _SITES or not (number := re.fullmatch(r"(?i)zenodo\.(\d+)", doi[2])):
         raise UserError(f"{name} is not a DOI of Zenodo; download the archive, and give its path")
-    return Record(_SITES[doi[1]], number[1])
+    return ZenodoRecord(_SITES[doi[1]], number[1])
 
 
-def download(record: Record, file: Path) -> str:
+def download(record: ZenodoRecord, file: Path) -> str:
     """Returns the version's DOI, since the DOI of all versions leads to the latest."""
     unfinished = file.with_suffix(".part")
     with _talking(record.site):

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from agentdebt.cli.arguments import Overrides, read_study
-from agentdebt.cli.checks.finding import Finding, Verdict
+from agentdebt.cli.checks.finding import Diagnosis, Health
 from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
 
 
@@ -29,11 +29,11 @@ def doctor(
     failed = False
     for subject, verdict, words in _with_a_spinner(findings):
         print(f"{verdict:<8}{subject}: {' '.join(words.split())}", flush=True)
-        failed |= verdict == Verdict.FAILED
+        failed |= verdict == Health.FAILED
     raise typer.Exit(int(failed))
 
 
-def _with_a_spinner(findings: Iterator[Finding]) -> Iterator[Finding]:
+def _with_a_spinner(findings: Iterator[Diagnosis]) -> Iterator[Diagnosis]:
     from rich.console import Console
 
     while True:

@@ -27,7 +27,7 @@ def plan(
     """Find the tasks, and estimate the attempts still to run. Contacts no model."""
     from agentdebt.cli.results import snapshots_folder, tasks_file
     from agentdebt.cli.views.plan import print_attempts, print_tasks
-    from agentdebt.core.llm.reply import Usage
+    from agentdebt.core.llm.reply import TokenUsage
     from agentdebt.replay.attempts.estimate import Typical
     from agentdebt.replay.attempts.snapshot import LISTING
 
@@ -47,7 +47,7 @@ def plan(
         build(study, targets, config)
         print_tasks(loaded)
         if loaded.live:
-            assumed = Typical(Usage(input_tokens, 0, output_tokens), minutes * 60, megabytes)
+            assumed = Typical(TokenUsage(input_tokens, 0, output_tokens), minutes * 60, megabytes)
             print_attempts(loaded, assumed, jobs)
         elif not (judge or reviewing):
             print("The study has no live model, so a run pays for nothing.")

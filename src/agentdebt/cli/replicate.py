@@ -10,7 +10,7 @@ from agentdebt.cli.workflow import call, snakemake_command
 from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
 
 if TYPE_CHECKING:
-    from agentdebt.archive.replica import Verdict
+    from agentdebt.archive.replica import ReplicatedTable
 
 _DIFFERENT = 3  # Not 1, so that a script can tell a difference from a failure.
 _SHOWN_FILES = 3
@@ -79,7 +79,7 @@ def _locate(archive: str, output: Path, server: str | None, resume: bool) -> Pat
     return file
 
 
-def _show(verdicts: Iterable["Verdict"]) -> list["Verdict"]:
+def _show(verdicts: Iterable["ReplicatedTable"]) -> list["ReplicatedTable"]:
     """Print each as it comes, and return them."""
     shown = []
     tables = files = differing = given = 0

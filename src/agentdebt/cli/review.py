@@ -24,7 +24,7 @@ from agentdebt.study.load import load_study
 from agentdebt.study.schema import Study
 
 if TYPE_CHECKING:
-    from agentdebt.review.reviewer import Finding, Review
+    from agentdebt.review.reviewer import Review, ReviewComment
 
 
 def review(
@@ -127,13 +127,13 @@ def _bring_up_to_date(study: Path) -> None:
         build(study, ["reviewer", "--quiet", "all"], None)
 
 
-def _described(finding: "Finding") -> dict[str, Any]:
+def _described(finding: "ReviewComment") -> dict[str, Any]:
     shown = "id", "path", "text", "category", "subcategory", "labelled_by"
     past = [{n: own.row[n] for n in shown} | {"similarity": near} for own, near in finding.past]
     return finding._asdict() | {"past": past}
 
 
-def _print(finding: "Finding") -> None:
+def _print(finding: "ReviewComment") -> None:
     lines = [f"{finding.path}:{finding.line}: {finding.category or 'no category'}"]
     if finding.comment:
         lines[0] += f" (by {finding.model})"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from agentdebt.code.languages.java.parser import UNPARSABLE
 from agentdebt.code.languages.java.syntax.verdict import faulty_line
 from agentdebt.code.languages.java.tokens import normalized
-from agentdebt.code.sources import Change, Source, Sources
+from agentdebt.code.sources import FileChange, Source, Sources
 
 BROKEN = "broken_by_patch"
 NEW_AND_UNPARSABLE = "new_and_unparsable"
@@ -22,7 +22,7 @@ class Refusal(NamedTuple):
     line: int | None  # at which that version stops being Java
 
 
-def refusal_of(sources: Sources, change: Change) -> Refusal | None:
+def refusal_of(sources: Sources, change: FileChange) -> Refusal | None:
     """A patch is to blame for code that is not Java, unless what it replaces was not either."""
 
     def refusal(reason: str, file: Source, line: int | None) -> Refusal:

@@ -24,7 +24,7 @@ class Source(NamedTuple):
     role: str
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     """One file on both sides of a patch; None where it does not exist, or is not source."""
 
     before: Source | None
@@ -67,14 +67,14 @@ class Sources:
         """Of a file that belongs to the project; None if it is not source."""
         return self._settled.existing(file) if file.path.endswith(".java") else None
 
-    def changes(self, base: str, tree: str) -> list[Change]:
+    def changes(self, base: str, tree: str) -> list[FileChange]:
         roles = self._roles(base)
         found = []
         for old, new in self.store.changes(base, tree, ".java"):
             old_role = old and roles.existing(old)
             moved = not old or not new or old.path != new.path
             new_role = new and (roles.added(new) if moved else old_role)
-            change = Change(
+            change = FileChange(
                 Source(*old, old_role) if old and old_role else None,
                 Source(*new, new_role) if new and new_role else None,
             )
@@ -89,7 +89,7 @@ class Sources:
     def why_unparsable(self, blob: str) -> str:
         return TOO_LARGE if self.store.is_too_large(blob) else why_refused(self.store.read(blob))
 
-    def excess(self, changes: Iterable[Change]) -> str | None:
+    def excess(self, changes: Iterable[FileChange]) -> str | None:
         """In words, if their files are too much to read together."""
         sizes = (self.store.size(side.blob) for change in changes for side in change.sides)
         if sum(size for size in sizes if size <= LARGEST_SOURCE) <= LARGEST_CHANGE:

@@ -10,8 +10,8 @@ from agentdebt.code.languages.java.outline import Outline, Owner, Part, named
 from agentdebt.code.languages.java.tokens import code_lines, tokens, with_line_feeds
 from agentdebt.code.matching import unmatched
 from agentdebt.code.refusal import BROKEN, Refusal, refusal_of
-from agentdebt.code.sources import Change, Source, Sources
-from agentdebt.core.git.store import Hunk, Store
+from agentdebt.code.sources import FileChange, Source, Sources
+from agentdebt.core.git.store import LineEdit, Store
 
 
 class Touch(NamedTuple):
@@ -25,12 +25,14 @@ class Touch(NamedTuple):
 class Touched:
     by_tokens: set[Touch] = field(default_factory=set)  # in files that are read on both sides
     by_lines: set[Touch] = field(default_factory=set)  # in the files that the patch broke
-    refused: dict[Change, Refusal] = field(default_factory=dict)
-    unknown: list[Change] = field(default_factory=list)  # refused, and not even located by lines
+    refused: dict[FileChange, Refusal] = field(default_factory=dict)
+    unknown: list[FileChange] = field(
+        default_factory=list
+    )  # refused, and not even located by lines
 
 
 class _Read(NamedTuple):
-    change: Change
+    change: FileChange
     old: Outline | None
     new: Outline | None
 
@@ -40,7 +42,7 @@ class _Located(NamedTuple):
     touch: Touch
 
 
-def touched(sources: Sources, changes: Iterable[Change]) -> Touched:
+def touched(sources: Sources, changes: Iterable[FileChange]) -> Touched:
     result = Touched()
     compared = []
     for change in changes:
@@ -142,11 +144,11 @@ def _on_changed_lines(store: Store, base: Outline, old: str, new: str) -> Iterat
             yield from _enclosing(base, removed.start - 1, removed.stop)
 
 
-def _hunks(before: bytes, after: bytes) -> list[Hunk]:
+def _hunks(before: bytes, after: bytes) -> list[LineEdit]:
     old, new = ([b"".join(line.split()) for line in own.split(b"\n")] for own in (before, after))
     steps = SequenceMatcher(None, old, new).get_opcodes()
     return [
-        Hunk(range(old_start + 1, old_end + 1), range(new_start + 1, new_end + 1))
+        LineEdit(range(old_start + 1, old_end + 1), range(new_start + 1, new_end + 1))
         for step, old_start, old_end, new_start, new_end in steps
         if step != "equal"
     ]

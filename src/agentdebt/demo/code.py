@@ -36,7 +36,7 @@ class Place(NamedTuple):
         return self.computation + self.quantity.capitalize()
 
 
-class Edit(NamedTuple):
+class Insertion(NamedTuple):
     """Statements for the start and the end of a method."""
 
     opening: str = ""
@@ -47,11 +47,11 @@ class Edit(NamedTuple):
 @dataclass(frozen=True)
 class Codebase:
     domain: Domain
-    methods: dict[Place, Edit]
+    methods: dict[Place, Insertion]
 
-    def edited(self, place: Place, edit: Edit) -> "Codebase":
-        old = self.methods.get(place, Edit())
-        merged = Edit(
+    def edited(self, place: Place, edit: Insertion) -> "Codebase":
+        old = self.methods.get(place, Insertion())
+        merged = Insertion(
             old.opening + edit.opening, old.closing + edit.closing, old.tested or edit.tested
         )
         return replace(self, methods=self.methods | {place: merged})
@@ -100,7 +100,7 @@ def planned_methods(domain: Domain, random: Random) -> list[Place]:
     return places
 
 
-def _method(place: Place, edit: Edit) -> str:
+def _method(place: Place, edit: Insertion) -> str:
     item = place.quantity
     step = indent(_COMPUTATIONS[place.computation].format(item), "    ")
     body = f"{edit.opening}int result = 0;\nfor (int {item} : values) {{\n{step}\n}}\n"

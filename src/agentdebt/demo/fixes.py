@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from textwrap import indent
 
-from agentdebt.demo.code import Codebase, Edit, Place
+from agentdebt.demo.code import Codebase, Insertion, Place
 from agentdebt.demo.domains import ASTRAY, PEER, TANGLED
 
 # The complaint, the comparison that detects it, the bound, and the function that enforces it.
@@ -48,12 +48,12 @@ class Bug:
             f"{self.place.quantity} values, the result {_SYMPTOMS[self.symptom][0]}.{also}"
         )
 
-    def fix(self, branching: bool) -> Edit:
+    def fix(self, branching: bool) -> Insertion:
         _, comparison, bound, function = _SYMPTOMS[self.symptom]
         closing = f"result = Math.{function}(result, {bound});\n"
         if branching:
             closing = f"if (result {comparison} {bound}) {{\n    result = {bound};\n}}\n"
-        return Edit(_NULL_GUARD if self.fails_on_null else "", closing, self.tested)
+        return Insertion(_NULL_GUARD if self.fails_on_null else "", closing, self.tested)
 
 
 def predictions(base: Codebase, bug: Bug, random: Random) -> dict[str, str | None]:
@@ -90,7 +90,7 @@ def diff(before: dict[str, str], after: dict[str, str]) -> str:
     return "".join(lines)
 
 
-def _tangled(bug: Bug, random: Random) -> Edit:
+def _tangled(bug: Bug, random: Random) -> Insertion:
     """The right place, with needless nesting and code that PMD objects to."""
     edit = bug.fix(branching=True)
     closing = edit.closing

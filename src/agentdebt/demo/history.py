@@ -10,7 +10,7 @@ _GENERATOR = "Synthetic generator <generator@example.invalid>"
 _MAIN = "refs/heads/main"
 
 
-class History:
+class DemoHistory:
     """Its clock moves on by `pace` before each commit."""
 
     def __init__(self, pace: timedelta = timedelta(days=9)) -> None:

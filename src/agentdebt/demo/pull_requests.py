@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from agentdebt.core.git.synthetic import SYNTHETIC_MARKER
 from agentdebt.demo.domains import BULKY, CAREFUL, HASTY, LANDINGS
-from agentdebt.demo.history import History
+from agentdebt.demo.history import DemoHistory
 from agentdebt.field.config import UNLABELLED
 
 WINDOW = 90  # days
@@ -99,7 +99,7 @@ class _Repository:
 
     def __init__(self, name: str, count: int, random: Random) -> None:
         self._name, self._random, self._end = name, random, count + _AFTER_THE_LAST
-        self._history = History(_PACE)
+        self._history = DemoHistory(_PACE)
         self._files: dict[str, list[str]] = {}
         self._events: list[tuple[int, Callable[[], None]]] = []  # by day
         cohorts = random.choices(list(_COHORTS), [h.share for h in _COHORTS.values()], k=count)

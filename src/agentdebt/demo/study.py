@@ -7,10 +7,10 @@ from random import Random
 from typing import Any
 
 from agentdebt.core.git.synthetic import SYNTHETIC_MARKER
-from agentdebt.demo.code import Codebase, Edit, Place, planned_methods
+from agentdebt.demo.code import Codebase, Insertion, Place, planned_methods
 from agentdebt.demo.domains import DOMAINS, MODELS, Domain
 from agentdebt.demo.fixes import Bug, predictions
-from agentdebt.demo.history import History
+from agentdebt.demo.history import DemoHistory
 
 _FIRST_METHODS = 30
 _FIXES_PER_RELEASE = 4
@@ -21,7 +21,7 @@ def generate(
 ) -> None:
     """Write `{project}.git`, `{project}.jsonl` and `{model}.jsonl`."""
     folder.mkdir(parents=True, exist_ok=True)
-    projects = [_Project(domain, Random(f"{seed} {domain.name}")) for domain in domains]
+    projects = [_SyntheticProject(domain, Random(f"{seed} {domain.name}")) for domain in domains]
     for project in projects:
         project.develop(releases)
         project.write(folder)
@@ -30,12 +30,14 @@ def generate(
         _write_lines(folder / f"{model}.jsonl", rows)
 
 
-class _Project:
+class _SyntheticProject:
     def __init__(self, domain: Domain, random: Random) -> None:
         self._domain, self._random = domain, random
         self._planned = planned_methods(domain, random)
-        self._code = Codebase(domain, {self._planned.pop(): Edit() for _ in range(_FIRST_METHODS)})
-        self._history = History()
+        self._code = Codebase(
+            domain, {self._planned.pop(): Insertion() for _ in range(_FIRST_METHODS)}
+        )
+        self._history = DemoHistory()
         self._issues: list[dict[str, Any]] = []
         self.predictions: dict[str, list[dict[str, Any]]] = {model: [] for model in MODELS}
 
@@ -72,7 +74,7 @@ class _Project:
     def _add_feature(self) -> None:
         places = [self._planned.pop() for _ in range(self._random.randint(1, 3)) if self._planned]
         for place in places:
-            self._code = self._code.edited(place, Edit())
+            self._code = self._code.edited(place, Insertion())
         names = ", ".join(place.method_name for place in places)
         self._history.commit(f"Add {names}", self._code.files())
 
@@ -95,7 +97,9 @@ class _Project:
             self._issues[-1]["fix_commit"] = position
 
     def _unfixed_method(self) -> Place:
-        return self._random.choice([p for p, edit in self._code.methods.items() if edit == Edit()])
+        return self._random.choice(
+            [p for p, edit in self._code.methods.items() if edit == Insertion()]
+        )
 
     def _open(self, title: str, description: str) -> str:
         """Returns the key as commit messages spell it."""

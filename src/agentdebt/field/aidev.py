@@ -24,7 +24,7 @@ from agentdebt.core.runtime.cache import check_database
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.bots import is_bot
 from agentdebt.field.config import HUMAN
-from agentdebt.field.pull_request import Authored, FilePatch, PullRequest, Review
+from agentdebt.field.pull_request import Authored, FilePatch, PullRequest, SubmittedReview
 
 # With the columns that each must have. Only the first table is needed.
 TABLES = {
@@ -85,7 +85,7 @@ def write_index(files: Mapping[str, Path], order: DateOrder | None, index: Path)
         )
 
 
-class Index:
+class AidevIndex:
     """Use it in a `with` block. Repositories go by `owner/name`, in lower case."""
 
     def __init__(self, index: Path) -> None:
@@ -198,7 +198,7 @@ def _review(record: Record, moment: _Moment) -> tuple[Any, bytes]:
     by_human = (kind.lower() == "user" if kind else bool(user)) and not is_bot(user or "")
     state = field_name(record.word("state") or "").upper()
     return _whole(record, "id"), pickle.dumps(
-        Review(by_human, state, moment(record, "submitted_at"))
+        SubmittedReview(by_human, state, moment(record, "submitted_at"))
     )
 
 

@@ -27,7 +27,7 @@ _GONE = re.compile(
 )
 
 
-class History(NamedTuple):
+class ObservedHistory(NamedTuple):
     store: Store
     seen: datetime | None  # when the workflow cloned it
 
@@ -63,7 +63,7 @@ def _cloned_at(clone: Path) -> datetime:
 
 
 @contextmanager
-def open_history(place: str, edition: str, branch: str | None) -> Iterator[History | None]:
+def open_history(place: str, edition: str, branch: str | None) -> Iterator[ObservedHistory | None]:
     """None if the repository is gone, or empty."""
     clone = fetched(place, edition) if is_address(place) else Path(place)
     if not clone or is_empty(clone):
@@ -81,4 +81,4 @@ def open_history(place: str, edition: str, branch: str | None) -> Iterator[Histo
         if not (tip := next(filter(None, map(store.commit, names)), None)):
             raise UserError(f"a repository has no branch `{branch}`; correct it in the study file")
         store.git("update-ref", "--no-deref", "HEAD", tip.id)
-        yield History(store, seen)
+        yield ObservedHistory(store, seen)

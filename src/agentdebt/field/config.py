@@ -68,7 +68,7 @@ class Signs(Section):
     """Parts of `Name <address>`, as a commit's author or co-author."""
 
 
-class Repository(Section):
+class NamedRepository(Section):
     """An address or a path alone stands for `repository`."""
 
     repository: AddressOrPath
@@ -90,7 +90,7 @@ class Repository(Section):
         return {"github": found[1]} | keys if found else keys
 
 
-class Sources(Section):
+class MeasurementKeys(Section):
     """The keys that decide what is measured. The others bear only on the analysis."""
 
     aidev: Annotated[AddressOrPath | None, _switch("pinned", AIDEV)] = None
@@ -169,10 +169,10 @@ class PairCalibration(Audit):
     """The folder of the filled sheets, which is only read. It must lie outside `results/`."""
 
 
-class FieldStudy(Sources):
+class FieldStudy(MeasurementKeys):
     """See [the Field study](../method/field.md). Give `repositories`, `aidev` or both."""
 
-    repositories: dict[Name, Repository] = {}
+    repositories: dict[Name, NamedRepository] = {}
     """Those whose pull requests are studied."""
     baseline: Annotated[int | None, Field(gt=0)] = 20
     """The most baseline pull requests from one repository; `null` for all."""
@@ -202,7 +202,7 @@ class FieldStudy(Sources):
 
     @property
     def sources(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", include=set(Sources.model_fields))
+        return self.model_dump(mode="json", include=set(MeasurementKeys.model_fields))
 
     @cached_property
     def parts(self) -> dict[str, dict[str, Any]]:

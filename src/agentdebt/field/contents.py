@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from agentdebt.code.diffs.lines import AddedLines, Passage, Sighting, hunks_of, whole_file
+from agentdebt.code.diffs.lines import AddedLines, Excerpt, Sighting, hunks_of, whole_file
 from agentdebt.code.diffs.masking import language_of
-from agentdebt.core.git.edits import Edit
+from agentdebt.core.git.edits import FileEdit
 from agentdebt.core.git.limits import LARGEST_SOURCE, TOO_LARGE
 from agentdebt.core.git.store import Store
 from agentdebt.core.tables.table import Row
@@ -22,11 +22,11 @@ class ChangedFile(NamedTuple):
     path: str
     additions: int
     deletions: int
-    read: Callable[[], list[Passage] | str]  # or why its lines are not to be had
+    read: Callable[[], list[Excerpt] | str]  # or why its lines are not to be had
 
 
-def from_clone(store: Store, edits: Iterable[Edit]) -> list[ChangedFile]:
-    def read(edit: Edit) -> list[Passage] | str:
+def from_clone(store: Store, edits: Iterable[FileEdit]) -> list[ChangedFile]:
+    def read(edit: FileEdit) -> list[Excerpt] | str:
         if not edit.blob:  # A link.
             return []
         if store.is_too_large(edit.blob):
@@ -37,7 +37,7 @@ def from_clone(store: Store, edits: Iterable[Edit]) -> list[ChangedFile]:
 
 
 def from_patches(files: Iterable[FilePatch]) -> list[ChangedFile]:
-    def read(file: FilePatch) -> list[Passage] | str:
+    def read(file: FilePatch) -> list[Excerpt] | str:
         if len(file.patch or "") > LARGEST_SOURCE:
             return TOO_LARGE
         passages = list(hunks_of(file.path, file.patch or ""))

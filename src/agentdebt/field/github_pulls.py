@@ -12,8 +12,8 @@ from agentdebt.core.io.timestamps import to_moment
 from agentdebt.core.ledger.snapshots import Page, Pages
 from agentdebt.core.runtime.user_messages import UserError, warn
 from agentdebt.field.bots import is_bot
-from agentdebt.field.config import Sources
-from agentdebt.field.pull_request import Authored, FilePatch, PullRequest, Review
+from agentdebt.field.config import MeasurementKeys
+from agentdebt.field.pull_request import Authored, FilePatch, PullRequest, SubmittedReview
 
 GONE = "gone_from_github"
 
@@ -28,7 +28,7 @@ _GHOST = "ghost"  # stands for every deleted account
 class GitHubPulls:
     """What is in the ledger takes no request, and no token."""
 
-    def __init__(self, settings: Sources, github: str, snapshot: Path) -> None:
+    def __init__(self, settings: MeasurementKeys, github: str, snapshot: Path) -> None:
         self._url, self._snapshot = settings.pulls_of(github), snapshot
         self._repository = self._url.removesuffix("/pulls")
         assert settings.api
@@ -162,10 +162,10 @@ def _commit(item: Any) -> Authored:
     return Authored(name.strip(), item["commit"]["message"])
 
 
-def _review(item: Any) -> Review:
+def _review(item: Any) -> SubmittedReview:
     user = item.get("user") or {}
     by_human = user.get("type") == "User" and not is_bot(_login(user) or "")
-    return Review(by_human, item["state"], to_moment(item.get("submitted_at")))
+    return SubmittedReview(by_human, item["state"], to_moment(item.get("submitted_at")))
 
 
 def _login(user: Any) -> str | None:

@@ -11,7 +11,7 @@ from agentdebt.core.git.synthetic import SYNTHETIC_MARKER
 from agentdebt.core.runtime.progress import counted
 from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.tables.table import Row
-from agentdebt.field.clones import History
+from agentdebt.field.clones import ObservedHistory
 from agentdebt.field.config import HUMAN, UNLABELLED
 from agentdebt.field.contents import ChangedFile, from_clone, from_patches, measure_lines, size_of
 from agentdebt.field.merged_pull_requests import Landing, MainLine
@@ -44,7 +44,7 @@ def measure_repository(repository: Repository, rows: Rows) -> None:
 
 
 class _Measurer:
-    def __init__(self, repository: Repository, history: History | None, rows: Rows) -> None:
+    def __init__(self, repository: Repository, history: ObservedHistory | None, rows: Rows) -> None:
         self._repository, self._settings, self._rows = repository, repository.settings, rows
         self._history, self._line = history, MainLine(history.store) if history else None
         # Only a forge shows who opened a pull request.
@@ -108,7 +108,7 @@ class _Measurer:
         key = {name: row[name] for name in ("repository", "number", "commit")}
         self._rows.smells += (key | s._asdict() | {"cwe": SMELLS[s.kind].cwe} for s in smells)
 
-    def _follow(self, history: History, line: MainLine, landed: list[_Landed]) -> Row:
+    def _follow(self, history: ObservedHistory, line: MainLine, landed: list[_Landed]) -> Row:
         store, head = history.store, line.commits[-1]
         trees = [(line.commits[own.steps[0] - 1].tree, own.commits[-1].tree) for _, own in landed]
         for (row, _), edits in zip(landed, edits_between(store, trees), strict=True):
@@ -138,7 +138,9 @@ class _Measurer:
             else:
                 yield _Landed(row, landing)
 
-    def _add_aftermath(self, history: History, line: MainLine, landed: list[_Landed]) -> None:
+    def _add_aftermath(
+        self, history: ObservedHistory, line: MainLine, landed: list[_Landed]
+    ) -> None:
         if not landed:
             return
         aftermath = Aftermath(history.store, line, min(row["merged"] for row, _ in landed))

@@ -13,7 +13,7 @@ class Authored(NamedTuple):
     message: str
 
 
-class Review(NamedTuple):
+class SubmittedReview(NamedTuple):
     by_human: bool
     state: str
     submitted: datetime | None
@@ -40,7 +40,7 @@ class PullRequest:
     merge_commit: str | None = None
     commits: Sequence[Authored] = ()  # oldest first
     # Each of these is a list, or the reason that there is none.
-    reviews: Sequence[Review] | str = "no_review_data"
+    reviews: Sequence[SubmittedReview] | str = "no_review_data"
     files: Sequence[FilePatch] | str = "no_diff"
     files_from: str | None = None
     ci: str | None = None  # of its head: `pass`, `fail`, `pending` or `none`

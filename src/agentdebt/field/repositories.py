@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from agentdebt.core.config.section import is_address
 from agentdebt.core.io.timestamps import to_moment
 from agentdebt.core.ledger.snapshots import latest_snapshot
-from agentdebt.field.aidev import Index
-from agentdebt.field.clones import History, fetched, open_history
-from agentdebt.field.config import HUMAN, Sources, is_in_share
+from agentdebt.field.aidev import AidevIndex
+from agentdebt.field.clones import ObservedHistory, fetched, open_history
+from agentdebt.field.config import HUMAN, MeasurementKeys, is_in_share
 from agentdebt.field.github_pulls import GONE, GitHubPulls
 from agentdebt.field.merged_pull_requests import Landing, MainLine
 from agentdebt.field.pull_request import Authored, PullRequest
@@ -35,8 +35,8 @@ class Repository:
     place: str | None  # of its history
     github: str | None
     is_named: bool
-    settings: Sources
-    aidev: Index | None
+    settings: MeasurementKeys
+    aidev: AidevIndex | None
     ledger: Path
     branch: str | None = None
 
@@ -76,7 +76,7 @@ class Repository:
     def is_unknown_to_aidev(self) -> bool:
         return bool(self.aidev and not self._listed)
 
-    def history(self) -> AbstractContextManager[History | None]:
+    def history(self) -> AbstractContextManager[ObservedHistory | None]:
         return open_history(self.place, self.edition, self.branch) if self.place else nullcontext()
 
     @property
@@ -146,8 +146,8 @@ def repositories_of(
     index: str | None, part: dict[str, Any], sources: dict[str, Any], ledger: str
 ) -> Iterator[Repository]:
     """A part is a named repository, or `share` out of so many `shares` of AIDev's."""
-    settings = Sources.model_validate(sources)
-    with Index(Path(index)) if index else nullcontext() as aidev:
+    settings = MeasurementKeys.model_validate(sources)
+    with AidevIndex(Path(index)) if index else nullcontext() as aidev:
         new = partial(Repository, settings=settings, aidev=aidev, ledger=Path(ledger))
         if "name" in part:
             yield new(

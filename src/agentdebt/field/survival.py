@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from agentdebt.core.git.edits import Edit, edits_between
+from agentdebt.core.git.edits import FileEdit, edits_between
 from agentdebt.core.git.store import Store
 from agentdebt.field.merged_pull_requests import MainLine
 
@@ -57,7 +57,7 @@ class _Owners:
         self._files: dict[str, list[range | None]] = {}
         self.lines = Counter[range | None]()
 
-    def apply(self, edits: list[Edit], owner: range | None) -> None:
+    def apply(self, edits: list[FileEdit], owner: range | None) -> None:
         before = [self._files.pop(edit.old_path, []) for edit in edits]
         for edit, old in zip(edits, before, strict=True):
             new: list[range | None] = []

@@ -9,7 +9,7 @@ from agentdebt.core.io.github_api import GitHubApi
 from agentdebt.core.io.http import RefusedError
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.comment import Comment, tidy
-from agentdebt.review.config import CorpusFile, CorpusRepository, Sources
+from agentdebt.review.config import CorpusFile, CorpusKeys, CorpusRepository
 from agentdebt.review.files import read_comments
 
 Found = TypeVar("Found")
@@ -19,14 +19,14 @@ _MOST_MISSES = 10
 _MOST_NAMED = 5
 
 
-class Declared(NamedTuple):
+class Sharing(NamedTuple):
     """What the study file says now of the corpus, whenever that was built."""
 
     is_shared: dict[tuple[str, str], bool]  # of each comment in a file, by its id and digest
     shared_repositories: set[str]
 
     @classmethod
-    def of(cls, settings: Sources) -> Self:
+    def of(cls, settings: CorpusKeys) -> Self:
         files = [own for own in settings.corpus if isinstance(own, CorpusFile)]
         is_shared = {
             (comment.id, comment.digest): source.shared
@@ -50,7 +50,7 @@ class Destination(NamedTuple):
 class Audience:
     """Decides for one review. Each asks GitHub anew, since a repository may turn private."""
 
-    def __init__(self, destination: Destination, declared: Declared, github: GitHubApi) -> None:
+    def __init__(self, destination: Destination, declared: Sharing, github: GitHubApi) -> None:
         self._to, self._declared, self._github = destination, declared, github
         self._is_open, self._texts = cache(self._ask_is_open), cache(self._ask_texts)
         self._misses = defaultdict[str, set[str]](set)

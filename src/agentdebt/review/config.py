@@ -79,7 +79,7 @@ _ONE_SOURCE = chosen_by_key(
 Source = Annotated[CorpusFile | CorpusRepository | Trending, _ONE_SOURCE]
 
 
-class Sources(Section):
+class CorpusKeys(Section):
     """The keys that decide which comments the corpus has."""
 
     corpus: Annotated[list[Source], ONE_OR_MANY, Field(min_length=1)]
@@ -189,7 +189,7 @@ class Webhook(Section):
     """Holds the webhook's secret."""
 
 
-class ReviewStudy(Sources):
+class ReviewStudy(CorpusKeys):
     """See [the Review study](../method/review.md) and [the reviewer](../how-to/reviewer.md)."""
 
     encoder: StudyPath | None = None
@@ -224,7 +224,7 @@ class ReviewStudy(Sources):
 
     @property
     def sources(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", include=set(Sources.model_fields))
+        return self.model_dump(mode="json", include=set(CorpusKeys.model_fields))
 
     @property
     def ks(self) -> list[int]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.table import Row
 from agentdebt.review.comment import Comment
-from agentdebt.review.config import CorpusFile, Sources
+from agentdebt.review.config import CorpusFile, CorpusKeys
 from agentdebt.review.files import read_comments
 from agentdebt.review.github_threads import GitHubThreads
 from agentdebt.review.tables import GIVEN, KEPT
@@ -19,7 +19,7 @@ LARGEST_COMMENT = 1_000_000  # characters, with its hunk
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
-def gather(settings: Sources, ledger: Path) -> tuple[list[Comment], list[Row]]:
+def gather(settings: CorpusKeys, ledger: Path) -> tuple[list[Comment], list[Row]]:
     """The corpus, and what became of each source's comments."""
     fates, usable = Counter[tuple[str, str]](), []
     for source, found in _all(settings, ledger):
@@ -54,7 +54,7 @@ def _precedence(comment: Comment) -> tuple[object, ...]:
     return *label, comment.created or _NEVER, *content
 
 
-def _all(settings: Sources, ledger: Path) -> Iterator[tuple[str, Comment | str]]:
+def _all(settings: CorpusKeys, ledger: Path) -> Iterator[tuple[str, Comment | str]]:
     for source in (own for own in settings.corpus if isinstance(own, CorpusFile)):
         if not source.files:
             raise UserError(f"{source.file} has no JSON, CSV or Parquet file; correct `file`")

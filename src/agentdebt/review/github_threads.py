@@ -11,7 +11,7 @@ from agentdebt.core.io.github_api import GitHubApi, is_gone
 from agentdebt.core.io.http import NOTHING_LOST, RefusedError
 from agentdebt.core.ledger.snapshots import Page, Pages, latest_snapshot
 from agentdebt.core.runtime.user_messages import UserError, warn
-from agentdebt.review.config import CorpusRepository, Sources, Trending
+from agentdebt.review.config import CorpusKeys, CorpusRepository, Trending
 
 # Whatever changes meanwhile moves to the front, and so pushes nothing off a page still to come.
 _NEWEST_FIRST = {"sort": "updated", "direction": "desc", "per_page": 100}
@@ -31,7 +31,7 @@ class Threads(NamedTuple):
 class GitHubThreads:
     """What is in the ledger takes no request, and no token."""
 
-    def __init__(self, settings: Sources, ledger: Path, source: str) -> None:
+    def __init__(self, settings: CorpusKeys, ledger: Path, source: str) -> None:
         self._settings, self._source = settings, source
         self._api = GitHubApi(settings.api, settings.token_env)
         self._choice = settings.fetched[source]

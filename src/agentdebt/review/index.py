@@ -29,7 +29,7 @@ class Neighbour(NamedTuple):
     similarity: float
 
 
-class Index:
+class CommentIndex:
     """Embedded, it lives in memory: Qdrant's folder admits one process, and jobs run side by side.
 
     On a server, its collection is named after the comments, so that no two corpora share one.

@@ -9,7 +9,7 @@ from unidiff.patch import PatchedFile, PatchSet
 
 from agentdebt.core.git.command import readable
 from agentdebt.core.git.limits import LARGEST_CHANGE, TooLargeError
-from agentdebt.core.pages.diffs import FileDiff, Line, unquoted
+from agentdebt.core.pages.diffs import DiffLine, FileDiff, unquoted
 from agentdebt.core.runtime.user_messages import UserError
 
 _SPAN, _CONTEXT = 30, 3  # lines
@@ -28,13 +28,13 @@ _KINDS = {"+": "added", "-": "removed", " ": "kept"}
 class Passage(NamedTuple):
     path: str
     hunk: str  # It ends at a changed line, as a past review's ends at the line that it is on.
-    lines: Sequence[Line]  # those of it that the file still has
+    lines: Sequence[DiffLine]  # those of it that the file still has
 
     def line_of(self, quote: str) -> int:
         """That which a model quotes, an added one first; or else the last. It is in the diff."""
         wanted = " ".join(quote.partition("\n")[0].split()).removeprefix("+").strip()
 
-        def merit(line: Line) -> tuple[bool, bool, bool, int]:
+        def merit(line: DiffLine) -> tuple[bool, bool, bool, int]:
             code = " ".join(line.text[1:].split())
             is_quoted = bool(wanted) and wanted in code
             return is_quoted and wanted == code, is_quoted, line.kind == "added", line.number or 0
@@ -44,7 +44,7 @@ class Passage(NamedTuple):
 
 def passages(files: Iterable[FileDiff]) -> Iterator[Passage]:
     for file in (file for file in files if not _WRITTEN_BY_TOOLS.search(file.path)):
-        hunks: list[list[Line]] = []
+        hunks: list[list[DiffLine]] = []
         for line in file.lines:
             if line.text.startswith("@@"):
                 hunks.append([line])
@@ -54,7 +54,7 @@ def passages(files: Iterable[FileDiff]) -> Iterator[Passage]:
             yield from _of_hunk(file.path, header.text, lines)
 
 
-def _of_hunk(path: str, header: str, lines: list[Line]) -> Iterator[Passage]:
+def _of_hunk(path: str, header: str, lines: list[DiffLine]) -> Iterator[Passage]:
     spans: list[list[int]] = []
     for at in (at for at, line in enumerate(lines) if line.kind != "kept"):
         if spans and at - spans[-1][0] < _SPAN:
@@ -87,10 +87,10 @@ def files_of(diff: bytes) -> list[FileDiff]:
     return [FileDiff(path, [], list(_lines(own))) for path, own in zip(paths, patch, strict=True)]
 
 
-def _lines(file: PatchedFile) -> Iterator[Line]:
+def _lines(file: PatchedFile) -> Iterator[DiffLine]:
     for hunk in file:
         header = str(hunk).partition("\n")[0]
-        yield Line("marker", None, re.sub(r"(?<=\d),1(?= [+@])", "", header))  # as git has it
+        yield DiffLine("marker", None, re.sub(r"(?<=\d),1(?= [+@])", "", header))  # as git has it
         for own in (own for own in hunk if own.line_type in _KINDS):
             text = own.line_type + own.value.removesuffix("\n")
-            yield Line(_KINDS[own.line_type], own.target_line_no, text)
+            yield DiffLine(_KINDS[own.line_type], own.target_line_no, text)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from agentdebt.core.llm.asking import Answer, Asker, Question
 from agentdebt.core.llm.config import Budget
 from agentdebt.core.pages.diffs import FileDiff
-from agentdebt.review.audience import Audience, Declared
+from agentdebt.review.audience import Audience, Sharing
 from agentdebt.review.comment import Comment, Vector
 from agentdebt.review.config import ReviewStudy
 from agentdebt.review.encoder import Encoder
-from agentdebt.review.index import Index, Neighbour
+from agentdebt.review.index import CommentIndex, Neighbour
 from agentdebt.review.merged import Merged
 from agentdebt.review.passages import Passage, passages
 from agentdebt.review.prompt import Remark, is_remark, prompt_for, read
@@ -28,7 +28,7 @@ MOST_PASSAGES = 1000
 _FOLDER = Path("results/review")
 
 
-class Finding(NamedTuple):
+class ReviewComment(NamedTuple):
     path: str
     line: int  # after the change
     category: str | None  # the model's own; without a model, the router's
@@ -39,7 +39,7 @@ class Finding(NamedTuple):
 
 
 class Review(NamedTuple):
-    findings: list[Finding]
+    findings: list[ReviewComment]
     passages: int
     is_cut: bool  # whether the change had more
 
@@ -57,8 +57,8 @@ class Reviewer:
         self._encoder = Encoder(self._settings.encoder, all_cores=True)
         comments = read_embedded(COMMENTS, _FOLDER / "comments.parquet", _FOLDER / "vectors.npy")
         self._labeller, self._router = pickle.loads((_FOLDER / "fitted.pickle").read_bytes())
-        self._index = Index(comments, self._settings.qdrant)
-        self.declared = Declared.of(self._settings)
+        self._index = CommentIndex(comments, self._settings.qdrant)
+        self.declared = Sharing.of(self._settings)
         self._known = {mark for own in comments for mark in (own.id, own.digest)}
         for repository in sorted(self._settings.served):
             self.learn(Merged(ledger, self._settings.api, repository))
@@ -101,8 +101,10 @@ class Reviewer:
         )
         return context_of(change, self._index, self._router, 0)._replace(neighbours=list(quoted))
 
-    def _findings(self, name: str | None, chosen: list[tuple[Passage, Context]]) -> list[Finding]:
-        plain = [Finding(p.path, p.line_of(""), c.category, c.neighbours) for p, c in chosen]
+    def _findings(
+        self, name: str | None, chosen: list[tuple[Passage, Context]]
+    ) -> list[ReviewComment]:
+        plain = [ReviewComment(p.path, p.line_of(""), c.category, c.neighbours) for p, c in chosen]
         if not name:
             return [own for own in plain if own.past]
         model, questions = self._settings.models[name], []
@@ -118,7 +120,7 @@ class Reviewer:
         ]
 
 
-def _answered(finding: Finding, passage: Passage, answer: Answer) -> Finding:
+def _answered(finding: ReviewComment, passage: Passage, answer: Answer) -> ReviewComment:
     remark = None if answer.failure else read(Remark, answer.text)
     if not remark:
         return finding._replace(failure=answer.failure)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agentdebt.review.classifier import Classifier, learnable, tune
 from agentdebt.review.comment import Comment
-from agentdebt.review.index import Index, Neighbour
+from agentdebt.review.index import CommentIndex, Neighbour
 from agentdebt.review.tables import GIVEN, ROUTED
 
 _VOTERS = 3
@@ -29,7 +29,7 @@ def fit_router(comments: Sequence[Comment], method: str, seed: int) -> Classifie
     return Classifier(training, tune(training, "diff", seed))
 
 
-def context_of(change: Comment, index: Index, router: Classifier | None, k: int) -> Context:
+def context_of(change: Comment, index: CommentIndex, router: Classifier | None, k: int) -> Context:
     change = change.before_review()
     nearest = index.nearest(change.hunk_vector)
     labelled = [own.comment for own in nearest if own.comment.category in ROUTED]

@@ -22,7 +22,7 @@ from agentdebt.review.classifier import (
 )
 from agentdebt.review.comment import Comment
 from agentdebt.review.config import Labelling
-from agentdebt.review.index import Index
+from agentdebt.review.index import CommentIndex
 from agentdebt.review.labeller import self_train
 from agentdebt.review.routing import context_of
 from agentdebt.review.tables import GIVEN, ROUTED
@@ -90,7 +90,7 @@ def _others(
     training: list[Comment], test: list[Comment], group: Grouping, seed: int
 ) -> Iterator[Predictions]:
     """Those of its Table 10, and ours."""
-    index, common = Index(training), learnable(training)
+    index, common = CommentIndex(training), learnable(training)
     changes = [own.before_review() for own in test]
     yield "diff", "majority", _majority(training, test), None
     yield "diff", "vote", [context_of(own, index, None, 0).category for own in changes], None

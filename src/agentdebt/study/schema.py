@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from agentdebt.code.analyzers.config import AnalyzerName, Pmd, Scanning, SonarQube
+from agentdebt.code.analyzers.config import AnalyzerName, PmdKeys, Scanning, SonarQubeKeys
 from agentdebt.code.analyzers.scanners.config import Brought
 from agentdebt.core.config.section import Day, Name, Section, Seed, StudyPath, short_for
 from agentdebt.core.llm.config import Attempts, Budget, LiveModel, Serve
@@ -50,11 +50,11 @@ class Study(Section):
     """What may be spent. A number is its `cost`."""
     analyzers: list[AnalyzerName] = Field(default=["syntax", "architecture", "pmd"], min_length=1)
     """Which [analyzers](analyzers.md) run."""
-    pmd: Pmd = Pmd()
+    pmd: PmdKeys = PmdKeys()
     """For the analyzer `pmd`."""
     ck: Scanning = Scanning()
     """For the analyzer `ck`."""
-    sonarqube: SonarQube = SonarQube()
+    sonarqube: SonarQubeKeys = SonarQubeKeys()
     """For the analyzer `sonarqube`."""
     understand: Brought | None = None
     """Required for the analyzer `understand`."""

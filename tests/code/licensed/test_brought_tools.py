@@ -11,7 +11,7 @@ from studies import command, rules_run, run
 
 from agentdebt.code.analyzers.scanners.registry import open_tool
 from agentdebt.code.analyzers.scanners.scanner import ScanError
-from agentdebt.code.analyzers.scanners.tool import State
+from agentdebt.code.analyzers.scanners.tool import StateFiles
 from agentdebt.code.sources import Source
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.study.load import load_study
@@ -34,7 +34,7 @@ def change(folder, tool, model, metric, scope="all"):
 
 def state(files, tree="ab12"):
     sources = (Source(path, path, "test" if "Test" in path else "production") for path in files)
-    return State(
+    return StateFiles(
         "tool", ("T-1",), False, "all", tree, frozenset(sources), lambda p: files[p].encode()
     )
 

@@ -7,13 +7,13 @@ from markupsafe import Markup
 
 from agentdebt.core.rating.agreement import agreement
 from agentdebt.core.rating.consensus import verdict
-from agentdebt.core.rating.items import Question, View, item_id
+from agentdebt.core.rating.items import RatingQuestion, View, item_id
 from agentdebt.core.rating.ownership import sheets_by_rater
 from agentdebt.core.rating.page import Handouts, hand_out
 from agentdebt.core.rating.sheets import files_in, read_labels, read_sheets, refuse_filled
 from agentdebt.core.runtime.user_messages import UserError
 
-QUESTION = Question("tests", "Is it tested?", [], {"Yes": "it is.", "No": "it is not."})
+QUESTION = RatingQuestion("tests", "Is it tested?", [], {"Yes": "it is.", "No": "it is not."})
 ONE, TWO, THREE = IDS = [item_id(str(n)) for n in range(3)]
 VIEWS = {item: View(item, item, {"Yes": "tested", "No": "untested"}) for item in IDS}
 

@@ -12,7 +12,7 @@ from agentdebt.replay.analysis.changes import Changes
 from agentdebt.replay.analysis.design import Design
 from agentdebt.replay.analysis.evolution import Evolution
 from agentdebt.replay.analysis.hypotheses import debt_tests, evolution_tests, localization_tests
-from agentdebt.replay.analysis.scores import SCORES, Scores
+from agentdebt.replay.analysis.scores import SCORES, LocalizationScores
 from agentdebt.replay.analysis.trajectories import trace
 from agentdebt.replay.analysis.verdicts import changed_conclusions, judge
 from agentdebt.replay.tables.inference import SENSITIVITY, TESTS
@@ -56,7 +56,9 @@ def analyse(root, tmp_path):
                 parts.append(part.assign(project=name))
         everyone = roster(tasks, patches, models)
         rows = [
-            *localization_tests(Scores(everyone, [scored.assign(tp=1)]), design, THRESHOLDS),
+            *localization_tests(
+                LocalizationScores(everyone, [scored.assign(tp=1)]), design, THRESHOLDS
+            ),
             *debt_tests(Changes(everyone, metrics, [values]), design, THRESHOLDS),
             *evolution_tests(
                 Evolution(design, pd.DataFrame(tags), slopes, points), design, THRESHOLDS

@@ -6,7 +6,7 @@ from analysing import roster
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.replay.analysis.changes import Changes
-from agentdebt.replay.analysis.scores import SCORES, Scores
+from agentdebt.replay.analysis.scores import SCORES, LocalizationScores
 from agentdebt.replay.analysis.stability import stability
 
 NAMES = ["m", "m~2", "m~3", "other"]
@@ -62,7 +62,7 @@ def row(root, changed):
         stability(
             {"m~2": "m", "m~3": "m"},
             [(patches[patches["issue"].isin(own)], entities) for own in (["1"], [*"234"], [])],
-            Scores(authors, [long("f1", scores, **ONE_SCORE, **others)]),
+            LocalizationScores(authors, [long("f1", scores, **ONE_SCORE, **others)]),
             Changes(authors, metrics, [long("after", added, before=0, **ONE_METRIC)]),
             metrics,
         )

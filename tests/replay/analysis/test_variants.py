@@ -7,7 +7,7 @@ from analysing import frame, in_every_scope, roster
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.replay.analysis.changes import Changes
 from agentdebt.replay.analysis.design import Design
-from agentdebt.replay.analysis.scores import SCORES, Scores
+from agentdebt.replay.analysis.scores import SCORES, LocalizationScores
 from agentdebt.replay.tables.variants import VARIANTS
 
 # By issue: what is special about the task, and about the model's patch.
@@ -92,7 +92,7 @@ def test_localization_keeps_the_misses_unless_a_variant_drops_them(authors, vari
     scored = set(CASES) - {"missing"}
     key = {"project": "p", "model": "m", "scope": "all", "variant": "registered", "level": "class"}
     rows = frame([{"issue": issue} for issue in scored], **key, **dict.fromkeys(SCORES, 0.5), tp=1)
-    _, classes, _ = Scores(authors, [rows]).of("m", "all", variant)["f1"]
+    _, classes, _ = LocalizationScores(authors, [rows]).of("m", "all", variant)["f1"]
     left_out = (LEFT_OUT | {"applied_only": UNUSABLE}).get(variant, set())
     assert known(classes) == dict.fromkeys(scored - left_out, 0.5)
 

@@ -7,7 +7,7 @@ from attempting import in_turn, python_agent
 from scripted_endpoint import Reply, event, refuse, say, serve
 
 from agentdebt.core.ledger.spending import Spending
-from agentdebt.core.llm.client import Client, EndpointError
+from agentdebt.core.llm.client import EndpointError, ModelClient
 from agentdebt.core.llm.config import Budget, LiveModel, Patience
 from agentdebt.core.llm.meter import Meter
 from agentdebt.core.llm.reply import Reply as Assembled
@@ -28,7 +28,7 @@ def ask(tmp_path):
     async def ask_twice(endpoint):
         model = LiveModel(agent="none", model="scripted", endpoint=endpoint.address)
         meter = Meter(Spending(tmp_path), Budget(), None)
-        async with Client(model, Patience(retries=1, first_wait_seconds=0), meter) as client:
+        async with ModelClient(model, Patience(retries=1, first_wait_seconds=0), meter) as client:
             return [(await client.ask(REQUEST)).message["content"] for _ in range(2)]
 
     return lambda endpoint: asyncio.run(ask_twice(endpoint))

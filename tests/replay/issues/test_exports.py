@@ -14,7 +14,7 @@ import pytest
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.issues.collect import write_issues
 from agentdebt.replay.issues.file import index_file, read_issues
-from agentdebt.replay.issues.files.config import Columns, Reading
+from agentdebt.replay.issues.files.config import Columns, IssueFileKeys
 from agentdebt.replay.tables.stages import REPORTED
 
 JIRA = '''\
@@ -46,7 +46,7 @@ def cells(issues, *columns):
 @pytest.fixture
 def read(tmp_path):
     def reported(content, name="issues.csv", repo=None, indexed=False, **settings):
-        file, reading, index = tmp_path / name, Reading(**settings), None
+        file, reading, index = tmp_path / name, IssueFileKeys(**settings), None
         if content is not None:
             file.write_bytes(
                 (content if isinstance(content, str) else json.dumps(content)).encode()
@@ -169,7 +169,7 @@ def test_absent_columns_get_one_warning(read, warnings):
 )
 def test_what_counts_as_closed(tmp_path, header, row, settings, skipped):
     (tmp_path / "issues.csv").write_text(f"number,title,{header}\n1,t,{row}\n")
-    (issue,) = read_issues(tmp_path / "issues.csv", reading=Reading(**settings))
+    (issue,) = read_issues(tmp_path / "issues.csv", reading=IssueFileKeys(**settings))
     assert (issue["skipped"], issue["problem"]) == (skipped, None)
 
 

@@ -11,7 +11,7 @@ from agentdebt.replay.issues import jira_tracker
 from agentdebt.replay.issues.collect import write_issues
 from agentdebt.replay.issues.config import Jira
 from agentdebt.replay.issues.file import read_issues
-from agentdebt.replay.issues.files.config import Reading
+from agentdebt.replay.issues.files.config import IssueFileKeys
 from agentdebt.replay.tables.stages import REPORTED
 
 
@@ -69,7 +69,7 @@ def saved(*levels):
 )
 def test_from_a_file(tmp_path, name, content, settings):
     (tmp_path / name).write_text(content)
-    issues = read_issues(tmp_path / name, reading=Reading(**settings))
+    issues = read_issues(tmp_path / name, reading=IssueFileKeys(**settings))
     write_issues(issues, name, tmp_path / "reported.parquet")
     restricted, other = REPORTED.rows(tmp_path / "reported.parquet")
     assert "Text 1" not in str(restricted)

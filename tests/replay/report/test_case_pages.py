@@ -10,7 +10,7 @@ from agentdebt.code.analyzers.tables import FINDINGS, METRICS
 from agentdebt.core.pages import diffs
 from agentdebt.core.pages.render import render
 from agentdebt.replay.cases.pages import select
-from agentdebt.replay.cases.project import Issue, Project
+from agentdebt.replay.cases.project import Issue, ProjectCases
 from agentdebt.replay.tables.stages import PATCHES, TASKS
 
 MAIN, TEST = "src/main/java/A.java", "src/test/java/ATest.java"
@@ -80,7 +80,7 @@ def patched(repository, folder, before, after):
     """A project whose task `1` has this patch by the model `m`."""
     write(folder, TASKS, [{"issue": "1", "base_tree": repository.tree(before)}], project="p")
     write(folder, PATCHES, [{"issue": "1", "tree": repository.tree(after)}], project="p", model="m")
-    return Project(folder, "p", repository.sources(), ["1"])
+    return ProjectCases(folder, "p", repository.sources(), ["1"])
 
 
 def test_production_code_comes_first_and_a_bare_diff_has_no_litter(repository, tmp_path):
@@ -132,7 +132,7 @@ def test_no_findings_are_told_from_no_measurement(tmp_path, reasons, expected):
     rows = [{"issue": "1", "scope": s, "missing": why} for s in reasons for why in reasons[s]]
     write(tmp_path, METRICS, [*rows, {"issue": "2", "scope": "all"}], **at)
     write(tmp_path, FINDINGS, [], **at)
-    found = Project(tmp_path, "p", None, ["1"]).findings("1", "m", "pmd")
+    found = ProjectCases(tmp_path, "p", None, ["1"]).findings("1", "m", "pmd")
     assert (found.unmeasured, found.scratch_unmeasured) == expected
 
 

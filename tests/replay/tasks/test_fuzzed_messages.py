@@ -10,7 +10,7 @@ from scripted_endpoint import Reply, serve
 from scripted_github import signature_of
 
 from agentdebt.core.ledger.spending import Spending
-from agentdebt.core.llm.client import Client, EndpointError
+from agentdebt.core.llm.client import EndpointError, ModelClient
 from agentdebt.core.llm.config import Budget, LiveModel, Patience
 from agentdebt.core.llm.meter import Meter
 from agentdebt.review.service.queue import Queue
@@ -31,7 +31,9 @@ DELIVERY = {"action": "opened", "repository": {"full_name": "a/b"}, "pull_reques
 def test_a_models_stream(tmp_path, monkeypatch):
     async def ask_for_each(address):
         model = LiveModel(agent="none", model="scripted", endpoint=address)
-        async with Client(model, Patience(retries=0), Meter(spending, Budget(), None)) as client:
+        async with ModelClient(
+            model, Patience(retries=0), Meter(spending, Budget(), None)
+        ) as client:
             assert (await client.ask(request)).used(request)[:3] == (9, 4, 2)
             for _ in range(ROUNDS):
                 before = spending.total().tokens

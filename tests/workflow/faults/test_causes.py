@@ -16,7 +16,7 @@ from agentdebt.core.git.store import Store
 from agentdebt.core.runtime import cache, progress
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.field.aidev import Index
+from agentdebt.field.aidev import AidevIndex
 
 PATCH = b"--- a/A.java\n+++ b/A.java\n@@ -1 +1 @@\n-class A {}\n+class A { int b; }\n"
 MEASURE = SimpleNamespace(rule="measure", wildcards=["gson"])
@@ -73,7 +73,7 @@ def test_a_sealed_folder_and_a_database_notice_any_truncation(tmp_path):
         cache.intact(folder)
     (tmp_path / "aidev.sqlite").touch()
     with pytest.raises(UserError, match=r"aidev\.sqlite is damaged"):
-        Index(tmp_path / "aidev.sqlite")
+        AidevIndex(tmp_path / "aidev.sqlite")
 
 
 @pytest.mark.parametrize(

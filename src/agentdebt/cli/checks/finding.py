@@ -9,16 +9,16 @@ from agentdebt.core.runtime.user_messages import UserError
 Arguments = ParamSpec("Arguments")
 
 
-class Verdict(StrEnum):
+class Health(StrEnum):
     OK = "ok"
     WARNING = "warning"
     FAILED = "FAILED"
     SKIPPED = "skipped"  # since another has failed
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     subject: str
-    verdict: Verdict
+    verdict: Health
     words: str
 
 
@@ -28,11 +28,11 @@ class DoubtError(UserError):
 
 def check(
     subject: str, look: Callable[Arguments, str], *given: Arguments.args, **named: Arguments.kwargs
-) -> Finding:
+) -> Diagnosis:
     """`look` says what it found, or raises what is wrong."""
     try:
-        return Finding(subject, Verdict.OK, look(*given, **named))
+        return Diagnosis(subject, Health.OK, look(*given, **named))
     except DoubtError as doubt:
-        return Finding(subject, Verdict.WARNING, str(doubt))
+        return Diagnosis(subject, Health.WARNING, str(doubt))
     except (UserError, OSError) as error:
-        return Finding(subject, Verdict.FAILED, str(error))
+        return Diagnosis(subject, Health.FAILED, str(error))

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Callable
 
-from agentdebt.code.pairs.change import Change, file_of_patch
+from agentdebt.code.pairs.change import Proposal, file_of_patch
 from agentdebt.core.ledger.spending import Spending
-from agentdebt.core.llm.client import Client, EndpointError
+from agentdebt.core.llm.client import EndpointError, ModelClient
 from agentdebt.core.llm.config import AskedModel, Patience
 from agentdebt.core.llm.meter import Meter
 from agentdebt.core.llm.reply import Json
@@ -13,7 +13,7 @@ from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.pairs.judge import fits_the_schema, request_for
 from agentdebt.study.schema import Study
 
-_CHANGE = Change.of(
+_CHANGE = Proposal.of(
     "Raise the limit", "", [], [file_of_patch("a.py", "@@ -1 +1 @@\n-n = 1\n+n = 2")]
 )
 
@@ -27,7 +27,7 @@ def try_asked(
 ) -> str:
     async def ask() -> str:
         meter = Meter(Spending(study.ledger), study.budget, model.prices)
-        async with Client(
+        async with ModelClient(
             model.live, Patience(retries=0, silence_seconds=seconds), meter
         ) as client:
             reply = await client.ask(request | model.sampling)

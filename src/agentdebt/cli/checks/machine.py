@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from agentdebt.cli.checks.finding import Finding, check
+from agentdebt.cli.checks.finding import Diagnosis, check
 from agentdebt.core.git.clone import require_recent_git
 from agentdebt.core.llm.config import Attempts, Limits
 from agentdebt.core.runtime import tools
@@ -21,7 +21,7 @@ _LAST_WORDS = 400
 _NO_TASK = Snapshot(issue="", tree="", withheld=[], prompt_version="", system_prompt="", prompt="")
 
 
-def check_machine() -> Iterator[Finding]:
+def check_machine() -> Iterator[Diagnosis]:
     yield check("git", git_version)
     yield check("sandbox", try_sandbox, sealed=True)
 

@@ -5,8 +5,8 @@ import difflib
 from collections.abc import Awaitable, Callable, Iterator
 from typing import TypeVar
 
-from agentdebt.cli.checks.finding import DoubtError, Finding, Verdict, check
-from agentdebt.core.llm.client import Client, EndpointError, api_key
+from agentdebt.cli.checks.finding import Diagnosis, DoubtError, Health, check
+from agentdebt.core.llm.client import EndpointError, ModelClient, api_key
 from agentdebt.core.llm.listing import context_sizes
 from agentdebt.core.llm.probe import calls_the_tool, probe
 from agentdebt.core.llm.reply import Json, Reply
@@ -34,7 +34,7 @@ class ModelChecks:
         self._reply = Reply()
         self._tools_refused: str | None = None
 
-    def __iter__(self) -> Iterator[Finding]:
+    def __iter__(self) -> Iterator[Diagnosis]:
         stages = [
             {"key": self._find_key},
             {"endpoint": self._reach},
@@ -45,12 +45,14 @@ class ModelChecks:
         for stage in stages:
             for subject, look in stage.items():
                 if lacking:
-                    found = Finding(subject, Verdict.SKIPPED, f"its {lacking} failed")
+                    found = Diagnosis(subject, Health.SKIPPED, f"its {lacking} failed")
                 else:
                     found = check(subject, look)
-                yield Finding(f"{self._name}, {subject}", found.verdict, self._keyless(found.words))
+                yield Diagnosis(
+                    f"{self._name}, {subject}", found.verdict, self._keyless(found.words)
+                )
             # The next stage needs this one's last check.
-            lacking = found.subject if found.verdict == Verdict.FAILED else lacking
+            lacking = found.subject if found.verdict == Health.FAILED else lacking
 
     def _find_key(self) -> str:
         self._key = api_key(self._model)
@@ -58,7 +60,7 @@ class ModelChecks:
 
     def _reach(self) -> str:
         try:
-            self._listed = context_sizes(self._call(Client.models))
+            self._listed = context_sizes(self._call(ModelClient.models))
         except EndpointError as error:
             if error.status is None:
                 raise UserError(f"{error}; start the server, or correct `endpoint`") from None
@@ -141,10 +143,10 @@ class ModelChecks:
     def _ask(self, request: Json) -> Reply:
         return self._call(lambda client: client.ask(request, context=self._rules.limits.context))
 
-    def _call(self, use: Callable[[Client], Awaitable[Answer]]) -> Answer:
+    def _call(self, use: Callable[[ModelClient], Awaitable[Answer]]) -> Answer:
         async def once() -> Answer:
             impatient = self._rules.patience.model_copy(update={"retries": 0})
-            async with Client(self._model, impatient, self._meter) as client:
+            async with ModelClient(self._model, impatient, self._meter) as client:
                 return await asyncio.wait_for(use(client), self._seconds)
 
         try:

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from agentdebt.cli.checks.finding import Finding, Verdict, check
+from agentdebt.cli.checks.finding import Diagnosis, Health, check
 from agentdebt.cli.checks.judge import try_asked
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.extra import require_extra
 from agentdebt.study.schema import Study
 
 
-def check_review(study: Study, seconds: int) -> Iterator[Finding]:
+def check_review(study: Study, seconds: int) -> Iterator[Diagnosis]:
     assert study.review
     try:
         require_extra()
     except UserError as error:
-        yield Finding("review", Verdict.FAILED, str(error))
+        yield Diagnosis("review", Health.FAILED, str(error))
         return
     from agentdebt.review.comment import Comment
     from agentdebt.review.encoder import Encoder

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentdebt.cli.checks import machine
-from agentdebt.cli.checks.finding import DoubtError, Finding, Verdict, check
+from agentdebt.cli.checks.finding import Diagnosis, DoubtError, Health, check
 from agentdebt.cli.checks.judge import try_judge
 from agentdebt.cli.checks.model import ModelChecks
 from agentdebt.cli.checks.review import check_review
@@ -25,7 +25,7 @@ _UNSEALED = "`attempts.sealed` is false, so agents can read your files and use t
 _SERVED = "its server runs only in a job; to check it, start it yourself and give an `endpoint`"
 
 
-def check_study(study: Study, seconds: int) -> Iterator[Finding]:
+def check_study(study: Study, seconds: int) -> Iterator[Diagnosis]:
     yield check("git", machine.git_version)
     for analyzer in study.analyzers if study.projects else ():
         if analyzer in study.scanners:
@@ -41,7 +41,7 @@ def check_study(study: Study, seconds: int) -> Iterator[Finding]:
         return
     yield check("sandbox", machine.try_sandbox, study.attempts.sealed)
     if not study.attempts.sealed:
-        yield Finding("sandbox", Verdict.WARNING, _UNSEALED)
+        yield Diagnosis("sandbox", Health.WARNING, _UNSEALED)
     if any(isinstance(model, OpenCodeModel) for model in study.live.values()):
         yield check("opencode", machine.try_opencode, study.attempts)
     yield check("prompt", lambda: f"version {load_prompt(study).version}")
@@ -49,7 +49,7 @@ def check_study(study: Study, seconds: int) -> Iterator[Finding]:
     setup = Setup.of(study)
     for name in study.live:
         if name in study.served.keys() - study.repeats.keys():
-            yield Finding(name, Verdict.SKIPPED, _SERVED)
+            yield Diagnosis(name, Health.SKIPPED, _SERVED)
         elif name not in study.repeats:
             yield from ModelChecks(setup, name, seconds)
 

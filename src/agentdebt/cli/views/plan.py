@@ -9,7 +9,7 @@ from agentdebt.core.llm.config import Budget
 from agentdebt.core.tables.columns import NOT_SAMPLED
 from agentdebt.replay.attempts.estimate import (
     ENOUGH,
-    Estimate,
+    CostEstimate,
     Typical,
     estimate,
     together,
@@ -69,7 +69,7 @@ def print_attempts(study: Study, assumed: Typical, jobs: int) -> None:
     warn_of_paying_again(plan)
 
 
-def _cells(rest: Estimate, jobs: int) -> tuple[int, str, str, str]:
+def _cells(rest: CostEstimate, jobs: int) -> tuple[int, str, str, str]:
     return rest.tokens, amount(rest.cost), amount(rest.hours(jobs)), amount(rest.megabytes)
 
 
@@ -88,7 +88,7 @@ def _basis(each: Typical) -> str:
     )
 
 
-def _verdict(budget: Budget, spent: Spent, rest: Estimate) -> str:
+def _verdict(budget: Budget, spent: Spent, rest: CostEstimate) -> str:
     if budget == Budget() or not rest.attempts:
         return ""
     short = []

@@ -22,7 +22,7 @@ AnalyzerName = Literal[
 WITH_FINDINGS = ("syntax", "diff", "pmd", "sonarqube", "codescene")
 
 
-class Pmd(Section):
+class PmdKeys(Section):
     ruleset: StudyPath | None = None
     """Replaces PMD's quickstart rules. It may refer to PMD's rules, but not to your other files,
     and may have no `exclude-pattern`."""
@@ -35,7 +35,7 @@ class Scanning(Section):
     """The time limit for one scan."""
 
 
-class SonarQube(Scanning):
+class SonarQubeKeys(Scanning):
     server: Site | None = None
     """[Your own SonarQube](scanners.md#your-own-server). Without it, a private one is started."""
     token_env: Variable | None = None

@@ -5,16 +5,16 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, Protocol
 
-from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.facts import Known
 from agentdebt.code.analyzers.report import Report, Values
 from agentdebt.code.languages.java.outline import named
 from agentdebt.code.roles import SCOPES
-from agentdebt.code.sources import Change, Source
+from agentdebt.code.sources import FileChange, Source
 
 
-class State(Protocol):
+class AnalyzerState(Protocol):
     """An analyzer's view of a set of files. Its values depend on that set alone."""
 
     def update(self, removed: list[Source], added: list[Source]) -> None:
@@ -28,7 +28,7 @@ class State(Protocol):
         ...
 
 
-NewState = Callable[[Known, Sequence[Metric], History], State]
+NewState = Callable[[Known, Sequence[Metric], CoChanges], AnalyzerState]
 
 
 class Fold(NamedTuple):
@@ -38,7 +38,7 @@ class Fold(NamedTuple):
     metrics: Sequence[Metric]
 
 
-class View(NamedTuple):
+class StateMetrics(NamedTuple):
     values: dict[str, Values]  # by scope
     reports: dict[Source, Report]
 
@@ -46,7 +46,7 @@ class View(NamedTuple):
 class Walk:
     """Changes wait for the next view, since undoing a fix and moving on largely cancel."""
 
-    def __init__(self, fold: Fold, facts: Known, history: History) -> None:
+    def __init__(self, fold: Fold, facts: Known, history: CoChanges) -> None:
         self.metrics, self.failures = fold.metrics, facts.failures
         self._production, self._all = (
             _Lagging(fold.new_state(facts, fold.metrics, history)) for _ in range(2)
@@ -61,7 +61,7 @@ class Walk:
         self._scratch |= set(self._among(added, ["scratch"]))
 
     @contextmanager
-    def patched(self, changes: Sequence[Change]) -> Iterator[None]:
+    def patched(self, changes: Sequence[FileChange]) -> Iterator[None]:
         """A file that the patch moves keeps its history, or moving it would read as less debt."""
         removed, added = sides(changes)
         moves = {old.path: new.path for old, new in changes if old and new and old.path != new.path}
@@ -70,7 +70,7 @@ class Walk:
             yield
         self.update(added, removed)
 
-    def view(self, files: Collection[Source]) -> View:
+    def view(self, files: Collection[Source]) -> StateMetrics:
         """Scratch files are few, so they borrow the state of `all` instead of keeping a third."""
         state = self._all.current()
         values = dict.fromkeys(SCOPES, state.values())
@@ -81,7 +81,7 @@ class Walk:
             values["with_scratch"] = self._all.current().values()
             reports |= {file: _report(state, file) for file in self._among(files, ["scratch"])}
             self._all.change(self._scratch, [])
-        return View(values, reports)
+        return StateMetrics(values, reports)
 
     def is_empty(self, scope: str) -> bool:
         own = self._production if scope == "production" else self._all
@@ -91,12 +91,12 @@ class Walk:
         return [file for file in files if file.role in roles and file.blob not in self.failures]
 
 
-def sides(changes: Sequence[Change]) -> tuple[list[Source], list[Source]]:
+def sides(changes: Sequence[FileChange]) -> tuple[list[Source], list[Source]]:
     """The files that they remove, and those that they add."""
     return [c.before for c in changes if c.before], [c.after for c in changes if c.after]
 
 
-def _report(state: State, file: Source) -> Report:
+def _report(state: AnalyzerState, file: Source) -> Report:
     readings, findings = state.report(file)
     return Report(
         [each._replace(entity=named(each.entity, file.path)) for each in readings],
@@ -105,7 +105,7 @@ def _report(state: State, file: Source) -> Report:
 
 
 class _Lagging:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: AnalyzerState) -> None:
         self._state, self._pending = state, Counter[Source]()
         self.files = 0
 
@@ -114,7 +114,7 @@ class _Lagging:
         self._pending.subtract(removed)
         self._pending.update(added)
 
-    def current(self) -> State:
+    def current(self) -> AnalyzerState:
         removed, added = list(-self._pending), list(+self._pending)
         if removed or added:
             self._state.update(removed, added)

@@ -8,7 +8,7 @@ from agentdebt.code.languages.java.outline import LEVELS, parse
 from agentdebt.code.languages.java.parser import why_refused
 
 
-class Names:
+class DeclaredNames:
     name = "names"
     settings: Mapping[str, Any] = {"version": 3}
     batch_bytes = 24_000_000

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
-from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.facts import Known
-from agentdebt.code.analyzers.incremental_state import Fold, View, Walk, sides
+from agentdebt.code.analyzers.incremental_state import Fold, StateMetrics, Walk, sides
 from agentdebt.code.analyzers.states import measure_patch
 from agentdebt.code.analyzers.visit_order import Stop
 from agentdebt.code.roles import SCOPES
 from agentdebt.code.sources import Source
 
 
-def dossier(stop: Stop, fold: Fold, facts: Known, history: History) -> dict[str, Any]:
+def dossier(stop: Stop, fold: Fold, facts: Known, history: CoChanges) -> dict[str, Any]:
     """`stop` is the first of its route, and has that one patch."""
     (patch,) = stop.patches
     history.end = stop.commit
@@ -36,7 +36,7 @@ def dossier(stop: Stop, fold: Fold, facts: Known, history: History) -> dict[str,
     }
 
 
-def _excerpt(view: View, changed: Collection[Source]) -> dict[str, Any]:
+def _excerpt(view: StateMetrics, changed: Collection[Source]) -> dict[str, Any]:
     """Counts by rule for the scope `all`, and everything about the changed files."""
     rules = Counter(
         (finding.rule, finding.priority)

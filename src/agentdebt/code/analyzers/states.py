@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.comparison import (
     NO_SOURCES,
     Measured,
@@ -14,7 +14,7 @@ from agentdebt.code.analyzers.comparison import (
     release_rows,
 )
 from agentdebt.code.analyzers.facts import Known
-from agentdebt.code.analyzers.incremental_state import Fold, View, Walk, sides
+from agentdebt.code.analyzers.incremental_state import Fold, StateMetrics, Walk, sides
 from agentdebt.code.analyzers.tables import ENTITY_METRICS, FINDINGS, METRICS
 from agentdebt.code.analyzers.visit_order import MEASURABLE, Patch, Stop
 from agentdebt.code.analyzers.workers import in_parallel
@@ -69,7 +69,7 @@ def measure_states(
     return results
 
 
-def measure_patch(walk: Walk, base: View, patch: Patch) -> Iterator[tuple[str, list[Row]]]:
+def measure_patch(walk: Walk, base: StateMetrics, patch: Patch) -> Iterator[tuple[str, list[Row]]]:
     """The name of a table with some of its rows, several times over."""
     removed, added = sides(patch.changes)
     with walk.patched(patch.changes):
@@ -90,7 +90,7 @@ def measure_patch(walk: Walk, base: View, patch: Patch) -> Iterator[tuple[str, l
 def _follow(
     route: list[Stop], folds: Mapping[str, Fold], facts: Known, repository: Path
 ) -> dict[str, Measurements]:
-    history = History(Store(repository))
+    history = CoChanges(Store(repository))
     walks = {name: Walk(fold, facts, history) for name, fold in folds.items()}
     results = {name: Measurements() for name in folds}
     for stop in counted(route, "bases and releases measured"):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from agentdebt.code.sources import Change, Source, Sources
+from agentdebt.code.sources import FileChange, Source, Sources
 from agentdebt.code.unread import Unread
 from agentdebt.core.tables.table import Row
 
@@ -21,7 +21,7 @@ class Patch:
     model: str
     status: str
     unread: Unread | None
-    changes: list[Change] = field(default_factory=list)
+    changes: list[FileChange] = field(default_factory=list)
     touched: set[tuple[str, str, str]] = field(default_factory=set)  # role, level and name
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from agentdebt.code.diffs.masking import COMMENT, Language, language_of, mask
 from agentdebt.code.diffs.smell_kinds import SMELLS
 from agentdebt.code.diffs.smells import find_smells
-from agentdebt.core.git.store import Hunk
+from agentdebt.core.git.store import LineEdit
 
 _LONG_LINE = 120
 _CONTEXT = 3  # lines around an added one in which a smell may start or end, as in a patch
@@ -21,7 +21,7 @@ _PYTHON_BRANCH = re.compile(r"\b(?:if|elif|for|while|except)\b|^\s*+case [\w\"(\
 _HUNK_HEADER = re.compile(r"^@@ -\d+(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@.*\n?", re.MULTILINE)
 
 
-class Passage(NamedTuple):
+class Excerpt(NamedTuple):
     """Consecutive lines of a file after a change."""
 
     path: str
@@ -36,18 +36,18 @@ class Sighting(NamedTuple):
     line: int
 
 
-def whole_file(path: str, content: bytes, hunks: Iterable[Hunk]) -> Passage:
+def whole_file(path: str, content: bytes, hunks: Iterable[LineEdit]) -> Excerpt:
     lines = content.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
-    return Passage(path, 1, lines, [number - 1 for hunk in hunks for number in hunk.added])
+    return Excerpt(path, 1, lines, [number - 1 for hunk in hunks for number in hunk.added])
 
 
-def hunks_of(path: str, patch: str) -> Iterator[Passage]:
+def hunks_of(path: str, patch: str) -> Iterator[Excerpt]:
     """`patch` is one file's, as GitHub gives it."""
     _, *parts = _HUNK_HEADER.split(patch.replace("\r\n", "\n"))
     for first, body in zip(parts[::2], parts[1::2], strict=True):
         kept = [line for line in body.split("\n") if not line.startswith(("-", "\\"))]
         added = [at for at, line in enumerate(kept) if line.startswith("+")]
-        yield Passage(path, int(first), [line[1:].lstrip("\ufeff") for line in kept], added)
+        yield Excerpt(path, int(first), [line[1:].lstrip("\ufeff") for line in kept], added)
 
 
 @dataclass
@@ -63,7 +63,7 @@ class AddedLines:
     smells: list[Sighting] = field(default_factory=list)
     code: int = 0  # the lines that have an indentation
 
-    def add(self, passage: Passage) -> None:
+    def add(self, passage: Excerpt) -> None:
         language = language_of(passage.path)
         if not (language and passage.added):
             return

@@ -8,12 +8,12 @@ from agentdebt.code.analyzers.catalogue import NOT_OF_RELEASES, Metric
 from agentdebt.code.analyzers.comparison import metric_rows, release_rows
 from agentdebt.code.analyzers.totals import zeros
 from agentdebt.code.analyzers.visit_order import MEASURABLE
-from agentdebt.code.diffs.lines import AddedLines, Passage, whole_file
+from agentdebt.code.diffs.lines import AddedLines, Excerpt, whole_file
 from agentdebt.code.diffs.smell_kinds import SMELLS
 from agentdebt.code.roles import SCOPES
 from agentdebt.code.sources import Source, Sources
 from agentdebt.code.unread import why_unknown
-from agentdebt.core.git.store import Hunk, Store
+from agentdebt.core.git.store import LineEdit, Store
 from agentdebt.core.tables.table import Row
 
 
@@ -61,11 +61,11 @@ def valueless_releases(releases: Iterable[Row], metrics: Sequence[Metric]) -> It
         yield from (key | row for row in release_rows(metrics, NOT_OF_RELEASES))
 
 
-def _passage(store: Store, before: Source | None, after: Source) -> Passage:
+def _passage(store: Store, before: Source | None, after: Source) -> Excerpt:
     content = store.read(after.blob)
     if before:  # As the patches' table counts lines.
         hunks = store.hunks(before.blob, after.blob, "--ignore-cr-at-eol")
     else:
         length = content.count(b"\n") + (content[-1:] not in (b"\n", b""))
-        hunks = [Hunk(range(0), range(1, length + 1))]
+        hunks = [LineEdit(range(0), range(1, length + 1))]
     return whole_file(after.path, content, hunks)

@@ -37,18 +37,18 @@ _COMMON = {"__init__", "index", "mod", "main", "setup", "lib", "conftest"}
 _MOST_TEXT = 20_000  # characters of a description, and of all commit messages
 
 
-class Changed(NamedTuple):
+class ClassifiedFile(NamedTuple):
     path: str
     kind: str
     hunks: str = ""
 
 
 @dataclass(frozen=True)
-class Change:
+class Proposal:
     title: str
     description: str
     commits: str
-    files: Sequence[Changed]
+    files: Sequence[ClassifiedFile]
     linked_issue: str | None  # the words that link it
     approved: bool | None = None  # by a person; None where there are no reviews to read
     ci: str | None = None  # `pass`, `fail`, `pending` or `none`; None if it is not known
@@ -56,7 +56,9 @@ class Change:
     truncated: bool = False
 
     @classmethod
-    def of(cls, title: str, body: str, messages: Iterable[str], files: Sequence[Changed]) -> Self:
+    def of(
+        cls, title: str, body: str, messages: Iterable[str], files: Sequence[ClassifiedFile]
+    ) -> Self:
         texts = title, body, "\n\n".join(dict.fromkeys(own.strip() for own in messages))
         link = _LINK.search("\n".join(texts))
         title, body, commits = (_SIGNATURE.sub("", text).strip() for text in texts)
@@ -87,7 +89,7 @@ class Change:
         return replace(short, truncated=short != replace(self, files=list(self.files)))
 
 
-def files_between(store: Store, old: str, new: str) -> list[Changed]:
+def files_between(store: Store, old: str, new: str) -> list[ClassifiedFile]:
     blobs = {
         (after or before or File("", "")).path: (before, after)
         for before, after in store.changes(old, new, "")
@@ -101,18 +103,18 @@ def files_between(store: Store, old: str, new: str) -> list[Changed]:
             is_text and code_differs(store, *blobs.get(diff.path, (None, None)))
         ):
             kind = NO_CODE
-        files.append(Changed(diff.path, _unless_only_removed(kind, hunks), hunks))
+        files.append(ClassifiedFile(diff.path, _unless_only_removed(kind, hunks), hunks))
     return files
 
 
-def file_of_patch(path: str, hunks: str) -> Changed:
+def file_of_patch(path: str, hunks: str) -> ClassifiedFile:
     kind = kind_of(path)
     if kind == SOURCE and not any(
         changes_code(path, _side(hunk, "+"), _side(hunk, "-"), from_top=False)
         for hunk in re.split(r"(?m)^@@.*", hunks)
     ):
         kind = NO_CODE
-    return Changed(path, _unless_only_removed(kind, hunks), hunks)
+    return ClassifiedFile(path, _unless_only_removed(kind, hunks), hunks)
 
 
 def code_differs(store: Store, before: File | None, after: File | None) -> bool:

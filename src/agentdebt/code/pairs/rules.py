@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from agentdebt.code.pairs.change import Change, test_of
+from agentdebt.code.pairs.change import Proposal, test_of
 from agentdebt.code.pairs.files import CONFIGURATION, SOURCE, TEST, kind_of
 from agentdebt.code.pairs.states import BUILD_ONLY, MATCHED, NOT_APPLICABLE, VERIFY_ONLY
 from agentdebt.core.git.store import Store
@@ -43,7 +43,7 @@ def decide(build: str | None, verify: str | None) -> Decision:
     return Decision(state, [f"{half}: {words}" for half, words in halves.items() if words])
 
 
-def module_pair(change: Change, tests_in_tree: Callable[[], Iterable[str]]) -> Decision:
+def module_pair(change: Proposal, tests_in_tree: Callable[[], Iterable[str]]) -> Decision:
     if not (sources := change.paths(SOURCE)):
         return decide(None, None)
     if tests := change.paths(TEST):
@@ -58,7 +58,7 @@ def tests_in(store: Store, tree: str) -> list[str]:
     return [file.path for file in store.files(tree) if kind_of(file.path) == TEST]
 
 
-def other_pairs(change: Change) -> dict[str, Decision]:
+def other_pairs(change: Proposal) -> dict[str, Decision]:
     """Our stand-ins for the judge."""
     return {
         "requirement": decide(change.linked_issue, acceptance(change)),
@@ -67,17 +67,17 @@ def other_pairs(change: Change) -> dict[str, Decision]:
     }
 
 
-def acceptance(change: Change) -> str | None:
+def acceptance(change: Proposal) -> str | None:
     return "a person's approving review" if change.approved else change.test_at("system")
 
 
-def _system_change(change: Change) -> str | None:
+def _system_change(change: Proposal) -> str | None:
     folders = {PurePosixPath(path).parent for path in change.paths(SOURCE)}
     spread = f"source in {len(folders)} folders" if len(folders) >= _CROSS_CUTTING else None
     return next(filter(_DEPLOYMENT.search, change.paths(SOURCE, CONFIGURATION)), spread)
 
 
-def _boundary_change(change: Change) -> str | None:
+def _boundary_change(change: Proposal) -> str | None:
     if path := next(filter(_BOUNDARY.search, change.paths(SOURCE, CONFIGURATION)), None):
         return path
     for file in (file for file in change.files if file.kind == SOURCE):

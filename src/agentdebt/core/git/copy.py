@@ -25,7 +25,7 @@ _TIME = (946_684_800, 946_684_800)
 _FILE, _PROGRAM, _LINK, _SUBMODULE = b"100644", b"100755", b"120000", b"160000"
 
 
-class Changed(NamedTuple):
+class CapturedTree(NamedTuple):
     tree: str
     left_out: list[str]  # written in the folder, but no part of the tree
 
@@ -40,7 +40,7 @@ class Copy:
         self._unpack()
         self._pristine = {path: _signature(status) for path, status in self._walk(b"")}
 
-    def collect(self) -> Changed:
+    def collect(self) -> CapturedTree:
         """Nothing may be writing to the folder any more. What is left out is deleted."""
         found = dict(self._walk(b""))
         entries = [b"0 %s\t%s" % (b"0" * len(self._tree), p) for p in self._pristine.keys() - found]
@@ -64,7 +64,7 @@ class Copy:
             listed = b"".join(entry + b"\0" for entry in entries)
             self._store.git("update-index", "-z", "--index-info", stdin=listed, env=index)
             tree = write_tree(self._store, index)
-        return Changed(tree, [readable(path) for path in left_out[:_MOST_NAMED]])
+        return CapturedTree(tree, [readable(path) for path in left_out[:_MOST_NAMED]])
 
     def _fitting(self, written: dict[bytes, os.stat_result]) -> dict[bytes, os.stat_result]:
         """Choose the files for the tree. Litter, such as a build's output, stays out first."""

@@ -7,20 +7,20 @@ from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 from agentdebt.core.git.command import ISOLATED, environment, readable
-from agentdebt.core.git.store import Hunk, Store, hunks_in
+from agentdebt.core.git.store import LineEdit, Store, hunks_in
 
 _COMMAND = "diff-tree", "--stdin", "-r", "--find-renames", "--raw", "--unified=0", "--full-index"
 _REGULAR_FILE = b"100"
 _LONGEST_LINE = 2**20
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     """Of one file. A deleted one keeps its path."""
 
     old_path: str
     path: str
     blob: str | None  # None if it is now no regular file
-    hunks: list[Hunk]
+    hunks: list[LineEdit]
     is_binary: bool  # whether it was changed, yet has no hunks
 
     @property
@@ -32,7 +32,9 @@ class Edit(NamedTuple):
         return sum(len(hunk.removed) for hunk in self.hunks)
 
 
-def edits_between(store: Store, trees: Sequence[tuple[str, str]]) -> Iterator[list[Edit] | None]:
+def edits_between(
+    store: Store, trees: Sequence[tuple[str, str]]
+) -> Iterator[list[FileEdit] | None]:
     """For each old and new tree. None where the repository lacks an object."""
     done = 0
     while done < len(trees):
@@ -44,7 +46,7 @@ def edits_between(store: Store, trees: Sequence[tuple[str, str]]) -> Iterator[li
             done += 1
 
 
-def _until_failure(store: Store, trees: Sequence[tuple[str, str]]) -> Iterator[list[Edit]]:
+def _until_failure(store: Store, trees: Sequence[tuple[str, str]]) -> Iterator[list[FileEdit]]:
     headers = [f"{old} {new}\n".encode() for old, new in trees]
     with tempfile.TemporaryFile() as requests:
         requests.writelines(headers)
@@ -79,9 +81,9 @@ def _line_starts(stream: IO[bytes]) -> Iterator[bytes]:
         is_start = part.endswith(b"\n")
 
 
-def _edits(lines: list[bytes]) -> list[Edit]:
-    hunks: dict[bytes, list[Hunk]] = {}  # by the two blobs, which need no unquoting
-    own: list[Hunk] = []
+def _edits(lines: list[bytes]) -> list[FileEdit]:
+    hunks: dict[bytes, list[LineEdit]] = {}  # by the two blobs, which need no unquoting
+    own: list[LineEdit] = []
     for line in lines:
         if line.startswith(b"index "):
             own = hunks[line.split()[1]] = []
@@ -97,7 +99,7 @@ def _edits(lines: list[bytes]) -> list[Edit]:
         apart = hunks.get(old + b".." + none, []) + hunks.get(none + b".." + new, [])
         changed = apart if header.endswith(b"T") else hunks.get(old + b".." + new, [])
         is_binary = not changed and old != new and none not in (old, new)
-        edits.append(Edit(_path(paths[0]), _path(paths[-1]), blob, changed, is_binary))
+        edits.append(FileEdit(_path(paths[0]), _path(paths[-1]), blob, changed, is_binary))
     return edits
 
 

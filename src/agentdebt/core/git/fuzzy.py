@@ -14,8 +14,8 @@ from agentdebt.core.git.letters import is_utf8, respelt, without_letters
 from agentdebt.core.git.sections import (
     ADDED,
     CONTEXT,
+    FileSection,
     Hunk,
-    Section,
     UnappliableError,
     read_sections,
 )
@@ -79,7 +79,9 @@ class _Files:
                 store.git("update-index", "--add", "--cacheinfo", entry, env=index)
 
 
-def _apply_section(files: _Files, section: Section, strip: int, leniency: Leniency) -> list[str]:
+def _apply_section(
+    files: _Files, section: FileSection, strip: int, leniency: Leniency
+) -> list[str]:
     source, target = _paths(files, section, strip)
     if section.moves and not files.get(source):  # It may have moved already.
         source = target
@@ -108,7 +110,7 @@ def _apply_section(files: _Files, section: Section, strip: int, leniency: Lenien
     return [f"{name}: {', '.join(dict.fromkeys(forgiven))}"] if forgiven else []
 
 
-def _paths(files: _Files, section: Section, strip: int) -> tuple[bytes, bytes]:
+def _paths(files: _Files, section: FileSection, strip: int) -> tuple[bytes, bytes]:
     """The file to read and the one to write. Of two names, the shorter that exists is meant."""
     old, new, index = (_path(name, strip) for name in (section.old, section.new, section.index))
     if section.moves and old and new:

@@ -55,7 +55,7 @@ class Hunk(NamedTuple):
 
 
 @dataclass
-class Section:
+class FileSection:
     """What a patch says of one file. Names still have their prefixes."""
 
     old: bytes | None = None
@@ -70,7 +70,7 @@ class Section:
     hunks: list[Hunk] = field(default_factory=list)
 
 
-def read_sections(patch: bytes, whole: bool) -> tuple[list[Section], list[str]]:
+def read_sections(patch: bytes, whole: bool) -> tuple[list[FileSection], list[str]]:
     """The files' sections, and what was forgiven. With `whole`, no hunk may be left out."""
     reader = _Reader(patch)
     sections = []
@@ -95,8 +95,8 @@ class _Reader:
         self.is_cut = False
         self._indent, self._is_crlf = 0, False
 
-    def section(self) -> Section:
-        section, is_named, after_stars = Section(), False, False
+    def section(self) -> FileSection:
+        section, is_named, after_stars = FileSection(), False, False
         self._is_crlf = False
         while self.lines:
             line = self.lines[0].lstrip(b" \t")
@@ -109,7 +109,7 @@ class _Reader:
                     break
                 names = _GIT_NAMES.match(line)
                 old, new = map(_name, names.groups()) if names else (None, None)
-                section, is_named = Section(old, new, from_git=True), True
+                section, is_named = FileSection(old, new, from_git=True), True
             elif named := _NAMED.match(line):
                 _note_name(section, named[1], named[2], after_stars)
                 is_named, self._is_crlf = True, line.endswith(b"\r\n")
@@ -209,7 +209,7 @@ def shown(line: bytes) -> str:
     return f"`{readable(line[:200]).strip()}`".replace("\0", " ")
 
 
-def _note_name(section: Section, mark: bytes, said: bytes, after_stars: bool) -> None:
+def _note_name(section: FileSection, mark: bytes, said: bytes, after_stars: bool) -> None:
     name, is_absent = _name(said), bool(_EPOCH.search(said))
     if name == b"/dev/null":
         name, is_absent = None, True

@@ -32,7 +32,7 @@ class File(NamedTuple):
         return self.path.rpartition("/")[2]
 
 
-class Hunk(NamedTuple):
+class LineEdit(NamedTuple):
     """Line numbers from 1. An empty range starts at the line that follows the gap."""
 
     removed: range
@@ -194,7 +194,9 @@ class Store:
                 pairs.append(pair)
         return pairs
 
-    def hunks(self, old_blob: str, new_blob: str, aside: str = "--ignore-all-space") -> list[Hunk]:
+    def hunks(
+        self, old_blob: str, new_blob: str, aside: str = "--ignore-all-space"
+    ) -> list[LineEdit]:
         """Changed lines, by default with white space aside."""
         return hunks_in(self.git("diff", "--text", "--unified=0", aside, old_blob, new_blob))
 
@@ -235,8 +237,8 @@ class Store:
         )
 
 
-def hunks_in(diff: bytes) -> list[Hunk]:
-    return [Hunk(_lines(*found[:2]), _lines(*found[2:])) for found in _HUNK.findall(diff)]
+def hunks_in(diff: bytes) -> list[LineEdit]:
+    return [LineEdit(_lines(*found[:2]), _lines(*found[2:])) for found in _HUNK.findall(diff)]
 
 
 def _one_per_line(names: Iterable[str]) -> bytes:

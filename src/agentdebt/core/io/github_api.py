@@ -10,11 +10,11 @@ from requests import Response
 from agentdebt.core.config.credentials import credential
 from agentdebt.core.config.github import GITHUB_API
 from agentdebt.core.io.http import (
-    Client,
     FaultError,
+    HttpClient,
+    HttpReply,
     LimitError,
     RefusedError,
-    Reply,
     Token,
     error_messages,
     retry_after,
@@ -84,13 +84,13 @@ class GitHubApi:
         self._client.request_once("POST", url, json=body, headers=_JSON)
 
     @cached_property
-    def _client(self) -> Client:
-        return Client(self.address, self.token, _inspect)
+    def _client(self) -> HttpClient:
+        return HttpClient(self.address, self.token, _inspect)
 
     def _unlike_github(self) -> RefusedError:
         return RefusedError(f"{self.address} does not answer as GitHub does")
 
-    def _request(self, method: str, url: str, **arguments: Any) -> Reply:
+    def _request(self, method: str, url: str, **arguments: Any) -> HttpReply:
         # REST, which is read by GET, and GraphQL have a quota each.
         if (seconds := self._spent_until.pop(method, 0) - time()) > 0:
             self._client.wait(seconds)
@@ -100,7 +100,7 @@ class GitHubApi:
         return reply
 
 
-def _inspect(reply: Reply) -> None:
+def _inspect(reply: HttpReply) -> None:
     """Limits come as status 403 or 429, and in GraphQL even as 200, as its timeouts may."""
     response, status = reply.response, reply.response.status_code
     if status == 200 and not (isinstance(reply.body, dict) and reply.body.get("errors")):

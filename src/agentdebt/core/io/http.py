@@ -49,7 +49,7 @@ class LimitError(Exception):
         self.seconds, self.first_wait = seconds, first_wait
 
 
-class Reply(NamedTuple):
+class HttpReply(NamedTuple):
     body: Any
     response: Response
 
@@ -69,14 +69,16 @@ class Token:
         return text.replace(self.header.split()[1], "***").replace(self.secret, "***")
 
 
-class Client:
+class HttpClient:
     """`inspect` sees every reply first, and raises for what only its service would know."""
 
-    def __init__(self, site: str, token: Token | None, inspect: Callable[[Reply], None]) -> None:
+    def __init__(
+        self, site: str, token: Token | None, inspect: Callable[[HttpReply], None]
+    ) -> None:
         self._site, self._token, self._inspect = site, token, inspect
         self._session = _Session(site, token)
 
-    def request(self, method: str, url: str, **arguments: Any) -> Reply:
+    def request(self, method: str, url: str, **arguments: Any) -> HttpReply:
         # Not urllib3's Retry, which sees neither a body that breaks off nor a limit told in one.
         faults = limits = 0
         while True:
@@ -100,7 +102,7 @@ class Client:
                 self.wait(unnamed if limit.seconds is None else limit.seconds)
                 limits += 1
 
-    def request_once(self, method: str, url: str, **arguments: Any) -> Reply:
+    def request_once(self, method: str, url: str, **arguments: Any) -> HttpReply:
         """For one that must not take effect twice. After a fault, it may have."""
         try:
             return self._request_once(method, url, arguments)
@@ -129,7 +131,7 @@ class Client:
         words = " ".join("; ".join(error_messages(body)).split())
         return (self._token.hide(words) if self._token else words)[:300]
 
-    def _request_once(self, method: str, url: str, arguments: Mapping[str, Any]) -> Reply:
+    def _request_once(self, method: str, url: str, arguments: Mapping[str, Any]) -> HttpReply:
         reply = self._send(method, url, arguments)
         self._inspect(reply)
         response, status = reply.response, reply.response.status_code
@@ -148,7 +150,7 @@ class Client:
             raise FaultError("the answer is not complete JSON")
         return reply
 
-    def _send(self, method: str, url: str, arguments: Mapping[str, Any]) -> Reply:
+    def _send(self, method: str, url: str, arguments: Mapping[str, Any]) -> HttpReply:
         # The exceptions' own texts are left out: they may quote headers and a proxy's password.
         try:
             response = self._session.request(method, url, timeout=_TIMEOUT, **arguments)
@@ -165,9 +167,9 @@ class Client:
         except OSError as error:
             raise RefusedError(f"{self._site} cannot be asked ({type(error).__name__})") from None
         try:
-            return Reply(json.loads(response.content.decode("utf-8-sig", "replace")), response)
+            return HttpReply(json.loads(response.content.decode("utf-8-sig", "replace")), response)
         except ValueError:
-            return Reply(None, response)
+            return HttpReply(None, response)
 
 
 class _Session(requests.Session):

@@ -8,7 +8,7 @@ from aiohttp import web
 from agentdebt.core.llm.reply import Json, Reply
 
 
-class Answer:
+class AgentResponse:
     """To one request of the agent: streamed if it asked for that, and else in one piece."""
 
     def __init__(self, incoming: web.BaseRequest, asked: Json) -> None:

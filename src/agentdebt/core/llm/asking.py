@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from agentdebt.core.ledger.answers import Answers
 from agentdebt.core.ledger.attempts import key_of
 from agentdebt.core.ledger.spending import Spending
-from agentdebt.core.llm.client import Client, EndpointError
+from agentdebt.core.llm.client import EndpointError, ModelClient
 from agentdebt.core.llm.config import AskedModel, Budget
 from agentdebt.core.llm.meter import Meter
 from agentdebt.core.llm.reply import Json, Reply
@@ -122,7 +122,7 @@ class Asker:
         """After a failure, those under way are still awaited, since they are paid for."""
         errors: list[UserError] = []
 
-        async def work(client: Client) -> None:
+        async def work(client: ModelClient) -> None:
             try:
                 while not errors and (question := next(questions, None)):
                     await self._ask(client, question)
@@ -133,12 +133,12 @@ class Asker:
                 errors.append(error)
 
         meter = Meter(Spending(self.ledger), self.budget, self.model.prices)
-        async with Client(self.model.live, self.model.patience, meter) as client:
+        async with ModelClient(self.model.live, self.model.patience, meter) as client:
             await asyncio.gather(*(work(client) for _ in range(self.model.at_once)))
         if errors:
             raise UserError(f"{errors[0]}. The answers so far are kept")
 
-    async def _ask(self, client: Client, question: Question) -> None:
+    async def _ask(self, client: ModelClient, question: Question) -> None:
         answers, request = self._by_text(question), question.request | self.model.sampling
         async with answers.claim():
             if not self._is_due(question):
@@ -161,7 +161,7 @@ class Asker:
                 f"rest, and `{self.consent}` asks for these again"
             )
 
-    async def _receive(self, client: Client, request: Json) -> tuple[Reply, str, str | None]:
+    async def _receive(self, client: ModelClient, request: Json) -> tuple[Reply, str, str | None]:
         try:
             reply = await client.ask(request, seconds=self.model.seconds)
         except TimeoutError:

@@ -15,7 +15,7 @@ from agentdebt.core.config.credentials import credential
 from agentdebt.core.llm.config import LiveModel, Patience
 from agentdebt.core.llm.listing import loaded_context
 from agentdebt.core.llm.meter import Meter
-from agentdebt.core.llm.reply import FINISH_REASONS, Json, Reply, Usage, estimate_tokens
+from agentdebt.core.llm.reply import FINISH_REASONS, Json, Reply, TokenUsage, estimate_tokens
 from agentdebt.core.runtime import clock
 from agentdebt.core.runtime.user_messages import UserError
 
@@ -69,7 +69,7 @@ def api_key(model: LiveModel) -> str | None:
     return credential(model.api_key_env, "the endpoint's key") if model.api_key_env else None
 
 
-class Client:
+class ModelClient:
     """Use it in an `async with` block."""
 
     def __init__(self, model: LiveModel, patience: Patience, meter: Meter) -> None:
@@ -169,7 +169,7 @@ class Client:
         raise self._error(f"the endpoint answered {status}", text, status)
 
     async def _try(self, request: Json, reply: Reply, listener: Listener | None) -> None:
-        expected = Usage(input=estimate_tokens(request))
+        expected = TokenUsage(input=estimate_tokens(request))
         self._meter.reserve(expected)
         refused = False
         try:
@@ -183,7 +183,7 @@ class Client:
             else:
                 raise
         finally:
-            self._meter.settle(expected, Usage() if refused else reply.used(request))
+            self._meter.settle(expected, TokenUsage() if refused else reply.used(request))
 
     async def _receive(self, request: Json, reply: Reply, listener: Listener | None) -> None:
         silence = self._patience.silence_seconds

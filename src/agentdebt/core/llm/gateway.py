@@ -8,8 +8,8 @@ from typing import Any
 
 from aiohttp import web
 
-from agentdebt.core.llm.answer import Answer, refusal
-from agentdebt.core.llm.client import BrokenReplyError, Client, TooLittleRoomError
+from agentdebt.core.llm.answer import AgentResponse, refusal
+from agentdebt.core.llm.client import BrokenReplyError, ModelClient, TooLittleRoomError
 from agentdebt.core.llm.config import Attempts
 from agentdebt.core.llm.reply import Json, Reply, estimate_tokens
 from agentdebt.core.llm.transcript import Transcript
@@ -34,7 +34,7 @@ class SuspendedError(BrokenReplyError):
 class Gateway:
     def __init__(
         self,
-        client: Client,
+        client: ModelClient,
         transcript: Transcript,
         rules: Attempts,
         mend: Callable[[Json], Json],
@@ -106,7 +106,7 @@ class Gateway:
             self._stop_if(so_far.size >= limits.printed_mb * 1e6, "out_of_output")
             if not self.stop.done():
                 try:
-                    return await self._answer(Answer(incoming, asked), self._request(asked))
+                    return await self._answer(AgentResponse(incoming, asked), self._request(asked))
                 except Exception as error:
                     if not self.stop.done():
                         self.stop.set_exception(error)
@@ -129,7 +129,7 @@ class Gateway:
         own = self._mend({name: asked[name] for name in _AGENTS_OWN if asked.get(name) is not None})
         return own | self._rules.sampling.model_dump() | {"max_tokens": self._rules.limits.output}
 
-    async def _answer(self, answer: Answer, request: Json) -> web.StreamResponse:
+    async def _answer(self, answer: AgentResponse, request: Json) -> web.StreamResponse:
         async def listen(chunk: Json) -> bool:
             await answer.relay(chunk)
             return self._seconds_left > 0

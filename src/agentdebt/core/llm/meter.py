@@ -2,7 +2,7 @@
 
 from agentdebt.core.ledger.spending import Spending, Spent
 from agentdebt.core.llm.config import Budget, Prices
-from agentdebt.core.llm.reply import Usage
+from agentdebt.core.llm.reply import TokenUsage
 from agentdebt.core.runtime.user_messages import UserError
 
 
@@ -22,14 +22,14 @@ class Meter:
                 )
         return total
 
-    def reserve(self, expected: Usage) -> None:
+    def reserve(self, expected: TokenUsage) -> None:
         """Before a request, so that it counts even if the job is killed."""
         while not self._spending.replace(total := self.check(), total.plus(self._spent(expected))):
             pass
 
-    def settle(self, expected: Usage, used: Usage) -> None:
+    def settle(self, expected: TokenUsage, used: TokenUsage) -> None:
         self._spending.add(self._spent(used).plus(self._spent(expected), sign=-1))
 
-    def _spent(self, usage: Usage) -> Spent:
+    def _spent(self, usage: TokenUsage) -> Spent:
         cost = usage.cost(self._prices) if self._prices else 0
         return Spent(1, usage.tokens, round(cost * 1e9))

@@ -30,7 +30,7 @@ FINISH_REASONS = {
 }
 
 
-class Usage(NamedTuple):
+class TokenUsage(NamedTuple):
     input: int = 0  # cached or not
     cached: int = 0
     output: int = 0
@@ -40,8 +40,8 @@ class Usage(NamedTuple):
     def tokens(self) -> int:
         return self.input + self.output
 
-    def plus(self, other: "Usage") -> "Usage":
-        return Usage(
+    def plus(self, other: "TokenUsage") -> "TokenUsage":
+        return TokenUsage(
             self.input + other.input,
             self.cached + other.cached,
             self.output + other.output,
@@ -94,16 +94,16 @@ class Reply:
         generated = said or (self.usage or {}).get("completion_tokens")
         return None if generated or self.finish_reason == "content_filter" else "had no tokens"
 
-    def used(self, request: Json) -> Usage:
+    def used(self, request: Json) -> TokenUsage:
         if self.overflow or self.flagged:
-            return Usage()
+            return TokenUsage()
         usage = self.usage or {}
         if not (given := _count(usage, "prompt_tokens")):
-            return Usage(estimate_tokens(request), 0, estimate_tokens(self.message), True)
+            return TokenUsage(estimate_tokens(request), 0, estimate_tokens(self.message), True)
         cached = _count(usage.get("prompt_tokens_details"), "cached_tokens")
         # Some servers count reasoning only in the total.
         rest = _count(usage, "total_tokens") - given
-        return Usage(given, min(cached, given), max(_count(usage, "completion_tokens"), rest))
+        return TokenUsage(given, min(cached, given), max(_count(usage, "completion_tokens"), rest))
 
 
 def _is_named(call: Json) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from itertools import takewhile
 from pathlib import Path
 
-from agentdebt.core.llm.reply import Json, Reply, Usage
+from agentdebt.core.llm.reply import Json, Reply, TokenUsage
 
 
 class Transcript:
@@ -18,7 +18,7 @@ class Transcript:
         self._size = self._size_before_last = 0
         self._previous: Json = {"messages": []}
         self.requests = 0
-        self.usage = Usage()
+        self.usage = TokenUsage()
         self.last: Reply | None = None
         self.recalled_seconds = 0.0  # what the recalled replies took when they were made
         file.touch()

@@ -25,7 +25,7 @@ _REMARKS = {
 }
 
 
-class Line(NamedTuple):
+class DiffLine(NamedTuple):
     kind: str  # `added`, `removed`, `kept` or `marker`
     number: int | None  # after the patch
     text: str
@@ -34,13 +34,13 @@ class Line(NamedTuple):
 class FileDiff(NamedTuple):
     path: str
     remarks: list[str]
-    lines: Iterable[Line]
+    lines: Iterable[DiffLine]
 
 
 class ShownFile(NamedTuple):
     path: str
     remarks: list[str]
-    lines: list[Line]
+    lines: list[DiffLine]
     cut: str | None
 
 
@@ -79,7 +79,7 @@ def excerpt(files: Sequence[FileDiff]) -> Diff:
     return Diff(shown, cut if more else None)
 
 
-def _shortened(line: Line) -> Line:
+def _shortened(line: DiffLine) -> DiffLine:
     if len(line.text) <= LONGEST_LINE:
         return line
     return line._replace(text=f"{line.text[:LONGEST_LINE]} ⟨cut at {LONGEST_LINE} characters⟩")
@@ -103,7 +103,7 @@ def unquoted(name: bytes) -> str:
     return readable(name)
 
 
-def lines_of(hunks: bytes) -> Iterator[Line]:
+def lines_of(hunks: bytes) -> Iterator[DiffLine]:
     number = 0
     for raw in hunks.split(b"\n")[:-1]:
         text = readable(raw.removesuffix(b"\r"))
@@ -112,4 +112,4 @@ def lines_of(hunks: bytes) -> Iterator[Line]:
         kind = _KINDS.get(text[:1], "marker")
         stays = kind in ("added", "kept")
         number += stays
-        yield Line(kind, number if stays else None, text)
+        yield DiffLine(kind, number if stays else None, text)

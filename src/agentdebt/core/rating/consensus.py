@@ -8,7 +8,7 @@ from agentdebt.core.rating.config import ADJUDICATION
 Labels = Mapping[str, Mapping[str, str]]  # by rater, or `adjudication`, and item
 
 
-class Verdict(NamedTuple):
+class Consensus(NamedTuple):
     status: str  # `unrated`, `agreed`, `disputed` or `adjudicated`
     label: str | None = None
 
@@ -17,12 +17,12 @@ class Verdict(NamedTuple):
         return self.status in ("disputed", "adjudicated")
 
 
-def verdict(item: str, labels: Labels, raters: Sequence[str]) -> Verdict:
+def verdict(item: str, labels: Labels, raters: Sequence[str]) -> Consensus:
     """It takes every rater. Adjudication settles a disagreement, and overrules no agreement."""
     given = {labels[rater].get(item) for rater in raters}
     if None in given:
-        return Verdict("unrated")
+        return Consensus("unrated")
     if len(given) == 1:
-        return Verdict("agreed", *given)
+        return Consensus("agreed", *given)
     ruling = labels[ADJUDICATION].get(item)
-    return Verdict("adjudicated" if ruling else "disputed", ruling)
+    return Consensus("adjudicated" if ruling else "disputed", ruling)

@@ -12,7 +12,7 @@ COLUMNS = ("case", "answer", "note", "rater", "question")
 AUDIT_QUESTION = "audit"
 
 
-class Question(NamedTuple):
+class RatingQuestion(NamedTuple):
     name: str  # as sheets have it
     text: str
     guidance: list[str]  # paragraphs

@@ -9,7 +9,14 @@ from markupsafe import Markup
 from agentdebt.core.pages.render import write
 from agentdebt.core.rating.config import ADJUDICATION, Audit
 from agentdebt.core.rating.consensus import Labels, verdict
-from agentdebt.core.rating.items import COLUMNS, Question, View, digest, place_in_order, sheet_name
+from agentdebt.core.rating.items import (
+    COLUMNS,
+    RatingQuestion,
+    View,
+    digest,
+    place_in_order,
+    sheet_name,
+)
 from agentdebt.core.rating.sheets import FORMAT, read_sheets, write_blank
 
 
@@ -22,7 +29,9 @@ class Handouts(NamedTuple):
     synthetic: bool = False
 
 
-def hand_out(question: Question, rater: str, bodies: Mapping[str, Markup], to: Handouts) -> None:
+def hand_out(
+    question: RatingQuestion, rater: str, bodies: Mapping[str, Markup], to: Handouts
+) -> None:
     """Write one rater's page and blank sheet. `bodies` is by view."""
     order = sorted(bodies, key=lambda view: place_in_order(to.seed, rater, view))
     write(
@@ -43,7 +52,7 @@ def hand_out(question: Question, rater: str, bodies: Mapping[str, Markup], to: H
 
 
 def hand_out_and_read(
-    question: Question,
+    question: RatingQuestion,
     bodies: Mapping[str, Markup],
     sheets: Iterable[Path],
     settings: Audit,

@@ -7,14 +7,14 @@ from pathlib import Path
 from agentdebt.core.io.records import CSV_SUFFIXES, Record, read_records
 from agentdebt.core.rating.config import ADJUDICATION
 from agentdebt.core.rating.consensus import Labels, verdict
-from agentdebt.core.rating.items import COLUMNS, VIEW_ID, Question, View, sheet_name
+from agentdebt.core.rating.items import COLUMNS, VIEW_ID, RatingQuestion, View, sheet_name
 from agentdebt.core.rating.ownership import refuse_copies, sheets_by_rater
 from agentdebt.core.runtime.user_messages import UserError, warn
 
 FORMAT = "1"  # A sheet without a column `format` has this one.
 
 
-def write_blank(question: Question, rater: str, views: Iterable[str], folder: Path) -> None:
+def write_blank(question: RatingQuestion, rater: str, views: Iterable[str], folder: Path) -> None:
     rows = [",".join(COLUMNS), *(f"{view},,,{rater},{question.name}" for view in views)]
     (folder / sheet_name(question.name, rater)).write_text("".join(f"{row}\n" for row in rows))
 
@@ -43,7 +43,7 @@ def files_in(folder: Path) -> list[Path]:
 def read_sheets(
     files: Iterable[Path],
     raters: Sequence[str],
-    question: Question,
+    question: RatingQuestion,
     views: Mapping[str, View],
     seed: int,
 ) -> Labels:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from agentdebt.core.report.listing import Cell, Line, Listing, marks, sections
+from agentdebt.core.report.listing import Cell, Listing, ListingRow, marks, sections
 
 SYNTHETIC = "SYNTHETIC DATA: generated projects, scripted models."
 
@@ -96,8 +96,8 @@ def table(listing: Listing, synthetic: bool) -> str:
     return "\\clearpage\n".join(floats)
 
 
-def _pages(listing: Listing) -> list[list[Line]]:
-    pages: list[list[Line]] = [[]]
+def _pages(listing: Listing) -> list[list[ListingRow]]:
+    pages: list[list[ListingRow]] = [[]]
     used = 0.0
     for line in listing.lines:
         if pages[-1] and used + _height(listing, line, pages[-1]) > _PAGE_LINES:
@@ -108,7 +108,7 @@ def _pages(listing: Listing) -> list[list[Line]]:
     return pages
 
 
-def _height(listing: Listing, line: Line, above: list[Line]) -> float:
+def _height(listing: Listing, line: ListingRow, above: list[ListingRow]) -> float:
     """About, in lines, with its heading and its notes."""
     own = zip(listing.columns, line.cells, strict=True)
     longest = max((len(cell.text) for column, cell in own if column.kind == "prose"), default=0)
@@ -118,7 +118,7 @@ def _height(listing: Listing, line: Line, above: list[Line]) -> float:
     return max(1 + listing.stacked, math.ceil(longest / _PROSE_CHARACTERS)) + 1.5 * heads + below
 
 
-def _float(listing: Listing, lines: list[Line], heading: str) -> str:
+def _float(listing: Listing, lines: list[ListingRow], heading: str) -> str:
     notes = marks(lines)
     below = " ".join(rf"\textsuperscript{{{mark}}}{escape(note)}." for note, mark in notes.items())
     layout = "".join(_ALIGNMENTS[column.kind] for column in listing.columns)
@@ -151,7 +151,7 @@ def _head(listing: Listing) -> Iterator[str]:
     yield _row([escape(column.heading) for column in listing.columns])
 
 
-def _body(listing: Listing, lines: list[Line], notes: dict[str, str]) -> Iterator[str]:
+def _body(listing: Listing, lines: list[ListingRow], notes: dict[str, str]) -> Iterator[str]:
     columns = listing.columns
     for section, rows in sections(lines):
         yield r"\midrule"

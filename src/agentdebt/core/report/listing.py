@@ -35,7 +35,7 @@ class Column:
         return shown if isinstance(shown, Cell) else Cell(shown)
 
 
-class Line(NamedTuple):
+class ListingRow(NamedTuple):
     section: Cell | None
     cells: list[Cell]
 
@@ -51,9 +51,9 @@ class Listing:
     stacked: bool = False  # whether each aside goes below its text, to save width
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[ListingRow]:
         return [
-            Line(
+            ListingRow(
                 self.section.cell(row) if self.section else None,
                 [c.cell(row) for c in self.columns],
             )
@@ -126,12 +126,12 @@ def under(group: str, *columns: Column) -> list[Column]:
     return [replace(column, group=group) for column in columns]
 
 
-def sections(lines: Iterable[Line]) -> Iterator[tuple[Cell | None, list[list[Cell]]]]:
+def sections(lines: Iterable[ListingRow]) -> Iterator[tuple[Cell | None, list[list[Cell]]]]:
     for section, own in groupby(lines, lambda line: line.section):
         yield section, [line.cells for line in own]
 
 
-def marks(lines: Iterable[Line]) -> dict[str, str]:
+def marks(lines: Iterable[ListingRow]) -> dict[str, str]:
     """Each note of these lines, with its letter: a to z, then aa."""
     notes = dict.fromkeys(cell.note for line in lines for cell in line.cells if cell.note)
     return {note: _letters(at) for at, note in enumerate(notes)}

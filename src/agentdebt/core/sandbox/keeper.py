@@ -4,7 +4,8 @@ An ordinary user can count on no cgroup or quota, and a limit on address space b
 JVM. So it watches. It is a program of its own, so that it goes on while the job is stopped by
 Ctrl-Z, and ends the agent however the job dies.
 
-It reads `Orders` as a line of JSON, ends the agent when its input closes, and prints a `Report`.
+It reads `Orders` as a line of JSON, ends the agent when its input closes, and prints an
+`ExitReport`.
 """
 
 import ctypes
@@ -48,7 +49,7 @@ class Orders(NamedTuple):
     printed: int
 
 
-class Report(NamedTuple):
+class ExitReport(NamedTuple):
     status: int
     limit: str | None  # the outcome, if it reached one
     fault: str | None  # the machine's
@@ -64,7 +65,7 @@ class _Keeper:
         self._limit: str | None = None
         self._fault: str | None = None
 
-    def run(self) -> Report:
+    def run(self) -> ExitReport:
         # Orphans then become our children, and cannot slip away by starting a session.
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, ctypes.c_ulong(1), *[ctypes.c_ulong()] * 3)
         with (self._folder / "input").open("rb") as given:
@@ -89,7 +90,7 @@ class _Keeper:
             reaper.join(0.02)
         writer.join()
         self._start(self._look_at_disk).join()
-        return Report(self._status, self._limit, self._fault, self._written)
+        return ExitReport(self._status, self._limit, self._fault, self._written)
 
     def _start(self, task: Callable[[], object]) -> threading.Thread:
         def guarded() -> None:

@@ -20,7 +20,7 @@ from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.sandbox import keeper
-from agentdebt.core.sandbox.keeper import Report
+from agentdebt.core.sandbox.keeper import ExitReport
 
 # Not /usr/share or /usr/local: there a distribution keeps jars, such as a later commons-cli.
 _SYSTEM = (
@@ -69,7 +69,7 @@ class Sandbox(ABC):
     @asynccontextmanager
     async def running(
         self, launch: Launch, prompt: str, output: Path, limits: Limits
-    ) -> AsyncIterator[asyncio.Task[Report]]:
+    ) -> AsyncIterator[asyncio.Task[ExitReport]]:
         """Run the agent under its keeper. When the block ends, so has all that it started."""
         (self._folder / "input").write_bytes(prompt.encode())
         places = str(self._folder.absolute()), str(output.absolute())
@@ -178,9 +178,9 @@ def _hide_git(mount: Path) -> Iterator[str]:
             yield from ("--ro-bind", "/dev/null", str(found))
 
 
-async def _report_of(process: Process) -> Report:
+async def _report_of(process: Process) -> ExitReport:
     assert process.stdout
     said = await process.stdout.read()
     if status := await process.wait():
         raise UserError(f"the process that watches the agent ended with status {status}; run again")
-    return Report(*json.loads(said))
+    return ExitReport(*json.loads(said))

@@ -13,7 +13,7 @@ Contrast = tuple[str, str]  # the first minus the second
 Codes = NDArray[np.intp]
 
 
-class Sample(NamedTuple):
+class Units(NamedTuple):
     """Units that lack nothing, on the last axis of `values`."""
 
     values: Floats
@@ -38,33 +38,33 @@ class Arms:
         errors = float_noise(self._values) + np.asarray(noise)  # and so NaN where a value is
         self._noise: Floats = np.fmax.reduce(errors, axis=0, initial=0)
         self._projects = np.arange(len(self._noise)) if projects is None else projects
-        self._pairs: dict[Contrast, Sample] = {}
+        self._pairs: dict[Contrast, Units] = {}
 
-    def pairs(self, contrast: Contrast) -> Sample:
+    def pairs(self, contrast: Contrast) -> Units:
         """The differences on all units that have both arms."""
         if contrast not in self._pairs:
             self._pairs[contrast] = self._subtract(contrast, True)
         return self._pairs[contrast]
 
-    def pairs_in_blocks(self, contrast: Contrast) -> Sample:
+    def pairs_in_blocks(self, contrast: Contrast) -> Units:
         return self._subtract(contrast, self._complete)
 
     @cached_property
-    def blocks(self) -> Sample:
+    def blocks(self) -> Units:
         """The units that have every arm."""
         at = np.flatnonzero(self._complete)
         values = denoise_blocks(self._values.take(at, axis=1), self._noise[at])
-        return Sample(values, self._projects[at])
+        return Units(values, self._projects[at])
 
     @cached_property
     def _complete(self) -> NDArray[np.bool_]:
         return np.asarray(~np.isnan(self._values).any(axis=0))
 
-    def _subtract(self, contrast: Contrast, wanted: ArrayLike) -> Sample:
+    def _subtract(self, contrast: Contrast, wanted: ArrayLike) -> Units:
         first, second = (self._values[self.names.index(arm)] for arm in contrast)
         differences = first - second
         at = np.flatnonzero(~np.isnan(differences) & np.asarray(wanted))
-        return Sample(denoise(differences[at], self._noise[at]), self._projects[at])
+        return Units(denoise(differences[at], self._noise[at]), self._projects[at])
 
 
 def label(contrast: Contrast) -> str:

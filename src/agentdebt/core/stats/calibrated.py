@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agentdebt.core.stats.arms import Arms, Contrast, Sample
+from agentdebt.core.stats.arms import Arms, Contrast, Units
 from agentdebt.core.stats.clustered import clustered_mean
 from agentdebt.core.stats.family import ONE_ARM
 from agentdebt.core.stats.noise import denoise
@@ -35,7 +35,7 @@ def calibrate_family(
     return found
 
 
-def calibrate_pair(pairs: Sample, thresholds: Thresholds) -> Calibrated:
+def calibrate_pair(pairs: Units, thresholds: Thresholds) -> Calibrated:
     """Flips the signs of the projects' signed-rank sums, and tests the mean for equivalence."""
     differences, projects = pairs
     count, mean = int(np.count_nonzero(np.bincount(projects))), clustered_mean(pairs)
@@ -57,7 +57,7 @@ def calibrate_pair(pairs: Sample, thresholds: Thresholds) -> Calibrated:
     )
 
 
-def calibrate_mean(pairs: Sample, thresholds: Thresholds) -> Calibrated:
+def calibrate_mean(pairs: Units, thresholds: Thresholds) -> Calibrated:
     """Tests the mean, for differences that are skewed even if the arms are alike.
 
     Those between an average and a single value are: most are small and positive, and a few large
@@ -72,7 +72,7 @@ def calibrate_mean(pairs: Sample, thresholds: Thresholds) -> Calibrated:
     )
 
 
-def calibrate_arms(blocks: Sample, alpha: float) -> Calibrated:
+def calibrate_arms(blocks: Units, alpha: float) -> Calibrated:
     """Friedman's test, with a project's rank sums as one block."""
     values, projects = blocks
     count = int(np.count_nonzero(np.bincount(projects)))
@@ -90,4 +90,4 @@ def calibrate_trends(trends: Trends, thresholds: Thresholds) -> Calibrated:
     Each project weighs the same. Least squares would weigh it by the cube of its length.
     """
     slopes = denoise(*trends.slopes_of_differences())
-    return calibrate_mean(Sample(slopes, np.arange(len(slopes))), thresholds)
+    return calibrate_mean(Units(slopes, np.arange(len(slopes))), thresholds)

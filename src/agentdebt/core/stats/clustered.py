@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from agentdebt.core.stats.arms import Codes, Sample
+from agentdebt.core.stats.arms import Codes, Units
 from agentdebt.core.stats.noise import Floats, clean_mean
 
 
@@ -42,7 +42,7 @@ def _pool(estimates: Floats, weights: Floats) -> Estimate:
     return Estimate(value, error, float(1 / dispersion))
 
 
-def clustered_mean(sample: Sample) -> Estimate:
+def clustered_mean(sample: Units) -> Estimate:
     """Its error is never below that of independent units, as few projects may agree by chance."""
     values, projects = sample
     if not len(values):
@@ -55,7 +55,7 @@ def clustered_mean(sample: Sample) -> Estimate:
     return Estimate(clean_mean(values), max(pooled.error, independent), pooled.freedom)
 
 
-def stratified_mean(sample: Sample, strata: Codes) -> Estimate:
+def stratified_mean(sample: Units, strata: Codes) -> Estimate:
     """The mean of the strata's means, with no more freedom than the smallest that varies has."""
     values, projects = sample
     sizes = np.bincount(strata)
@@ -65,6 +65,6 @@ def stratified_mean(sample: Sample, strata: Codes) -> Estimate:
         return clustered_mean(sample) if len(sizes) == 1 else Estimate(float(means.mean()))
     # Each unit's influence on the mean, enlarged since its stratum's own mean is fitted.
     scales = len(values) / len(sizes) / np.sqrt(sizes * (sizes - 1))
-    spread = clustered_mean(Sample(residuals * scales[strata], projects))
+    spread = clustered_mean(Units(residuals * scales[strata], projects))
     varying = sizes[np.bincount(strata, residuals**2) > 1e-20]
     return Estimate(float(means.mean()), spread.error, min([spread.freedom, *(varying - 1)]))

@@ -1,6 +1,6 @@
 """Columns that several tables share."""
 
-from agentdebt.core.tables.table import Column, number, text
+from agentdebt.core.tables.table import ColumnSpec, number, text
 
 PROJECT = {"project": text("The project's name in the study file.")}
 ISSUE = {"issue": text("The issue's key, without `#`.")}
@@ -12,7 +12,7 @@ ANALYZER = {"analyzer": text("The analyzer that measures the metric.")}
 METRIC = {"metric": text("The metric's name in `resources/metrics.csv`.")}
 
 
-def interval(of: str, how: str = "") -> dict[str, Column]:
+def interval(of: str, how: str = "") -> dict[str, ColumnSpec]:
     """The two columns that follow an estimate."""
     return {
         f"{of}_low": number(f"The lower end of its interval, at 1 - `alpha`{how}."),

@@ -28,48 +28,48 @@ _FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")
 _GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
 
-class Column(NamedTuple):
+class ColumnSpec(NamedTuple):
     type: pa.DataType
     meaning: str
 
 
-def text(meaning: str) -> Column:
-    return Column(pa.string(), meaning)
+def text(meaning: str) -> ColumnSpec:
+    return ColumnSpec(pa.string(), meaning)
 
 
-def integer(meaning: str) -> Column:
-    return Column(pa.int64(), meaning)
+def integer(meaning: str) -> ColumnSpec:
+    return ColumnSpec(pa.int64(), meaning)
 
 
-def number(meaning: str) -> Column:
-    return Column(pa.float64(), meaning)
+def number(meaning: str) -> ColumnSpec:
+    return ColumnSpec(pa.float64(), meaning)
 
 
-def flag(meaning: str) -> Column:
-    return Column(pa.bool_(), meaning)
+def flag(meaning: str) -> ColumnSpec:
+    return ColumnSpec(pa.bool_(), meaning)
 
 
-def moment(meaning: str) -> Column:
-    return Column(pa.timestamp("ms", tz="UTC"), meaning)
+def moment(meaning: str) -> ColumnSpec:
+    return ColumnSpec(pa.timestamp("ms", tz="UTC"), meaning)
 
 
-def texts(meaning: str) -> Column:
-    return Column(pa.list_(pa.string()), meaning)
+def texts(meaning: str) -> ColumnSpec:
+    return ColumnSpec(pa.list_(pa.string()), meaning)
 
 
-def records(meaning: str, **fields: pa.DataType) -> Column:
-    return Column(pa.list_(pa.struct(fields)), meaning)
+def records(meaning: str, **fields: pa.DataType) -> ColumnSpec:
+    return ColumnSpec(pa.list_(pa.struct(fields)), meaning)
 
 
 @dataclass(frozen=True)
 class Table:
     path: str  # under results/
     one_row_per: str
-    key: Mapping[str, Column]  # also the row order
-    values: Mapping[str, Column]
+    key: Mapping[str, ColumnSpec]  # also the row order
+    values: Mapping[str, ColumnSpec]
 
     @property
-    def columns(self) -> dict[str, Column]:
+    def columns(self) -> dict[str, ColumnSpec]:
         return {**self.key, **self.values}
 
     @property

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from agentdebt.code.pairs.change import Change
+from agentdebt.code.pairs.change import Proposal
 from agentdebt.code.pairs.states import BUILD_ONLY, MATCHED, NOT_APPLICABLE, VERIFY_ONLY
 from agentdebt.core.pages.diffs import Diff, ShownFile, lines_of
 from agentdebt.core.pages.render import render
 from agentdebt.core.rating.config import Audit
 from agentdebt.core.rating.consensus import Labels
-from agentdebt.core.rating.items import Question, item_id
+from agentdebt.core.rating.items import RatingQuestion, item_id
 from agentdebt.core.rating.page import Handouts, hand_out_and_read
 from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.stats.sampling import draw_sample
@@ -21,7 +21,7 @@ from agentdebt.field.config import HUMAN, UNLABELLED
 from agentdebt.field.pairs.reading import Key, kept
 from agentdebt.field.pairs.tables import PAIRS
 
-QUESTION = Question(
+QUESTION = RatingQuestion(
     "pairs",
     "Which halves of this pair does the pull request show?",
     [
@@ -40,7 +40,7 @@ QUESTION = Question(
 class Case(NamedTuple):
     key: Key
     pair: str
-    change: Change
+    change: Proposal
 
     @property
     def id(self) -> str:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from agentdebt.code.pairs.change import Change
+from agentdebt.code.pairs.change import Proposal
 from agentdebt.code.pairs.files import CONFIGURATION, SOURCE, TEST
 from agentdebt.code.pairs.rules import Decision, acceptance, decide
 from agentdebt.code.pairs.states import UNVERIFIED
@@ -62,7 +62,7 @@ class Judged(NamedTuple):
     overruled: bool  # whether a signal stood against the model
 
 
-def request_for(change: Change) -> Json:
+def request_for(change: Proposal) -> Json:
     text = _shown(change)
     fence = fence_for(text)
     pairs = (f"- {n}. Build: {PAIRS[n].build}. Verify: {PAIRS[n].verify}." for n in JUDGED)
@@ -86,7 +86,7 @@ def request_for(change: Change) -> Json:
     return structured_request(instructions, f"{fence}\n{text}\n{fence}", Verdict)
 
 
-def is_truncated(change: Change) -> bool:
+def is_truncated(change: Proposal) -> bool:
     return change.truncated or len(change.files) > _MOST_FILES
 
 
@@ -98,7 +98,7 @@ def fits_the_schema(text: str) -> bool:
     return True
 
 
-def read_verdict(change: Change, text: str) -> dict[str, Judged]:
+def read_verdict(change: Proposal, text: str) -> dict[str, Judged]:
     """By pair."""
     verdict, paths = Verdict.model_validate_json(text), {f.path for f in change.files[:_MOST_FILES]}
     parts = change.title, change.description, change.commits
@@ -116,7 +116,7 @@ def read_verdict(change: Change, text: str) -> dict[str, Judged]:
 _Signal = str | Literal[False] | None  # evidence that a half is there; that it is not; or neither
 
 
-def _signals(change: Change) -> dict[str, tuple[_Signal, _Signal]]:
+def _signals(change: Proposal) -> dict[str, tuple[_Signal, _Signal]]:
     built: _Signal = None if change.paths(SOURCE, CONFIGURATION) else False
     tested: _Signal = None if change.paths(TEST) or change.ci == "pass" else False
     return {
@@ -145,7 +145,7 @@ def _judged(
     return Judged(Decision(UNVERIFIED, invented) if invented else decide(*evidence), overruled)
 
 
-def _shown(change: Change) -> str:
+def _shown(change: Proposal) -> str:
     files = (f"File: {file.path}\n{file.hunks}" for file in change.files[:_MOST_FILES])
     parts = (
         f"Title: {change.title}",

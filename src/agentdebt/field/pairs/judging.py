@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from agentdebt.code.pairs.change import Change
+from agentdebt.code.pairs.change import Proposal
 from agentdebt.core.llm.asking import Answer, Asker, Question, warn_of_failures
 from agentdebt.core.runtime.progress import counted
 from agentdebt.core.tables.table import Row
@@ -22,7 +22,7 @@ def chosen(pulls: list[Row], sample: str) -> set[Key]:
 def verdicts(
     changes: Sequence[str], keys: Collection[Key], asker: Asker, repetitions: int
 ) -> Iterator[Row]:
-    def cases() -> Iterator[tuple[Key, Change, Question]]:
+    def cases() -> Iterator[tuple[Key, Proposal, Question]]:
         for key, change in (own for own in kept(changes) if own[0] in keys):
             for repetition in range(1, repetitions + 1):
                 yield key, change, Question(key.name, request_for(change), repetition)
@@ -37,7 +37,7 @@ def verdicts(
     warn_of_failures(failures, "the judge of the pairs")
 
 
-def rows_of(change: Change, answer: Answer) -> dict[str, Row]:
+def rows_of(change: Proposal, answer: Answer) -> dict[str, Row]:
     """By pair."""
     shown = {"truncated": is_truncated(change)}
     if answer.failure:

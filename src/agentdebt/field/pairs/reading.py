@@ -8,7 +8,13 @@ from dataclasses import asdict, replace
 from functools import cache, partial
 from typing import NamedTuple
 
-from agentdebt.code.pairs.change import Change, Changed, file_of_patch, files_between, test_of
+from agentdebt.code.pairs.change import (
+    ClassifiedFile,
+    Proposal,
+    file_of_patch,
+    files_between,
+    test_of,
+)
 from agentdebt.code.pairs.files import SOURCE, TEST
 from agentdebt.code.pairs.rules import Decision, module_pair, other_pairs, tests_in
 from agentdebt.core.git.command import GitError
@@ -36,14 +42,14 @@ class Key(NamedTuple):
         return " ".join(str(part) for part in self if part)
 
 
-Keep = Callable[[Key, Change], object]
+Keep = Callable[[Key, Proposal], object]
 
 
 @contextmanager
 def keeping(file: str, characters: int | None) -> Iterator[Keep]:
     """The changes as a judge and raters see them; none, without `characters`."""
 
-    def keep(key: Key, change: Change) -> None:
+    def keep(key: Key, change: Proposal) -> None:
         if characters:
             stream.write(json.dumps([key, asdict(change.cut(characters))]) + "\n")
 
@@ -51,11 +57,14 @@ def keeping(file: str, characters: int | None) -> Iterator[Keep]:
         yield keep
 
 
-def kept(files: Iterable[str]) -> Iterator[tuple[Key, Change]]:
+def kept(files: Iterable[str]) -> Iterator[tuple[Key, Proposal]]:
     for file in files:
         with gzip.open(file, "rt") as stream:
             for key, own in map(json.loads, stream):
-                yield Key(*key), Change(**own | {"files": [Changed(*f) for f in own["files"]]})
+                yield (
+                    Key(*key),
+                    Proposal(**own | {"files": [ClassifiedFile(*f) for f in own["files"]]}),
+                )
 
 
 def rule_on(repository: Repository, keep: Keep) -> Iterator[Row]:
@@ -80,7 +89,7 @@ def rule_on(repository: Repository, keep: Keep) -> Iterator[Row]:
             yield from (key._asdict() | row for row in _rows(change, tests))
 
 
-def _rows(change: Change, tests: Callable[[], list[str]] | None) -> Iterator[Row]:
+def _rows(change: Proposal, tests: Callable[[], list[str]] | None) -> Iterator[Row]:
     signals = {"linked_issue": bool(change.linked_issue), "ships_test": bool(change.paths(TEST))}
     signals_known = signals | {"approved": change.approved, "ci": change.ci}
     decisions: dict[str, Decision | None] = dict(other_pairs(change))
@@ -92,7 +101,7 @@ def _rows(change: Change, tests: Callable[[], list[str]] | None) -> Iterator[Row
 
 def _change(
     found: Found, store: Store | None, line: MainLine | None, repository: Repository
-) -> Change | str:
+) -> Proposal | str:
     """Both cohorts need the same sources, and AIDev has commits and reviews only of agents."""
     pull, landing = found
     if not (landing and store and line):
@@ -109,10 +118,10 @@ def _change(
         return "missing_patch"
     if repository.settings.api:
         return _from_forge(pull, files)
-    return Change.of(landing.title, "", (commit.message for commit in landing.commits), files)
+    return Proposal.of(landing.title, "", (commit.message for commit in landing.commits), files)
 
 
-def _patched_files(pull: PullRequest) -> list[Changed] | str:
+def _patched_files(pull: PullRequest) -> list[ClassifiedFile] | str:
     if isinstance(pull.files, str):
         return pull.files
     hunks: dict[str, str] = {}  # AIDev has a file once for each commit.
@@ -123,8 +132,8 @@ def _patched_files(pull: PullRequest) -> list[Changed] | str:
     return [file_of_patch(path, own) for path, own in hunks.items()]
 
 
-def _from_forge(pull: PullRequest, files: list[Changed]) -> Change:
-    change = Change.of(pull.title, pull.body, (commit.message for commit in pull.commits), files)
+def _from_forge(pull: PullRequest, files: list[ClassifiedFile]) -> Proposal:
+    change = Proposal.of(pull.title, pull.body, (commit.message for commit in pull.commits), files)
     if not isinstance(pull.reviews, str):
         approved = any(r.by_human and r.state == "APPROVED" for r in pull.reviews)
         change = replace(change, approved=approved)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agentdebt.code.pairs.change import Change, files_between
+from agentdebt.code.pairs.change import Proposal, files_between
 from agentdebt.code.pairs.rules import module_pair, other_pairs, tests_in
 from agentdebt.core.git.revisions import open_range
 from agentdebt.core.llm.asking import Asker, Question
@@ -16,7 +16,7 @@ from agentdebt.field.pairs.tables import JUDGE, RULE
 def assess_change(repository: Path, revisions: str, asker: Asker | None) -> dict[str, Row]:
     with open_range(repository, revisions) as (store, fork, head, messages):
         title = messages[0].partition("\n")[0]
-        change = Change.of(title, "", messages, files_between(store, fork, head))
+        change = Proposal.of(title, "", messages, files_between(store, fork, head))
         decisions = other_pairs(change)
         decisions["module"] = module_pair(change, lambda: tests_in(store, head))
     found: dict[str, Row] = {

@@ -14,29 +14,29 @@ BANDS = {"XS": 50, "S": 200, "M": 1000, "L": 5000, "XL": float("inf")}
 SMALL = 30
 
 
-class Pair(NamedTuple):
+class PairKind(NamedTuple):
     label: str
     build: str
     verify: str
 
 
 PAIRS = {
-    "requirement": Pair(
+    "requirement": PairKind(
         "Requirement and acceptance",
         "a need is stated",
         "it was validated as a user would, or signed off",
     ),
-    "system": Pair(
+    "system": PairKind(
         "System design and system test",
         "behaviour changes from end to end, in deployment, or across many parts",
         "an end-to-end or smoke test exercises the system",
     ),
-    "architecture": Pair(
+    "architecture": PairKind(
         "Architecture and integration",
         "an interface or a boundary between parts changes",
         "an integration or contract test exercises it",
     ),
-    "module": Pair(
+    "module": PairKind(
         "Module design and unit test", "a module's logic changes", "a unit test covers that module"
     ),
 }

@@ -25,7 +25,7 @@ _SIDES = ["before", "after"]
 _ROUNDING = 5e-6
 
 
-class Change(NamedTuple):
+class MetricChange(NamedTuple):
     """After minus before, by author and task, with its noise. NaN for a patch that is left out."""
 
     values: Floats
@@ -41,31 +41,33 @@ class Changes:
         measures = index_from(MEASURE, [(scope, *key) for scope in SCOPES for key in self._metrics])
         self._cube = Cube(measures, _SIDES, roster.author_index, roster.task_index).fill(values)
 
-    def registered(self, scope: str, metric: Metric) -> Change:
+    def registered(self, scope: str, metric: Metric) -> MetricChange:
         """Of applied patches only: an empty one would look clean."""
         return next(self.by_variant(scope, metric, [REGISTERED]))
 
-    def by_variant(self, scope: str, metric: Metric, variants: Iterable[str]) -> Iterator[Change]:
+    def by_variant(
+        self, scope: str, metric: Metric, variants: Iterable[str]
+    ) -> Iterator[MetricChange]:
         """A variant that leaves the patches as they are has the registered changes."""
         roster, (before, after) = self.roster, self._cube.read(scope, metric.analyzer, metric.name)
         noise = self._rounding(scope, metric) + float_noise(np.fmax(abs(before), abs(after)))
         applied = np.where(roster.applied, after - before, np.nan)
         for variant in variants:
             if variant in SUBSETS:
-                yield Change(np.where(roster.subsets[variant], applied, np.nan), noise)
+                yield MetricChange(np.where(roster.subsets[variant], applied, np.nan), noise)
             elif variant in ("with_empty", "with_unusable"):
                 values = np.where(roster.empty, after - before, applied)
                 # A patch that adds no line has no mean and no maximum of them.
                 has_zero = metric.aggregation == "sum" or not metric.of_patch
                 if variant == "with_unusable" and has_zero:
                     values[roster.faulty & ~np.isnan(before).all(axis=0)] = 0
-                yield Change(values, np.nan_to_num(noise))
+                yield MetricChange(values, np.nan_to_num(noise))
             elif variant in ("per_changed_line", "per_kloc"):
                 size = self._kloc if variant == "per_kloc" else roster.changed_lines
                 size = np.where(size > 0, size, np.nan)
-                yield Change(applied / size, noise / size)
+                yield MetricChange(applied / size, noise / size)
             else:
-                yield Change(applied, noise)
+                yield MetricChange(applied, noise)
 
     def term(self, metric: Metric, name: str) -> Metric:
         """A ratio's numerator or denominator."""

@@ -23,11 +23,11 @@ from agentdebt.core.stats.outcome import Calibrated, Outcome
 from agentdebt.core.stats.trend import interaction
 from agentdebt.core.tables.columns import ALL_MODELS
 from agentdebt.core.tables.table import Row
-from agentdebt.replay.analysis.changes import Change, Changes
+from agentdebt.replay.analysis.changes import Changes, MetricChange
 from agentdebt.replay.analysis.design import Design
 from agentdebt.replay.analysis.evolution import Evolution
 from agentdebt.replay.analysis.patch_matrix import Roster
-from agentdebt.replay.analysis.scores import SCORES, Scores
+from agentdebt.replay.analysis.scores import SCORES, LocalizationScores
 from agentdebt.replay.analysis.trajectories import why_not_injectable
 from agentdebt.replay.authors import HUMAN
 
@@ -36,7 +36,9 @@ _Test = tuple[Contrast | None, Outcome, Calibrated]
 _POOLED = ALL_MODELS, HUMAN
 
 
-def localization_tests(scores: Scores, design: Design, thresholds: Thresholds) -> Iterator[Row]:
+def localization_tests(
+    scores: LocalizationScores, design: Design, thresholds: Thresholds
+) -> Iterator[Row]:
     """H01: does a model's localization differ between packages, classes and methods?"""
     finer_first = [(finer, coarser) for coarser, finer in combinations(LEVELS, 2)]
     for scope, model in counted([*product(SCOPES, design.models)], "parts of H01 tested"):
@@ -64,7 +66,7 @@ def debt_tests(changes: Changes, design: Design, thresholds: Thresholds) -> Iter
 
 
 def debt_families(
-    change: Change, roster: Roster, models: Sequence[str]
+    change: MetricChange, roster: Roster, models: Sequence[str]
 ) -> dict[str, tuple[Arms, list[Contrast]]]:
     def arms(rows: slice) -> Arms:
         return Arms(roster.authors[rows], change.values[rows], change.noise[rows], roster.projects)

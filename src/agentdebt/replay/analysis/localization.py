@@ -7,7 +7,7 @@ from itertools import chain, product
 from typing import NamedTuple
 
 from agentdebt.code.analyzers.facts import Analyzer, Facts
-from agentdebt.code.analyzers.names import Names
+from agentdebt.code.analyzers.names import DeclaredNames
 from agentdebt.code.analyzers.terms import Terms
 from agentdebt.code.languages.java.folders import source_root
 from agentdebt.code.languages.java.outline import LEVELS, named
@@ -64,7 +64,7 @@ def score_localization(
     trees = {task["base_tree"] for task in tasks}
     blobs = {source.blob for tree in trees for source in sources.of(tree)}
     index = MethodIndex(facts_of(blobs, Terms()))
-    names = dict(facts_of(blobs, Names()))
+    names = dict(facts_of(blobs, DeclaredNames()))
     for task in counted(tasks, "tasks scored"):
         issue, base = task["issue"], sources.of(task["base_tree"])
         human = humans[issue]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from agentdebt.code.languages.java.outline import LEVELS
 from agentdebt.code.roles import SCOPES
-from agentdebt.core.stats.arms import Sample
+from agentdebt.core.stats.arms import Units
 from agentdebt.core.stats.clustered import clustered_mean
 from agentdebt.core.stats.noise import Floats
 from agentdebt.core.tables.columns import BM25
@@ -28,7 +28,7 @@ _SETTING = ["model", "scope", "variant"]
 _FIELDS = [*SCORES, "patch"]  # the last is there whenever the patch is
 
 
-class Scores:
+class LocalizationScores:
     def __init__(self, roster: Roster, rows: Iterable[pd.DataFrame]) -> None:
         self.roster = roster
         self._settings = list(product([*roster.authors[1:], BM25], SCOPES, SCORED_VARIANTS))
@@ -52,7 +52,7 @@ class Scores:
             for score, (place, level) in product(SCORES, enumerate(LEVELS)):
                 values, patches = scores[score][place], (scores["patch"][place] == 1).sum()
                 at = np.flatnonzero(~np.isnan(values))
-                mean = clustered_mean(Sample(values[at], self.roster.projects[at]))
+                mean = clustered_mean(Units(values[at], self.roster.projects[at]))
                 low, high = np.clip(mean.interval(alpha), -1 if score == "mcc" else 0, 1)
                 yield (
                     dict(zip([*_SETTING, "level", "score"], [*setting, level, score], strict=True))
@@ -61,5 +61,5 @@ class Scores:
                 )
 
 
-def read_scores(files: Sequence[str | Path], roster: Roster) -> Scores:
-    return Scores(roster, stages.SCORES.scan(files, [*stages.SCORES.key, *SCORES]))
+def read_scores(files: Sequence[str | Path], roster: Roster) -> LocalizationScores:
+    return LocalizationScores(roster, stages.SCORES.scan(files, [*stages.SCORES.key, *SCORES]))

@@ -18,7 +18,7 @@ from agentdebt.core.stats.noise import Floats, clean_mean, denoise, denoise_bloc
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.analysis.changes import Changes
 from agentdebt.replay.analysis.patch_matrix import PATCH, TASK
-from agentdebt.replay.analysis.scores import SCORED_VARIANTS, Scores
+from agentdebt.replay.analysis.scores import SCORED_VARIANTS, LocalizationScores
 
 _Value = TypeVar("_Value")
 
@@ -26,7 +26,7 @@ _Value = TypeVar("_Value")
 def stability(
     repeats: Mapping[str, str],
     projects: Iterable[tuple[pd.DataFrame, pd.DataFrame]],
-    scores: Scores,
+    scores: LocalizationScores,
     changes: Changes,
     metrics: Sequence[Metric],
 ) -> Iterator[Row]:
@@ -69,7 +69,7 @@ def _agreements(names: list[str], patches: pd.DataFrame, entities: pd.DataFrame)
 
 
 def _spreads(
-    names: list[str], scores: Scores, changes: Changes, metrics: Sequence[Metric]
+    names: list[str], scores: LocalizationScores, changes: Changes, metrics: Sequence[Metric]
 ) -> Iterator[Row]:
     for scope, variant in product(SCOPES, SCORED_VARIANTS):
         by_level = np.stack([scores.of(name, scope, variant)["f1"] for name in names], axis=1)

@@ -12,7 +12,7 @@ from agentdebt.core.stats.trend import slope, theil_sen
 from agentdebt.core.tables.columns import ALL_MODELS, NOT_SAMPLED
 from agentdebt.core.tables.frames import positions
 from agentdebt.core.tables.table import Row
-from agentdebt.replay.analysis.changes import MEASURE, Change, Changes
+from agentdebt.replay.analysis.changes import MEASURE, Changes, MetricChange
 from agentdebt.replay.analysis.design import Design
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.tables.variants import REGISTERED
@@ -115,7 +115,7 @@ class _Project:
             return [metric]
         return [self._changes.term(metric, name) for name in (metric.numerator, metric.denominator)]
 
-    def _excess(self, change: Change) -> Floats:
+    def _excess(self, change: MetricChange) -> Floats:
         """Each model's change minus the human's, by released task."""
         values, noise = (own[:, self._released] for own in change)
         excess = values[1:] - values[0]

@@ -12,7 +12,7 @@ from agentdebt.core.git.apply import exact_patch
 from agentdebt.core.git.copy import Copy
 from agentdebt.core.git.store import Store
 from agentdebt.core.ledger.attempts import OUTPUT, TRANSCRIPT, AttemptLedger, key_of
-from agentdebt.core.llm.client import BrokenReplyError, Client, EndpointError
+from agentdebt.core.llm.client import BrokenReplyError, EndpointError, ModelClient
 from agentdebt.core.llm.gateway import Gateway
 from agentdebt.core.llm.reply import Reply
 from agentdebt.core.llm.transcript import Transcript
@@ -145,7 +145,7 @@ class _Attempt:
     async def _let_it_work(
         self, sandbox: Sandbox, launch: Launch, listening: socket, transcript: Transcript
     ) -> _Ending:
-        async with Client(self._model, self._rules.patience, self._meter) as client:
+        async with ModelClient(self._model, self._rules.patience, self._meter) as client:
             gateway = Gateway(client, transcript, self._rules, self._agent.mend, sandbox.password)
             async with gateway.serving(listening):
                 given = launch, self._snapshot.prompt, self._output, self._rules.limits

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentdebt.core.ledger.attempts import AttemptLedger
-from agentdebt.core.llm.client import Client, EndpointError
+from agentdebt.core.llm.client import EndpointError, ModelClient
 from agentdebt.core.llm.probe import calls_the_tool, probe
 from agentdebt.core.llm.server import serving
 from agentdebt.core.runtime import user_messages
@@ -26,13 +26,13 @@ _TASK_FAILED = 3  # an exit status: this attempt failed, yet others need not
 _MOST_IN_A_ROW = 10
 
 
-class Wanted(NamedTuple):
+class Due(NamedTuple):
     folder: Path  # the project's
     issue: str
     key: str
 
 
-def attempt_all(setup: Setup, name: str, wanted: Sequence[Wanted], at_once: int, log: Path) -> None:
+def attempt_all(setup: Setup, name: str, wanted: Sequence[Due], at_once: int, log: Path) -> None:
     """Each enters the ledger as it ends, so a job that is cut short loses none that has."""
     ledger = AttemptLedger(setup.ledger)
     by_key = {own.key: own for own in wanted if own.key not in ledger}
@@ -68,7 +68,9 @@ def _with_server(setup: Setup, name: str, log: Path) -> Iterator[Setup]:
 async def _require_tool_calls(setup: Setup, name: str) -> None:
     """With a wrong parser they come as text, and each attempt would be scored as an empty patch."""
     try:
-        async with Client(setup.live[name], setup.attempts.patience, setup.meter(name)) as client:
+        async with ModelClient(
+            setup.live[name], setup.attempts.patience, setup.meter(name)
+        ) as client:
             reply = await client.ask(probe(setup.attempts))
     except EndpointError as error:
         raise user_messages.UserError(f"{name}: {error}; check `serve.flags`") from None
@@ -80,7 +82,7 @@ async def _require_tool_calls(setup: Setup, name: str) -> None:
         )
 
 
-def _work_off(setup: Setup, name: str, waiting: deque[Wanted], at_once: int, count: Count) -> None:
+def _work_off(setup: Setup, name: str, waiting: deque[Due], at_once: int, count: Count) -> None:
     """A process each, so that a signal stops an attempt just as it stops a job of its own."""
     running: dict[object, BaseProcess] = {}
     failures = 0
@@ -103,7 +105,7 @@ def _work_off(setup: Setup, name: str, waiting: deque[Wanted], at_once: int, cou
                 stop(left)
 
 
-def _one(setup: Setup, name: str, wanted: Wanted) -> None:
+def _one(setup: Setup, name: str, wanted: Due) -> None:
     with explained(f"{name}'s attempt at {wanted.issue}"):
         try:
             attempt_planned(setup, name, *wanted)

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 
 from agentdebt.core.ledger.attempts import AttemptLedger
 from agentdebt.core.llm.config import Prices
-from agentdebt.core.llm.reply import Usage
+from agentdebt.core.llm.reply import TokenUsage
 from agentdebt.replay.attempts.progress import Finished, Progress, paid, total_cost
 from agentdebt.replay.attempts.setup import Setup
 from agentdebt.replay.authors import split_repetition
@@ -19,13 +19,13 @@ ENOUGH = 5  # finished attempts, for their mean to replace the assumptions
 class Typical(NamedTuple):
     """One attempt."""
 
-    usage: Usage
+    usage: TokenUsage
     seconds: float
     megabytes: float
     mean_of: int = 0  # finished attempts; none if it is assumed
 
 
-class Estimate(NamedTuple):
+class CostEstimate(NamedTuple):
     attempts: int
     tokens: int
     cost: float | None
@@ -51,19 +51,19 @@ def typical_attempts(
     }
 
 
-def estimate(progress: Progress, each: Typical, prices: Prices | None) -> Estimate:
+def estimate(progress: Progress, each: Typical, prices: Prices | None) -> CostEstimate:
     """At today's prices, whatever the finished attempts cost."""
     count = len({planned.key for planned in progress.to_run})
     if not count:
-        return Estimate(0, 0, 0, 0, 0)
+        return CostEstimate(0, 0, 0, 0, 0)
     cost = count * each.usage.cost(prices) if prices else None
-    return Estimate(
+    return CostEstimate(
         count, count * each.usage.tokens, cost, count * each.seconds, count * each.megabytes
     )
 
 
-def together(estimates: Collection[Estimate]) -> Estimate:
-    return Estimate(
+def together(estimates: Collection[CostEstimate]) -> CostEstimate:
+    return CostEstimate(
         sum(part.attempts for part in estimates),
         sum(part.tokens for part in estimates),
         total_cost(part.cost for part in estimates),
@@ -73,7 +73,7 @@ def together(estimates: Collection[Estimate]) -> Estimate:
 
 
 def _mean(attempts: list[Finished], ledger: AttemptLedger) -> Typical:
-    usage = Usage(
+    usage = TokenUsage(
         round(fmean(attempt.usage.input for attempt in attempts)),
         round(fmean(attempt.usage.cached for attempt in attempts)),
         round(fmean(attempt.usage.output for attempt in attempts)),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from agentdebt.core.ledger.attempts import AttemptLedger
-from agentdebt.core.llm.reply import Usage
+from agentdebt.core.llm.reply import TokenUsage
 from agentdebt.replay.attempts.plan import Planned
 from agentdebt.replay.attempts.setup import Setup
 
@@ -14,7 +14,7 @@ class Finished(NamedTuple):
     project: str
     key: str
     outcome: str
-    usage: Usage
+    usage: TokenUsage
     cost: float | None
     seconds: float
 
@@ -57,7 +57,7 @@ def total_cost(costs: Iterable[float | None]) -> float | None:
 def _finished(planned: Planned, ledger: AttemptLedger) -> Finished:
     entry = ledger.summary(planned.key)
     tokens = (entry[f"{kind}_tokens"] for kind in ("input", "cached", "output"))
-    usage = Usage._make([*tokens, entry["estimated"]])
+    usage = TokenUsage._make([*tokens, entry["estimated"]])
     return Finished(
         planned.project, planned.key, entry["outcome"], usage, entry["cost"], entry["seconds"]
     )

@@ -1,12 +1,12 @@
 """The question that raters answer about patches A and B, and what an answer says of the model's."""
 
-from agentdebt.core.rating.items import AUDIT_QUESTION, Question, View, digest
+from agentdebt.core.rating.items import AUDIT_QUESTION, RatingQuestion, View, digest
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.authors import HUMAN
 
 ERROR, ALTERNATIVE, UNCLEAR = "error", "alternative", "unclear"
 
-QUESTION = Question(
+QUESTION = RatingQuestion(
     AUDIT_QUESTION,
     "Which patches change a valid set of places for this issue?",
     guidance=[

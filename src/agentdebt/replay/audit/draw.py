@@ -11,7 +11,7 @@ from agentdebt.core.rating.items import item_id
 from agentdebt.core.stats.sampling import Unit, draw_sample
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.authors import HUMAN
-from agentdebt.replay.cases.project import SCOPE, Project, open_project
+from agentdebt.replay.cases.project import SCOPE, ProjectCases, open_project
 from agentdebt.replay.tables.audit import TOTALS
 from agentdebt.replay.tables.stages import ISSUES, PATCHES, SCORES
 from agentdebt.replay.tables.variants import REGISTERED
@@ -86,7 +86,7 @@ def _scores(
         yield from rows.loc[wanted, ["issue", "model", "level", "f1"]].dropna().to_numpy()
 
 
-def _case(project: Project, kind: str, level: str, issue: str, model: str) -> Row:
+def _case(project: ProjectCases, kind: str, level: str, issue: str, model: str) -> Row:
     """Its id covers all that is judged: under other roles, the same trees have other places."""
     trees = {author: project.patch(issue, author)["tree"] for author in (HUMAN, model)}
     places = project.touched(issue, model, REGISTERED)[level]

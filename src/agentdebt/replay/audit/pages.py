@@ -11,7 +11,7 @@ from agentdebt.core.rating.page import Handouts, hand_out
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.audit.blinding import QUESTION, view_for
 from agentdebt.replay.authors import HUMAN
-from agentdebt.replay.cases.project import Project, open_project
+from agentdebt.replay.cases.project import ProjectCases, open_project
 
 
 def write_pages(
@@ -38,7 +38,7 @@ def write_pages(
         hand_out(QUESTION, rater, bodies[rater], to._replace(synthetic=synthetic))
 
 
-def _show(project: Project, case: Row, raters: Sequence[str]) -> Iterable[tuple[str, Markup]]:
+def _show(project: ProjectCases, case: Row, raters: Sequence[str]) -> Iterable[tuple[str, Markup]]:
     """Comments, scratch files and release notes count in no score, and would tell the authors."""
     issue, model = case["issue"], case["model"]
     diffs = {author: project.bare_diff(issue, author) for author in (HUMAN, model)}

@@ -5,26 +5,26 @@ from difflib import SequenceMatcher
 
 from agentdebt.code.languages.java.outline import Outline
 from agentdebt.code.languages.java.tokens import with_line_feeds, without_comments
-from agentdebt.code.sources import Change, Source, Sources
+from agentdebt.code.sources import FileChange, Source, Sources
 from agentdebt.core.git.command import readable
-from agentdebt.core.pages.diffs import FileDiff, Line
+from agentdebt.core.pages.diffs import DiffLine, FileDiff
 
 _CONTEXT_LINES = 8
 _LONG_FILE = 5_000  # lines. Matching every `}` takes quadratic time; without, some look changed.
 
 
-def bare_diff(sources: Sources, change: Change) -> FileDiff | None:
+def bare_diff(sources: Sources, change: FileChange) -> FileDiff | None:
     """None if nothing else has changed."""
     old, new = (_code(sources, side) for side in change)
     before, after = ([line.text.strip() for line in code] for code in (old, new))
     matcher = SequenceMatcher(None, before, after, autojunk=len(after) > _LONG_FILE)
     first, last = change.sides[0], change.sides[-1]
     outline = sources.outline(last.blob)
-    lines: list[Line] = []
+    lines: list[DiffLine] = []
     for hunk in matcher.get_grouped_opcodes(_CONTEXT_LINES):
         _, _, _, start, _ = next(step for step in hunk if step[0] != "equal")
         place = _place(outline, new[start].number) if new[start:] else ""
-        lines.append(Line("marker", None, f"@@ {place}"))
+        lines.append(DiffLine("marker", None, f"@@ {place}"))
         for step, old_start, old_end, new_start, new_end in hunk:
             if step == "equal":
                 lines += _signed(new[new_start:new_end], "kept", " ")
@@ -39,14 +39,14 @@ def bare_diff(sources: Sources, change: Change) -> FileDiff | None:
     return FileDiff(last.path, [last.role, *filter(remarks.get, remarks)], lines) if lines else None
 
 
-def _code(sources: Sources, file: Source | None) -> list[Line]:
+def _code(sources: Sources, file: Source | None) -> list[DiffLine]:
     code = without_comments(with_line_feeds(sources.read(file.blob))) if file else b""
     numbered = enumerate(readable(code).split("\n"), 1)
-    return [Line("kept", number, text.rstrip()) for number, text in numbered if text.strip()]
+    return [DiffLine("kept", number, text.rstrip()) for number, text in numbered if text.strip()]
 
 
-def _signed(lines: list[Line], kind: str, sign: str) -> Iterator[Line]:
-    return (Line(kind, None if kind == "removed" else x.number, sign + x.text) for x in lines)
+def _signed(lines: list[DiffLine], kind: str, sign: str) -> Iterator[DiffLine]:
+    return (DiffLine(kind, None if kind == "removed" else x.number, sign + x.text) for x in lines)
 
 
 def _place(outline: Outline | None, line: int | None) -> str:

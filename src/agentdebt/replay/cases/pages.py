@@ -12,7 +12,7 @@ from agentdebt.core.pages.render import write
 from agentdebt.core.stats.sampling import draw_order
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.authors import HUMAN
-from agentdebt.replay.cases.project import Findings, Project, open_project
+from agentdebt.replay.cases.project import Findings, ProjectCases, open_project
 from agentdebt.replay.tables.stages import PATCHES
 
 MOST_PAGES = 1_000
@@ -67,7 +67,12 @@ def write_cases(
 
 
 def write_case(
-    results: Path, project: Project, issue: str, model: str, analyzers: Sequence[str], page: Path
+    results: Path,
+    project: ProjectCases,
+    issue: str,
+    model: str,
+    analyzers: Sequence[str],
+    page: Path,
 ) -> Row:
     """Returns what the index says of it."""
     unparsable = project.unparsable(issue, model)
@@ -99,7 +104,7 @@ def write_case(
 
 
 @lru_cache(maxsize=2)  # The human's stays while an issue's models pass.
-def _side(project: Project, issue: str, author: str, analyzers: tuple[str, ...]) -> _Side:
+def _side(project: ProjectCases, issue: str, author: str, analyzers: tuple[str, ...]) -> _Side:
     return _Side(
         author,
         project.patch(issue, author),

@@ -48,7 +48,7 @@ class Findings(NamedTuple):
     scratch_unmeasured: str | None
 
 
-class Project:
+class ProjectCases:
     def __init__(self, folder: Path, name: str, sources: Sources, issues: Collection[str]) -> None:
         self.name = name
         self._folder, self._sources, self._issues = folder, sources, list(issues)
@@ -158,9 +158,9 @@ class Project:
 @contextmanager
 def open_project(
     results: Path, name: str, roles: Mapping[str, list[str]], issues: Collection[str]
-) -> Iterator[Project]:
+) -> Iterator[ProjectCases]:
     with open_sources(results / "projects" / name / "store.git", roles) as sources:
-        yield Project(results, name, sources, issues)
+        yield ProjectCases(results, name, sources, issues)
 
 
 def _spelled(by_author: Mapping[str, set[Entity]]) -> dict[str, set[str]]:

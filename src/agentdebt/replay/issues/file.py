@@ -9,7 +9,7 @@ from agentdebt.core.io.records import Record, read_records
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.issues.files.columns import ColumnNames, expected_names
-from agentdebt.replay.issues.files.config import Columns, Reading
+from agentdebt.replay.issues.files.config import Columns, IssueFileKeys
 from agentdebt.replay.issues.files.index import read_index, write_index
 from agentdebt.replay.issues.files.projects import of_project
 from agentdebt.replay.issues.files.rows import flat_issue
@@ -23,12 +23,12 @@ from agentdebt.replay.issues.files.status import security_level
 from agentdebt.replay.issues.files.warnings import Doubts
 from agentdebt.replay.issues.restricted import guarded
 
-_USUAL = Reading()
+_USUAL = IssueFileKeys()
 _ROWS_FOR_COLUMNS = 100  # a JSON row may leave out what it lacks
 
 
 def read_issues(
-    file: Path, repo: str | None = None, reading: Reading = _USUAL, index: Path | None = None
+    file: Path, repo: str | None = None, reading: IssueFileKeys = _USUAL, index: Path | None = None
 ) -> Iterator[Row]:
     """A project's rows for `write_issues`. An `index` from `index_file` spares parsing the file."""
     names = _column_names(file, reading.columns)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from agentdebt.core.config.credentials import credential
-from agentdebt.core.io.http import Client, RefusedError, Reply, Token
+from agentdebt.core.io.http import HttpClient, HttpReply, RefusedError, Token
 from agentdebt.core.io.timestamps import to_moment
 from agentdebt.core.ledger.snapshots import Page, Pages
 from agentdebt.core.runtime.user_messages import UserError
@@ -33,7 +33,7 @@ _REMEDY = (
 
 
 @dataclass(frozen=True)
-class _Place:
+class _SearchPosition:
     """Where in the search a page starts."""
 
     cloud: bool
@@ -74,7 +74,7 @@ class JiraTracker:
         place = None
         for page in stored:
             self._note(page.items)
-            place = _Place(**page.next)
+            place = _SearchPosition(**page.next)
         place, found = self._search_on(place) if place else self._first_search()
         while True:
             issues = [self._with_changelog(issue, place.cloud) for issue in found["issues"]]
@@ -91,7 +91,7 @@ class JiraTracker:
                 return
             place, found = self._search_on(following)
 
-    def _first_search(self) -> tuple[_Place, Any]:
+    def _first_search(self) -> tuple[_SearchPosition, Any]:
         """Neither kind of Jira has the other's search, and a site's name need not tell."""
         settings = self._settings
         if settings.deployment:
@@ -100,14 +100,14 @@ class JiraTracker:
             looks_cloud = bool(settings.email) or settings.jira.endswith(".atlassian.net")
             kinds = [looks_cloud, not looks_cloud]
         refusals = []
-        for place in map(_Place, kinds):
+        for place in map(_SearchPosition, kinds):
             try:
                 return place, self._search(place)
             except RefusedError as refusal:
                 refusals.append(refusal)
         raise min(refusals, key=lambda refusal: refusal.status in _NO_SUCH_API)
 
-    def _search_on(self, place: _Place) -> tuple[_Place, Any]:
+    def _search_on(self, place: _SearchPosition) -> tuple[_SearchPosition, Any]:
         """The page at this place, or at an earlier one if that is needed to leave no gap."""
         try:
             found = self._search(place)
@@ -122,25 +122,25 @@ class JiraTracker:
             found = self._search(place)
         return place, found
 
-    def _after_token(self, place: _Place, found: Any) -> _Place | None:
+    def _after_token(self, place: _SearchPosition, found: Any) -> _SearchPosition | None:
         token = found.get("nextPageToken")
         if found.get("isLast", not token):
             return None
         return replace(place, token=token) if token else self._anew(place)
 
-    def _after_offset(self, place: _Place, found: Any) -> _Place | None:
+    def _after_offset(self, place: _SearchPosition, found: Any) -> _SearchPosition | None:
         end = place.offset + len(found["issues"])
         if end >= found["total"]:
             # An old issue that was moved here meanwhile stands among those already read.
-            return None if len(self._seen) >= found["total"] else _Place(cloud=False)
+            return None if len(self._seen) >= found["total"] else _SearchPosition(cloud=False)
         if end + _PAGE_SIZE > _DEEPEST_RESULT and place.since != self._day_reached:
             return self._anew(place)
         overlaps = len(found["issues"]) > 1
         return replace(place, offset=end - overlaps, overlaps=overlaps)
 
-    def _anew(self, place: _Place) -> _Place:
+    def _anew(self, place: _SearchPosition) -> _SearchPosition:
         """By date: a search from a key fails, or finds nothing, once that issue is deleted."""
-        return _Place(place.cloud, since=self._day_reached)
+        return _SearchPosition(place.cloud, since=self._day_reached)
 
     def _note(self, issues: list[Any]) -> None:
         self._seen.update(issue["key"] for issue in issues)
@@ -148,7 +148,7 @@ class JiraTracker:
             # A day early, because Jira reads the date in a time zone that we do not know.
             self._day_reached = (created - timedelta(days=1)).date().isoformat()
 
-    def _search(self, place: _Place) -> Any:
+    def _search(self, place: _SearchPosition) -> Any:
         since = f' AND created >= "{place.since}"' if place.since else ""
         found = self._get(
             "3/search/jql" if place.cloud else "2/search",
@@ -191,13 +191,13 @@ class JiraTracker:
         return body if isinstance(body, dict) else {}
 
     @cached_property
-    def _client(self) -> Client:
+    def _client(self) -> HttpClient:
         """Made on first use, so that stored pages need no token."""
         variable, email = self._settings.token_env, self._settings.email
         token = Token(credential(variable, "Jira's token"), email) if variable else None
-        return Client(self._settings.jira, token, self._require_login)
+        return HttpClient(self._settings.jira, token, self._require_login)
 
-    def _require_login(self, reply: Reply) -> None:
+    def _require_login(self, reply: HttpReply) -> None:
         """Given a bad token, Jira may answer as to a stranger, without the restricted issues."""
         headers = reply.response.headers
         reason = headers.get("X-Seraph-LoginReason", "")

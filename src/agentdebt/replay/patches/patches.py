@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from agentdebt.code.languages.java.parser import UNPARSABLE
 from agentdebt.code.refusal import BROKEN, NEW_AND_UNPARSABLE
-from agentdebt.code.sources import Change, Sources
+from agentdebt.code.sources import FileChange, Sources
 from agentdebt.code.touched import Touch, Touched, touched
 from agentdebt.core.git.apply import UnappliableError, apply_exactly, apply_patch
 from agentdebt.core.git.command import GitError
@@ -162,7 +162,9 @@ def _too_large(task: Row, why: str) -> Attempt:
     return Attempt(None, "missing", f"{TOO_LARGE}: {why}")
 
 
-def _changed_lines(sources: Sources, change: Change, counts: Mapping[str, tuple[int, int]]) -> int:
+def _changed_lines(
+    sources: Sources, change: FileChange, counts: Mapping[str, tuple[int, int]]
+) -> int:
     """A file that enters or leaves production and test code counts in full, even by a rename."""
     sides = [side for side in change.sides if side.role != "scratch"]
     if len(sides) == 2 or any(sources.store.is_too_large(side.blob) for side in sides):

@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 from agentdebt.code.languages.java.tokens import tokens
-from agentdebt.code.sources import Change, Source
+from agentdebt.code.sources import FileChange, Source
 from agentdebt.core.git.store import Store
 
 Trigrams = Counter[tuple[bytes, bytes, bytes]]
 
 
-def similarity(store: Store, patch: Sequence[Change], human: Sequence[Change]) -> float | None:
+def similarity(
+    store: Store, patch: Sequence[FileChange], human: Sequence[FileChange]
+) -> float | None:
     """Dice's coefficient of the token trigrams that each adds and removes in production code.
 
     Tests stand in where the human changed no other code. None if the human changed neither, or if
@@ -28,7 +30,7 @@ def similarity(store: Store, patch: Sequence[Change], human: Sequence[Change]) -
     return None
 
 
-def _edit(store: Store, changes: Sequence[Change], role: str) -> tuple[Trigrams, Trigrams]:
+def _edit(store: Store, changes: Sequence[FileChange], role: str) -> tuple[Trigrams, Trigrams]:
     """What is removed and what is added. Across files, so that moving code is next to nothing."""
     read = [change for change in changes if not change.is_move]
     old = _trigrams(store, [change.before for change in read], role)

@@ -1,6 +1,6 @@
 """Whether a patch comes with a test: the pair of module design and unit test."""
 
-from agentdebt.code.pairs.change import Change, Changed, code_differs
+from agentdebt.code.pairs.change import ClassifiedFile, Proposal, code_differs
 from agentdebt.code.pairs.files import SOURCE, TEST
 from agentdebt.code.pairs.rules import module_pair
 from agentdebt.code.sources import Sources
@@ -21,11 +21,12 @@ def _decide(sources: Sources, base: str, tree: str) -> Row:
         own = change.sides[-1]
         before, after = (side and File(side.path, side.blob) for side in change)
         if own.role == "production" and code_differs(sources.store, before, after):
-            files.append(Changed(own.path, SOURCE))
+            files.append(ClassifiedFile(own.path, SOURCE))
         elif own.role == "test" and after and _adds_lines(sources, before, after):
-            files.append(Changed(own.path, TEST))
+            files.append(ClassifiedFile(own.path, TEST))
     decision = module_pair(
-        Change.of("", "", [], files), lambda: (f.path for f in sources.of(base) if f.role == "test")
+        Proposal.of("", "", [], files),
+        lambda: (f.path for f in sources.of(base) if f.role == "test"),
     )
     return {"module_pair": decision.state, "test_updated": decision.test_updated}
 

@@ -30,9 +30,9 @@ NOT_TESTABLE = "not testable"
 
 
 class Comparisons:
-    """Each row gains the columns of `Names.describe`, and its verdicts as `reading`s."""
+    """Each row gains the columns of `ComparisonNames.describe`, and its verdicts as `reading`s."""
 
-    def __init__(self, tests: pd.DataFrame, names: "Names") -> None:
+    def __init__(self, tests: pd.DataFrame, names: "ComparisonNames") -> None:
         shown = tests[tests["variant"].isin([REGISTERED, "by_lines", MIXED_MODEL])]
         rows = [names.describe(row) for row in rows_of(shown[shown["scope"] != "with_scratch"])]
         for row in rows:
@@ -51,7 +51,7 @@ class Comparisons:
         return rows
 
 
-class Names:
+class ComparisonNames:
     """What a reader calls a study's comparisons."""
 
     def __init__(self, models: Sequence[str], metrics: Sequence[Metric]) -> None:

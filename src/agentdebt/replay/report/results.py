@@ -16,7 +16,7 @@ from agentdebt.core.tables.protocol import PROTOCOL
 from agentdebt.core.tables.table import Row, Table
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.report import summaries
-from agentdebt.replay.report.comparisons import Comparisons, Names
+from agentdebt.replay.report.comparisons import ComparisonNames, Comparisons
 from agentdebt.replay.tables import audit, findings, inference
 from agentdebt.replay.tables.variants import REGISTERED
 
@@ -58,8 +58,8 @@ class Results(StudyResults):
         return [metric for metric in self.metrics if metric.primary]
 
     @cached_property
-    def names(self) -> Names:
-        return Names(self.models, self.metrics)
+    def names(self) -> ComparisonNames:
+        return ComparisonNames(self.models, self.metrics)
 
     @cached_property
     def comparisons(self) -> Comparisons:

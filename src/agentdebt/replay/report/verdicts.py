@@ -19,14 +19,14 @@ from agentdebt.replay.report.results import SCOPES, Results
 from agentdebt.replay.report.tally import CALIBRATED, Statement, disagreement, tally, whereabouts
 
 
-class Verdict(NamedTuple):
+class Conclusion(NamedTuple):
     hypothesis: str
     question: str
     statements: list[Statement]
     disagreement: str | None  # between the registered and the calibrated verdicts
 
 
-def verdicts(results: Results) -> list[Verdict]:
+def verdicts(results: Results) -> list[Conclusion]:
     return [answer(results) for answer in (_localization, _among_models, _debt, _evolution)]
 
 
@@ -42,7 +42,7 @@ def no_production(results: Results) -> str | None:
     )
 
 
-def _localization(results: Results) -> Verdict:
+def _localization(results: Results) -> Conclusion:
     tests, production = (results.comparisons.of("H01", scope) for scope in SCOPES)
     more = [*clearest_effect(results, contrasts(tests)), _mean_f1(results)]
     question = "Does localization differ by level?"
@@ -51,7 +51,7 @@ def _localization(results: Results) -> Verdict:
     )
 
 
-def _among_models(results: Results) -> Verdict:
+def _among_models(results: Results) -> Conclusion:
     tests, production = (results.comparisons.of("H02a", scope) for scope in SCOPES)
     more = []
     if pairs := contrasts(tests):
@@ -69,7 +69,7 @@ def _among_models(results: Results) -> Verdict:
     )
 
 
-def _debt(results: Results) -> Verdict:
+def _debt(results: Results) -> Conclusion:
     tests, production = (results.comparisons.of("H02b", scope) for scope in SCOPES)
     several = tests and len(results.models) > 1
     more = [_beside("Omnibus", omnibuses(tests), "metric")] if several else []
@@ -80,7 +80,7 @@ def _debt(results: Results) -> Verdict:
     )
 
 
-def _evolution(results: Results) -> Verdict:
+def _evolution(results: Results) -> Conclusion:
     tests, production = (results.comparisons.of("H03", scope) for scope in SCOPES)
     pooled, more = len(results.models) > 1, []
     if pooled:
@@ -103,11 +103,11 @@ def _verdict(
     production: list[Row],
     unit: str,
     more: list[Statement],
-) -> Verdict:
+) -> Conclusion:
     """`tests` make the headline, and `production` are the same in that scope."""
     if not tests:
         nothing = Statement("Registered", "Not testable:", "no analyzer has a primary metric.")
-        return Verdict(hypothesis, question, [nothing], None)
+        return Conclusion(hypothesis, question, [nothing], None)
     registered = tally("Registered", tests, unit)
     later = [
         tally("Calibrated", tests, unit, CALIBRATED),
@@ -124,7 +124,7 @@ def _verdict(
         rate = numbers.percent(without / parsable)
         scoped = scoped.plus(f"Of applied or empty patches, {rate} change none.")
     statements = [registered.plus(*whereabouts(tests)), calibrated, scoped, *more]
-    return Verdict(hypothesis, question, statements, disagreement(tests, unit))
+    return Conclusion(hypothesis, question, statements, disagreement(tests, unit))
 
 
 def _beside(about: str, tests: list[Row], unit: str) -> Statement:

@@ -13,7 +13,7 @@ import pyarrow.dataset
 import pyarrow.parquet
 
 from agentdebt.core.io.records import field_name
-from agentdebt.core.io.records.header import Header, find_header, first_lines
+from agentdebt.core.io.records.header import HeaderLine, find_header, first_lines
 from agentdebt.core.runtime.user_messages import UserError, warn
 
 PROJECT, RELEASE = "project_name", "release"
@@ -23,7 +23,7 @@ _ROWS, _DAMAGED = "rows.parquet", "damaged.json"
 _BLOCK_BYTES = 2**23  # and so the longest row
 
 
-class Wanted(NamedTuple):
+class WantedColumns(NamedTuple):
     required: Sequence[str]
     optional: Sequence[str]
     metrics: Sequence[str]  # at least one of them, unless there are none
@@ -34,7 +34,7 @@ def spelled(name: str) -> str:
     return name.replace("/", "#")
 
 
-def extract(table: Path, wanted: Wanted, projects: Collection[str], folder: Path) -> None:
+def extract(table: Path, wanted: WantedColumns, projects: Collection[str], folder: Path) -> None:
     """`projects` are in lower case. Cells stay text: a release `1.10` is not `1.1`."""
     header, names = _header(table)
     columns = _columns(table, names, wanted)
@@ -74,7 +74,7 @@ class Extract:
 class _Damage:
     """Notes whose rows do not fit the header: without them, a release's sums would be too low."""
 
-    def __init__(self, header: Header, names: list[str], projects: Collection[str]) -> None:
+    def __init__(self, header: HeaderLine, names: list[str], projects: Collection[str]) -> None:
         self._separator, self._names, self._projects = header.separator, names, projects
         self.releases: set[tuple[str, str]] = set()
         self.others = 0
@@ -91,7 +91,7 @@ class _Damage:
         return "skip"
 
 
-def _header(table: Path) -> tuple[Header, list[str]]:
+def _header(table: Path) -> tuple[HeaderLine, list[str]]:
     try:
         with table.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
             sample = first_lines(stream)
@@ -107,7 +107,7 @@ def _header(table: Path) -> tuple[Header, list[str]]:
     return header, [RELEASE if n == release else f"_{n}" if n == RELEASE else n for n in names]
 
 
-def _columns(table: Path, names: list[str], wanted: Wanted) -> list[str]:
+def _columns(table: Path, names: list[str], wanted: WantedColumns) -> list[str]:
     required = [PROJECT, RELEASE, *wanted.required]
     metrics = [name for name in wanted.metrics if name in names]
     lacking = [name for name in required if name not in names]
@@ -124,7 +124,7 @@ def _columns(table: Path, names: list[str], wanted: Wanted) -> list[str]:
 
 
 def _blocks(
-    table: Path, header: Header, names: list[str], schema: pa.Schema, damage: _Damage
+    table: Path, header: HeaderLine, names: list[str], schema: pa.Schema, damage: _Damage
 ) -> Iterator[pa.RecordBatch]:
     options: Mapping[str, Any] = {
         "read_options": pyarrow.csv.ReadOptions(

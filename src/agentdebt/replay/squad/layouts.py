@@ -10,7 +10,7 @@ from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.report import Reading, Values
 from agentdebt.code.analyzers.scanners.scanner import state_values
 from agentdebt.core.io.records import field_name
-from agentdebt.replay.squad.extract import Wanted
+from agentdebt.replay.squad.extract import WantedColumns
 
 ABSENT = "not_in_squad"
 AMBIGUOUS = "ambiguous_in_squad"
@@ -26,12 +26,12 @@ class UnusableError(Exception):
 
 
 class Layout(NamedTuple):
-    wanted: Callable[[Sequence[Metric]], Wanted]
+    wanted: Callable[[Sequence[Metric]], WantedColumns]
     values: Callable[[pd.DataFrame, Sequence[Metric]], Values]
 
 
-def _sonarqube_columns(metrics: Sequence[Metric]) -> Wanted:
-    return Wanted((), (_KIND, _FILE), list(_columns("measures", _sums(metrics))))
+def _sonarqube_columns(metrics: Sequence[Metric]) -> WantedColumns:
+    return WantedColumns((), (_KIND, _FILE), list(_columns("measures", _sums(metrics))))
 
 
 def _sonarqube(rows: pd.DataFrame, metrics: Sequence[Metric]) -> Values:
@@ -70,8 +70,8 @@ def _of_project(measures: pd.DataFrame) -> "pd.Series[float]":
     raise UnusableError(f"{AMBIGUOUS} (the rows are neither of Java files nor of a whole project)")
 
 
-def _pmd_columns(_: Sequence[Metric]) -> Wanted:
-    return Wanted(("priority", "filename"), (), ())
+def _pmd_columns(_: Sequence[Metric]) -> WantedColumns:
+    return WantedColumns(("priority", "filename"), (), ())
 
 
 def _pmd(rows: pd.DataFrame, _: Sequence[Metric]) -> Values:
@@ -86,8 +86,10 @@ def _pmd(rows: pd.DataFrame, _: Sequence[Metric]) -> Values:
     return by_priority | {"violations": counts.total()}
 
 
-def _ck_columns(metrics: Sequence[Metric]) -> Wanted:
-    return Wanted((_KIND,), (_FILE, "class_file", *_CLASS_NAMES), list(_columns("class", metrics)))
+def _ck_columns(metrics: Sequence[Metric]) -> WantedColumns:
+    return WantedColumns(
+        (_KIND,), (_FILE, "class_file", *_CLASS_NAMES), list(_columns("class", metrics))
+    )
 
 
 def _ck(rows: pd.DataFrame, metrics: Sequence[Metric]) -> Values:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from agentdebt.code.languages.java.tokens import code_lines
-from agentdebt.code.sources import Change, Sources
+from agentdebt.code.sources import FileChange, Sources
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.tasks.markup import readable_text
 
@@ -35,7 +35,7 @@ def _rewound(issue: Row, start: datetime) -> Row:
     return text | {"text_as_of": "today" if issue["edits"] is None else "before_fix"}
 
 
-def leaks(sources: Sources, issue: Row, changes: list[Change], commits: list[str]) -> Row:
+def leaks(sources: Sources, issue: Row, changes: list[FileChange], commits: list[str]) -> Row:
     text = f"{issue['title'] or ''}\n{issue['description'] or ''}"
     # An agent reads the markup too, and what looks like markup may be the fix's own.
     text = f"{text}\0{readable_text(issue).translate(_STRAIGHT_QUOTES)}"

@@ -11,7 +11,7 @@ from agentdebt.core.tables.table import Row
 from agentdebt.review.classifier import Classifier
 from agentdebt.review.comment import Comment
 from agentdebt.review.config import HeldOut
-from agentdebt.review.index import Index
+from agentdebt.review.index import CommentIndex
 from agentdebt.review.routing import context_of
 
 INDEXED, TESTED = "indexed", "tested"
@@ -59,7 +59,7 @@ def part_rows(parts: Mapping[str, list[Comment]]) -> Iterator[Row]:
         yield {"part": name, "comments": len(comments)} | span
 
 
-def case_of(comment: Comment, index: Index, router: Classifier | None, k: int) -> Row:
+def case_of(comment: Comment, index: CommentIndex, router: Classifier | None, k: int) -> Row:
     context = context_of(comment, index, router, k)
     return comment.row | {
         "routed": context.category,

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from agentdebt.core.pages.diffs import MOST_LINES_OF_A_FILE, FileDiff, excerpt, lines_of
 from agentdebt.core.pages.render import render
 from agentdebt.core.rating.config import Audit
-from agentdebt.core.rating.items import Question, item_id
+from agentdebt.core.rating.items import RatingQuestion, item_id
 from agentdebt.core.rating.page import Handouts, hand_out_and_read
 from agentdebt.core.rating.sheets import files_in
 from agentdebt.core.runtime.user_messages import warn
@@ -17,13 +17,13 @@ from agentdebt.review.evaluation.rubric import RUBRIC
 
 _BLIND = "Which model wrote it is hidden, and so is the judge's score."
 QUESTIONS = (
-    Question(
+    RatingQuestion(
         "score",
         "How good is the candidate, given what the real reviewer wrote?",
         ["Go by its substance, not by its wording.", _BLIND],
         {str(score): RUBRIC[scores] for scores in reversed(RUBRIC) for score in scores},
     ),
-    Question(
+    RatingQuestion(
         "fabrication",
         "Does the candidate state something that is demonstrably false?",
         ["Advice that is true but useless is no fabrication.", _BLIND],

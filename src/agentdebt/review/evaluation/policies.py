@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from agentdebt.core.stats.arms import Sample
+from agentdebt.core.stats.arms import Units
 from agentdebt.core.stats.clustered import stratified_mean
 from agentdebt.core.stats.noise import Floats
 from agentdebt.core.tables.table import Row
@@ -59,7 +59,7 @@ def compare_policies(
 
 
 def _gain(gains: Floats, strata: "pd.Series[str]", pulls: "pd.Series[str]", alpha: float) -> Row:
-    sample = Sample(np.round(gains, 12), pd.factorize(pulls)[0])
+    sample = Units(np.round(gains, 12), pd.factorize(pulls)[0])
     gain = stratified_mean(sample, pd.factorize(strata)[0])
     row: Row = {"gain": gain.value}
     if pulls.groupby(strata).nunique().min() < _FEWEST:

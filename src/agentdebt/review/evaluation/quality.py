@@ -8,7 +8,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics import BLEU
 
 from agentdebt.core.runtime.progress import counted
-from agentdebt.core.stats.arms import Sample
+from agentdebt.core.stats.arms import Units
 from agentdebt.core.stats.clustered import clustered_mean
 from agentdebt.core.tables.table import Row
 from agentdebt.review.comment import plain
@@ -51,7 +51,7 @@ def _summary(rows: pd.DataFrame, alpha: float) -> Row:
     answered, judged = rows.dropna(subset="written"), rows.dropna(subset="judge")
     not_functional = answered[answered["category"].notna() & (answered["category"] != "functional")]
     overestimated = not_functional["called"] == "functional"
-    mean = clustered_mean(Sample(judged["judge"].to_numpy(float), pd.factorize(judged["pull"])[0]))
+    mean = clustered_mean(Units(judged["judge"].to_numpy(float), pd.factorize(judged["pull"])[0]))
     low, high = np.clip(mean.interval(alpha), 0, 10) if mean.error > 0 else (None, None)
     return {
         "n": len(rows),

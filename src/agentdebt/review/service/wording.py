@@ -6,7 +6,7 @@ from typing import Any
 
 from agentdebt.review.comment import OWN_MARK
 from agentdebt.review.index import Neighbour
-from agentdebt.review.reviewer import Finding, Review
+from agentdebt.review.reviewer import Review, ReviewComment
 
 # In characters. Escaped, and with the most past reviews, it stays below GitHub's 65,536.
 _LONGEST_COMMENT = 2000
@@ -26,7 +26,7 @@ def posted(review: Review, mark: str, unread: int = 0) -> dict[str, Any]:
     return {"event": "COMMENT", "body": body, "comments": comments}
 
 
-def _comment(finding: Finding) -> str:
+def _comment(finding: ReviewComment) -> str:
     """One block of HTML, within which GitHub reads no Markdown."""
     past = f"<ul>{''.join(map(_quote, finding.past))}</ul>"
     if finding.comment is None:

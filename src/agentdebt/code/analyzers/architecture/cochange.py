@@ -15,7 +15,7 @@ MOST_FILES = 30
 Pairs = frozenset[tuple[str, ...]]
 
 
-class History:
+class CoChanges:
     """Set `end`, and ask. Only the commits between the old end and the new one are read."""
 
     def __init__(self, store: Store) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from agentdebt.code.analyzers.architecture.cochange import History, Pairs
+from agentdebt.code.analyzers.architecture.cochange import CoChanges, Pairs
 from agentdebt.code.analyzers.architecture.structure import Node, Structure
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.facts import Known
@@ -12,7 +12,7 @@ from agentdebt.code.sources import Source
 
 
 class ArchitectureState:
-    def __init__(self, facts: Known, _: Sequence[Metric], history: History) -> None:
+    def __init__(self, facts: Known, _: Sequence[Metric], history: CoChanges) -> None:
         self._facts, self._history, self._links = facts, history, Links(facts)
         self._nodes: dict[str, Node] = {}
         self._structure = Structure({}, ())

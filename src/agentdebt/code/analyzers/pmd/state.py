@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.facts import Known
 from agentdebt.code.analyzers.pmd.files import Violation
@@ -13,7 +13,7 @@ from agentdebt.code.sources import Source
 
 
 class PmdState:
-    def __init__(self, facts: Known, metrics: Sequence[Metric], _: History) -> None:
+    def __init__(self, facts: Known, metrics: Sequence[Metric], _: CoChanges) -> None:
         self._facts, self._zeros, self._totals = facts, zeros(metrics), Totals(metrics)
         # By the catalogue's words for what a metric counts, such as `priority 1`.
         self._metric_of = {metric.sources["file"][0]: metric.name for metric in metrics}

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 
 from agentdebt.code.languages.java.outline import named
-from agentdebt.code.sources import Change, Source, Sources
+from agentdebt.code.sources import FileChange, Source, Sources
 from agentdebt.core.git.command import ISOLATED, git
 
 
@@ -17,7 +17,7 @@ class Files:
         self.of = cache(self._of)
         self.tree = cache(_tree_id)
 
-    def patched(self, base: str, tree: str) -> tuple[list[Change], frozenset[Source]]:
+    def patched(self, base: str, tree: str) -> tuple[list[FileChange], frozenset[Source]]:
         """Returns the changes, and the files that can be read after them."""
         changes = self._sources.changes(base, tree)
         added = self._parsable([change.after for change in changes if change.after])

@@ -9,7 +9,7 @@ from agentdebt.code.analyzers.report import Report
 from agentdebt.code.analyzers.scanners.paths import from_the_top
 from agentdebt.code.analyzers.scanners.program import Program
 from agentdebt.code.analyzers.scanners.scanner import ScanError
-from agentdebt.code.analyzers.scanners.tool import State
+from agentdebt.code.analyzers.scanners.tool import StateFiles
 from agentdebt.code.languages.java.outline import parse
 from agentdebt.code.sources import Source
 from agentdebt.core.runtime.user_messages import UserError
@@ -35,7 +35,7 @@ class Imported:
         self.prepare()
         return f"its folder of exports has {len(list(self._folder.iterdir()))} entries"
 
-    def report(self, state: State) -> Report:
+    def report(self, state: StateFiles) -> Report:
         places = (self._folder / f"{state.tree}{ending}" for ending in _ENDINGS)
         exports = list({place.stat().st_ino: place for place in places if place.exists()}.values())
         if not exports:
@@ -51,7 +51,7 @@ class Imported:
             )
         return report
 
-    def _mismatch(self, report: Report, state: State) -> str | None:
+    def _mismatch(self, report: Report, state: StateFiles) -> str | None:
         by_path = defaultdict(list)
         for reading in report.readings:
             by_path[reading.path].append(reading)
@@ -68,6 +68,6 @@ class Imported:
         return None
 
 
-def _has_class(file: Source, state: State) -> bool:
+def _has_class(file: Source, state: StateFiles) -> bool:
     parsed = parse(state.content(file.blob))
     return bool(parsed and parsed.outline.classes)

@@ -6,7 +6,7 @@ from typing import Any
 from agentdebt.code.analyzers.report import Report
 from agentdebt.code.analyzers.scanners.files import Files
 from agentdebt.code.analyzers.scanners.scan_states import Survey
-from agentdebt.code.analyzers.scanners.tool import State
+from agentdebt.code.analyzers.scanners.tool import StateFiles
 from agentdebt.core.tables.table import Row
 
 
@@ -17,7 +17,7 @@ class _Listener:
     settings: Mapping[str, Any] = {}
 
     def __init__(self) -> None:
-        self.states: list[State] = []
+        self.states: list[StateFiles] = []
 
     def prepare(self) -> None:
         pass
@@ -25,14 +25,14 @@ class _Listener:
     def check(self) -> str:
         return ""
 
-    def report(self, state: State) -> Report:
+    def report(self, state: StateFiles) -> Report:
         self.states.append(state)
         return Report([], [])
 
 
 def states_of_task(
     project: str, files: Files, task: Row, patches: Mapping[str, Row]
-) -> list[State]:
+) -> list[StateFiles]:
     """`patches` is by model."""
     listener = _Listener()
     survey = Survey(project, listener, files, [])
@@ -42,13 +42,13 @@ def states_of_task(
     return listener.states
 
 
-def states_of_release(project: str, files: Files, release: Row) -> list[State]:
+def states_of_release(project: str, files: Files, release: Row) -> list[StateFiles]:
     listener = _Listener()
     Survey(project, listener, files, []).release(release)
     return listener.states
 
 
-def as_row(state: State) -> Row:
+def as_row(state: StateFiles) -> Row:
     names = ("release",) if state.is_release else ("issue", "model")
     kind = "release" if state.is_release else "patched" if state.name[1:] else "base"
     row = {"id": state.tree, "kind": kind, "scope": state.scope, "files": len(state.files)}

@@ -13,7 +13,7 @@ from filelock import FileLock
 from agentdebt.code.analyzers.report import Report
 from agentdebt.code.analyzers.scanners.process import TIMEOUT
 from agentdebt.code.analyzers.scanners.scanner import ScanError, Scanner
-from agentdebt.code.analyzers.scanners.tool import State
+from agentdebt.code.analyzers.scanners.tool import StateFiles
 from agentdebt.core.runtime.cache import CACHE, damaged, intact, seal
 from agentdebt.core.runtime.disk import require_room
 from agentdebt.core.runtime.user_messages import UserError
@@ -57,7 +57,7 @@ class Runner:
                 ) from None
         return "it measured two small files"
 
-    def report(self, state: State) -> Report:
+    def report(self, state: StateFiles) -> Report:
         if state.tree in self._failures:
             raise self._failures[state.tree]
         identity = hashlib.sha256(json.dumps(self.settings, sort_keys=True).encode()).hexdigest()
@@ -77,7 +77,7 @@ class Runner:
         except (ScanError, UserError, OSError, ValueError, EOFError):
             raise damaged(kept) from None
 
-    def _fill(self, kept: Path, state: State) -> Report:
+    def _fill(self, kept: Path, state: StateFiles) -> Report:
         unfinished = kept.with_suffix(".part")
         kept.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(kept.with_suffix(".lock")):  # Another task may have the same base.

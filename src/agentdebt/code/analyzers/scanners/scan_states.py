@@ -15,10 +15,10 @@ from agentdebt.code.analyzers.comparison import (
 from agentdebt.code.analyzers.report import Finding, Reading, Report
 from agentdebt.code.analyzers.scanners.files import Files
 from agentdebt.code.analyzers.scanners.scanner import ScanError, in_canonical_names, state_values
-from agentdebt.code.analyzers.scanners.tool import State, Tool
+from agentdebt.code.analyzers.scanners.tool import StateFiles, Tool
 from agentdebt.code.analyzers.visit_order import MEASURABLE
 from agentdebt.code.roles import SCOPES
-from agentdebt.code.sources import Change, Source
+from agentdebt.code.sources import FileChange, Source
 from agentdebt.code.unread import why_unknown
 from agentdebt.core.tables.table import Row
 
@@ -91,7 +91,7 @@ class Survey:
 
     def _after(
         self, task: Row, before: Scans, model: str, patch: Row
-    ) -> tuple[list[Change], Scans]:
+    ) -> tuple[list[FileChange], Scans]:
         if patch["status"] not in MEASURABLE:
             return [], dict.fromkeys(SCOPES, Scan(patch["status"]))
         changes, files = self._files.patched(task["base_tree"], patch["tree"])
@@ -124,7 +124,7 @@ class Survey:
         if not files:
             return Scan(NO_SOURCES)
         tree = self._files.tree(files)
-        state = State(self._project, name, is_release, scope, tree, files, self._files.content)
+        state = StateFiles(self._project, name, is_release, scope, tree, files, self._files.content)
         try:
             report = self._tool.report(state)
         except ScanError as error:

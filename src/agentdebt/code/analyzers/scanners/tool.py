@@ -7,7 +7,7 @@ from agentdebt.code.analyzers.report import Report
 from agentdebt.code.sources import Source
 
 
-class State(NamedTuple):
+class StateFiles(NamedTuple):
     """The Java files of one scope of a base, a patched base or a release."""
 
     project: str
@@ -37,6 +37,6 @@ class Tool(Protocol):
         """What `agentdebt doctor` says of it; raises a `UserError` if a run would fail."""
         ...
 
-    def report(self, state: State) -> Report:
+    def report(self, state: StateFiles) -> Report:
         """In the tool's own names; raises a `ScanError` if there is none."""
         ...

@@ -7,36 +7,36 @@ from typing import Any, NamedTuple
 from agentdebt.code.analyzers.catalogue import COUNT, SUM
 from agentdebt.code.analyzers.syntax import cohesion
 from agentdebt.code.analyzers.syntax.lines import Lines
-from agentdebt.code.analyzers.syntax.scores import Scores, Setting, added_up, score
+from agentdebt.code.analyzers.syntax.scores import MethodScores, Setting, added_up, score
 from agentdebt.code.analyzers.syntax.smells import SMELLS, class_smells, member_smells, smell_counts
 from agentdebt.code.languages.java.declaration import UNKNOWN
 from agentdebt.code.languages.java.imports import QUALIFIED, Imports, leading_type
-from agentdebt.code.languages.java.member import Header, Member
+from agentdebt.code.languages.java.member import ClassHeader, Member
 from agentdebt.code.languages.java.outline import Part
 from agentdebt.code.languages.java.usage import SELF, Receiver, is_getter
 
 _INTERFACES = ("interface_declaration", "annotation_type_declaration")
 
 
-class Declared(NamedTuple):
+class DeclaredClass(NamedTuple):
     name: str
     lines: range
-    header: Header
+    header: ClassHeader
     members: list[tuple[Part, Member]]
 
 
-class Context(NamedTuple):
+class Enclosing(NamedTuple):
     """What a class has from the classes around it, and from itself."""
 
     fields: Mapping[str, str] = {}  # with their types
     method_holders: Mapping[str, str] = {}  # the class that declares each
     type_parameters: frozenset[str] = frozenset()
 
-    def inside(self, declared: Declared) -> "Context":
+    def inside(self, declared: DeclaredClass) -> "Enclosing":
         fields = {name: kind for _, m in declared.members for name, kind in m.fields.items()}
         fields |= declared.header.components
         methods = filter(None, (part.owner.method for part, _ in declared.members))
-        return Context(
+        return Enclosing(
             {**self.fields, **fields},
             {**self.method_holders, **dict.fromkeys(methods, declared.name)},
             self.type_parameters | declared.header.usage.type_parameters,
@@ -44,7 +44,7 @@ class Context(NamedTuple):
 
 
 class Class:
-    def __init__(self, declared: Declared, context: Context, lines: Lines) -> None:
+    def __init__(self, declared: DeclaredClass, context: Enclosing, lines: Lines) -> None:
         self._declared, self._context, self._lines = declared, context, lines
         self._members = [member for _, member in declared.members]
         self._usages = [declared.header.usage, *(member.usage for member in self._members)]
@@ -92,7 +92,7 @@ class Class:
             "read": sorted(self._leading_types((u.read_from for u in self._usages), imports)),
         }
 
-    def _score(self, part: Part, member: Member) -> Scores:
+    def _score(self, part: Part, member: Member) -> MethodScores:
         name = part.owner.method
         documented, lines = self._lines.follows_javadoc(part.start), self._lines.of_code(part.lines)
         if not name:

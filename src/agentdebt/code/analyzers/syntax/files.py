@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agentdebt.code.analyzers.facts import Facts
-from agentdebt.code.analyzers.syntax.classes import Class, Context, Declared
+from agentdebt.code.analyzers.syntax.classes import Class, DeclaredClass, Enclosing
 from agentdebt.code.analyzers.syntax.lines import Codes, Lines
 from agentdebt.code.languages.java.imports import Imports
 from agentdebt.code.languages.java.member import Member, read_header, read_member
@@ -50,10 +50,12 @@ class FileReader:
         preamble = [node for node in parsed.root.named_children if node.type in _PREAMBLE]
         statements = [node for node in preamble if node.type == "import_declaration"]
         imports = Imports(statements, prefix, {each.name for each in declared})
-        contexts: dict[str, Context] = {}
+        contexts: dict[str, Enclosing] = {}
         classes = []
         for each in declared:
-            contexts[each.name] = contexts.get(each.name.rpartition(".")[0], Context()).inside(each)
+            contexts[each.name] = contexts.get(each.name.rpartition(".")[0], Enclosing()).inside(
+                each
+            )
             classes.append(Class(each, contexts[each.name], lines).facts(imports))
         return {
             "values": lines.values() | {"files": 1, "imports": len(statements)},
@@ -65,13 +67,13 @@ class FileReader:
             "tokens": lines.packed_tokens(len(preamble)),
         }
 
-    def _declared(self, parsed: Parsed) -> list[Declared]:
+    def _declared(self, parsed: Parsed) -> list[DeclaredClass]:
         """Outer classes come before those that they hold."""
-        declared: list[Declared] = []
+        declared: list[DeclaredClass] = []
         for part, node in zip(parsed.outline.parts, parsed.nodes, strict=True):
             if node.type in TYPES:
                 owner, lines = parsed.outline.classes[len(declared)]
-                declared.append(Declared(owner.type, lines, read_header(node), []))
+                declared.append(DeclaredClass(owner.type, lines, read_header(node), []))
                 continue
             key = node.type, part.text, parsed.is_rewritten
             if key not in self._members:

@@ -18,7 +18,7 @@ _MAXIMA = {
 }
 
 
-class Scores(NamedTuple):
+class MethodScores(NamedTuple):
     """Named as in the catalogue. A file keeps one per method, so they are a plain row."""
 
     cyclomatic: int
@@ -61,10 +61,10 @@ class Setting(NamedTuple):
 
 
 @lru_cache(_RECENT_MEMBERS)
-def score(member: Member, code_lines: int, method: Setting | None) -> Scores:
+def score(member: Member, code_lines: int, method: Setting | None) -> MethodScores:
     """`method` is None for a field, an initializer or an enum constant."""
     decisions, cognitive, nesting, _ = member.complexity
-    scores = Scores(decisions, cognitive, nesting, **member.counts)
+    scores = MethodScores(decisions, cognitive, nesting, **member.counts)
     if method:
         scores = _as_method(scores, member, method)
     if not member.halstead:
@@ -87,16 +87,16 @@ def score(member: Member, code_lines: int, method: Setting | None) -> Scores:
 
 def added_up(rows: Sequence[Sequence[float]]) -> dict[str, float]:
     if not rows:
-        return dict.fromkeys((*Scores._fields, *_MAXIMA), 0)
+        return dict.fromkeys((*MethodScores._fields, *_MAXIMA), 0)
     if len(rows) == 1:  # Most methods, and worth the shortcut.
-        only = dict(zip(Scores._fields, rows[0], strict=True))
+        only = dict(zip(MethodScores._fields, rows[0], strict=True))
         return only | {name: only[source] for name, source in _MAXIMA.items()}
-    columns = dict(zip(Scores._fields, zip(*rows, strict=True), strict=True))
+    columns = dict(zip(MethodScores._fields, zip(*rows, strict=True), strict=True))
     sums = {name: round(sum(column), _DIGITS) for name, column in columns.items()}
     return sums | {name: max(columns[source]) for name, source in _MAXIMA.items()}
 
 
-def _as_method(scores: Scores, member: Member, method: Setting) -> Scores:
+def _as_method(scores: MethodScores, member: Member, method: Setting) -> MethodScores:
     is_test = not _TEST_ANNOTATIONS.isdisjoint(member.modifiers) or (
         method.public and method.name.startswith("test") and _takes_and_returns_nothing(member)
     )

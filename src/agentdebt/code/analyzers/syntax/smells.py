@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from agentdebt.code.analyzers.syntax.scores import Scores
+from agentdebt.code.analyzers.syntax.scores import MethodScores
 from agentdebt.code.languages.java.member import Member
 
 METHOD_SMELLS = (
@@ -24,7 +24,7 @@ _FEW = 5  # attributes
 Smell = tuple[str, int, str]
 
 
-def member_smells(member: Member, scores: Scores, envied: int, own: int) -> Iterator[Smell]:
+def member_smells(member: Member, scores: MethodScores, envied: int, own: int) -> Iterator[Smell]:
     """It reads `envied` attributes of one other type, and `own` of its class."""
     if scores.method_lines_sum > 50:
         yield "long_methods", 0, f"{scores.method_lines_sum} lines of code"

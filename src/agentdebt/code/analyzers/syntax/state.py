@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from agentdebt.code.analyzers.architecture.cochange import History
+from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.facts import Known
 from agentdebt.code.analyzers.report import Finding, Reading, Report, Values
@@ -18,7 +18,7 @@ from agentdebt.code.sources import Source
 
 
 class SyntaxState:
-    def __init__(self, facts: Known, metrics: Sequence[Metric], _: History) -> None:
+    def __init__(self, facts: Known, metrics: Sequence[Metric], _: CoChanges) -> None:
         self._facts, self._zeros, self._totals = facts, zeros(metrics), Totals(metrics)
         self._links, self._hierarchy = Links(facts), Hierarchy()
         self._duplication = Duplication(lambda blob: facts[blob]["tokens"])

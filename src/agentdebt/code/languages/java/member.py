@@ -45,7 +45,7 @@ _NO_USE = ("identifier", "permits")
 _FIELDS = ("field_declaration", "constant_declaration")
 
 
-class Header(NamedTuple):
+class ClassHeader(NamedTuple):
     kind: str  # the grammar's name for the declaration
     modifiers: frozenset[str]
     superclass: str | None
@@ -72,10 +72,10 @@ class Member:
     getter_chains: list[tuple[int, int]]  # the row, and the calls
 
 
-def read_header(declaration: Node) -> Header:
+def read_header(declaration: Node) -> ClassHeader:
     body = declaration.child_by_field_name("body")
     components = items(declaration.child_by_field_name("parameters"))
-    return Header(
+    return ClassHeader(
         declaration.type,
         modifiers(declaration),
         next(listed_types(declaration, "superclass"), None),

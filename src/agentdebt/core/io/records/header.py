@@ -15,14 +15,14 @@ _CHARACTERS_SEARCHED = 1_000_000
 _DECLARATION = re.compile(r'"?sep=([^"\r])"?[,;\t]*\r?\n', re.IGNORECASE)
 
 
-class Header(NamedTuple):
+class HeaderLine(NamedTuple):
     lines_above: int
     separator: str
     is_spaced: bool  # as in `key, title`
 
 
 class _Candidate(NamedTuple):
-    header: Header
+    header: HeaderLine
     names: set[str]
     fits_next_row: bool
 
@@ -32,7 +32,7 @@ def first_lines(stream: TextIO) -> list[str]:
     return io.StringIO(stream.read(_CHARACTERS_SEARCHED), newline="").readlines()
 
 
-def find_header(lines: Sequence[str], expected: Collection[str]) -> Header:
+def find_header(lines: Sequence[str], expected: Collection[str]) -> HeaderLine:
     """The first row with two expected names; or else the first that heads a table."""
     declared = _DECLARATION.match(lines[0]) if lines else None
     separators = declared[1] if declared else _SEPARATORS
@@ -46,7 +46,7 @@ def find_header(lines: Sequence[str], expected: Collection[str]) -> Header:
 
     candidates = (row for each in separators for row in _candidates(lines, start, each))
     best = max(candidates, key=merit, default=None)
-    return best.header if best else Header(start, separators[0], False)
+    return best.header if best else HeaderLine(start, separators[0], False)
 
 
 def _candidates(lines: Sequence[str], start: int, separator: str) -> Iterator[_Candidate]:
@@ -54,7 +54,7 @@ def _candidates(lines: Sequence[str], start: int, separator: str) -> Iterator[_C
     for (above, cells), (_, below) in zip_longest(rows, rows[1:], fillvalue=(0, list[str]())):
         is_spaced = len(cells) > 1 and lines[above].count(f"{separator} ") >= len(cells) - 1
         names = set(map(field_name, cells)) - {""}
-        yield _Candidate(Header(above, separator, is_spaced), names, len(below) == len(cells))
+        yield _Candidate(HeaderLine(above, separator, is_spaced), names, len(below) == len(cells))
 
 
 def _filled_rows(

@@ -36,7 +36,7 @@ class Columns(Section):
     """The row's project."""
 
 
-class Reading(Section):
+class IssueFileKeys(Section):
     """What a file cannot say for itself."""
 
     columns: Columns = Columns()
@@ -49,7 +49,7 @@ class Reading(Section):
     """The levels whose [restricted issues](trackers.md#restricted-issues) may become tasks."""
 
 
-class IssuesFile(Reading):
+class IssuesFile(IssueFileKeys):
     """See [Issues from files](issue-files.md)."""
 
     file: AddressOrPath

@@ -81,7 +81,7 @@ def _connect_or_start(place: Path) -> socket.socket:
     return connection
 
 
-class _Keeper:
+class _ServerKeeper:
     def __init__(self, listener: socket.socket) -> None:
         self._listener, self._last_needed = listener, time.monotonic()
         self._jobs: list[socket.socket] = []
@@ -126,4 +126,4 @@ class _Keeper:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    _Keeper(socket.socket(fileno=sys.stdin.fileno())).keep()
+    _ServerKeeper(socket.socket(fileno=sys.stdin.fileno())).keep()

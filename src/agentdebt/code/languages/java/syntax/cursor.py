@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from agentdebt.code.languages.java.syntax.lexer import END, NAME, Tokens
-from agentdebt.code.languages.java.syntax.rewriting import Edit, disguised
+from agentdebt.code.languages.java.syntax.rewriting import TokenEdit, disguised
 
 LATEST = 25
 # The last version in which each was a name like any other; 4 stands for 1.4.
@@ -31,7 +31,7 @@ class Cursor:
         self.kinds = [NAME if kind in free else kind for kind in tokens.kinds] + [END] * _LOOKAHEAD
         self.words, self.gaps = tokens.words + ("",) * _LOOKAHEAD, tokens.gaps
         self.version, self.at = version, 0
-        self.edits: list[Edit] = []
+        self.edits: list[TokenEdit] = []
 
     def peek(self, ahead: int = 0) -> str:
         return self.kinds[self.at + ahead]
@@ -113,11 +113,11 @@ class Cursor:
 
     def replace(self, index: int, text: str) -> None:
         """Gives the grammar this text for a token. `{}` stands for what it would have got."""
-        self.edits.append(Edit(index, text))
+        self.edits.append(TokenEdit(index, text))
 
     @contextmanager
     def hidden(self, moved_to: int | None = None) -> Iterator[None]:
         """Keeps the tokens that are read meanwhile from the grammar, or moves them."""
         start = self.at
         yield
-        self.edits += (Edit(index, "", moved_to) for index in range(start, self.at))
+        self.edits += (TokenEdit(index, "", moved_to) for index in range(start, self.at))

@@ -19,14 +19,14 @@ _DISGUISED = re.compile(_MARK + rb"([0-9a-f]+)")
 _NUMBER = re.compile(r"\.?[0-9]")
 
 
-class Edit(NamedTuple):
+class TokenEdit(NamedTuple):
     token: int
     text: str  # in which `{}` is the token's text so far
     moved_to: int | None = None  # the token before which that text goes instead
 
 
 class Rewritten:
-    def __init__(self, tokens: Tokens, edits: Iterable[Edit]) -> None:
+    def __init__(self, tokens: Tokens, edits: Iterable[TokenEdit]) -> None:
         gaps = ["\n" * gap.count("\n") or " " * bool(gap) for gap in tokens.gaps]
         words, moved = list(map(_plain, tokens.words)), defaultdict[int, str](str)
         for token, text, moved_to in edits:

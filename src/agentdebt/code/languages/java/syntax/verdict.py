@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from agentdebt.code.languages.java.syntax.cursor import FREE_UNTIL, LATEST, MismatchError
 from agentdebt.code.languages.java.syntax.declarations import Declarations
 from agentdebt.code.languages.java.syntax.lexer import Tokens, scan
-from agentdebt.code.languages.java.syntax.rewriting import Edit, Rewritten
+from agentdebt.code.languages.java.syntax.rewriting import Rewritten, TokenEdit
 from agentdebt.code.languages.java.tokens import normalized
 
 # Enough for any file that is shallow enough to be measured. Python's own calls take no C stack.
@@ -44,7 +44,7 @@ def rewritten(source: bytes) -> Rewritten | None:
         return None
 
 
-def _recognize(tokens: Tokens, in_any_version: bool = True) -> list[Edit]:
+def _recognize(tokens: Tokens, in_any_version: bool = True) -> list[TokenEdit]:
     """An older version is tried only if the file has a word that was reserved after it."""
     older = {FREE_UNTIL[word] for word in FREE_UNTIL.keys() & set(tokens.words) if in_any_version}
     furthest = 0
