@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from agentdebt.code.languages.java.folders import source_root
-from agentdebt.code.languages.java.outline import Outline, Owner, Part, named
+from agentdebt.code.languages.java.outline import ClassPart, Outline, Owner, named
 from agentdebt.code.languages.java.tokens import code_lines, tokens, with_line_feeds
 from agentdebt.code.matching import unmatched
 from agentdebt.code.refusal import BROKEN, Refusal, refusal_of
@@ -38,7 +38,7 @@ class _Read(NamedTuple):
 
 
 class _Located(NamedTuple):
-    part: Part
+    part: ClassPart
     touch: Touch
 
 

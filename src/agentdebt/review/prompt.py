@@ -41,7 +41,8 @@ class Remark(Strict):
     ]
 
 
-class PromptPart(NamedTuple):
+# Its repr, with this name, decides the fence of a request, and so the key in the ledger.
+class Part(NamedTuple):
     heading: str
     text: str
     keeps_end: bool = False  # A hunk ends at the line in question.
@@ -56,16 +57,16 @@ def prompt_for(change: Comment, context: Context, model: Prompted) -> ReviewProm
     """The change gets half of the room whatever k is, so that only its examples differ."""
     room = room_in(model, _INSTRUCTIONS)
     own = [
-        PromptPart("File", change.path, True),
-        PromptPart("The change to review", change.hunk, True),
+        Part("File", change.path, True),
+        Part("The change to review", change.hunk, True),
     ]
     past = []
     for number, (comment, _) in enumerate(context.neighbours, 1):
         label = _label(comment.category, comment.subcategory)
-        past.append(PromptPart(f"Past change {number}", comment.hunk, True))
-        past.append(PromptPart(f"Its review ({label})" if label else "Its review", comment.text))
+        past.append(Part(f"Past change {number}", comment.hunk, True))
+        past.append(Part(f"Its review ({label})" if label else "Its review", comment.text))
     label = _label(context.category, context.subcategory)
-    prior = [PromptPart("The likely kind of comment, which may be wrong", label)] if label else []
+    prior = [Part("The likely kind of comment, which may be wrong", label)] if label else []
     fitted = fit(own, room // 2)
     parts = [*fit([*past, *prior], room - _size(fitted)), *fitted]
     return ReviewPrompt(request_for(_INSTRUCTIONS, parts, Remark), parts != [*past, *prior, *own])
@@ -76,7 +77,7 @@ def room_in(model: Prompted, instructions: str) -> int:
     return (model.context - model.output) * _BYTES_PER_TOKEN - len(instructions) - 2 * _FRAME
 
 
-def fit(parts: Sequence[PromptPart], room: int) -> list[PromptPart]:
+def fit(parts: Sequence[Part], room: int) -> list[Part]:
     """The longest are cut, to one length."""
     room -= _size([part._replace(text="") for part in parts])
     sizes = sorted(len(part.text.encode()) for part in parts)
@@ -87,7 +88,7 @@ def fit(parts: Sequence[PromptPart], room: int) -> list[PromptPart]:
     return list(parts)
 
 
-def request_for(instructions: str, parts: Sequence[PromptPart], shape: type[BaseModel]) -> Json:
+def request_for(instructions: str, parts: Sequence[Part], shape: type[BaseModel]) -> Json:
     fence = fence_for(repr(parts))
     shown = "\n\n".join(f"{fence} {part.heading}\n{part.text}" for part in parts)
     return structured_request(instructions.format(fence=fence), shown, shape)
@@ -109,11 +110,11 @@ def _label(*names: str | None) -> str:
     return ", ".join(dict.fromkeys(filter(None, names)))
 
 
-def _size(parts: Sequence[PromptPart]) -> int:
+def _size(parts: Sequence[Part]) -> int:
     return sum(len(f"{part.heading}{part.text}".encode()) + _FRAME // 2 for part in parts)
 
 
-def _cut(part: PromptPart, size: int) -> PromptPart:
+def _cut(part: Part, size: int) -> Part:
     whole, kept = part.text.encode(), max(size - len(_CUT), 0)
     if len(whole) <= size:
         return part

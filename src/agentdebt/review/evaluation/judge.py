@@ -9,7 +9,7 @@ from agentdebt.core.runtime.progress import counted
 from agentdebt.core.tables.table import Row
 from agentdebt.review.config import Prompted
 from agentdebt.review.evaluation.rubric import SCALE
-from agentdebt.review.prompt import PromptPart, Strict, fit, read, request_for, room_in
+from agentdebt.review.prompt import Part, Strict, fit, read, request_for, room_in
 
 _INSTRUCTIONS = "\n".join(
     [
@@ -35,10 +35,10 @@ def is_verdict(answer: str) -> bool:
 def judging(case: Row, candidate: str, judge: Prompted) -> Json:
     """It is told neither the model nor k."""
     parts = [
-        PromptPart("File", case["path"], True),
-        PromptPart("The change", case["hunk"], True),
-        PromptPart("The real reviewer's comment", case["text"]),
-        PromptPart("The candidate", candidate),
+        Part("File", case["path"], True),
+        Part("The change", case["hunk"], True),
+        Part("The real reviewer's comment", case["text"]),
+        Part("The candidate", candidate),
     ]
     return request_for(_INSTRUCTIONS, fit(parts, room_in(judge, _INSTRUCTIONS)), Verdict)
 

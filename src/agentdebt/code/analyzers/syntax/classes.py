@@ -12,7 +12,7 @@ from agentdebt.code.analyzers.syntax.smells import SMELLS, class_smells, member_
 from agentdebt.code.languages.java.declaration import UNKNOWN
 from agentdebt.code.languages.java.imports import QUALIFIED, Imports, leading_type
 from agentdebt.code.languages.java.member import ClassHeader, Member
-from agentdebt.code.languages.java.outline import Part
+from agentdebt.code.languages.java.outline import ClassPart
 from agentdebt.code.languages.java.usage import SELF, Receiver, is_getter
 
 _INTERFACES = ("interface_declaration", "annotation_type_declaration")
@@ -22,7 +22,7 @@ class DeclaredClass(NamedTuple):
     name: str
     lines: range
     header: ClassHeader
-    members: list[tuple[Part, Member]]
+    members: list[tuple[ClassPart, Member]]
 
 
 class Enclosing(NamedTuple):
@@ -92,7 +92,7 @@ class Class:
             "read": sorted(self._leading_types((u.read_from for u in self._usages), imports)),
         }
 
-    def _score(self, part: Part, member: Member) -> MethodScores:
+    def _score(self, part: ClassPart, member: Member) -> MethodScores:
         name = part.owner.method
         documented, lines = self._lines.follows_javadoc(part.start), self._lines.of_code(part.lines)
         if not name:

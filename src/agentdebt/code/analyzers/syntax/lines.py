@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from agentdebt.code.languages.java.outline import Part
+from agentdebt.code.languages.java.outline import ClassPart
 from agentdebt.code.languages.java.tokens import lexemes, tokens
 
 _CODE = np.dtype("<u4")
@@ -38,7 +38,7 @@ class Codes:
 
 
 class Lines:
-    def __init__(self, source: bytes, parts: Iterable[Part], codes: Codes) -> None:
+    def __init__(self, source: bytes, parts: Iterable[ClassPart], codes: Codes) -> None:
         cuts = {at for part in parts for at in (part.start, part.start + len(part.text))}
         cuts |= {len(BOM_UTF8) * source.startswith(BOM_UTF8), len(source)}
         pieces = {end: codes.of(source[start:end]) for start, end in pairwise(sorted(cuts))}

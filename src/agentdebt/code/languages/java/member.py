@@ -17,7 +17,7 @@ from agentdebt.code.languages.java.declaration import (
     variables,
 )
 from agentdebt.code.languages.java.halstead import Halstead, halstead
-from agentdebt.code.languages.java.outline import Part
+from agentdebt.code.languages.java.outline import ClassPart
 from agentdebt.code.languages.java.parser import JAVA
 from agentdebt.code.languages.java.tokens import ORDINARY_NUMBER, tokens
 from agentdebt.code.languages.java.usage import Usage, is_getter, usage
@@ -85,7 +85,7 @@ def read_header(declaration: Node) -> ClassHeader:
     )
 
 
-def read_member(node: Node, part: Part) -> Member:
+def read_member(node: Node, part: ClassPart) -> Member:
     method = part.owner.method
     found = QueryCursor(_QUERY).captures(node)
     has_body = bool(node.child_by_field_name("body") if method else found.get("statement"))

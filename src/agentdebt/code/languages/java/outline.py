@@ -34,7 +34,7 @@ class Owner(NamedTuple):
             yield "method", f"{self.type}#{self.method}"
 
 
-class Part(NamedTuple):
+class ClassPart(NamedTuple):
     """A class's header, or a field, initializer, enum constant or method."""
 
     owner: Owner
@@ -46,7 +46,7 @@ class Part(NamedTuple):
 class Outline(NamedTuple):
     package: str
     classes: list[tuple[Owner, range]]  # with their lines; outer before nested
-    parts: list[Part]
+    parts: list[ClassPart]
 
 
 class Parsed(NamedTuple):
@@ -92,7 +92,7 @@ def _outlined(source: bytes, root: Node, plain: Rewritten | None) -> Parsed | No
         header_lines = range(declaration.start_point.row + 1, body.start_point.row + 2)
         start = start_of(declaration.start_byte)
         found.parts.append(
-            Part(owner, source[start : start_of(body.start_byte)], start, header_lines)
+            ClassPart(owner, source[start : start_of(body.start_byte)], start, header_lines)
         )
         nodes.append(declaration)
         for member in _members(body):
@@ -103,7 +103,7 @@ def _outlined(source: bytes, root: Node, plain: Rewritten | None) -> Parsed | No
             else:
                 holder = Owner(package, owner.type, _method_name(member))
                 start, end = start_of(member.start_byte), end_of(member.end_byte)
-                found.parts.append(Part(holder, source[start:end], start, _lines(member)))
+                found.parts.append(ClassPart(holder, source[start:end], start, _lines(member)))
                 nodes.append(member)
     return Parsed(source, root, found, nodes, bool(plain))
 
