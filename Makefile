@@ -35,7 +35,7 @@ bench: .venv/.development
 	$(BIN)/python benchmarks/full_size.py
 	$(BIN)/python benchmarks/planning.py
 	$(BIN)/python benchmarks/scaling.py
-	$(BIN)/python benchmarks/aftermath.py
+	$(BIN)/python benchmarks/post_merge.py
 	$(BIN)/python benchmarks/retrieval.py
 
 docs: .venv/.runtime

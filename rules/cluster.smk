@@ -16,7 +16,7 @@ localrules:
 rule fetch:
     input:
         [CLONE.format(digest=digest) for digest, place in ADDRESSES.items() if is_address(place)],
-        [DOWNLOAD.format(export=name) for name, e in EXPORTS.items() if is_address(e.file)],
+        [DOWNLOAD.format(export=name) for name, e in ISSUE_FILES.items() if is_address(e.file)],
         [
             REPORTED.format(project=name)
             for name, project in STUDY.projects.items()

@@ -10,19 +10,19 @@ INDEX = "resources/cache/exports/{export}"
 DOWNLOAD = "resources/cache/downloads/{export}.done"
 
 
-def export_id(issues):
+def file_id(issues):
     """The same for all projects that read a file alike, whichever others the study has."""
     return hashlib.sha256(repr((issues.file, issues.columns)).encode()).hexdigest()[:16]
 
 
-EXPORTS = {
-    export_id(project.issues): project.issues
+ISSUE_FILES = {
+    file_id(project.issues): project.issues
     for project in STUDY.projects.values()
     if isinstance(project.issues, IssuesFile)
 }
 
 
-def export_place(issues):
+def file_place(issues):
     """The user's file, or the folder of its download.
 
     A download is no output, which Snakemake would delete. A refresh changes its folder.
@@ -32,7 +32,7 @@ def export_place(issues):
     return Path(issues.file)
 
 
-def export_address(issues):
+def file_address(issues):
     """Snakemake records and prints plain parameters, and an address may hold a secret."""
     return SecretStr(issues.file) if is_address(issues.file) else None
 
@@ -40,11 +40,11 @@ def export_address(issues):
 def index_of(issues):
     name = issues.file.partition("?")[0] if is_address(issues.file) else issues.file
     is_shared_csv = issues.repo and name.lower().endswith(CSV_SUFFIXES)
-    return INDEX.format(export=export_id(issues)) if is_shared_csv else []
+    return INDEX.format(export=file_id(issues)) if is_shared_csv else []
 
 
 def download_of(issues):
-    return DOWNLOAD.format(export=export_id(issues)) if is_address(issues.file) else []
+    return DOWNLOAD.format(export=file_id(issues)) if is_address(issues.file) else []
 
 
 # Apart from reading the file, which may happen on a node without the internet.
@@ -54,8 +54,8 @@ rule download:
     resources:
         **needs(gb=1, minutes=240),
     params:
-        address=lambda wildcards: export_address(EXPORTS[wildcards.export]),
-        place=lambda wildcards: export_place(EXPORTS[wildcards.export]),
+        address=lambda wildcards: file_address(ISSUE_FILES[wildcards.export]),
+        place=lambda wildcards: file_place(ISSUE_FILES[wildcards.export]),
     message:
         "Downloading a file of issues"
     script:
@@ -64,20 +64,20 @@ rule download:
 
 rule index_export:
     input:
-        download=lambda wildcards: download_of(EXPORTS[wildcards.export]),
-        file=lambda wildcards: generated(EXPORTS[wildcards.export].file),
+        download=lambda wildcards: download_of(ISSUE_FILES[wildcards.export]),
+        file=lambda wildcards: generated(ISSUE_FILES[wildcards.export].file),
     output:
         directory(INDEX),
     resources:
         **needs(gb=2, minutes=240),
     params:
-        address=lambda wildcards: export_address(EXPORTS[wildcards.export]),
-        place=lambda wildcards: export_place(EXPORTS[wildcards.export]),
-        columns=lambda wildcards: EXPORTS[wildcards.export].columns.model_dump(),
+        address=lambda wildcards: file_address(ISSUE_FILES[wildcards.export]),
+        place=lambda wildcards: file_place(ISSUE_FILES[wildcards.export]),
+        columns=lambda wildcards: ISSUE_FILES[wildcards.export].columns.model_dump(),
     message:
         "Sorting a shared file's issues by project into {output}"
     script:
-        "../../scripts/replay/index_export.py"
+        "../../scripts/replay/index_issue_file.py"
 
 
 rule export:
@@ -94,11 +94,11 @@ rule export:
     resources:
         **needs(gb=2, minutes=20),
     params:
-        address=lambda wildcards: export_address(project_of(wildcards).issues),
-        place=lambda wildcards: export_place(project_of(wildcards).issues),
+        address=lambda wildcards: file_address(project_of(wildcards).issues),
+        place=lambda wildcards: file_place(project_of(wildcards).issues),
         repo=lambda wildcards: project_of(wildcards).issues.repo,
         reading=lambda wildcards: project_of(wildcards).issues.model_dump(exclude={"file", "repo"}),
     message:
         "{wildcards.project}: reading issues"
     script:
-        "../../scripts/replay/export.py"
+        "../../scripts/replay/read_issue_file.py"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt.core.rating.page import Handouts
+from agentdebt.core.rating.handouts import Handouts
 from agentdebt.core.runtime.jobs import job
 from agentdebt.field.config import PairCalibration
 from agentdebt.field.pairs.handouts import draw_cases, label_rows, rate

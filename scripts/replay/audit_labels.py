@@ -6,10 +6,10 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt.core.rating.config import ADJUDICATION
 from agentdebt.core.rating.consensus import verdict
-from agentdebt.core.rating.page import Handouts
+from agentdebt.core.rating.handouts import Handouts
 from agentdebt.core.runtime.jobs import job
+from agentdebt.replay.audit.handouts import write_handouts
 from agentdebt.replay.audit.labels import as_rows, read_audit_sheets
-from agentdebt.replay.audit.pages import write_pages
 from agentdebt.replay.tables.audit import DRAWN, LABELS
 
 snakemake: Snakemake
@@ -21,4 +21,4 @@ with job(snakemake):
     LABELS.write(as_rows(labels), output.labels)
     disputes = [c for c in cases if verdict(c["case"], labels, params.raters).raters_differ]
     to = Handouts(Path(output[0]).parent, params.seed, params.title)
-    write_pages(Path("results"), disputes, [ADJUDICATION], params.roles, to)
+    write_handouts(Path("results"), disputes, [ADJUDICATION], params.roles, to)

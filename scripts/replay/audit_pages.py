@@ -4,9 +4,9 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt.core.rating.page import Handouts
+from agentdebt.core.rating.handouts import Handouts
 from agentdebt.core.runtime.jobs import job
-from agentdebt.replay.audit.pages import write_pages
+from agentdebt.replay.audit.handouts import write_handouts
 from agentdebt.replay.tables.audit import DRAWN
 
 snakemake: Snakemake
@@ -15,4 +15,4 @@ params, folder = snakemake.params, Path(snakemake.output[0]).parent
 with job(snakemake):
     cases = DRAWN.rows(snakemake.input.drawn)
     to = Handouts(folder, params.seed, params.title)
-    write_pages(Path("results"), cases, params.raters, params.roles, to)
+    write_handouts(Path("results"), cases, params.raters, params.roles, to)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt.core.rating.page import Handouts
+from agentdebt.core.rating.handouts import Handouts
 from agentdebt.core.runtime.jobs import job
 from agentdebt.review.config import ReviewCalibration
 from agentdebt.review.evaluation.handouts import draw, rate

@@ -24,7 +24,7 @@ from agentdebt.code.analyzers.report import Reading, Report
 from agentdebt.code.analyzers.scanners.runner import Runner
 from agentdebt.code.analyzers.scanners.tool import StateFiles
 from agentdebt.core.git.store import File
-from agentdebt.core.ledger.snapshots import Page, Pages, latest_snapshot
+from agentdebt.core.ledger.snapshots import ApiPage, ApiPages, latest_snapshot
 from agentdebt.core.llm.asking import Asker, Question
 from agentdebt.core.llm.config import AskedModel, Budget
 from agentdebt.review.comment import Comment
@@ -51,7 +51,7 @@ def answer(address):
 
 
 def pages(fetched):
-    kept = Pages(latest_snapshot(LEDGER, "scripted tracker"), "scripted tracker")
+    kept = ApiPages(latest_snapshot(LEDGER, "scripted tracker"), "scripted tracker")
     kept.fill(lambda _: iter(fetched))
     return list(kept)
 
@@ -106,7 +106,7 @@ def store(sample):
     with serve(lambda _: say("Stored.")) as endpoint:
         _run_study(endpoint.address)
         answer(endpoint.address)
-    pages([Page([{"key": "P-1"}], 1), Page([{"key": "P-2"}], None)])
+    pages([ApiPage([{"key": "P-1"}], 1), ApiPage([{"key": "P-2"}], None)])
     scanned(77)
     Encoder().with_vectors([COMMENT])
     Queue(Path("resources/queue.sqlite")).add("review", "example/shop", 1)

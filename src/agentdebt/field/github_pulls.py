@@ -9,7 +9,7 @@ from urllib.parse import quote
 from agentdebt.core.io.github_api import GitHubApi, is_gone
 from agentdebt.core.io.http import NOTHING_LOST, RefusedError
 from agentdebt.core.io.timestamps import to_moment
-from agentdebt.core.ledger.snapshots import Page, Pages
+from agentdebt.core.ledger.snapshots import ApiPage, ApiPages
 from agentdebt.core.runtime.user_messages import UserError, warn
 from agentdebt.field.bots import is_bot
 from agentdebt.field.config import MeasurementKeys
@@ -36,7 +36,7 @@ class GitHubPulls:
 
     def listed(self) -> dict[int, Any] | None:
         """GitHub's summaries by number. None if the repository is gone."""
-        pages = Pages(self._snapshot / "list", self._url)
+        pages = ApiPages(self._snapshot / "list", self._url)
         pages.fill(self._rest_of_list)
         if pages[0].items == [GONE]:
             return None
@@ -44,12 +44,12 @@ class GitHubPulls:
 
     def whole(self, number: int, summary: Any = None) -> PullRequest | None:
         """None if it is gone. A `summary` from the list saves a request."""
-        pages = Pages(self._snapshot / "pulls" / str(number), self._url)
-        pages.fill(lambda _: iter([Page([self._parts(number, summary)], None)]))
+        pages = ApiPages(self._snapshot / "pulls" / str(number), self._url)
+        pages.fill(lambda _: iter([ApiPage([self._parts(number, summary)], None)]))
         (parts,) = pages[0].items
         return _pull_request(**parts) if parts else None
 
-    def _rest_of_list(self, stored: Pages) -> Iterator[Page]:
+    def _rest_of_list(self, stored: ApiPages) -> Iterator[ApiPage]:
         url = stored[len(stored) - 1].next if len(stored) else self._url + _LIST
         while url:
             try:
@@ -62,7 +62,7 @@ class GitHubPulls:
                         f"{self._url} vanished while it was listed; try later"
                     ) from None
                 items, url = [GONE], None
-            yield Page(items, url)
+            yield ApiPage(items, url)
 
     def _parts(self, number: int, summary: Any) -> dict[str, Any] | None:
         url = f"{self._url}/{number}"

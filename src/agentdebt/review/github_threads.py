@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from agentdebt.core.io.github_api import GitHubApi, is_gone
 from agentdebt.core.io.http import NOTHING_LOST, RefusedError
-from agentdebt.core.ledger.snapshots import Page, Pages, latest_snapshot
+from agentdebt.core.ledger.snapshots import ApiPage, ApiPages, latest_snapshot
 from agentdebt.core.runtime.user_messages import UserError, warn
 from agentdebt.review.config import CorpusKeys, CorpusRepository, Trending
 
@@ -60,13 +60,13 @@ class GitHubThreads:
             return [self._choice.github.lower()]
         return [name for page in self._pages(snapshot, "pick") for name in page.items]
 
-    def _pages(self, snapshot: Path, *place: str) -> Pages:
-        return Pages(snapshot.joinpath(*place), self._source)
+    def _pages(self, snapshot: Path, *place: str) -> ApiPages:
+        return ApiPages(snapshot.joinpath(*place), self._source)
 
-    def _whole(self, name: str, kind: str) -> list[Pages]:
+    def _whole(self, name: str, kind: str) -> list[ApiPages]:
         return [own for s in self._snapshots if (own := self._pages(s, name, kind)).complete]
 
-    def _pick(self, choice: Trending, _: Pages) -> Iterator[Page]:
+    def _pick(self, choice: Trending, _: ApiPages) -> Iterator[ApiPage]:
         """The API has no list of trending repositories. These won the most stars while young."""
         born = datetime.now(UTC).date() - timedelta(days=choice.days)
         query = {"q": f'language:"{choice.trending}" created:>={born}', "sort": "stars"}
@@ -82,9 +82,9 @@ class GitHubThreads:
                 "repositories with more stars; `agentdebt refresh` picks anew"
             )
         names = (CorpusRepository(github=own["full_name"]).github for own in found["items"])
-        yield Page([name.lower() for name in names], None)
+        yield ApiPage([name.lower() for name in names], None)
 
-    def _changed(self, name: str, kind: str, stored: Pages) -> Iterator[Page]:
+    def _changed(self, name: str, kind: str, stored: ApiPages) -> Iterator[ApiPage]:
         # A series' first item was its newest when it began.
         newest = (own[0].items[0]["updated_at"] for own in self._whole(name, kind) if own[0].items)
         since = max(newest, default=f"{self._settings.since or '2008-01-01'}T00:00:00Z")
@@ -98,7 +98,7 @@ class GitHubThreads:
             items, url = self._page(url)
             if items and items[-1]["updated_at"] < since:
                 url = None
-            yield Page(list(map(_of_pull if kind == "pulls" else of_comment, items)), url)
+            yield ApiPage(list(map(_of_pull if kind == "pulls" else of_comment, items)), url)
 
     def _page(self, url: str) -> tuple[list[Any], str | None]:
         try:
@@ -128,7 +128,7 @@ def _of_pull(item: Any) -> dict[str, Any]:
     return {key: item[key] for key in _OF_A_PULL}
 
 
-def _oldest_first(pages: Pages) -> list[Any]:
+def _oldest_first(pages: ApiPages) -> list[Any]:
     return sorted((item for page in pages for item in page.items), key=lambda i: i["updated_at"])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from agentdebt.core.ledger.snapshots import Page, Pages, latest_snapshot
+from agentdebt.core.ledger.snapshots import ApiPage, ApiPages, latest_snapshot
 from agentdebt.review.comment import Comment
 from agentdebt.review.corpus import defect
 from agentdebt.review.threads import from_item
@@ -20,12 +20,12 @@ class Merged:
             yield from self.of(int(folder.name))
 
     def add(self, number: int, items: list[Any]) -> None:
-        self._pages(number).fill(lambda _: iter([Page(items, None)]))
+        self._pages(number).fill(lambda _: iter([ApiPage(items, None)]))
 
     def of(self, number: int) -> list[Comment]:
         items = (item for page in self._pages(number) for item in page.items)
         found = (from_item(self._repository, item) for item in items)
         return [own for own in found if isinstance(own, Comment) and not defect(own)]
 
-    def _pages(self, number: int) -> Pages:
-        return Pages(self._folder / str(number), self._source)
+    def _pages(self, number: int) -> ApiPages:
+        return ApiPages(self._folder / str(number), self._source)

@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from agentdebt.core.rating.agreement import agreement
 from agentdebt.core.rating.consensus import verdict
+from agentdebt.core.rating.handouts import Handouts, hand_out
 from agentdebt.core.rating.items import RatingQuestion, View, item_id
 from agentdebt.core.rating.ownership import sheets_by_rater
-from agentdebt.core.rating.page import Handouts, hand_out
 from agentdebt.core.rating.sheets import files_in, read_labels, read_sheets, refuse_filled
 from agentdebt.core.runtime.user_messages import UserError
 

@@ -12,8 +12,8 @@ import pytest
 from markupsafe import Markup
 from playwright.sync_api import expect, sync_playwright
 
+from agentdebt.core.rating.handouts import Handouts, hand_out
 from agentdebt.core.rating.items import View, item_id
-from agentdebt.core.rating.page import Handouts, hand_out
 from agentdebt.core.rating.sheets import read_sheets
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.pairs.handouts import QUESTION as PAIRS

@@ -6,7 +6,7 @@ import pytest
 from fetching import WITH_TOKEN, change
 from scripted_trackers import JiraCloud, JiraServer
 
-from agentdebt.core.ledger.snapshots import Page, Pages
+from agentdebt.core.ledger.snapshots import ApiPage, ApiPages
 from agentdebt.replay.issues import jira_tracker
 from agentdebt.replay.issues.collect import write_issues
 from agentdebt.replay.issues.config import Jira
@@ -42,8 +42,8 @@ def test_from_a_tracker(kind, serve, fetch, snapshot):
 @pytest.mark.parametrize(("login", "in_doubt"), [({}, False), (WITH_TOKEN, True)])
 def test_a_snapshot_without_levels(snapshot, login, in_doubt):
     settings = Jira(jira="https://jira.invalid", key="P", **login)
-    page = Page([{"key": "P-1", "fields": {"summary": "Crash"}}], None)
-    Pages(snapshot / "search", settings.source).fill(lambda _: iter([page]))
+    page = ApiPage([{"key": "P-1", "fields": {"summary": "Crash"}}], None)
+    ApiPages(snapshot / "search", settings.source).fill(lambda _: iter([page]))
     assert jira_tracker.JiraTracker(settings, snapshot).may_hide_restricted() == in_doubt
 
 

@@ -36,12 +36,12 @@ def start_snapshot(ledger: Path, source: str) -> Path:
     return snapshot
 
 
-class Page(NamedTuple):
+class ApiPage(NamedTuple):
     items: list[Any]  # as the service gave them
     next: Any  # where to go on, in the tracker's own terms; None on the last page
 
 
-class Pages:
+class ApiPages:
     """An append-only series of pages in a folder. Only one is in memory at a time."""
 
     def __init__(self, folder: Path, source: str) -> None:
@@ -51,19 +51,19 @@ class Pages:
         files = self._folder.glob("[0-9]*.json.gz")
         return max((int(file.name.partition(".")[0]) for file in files), default=0)
 
-    def __iter__(self) -> Iterator[Page]:
+    def __iter__(self) -> Iterator[ApiPage]:
         return map(self.__getitem__, range(len(self)))
 
-    def __getitem__(self, index: int) -> Page:
+    def __getitem__(self, index: int) -> ApiPage:
         stored = read_entry(self._file(index), "fetch anew after `agentdebt refresh`")
-        return Page(stored["items"], stored["next"])
+        return ApiPage(stored["items"], stored["next"])
 
     @property
     def complete(self) -> bool:
         count = len(self)
         return count > 0 and self[count - 1].next is None
 
-    def fill(self, rest: Callable[["Pages"], Iterator[Page]]) -> None:
+    def fill(self, rest: Callable[["ApiPages"], Iterator[ApiPage]]) -> None:
         """Store what `rest` yields, given the pages so far. A complete series never calls it."""
         if self.complete:
             return
@@ -76,7 +76,7 @@ class Pages:
         except OSError as error:
             raise _unwritable(self._folder, error) from None
 
-    def _append(self, pages: Iterator[Page]) -> None:
+    def _append(self, pages: Iterator[ApiPage]) -> None:
         repeats: Counter[int] = Counter()
         for index, page in enumerate(counted(pages, "pages fetched"), len(self)):
             content = hash(repr(page.items or page))
@@ -88,7 +88,7 @@ class Pages:
                 )
             self._write(self._file(index), page)
 
-    def _write(self, file: Path, page: Page) -> None:
+    def _write(self, file: Path, page: ApiPage) -> None:
         fetched = datetime.now(UTC).isoformat(timespec="seconds")
         stored = stamped({"source": self._source, "fetched": fetched, **page._asdict()})
         # Half an emoji, as in a title that was cut short, is valid in JSON but in no table.

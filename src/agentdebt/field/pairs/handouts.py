@@ -12,8 +12,8 @@ from agentdebt.core.pages.diffs import Diff, ShownFile, lines_of
 from agentdebt.core.pages.render import render
 from agentdebt.core.rating.config import Audit
 from agentdebt.core.rating.consensus import Labels
+from agentdebt.core.rating.handouts import Handouts, hand_out_and_read
 from agentdebt.core.rating.items import RatingQuestion, item_id
-from agentdebt.core.rating.page import Handouts, hand_out_and_read
 from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.stats.sampling import draw_sample
 from agentdebt.core.tables.table import Row

@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from agentdebt.core.io.github_api import GitHubApi
 from agentdebt.core.io.http import RefusedError, error_messages
-from agentdebt.core.ledger.snapshots import Page, Pages
+from agentdebt.core.ledger.snapshots import ApiPage, ApiPages
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.issues.config import GitHub
@@ -34,9 +34,9 @@ class GitHubTracker:
 
     def __init__(self, settings: GitHub, snapshot: Path) -> None:
         self._settings, self._api = settings, GitHubApi(settings.api, settings.token_env)
-        self._issues = Pages(snapshot / "issues", settings.source)
+        self._issues = ApiPages(snapshot / "issues", settings.source)
         # Page for page beside the issues, but ending early where there is no history to be had.
-        self._histories = Pages(snapshot / "histories", settings.source)
+        self._histories = ApiPages(snapshot / "histories", settings.source)
 
     def fetch(self) -> None:
         try:
@@ -53,7 +53,7 @@ class GitHubTracker:
             for payload in self._issues[index].items:
                 yield to_issue(payload) | histories.get(payload.get("node_id"), {})
 
-    def _rest_of_issues(self, stored: Pages) -> Iterator[Page]:
+    def _rest_of_issues(self, stored: ApiPages) -> Iterator[ApiPage]:
         urls: list[Any] = [f"{self._settings.api}/repos/{self._settings.github}/{_LIST}"]
         seen: list[int] = []
         for page in stored:
@@ -67,7 +67,7 @@ class GitHubTracker:
             if not (following or seen):
                 raise RefusedError("it has no issues")
             urls.append(following)
-            yield Page(items, following)
+            yield ApiPage(items, following)
 
     def _read_back(self, urls: list[str], seen: set[int]) -> list[Any]:
         """The issues that have moved up into pages already read."""
@@ -79,7 +79,7 @@ class GitHubTracker:
                 break
         return moved
 
-    def _rest_of_histories(self, stored: Pages) -> Iterator[Page]:
+    def _rest_of_histories(self, stored: ApiPages) -> Iterator[ApiPage]:
         begun, count = len(stored), len(self._issues)
         if not self._api.token:
             if begun:
@@ -87,7 +87,7 @@ class GitHubTracker:
                     f"{self._settings.github}: the edits of only some issues have been fetched; "
                     "set the token again to go on. Nothing is lost"
                 )
-            yield Page([], None)
+            yield ApiPage([], None)
             return
         for index in range(begun, count):
             try:
@@ -95,9 +95,9 @@ class GitHubTracker:
             except RefusedError as refusal:
                 if index or refusal.status not in _NO_GRAPHQL:
                     raise
-                yield Page([], None)
+                yield ApiPage([], None)
                 return
-            yield Page(nodes, index + 1 if index + 1 < count else None)
+            yield ApiPage(nodes, index + 1 if index + 1 < count else None)
 
     def _history_nodes(self, payloads: list[Any]) -> Iterator[Any]:
         closed = (payload for payload in payloads if not to_issue(payload)["skipped"])

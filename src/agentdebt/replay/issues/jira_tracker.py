@@ -13,7 +13,7 @@ from typing import Any
 from agentdebt.core.config.credentials import credential
 from agentdebt.core.io.http import HttpClient, HttpReply, RefusedError, Token
 from agentdebt.core.io.timestamps import to_moment
-from agentdebt.core.ledger.snapshots import Page, Pages
+from agentdebt.core.ledger.snapshots import ApiPage, ApiPages
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.issues.config import Jira
@@ -48,7 +48,7 @@ class JiraTracker:
 
     def __init__(self, settings: Jira, snapshot: Path) -> None:
         self._settings = settings
-        self._pages = Pages(snapshot / "search", settings.source)
+        self._pages = ApiPages(snapshot / "search", settings.source)
         self._seen: set[str] = set()
         self._day_reached: str | None = None
 
@@ -70,7 +70,7 @@ class JiraTracker:
         unasked = ("security" not in payload.get("fields", {}) for payload in payloads)
         return bool(self._settings.token_env) and any(unasked)
 
-    def _rest(self, stored: Pages) -> Iterator[Page]:
+    def _rest(self, stored: ApiPages) -> Iterator[ApiPage]:
         place = None
         for page in stored:
             self._note(page.items)
@@ -86,7 +86,7 @@ class JiraTracker:
             if not (issues or following or place.token):
                 # Cloud's answer to a wrong key or a stranger. Stored, it would outlast the mistake.
                 raise RefusedError(f"{self._settings.source} shows no issues")
-            yield Page(issues, following and asdict(following))
+            yield ApiPage(issues, following and asdict(following))
             if not following:
                 return
             place, found = self._search_on(following)

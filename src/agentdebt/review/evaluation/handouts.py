@@ -7,8 +7,8 @@ from markupsafe import Markup
 from agentdebt.core.pages.diffs import MOST_LINES_OF_A_FILE, FileDiff, excerpt, lines_of
 from agentdebt.core.pages.render import render
 from agentdebt.core.rating.config import Audit
+from agentdebt.core.rating.handouts import Handouts, hand_out_and_read
 from agentdebt.core.rating.items import RatingQuestion, item_id
-from agentdebt.core.rating.page import Handouts, hand_out_and_read
 from agentdebt.core.rating.sheets import files_in
 from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.stats.sampling import draw_sample

@@ -7,14 +7,14 @@ from pathlib import Path
 from markupsafe import Markup
 
 from agentdebt.core.pages.render import render
-from agentdebt.core.rating.page import Handouts, hand_out
+from agentdebt.core.rating.handouts import Handouts, hand_out
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.audit.blinding import QUESTION, view_for
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.cases.project import ProjectCases, open_project
 
 
-def write_pages(
+def write_handouts(
     results: Path,
     cases: Iterable[Row],
     raters: Sequence[str],

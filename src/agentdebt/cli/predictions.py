@@ -25,7 +25,7 @@ def export(
         try:
             if not replace and (taken := [file for file in files.values() if file.exists()]):
                 raise UserError(f"{taken[0]} exists, and is kept; add --replace, or use --output")
-            from agentdebt.cli.views.export import write_predictions
+            from agentdebt.cli.views.predictions import write_predictions
 
             write_predictions(loaded, files)
         except OSError as error:
