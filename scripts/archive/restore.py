@@ -5,16 +5,16 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.archive.edition import Dictionary
-from agentdebt.archive.layout import Result, results_of
 from agentdebt.archive.restore import restore_store, restore_table
 from agentdebt.archive.study_files import read_archived
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.tables.stages import PREDICTIONS, RELEASES
+from agentdebt.study.tables import TableFile, table_files
 
 snakemake: Snakemake
 
 
-def restore(result: Result, file: Path) -> None:
+def restore(result: TableFile, file: Path) -> None:
     table = result.table
     if dictionary.predates(result):
         table.write([], file)
@@ -25,13 +25,13 @@ def restore(result: Result, file: Path) -> None:
 output, unpacked = snakemake.output, Path(snakemake.params.unpacked)
 dictionary = Dictionary(unpacked)
 with job(snakemake):
-    results = {result.path: result for result in results_of(read_archived(unpacked))}
+    results = {result.path: result for result in table_files(read_archived(unpacked))}
     for file in output.tables:
         restore(results[file], Path(file))
     if project := snakemake.wildcards.get("project"):
         restore_store(unpacked, project, Path(output.store))
         for file in map(Path, output.squad):
-            restore(Result(RELEASES, {"project": project, "analyzer": file.stem}), file)
+            restore(TableFile(RELEASES, {"project": project, "analyzer": file.stem}), file)
     else:
         for file in output.empty:
             PREDICTIONS.write([], file)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from agentdebt.archive.layout import Result
 from agentdebt.archive.tables import _unsigned, published_table
 from agentdebt.core.tables.table import text
 from agentdebt.field import tables as field
 from agentdebt.field.pairs import tables as pairs
 from agentdebt.review import tables as review
+from agentdebt.study.tables import TableFile
 
 COMMENT = {"id": "o/r#1/2", "category": "functional", "path": "marked.py", "hunk": "+marked"}
 PULL_REQUEST = {"repository": "r", "number": 1}
@@ -34,7 +34,7 @@ PULL_REQUEST = {"repository": "r", "number": 1}
 )
 def test_the_text_that_no_result_needs_stays_out(table, kept, marked, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    result = Result(table, {"part": "r", "model": "m", "k": "3"})
+    result = TableFile(table, {"part": "r", "model": "m", "k": "3"})
     Path(result.path).parent.mkdir(parents=True)
     table.write([marked | kept], result.path)
     assert "marked'" in str(table.rows(result.path))

@@ -15,7 +15,7 @@ from archives import forge, members_of
 from studies import command, table
 
 from agentdebt.archive.corrections import CORRECTIONS
-from agentdebt.study.dictionary import all_tables
+from agentdebt.study.tables import all_tables
 
 ARCHIVES = Path(__file__).with_name("archives")
 

@@ -11,6 +11,7 @@ from agentdebt.archive.corrections import CORRECTIONS, Correction
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.protocol import PROTOCOL
 from agentdebt.core.tables.table import Table
+from agentdebt.study.tables import TableFile
 
 
 class Manifest(NamedTuple):
@@ -35,7 +36,7 @@ class Dictionary:
     def __init__(self, unpacked: Path) -> None:
         self._unpacked = unpacked
 
-    def predates(self, result: layout.Result) -> bool:
+    def predates(self, result: TableFile) -> bool:
         is_listed = not self._columns or result.table.path in self._columns
         if result.table is PROTOCOL:  # Version 0.1.0 wrote it only for a study with projects.
             is_listed = (self._unpacked / "results/projects").exists()

@@ -10,7 +10,6 @@ from agentdebt.archive import container, layout, source
 from agentdebt.archive.attempts import write_attempts
 from agentdebt.archive.corrections import CORRECTIONS
 from agentdebt.archive.history import write_history
-from agentdebt.archive.layout import Result, results_of
 from agentdebt.archive.metadata import as_json, describe
 from agentdebt.archive.objects import Needs, needed_objects, write_pack
 from agentdebt.archive.privacy import Privacy
@@ -42,6 +41,7 @@ from agentdebt.study.load import load_prompt
 from agentdebt.study.protocol.frozen import frozen_file
 from agentdebt.study.protocol.settings import defining_files
 from agentdebt.study.schema import Study
+from agentdebt.study.tables import TableFile, table_files
 
 Members = Iterator[tuple[str, Path]]
 
@@ -104,7 +104,7 @@ class _Packer:
             yield f"{layout.LABELS}/{rater}.csv", self._scratch
 
     def _tables(self) -> Members:
-        for result in results_of(self._study):
+        for result in table_files(self._study):
             table = result.table
             file = published_table(result, self._study, self._tasks, self._scratch)
             if column := VERBATIM.get(table.path):
@@ -145,7 +145,7 @@ class _Packer:
         study, issues = self._study, _rows(stages.TASKS, project=project)
         traced = all(task["project_weight"] for task in issues)
         patches = (_rows(stages.PATCHES, project=project, model=m) for m in study.authors[1:])
-        recorded = (Result(stages.PREDICTIONS, {"model": m}).path for m in study.recorded)
+        recorded = (TableFile(stages.PREDICTIONS, {"model": m}).path for m in study.recorded)
         ledger = AttemptLedger(study.ledger)
         return Needs(
             tasks=eligible(issues),
@@ -168,7 +168,7 @@ class _Packer:
 
     def _metadata(self, others: list[str]) -> Members:
         labelled = PROJECTS, REPOSITORIES, CORPUS
-        tables = (result.table for result in results_of(self._study) if result.table in labelled)
+        tables = (result.table for result in table_files(self._study) if result.table in labelled)
         synthetic = any(row["synthetic"] for table in tables for row in _rows(table))
         for name, content in describe(self._study, others, synthetic).items():
             yield self._text(name, content)
@@ -179,4 +179,4 @@ class _Packer:
 
 
 def _rows(table: Table, **names: str) -> list[Row]:
-    return table.rows(Result(table, names).path)
+    return table.rows(TableFile(table, names).path)

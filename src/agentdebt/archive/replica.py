@@ -15,6 +15,7 @@ from agentdebt.archive.study_files import WITHHELD, as_yaml, read_archived, repl
 from agentdebt.replay.tables.stages import RELEASES
 from agentdebt.study.protocol.versions import versions
 from agentdebt.study.schema import Study
+from agentdebt.study.tables import TableFile, table_files
 
 # Python imports from the current folder, and can import nothing by this name.
 UNPACKED = Path("from-archive")
@@ -69,7 +70,7 @@ class Replica:
     def verdicts(self) -> Iterator[ReplicatedTable]:
         """One for each table, over all its files."""
         by_table = defaultdict(list)
-        for result in layout.results_of(self._archived):
+        for result in table_files(self._archived):
             by_table[result.table.path].append(result)
         dictionary = Dictionary(self._unpacked)
         for table, results in by_table.items():
@@ -122,9 +123,9 @@ class Replica:
         yield f'  "$archived/bin/pip" {shlex.join(map(str, install))}'
         yield f'  "$archived/bin/agentdebt" {shlex.join(map(str, replicate))}'
 
-    def _is_copied(self, result: layout.Result) -> bool:
+    def _is_copied(self, result: TableFile) -> bool:
         squad = result.table is RELEASES and result.names["analyzer"] in self._archived.squad.tables
-        return squad or result.is_given(self._archived, self._taken)
+        return squad or layout.is_given(result, self._archived, self._taken)
 
     @cached_property
     def _archived(self) -> Study:

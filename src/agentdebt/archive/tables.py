@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from agentdebt.archive.layout import SOURCES, Result
 from agentdebt.archive.privacy import E_MAIL
 from agentdebt.archive.study_files import published_raters
 from agentdebt.archive.task_texts import TaskTexts
@@ -20,6 +19,7 @@ from agentdebt.field.pairs import tables as pairs
 from agentdebt.replay.tables import audit, stages
 from agentdebt.review import tables as review
 from agentdebt.study.schema import Study
+from agentdebt.study.tables import TableFile
 
 _TASK = "base release excluded detail base_tree human_tree commits files"
 _PULL_REQUEST = (
@@ -72,7 +72,7 @@ _SIGNATURE = re.compile(r"(?im)^(from|author|cc|[a-z][\w-]*-by): [^\r\n]*@[^\r\n
 
 
 def withheld_columns(table: Table) -> list[str]:
-    if table not in SOURCES and table.path not in _TEXT:
+    if table.recomputed is True and table.path not in _TEXT:
         return []
     named = _TEXT.get(table.path, "").split()
     texts = (name for name, column in table.values.items() if _holds_text(column.type))
@@ -80,7 +80,7 @@ def withheld_columns(table: Table) -> list[str]:
 
 
 def published_table(
-    result: Result, study: Study, tasks: Mapping[str, TaskTexts], scratch: Path
+    result: TableFile, study: Study, tasks: Mapping[str, TaskTexts], scratch: Path
 ) -> Path:
     """The table's own file; or `scratch`, with a copy that has less. `tasks` is by project."""
     table, file = result.table, Path(result.path)
@@ -100,7 +100,7 @@ def published_table(
     return scratch
 
 
-def _needed(result: Result, tasks: Mapping[str, TaskTexts]) -> Iterator[Row]:
+def _needed(result: TableFile, tasks: Mapping[str, TaskTexts]) -> Iterator[Row]:
     """Every row, so that counts add up; but of an issue that is no task, next to nothing."""
     table, rows = result.table, result.table.stream(result.path)
     if table is stages.REPORTED:

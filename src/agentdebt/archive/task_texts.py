@@ -9,7 +9,6 @@ from collections import Counter
 from functools import cached_property
 from pathlib import Path
 
-from agentdebt.archive.layout import Result
 from agentdebt.archive.privacy import E_MAIL
 from agentdebt.archive.secrets import secrets_in
 from agentdebt.code.analyzers.facts import facts_of
@@ -19,6 +18,7 @@ from agentdebt.core.tables.table import Row, Table
 from agentdebt.replay.tables.stages import ISSUES, REPORTED, TASKS
 from agentdebt.replay.tasks.markup import readable_text
 from agentdebt.replay.tasks.tasks import eligible
+from agentdebt.study.tables import TableFile
 
 # It has no letter, for which the reference would search.
 GAP = "[…]"
@@ -83,7 +83,7 @@ class TaskTexts:
         return Counter({term: wanted[term] for term in found})
 
     def _file(self, table: Table) -> str:
-        return Result(table, {"project": self._project}).path
+        return TableFile(table, {"project": self._project}).path
 
 
 def _text(issue: Row) -> str:

@@ -105,6 +105,7 @@ MEASURED_PART = Table(
         "change_requests": integer("Those that request changes."),
         "hours_to_review": number("From its opening to the first."),
     },
+    recomputed=False,
 )
 
 PULL_REQUESTS = replace(
@@ -119,6 +120,7 @@ PULL_REQUESTS = replace(
         ),
         "match_id": integer("Shared with the one pull request that it is matched with."),
     },
+    recomputed=True,
 )
 
 SIGHTINGS = Table(
@@ -219,5 +221,7 @@ BALANCE = Table(
     },
 )
 
-SIGHTINGS_PART = replace(SIGHTINGS, path="field/parts/{part}/smells.parquet")
-REPOSITORIES_PART = replace(REPOSITORIES, path="field/parts/{part}/repositories.parquet")
+SIGHTINGS_PART = replace(SIGHTINGS, path="field/parts/{part}/smells.parquet", recomputed=False)
+REPOSITORIES_PART = replace(
+    REPOSITORIES, path="field/parts/{part}/repositories.parquet", recomputed=False
+)

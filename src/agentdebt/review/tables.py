@@ -1,4 +1,7 @@
-"""The tables of the Review study, and its taxonomy."""
+"""The tables of the Review study, and its taxonomy of comments.
+
+A replication recomputes no table that rests on embeddings, whose last digits vary by processor.
+"""
 
 import pyarrow as pa
 
@@ -26,6 +29,7 @@ KEPT = "kept"
 METRICS = "judge", "rouge_l", "cosine"
 POLICIES = "routed", "routed_by_label", "best_single", "random", "no_retrieval"
 
+_EACH_RUN = {"model": "review.models", "k": "review.ks"}
 _ID = {"id": text("The comment, as `owner/name#PULL-REQUEST/ID`.")}
 _PLACE = {
     "repository": text("`owner/name`, in lower case."),
@@ -60,7 +64,13 @@ _ANSWER = {
     "cosine": number("Between its embedding and that of the reviewer's comment."),
 }
 
-CORPUS = Table("review/corpus.parquet", "comment, as it came", _ID, _PLACE | _LABEL | _SYNTHETIC)
+CORPUS = Table(
+    "review/corpus.parquet",
+    "comment, as it came",
+    _ID,
+    _PLACE | _LABEL | _SYNTHETIC,
+    recomputed=False,
+)
 INTAKE = Table(
     "review/attrition.csv",
     "source and fate of its comments",
@@ -69,12 +79,14 @@ INTAKE = Table(
         "reason": text(f"`{KEPT}`, or why they were dropped."),
     },
     {"count": integer("Comments.")},
+    recomputed=False,
 )
 COMMENTS = Table(
     "review/comments.parquet",
     "comment, after self-training",
     _ID,
     {**CORPUS.values} | {"confidence": number("The labeller's probability, if it gave the label.")},
+    recomputed=False,
 )
 FOLDS = Table(
     "review/folds/{split}.parquet",
@@ -90,6 +102,8 @@ FOLDS = Table(
             "By pull request, in a labeller's first repeat: the label that it kept, if any."
         ),
     },
+    for_each={"split": SPLITS},
+    recomputed=False,
 )
 CLASSIFIERS = Table(
     "review/classifiers.csv",
@@ -132,6 +146,8 @@ CASES = Table(
             similarity=pa.float64(),
         ),
     },
+    written="review.models",
+    recomputed=False,
 )
 PARTS = Table(
     "review/split.csv",
@@ -142,6 +158,8 @@ PARTS = Table(
         "first": moment("The earliest."),
         "last": moment("The latest."),
     },
+    written="review.models",
+    recomputed=False,
 )
 LEAKS = Table(
     "review/leakage.csv",
@@ -152,18 +170,25 @@ LEAKS = Table(
         "found": integer("Pairs that share it."),
         "allowed": flag("Whether that is no leak. Any other finding stops the run."),
     },
+    written="review.models",
+    recomputed=False,
 )
 ANSWERS = Table(
     "review/answers/{model}/{k}.parquet",
     "test comment",
     _ID,
     _ANSWER | {"shortened": flag("Whether a text was cut to fit the prompt into `context`.")},
+    for_each=_EACH_RUN,
+    recomputed=False,
 )
 JUDGED = Table(
     "review/judged/{model}/{k}.parquet",
     "comment that the model wrote",
     _ID,
     {"score": integer("From 0 to 10."), "reason": text("The judge's."), "missing": _FAILURE},
+    for_each=_EACH_RUN,
+    written="review.judge",
+    recomputed=False,
 )
 SCORES = Table(
     "review/scores.parquet",
@@ -175,6 +200,7 @@ SCORES = Table(
         "judge": integer("The judge's score."),
         "judge_missing": _FAILURE,
     },
+    written="review.models",
 )
 QUALITY = Table(
     "review/quality.csv",
@@ -196,6 +222,7 @@ QUALITY = Table(
         "overestimated": integer("Those that the model called functional."),
         "severity_overestimation": number("Their share."),
     },
+    written="review.models",
 )
 ROUTING = Table(
     "review/routing.csv",
@@ -218,6 +245,7 @@ ROUTING = Table(
         "p": number("Two-sided and not adjusted."),
         "missing": text("Why there is no mean or no interval."),
     },
+    written="review.models",
 )
 RATINGS = Table(
     "review/ratings.parquet",
@@ -232,6 +260,8 @@ RATINGS = Table(
         "case": text("Its id on the sheets."),
         "value": integer("The score; or 1 for a fabrication. Missing until it is answered."),
     },
+    written="review.calibration",
+    recomputed=False,
 )
 AGREEMENT = Table(
     "review/agreement.csv",
@@ -246,6 +276,7 @@ AGREEMENT = Table(
         "spearman": number("Likewise."),
         "quadratic_kappa": number("Of two sources on the scale from 0 to 10."),
     },
+    written="review.models",
 )
 RATED = Table(
     "review/rated.csv",
@@ -258,7 +289,5 @@ RATED = Table(
         "checked": integer("Those that every rater has checked for fabrications."),
         "hallucination_rate": number("The mean share of raters who found one."),
     },
+    written="review.models",
 )
-
-# Only a study with models has these.
-EVALUATION = CASES, PARTS, LEAKS, SCORES, QUALITY, ROUTING, AGREEMENT, RATED

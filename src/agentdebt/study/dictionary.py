@@ -1,12 +1,7 @@
 """The data dictionary, docs/reference/tables.md, written from the declarations."""
 
-from agentdebt.code.analyzers import tables as measured
-from agentdebt.core.tables import protocol
 from agentdebt.core.tables.table import Table
-from agentdebt.field import tables as field
-from agentdebt.field.pairs import tables as pairs
-from agentdebt.replay.tables import audit, findings, inference, stages
-from agentdebt.review import tables as review
+from agentdebt.study.tables import all_tables
 
 _INTRODUCTION = """# Result tables
 
@@ -24,13 +19,6 @@ These names mean the same in every table:
 | `missing` | Why a value is missing; but in `tables/patches.csv`, the count of that status |
 | `not_testable` | Why there is no p-value |
 | `against` | The other side of a comparison |"""
-
-
-def all_tables() -> list[Table]:
-    modules = findings, inference, audit, protocol, stages, measured, field, pairs, review
-    declared = (value for module in modules for value in vars(module).values())
-    in_order = {table.path: table for table in declared if isinstance(table, Table)}
-    return sorted(in_order.values(), key=lambda table: not table.path.startswith("tables/"))
 
 
 def dictionary() -> str:

@@ -18,4 +18,5 @@ PROTOCOL = Table(
         ),
         "frozen_at": text("When the protocol was frozen, in ISO 8601; the same in every row."),
     },
+    recomputed=False,
 )

@@ -1,19 +1,24 @@
-"""A declared table: its schema, its row order, and its file."""
+"""The declaration of a result table, by which its files are found, written and read."""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute
 import pyarrow.csv
 import pyarrow.parquet
+
+# Snakemake reads the declarations for every job on a cluster, and has no use for pandas.
+if TYPE_CHECKING:
+    import pandas as pd
 
 Row = dict[str, Any]
 
@@ -63,10 +68,29 @@ def records(meaning: str, **fields: pa.DataType) -> ColumnSpec:
 
 @dataclass(frozen=True)
 class Table:
-    path: str  # under results/
+    """A result table. The targets, the clean-up, the archive and the report all go by this.
+
+    `written` and `recomputed` are each true, false, or the name of a setting of the study, such as
+    `field.judge`: they then hold if the study has that setting.
+    """
+
+    path: str
+    """Where it lies under results/. It has a file for each value of the path's wildcards."""
     one_row_per: str
-    key: Mapping[str, ColumnSpec]  # also the row order
+    key: Mapping[str, ColumnSpec]
+    """The columns that identify a row, and by which the rows are sorted."""
     values: Mapping[str, ColumnSpec]
+    for_each: Mapping[str, str | tuple[str, ...]] = field(default_factory=dict)
+    """A wildcard's values, or the setting that lists them. `study/tables.py` has the usual ones."""
+    written: bool | str = True
+    """Whether a run of its study writes it without being asked to."""
+    recomputed: bool | str = True
+    """Whether a replication computes it again. If not, it is taken from the archive as given."""
+
+    @property
+    def file(self) -> str:
+        """Return its path from the folder of a run, wildcards and all, as a rule needs it."""
+        return f"results/{self.path}"
 
     @property
     def columns(self) -> dict[str, ColumnSpec]:
@@ -77,7 +101,7 @@ class Table:
         return pa.schema((name, column.type) for name, column in self.columns.items())
 
     def write(self, rows: Iterable[Row] | pd.DataFrame, file: str | Path) -> None:
-        """Columns that a row lacks are missing, and so is NaN."""
+        """Write the rows in key order. A column that a row lacks is missing, and so is NaN."""
         table = self._in_order(rows)
         if self.path.endswith(".csv"):
             write_csv(table, file)
@@ -97,14 +121,14 @@ class Table:
                 writer.write_table(self._arrow(group))
 
     def stream(self, file: str | Path, columns: Sequence[str] | None = None) -> Iterator[Row]:
-        """The rows of a Parquet table of any size."""
+        """Yield the rows of a Parquet table of any size."""
         with pyarrow.parquet.ParquetFile(file) as reader:
             for group in range(reader.num_row_groups):
                 for batch in reader.iter_batches(_GROUP_ROWS, [group], columns, use_threads=False):
                     yield from batch.to_pylist()
 
     def batches(self, file: str | Path, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
-        """A table of any size, a part at a time. Text comes as categories."""
+        """Yield a table of any size, a part at a time. Text comes as categories."""
         words = [name for name in columns if self.columns[name].type == pa.string()]
         if self.path.endswith(".csv"):
             with pyarrow.csv.open_csv(file, **self._csv_options(columns)) as reader:
@@ -129,7 +153,9 @@ class Table:
         project: str | None = None,
         columns: Sequence[str] | None = None,
     ) -> pd.DataFrame:
-        """Many files' rows, or just one project's, with a column for each wildcard of the path."""
+        """Join the files, or one project's, and add a column for each wildcard of the path."""
+        import pandas as pd
+
         frames = [
             self.frame(file, columns).assign(**wildcards)
             for file, wildcards in self.locate(files, project)
@@ -143,7 +169,9 @@ class Table:
     def scan(
         self, files: Iterable[str | Path], columns: Sequence[str], project: str | None = None
     ) -> Iterator[pd.DataFrame]:
-        """Like `gather`, in batches."""
+        """Yield what `gather` would return, a part at a time."""
+        import pandas as pd
+
         for file, wildcards in self.locate(files, project):
             for batch in self.batches(file, columns):
                 first = np.zeros(len(batch), np.int8)
@@ -154,7 +182,7 @@ class Table:
     def locate(
         self, files: Iterable[str | Path], project: str | None = None
     ) -> Iterator[tuple[str | Path, dict[str, str]]]:
-        """Each of the files, or of one project's, with the wildcards of its path."""
+        """Yield each of the files, or of one project's, with the values of its path's wildcards."""
         for file in files:
             match = self._pattern.search(str(file))
             assert match, f"{file} is not a {self.path}"
@@ -192,7 +220,7 @@ class Table:
 
 
 def write_csv(table: pa.Table, file: str | Path) -> None:
-    """So that a spreadsheet runs none of its text."""
+    """Write a CSV file in which no text can be run as a spreadsheet's formula."""
     pyarrow.csv.write_csv(_substitute(table, _FORMULA, "'"), file)
 
 
@@ -210,6 +238,8 @@ def _groups(rows: Iterable[Row]) -> Iterator[list[Row]]:
 
 
 def _by_column(rows: Iterable[Row] | pd.DataFrame, names: Iterable[str]) -> dict[str, Any]:
+    import pandas as pd
+
     if isinstance(rows, pd.DataFrame):
         return {name: rows[name] if len(rows) else [] for name in names}
     listed = list(rows)
@@ -217,10 +247,10 @@ def _by_column(rows: Iterable[Row] | pd.DataFrame, names: Iterable[str]) -> dict
 
 
 def _substitute(table: pa.Table, pattern: re.Pattern[str], replacement: str) -> pa.Table:
-    for position, field in enumerate(table.schema):
-        if field.type == pa.string():
+    for position, column in enumerate(table.schema):
+        if column.type == pa.string():
             distinct = table[position].unique()
             cells = [cell and pattern.sub(replacement, cell) for cell in distinct.to_pylist()]
             at = pyarrow.compute.index_in(table[position], distinct)
-            table = table.set_column(position, field, pa.array(cells, field.type).take(at))
+            table = table.set_column(position, column, pa.array(cells, column.type).take(at))
     return table

@@ -76,6 +76,7 @@ RULED_PART = Table(
     "pull request of one job's repositories, and pair, by rule",
     key=PULL_REQUEST | _PAIR,
     values=_DECISION | _SIGNALS,
+    recomputed=False,
 )
 
 VERDICTS = Table(
@@ -83,6 +84,8 @@ VERDICTS = Table(
     "judged pull request, pair and repetition",
     key=PULL_REQUEST | _PAIR | {"repetition": integer("From 1. Only the first is analysed.")},
     values=_DECISION | _JUDGING,
+    written="field.judge",
+    recomputed=False,
 )
 
 DECIDED = Table(
@@ -188,6 +191,8 @@ PAIR_LABELS = Table(
     | _PAIR
     | {"rater": text("`rater-1` and so on, by their order in the study file; or `adjudication`.")},
     values={"case": text("Its id on the sheets."), "label": text("A state; missing if unrated.")},
+    written="field.calibration",
+    recomputed=False,
 )
 
 CALIBRATION = Table(

@@ -16,6 +16,7 @@ AUDIT = Table(
         "status": text("`unrated`, `agreed`, `disputed` or `adjudicated`."),
         "label": text("`error`, `alternative` or `unclear`, once agreed or adjudicated."),
     },
+    written="audit",
 )
 
 AGREEMENT = Table(
@@ -26,6 +27,7 @@ AGREEMENT = Table(
         "n": integer("Cases that both have rated."),
         **KAPPA,
     },
+    written="audit",
 )
 
 CORRECTED = Table(
@@ -45,6 +47,7 @@ CORRECTED = Table(
         **interval("corrected"),
         "missing": text("Why there is no correction, if there is none."),
     },
+    written="audit",
 )
 
 DRAWN = Table(
@@ -57,6 +60,7 @@ DRAWN = Table(
         "human_tree": text("The base's tree after the human's patch."),
         "tree": text("The base's tree after the model's."),
     },
+    written="audit",
 )
 
 TOTALS = Table(
@@ -68,6 +72,7 @@ TOTALS = Table(
         "f1_sum": number("The sum of the patches' F1."),
         "shortfall": number("The sum of 1 - F1 over the cases."),
     },
+    written="audit",
 )
 
 LABELS = Table(
@@ -75,4 +80,5 @@ LABELS = Table(
     "sampled case and rater who has answered it",
     key={"case": AUDIT.values["case"], "rater": text("The rater's name, or `adjudication`.")},
     values={"label": text("What the answer means: `error`, `alternative` or `unclear`.")},
+    written="audit",
 )

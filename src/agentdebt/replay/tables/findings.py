@@ -37,6 +37,7 @@ SAMPLE_WEIGHTS = Table(
     "task of the population, in a study with a sample",
     key=PROJECT | ISSUE,
     values={**STRATA.values, **WEIGHTS},
+    written="sample",
 )
 
 SAMPLE = Table(
@@ -53,6 +54,7 @@ SAMPLE = Table(
         "population_share": number("Its share of all tasks."),
         "sample_share": number("Its share of those drawn."),
     },
+    written="sample",
 )
 
 ATTRITION = Table(
@@ -199,4 +201,5 @@ STABILITY = Table(
         "lowest": number("Of a result: the lowest repetition's mean."),
         "highest": number("Of a result: the highest repetition's mean."),
     },
+    written="repeats",
 )

@@ -16,6 +16,8 @@ PREDICTIONS = Table(
         "problem": text("Why the row cannot be used, if so."),
         "place": text("The file's name, and where in it the row stands."),
     },
+    for_each={"model": "recorded"},
+    recomputed=False,
 )
 
 TEST_RESULTS = Table(
@@ -23,6 +25,8 @@ TEST_RESULTS = Table(
     "patch whose tests were run elsewhere",
     key=ISSUE | {"project": text("The issue's project.")},
     values={"passed": flag("Whether the patch resolves its issue, by those tests.")},
+    for_each={"model": "tested"},
+    recomputed=False,
 )
 
 _ISSUE_FIELDS = {
@@ -57,6 +61,7 @@ REPORTED = Table(
             before=text("").type,
         ),
     },
+    recomputed=False,
 )
 
 ISSUES = Table(
@@ -70,6 +75,7 @@ ISSUES = Table(
             "began. `today`: no history or no fix is known, so it may have been edited since."
         )
     },
+    recomputed=False,
 )
 
 _COMMIT = {"commit": text("The commit's id.")}
@@ -88,6 +94,7 @@ LINKS = Table(
         "replayed": flag("False for a merge or a merged commit whose change the other repeats."),
         "shared_with": texts("The other issues that a replayed commit works on."),
     },
+    recomputed=False,
 )
 
 SET_ASIDE = Table(
@@ -95,6 +102,7 @@ SET_ASIDE = Table(
     "issue and commit that names it, but is no part of its fix",
     key=LINKS.key,
     values=_PATTERN | {"reason": text("Why; see [linking](../method/tasks.md#commits-set-aside).")},
+    recomputed=False,
 )
 
 TAGS = Table(
@@ -108,6 +116,7 @@ TAGS = Table(
         "date": moment("The date of a release's commit."),
         "excluded": text("Why the tag is not a release."),
     },
+    recomputed=False,
 )
 
 WEIGHTS = {
@@ -134,12 +143,15 @@ TASKS = Table(
         "earlier_test": flag("Whether a test for the issue was committed days before the fix."),
         **WEIGHTS,
     },
+    recomputed="sample",
 )
 
 POPULATION = replace(
     TASKS,
     path="projects/{project}/population.parquet",
     one_row_per="issue, before a sample is drawn",
+    written="sample",
+    recomputed=False,
 )
 
 STRATA = Table(
@@ -153,6 +165,8 @@ STRATA = Table(
         ),
         "release": text("The task's release."),
     },
+    written="sample",
+    recomputed=False,
 )
 
 COMMITS = Table(
@@ -166,6 +180,7 @@ COMMITS = Table(
         "committed": moment("Its committer's date."),
         "files": texts("The files that it changes in its first parent."),
     },
+    recomputed=False,
 )
 
 # What is known of a live attempt. All of it is missing for the human's and for recorded patches.
@@ -302,6 +317,7 @@ STATES = Table(
         "id": text("The git tree of just its Java files, which names its export."),
         "files": integer("How many those are."),
     },
+    written=False,
 )
 
 UNMEASURED = Table(
