@@ -21,7 +21,7 @@ from history import History, last_fixes, open_history
 from tree_sitter import Parser
 
 from agentdebt.code.analyzers.tables import METRICS
-from agentdebt.code.languages.java.parser import JAVA
+from agentdebt.code.languages.java.parser import GRAMMAR
 from agentdebt.core.git.command import git
 from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.bundled import WORKFLOW
@@ -113,7 +113,7 @@ def built_in(study: Study) -> None:
     show("checkout, lizard and jscpd", theirs, f"{theirs / ours:.0f} times ours (target: 50)")
     start = time.process_time()
     for blob in study.blobs:
-        Parser(JAVA).parse(study.history.store.read(blob))
+        Parser(GRAMMAR).parse(study.history.store.read(blob))
     floor = (time.process_time() - start) / len(study.states)
     show("floor: parsing each distinct file once", floor, f"ours is {ours / floor:.2f} times it")
 

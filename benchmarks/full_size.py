@@ -19,7 +19,7 @@ from usage import run
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.code.analyzers.tables import FINDINGS, METRICS
-from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.languages.outline import LEVELS
 from agentdebt.code.roles import SCOPES
 from agentdebt.core.git.synthetic import SYNTHETIC_MARKER
 from agentdebt.core.tables.columns import BM25

@@ -26,5 +26,7 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
     routes = plan_routes(sources, [attempt], {model: [attempt]}, entities, [], 1)
     facts = facts_for(name, files_on(routes), sources.store, Path(params.cache), 1, params.pmd)
     fold = fold_of(name, params.catalogue)
-    document = dossier(routes[0][0], fold, facts, CoChanges(sources.store))
+    document = dossier(
+        routes[0][0], fold, facts, CoChanges(sources.store, sources.language.suffixes)
+    )
     Path(snakemake.output[0]).write_text(json.dumps(heading | document, indent=2))

@@ -34,7 +34,7 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
         names[0], files, sources.store, Path(params.cache), threads, params.get("pmd")
     )
     folds = {name: fold_of(name, params.catalogue) for name in names}
-    measured = measure_states(routes, folds, facts, sources.store.path)
+    measured = measure_states(routes, folds, facts, sources)
     for table in BY_PATCH:
         for (author, name), file in zip(product(params.authors, names), output[table], strict=True):
             measured[name].spool(table, author).write(file)

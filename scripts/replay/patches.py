@@ -33,8 +33,7 @@ with job(snakemake), open_sources(given.store, snakemake.params.roles) as source
     elif given.predictions:
         recorded = by_issue(PREDICTIONS.rows(given.predictions), snakemake.wildcards.project)
         attempts = [
-            recorded_attempt(sources.store, task, recorded)
-            for task in counted(tasks, "patches applied")
+            recorded_attempt(sources, task, recorded) for task in counted(tasks, "patches applied")
         ]
     else:
         ledger = AttemptLedger(Path(snakemake.params.planned["ledger"]))

@@ -42,7 +42,7 @@ def test_the_rebuilt_history_has_the_same_ids_and_co_change(repository, tmp_path
     head = together("AC", "5")
     store = restored(repository.store(), [first, side, main, merged], tmp_path)
     assert store.commit("HEAD").id == head
-    history, ab, cd = CoChanges(store), ("A.java", "B.java"), ("C.java", "D.java")
+    history, ab, cd = CoChanges(store, (".java",)), ("A.java", "B.java"), ("C.java", "D.java")
     for end, pairs in ((merged, {ab, cd}), (side, {ab}), (main, {cd}), (first, set())):
         history.end = end
         assert history.pairs() == pairs

@@ -104,7 +104,7 @@ def test_a_patch_past_the_limit_is_recorded_and_a_paid_one_kept(repository, tmp_
     reported = issues({"issue": "1", "base_commit": base, "patch": text})
     with memory_below(1):
         (human,) = build_tasks(sources, reported, Linked([], []), [], None)
-        recorded = recorded_attempt(sources.store, task, {"1": {"patch": text, "problem": None}})
+        recorded = recorded_attempt(sources, task, {"1": {"patch": text, "problem": None}})
     assert (human["excluded"], human["detail"]) == ("too_large", "`patch` is over 50 MB")
     ledger = AttemptLedger(tmp_path / "ledger")
     with ledger.claim("ab") as folder:

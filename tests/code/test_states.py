@@ -134,7 +134,7 @@ def test_a_release_without_sources_is_missing(repository, root, tmp_path):
     routes = plan_routes(sources, [], {}, {}, [release], 1)
     facts = facts_for("syntax", files_on(routes), sources.store, tmp_path, 1, {})
     folds = {"syntax": fold_of("syntax", root / "resources/metrics.csv")}
-    rows = measure_states(routes, folds, facts, sources.store.path)["syntax"].releases
+    rows = measure_states(routes, folds, facts, sources)["syntax"].releases
     assert {r["scope"]: r["missing"] or r["value"] for r in rows if r["metric"] == "methods"} == {
         "all": 1,
         "production": "no_sources",

@@ -27,7 +27,9 @@ def patch(repository):
 def applied(repository, patch, **options):
     """The files that hold anything. GNU patch makes an empty one of a binary stub."""
     store = repository.store()
-    tree = apply_patch(store, repository.tree(), patch.encode(), **options).tree
+    tree = apply_patch(
+        store, repository.tree(), patch.encode(), suffixes=(".java",), **options
+    ).tree
     files = {path: store.read(blob).decode("latin-1") for path, blob in store.files(tree)}
     return {path: content for path, content in files.items() if content}
 
@@ -74,7 +76,8 @@ def test_what_is_forgiven(repository, patch, mangle, strict):
 )
 def test_what_the_harness_forgives_is_named_and_no_humans_fix(repository, patch, mangle, said):
     assert applied(repository, mangle(patch)) == {"src/A.java": AFTER}
-    assert said in str(apply_patch(repository.store(), "HEAD", mangle(patch).encode()).forgiven)
+    found = apply_patch(repository.store(), "HEAD", mangle(patch).encode(), suffixes=(".java",))
+    assert said in str(found.forgiven)
     with pytest.raises(UnappliableError):
         applied(repository, mangle(patch), strict=True)
 

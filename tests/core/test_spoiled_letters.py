@@ -116,6 +116,6 @@ def test_an_imported_prediction_scores_as_the_fix_that_it_is(repository, task):
     # As a harness saves it: JSON cannot hold the removed lines' bytes.
     diff = sources.store.git("diff", task["base_tree"], left).decode(errors="replace")
     prediction = {"t-1": {"patch": diff, "problem": None, "place": "line 1"}}
-    attempt = recorded_attempt(sources.store, task, prediction)
+    attempt = recorded_attempt(sources, task, prediction)
     (patch,) = assess(sources, [(task, attempt)], beside_human=True).patches
     assert (patch["tree"], patch["similarity"]) == (task["human_tree"], 1)

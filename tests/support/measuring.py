@@ -38,7 +38,7 @@ def measure(sources, pairs, folder, name="syntax", analyzer=None, processes=1):
     blobs = [file.blob for file in files_on(routes)]
     facts = facts_of(blobs, analyzer or Syntax(), sources.store, folder, processes)
     folds = {name: fold_of(name, WORKFLOW / "resources/metrics.csv")}
-    measured = measure_states(routes, folds, facts, sources.store.path)[name]
+    measured = measure_states(routes, folds, facts, sources)[name]
     tables = {}
     for table in BY_PATCH:
         measured.spool(table, "m").write(folder / "table.parquet")

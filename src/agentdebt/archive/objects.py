@@ -7,8 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from agentdebt.core.git.command import ISOLATED, environment
-from agentdebt.core.git.store import Store
+from agentdebt.code.languages.registry import SUFFIXES
+from agentdebt.core.git.command import ISOLATED, environment, readable
+from agentdebt.core.git.store import Store, globs
 from agentdebt.core.tables.table import Row
 
 # Git would otherwise copy from the clone's packs, whose layout is each clone's own.
@@ -49,7 +50,7 @@ def needed_objects(store: Store, needs: Needs) -> tuple[dict[bytes, bytes], dict
     patched = [pair for pair, line in zip(patched, made, strict=True) if b" tree " in line]
     empty = store.git("hash-object", "-t", "tree", "--stdin").decode().strip()
     states = [empty, *(commits[commit] for commit in store.oldest_first(sorted(commits)))]
-    blobs = dict(_arriving(store, pairwise(states), "*.java", "*.gitattributes"))
+    blobs = dict(_arriving(store, pairwise(states), *globs([*SUFFIXES, ".gitattributes"])))
     blobs |= _arriving(store, [*fixes, *((new, old) for old, new in fixes), *patched])
     blobs |= _mentioned(store, needs)
     found = _ask(store, ("cat-file", "--batch-check"), map(bytes.decode, blobs)).splitlines()
@@ -82,7 +83,7 @@ def _mentioned(store: Store, needs: Needs) -> Iterator[tuple[bytes, bytes]]:
                 for entry in store.git("ls-tree", "-r", "-z", task["base_tree"]).split(b"\0")[:-1]:
                     header, path = entry.split(b"\t", 1)
                     name = path.rpartition(b"/")[2]
-                    if not name.endswith(b".java") and _may_name(patch, path, name):
+                    if not readable(name).endswith(SUFFIXES) and _may_name(patch, path, name):
                         yield header.split()[2], name.replace(b"\n", b"")
 
 

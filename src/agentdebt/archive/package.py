@@ -18,6 +18,7 @@ from agentdebt.archive.study_files import as_yaml, published
 from agentdebt.archive.tables import VERBATIM, published_table
 from agentdebt.archive.task_texts import TaskTexts
 from agentdebt.code.analyzers.glossary import glossary
+from agentdebt.code.languages.registry import SUFFIXES
 from agentdebt.core.git.clone import require_recent_git
 from agentdebt.core.git.command import readable
 from agentdebt.core.git.store import Store
@@ -137,7 +138,7 @@ class _Packer:
         privacy = self._privacy
         for blob, path in paths.items():
             content, name = store.read(blob.decode()), readable(path).strip('"')
-            check = privacy.check_source if name.endswith(".java") else privacy.check_verbatim
+            check = privacy.check_source if name.endswith(SUFFIXES) else privacy.check_verbatim
             check(f"{project}'s {name}", content.decode(errors="replace"))
             yield content
 

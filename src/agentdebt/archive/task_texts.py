@@ -13,6 +13,7 @@ from agentdebt.archive.privacy import E_MAIL
 from agentdebt.archive.secrets import secrets_in
 from agentdebt.code.analyzers.facts import facts_of
 from agentdebt.code.analyzers.terms import Terms, methods_in, terms, unpack
+from agentdebt.code.sources import Sources
 from agentdebt.core.git.store import Store
 from agentdebt.core.tables.table import Row, Table
 from agentdebt.replay.tables.stages import ISSUES, REPORTED, TASKS
@@ -76,8 +77,9 @@ class TaskTexts:
     def _in_the_code(self, wanted: Counter[str], issue: str) -> Counter[str]:
         cache = Path("resources/cache/facts", self._project)
         with Store(f"results/projects/{self._project}/store.git") as store:
-            blobs = [file.blob for file in store.files(self.issues[issue], ".java")]
-            facts = facts_of(blobs, Terms(), store, cache)
+            sources = Sources(store)
+            blobs = [file.blob for file in sources.files(self.issues[issue])]
+            facts = facts_of(blobs, Terms(sources.language), store, cache)
         methods = (packed for own in facts.values() for _, packed in methods_in(own))
         found = {term for packed in methods for term in wanted.keys() & unpack(packed)}
         return Counter({term: wanted[term] for term in found})

@@ -1,5 +1,7 @@
 """The keys that override the role of a source file."""
 
+from fnmatch import fnmatchcase
+
 from agentdebt.core.config.section import Section
 
 
@@ -15,3 +17,10 @@ class RoleGlobs(Section):
     """Tests."""
     production: list[str] = []
     """Production code."""
+
+    def override(self, path: str, default: str | None) -> str | None:
+        """Return the role of the first list with a glob that matches the path, or the default."""
+        for role, globs in vars(self).items():
+            if any(fnmatchcase(path, glob) for glob in globs):
+                return None if role == "ignore" else role
+        return default

@@ -3,14 +3,15 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from agentdebt.code.languages.java.folders import module_of
+from agentdebt.code.languages.language import Language
+from agentdebt.code.languages.registry import language_of
 
 Entity = tuple[str, str]  # where it is, or nothing if that does not count; and its name
 
 
-def place_of(root: str, level: str) -> str:
+def place_of(language: Language, root: str, level: str) -> str:
     """A class is its source root's. A package is its module's, whose code and tests share it."""
-    return module_of(root) if level == "package" else root
+    return language.module_of(root) if level == "package" else root
 
 
 def entities_in(
@@ -20,7 +21,7 @@ def entities_in(
     # Packages follow from their classes, so that a dropped file takes its package along.
     column, found_at = ("package", "class") if level == "package" else ("entity", level)
     return {
-        (place_of(row["root"], level) if placed else "", row[column])
+        (place_of(language_of(row["path"]), row["root"], level) if placed else "", row[column])
         for row in rows
         if row["level"] == found_at and row["role"] in roles
     }

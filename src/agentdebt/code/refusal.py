@@ -2,18 +2,13 @@
 
 from typing import NamedTuple
 
-from agentdebt.code.languages.java.parser import UNPARSABLE
-from agentdebt.code.languages.java.syntax.verdict import faulty_line
-from agentdebt.code.languages.java.tokens import normalized
 from agentdebt.code.sources import FileChange, Source, Sources
+from agentdebt.code.unread import UNPARSABLE
 
 BROKEN = "broken_by_patch"
 NEW_AND_UNPARSABLE = "new_and_unparsable"
 UNPARSABLE_IN_BASE = "unparsable_in_base"
 UNREADABLE_AFTER = "unreadable_after_patch"
-
-# Whether a file is Java can turn on these methods, even where they stay as they are.
-_ALWAYS_JUDGED = (None, "<init>", "main")
 
 
 class Refusal(NamedTuple):
@@ -42,23 +37,6 @@ def refusal_of(sources: Sources, change: FileChange) -> Refusal | None:
 
 
 def _fault(sources: Sources, file: Source, other: Source | None) -> int | None:
-    """The line at which a file stops being Java, outside the methods that `other` has too.
-
-    They are most of a file, and judging is slower than parsing.
-    """
-    source = sources.read(file.blob)
-    own, others = sources.outline(file.blob), other and sources.outline(other.blob)
-    if not own or not others or normalized(source) != source:
-        return faulty_line(source)
-    known = {(p.owner, p.text) for p in others.parts if p.owner.method not in _ALWAYS_JUDGED}
-    shared = sorted((p.start, p.text) for p in own.parts if (p.owner, p.text) in known)
-    kept: list[bytes] = []
-    end = 0
-    for start, text in shared:
-        kept += source[end:start], b"\n" * text.count(b"\n")
-        end = start + len(text)
-    rest = b"".join([*kept, source[end:]])
-    if not faulty_line(rest, in_any_version=False):
-        return None
-    # Old Java, such as `enum` for a name, must also fit the methods that stay.
-    return faulty_line(rest) or faulty_line(source)
+    """Return the line of a syntax error in what a file does not share with its other version."""
+    outlines = sources.outline(file.blob), other and sources.outline(other.blob)
+    return sources.language.faulty_line(sources.read(file.blob), *outlines)

@@ -7,15 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentdebt.code.config import RoleGlobs
-from agentdebt.code.languages.java.outline import Outline, parse
-from agentdebt.code.languages.java.parser import Reparser, why_refused
-from agentdebt.code.languages.java.tokens import declared_package
-from agentdebt.code.roles import Roles
+from agentdebt.code.languages.language import Language
+from agentdebt.code.languages.outline import Outline
+from agentdebt.code.languages.registry import DEFAULT
 from agentdebt.core.git.limits import LARGEST_CHANGE, LARGEST_SOURCE, MB, TOO_LARGE
 from agentdebt.core.git.store import File, Store
 
 _RECENT_OUTLINES = 512
-_RECENT_BASES = 4
 
 
 class Source(NamedTuple):
@@ -43,37 +41,44 @@ class FileChange(NamedTuple):
 class Sources:
     """One project's Java files, with their roles."""
 
-    def __init__(self, store: Store, globs: RoleGlobs | None = None) -> None:
-        self.store = store
+    def __init__(
+        self, store: Store, globs: RoleGlobs | None = None, language: Language = DEFAULT
+    ) -> None:
+        self.store, self.language = store, language
         self._globs = globs or RoleGlobs()
-        self._parser = Reparser()
+        self._outliner = language.outliner()
+        self._roles = language.roles(self.read, lambda tree: filter(self.role, self.files(tree)))
         self.outline = lru_cache(_RECENT_OUTLINES)(self._outline)
         self.class_count = cache(self._count_classes)
-        self._package = cache(self._read_package)
-        self._settled = Roles(self._globs, list, self._package)
-        self._roles = lru_cache(_RECENT_BASES)(self._read_roles)
+
+    def files(self, tree: str) -> list[File]:
+        """Return a tree's files in the project's language, even those that have no role."""
+        return self.store.files(tree, *self.language.suffixes)
 
     def of(self, tree: str) -> list[Source]:
-        return self._among(self.store.files(tree, ".java"))
+        """Return a tree's source files."""
+        return self._among(self.files(tree))
 
     def difference(self, old: str | None, new: str) -> tuple[list[Source], list[Source]]:
         """What to remove from `of(old)`, and what to add, to have `of(new)`."""
         if not old:
             return [], self.of(new)
-        pairs = self.store.changes(old, new, ".java", renames=False)
+        pairs = self.store.changes(old, new, *self.language.suffixes, renames=False)
         return self._among(pair[0] for pair in pairs), self._among(pair[1] for pair in pairs)
 
     def role(self, file: File) -> str | None:
         """Of a file that belongs to the project; None if it is not source."""
-        return self._settled.existing(file) if file.path.endswith(".java") else None
+        if not file.path.endswith(self.language.suffixes):
+            return None
+        return self._globs.override(file.path, self._roles.existing(file))
 
-    def changes(self, base: str, tree: str) -> list[FileChange]:
-        roles = self._roles(base)
+    def changes(self, parent: str, tree: str) -> list[FileChange]:
+        """Return the source files that differ between a tree and its parent."""
         found = []
-        for old, new in self.store.changes(base, tree, ".java"):
-            old_role = old and roles.existing(old)
-            moved = not old or not new or old.path != new.path
-            new_role = new and (roles.added(new) if moved else old_role)
+        for old, new in self.store.changes(parent, tree, *self.language.suffixes):
+            old_role = new_role = old and self.role(old)
+            if new and (not old or old.path != new.path):
+                new_role = self._globs.override(new.path, self._roles.added(new, parent))
             change = FileChange(
                 Source(*old, old_role) if old and old_role else None,
                 Source(*new, new_role) if new and new_role else None,
@@ -87,37 +92,29 @@ class Sources:
         return b"" if self.store.is_too_large(blob) else self.store.read(blob)
 
     def why_unparsable(self, blob: str) -> str:
-        return TOO_LARGE if self.store.is_too_large(blob) else why_refused(self.store.read(blob))
+        if self.store.is_too_large(blob):
+            return TOO_LARGE
+        return self.language.why_unread(self.store.read(blob))
 
     def excess(self, changes: Iterable[FileChange]) -> str | None:
         """In words, if their files are too much to read together."""
         sizes = (self.store.size(side.blob) for change in changes for side in change.sides)
         if sum(size for size in sizes if size <= LARGEST_SOURCE) <= LARGEST_CHANGE:
             return None
-        return (
-            f"the Java files that it changes have over {LARGEST_CHANGE // MB} MB, before and after"
-        )
+        name, most = self.language.name, LARGEST_CHANGE // MB
+        return f"the {name} files that it changes have over {most} MB, before and after"
 
     def _among(self, files: Iterable[File | None]) -> list[Source]:
         return [Source(*file, role) for file in files if file and (role := self.role(file))]
 
     def _outline(self, blob: str) -> Outline | None:
         """None if the file is unparsable, as one past a limit is too."""
-        if self.store.is_too_large(blob):
-            return None
-        parsed = parse(self.store.read(blob), self._parser)
-        return parsed.outline if parsed else None
+        return None if self.store.is_too_large(blob) else self._outliner(self.store.read(blob))
 
     def _count_classes(self, blob: str) -> int | None:
         """None if the file is unparsable."""
         outline = self.outline(blob)
         return len(outline.classes) if outline else None
-
-    def _read_roles(self, base: str) -> Roles:
-        return Roles(self._globs, lambda: self.store.files(base, ".java"), self._package)
-
-    def _read_package(self, blob: str) -> str:
-        return declared_package(self.read(blob))
 
 
 @contextmanager

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from agentdebt.code.languages.java.folders import source_root
-from agentdebt.code.languages.java.outline import ClassPart, Outline, Owner, named
-from agentdebt.code.languages.java.tokens import code_lines, tokens, with_line_feeds
+from agentdebt.code.languages.language import Language
+from agentdebt.code.languages.lines import filled_lines, with_line_feeds
+from agentdebt.code.languages.outline import ClassPart, Outline, Owner
 from agentdebt.code.matching import unmatched
 from agentdebt.code.refusal import BROKEN, Refusal, refusal_of
 from agentdebt.code.sources import FileChange, Source, Sources
-from agentdebt.core.git.store import LineEdit, Store
+from agentdebt.core.git.store import LineEdit
 
 
 class Touch(NamedTuple):
@@ -43,7 +43,7 @@ class _Located(NamedTuple):
 
 
 def touched(sources: Sources, changes: Iterable[FileChange]) -> Touched:
-    result = Touched()
+    result, language = Touched(), sources.language
     compared = []
     for change in changes:
         before, after = change
@@ -55,33 +55,36 @@ def touched(sources: Sources, changes: Iterable[FileChange]) -> Touched:
             continue
         result.refused[change] = refusal
         if refusal.reason == BROKEN and before and after and old:
-            root = source_root(before.path, old.package)
-            owners = _on_changed_lines(sources.store, old, before.blob, after.blob)
-            result.by_lines |= {_touch(owner, before, root) for owner in owners}
+            root = language.source_root(before.path, old.package)
+            owners = _on_changed_lines(sources, old, before.blob, after.blob)
+            result.by_lines |= {_touch(language, owner, before, root) for owner in owners}
         else:
             result.unknown.append(change)
     removed: list[_Located] = []
     added: list[_Located] = []
-    for (change, old, new), root in zip(compared, _roots(compared), strict=True):
+    for (change, old, new), root in zip(compared, _roots(language, compared), strict=True):
         # Equal bytes settle nearly every member, and cost far less than tokens.
-        sides = _located(old, change.before, root), _located(new, change.after, root)
-        gone, come = _unmatched(*sides, lambda text: text)
+        sides = (
+            _located(language, own, file, root)
+            for own, file in zip((old, new), change, strict=True)
+        )
+        gone, come = _unmatched(lambda text: text, *sides)
         removed += gone
         added += come
     # Across files, since a class that only moves is not touched.
-    removed, added = _unmatched(removed, added, tokens)
+    removed, added = _unmatched(language.tokens, removed, added)
     result.by_tokens = {located.touch for located in removed + added}
     return result
 
 
-def _roots(files: list[_Read]) -> Iterator[str]:
+def _roots(language: Language, files: list[_Read]) -> Iterator[str]:
     """Each file's source root as the base knows it, so that a fix is no worse for moving code.
 
     Git does not pair a file that moves and changes much, but its class keeps its name. And a new
     file follows the files of its package that move to its root.
     """
-    before = [_place(change.before, old) for change, old, _ in files]
-    after = [_place(change.after, new) for change, _, new in files]
+    before = [_place(language, change.before, old) for change, old, _ in files]
+    after = [_place(language, change.after, new) for change, _, new in files]
     left = {
         name: place
         for (_, old, new), place in zip(files, before, strict=True)
@@ -98,27 +101,32 @@ def _roots(files: list[_Read]) -> Iterator[str]:
         yield found[0]
 
 
-def _place(file: Source | None, outline: Outline | None) -> tuple[str, str] | None:
+def _place(
+    language: Language, file: Source | None, outline: Outline | None
+) -> tuple[str, str] | None:
     """Return a file's source root and its package."""
-    return (source_root(file.path, outline.package), outline.package) if file and outline else None
+    return file and outline and (language.source_root(file.path, outline.package), outline.package)
 
 
 def _classes(outline: Outline | None) -> set[str]:
     return {owner.type for owner, _ in outline.classes} if outline else set()
 
 
-def _located(outline: Outline | None, file: Source | None, root: str) -> list[_Located]:
+def _located(
+    language: Language, outline: Outline | None, file: Source | None, root: str
+) -> list[_Located]:
     if not outline or not file:
         return []
-    return [_Located(part, _touch(part.owner, file, root)) for part in outline.parts]
+    return [_Located(part, _touch(language, part.owner, file, root)) for part in outline.parts]
 
 
-def _touch(owner: Owner, file: Source, root: str) -> Touch:
-    return Touch(owner._replace(type=named(owner.type, file.path)), file.path, file.role, root)
+def _touch(language: Language, owner: Owner, file: Source, root: str) -> Touch:
+    package, name = language.named(owner.package, file.path), language.named(owner.type, file.path)
+    return Touch(Owner(package, name, owner.method), file.path, file.role, root)
 
 
 def _unmatched(
-    old: list[_Located], new: list[_Located], content: Callable[[bytes], Hashable]
+    content: Callable[[bytes], Hashable], old: list[_Located], new: list[_Located]
 ) -> tuple[list[_Located], list[_Located]]:
     """The parts of each side that have no equal on the other."""
 
@@ -130,12 +138,13 @@ def _unmatched(
     return unmatched(old, new, key)
 
 
-def _on_changed_lines(store: Store, base: Outline, old: str, new: str) -> Iterator[Owner]:
+def _on_changed_lines(sources: Sources, base: Outline, old: str, new: str) -> Iterator[Owner]:
+    store, without_comments = sources.store, sources.language.without_comments
     stored = store.read(old), store.read(new)
     before, after = map(with_line_feeds, stored)
     # Git does not end a line at a lone carriage return.
     hunks = store.hunks(old, new) if (before, after) == stored else _hunks(before, after)
-    old_code, new_code = code_lines(before), code_lines(after)
+    old_code, new_code = (filled_lines(without_comments(side)) for side in (before, after))
     for removed, added in hunks:
         if lines := old_code.intersection(removed):
             for line in lines:

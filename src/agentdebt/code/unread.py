@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from agentdebt.code.languages.java.parser import TOO_DEEP, UNPARSABLE, UNSUPPORTED
 from agentdebt.core.git.limits import TOO_LARGE
 
 FILE_NOT_READ = "file_not_read"
+# Why a file is not read: it has a syntax error; or it has none, but nests too deeply for the
+# parser, or uses syntax that the parser lacks.
+UNPARSABLE, TOO_DEEP, UNSUPPORTED = "unparsable", "too_deep", "unsupported"
 CAUSES = UNPARSABLE, TOO_LARGE, TOO_DEEP, UNSUPPORTED
 
 Unread = Iterable[Mapping[str, str]]  # the column `unread` of a patch

@@ -5,6 +5,7 @@ from math import log
 import pytest
 
 from agentdebt.code.analyzers.terms import Terms, methods_in, terms, unpack
+from agentdebt.code.languages.java.language import JAVA
 from agentdebt.code.sources import Source
 from agentdebt.replay.analysis.search import MethodIndex
 
@@ -21,7 +22,7 @@ FILES = {
 
 
 def search(text, *names, most=10):
-    facts = Terms().measure({name: code.encode() for name, code in FILES.items()})
+    facts = Terms(JAVA).measure({name: code.encode() for name, code in FILES.items()})
     files = [Source(f"{name}.java", name, "production") for name in names]
     return MethodIndex(facts).searcher(text)(files, most)
 
@@ -48,7 +49,7 @@ def test_a_method_has_its_overloads_its_class_and_its_literals_but_no_comments()
         /** Documented. */ void read() { /* commented */ fail("No input"); }
         void read(int n) {}
     } }"""
-    ((owner, packed),) = methods_in(Terms().measure({"blob": source})["blob"])
+    ((owner, packed),) = methods_in(Terms(JAVA).measure({"blob": source})["blob"])
     assert owner == ("org.acme", "org.acme.Outer.LineReader", "read")
     once = dict.fromkeys(["outer", "line", "reader", "fail", "no", "input", "int", "n"], 1)
     assert unpack(packed) == once | {"void": 2, "read": 2}

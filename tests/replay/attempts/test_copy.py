@@ -49,10 +49,10 @@ def test_the_copy_has_the_trees_exact_bytes_and_no_date(repository, tmp_path):
     assert contents(folder) == files | {".gitattributes": attributes, "link": link}
     assert {(folder / name).stat().st_mtime for name in files} == {946_684_800}
     assert [name for name in files if os.access(folder / name, os.X_OK)] == ["run.sh"]
-    assert copy.collect() == (tree, [])
+    assert copy.collect(".java") == (tree, [])
     (folder / "module/new.txt").touch()
     (folder / "unix.java").write_bytes(b"a\nb\n")
-    assert copy.collect() == (tree, ["module/new.txt"])
+    assert copy.collect(".java") == (tree, ["module/new.txt"])
 
 
 def test_files_for_agents_are_withheld_at_every_depth_and_stay_in_the_tree(bench):
@@ -113,7 +113,7 @@ def test_any_change_gives_the_tree_that_git_would_commit(repository, tmp_path, s
     base, store, folder = repository.tree({}), repository.store(), tmp_path / "copy"
     copy = Copy(store, base, folder, HIDDEN)
     scramble(folder)
-    tree = copy.collect().tree
+    tree = copy.collect(".java").tree
     repository.git("--work-tree", folder, "add", "--all")
     assert tree == repository.git("write-tree").strip() != base
     assert apply_exactly(store, base, b"".join(exact_patch(store, base, tree))) == tree

@@ -4,21 +4,22 @@ import hashlib
 import json
 import uuid
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Protocol
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from agentdebt.code.analyzers.workers import in_parallel
+from agentdebt.code.languages.language import Language
+from agentdebt.code.languages.outline import Outline
 from agentdebt.core.git.limits import TOO_LARGE
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.progress import doing
 
 # What was measured, or the reason that nothing could be.
 Facts = dict[str, Any] | str
-UNPARSABLE = "unparsable"
 
 _OPEN_ARCHIVES = 64
 _RECENT_FACTS = 450
@@ -26,6 +27,7 @@ _RECENT_FACTS = 450
 
 class Analyzer(Protocol):
     name: str
+    language: Language
     # Everything besides a file's bytes that its facts depend on, the code's version included.
     settings: Mapping[str, Any]
     # Enough source to outweigh a start; little enough to hold, and to lose to an interruption.
@@ -60,6 +62,26 @@ class Known(Mapping[str, Facts]):
         return json.loads(self._open(self._archives[blob]).read(blob))
 
 
+class OutlineAnalyzer(ABC):
+    """An analyzer that reads nothing but a file's outline, and so serves every language."""
+
+    batch_bytes = 24_000_000
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+
+    def measure(self, sources: Mapping[str, bytes]) -> dict[str, Facts]:
+        outline, why_unread = self.language.outliner(), self.language.why_unread
+        return {
+            blob: self.facts(found) if (found := outline(source)) else why_unread(source)
+            for blob, source in sources.items()
+        }
+
+    @abstractmethod
+    def facts(self, outline: Outline) -> Facts:
+        """Return the facts of a file that could be read."""
+
+
 def facts_of(
     blobs: Iterable[str], analyzer: Analyzer, store: Store, cache: Path, processes: int = 1
 ) -> Known:
@@ -67,8 +89,7 @@ def facts_of(
 
     The cache is a folder of files that never change, so that jobs can share it unlocked.
     """
-    parser = version("tree-sitter"), version("tree-sitter-java")
-    identity = json.dumps([analyzer.settings, *parser], sort_keys=True)
+    identity = json.dumps([analyzer.settings, *analyzer.language.version], sort_keys=True)
     name = f"{analyzer.name}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
     folder = cache.absolute() / name
     folder.mkdir(parents=True, exist_ok=True)

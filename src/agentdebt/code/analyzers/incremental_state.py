@@ -9,7 +9,7 @@ from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.facts import Known
 from agentdebt.code.analyzers.report import Report, Values
-from agentdebt.code.languages.java.outline import named
+from agentdebt.code.languages.registry import language_of
 from agentdebt.code.roles import SCOPES
 from agentdebt.code.sources import FileChange, Source
 
@@ -98,6 +98,7 @@ def sides(changes: Sequence[FileChange]) -> tuple[list[Source], list[Source]]:
 
 def _report(state: AnalyzerState, file: Source) -> Report:
     readings, findings = state.report(file)
+    named = language_of(file.path).named
     return Report(
         [each._replace(entity=named(each.entity, file.path)) for each in readings],
         [each._replace(entity=named(each.entity, file.path)) for each in findings],

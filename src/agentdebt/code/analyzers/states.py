@@ -19,7 +19,7 @@ from agentdebt.code.analyzers.tables import ENTITY_METRICS, FINDINGS, METRICS
 from agentdebt.code.analyzers.visit_order import MEASURABLE, Patch, Stop
 from agentdebt.code.analyzers.workers import in_parallel
 from agentdebt.code.roles import SCOPES
-from agentdebt.code.sources import Source
+from agentdebt.code.sources import Source, Sources
 from agentdebt.code.unread import why_unknown
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.progress import counted
@@ -56,11 +56,12 @@ def unmeasured(files: list[Source], facts: Known) -> list[Row]:
 
 
 def measure_states(
-    routes: list[list[Stop]], folds: Mapping[str, Fold], facts: Known, repository: Path
+    routes: list[list[Stop]], folds: Mapping[str, Fold], facts: Known, sources: Sources
 ) -> dict[str, Measurements]:
     """By analyzer, as are the folds. Each route has a process."""
     results = {name: Measurements() for name in folds}
-    calls = [(route, folds, facts, repository) for route in routes]
+    project = sources.store.path, sources.language.suffixes
+    calls = [(route, folds, facts, *project) for route in routes]
     for parts in in_parallel(_follow, calls, len(routes)):
         for name, part in parts.items():
             results[name].releases += part.releases
@@ -88,9 +89,13 @@ def measure_patch(walk: Walk, base: StateMetrics, patch: Patch) -> Iterator[tupl
 
 
 def _follow(
-    route: list[Stop], folds: Mapping[str, Fold], facts: Known, repository: Path
+    route: list[Stop],
+    folds: Mapping[str, Fold],
+    facts: Known,
+    repository: Path,
+    suffixes: tuple[str, ...],
 ) -> dict[str, Measurements]:
-    history = CoChanges(Store(repository))
+    history = CoChanges(Store(repository), suffixes)
     walks = {name: Walk(fold, facts, history) for name, fold in folds.items()}
     results = {name: Measurements() for name in folds}
     for stop in counted(route, "bases and releases measured"):

@@ -73,7 +73,7 @@ def plan_routes(
     commits = sources.store.oldest_first(trees)
     if not commits:
         return []
-    files = len(sources.store.files(trees[commits[-1]], ".java"))
+    files = len(sources.files(trees[commits[-1]]))
     count = max(1, min(processes, len(commits) // _FEWEST_STOPS, _MOST_FILES // max(files, 1)))
     length = -(-len(commits) // count)
     return [list(stops(commits[at : at + length])) for at in range(0, len(commits), length)]

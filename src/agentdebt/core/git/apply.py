@@ -63,14 +63,20 @@ class _Way(NamedTuple):
     forgiven: list[str]
 
 
-def apply_patch(store: Store, base: str, patch: bytes, strict: bool = False) -> Applied:
-    """Apply a patch to a tree. With `strict`, as for the human's, all must fit, and forwards."""
+def apply_patch(
+    store: Store, base: str, patch: bytes, strict: bool = False, suffixes: tuple[str, ...] = ()
+) -> Applied:
+    """Apply a patch to a tree. With `strict`, as for the human's, all must fit, and forwards.
+
+    A file with one of `suffixes` is source, so a binary stub in its place counts as lost content.
+    """
     if not patch.strip():
         with private_index(store, base) as index:
             return Applied(write_tree(store, index), [])
     stubs = [readable(names) for names in _BINARY_STUB.findall(patch)]
     lost = list(_lost_lines(patch))
-    lost += (f"no content is given for {s}" for s in stubs if re.search(r'\.java"?( and |$)', s))
+    sources = (s for s in stubs if any(n.rstrip('"').endswith(suffixes) for n in s.split(" and ")))
+    lost += (f"no content is given for {names}" for names in sources)
     if strict and lost:
         raise UnappliableError(lost[0])
     left_out = lost + [f"binary stub left out: {names}" for names in stubs]

@@ -28,7 +28,7 @@ ISOLATED = {
     "LC_ALL": "C",
 }
 # Hooks, editors and shell profiles set these. Inherited, they would point a command at another
-# repository or history, make `*.java` match nothing, or replace a diff.
+# repository or history, make a glob match nothing, or replace a diff.
 _NOT_INHERITED = re.compile(
     r"GIT_(?:DIR|COMMON_DIR|WORK_TREE|PREFIX|NAMESPACE|INDEX_FILE|OBJECT_DIRECTORY|DEFAULT_HASH"
     r"|GRAFT_FILE|SHALLOW_FILE|NO_REPLACE_OBJECTS|REPLACE_REF_BASE"

@@ -5,17 +5,17 @@ from collections import Counter
 
 from agentdebt.core.git.command import first_bytes
 from agentdebt.core.git.limits import LARGEST_CHANGE, LARGEST_SOURCE
-from agentdebt.core.git.store import Commit, Store
+from agentdebt.core.git.store import Commit, Store, globs
 
 Lines = Counter[tuple[int, bytes]]  # by 1 for an added line or -1 for a removed one, and its text
 
 
-def changed_lines(store: Store, commit: Commit) -> Lines:
-    """The lines of Java that a commit changes in its first parent, without their indentation."""
+def changed_lines(store: Store, suffixes: tuple[str, ...], commit: Commit) -> Lines:
+    """The lines of source that a commit changes in its first parent, without their indentation."""
     diff = first_bytes(
         *("-C", store.path, "-c", f"core.bigFileThreshold={LARGEST_SOURCE}"),
         *("diff-tree", "-p", "--unified=0", "--root", *commit.parents[:1], commit.id),
-        *("--", "*.java"),
+        *("--", *globs(suffixes)),
         most=LARGEST_CHANGE,
     )
     lines = re.findall(rb"(?m)^(?!--- |\+\+\+ )([-+])[ \t]*(\S.*)", diff)

@@ -40,12 +40,15 @@ class Copy:
         self._unpack()
         self._pristine = {path: _signature(status) for path, status in self._walk(b"")}
 
-    def collect(self) -> CapturedTree:
-        """Nothing may be writing to the folder any more. What is left out is deleted."""
+    def collect(self, *suffixes: str) -> CapturedTree:
+        """Nothing may be writing to the folder any more. What is left out is deleted.
+
+        A new file without one of the `suffixes` of source is litter, which is left out first.
+        """
         found = dict(self._walk(b""))
         entries = [b"0 %s\t%s" % (b"0" * len(self._tree), p) for p in self._pristine.keys() - found]
         written = {p: s for p, s in found.items() if _signature(s) != self._pristine.get(p)}
-        files, kept = [], self._fitting(written)
+        files, kept = [], self._fitting(written, suffixes)
         left_out = sorted(written.keys() - kept)
         for path in left_out:  # They may have taken the room that the others need.
             self._file(path).unlink()
@@ -66,11 +69,13 @@ class Copy:
             tree = write_tree(self._store, index)
         return CapturedTree(tree, [readable(path) for path in left_out[:_MOST_NAMED]])
 
-    def _fitting(self, written: dict[bytes, os.stat_result]) -> dict[bytes, os.stat_result]:
+    def _fitting(
+        self, written: dict[bytes, os.stat_result], suffixes: tuple[str, ...]
+    ) -> dict[bytes, os.stat_result]:
         """Choose the files for the tree. Litter, such as a build's output, stays out first."""
 
         def is_litter(path: bytes) -> bool:
-            return path not in self._pristine and not path.endswith(b".java")
+            return path not in self._pristine and not readable(path).endswith(suffixes)
 
         fitting, total = {}, 0
         for path in sorted(

@@ -11,18 +11,18 @@ _IN_PART = re.compile(r"(?i)\bpartial|\bin part\b|\bpartly\b")
 
 
 class Reverts:
-    def __init__(self, store: Store, graph: Graph) -> None:
+    def __init__(self, store: Store, graph: Graph, suffixes: tuple[str, ...]) -> None:
         claims = _claims(graph)
         involved = {name for revert, targets in claims.items() for name in (revert, *targets)}
         changed = store.changed_files(graph.commits[name] for name in involved)
-        java = {
-            name: {f.name for f in changed[name] if f.path.endswith(".java")} for name in changed
+        code = {
+            name: {f.name for f in changed[name] if f.path.endswith(suffixes)} for name in changed
         }
         self.targets: dict[str, set[str]] = {}
         self.undone: set[str] = set()
         # Newest first, since a revert that was itself reverted has no effect.
         for revert in reversed(claims):
-            whole = [graph.commits[name] for name in claims[revert] if java[name] <= java[revert]]
+            whole = [graph.commits[name] for name in claims[revert] if code[name] <= code[revert]]
             self.targets[revert] = {c.id for top in whole for c in (top, *graph.brought_in(top))}
             if revert not in self.undone and graph.on_mainline(revert):
                 self.undone |= self.targets[revert]

@@ -167,9 +167,9 @@ class Store:
             own.append(((old_mode, path, old_blob), (new_mode, path, new_blob)))
         return changed
 
-    def files(self, tree: str, suffix: str = "") -> list[File]:
+    def files(self, tree: str, *suffixes: str) -> list[File]:
         """Regular files only: no symbolic links, no submodules."""
-        ending = suffix.encode()
+        ending = tuple(map(str.encode, suffixes)) or b""
         found = []
         for entry in self.git("ls-tree", "-r", "-z", tree).split(b"\0")[:-1]:
             if entry.endswith(ending) and entry.startswith(_REGULAR_FILE):
@@ -178,11 +178,11 @@ class Store:
         return found
 
     def changes(
-        self, old: str, new: str, suffix: str, renames: bool = True
+        self, old: str, new: str, *suffixes: str, renames: bool = True
     ) -> list[tuple[File | None, File | None]]:
         """Regular files before and after; with `renames`, a renamed file is one pair."""
         pairing = "--find-renames" if renames else "--no-renames"
-        raw = self.git("diff-tree", "-r", "-z", pairing, old, new, "--", f"*{suffix}")
+        raw = self.git("diff-tree", "-r", "-z", pairing, old, new, "--", *globs(suffixes))
         fields = iter(raw.split(b"\0")[:-1])
         pairs = []
         for header in fields:
@@ -205,10 +205,12 @@ class Store:
         listed = self.git("diff-tree", "-r", "-z", "--name-only", old, new)
         return [readable(path) for path in listed.split(b"\0")[:-1]]
 
-    def line_counts(self, old: str, new: str, suffix: str) -> dict[str, tuple[int, int]]:
+    def line_counts(self, old: str, new: str, *suffixes: str) -> dict[str, tuple[int, int]]:
         """Lines added and removed, by each file's new path. CRLF and LF are the same."""
         counting = "diff-tree", "-r", "-z", "-M", "--numstat", "--ignore-cr-at-eol"
-        counted = _NUMSTAT.findall(self.git(*_ALL_AS_TEXT, *counting, old, new, "--", f"*{suffix}"))
+        counted = _NUMSTAT.findall(
+            self.git(*_ALL_AS_TEXT, *counting, old, new, "--", *globs(suffixes))
+        )
         return {readable(path): (int(added), int(removed)) for added, removed, path in counted}
 
     def _ask(self, command: str, blob: str) -> int:
@@ -239,6 +241,11 @@ class Store:
 
 def hunks_in(diff: bytes) -> list[LineEdit]:
     return [LineEdit(_lines(*found[:2]), _lines(*found[2:])) for found in _HUNK.findall(diff)]
+
+
+def globs(suffixes: Iterable[str]) -> list[str]:
+    """Return the pathspecs that select files with these suffixes in any folder."""
+    return [f"*{suffix}" for suffix in suffixes]
 
 
 def _one_per_line(names: Iterable[str]) -> bytes:

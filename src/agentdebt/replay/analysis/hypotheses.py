@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import combinations, product
 
 from agentdebt.code.analyzers.catalogue import Metric
-from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.languages.outline import LEVELS
 from agentdebt.code.roles import SCOPES
 from agentdebt.core.runtime.progress import counted
 from agentdebt.core.stats.arms import Arms, Contrast, label

@@ -9,14 +9,12 @@ from typing import NamedTuple
 from agentdebt.code.analyzers.facts import Analyzer, Facts
 from agentdebt.code.analyzers.names import DeclaredNames
 from agentdebt.code.analyzers.terms import Terms
-from agentdebt.code.languages.java.folders import source_root
-from agentdebt.code.languages.java.outline import LEVELS, named
-from agentdebt.code.languages.java.parser import UNPARSABLE
-from agentdebt.code.languages.java.syntax.rewriting import IMPLICIT
+from agentdebt.code.languages.language import Language
+from agentdebt.code.languages.outline import IMPLICIT, LEVELS
 from agentdebt.code.places import Entity, entities_in, place_of
 from agentdebt.code.roles import SCOPES
 from agentdebt.code.sources import Source, Sources
-from agentdebt.code.unread import FILE_NOT_READ, why_unknown
+from agentdebt.code.unread import FILE_NOT_READ, UNPARSABLE, why_unknown
 from agentdebt.core.runtime.progress import counted
 from agentdebt.core.stats.confusion import Confusion
 from agentdebt.core.tables.columns import BM25, BM25_METHODS
@@ -60,11 +58,11 @@ def score_localization(
     The search for each issue's text is scored as one more model.
     """
     patches = {model: _by_issue(assessment) for model, assessment in assessments.items()}
-    humans = patches.pop(HUMAN)
+    humans, language = patches.pop(HUMAN), sources.language
     trees = {task["base_tree"] for task in tasks}
     blobs = {source.blob for tree in trees for source in sources.of(tree)}
-    index = MethodIndex(facts_of(blobs, Terms()))
-    names = dict(facts_of(blobs, DeclaredNames()))
+    index = MethodIndex(facts_of(blobs, Terms(language)))
+    names = dict(facts_of(blobs, DeclaredNames(language)))
     for task in counted(tasks, "tasks scored"):
         issue, base = task["issue"], sources.of(task["base_tree"])
         human = humans[issue]
@@ -72,13 +70,15 @@ def score_localization(
         search = index.searcher(texts[issue])
         for scope, roles in SCOPES.items():
             files = {source.path: source for source in base if source.role in roles}
-            agents[BM25] = _as_patch(search(list(files.values()), BM25_METHODS))
-            declared = {placed: _count(files.values(), names, placed) for placed in (False, True)}
+            agents[BM25] = _as_patch(language, search(list(files.values()), BM25_METHODS))
+            declared = {
+                placed: _count(language, files.values(), names, placed) for placed in (False, True)
+            }
             for model, agent in agents.items():
                 for variant in _variants(human, agent) if agent.status != "missing" else ():
                     key = {"issue": issue, "model": model, "scope": scope, "variant": variant.name}
                     dropped = (files[path] for path in variant.dropped & files.keys())
-                    hidden = _count(dropped, names, variant.placed)
+                    hidden = _count(language, dropped, names, variant.placed)
                     for level in LEVELS:
                         among = declared[variant.placed][level], hidden[level]
                         yield key | {"level": level} | _scores(variant, level, roles, *among)
@@ -97,11 +97,12 @@ def _scores(
     return {"missing": confusion.why_undefined()} | confusion.scores() | asdict(confusion)
 
 
-def _as_patch(hits: list[Hit]) -> _Patch:
+def _as_patch(language: Language, hits: list[Hit]) -> _Patch:
     touched = [
         file._asdict()
-        | {"level": level, "entity": named(entity, file.path), "package": hit.method.package}
-        | {"root": source_root(file.path, hit.method.package)}
+        | {"level": level, "entity": language.named(entity, file.path)}
+        | {"package": language.named(hit.method.package, file.path)}
+        | {"root": language.source_root(file.path, hit.method.package)}
         for hit in hits
         for file in hit.files
         for level, entity in hit.method.entities()
@@ -141,18 +142,19 @@ def _confusion(
 
 
 def _count(
-    files: Iterable[Source], names: Mapping[str, Facts], placed: bool
+    language: Language, files: Iterable[Source], names: Mapping[str, Facts], placed: bool
 ) -> dict[str, Declared]:
     """Return the entities that the files declare, by level."""
     by_root = defaultdict(list)
     for file in files:
         if isinstance(facts := names[file.blob], dict) and facts["package"]:
+            root = language.source_root(file.path, facts["package"][0]) if placed else ""
             if IMPLICIT in facts["class"]:
-                facts = {key: [named(name, file.path) for name in facts[key]] for key in facts}
-            by_root[source_root(file.path, facts["package"][0]) if placed else ""].append(facts)
+                facts = {at: [language.named(n, file.path) for n in facts[at]] for at in facts}
+            by_root[root].append(facts)
     counts: dict[str, Declared] = {level: defaultdict(Counter) for level in LEVELS}
     for level, (root, parsed) in product(LEVELS, by_root.items()):
-        counts[level][place_of(root, level)].update(chain(*(facts[level] for facts in parsed)))
+        counts[level][place_of(language, root, level)].update(chain(*(f[level] for f in parsed)))
     return counts
 
 

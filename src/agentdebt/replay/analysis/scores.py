@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.languages.outline import LEVELS
 from agentdebt.code.roles import SCOPES
 from agentdebt.core.stats.arms import Units
 from agentdebt.core.stats.clustered import clustered_mean

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from agentdebt.code.analyzers.facts import Facts
 from agentdebt.code.analyzers.terms import methods_in, terms, unpack
-from agentdebt.code.languages.java.outline import Owner
+from agentdebt.code.languages.outline import Owner
 from agentdebt.code.sources import Source
 from agentdebt.core.stats.bm25 import bm25
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from agentdebt.code.analyzers.catalogue import Metric, without_terms
-from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.languages.outline import LEVELS
 from agentdebt.code.places import Entity, entities_in
 from agentdebt.code.roles import SCOPES
 from agentdebt.code.unread import why_unknown

@@ -8,6 +8,7 @@ from pathlib import Path
 from socket import socket
 from typing import Any, NamedTuple
 
+from agentdebt.code.languages.registry import SUFFIXES
 from agentdebt.core.git.apply import exact_patch
 from agentdebt.core.git.copy import Copy
 from agentdebt.core.git.store import Store
@@ -120,10 +121,10 @@ class _Attempt:
         with sandbox.listen() as listening:
             launch = self._agent.prepare(sandbox, snapshot)
             ending = asyncio.run(self._let_it_work(sandbox, launch, listening, transcript))
-        changed = copy.collect()
+        changed = copy.collect(*SUFFIXES)
         has_run = transcript.requests or ending.limit in _RUNAWAY
-        if not (has_run or self._store.changes(snapshot.tree, changed.tree, ".java")):
-            raise self._error("the agent changed no Java and never reached the model", ending)
+        if not (has_run or self._store.changes(snapshot.tree, changed.tree, *SUFFIXES)):
+            raise self._error("the agent changed no source and never reached the model", ending)
         outcome = ending.limit or self._outcome(ending, transcript.last)
         transcript.drop_the_rest()
         usage, prices = transcript.usage, self._model.prices

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import betabinom
 
-from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.languages.outline import LEVELS
 from agentdebt.core.tables.columns import ALL_MODELS
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.audit.blinding import ALTERNATIVE, UNCLEAR

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from agentdebt.code.languages.java.outline import Outline
-from agentdebt.code.languages.java.tokens import with_line_feeds, without_comments
+from agentdebt.code.languages.lines import with_line_feeds
+from agentdebt.code.languages.outline import Outline
 from agentdebt.code.sources import FileChange, Source, Sources
 from agentdebt.core.git.command import readable
 from agentdebt.core.pages.diffs import DiffLine, FileDiff
@@ -40,8 +40,8 @@ def bare_diff(sources: Sources, change: FileChange) -> FileDiff | None:
 
 
 def _code(sources: Sources, file: Source | None) -> list[DiffLine]:
-    code = without_comments(with_line_feeds(sources.read(file.blob))) if file else b""
-    numbered = enumerate(readable(code).split("\n"), 1)
+    source = with_line_feeds(sources.read(file.blob)) if file else b""
+    numbered = enumerate(readable(sources.language.without_comments(source)).split("\n"), 1)
     return [DiffLine("kept", number, text.rstrip()) for number, text in numbered if text.strip()]
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.languages.outline import LEVELS
 from agentdebt.core.pages.diffs import Diff
 from agentdebt.core.pages.render import write
 from agentdebt.core.stats.sampling import draw_order

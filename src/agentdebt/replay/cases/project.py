@@ -12,7 +12,7 @@ import pyarrow.parquet
 
 from agentdebt.code.analyzers.catalogue import DIFF
 from agentdebt.code.analyzers.tables import FINDINGS, METRICS
-from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.languages.outline import LEVELS
 from agentdebt.code.places import Entity, entities_in
 from agentdebt.code.roles import SCOPES
 from agentdebt.code.sources import Sources, open_sources
@@ -25,8 +25,7 @@ from agentdebt.replay.cases.bare import bare_diff
 from agentdebt.replay.tables import stages
 
 SCOPE = "all"
-NOT_SOURCE = "not Java source"
-ROLES = (*SCOPES["with_scratch"], NOT_SOURCE)
+ROLES = SCOPES["with_scratch"]
 
 _COLUMNS = {
     stages.ISSUES.path: ["issue", "title", "description"],
@@ -77,9 +76,8 @@ class ProjectCases:
         if not tree:
             return None
         changes = self._sources.changes(base, tree)
-        role_of = defaultdict(
-            lambda: NOT_SOURCE, {s.path: s.role for c in changes for s in c.sides}
-        )
+        role_of = {side.path: side.role for change in changes for side in change.sides}
+        other = f"not {self._sources.language.name} source"
         try:
             files = file_diffs(self._sources.store, base, tree)
         except TooLargeError:
@@ -87,9 +85,9 @@ class ProjectCases:
         return excerpt(
             [
                 file._replace(remarks=[role, *file.remarks])
-                for role in ROLES
+                for role in (*ROLES, other)
                 for file in files
-                if role_of[file.path] == role
+                if role_of.get(file.path, other) == role
             ]
         )
 

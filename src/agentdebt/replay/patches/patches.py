@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from posixpath import dirname
 from typing import Any, NamedTuple
 
-from agentdebt.code.languages.java.parser import UNPARSABLE
 from agentdebt.code.refusal import BROKEN, NEW_AND_UNPARSABLE
 from agentdebt.code.sources import FileChange, Sources
 from agentdebt.code.touched import Touch, Touched, touched
+from agentdebt.code.unread import UNPARSABLE
 from agentdebt.core.git.apply import UnappliableError, apply_exactly, apply_patch
 from agentdebt.core.git.command import GitError
 from agentdebt.core.git.limits import LARGEST_PATCH, MB, TOO_LARGE
@@ -51,7 +51,7 @@ def human_attempt(task: Row) -> Attempt:
     return Attempt(task["human_tree"])
 
 
-def recorded_attempt(store: Store, task: Row, predictions: Mapping[str, Row]) -> Attempt:
+def recorded_attempt(sources: Sources, task: Row, predictions: Mapping[str, Row]) -> Attempt:
     prediction = predictions.get(task["issue"].lower())
     if prediction is None or prediction["problem"]:
         return Attempt(None, "missing", describe(prediction) if prediction else None)
@@ -59,8 +59,9 @@ def recorded_attempt(store: Store, task: Row, predictions: Mapping[str, Row]) ->
         return _too_large(task, _OVER_THE_LIMIT)
     if not prediction["patch"].strip():
         return Attempt(task["base_tree"], detail="null patch")
+    patch, suffixes = prediction["patch"].encode(), sources.language.suffixes
     try:
-        tree, forgiven = apply_patch(store, task["base_tree"], prediction["patch"].encode())
+        tree, forgiven = apply_patch(sources.store, task["base_tree"], patch, suffixes=suffixes)
     except UnappliableError as error:
         return Attempt(None, "unappliable", f"{prediction['place']}: {error}")
     return Attempt(tree, detail="; ".join(forgiven) or None)
@@ -102,7 +103,9 @@ def assess(
         result.entities_by_lines += (issue | row for row in _entities(found.by_lines))
         result.unparsable += (issue | row for row in _refused(found))
         patch |= _standing(found)
-        counts = sources.store.line_counts(task["base_tree"], attempt.tree, ".java")
+        counts = sources.store.line_counts(
+            task["base_tree"], attempt.tree, *sources.language.suffixes
+        )
         added = {path: lines for path, (lines, _) in counts.items()}
         written = [change.after for change in changes if change.after]
         scratch = [source for source in written if source.role == "scratch"]
@@ -112,7 +115,7 @@ def assess(
         patch["changed_lines"] = sum(_changed_lines(sources, c, counts) for c in changes)
         if beside_human:
             human = sources.changes(task["base_tree"], task["human_tree"])
-            patch["similarity"] = similarity(sources.store, changes, human)
+            patch["similarity"] = similarity(sources, changes, human)
     return result
 
 

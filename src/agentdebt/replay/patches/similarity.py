@@ -3,15 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from agentdebt.code.languages.java.tokens import tokens
-from agentdebt.code.sources import FileChange, Source
-from agentdebt.core.git.store import Store
+from agentdebt.code.sources import FileChange, Source, Sources
 
 Trigrams = Counter[tuple[bytes, bytes, bytes]]
 
 
 def similarity(
-    store: Store, patch: Sequence[FileChange], human: Sequence[FileChange]
+    sources: Sources, patch: Sequence[FileChange], human: Sequence[FileChange]
 ) -> float | None:
     """Dice's coefficient of the token trigrams that each adds and removes in production code.
 
@@ -20,28 +18,28 @@ def similarity(
     """
     for role in ("production", "test"):
         files = (s for c in (*patch, *human) if not c.is_move for s in c.sides if s.role == role)
-        if any(store.is_too_large(file.blob) for file in files):
+        if any(sources.store.is_too_large(file.blob) for file in files):
             return None
-        reference = _edit(store, human, role)
+        reference = _edit(sources, human, role)
         if any(reference):
-            own = _edit(store, patch, role)
+            own = _edit(sources, patch, role)
             shared = sum((one & other).total() for one, other in zip(own, reference, strict=True))
             return 2 * shared / sum(part.total() for part in (*own, *reference))
     return None
 
 
-def _edit(store: Store, changes: Sequence[FileChange], role: str) -> tuple[Trigrams, Trigrams]:
+def _edit(sources: Sources, changes: Sequence[FileChange], role: str) -> tuple[Trigrams, Trigrams]:
     """What is removed and what is added. Across files, so that moving code is next to nothing."""
     read = [change for change in changes if not change.is_move]
-    old = _trigrams(store, [change.before for change in read], role)
-    new = _trigrams(store, [change.after for change in read], role)
+    old = _trigrams(sources, [change.before for change in read], role)
+    new = _trigrams(sources, [change.after for change in read], role)
     return old - new, new - old
 
 
-def _trigrams(store: Store, files: Sequence[Source | None], role: str) -> Trigrams:
+def _trigrams(sources: Sources, files: Sequence[Source | None], role: str) -> Trigrams:
     counted: Trigrams = Counter()
     for file in files:
         if file and file.role == role:
-            found = tokens(store.read(file.blob))
+            found = sources.language.tokens(sources.store.read(file.blob))
             counted.update(zip(found, found[1:], found[2:], strict=False))
     return counted

@@ -6,7 +6,7 @@ from itertools import product
 import pandas as pd
 
 from agentdebt.code.analyzers.catalogue import Metric
-from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.languages.outline import LEVELS
 from agentdebt.core.report.numbers import MINUS, MISSING, amount, number
 from agentdebt.core.report.rows import grouped, rows_of, where
 from agentdebt.core.tables.columns import ALL_MODELS

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.languages.outline import LEVELS
 from agentdebt.core.report import numbers
 from agentdebt.core.report.lookup import Entry
 from agentdebt.core.report.rows import total, where

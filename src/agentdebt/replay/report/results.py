@@ -8,7 +8,7 @@ from statistics import fmean
 import pandas as pd
 
 from agentdebt.code.analyzers.catalogue import Metric, read_catalogue, without_terms
-from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.languages.outline import LEVELS
 from agentdebt.core.report.rows import grouped, total, where
 from agentdebt.core.report.study import StudyResults
 from agentdebt.core.tables.columns import STATUSES

@@ -10,7 +10,7 @@ from agentdebt.core.git.reverts import Reverts
 from agentdebt.replay.tasks.mentions import Mention, Mentions
 from agentdebt.replay.tasks.references import IN_PASSING, PULL_REQUEST
 
-NO_JAVA = "no_java_change"
+NO_SOURCE_CHANGE = "no_java_change"
 BACKPORT = "backport"
 REVERTED = "reverted"
 REPRODUCTION = "earlier_test"
@@ -32,8 +32,8 @@ Verdicts = Iterator[tuple[Mention, str]]
 class Traps:
     def __init__(self, mentions: Mentions) -> None:
         self._mentions, self._graph, self._store = mentions, mentions.graph, mentions.store
-        self._reverts = Reverts(self._store, self._graph)
-        self._lines = lru_cache(256)(partial(changed_lines, self._store))
+        self._reverts = Reverts(self._store, self._graph, mentions.suffixes)
+        self._lines = lru_cache(256)(partial(changed_lines, self._store, mentions.suffixes))
         side = (m.commit.id for named in mentions.of_issue.values() for m in named)
         merges = {merge for commit in side if (merge := self._graph.merged_by(commit))}
         self._merged_files = self._store.changed_files(merges)
@@ -61,7 +61,7 @@ class Traps:
     def _irrelevant(self, left: list[Mention]) -> Verdicts:
         for mention in left:
             if not mention.roles:
-                yield mention, NO_JAVA
+                yield mention, NO_SOURCE_CHANGE
             elif self._graph.updates_branch(mention.commit):
                 yield mention, "branch_update"
 

@@ -99,7 +99,9 @@ class _Linker:
         named = {mention.commit.id for mention in self._mentions.of_issue[key]}
         silent = [c for c in branch if c.id not in named and len(c.parents) == 1]
         changed = self._mentions.store.changed_files(silent).values() if silent else ()
-        return any(file.path.endswith(".java") for files in changed for file in files)
+        return any(
+            file.path.endswith(self._mentions.suffixes) for files in changed for file in files
+        )
 
     def _others(self, key: str, commit: Commit) -> set[str]:
         """The other issues that a commit, or the branch that it merges, works on."""

@@ -35,7 +35,7 @@ class Mentions:
     """Of the mainline and of tagged branches: a fix that was never merged may have shipped."""
 
     def __init__(self, sources: Sources, keys: Collection[str], names: Collection[str]) -> None:
-        self.store = sources.store
+        self.store, self.suffixes = sources.store, sources.language.suffixes
         head = self.store.commit("HEAD")
         assert head
         self.graph = Graph(self.store.log("--tags"), head.id)

@@ -15,7 +15,7 @@ from agentdebt.core.runtime.user_messages import warn, warn_of
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.issues.collect import TOO_LONG
 from agentdebt.replay.issues.restricted import RESTRICTED
-from agentdebt.replay.tasks.false_links import BACKPORT, NO_JAVA, REPRODUCTION, REVERTED
+from agentdebt.replay.tasks.false_links import BACKPORT, NO_SOURCE_CHANGE, REPRODUCTION, REVERTED
 from agentdebt.replay.tasks.links import Linked, is_fixed
 from agentdebt.replay.tasks.text import leaks
 from agentdebt.replay.tasks.timeline import Timeline
@@ -67,6 +67,7 @@ class _Builder:
         self, sources: Sources, linked: Linked, timeline: Timeline, cutoff: date | None
     ) -> None:
         self._sources, self._store = sources, sources.store
+        self._suffixes = sources.language.suffixes
         self._timeline, self._cutoff = timeline, cutoff
         found = [link for link in linked.links if link["pattern"] != "given"]
         self._links = defaultdict(list)
@@ -92,7 +93,7 @@ class _Builder:
             fix = self._from_links(issue)
         changes = self._sources.changes(fix.base.tree, fix.tree)
         if not changes:
-            raise ExcludedError(NO_JAVA)
+            raise ExcludedError(NO_SOURCE_CHANGE)
         if excess := self._sources.excess(changes):
             raise ExcludedError(TOO_LARGE, excess)
         commits = [commit.id for commit in fix.commits]
@@ -118,7 +119,7 @@ class _Builder:
                 raise ExcludedError(TOO_LARGE, f"`{field}` is over {LARGEST_PATCH // MB} MB")
             try:
                 patch = (issue[field] or "").encode()
-                tree = apply_patch(self._store, tree, patch, strict=True).tree
+                tree = apply_patch(self._store, tree, patch, True, self._suffixes).tree
             except UnappliableError as error:
                 detail = f"`{field}` does not apply ({error}); check it and `base_commit`"
                 raise ExcludedError("unappliable_fix", detail) from None
@@ -144,7 +145,9 @@ class _Builder:
     def _from_links(self, issue: Row) -> _Fix:
         links, set_aside = self._links[issue["issue"]], self._set_aside[issue["issue"]]
         if not links:
-            raise ExcludedError(next((r for r in (REVERTED, NO_JAVA) if r in set_aside), "no_link"))
+            raise ExcludedError(
+                next((r for r in (REVERTED, NO_SOURCE_CHANGE) if r in set_aside), "no_link")
+            )
         commits = {link["commit"]: self._commit(link["commit"]) for link in links}
         self._check_cutoff(commit.date for commit in commits.values())
         for link in links:
@@ -160,15 +163,13 @@ class _Builder:
 
     def _replay(self, parent: Commit, fix: Commit, onto: str) -> str:
         replayed = replay(self._store, parent.tree, fix.tree, onto)
-        conflicts = {path for path in replayed.conflicts if path.endswith(".java")}
+        conflicts = {path for path in replayed.conflicts if path.endswith(self._suffixes)}
         # By elimination: a file that is new in a renamed folder conflicts under a third path.
         for tree in (onto, fix.tree) if conflicts else ():
-            files = self._store.files(tree, ".java")
-            conflicts -= {
-                f.path for f in files if f.path in conflicts and not self._sources.role(f)
-            }
-        if in_java := sorted(conflicts):
-            raise ExcludedError("java_conflict", f"{fix.id} conflicts in {', '.join(in_java)}")
+            files = (file for file in self._sources.files(tree) if file.path in conflicts)
+            conflicts -= {file.path for file in files if not self._sources.role(file)}
+        if paths := ", ".join(sorted(conflicts)):
+            raise ExcludedError("java_conflict", f"{fix.id} conflicts in {paths}")
         return replayed.tree
 
     def _commit(self, name: str) -> Commit:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from agentdebt.code.languages.java.tokens import code_lines
+from agentdebt.code.languages.lines import filled_lines
 from agentdebt.code.sources import FileChange, Sources
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.tasks.markup import readable_text
@@ -54,7 +54,9 @@ def leaks(sources: Sources, issue: Row, changes: list[FileChange], commits: list
 def _lines(sources: Sources, blob: str) -> set[str]:
     content = sources.read(blob)
     lines = content.decode(errors="replace").split("\n")
-    code = (lines[number - 1] for number in code_lines(content))
+    code = (
+        lines[number - 1] for number in filled_lines(sources.language.without_comments(content))
+    )
     squeezed = (
         _LAYOUT.sub("", line).strip("{};") for line in code if not _DECLARATIONS.match(line)
     )

@@ -74,7 +74,8 @@ class Timeline:
         production = {f.name for f in files[commit.id] if self._sources.role(f) == "production"}
         if production and production.isdisjoint(file.name for file in files[other.id]):
             return False
-        return much_the_same(changed_lines(self._store, commit), changed_lines(self._store, other))
+        suffixes = self._sources.language.suffixes
+        return much_the_same(*(changed_lines(self._store, suffixes, c) for c in (commit, other)))
 
     def _tag(self, position: int) -> str | None:
         return self._releases[position]["tag"] if position < self._never else None

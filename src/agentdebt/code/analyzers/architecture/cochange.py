@@ -1,4 +1,4 @@
-"""Which Java files have changed together, in the history up to a commit."""
+"""Which source files have changed together, in the history up to a commit."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -18,9 +18,9 @@ Pairs = frozenset[tuple[str, ...]]
 class CoChanges:
     """Set `end`, and ask. Only the commits between the old end and the new one are read."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, suffixes: tuple[str, ...]) -> None:
         self.end: str | None = None
-        self._store = store
+        self._store, self._suffixes = store, suffixes
         self._counted: str | None = None
         self._commits: Counter[tuple[str, ...]] = Counter()
         self._pairs = Pairs()
@@ -55,11 +55,11 @@ class CoChanges:
         self._pairs = pairs
 
     def _changes(self, span: str) -> Iterator[tuple[int, list[str]]]:
-        """Each commit's Java files, after -1 if it lies on the span's left side and 1 if not."""
+        """Each commit's source files, after -1 if it lies on the span's left side and 1 if not."""
         options = "--left-right", "--no-merges", "--no-renames", "--name-only", "-z"
         # No path holds two slashes in a row.
         log = self._store.git("log", *options, "--format=//%m", span, "--")
         for commit in log.split(b"//")[1:]:
             names = commit[2:].removeprefix(b"\n").split(b"\0")
-            java = [readable(name) for name in names if name.endswith(b".java")]
-            yield -1 if commit.startswith(b"<") else 1, java
+            paths = [path for path in map(readable, names) if path.endswith(self._suffixes)]
+            yield -1 if commit.startswith(b"<") else 1, paths

@@ -11,9 +11,12 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from agentdebt.code.analyzers.facts import Facts
-from agentdebt.code.languages.java.outline import Outline, parse
-from agentdebt.code.languages.java.parser import Reparser, why_refused
+from agentdebt.code.languages.java.language import JAVA
+from agentdebt.code.languages.java.outline import parse
+from agentdebt.code.languages.java.parser import Reparser, why_unread
 from agentdebt.code.languages.java.tokens import without_end_mark
+from agentdebt.code.languages.language import Language
+from agentdebt.code.languages.outline import Outline
 from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.user_messages import UserError
 
@@ -43,6 +46,7 @@ class Violation(NamedTuple):
 
 class Pmd:
     name = "pmd"
+    language: Language = JAVA
     batch_bytes = 120_000_000
 
     def __init__(self, environment: Path, ruleset: Path, threads: int = 1) -> None:
@@ -66,7 +70,7 @@ class Pmd:
             for blob, source in sources.items()
             if (parsed := parse(source, parser))
         }
-        facts: dict[str, Facts] = {b: why_refused(sources[b]) for b in sources if b not in spans}
+        facts: dict[str, Facts] = {b: why_unread(sources[b]) for b in sources if b not in spans}
         together = [blob for blob in spans if len(sources[blob]) <= _ALONE_ABOVE]
         alone = [[blob] for blob in spans if len(sources[blob]) > _ALONE_ABOVE]
         for blobs in filter(None, [together, *alone]):

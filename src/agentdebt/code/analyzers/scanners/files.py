@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from agentdebt.code.languages.java.outline import named
 from agentdebt.code.sources import FileChange, Source, Sources
 from agentdebt.core.git.command import ISOLATED, git
 
@@ -32,7 +31,8 @@ class Files:
         assert outline
         spans = outline.classes + [(part.owner, part.lines) for part in outline.parts]
         holders = [owner for owner, lines in spans if line in lines]
-        return named([*holders[-1].entities()][-1][1], file.path) if holders else ""
+        entity = [*holders[-1].entities()][-1][1] if holders else ""
+        return self._sources.language.named(entity, file.path)
 
     def _of(self, tree: str) -> frozenset[Source]:
         return self._parsable(self._sources.of(tree))

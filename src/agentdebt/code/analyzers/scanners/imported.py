@@ -10,7 +10,7 @@ from agentdebt.code.analyzers.scanners.paths import from_the_top
 from agentdebt.code.analyzers.scanners.program import Program
 from agentdebt.code.analyzers.scanners.scanner import ScanError
 from agentdebt.code.analyzers.scanners.tool import StateFiles
-from agentdebt.code.languages.java.outline import parse
+from agentdebt.code.languages.registry import language_of
 from agentdebt.code.sources import Source
 from agentdebt.core.runtime.user_messages import UserError
 
@@ -69,5 +69,5 @@ class Imported:
 
 
 def _has_class(file: Source, state: StateFiles) -> bool:
-    parsed = parse(state.content(file.blob))
-    return bool(parsed and parsed.outline.classes)
+    outline = language_of(file.path).outliner()(state.content(file.blob))
+    return bool(outline and outline.classes)

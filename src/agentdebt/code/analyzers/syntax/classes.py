@@ -12,8 +12,8 @@ from agentdebt.code.analyzers.syntax.smells import SMELLS, class_smells, member_
 from agentdebt.code.languages.java.declaration import UNKNOWN
 from agentdebt.code.languages.java.imports import QUALIFIED, Imports, leading_type
 from agentdebt.code.languages.java.member import ClassHeader, Member
-from agentdebt.code.languages.java.outline import ClassPart
 from agentdebt.code.languages.java.usage import SELF, Receiver, is_getter
+from agentdebt.code.languages.outline import ClassPart
 
 _INTERFACES = ("interface_declaration", "annotation_type_declaration")
 

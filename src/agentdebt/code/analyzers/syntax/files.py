@@ -7,15 +7,18 @@ from agentdebt.code.analyzers.facts import Facts
 from agentdebt.code.analyzers.syntax.classes import Class, DeclaredClass, Enclosing
 from agentdebt.code.analyzers.syntax.lines import Codes, Lines
 from agentdebt.code.languages.java.imports import Imports
+from agentdebt.code.languages.java.language import JAVA
 from agentdebt.code.languages.java.member import Member, read_header, read_member
 from agentdebt.code.languages.java.outline import DEFAULT_PACKAGE, Parsed, parse
-from agentdebt.code.languages.java.parser import TYPES, Reparser, why_refused
+from agentdebt.code.languages.java.parser import TYPES, Reparser, why_unread
+from agentdebt.code.languages.language import Language
 
 _PREAMBLE = ("package_declaration", "import_declaration")
 
 
 class Syntax:
     name = "syntax"
+    language: Language = JAVA
     settings: Mapping[str, Any] = {"version": 4}
     batch_bytes = 8_000_000
 
@@ -42,7 +45,7 @@ class FileReader:
     def _facts(self, source: bytes) -> Facts:
         parsed = parse(source, self._parser)
         if parsed is None:
-            return why_refused(source)
+            return why_unread(source)
         lines = Lines(parsed.source, parsed.outline.parts, self._codes)
         declared = self._declared(parsed)
         package = parsed.outline.package

@@ -9,8 +9,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from agentdebt.code.languages.java.outline import ClassPart
 from agentdebt.code.languages.java.tokens import lexemes, tokens
+from agentdebt.code.languages.outline import ClassPart
 
 _CODE = np.dtype("<u4")
 # A token's code is its checksum. These stand for a line's end, a comment's line, a comment that

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
 
-from agentdebt.code.languages.java.parser import JAVA
+from agentdebt.code.languages.java.parser import GRAMMAR
 
 _QUERY = Query(
-    JAVA,
+    GRAMMAR,
     """
     (if_statement condition: (_) @condition consequence: (_) @nest) @decision @structure
     (if_statement alternative: (_) @else)

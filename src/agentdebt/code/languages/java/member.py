@@ -17,13 +17,13 @@ from agentdebt.code.languages.java.declaration import (
     variables,
 )
 from agentdebt.code.languages.java.halstead import Halstead, halstead
-from agentdebt.code.languages.java.outline import ClassPart
-from agentdebt.code.languages.java.parser import JAVA
+from agentdebt.code.languages.java.parser import GRAMMAR
 from agentdebt.code.languages.java.tokens import ORDINARY_NUMBER, tokens
 from agentdebt.code.languages.java.usage import Usage, is_getter, usage
+from agentdebt.code.languages.outline import ClassPart
 
 _QUERY = Query(
-    JAVA,
+    GRAMMAR,
     """
     [(for_statement) (enhanced_for_statement) (while_statement) (do_statement)] @loop @statement
     (return_statement) @return @statement

@@ -1,52 +1,21 @@
 """A file's declarations: its classes, cut into the parts that a change can touch."""
 
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from agentdebt.code.languages.java.declaration import text
 from agentdebt.code.languages.java.parser import TYPES, Reparser
-from agentdebt.code.languages.java.syntax.rewriting import IMPLICIT, WRAPPER, Rewritten
+from agentdebt.code.languages.java.syntax.rewriting import WRAPPER, Rewritten
 from agentdebt.code.languages.java.syntax.verdict import rewritten
 from agentdebt.code.languages.java.tokens import declared_package, has_escaped_line_end, normalized
+from agentdebt.code.languages.outline import ClassPart, Outline, Owner
 
-LEVELS = ("package", "class", "method")
 DEFAULT_PACKAGE = "(default)"
 
 _METHODS = {"method_declaration", "annotation_type_element_declaration"}
 _CONSTRUCTORS = {"constructor_declaration", "compact_constructor_declaration"}
-
-
-class Owner(NamedTuple):
-    """The entities that a piece of source belongs to."""
-
-    package: str
-    type: str
-    method: str | None = None
-
-    def entities(self) -> Iterator[tuple[str, str]]:
-        """Each level with its entity's name."""
-        yield "package", self.package
-        yield "class", self.type
-        if self.method:
-            yield "method", f"{self.type}#{self.method}"
-
-
-class ClassPart(NamedTuple):
-    """A class's header, or a field, initializer, enum constant or method."""
-
-    owner: Owner
-    text: bytes
-    start: int  # byte offset
-    lines: range  # from 1
-
-
-class Outline(NamedTuple):
-    package: str
-    classes: list[tuple[Owner, range]]  # with their lines; outer before nested
-    parts: list[ClassPart]
 
 
 class Parsed(NamedTuple):
@@ -69,11 +38,6 @@ def parse(source: bytes, parser: Reparser | None = None) -> Parsed | None:
     plain = rewritten(source)
     root = parser.syntax_tree(plain.text) if plain else None
     return _outlined(source, root, plain) if root else None
-
-
-def named(entity: str, path: str) -> str:
-    """An entity's name in a file. Facts know no path, and an implicit class is called after it."""
-    return entity.replace(IMPLICIT, PurePosixPath(path).stem) if IMPLICIT in entity else entity
 
 
 def _outlined(source: bytes, root: Node, plain: Rewritten | None) -> Parsed | None:

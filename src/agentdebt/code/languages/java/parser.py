@@ -9,13 +9,12 @@ from tree_sitter import Language, Node, Parser, Tree
 
 from agentdebt.code.languages.java.syntax.verdict import faulty_line, rewritten
 from agentdebt.code.languages.java.tokens import normalized, tokens
+from agentdebt.code.unread import TOO_DEEP, UNPARSABLE, UNSUPPORTED
 
-JAVA = Language(tree_sitter_java.language())
+GRAMMAR = Language(tree_sitter_java.language())
 TYPES = frozenset(
     f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type")
 )
-# Why a file is not read: it is not Java; or it is, but too deep, or beyond even a rewriting.
-UNPARSABLE, TOO_DEEP, UNSUPPORTED = "unparsable", "too_deep", "unsupported"
 
 # The grammar also accepts statements and methods outside any class, which is just what a patch
 # with a misplaced brace leaves. So a file's top level is checked: package, imports, then types.
@@ -55,7 +54,7 @@ class Reparser:
         return root if _COMPILATION_UNIT.fullmatch(shape) and not _is_too_deep(root) else None
 
 
-def why_refused(source: bytes) -> str:
+def why_unread(source: bytes) -> str:
     """For a source that has no syntax tree."""
     if faulty_line(source):
         return UNPARSABLE
@@ -70,7 +69,7 @@ def _flawless(source: bytes, old: Tree | None = None) -> Tree | None:
     # A model that repeats itself leaves such a file, and the parser may take hours to recover.
     if _is_lopsided(source) and _is_lopsided(tokens(source)):
         return None
-    tree = Parser(JAVA).parse(source, old) if old else Parser(JAVA).parse(source)
+    tree = Parser(GRAMMAR).parse(source, old) if old else Parser(GRAMMAR).parse(source)
     return None if tree.root_node.has_error else tree
 
 

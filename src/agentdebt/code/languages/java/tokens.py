@@ -6,6 +6,7 @@ from codecs import BOM_UTF8
 from functools import lru_cache
 from itertools import takewhile
 
+from agentdebt.code.languages.lines import with_line_feeds
 from agentdebt.core.git.command import readable
 
 _COMMENT = rb"//[^\r\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/|\Z)"
@@ -21,7 +22,6 @@ _LEXEME = re.compile(rb"\n|%s|%s|%s" % (_COMMENT, QUOTED, CODE), re.DOTALL)
 
 ORDINARY_NUMBER = re.compile(r"(0[xXbB])?0*[012]?(\.0*)?[lL]?|[012](\.0*)?[fFdD]")  # not magic
 
-_LONE_RETURN = re.compile(rb"\r(?!\r*\n)")
 _END_MARK = re.compile(rb"%s|%s|(\x1a)" % (_COMMENT, QUOTED), re.DOTALL)
 # A backslash that is itself escaped starts nothing; one that is written as an escape goes on.
 _ESCAPE = re.compile(rb"\\\\|(\\u+005[cC])?\\u+([0-9a-fA-F]{4})")
@@ -55,17 +55,6 @@ def without_comments(source: bytes) -> bytes:
     )
 
 
-def code_lines(source: bytes) -> set[int]:
-    """The numbers, from 1, of the lines that hold a token."""
-    lines = without_comments(source).split(b"\n")
-    return {number for number, line in enumerate(lines, 1) if line.strip()}
-
-
-def with_line_feeds(source: bytes) -> bytes:
-    """The grammar ends a line only at a line feed, and an old Mac's files have none."""
-    return _LONE_RETURN.sub(b"\n", source)
-
-
 def without_end_mark(source: bytes) -> bytes:
     """DOS ended a text with Ctrl-Z, and javac reads no further than one in code."""
     if b"\x1a" not in source:
@@ -88,7 +77,7 @@ def normalized(source: bytes) -> bytes:
 
 def has_escaped_line_end(source: bytes) -> bool:
     """Takes a `normalized` file."""
-    return bool(_LONE_RETURN.search(source))
+    return with_line_feeds(source) != source
 
 
 def lexemes(source: bytes) -> list[bytes]:

@@ -16,11 +16,11 @@ from agentdebt.code.languages.java.declaration import (
     type_name,
     variables,
 )
-from agentdebt.code.languages.java.parser import JAVA
+from agentdebt.code.languages.java.parser import GRAMMAR
 from agentdebt.core.git.command import readable
 
 _QUERY = Query(
-    JAVA,
+    GRAMMAR,
     """
     [(type_identifier) (scoped_type_identifier)] @type
     (scoped_type_identifier [(type_identifier) (scoped_type_identifier)] @type_part)

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.languages.outline import LEVELS
 from agentdebt.core.report.figure_style import GREY, Drawing, canvas, legend, style_of
 from agentdebt.core.tables.columns import BM25
 from agentdebt.core.tables.table import Row

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agentdebt.code.languages.java.outline import LEVELS
+from agentdebt.code.languages.outline import LEVELS
 from agentdebt.core.report import numbers
 from agentdebt.core.report.listing import Cell, Listing, count, numeric, words
 from agentdebt.core.report.rows import grouped, where

@@ -1,9 +1,10 @@
 """The syntax of a file, and of its classes and their members."""
 
 from agentdebt.code.languages.java.syntax.lexer import END, NAME
-from agentdebt.code.languages.java.syntax.rewriting import IMPLICIT, WRAPPER, disguised
+from agentdebt.code.languages.java.syntax.rewriting import WRAPPER, disguised
 from agentdebt.code.languages.java.syntax.statements import Statements
 from agentdebt.code.languages.java.syntax.types import MODIFIERS
+from agentdebt.code.languages.outline import IMPLICIT
 
 _ANNOTATION = "@"
 _INTERFACES = ("interface", _ANNOTATION)

@@ -10,9 +10,8 @@ from typing import NamedTuple
 from agentdebt.code.languages.java.syntax.lexer import Tokens
 from agentdebt.code.languages.java.tokens import ORDINARY_NUMBER
 
-# Names that no file can declare: of a class whose members are its outer class's, and of the class
-# that a compact source file implies, which is called after the file.
-WRAPPER, IMPLICIT = "(wrapper)", "(implicit)"
+# A name that no file can declare, for a class whose members count as those of its outer class.
+WRAPPER = "(wrapper)"
 
 _MARK = "ǂǂ".encode()  # Letters, to the grammar.
 _DISGUISED = re.compile(_MARK + rb"([0-9a-f]+)")

@@ -1,0 +1,40 @@
+"""The outline of a source file in any language: its entities and their parts."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+LEVELS = ("package", "class", "method")
+# Stands for a class that is named after its file, until `Language.named` is given the path.
+IMPLICIT = "(implicit)"
+
+
+class Owner(NamedTuple):
+    """The package, class and method that a piece of source belongs to."""
+
+    package: str
+    type: str
+    method: str | None = None
+
+    def entities(self) -> Iterator[tuple[str, str]]:
+        """Yield each level with the name of its entity, from the outermost to the innermost."""
+        yield "package", self.package
+        yield "class", self.type
+        if self.method:
+            yield "method", f"{self.type}#{self.method}"
+
+
+class ClassPart(NamedTuple):
+    """A piece of a class that is compared as a whole: its header, a method, or another member."""
+
+    owner: Owner
+    text: bytes
+    start: int  # byte offset
+    lines: range  # from 1
+
+
+class Outline(NamedTuple):
+    """What one file declares: its package, its classes, and their parts."""
+
+    package: str
+    classes: list[tuple[Owner, range]]  # with their lines; outer before nested
+    parts: list[ClassPart]

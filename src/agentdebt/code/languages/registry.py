@@ -1,0 +1,14 @@
+"""The list of the languages that are read. No other neutral module imports one of them."""
+
+from agentdebt.code.languages.java.language import JAVA
+from agentdebt.code.languages.language import Language
+
+LANGUAGES: tuple[Language, ...] = (JAVA,)
+DEFAULT = LANGUAGES[0]
+# For code that does not know a project's language, and that loses nothing by taking too many files.
+SUFFIXES = tuple(suffix for language in LANGUAGES for suffix in language.suffixes)
+
+
+def language_of(path: str) -> Language:
+    """Return the language of a source file, by its suffix."""
+    return next(language for language in LANGUAGES if path.endswith(language.suffixes))
