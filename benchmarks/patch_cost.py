@@ -18,8 +18,8 @@ from agentdebt.code.analyzers.registry import facts_for, fold_of
 from agentdebt.code.analyzers.states import files_on, measure_patch
 from agentdebt.code.analyzers.visit_order import plan_routes
 from agentdebt.code.sources import Sources
-from agentdebt.core.git.copy import Copy
 from agentdebt.core.git.store import Store
+from agentdebt.core.git.working_copy import WorkingCopy
 from agentdebt.core.runtime.bundled import WORKFLOW
 
 FIXES = 40
@@ -29,7 +29,7 @@ AUTHOR = {f"GIT_{who}_{what}": "x" for who in ("AUTHOR", "COMMITTER") for what i
 
 def copies(store: Store, commit: str, folder: Path) -> str:
     folder.mkdir()
-    written = Copy(store, store.git("mktree").decode().strip(), folder, lambda _: False)
+    written = WorkingCopy(store, store.git("mktree").decode().strip(), folder, lambda _: False)
     for number in range(COPIES):
         for path, blob in store.files(commit, ".java"):
             renamed = re.sub(rb"\b([A-Z]\w+|org)\b", rb"\g<0>x%d" % number, store.read(blob))

@@ -5,7 +5,7 @@ from smell_examples import EXAMPLES, MENTIONS
 
 from agentdebt.code.diffs.lines import AddedLines, Sighting, hunks_of, whole_file
 from agentdebt.code.diffs.smell_kinds import SMELLS
-from agentdebt.core.git.store import LineEdit
+from agentdebt.core.git.diffs import LineEdit
 
 EVERY = pytest.mark.parametrize(
     ("suffix", "kind"), [(suffix, kind) for suffix in EXAMPLES for kind in SMELLS]

@@ -15,8 +15,8 @@ from agentdebt.code.languages.java.tokens import lexemes, tokens, without_commen
 from agentdebt.code.pairs.change import file_of_patch
 from agentdebt.core.git.apply import UnappliableError, apply_patch
 from agentdebt.core.git.command import readable
+from agentdebt.core.git.diffs import lines_of
 from agentdebt.core.git.edits import edits_between
-from agentdebt.core.pages.diffs import file_diffs, lines_of
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.merged_pull_requests import MainLine
 from agentdebt.replay.tasks.config import Releases
@@ -117,7 +117,7 @@ def test_every_reader_of_a_diff_finds_the_lines_that_git_counts(store, changes):
         content = {readable(name): list(map(readable, lines)) for name, lines in files.items()}
         options = "--ignore-cr-at-eol", old, new
         changed = {path for path, own in counted_by_git(store, *options).items() if any(own)}
-        for diffs in (file_diffs(store, old, new), files_of(store.git("diff", "-M", *options))):
+        for diffs in (store.file_diffs(old, new), files_of(store.git("diff", "-M", *options))):
             lines = {diff.path: own for diff in diffs if (own := list(diff.lines))}
             assert lines.keys() == changed
             for path in changed:

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from agentdebt.core.pages.diffs import FileDiff, lines_of
+from agentdebt.core.git.diffs import FileDiff, lines_of
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.comment import Comment
 from agentdebt.review.index import Neighbour

@@ -12,10 +12,10 @@ import typer
 
 from agentdebt.cli.arguments import StudyFile
 from agentdebt.cli.workflow import build
+from agentdebt.core.git.diffs import FileDiff
 from agentdebt.core.git.limits import LARGEST_CHANGE
 from agentdebt.core.git.remotes import remote_names
 from agentdebt.core.git.revisions import open_range
-from agentdebt.core.pages.diffs import FileDiff, file_diffs
 from agentdebt.core.runtime import run_lock
 from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
@@ -42,7 +42,7 @@ def review(
 
         if revisions != "-":
             with open_range(repository, revisions) as change:
-                files = file_diffs(change.store, change.fork, change.head)
+                files = change.store.file_diffs(change.fork, change.head)
         elif sys.stdin.isatty():
             raise UserError("name a range, like main..HEAD, or pipe in a diff")
         else:

@@ -11,7 +11,7 @@ from agentdebt.code.languages.outline import ClassPart, Outline, Owner
 from agentdebt.code.matching import unmatched
 from agentdebt.code.refusal import BROKEN, Refusal, refusal_of
 from agentdebt.code.sources import FileChange, Source, Sources
-from agentdebt.core.git.store import LineEdit
+from agentdebt.core.git.diffs import LineEdit
 
 
 class Touch(NamedTuple):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from agentdebt.core.git.copies import stamp
 from agentdebt.core.git.graph import Graph
+from agentdebt.core.git.same_change import rebase_key
 from agentdebt.core.git.store import Commit, Store
 
 # Of GitHub and Gitea, GitLab, and Bitbucket Server.
@@ -151,15 +151,15 @@ class MainLine:
     def _rebased(self, certain: list[Landing]) -> list[Landing]:
         """A rebase keeps each commit's author, date and message, which the forge's ref shows."""
         taken = {0, *(place for landing in certain for place in landing.steps)}
-        stamps = [stamp(commit) for commit in self.commits]
+        stamps = [rebase_key(commit) for commit in self.commits]
         free = {own: place for place, own in enumerate(stamps) if place not in taken}
         claims, named = [], {landing.number for landing in certain}
         for number, head in self.heads.items():
             own = [] if number in named else list(self._off_the_line(head))
-            last = free.get(stamp(own[0])) if own else None
+            last = free.get(rebase_key(own[0])) if own else None
             # A backport has the same commits, but later.
             if last and self.commits[last].committed >= own[0].committed:
-                claims.append((last, -number, set(map(stamp, own))))
+                claims.append((last, -number, set(map(rebase_key, own))))
         found = []
         for last, negated, stamps_of_head in sorted(claims):
             start = last + 1

@@ -14,6 +14,7 @@ from tokenizers import Tokenizer
 
 from agentdebt.core.runtime.cache import CACHE, check_database
 from agentdebt.core.runtime.progress import counted
+from agentdebt.core.runtime.stamps import content_hash
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.comment import Comment, Vector
 
@@ -81,9 +82,8 @@ class Encoder:
 def _checked(name: str, folder: str | Path | None) -> Path:
     file = Path(folder, name) if folder else _download(name)
     try:
-        with file.open("rb") as stream:
-            if hashlib.file_digest(stream, "sha256").hexdigest() == _FILES[name]:
-                return file
+        if content_hash(file) == _FILES[name]:
+            return file
         problem = "is damaged, or another model's"
     except OSError as error:
         problem = f"cannot be read ({error.strerror})"

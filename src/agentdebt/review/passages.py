@@ -8,8 +8,8 @@ from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchedFile, PatchSet
 
 from agentdebt.core.git.command import readable
+from agentdebt.core.git.diffs import LINE_KINDS, DiffLine, FileDiff, unquoted
 from agentdebt.core.git.limits import LARGEST_CHANGE, TooLargeError
-from agentdebt.core.pages.diffs import DiffLine, FileDiff, unquoted
 from agentdebt.core.runtime.user_messages import UserError
 
 _SPAN, _CONTEXT = 30, 3  # lines
@@ -22,7 +22,6 @@ _AMBIGUOUS_HEADER = re.compile(
     r"^diff --git (?>.*? b/){2}.*\n(?:(?:index|new|deleted|old|similarity|rename|copy) .*\n)*",
     re.MULTILINE,
 )
-_KINDS = {"+": "added", "-": "removed", " ": "kept"}
 
 
 class Passage(NamedTuple):
@@ -77,7 +76,7 @@ def files_of(diff: bytes) -> list[FileDiff]:
     text = _AMBIGUOUS_HEADER.sub("", text)
     try:
         patch = PatchSet(text)
-        paths = [unquoted(own.path.strip().encode()) for own in patch]
+        paths = [readable(unquoted(own.path.strip().encode())) for own in patch]
     except (UnidiffParseError, ValueError) as error:
         raise UserError(
             f"this diff is cut short, or lacks git's a/ and b/ before names ({str(error)[:100]!a})"
@@ -91,6 +90,6 @@ def _lines(file: PatchedFile) -> Iterator[DiffLine]:
     for hunk in file:
         header = str(hunk).partition("\n")[0]
         yield DiffLine("marker", None, re.sub(r"(?<=\d),1(?= [+@])", "", header))  # as git has it
-        for own in (own for own in hunk if own.line_type in _KINDS):
+        for own in (own for own in hunk if own.line_type in LINE_KINDS):
             text = own.line_type + own.value.removesuffix("\n")
-            yield DiffLine(_KINDS[own.line_type], own.target_line_no, text)
+            yield DiffLine(LINE_KINDS[own.line_type], own.target_line_no, text)

@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from agentdebt.core.git.diffs import FileDiff
 from agentdebt.core.llm.asking import Answer, Asker, Question
 from agentdebt.core.llm.config import Budget
-from agentdebt.core.pages.diffs import FileDiff
 from agentdebt.review.audience import Audience, Sharing
 from agentdebt.review.comment import Comment, Vector
 from agentdebt.review.config import ReviewStudy

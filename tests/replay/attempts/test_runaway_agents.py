@@ -10,7 +10,7 @@ from scripted_endpoint import say, serve
 from scripted_studies import MAIN, scripted_model, write_project, write_study
 from studies import run, table
 
-from agentdebt.core.git.copy import LARGEST_FILE
+from agentdebt.core.git.working_copy import LARGEST_FILE
 
 EDIT = f"sed -i s/1/2/ {CART}"
 EDITED = b"+        return 2;\n"

@@ -18,7 +18,7 @@ MAIN, TEST = "src/main/java/A.java", "src/test/java/ATest.java"
 
 def diff_of(repository, before, after):
     old, new = repository.tree(before), repository.tree(after)
-    return diffs.excerpt(diffs.file_diffs(repository.store(), old, new))
+    return diffs.excerpt(repository.store().file_diffs(old, new))
 
 
 def write(folder, table, rows, **wildcards):

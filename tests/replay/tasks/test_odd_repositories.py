@@ -25,7 +25,6 @@ from agentdebt.code.diffs.patches import measure_added
 from agentdebt.core.git.apply import apply_patch, exact_patch
 from agentdebt.core.git.limits import MB
 from agentdebt.core.git.revisions import open_range
-from agentdebt.core.pages.diffs import file_diffs
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.patches.patches import Attempt, assess
 from agentdebt.replay.patches.unit_tests import add_unit_tests
@@ -143,7 +142,7 @@ def test_a_range_is_read_whatever_its_clones_settings_and_attributes(repository)
     with (repository.path / ".git/config").open("a") as settings:
         settings.write(SETTINGS)
     with open_range(repository.path / "src", "HEAD~3..HEAD~2") as (store, fork, head, messages):
-        (diff,) = file_diffs(store, fork, head)
+        (diff,) = store.file_diffs(fork, head)
     assert [line.number for line in diff.lines if line.kind == "added"] == [9, 10]
     assert messages == ["SHOP-1: check the total (#1)\n"]
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from agentdebt.code.diffs.masking import COMMENT, Language, language_of, mask
 from agentdebt.code.diffs.smell_kinds import SMELLS
 from agentdebt.code.diffs.smells import find_smells
-from agentdebt.core.git.store import LineEdit
+from agentdebt.core.git.diffs import HUNK_HEADER, LineEdit
 
 _LONG_LINE = 120
 _CONTEXT = 3  # lines around an added one in which a smell may start or end, as in a patch
@@ -18,7 +18,7 @@ _MARKER = re.compile(r"\b(?:TODO|FIXME|HACK|XXX)\b")
 _BRANCH = re.compile(r"(?<![\w$.])(?:if|for|while|case|catch)\b")
 # There, `case` is also a name like any other.
 _PYTHON_BRANCH = re.compile(r"\b(?:if|elif|for|while|except)\b|^\s*+case [\w\"(\[{*-].*:")
-_HUNK_HEADER = re.compile(r"^@@ -\d+(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@.*\n?", re.MULTILINE)
+_HEADER_LINE = re.compile(HUNK_HEADER.pattern.decode() + r".*\n?")
 
 
 class Excerpt(NamedTuple):
@@ -43,8 +43,8 @@ def whole_file(path: str, content: bytes, hunks: Iterable[LineEdit]) -> Excerpt:
 
 def hunks_of(path: str, patch: str) -> Iterator[Excerpt]:
     """`patch` is one file's, as GitHub gives it."""
-    _, *parts = _HUNK_HEADER.split(patch.replace("\r\n", "\n"))
-    for first, body in zip(parts[::2], parts[1::2], strict=True):
+    _, *parts = _HEADER_LINE.split(patch.replace("\r\n", "\n"))
+    for first, body in zip(parts[2::5], parts[4::5], strict=True):
         kept = [line for line in body.split("\n") if not line.startswith(("-", "\\"))]
         added = [at for at, line in enumerate(kept) if line.startswith("+")]
         yield Excerpt(path, int(first), [line[1:].lstrip("\ufeff") for line in kept], added)

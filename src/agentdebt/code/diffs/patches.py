@@ -13,7 +13,8 @@ from agentdebt.code.diffs.smell_kinds import SMELLS
 from agentdebt.code.roles import SCOPES
 from agentdebt.code.sources import Source, Sources
 from agentdebt.code.unread import why_unknown
-from agentdebt.core.git.store import LineEdit, Store
+from agentdebt.core.git.diffs import LineEdit
+from agentdebt.core.git.store import Store
 from agentdebt.core.tables.table import Row
 
 

@@ -17,7 +17,6 @@ from agentdebt.code.pairs.files import (
     stem_of,
 )
 from agentdebt.core.git.store import File, Store
-from agentdebt.core.pages.diffs import file_diffs
 
 _LINK = re.compile(
     r"(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \t]+"
@@ -92,10 +91,10 @@ class Proposal:
 def files_between(store: Store, old: str, new: str) -> list[ClassifiedFile]:
     blobs = {
         (after or before or File("", "")).path: (before, after)
-        for before, after in store.changes(old, new, "")
+        for before, after in store.changes(old, new)
     }
     files = []
-    for diff in file_diffs(store, old, new):
+    for diff in store.file_diffs(old, new):
         hunks, kind = "\n".join(line.text for line in diff.lines), kind_of(diff.path)
         # Neither a picture nor a very large source file has hunks.
         is_text = hunks or language_like(diff.path)

@@ -6,25 +6,22 @@ private index and never to a folder, so it cannot write a file.
 """
 
 import re
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from io import BytesIO
-from pathlib import Path
 from typing import NamedTuple
 
 from agentdebt.core.git.command import GitError, readable, streamed
+from agentdebt.core.git.diffs import FILE_START, HUNK_HEADER
 from agentdebt.core.git.fuzzy import SPACES, Leniency, apply_fuzzily
+from agentdebt.core.git.index import private_index, write_tree
 from agentdebt.core.git.limits import LARGEST_PATCH
-from agentdebt.core.git.sections import UnappliableError as UnappliableError
-from agentdebt.core.git.sections import shown
+from agentdebt.core.git.patch_parser import UnappliableError as UnappliableError
+from agentdebt.core.git.patch_parser import shown
 from agentdebt.core.git.store import Store
 
-FILE_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _BINARY_STUB = re.compile(rb"^Binary files (.*) differ$", re.MULTILINE)
 _BINARY_PATCH = re.compile(rb"^GIT binary patch$", re.MULTILINE)
 _HUNK_START = re.compile(rb"^@@.*\n", re.MULTILINE)
-_HUNK_COUNTS = re.compile(rb"@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@")
 _CRLF_HEADER = re.compile(rb"^@@ -[\d,]+ \+[\d,]+ @@.*\r$", re.MULTILINE)
 # As `diff.noprefix` writes it. A folder may be called `a`, and a file may move to another.
 _BARE = re.compile(
@@ -71,8 +68,7 @@ def apply_patch(
     A file with one of `suffixes` is source, so a binary stub in its place counts as lost content.
     """
     if not patch.strip():
-        with private_index(store, base) as index:
-            return Applied(write_tree(store, index), [])
+        return Applied(apply_exactly(store, base, b""), [])
     stubs = [readable(names) for names in _BINARY_STUB.findall(patch)]
     lost = list(_lost_lines(patch))
     sources = (s for s in stubs if any(n.rstrip('"').endswith(suffixes) for n in s.split(" and ")))
@@ -143,20 +139,6 @@ def apply_exactly(store: Store, base: str, patch: bytes) -> str:
         return write_tree(store, index)
 
 
-@contextmanager
-def private_index(store: Store, tree: str) -> Iterator[dict[str, str]]:
-    """The environment for commands that work on a copy of the tree."""
-    with tempfile.TemporaryDirectory() as folder:
-        index = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
-        store.git("read-tree", tree, env=index)
-        yield index
-
-
-def write_tree(store: Store, index: dict[str, str]) -> str:
-    # Very large files may be absent from a clone, and none of them is source.
-    return store.git("write-tree", "--missing-ok", env=index).decode().strip()
-
-
 def _mend(patch: bytes) -> bytes:
     """The patch with its own line ends, without binary stubs, and with its stripped end restored.
 
@@ -176,7 +158,7 @@ def _mend(patch: bytes) -> bytes:
 def _lost_lines(patch: bytes) -> Iterator[str]:
     """What looks like changes, but both git and GNU patch pass over in silence."""
     for header, _, _, has_more in _counted_hunks(patch + b"\n"):
-        if not _HUNK_COUNTS.match(header):
+        if not HUNK_HEADER.match(header):
             yield f"{shown(header)} is no header of a hunk"
         elif has_more:
             yield f"more lines follow than {shown(header)} counts"
@@ -185,8 +167,8 @@ def _lost_lines(patch: bytes) -> Iterator[str]:
 def _counted_hunks(patch: bytes) -> Iterator[tuple[bytes, int, int, bool]]:
     """Each hunk's header, the old and new lines that it lacks, and whether more changes follow."""
     for header in _HUNK_START.finditer(patch):
-        counts = _HUNK_COUNTS.match(header[0])
-        old_short, new_short = (int(n or 1) for n in counts.groups()) if counts else (0, 0)
+        counts = HUNK_HEADER.match(header[0])
+        old_short, new_short = (int(n or 1) for n in counts.group(2, 4)) if counts else (0, 0)
         body, has_more = _HUNK_BODY.match(patch, header.end()), False
         assert body
         for mark in (line[:1] for line in BytesIO(body[0])):

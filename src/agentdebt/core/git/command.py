@@ -11,6 +11,7 @@ from functools import partial
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from agentdebt.core.runtime.user_messages import UserError
 
@@ -78,14 +79,15 @@ def git(
     return done.stdout
 
 
+def start(*arguments: str | Path, **streams: Any) -> subprocess.Popen[bytes]:
+    """Start git without the user's settings, with a pipe for its output."""
+    command = ["git", *arguments]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, env=environment(ISOLATED), **streams)
+
+
 def streamed(*arguments: str | Path) -> Generator[bytes, None, None]:
-    """The output, in pieces. Closing this stops git."""
-    with (
-        tempfile.TemporaryFile() as said,
-        subprocess.Popen(
-            ["git", *arguments], stdout=subprocess.PIPE, stderr=said, env=environment(ISOLATED)
-        ) as process,
-    ):
+    """Run git, and yield its output in pieces. Closing the generator stops git."""
+    with tempfile.TemporaryFile() as said, start(*arguments, stderr=said) as process:
         assert process.stdout
         try:
             yield from iter(partial(process.stdout.read, _PIECE), b"")

@@ -1,16 +1,15 @@
 """Which lines differ in each of many pairs of trees, from one git process."""
 
-import ast
-import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
+from subprocess import DEVNULL
 from typing import IO, NamedTuple
 
-from agentdebt.core.git.command import ISOLATED, environment, readable
-from agentdebt.core.git.store import LineEdit, Store, hunks_in
+from agentdebt.core.git.command import readable, start
+from agentdebt.core.git.diffs import LineEdit, hunks_in, unquoted
+from agentdebt.core.git.store import REGULAR_FILE, Store
 
 _COMMAND = "diff-tree", "--stdin", "-r", "--find-renames", "--raw", "--unified=0", "--full-index"
-_REGULAR_FILE = b"100"
 _LONGEST_LINE = 2**20
 
 
@@ -51,13 +50,7 @@ def _until_failure(store: Store, trees: Sequence[tuple[str, str]]) -> Iterator[l
     with tempfile.TemporaryFile() as requests:
         requests.writelines(headers)
         requests.seek(0)
-        with subprocess.Popen(
-            ["git", "-C", store.path, *_COMMAND],
-            stdin=requests,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=environment(ISOLATED),
-        ) as process:
+        with start("-C", store.path, *_COMMAND, stdin=requests, stderr=DEVNULL) as process:
             assert process.stdout
             expected, lines, begun = iter(headers), list[bytes](), 0
             header = next(expected, None)
@@ -93,16 +86,12 @@ def _edits(lines: list[bytes]) -> list[FileEdit]:
     for line in (line for line in lines if line.startswith(b":")):
         header, *paths = line.removesuffix(b"\n").split(b"\t")
         _, mode, old, new, _ = header.split()
-        blob = new.decode() if mode.startswith(_REGULAR_FILE) else None
+        blob = new.decode() if mode.startswith(REGULAR_FILE) else None
         none = b"0" * len(old)
         # A file that becomes a link, or the reverse, is shown as deleted and then added.
         apart = hunks.get(old + b".." + none, []) + hunks.get(none + b".." + new, [])
         changed = apart if header.endswith(b"T") else hunks.get(old + b".." + new, [])
         is_binary = not changed and old != new and none not in (old, new)
-        edits.append(FileEdit(_path(paths[0]), _path(paths[-1]), blob, changed, is_binary))
+        names = [readable(unquoted(path)) for path in paths]
+        edits.append(FileEdit(names[0], names[-1], blob, changed, is_binary))
     return edits
-
-
-def _path(shown: bytes) -> str:
-    """Git quotes an unusual path as C does, and so as Python does."""
-    return readable(ast.literal_eval(f"b{shown.decode()}") if shown.startswith(b'"') else shown)

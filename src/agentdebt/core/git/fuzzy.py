@@ -10,8 +10,9 @@ from io import BytesIO
 from typing import NamedTuple
 
 from agentdebt.core.git.command import readable
-from agentdebt.core.git.letters import is_utf8, respelt, without_letters
-from agentdebt.core.git.sections import (
+from agentdebt.core.git.index import update_index
+from agentdebt.core.git.patch_encoding import is_utf8, respelt, without_letters
+from agentdebt.core.git.patch_parser import (
     ADDED,
     CONTEXT,
     FileSection,
@@ -68,12 +69,11 @@ class _Files:
 
     def save(self) -> None:
         store, index = self._store, self._index
-        old = (path for path in self.changed if path in self._base)
-        gone = b"".join(b"0 %s\t%s\0" % (self._base[path][1], path) for path in old)
-        store.git("update-index", "-z", "--index-info", stdin=gone, env=index)
+        gone = ((b"0", self._base[path][1], path) for path in self.changed if path in self._base)
+        update_index(store, index, gone)
         for path, file in self.changed.items():
             if file:
-                blob = store.git("hash-object", "-w", "--stdin", stdin=file.content).strip()
+                blob = store.write(file.content)
                 entry = b",".join((file.mode, blob, path)).decode(errors="surrogateescape")
                 # Unlike --index-info, this fails for a path in .git, or under a file or a link.
                 store.git("update-index", "--add", "--cacheinfo", entry, env=index)

@@ -15,14 +15,12 @@ class Reverts:
         claims = _claims(graph)
         involved = {name for revert, targets in claims.items() for name in (revert, *targets)}
         changed = store.changed_files(graph.commits[name] for name in involved)
-        code = {
-            name: {f.name for f in changed[name] if f.path.endswith(suffixes)} for name in changed
-        }
+        source = {c: {f.name for f in changed[c] if f.path.endswith(suffixes)} for c in changed}
         self.targets: dict[str, set[str]] = {}
         self.undone: set[str] = set()
         # Newest first, since a revert that was itself reverted has no effect.
         for revert in reversed(claims):
-            whole = [graph.commits[name] for name in claims[revert] if code[name] <= code[revert]]
+            whole = [graph.commits[c] for c in claims[revert] if source[c] <= source[revert]]
             self.targets[revert] = {c.id for top in whole for c in (top, *graph.brought_in(top))}
             if revert not in self.undone and graph.on_mainline(revert):
                 self.undone |= self.targets[revert]

@@ -8,19 +8,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from agentdebt.core.git.command import ISOLATED, environment, git, readable
-from agentdebt.core.git.limits import LARGEST_SOURCE
+from agentdebt.core.git.command import ISOLATED, first_bytes, git, readable, start
+from agentdebt.core.git.diffs import FILE_START, FileDiff, LineEdit, file_diff, hunks_in
+from agentdebt.core.git.limits import LARGEST_CHANGE, LARGEST_SOURCE, TooLargeError
 from agentdebt.core.runtime.user_messages import UserError
 
-_REGULAR_FILE = b"100"
+REGULAR_FILE = b"100"  # how the mode of one starts
+
 _ALL_AS_TEXT = ("-c", "diff.default.binary=false")
 _LOG = "log", "-z", "--format=%H%n%T%n%P%n%at %ct%n%an <%ae>%n%B"
 # The year 2242. A later time, as one in milliseconds, is dropped like one that git cannot read.
 _END_OF_TIME = 2**33
 _NUMSTAT = re.compile(rb"(\d+)\t(\d+)\t(?:\0[^\0]+\0)?([^\0]+)\0")
-_HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
-
-_Entry = tuple[bytes, bytes, bytes]  # a mode, a path and an object
+# What `diff-tree -z` prints: for one entry, and for one commit when no renames are sought.
+_CHANGE = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|\w+)\0([^\0]+)\0")
+_OF_A_COMMIT = re.compile(rb"(\w+)\0((?::[^\0]+\0[^\0]+\0)*+)")
 
 
 class File(NamedTuple):
@@ -32,11 +34,21 @@ class File(NamedTuple):
         return self.path.rpartition("/")[2]
 
 
-class LineEdit(NamedTuple):
-    """Line numbers from 1. An empty range starts at the line that follows the gap."""
+class TreeChange(NamedTuple):
+    """One entry that differs between two trees. A side that lacks it has the mode 000000."""
 
-    removed: range
-    added: range
+    old_mode: bytes
+    mode: bytes
+    old_blob: bytes
+    blob: bytes
+    old_path: bytes  # empty unless the entry was renamed
+    path: bytes
+
+    @property
+    def files(self) -> tuple[File | None, File | None]:
+        """The entry before and after, on each side where it is a regular file."""
+        before = _file(self.old_mode, self.old_path or self.path, self.old_blob)
+        return before, _file(self.mode, self.path, self.blob)
 
 
 class Commit(NamedTuple):
@@ -107,6 +119,10 @@ class Store:
             raise UserError(f"git stopped in the middle of {blob}; check the clone with `git fsck`")
         return content[:-1]
 
+    def write(self, content: bytes) -> bytes:
+        """Store the content as a blob, and return its id."""
+        return self.git("hash-object", "-w", "--stdin", stdin=content).strip()
+
     def size(self, blob: str) -> int:
         return self._ask("info", blob)
 
@@ -140,59 +156,64 @@ class Store:
         return _commits(self.git(*_LOG, "--date-order", "--reverse", "HEAD", *more, "--"))
 
     def changed_files(self, commits: Iterable[Commit]) -> dict[str, list[File]]:
-        """What each commit changes in its first parent. A deleted file has its last content."""
+        """Map each commit's id to the regular files in which it differs from its first parent.
+
+        A deleted file has its last content.
+        """
         return {
-            commit: [file for old, new in changes if (file := _file(*new) or _file(*old))]
+            commit: [file for old, new in (c.files for c in changes) if (file := new or old)]
             for commit, changes in self._changed(commits).items()
         }
 
     def changed_paths(self, commits: Iterable[Commit]) -> dict[str, list[str]]:
-        """The same with symbolic links and submodules."""
+        """Map each commit's id to all paths that it changes, with symbolic links and submodules."""
         changed = self._changed(commits).items()
-        return {commit: [readable(path) for (_, path, _), _ in own] for commit, own in changed}
+        return {commit: [readable(change.path) for change in own] for commit, own in changed}
 
-    def _changed(self, commits: Iterable[Commit]) -> dict[str, list[tuple[_Entry, _Entry]]]:
-        pairs = "".join(" ".join((commit.id, *commit.parents[:1])) + "\n" for commit in commits)
-        raw = self.git(
-            "diff-tree", "--stdin", "-r", "-z", "--always", "--root", stdin=pairs.encode()
-        )
-        changed: dict[str, list[tuple[_Entry, _Entry]]] = {}
-        fields = iter(raw.split(b"\0")[:-1])
-        for field in fields:
-            if not field.startswith(b":"):
-                own = changed.setdefault(field.decode(), [])
-                continue
-            old_mode, new_mode, old_blob, new_blob, _ = field[1:].split()
-            path = next(fields)
-            own.append(((old_mode, path, old_blob), (new_mode, path, new_blob)))
-        return changed
+    def _changed(self, commits: Iterable[Commit]) -> dict[str, list[TreeChange]]:
+        pairs = _one_per_line(" ".join((commit.id, *commit.parents[:1])) for commit in commits)
+        raw = self.git("diff-tree", "--stdin", "-r", "-z", "--always", "--root", stdin=pairs)
+        return {commit.decode(): _changes(own) for commit, own in _OF_A_COMMIT.findall(raw)}
 
     def files(self, tree: str, *suffixes: str) -> list[File]:
-        """Regular files only: no symbolic links, no submodules."""
-        ending = tuple(map(str.encode, suffixes)) or b""
+        """Return a tree's regular files; if any suffixes are given, only those that have one."""
+        endings = tuple(map(str.encode, suffixes)) or b""
         found = []
         for entry in self.git("ls-tree", "-r", "-z", tree).split(b"\0")[:-1]:
-            if entry.endswith(ending) and entry.startswith(_REGULAR_FILE):
+            if entry.endswith(endings) and entry.startswith(REGULAR_FILE):
                 header, path = entry.split(b"\t", 1)
                 found.append(File(readable(path), header.split()[2].decode()))
         return found
 
+    def tree_changes(self, *arguments: str) -> list[TreeChange]:
+        """Return the entries that `git diff-tree -r` lists with these arguments."""
+        return _changes(self.git("diff-tree", "-r", "-z", *arguments))
+
     def changes(
         self, old: str, new: str, *suffixes: str, renames: bool = True
     ) -> list[tuple[File | None, File | None]]:
-        """Regular files before and after; with `renames`, a renamed file is one pair."""
+        """Return each regular file that differs between two trees, before and after.
+
+        With `renames`, a renamed file is one pair. Suffixes restrict the files, as in `files`.
+        """
         pairing = "--find-renames" if renames else "--no-renames"
-        raw = self.git("diff-tree", "-r", "-z", pairing, old, new, "--", *globs(suffixes))
-        fields = iter(raw.split(b"\0")[:-1])
-        pairs = []
-        for header in fields:
-            old_mode, new_mode, old_blob, new_blob, status = header[1:].split()
-            old_path = next(fields)
-            new_path = next(fields) if status.startswith(b"R") else old_path
-            pair = _file(old_mode, old_path, old_blob), _file(new_mode, new_path, new_blob)
-            if any(pair):
-                pairs.append(pair)
-        return pairs
+        changes = self.tree_changes(pairing, old, new, "--", *globs(suffixes))
+        return list(filter(any, (change.files for change in changes)))
+
+    def file_diffs(self, old: str, new: str) -> list[FileDiff]:
+        """Return the diff of each file that differs between two trees.
+
+        Line endings are ignored: an agent that converts them would bury its change.
+        """
+        options = "-r", "--no-prefix", "--find-renames", "--ignore-cr-at-eol"
+        if len(patch := self.diff_start(*options, old, new)) > LARGEST_CHANGE:
+            raise TooLargeError
+        return list(map(file_diff, FILE_START.split(patch)[1:]))
+
+    def diff_start(self, *arguments: str, most: int = LARGEST_CHANGE + 1) -> bytes:
+        """Return at most so many bytes of a patch. A very large file counts as binary."""
+        command = "-c", f"core.bigFileThreshold={LARGEST_SOURCE}", "diff-tree", "--patch"
+        return first_bytes("-C", self.path, *command, *arguments, most=most)
 
     def hunks(
         self, old_blob: str, new_blob: str, aside: str = "--ignore-all-space"
@@ -202,8 +223,7 @@ class Store:
 
     def paths(self, old: str, new: str) -> list[str]:
         """Every file that differs between two trees."""
-        listed = self.git("diff-tree", "-r", "-z", "--name-only", old, new)
-        return [readable(path) for path in listed.split(b"\0")[:-1]]
+        return [readable(change.path) for change in self.tree_changes(old, new)]
 
     def line_counts(self, old: str, new: str, *suffixes: str) -> dict[str, tuple[int, int]]:
         """Lines added and removed, by each file's new path. CRLF and LF are the same."""
@@ -231,16 +251,7 @@ class Store:
 
     @cached_property
     def _reader(self) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
-            ["git", "-C", self.path, "cat-file", "--batch-command"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=environment(ISOLATED),
-        )
-
-
-def hunks_in(diff: bytes) -> list[LineEdit]:
-    return [LineEdit(_lines(*found[:2]), _lines(*found[2:])) for found in _HUNK.findall(diff)]
+        return start("-C", self.path, "cat-file", "--batch-command", stdin=subprocess.PIPE)
 
 
 def globs(suffixes: Iterable[str]) -> list[str]:
@@ -260,10 +271,8 @@ def _commits(log: bytes) -> Iterator[Commit]:
 
 
 def _file(mode: bytes, path: bytes, blob: bytes) -> File | None:
-    return File(readable(path), blob.decode()) if mode.startswith(_REGULAR_FILE) else None
+    return File(readable(path), blob.decode()) if mode.startswith(REGULAR_FILE) else None
 
 
-def _lines(start: bytes, count: bytes) -> range:
-    length = int(count or 1)
-    first = int(start) + (length == 0)
-    return range(first, first + length)
+def _changes(raw: bytes) -> list[TreeChange]:
+    return list(map(TreeChange._make, _CHANGE.findall(raw)))

@@ -1,6 +1,7 @@
 """Stamps: short values that change whenever a file does, whatever its size and date say."""
 
 import hashlib
+import os
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -15,10 +16,14 @@ def content_hash(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def signature(status: os.stat_result) -> tuple[int, ...]:
+    """Return what stays equal for as long as a file is untouched. No copy or `touch` fakes it."""
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino, status.st_mode
+
+
 def last_change(file: Path) -> str:
-    """Return the file system's own record of a change, which no copy or `touch` can set back."""
-    status = file.stat()
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    """Return the size and times of the file's signature. A remount may change an inode's number."""
+    return " ".join(map(str, signature(file.stat())[:3]))
 
 
 def stamp(file: Path) -> str:

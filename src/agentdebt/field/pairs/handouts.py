@@ -8,7 +8,8 @@ from markupsafe import Markup
 
 from agentdebt.code.pairs.change import Proposal
 from agentdebt.code.pairs.states import BUILD_ONLY, MATCHED, NOT_APPLICABLE, VERIFY_ONLY
-from agentdebt.core.pages.diffs import Diff, ShownFile, lines_of
+from agentdebt.core.git.diffs import lines_of
+from agentdebt.core.pages.diffs import Diff, ShownFile
 from agentdebt.core.pages.render import render
 from agentdebt.core.rating.config import Audit
 from agentdebt.core.rating.consensus import Labels

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from agentdebt.code.languages.registry import SUFFIXES
 from agentdebt.core.git.apply import exact_patch
-from agentdebt.core.git.copy import Copy
 from agentdebt.core.git.store import Store
+from agentdebt.core.git.working_copy import WorkingCopy
 from agentdebt.core.ledger.attempts import OUTPUT, TRANSCRIPT, AttemptLedger, key_of
 from agentdebt.core.llm.client import BrokenReplyError, EndpointError, ModelClient
 from agentdebt.core.llm.gateway import Gateway
@@ -117,7 +117,7 @@ class _Attempt:
     def _try(self, sandbox: Sandbox, transcript: Transcript) -> dict[str, Any]:
         snapshot = self._snapshot
         hidden = withholding(self._rules.withhold).search
-        copy = Copy(self._store, snapshot.tree, sandbox.copy, hidden)
+        copy = WorkingCopy(self._store, snapshot.tree, sandbox.copy, hidden)
         with sandbox.listen() as listening:
             launch = self._agent.prepare(sandbox, snapshot)
             ending = asyncio.run(self._let_it_work(sandbox, launch, listening, transcript))

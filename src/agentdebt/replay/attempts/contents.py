@@ -12,7 +12,7 @@ from pathlib import Path
 import platformdirs
 
 from agentdebt.core.ledger.attempts import key_of
-from agentdebt.core.runtime.stamps import content_hash
+from agentdebt.core.runtime.stamps import content_hash, signature
 
 # Using an agent outside the sandbox writes these, and does not change it.
 _BY_PRODUCTS = {"__pycache__", ".git", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
@@ -108,14 +108,14 @@ def _digest(files: _Files, read: Callable[[Path], str]) -> str:
     states = {}
     for name, path in files.items():
         with suppress(OSError):
-            status = os.lstat(path)
-            states[name] = status.st_ctime, status.st_mtime_ns, status.st_ino, status.st_size
-    signature = key_of({"read": read.__name__, "paths": files, "states": states})
-    kept = platformdirs.user_cache_path("agentdebt") / "contents" / signature
+            states[name] = os.lstat(path)
+    signatures = {name: signature(status) for name, status in states.items()}
+    key = key_of({"read": read.__name__, "paths": files, "states": signatures})
+    kept = platformdirs.user_cache_path("agentdebt") / "contents" / key
     with suppress(OSError):
-        if len(digest := kept.read_text()) == len(signature):
+        if len(digest := kept.read_text()) == len(key):
             return digest
-    is_settled = all(changed < time.time() - _SETTLED for changed, *_ in states.values())
+    is_settled = all(status.st_ctime < time.time() - _SETTLED for status in states.values())
     digest = key_of({name: _content(Path(files[name]), read) for name in states})
     if is_settled:
         with suppress(OSError):  # It only saves time.

@@ -1,8 +1,9 @@
 """Finished attempts as SWE-bench predictions."""
 
-from agentdebt.core.git.apply import FILE_START, UnappliableError, apply_exactly, apply_patch
+from agentdebt.core.git.apply import UnappliableError, apply_exactly, apply_patch
 from agentdebt.core.git.command import GitError
-from agentdebt.core.git.letters import is_utf8
+from agentdebt.core.git.diffs import FILE_START
+from agentdebt.core.git.patch_encoding import is_utf8
 from agentdebt.core.git.store import Store
 from agentdebt.core.ledger.attempts import PATCH, AttemptLedger
 from agentdebt.core.runtime.user_messages import UserError

@@ -7,7 +7,7 @@ from agentdebt.code.languages.lines import with_line_feeds
 from agentdebt.code.languages.outline import Outline
 from agentdebt.code.sources import FileChange, Source, Sources
 from agentdebt.core.git.command import readable
-from agentdebt.core.pages.diffs import DiffLine, FileDiff
+from agentdebt.core.git.diffs import DiffLine, FileDiff
 
 _CONTEXT_LINES = 8
 _LONG_FILE = 5_000  # lines. Matching every `}` takes quadratic time; without, some look changed.

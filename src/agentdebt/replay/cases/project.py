@@ -18,7 +18,7 @@ from agentdebt.code.roles import SCOPES
 from agentdebt.code.sources import Sources, open_sources
 from agentdebt.core.git.limits import TooLargeError
 from agentdebt.core.git.synthetic import SYNTHETIC_MARKER
-from agentdebt.core.pages.diffs import Diff, excerpt, file_diffs
+from agentdebt.core.pages.diffs import Diff, excerpt
 from agentdebt.core.tables.table import Row, Table
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.cases.bare import bare_diff
@@ -79,7 +79,7 @@ class ProjectCases:
         role_of = {side.path: side.role for change in changes for side in change.sides}
         other = f"not {self._sources.language.name} source"
         try:
-            files = file_diffs(self._sources.store, base, tree)
+            files = self._sources.store.file_diffs(base, tree)
         except TooLargeError:
             return Diff([], "This diff is too large to be shown.")
         return excerpt(

@@ -11,8 +11,8 @@ from agentdebt.code.touched import Touch, Touched, touched
 from agentdebt.code.unread import UNPARSABLE
 from agentdebt.core.git.apply import UnappliableError, apply_exactly, apply_patch
 from agentdebt.core.git.command import GitError
+from agentdebt.core.git.encoding_repair import restore_letters
 from agentdebt.core.git.limits import LARGEST_PATCH, MB, TOO_LARGE
-from agentdebt.core.git.spoiled import restore_letters
 from agentdebt.core.git.store import Store
 from agentdebt.core.ledger.attempts import PATCH, AttemptLedger
 from agentdebt.core.runtime.progress import counted

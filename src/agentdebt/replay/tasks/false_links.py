@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import lru_cache, partial
 
-from agentdebt.core.git.copies import changed_lines, much_the_same
 from agentdebt.core.git.reverts import Reverts
+from agentdebt.core.git.same_change import changed_lines, much_the_same
 from agentdebt.replay.tasks.mentions import Mention, Mentions
 from agentdebt.replay.tasks.references import IN_PASSING, PULL_REQUEST
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from agentdebt.code.sources import Sources
 from agentdebt.core.git.apply import UnappliableError, apply_patch
+from agentdebt.core.git.cherry_pick import cherry_pick
 from agentdebt.core.git.limits import LARGEST_PATCH, MB, TOO_LARGE
-from agentdebt.core.git.replay import replay
 from agentdebt.core.git.store import Commit
 from agentdebt.core.runtime.progress import counted
 from agentdebt.core.runtime.user_messages import warn, warn_of
@@ -162,7 +162,7 @@ class _Builder:
         return _Fix(base, tree, release, steps)
 
     def _replay(self, parent: Commit, fix: Commit, onto: str) -> str:
-        replayed = replay(self._store, parent.tree, fix.tree, onto)
+        replayed = cherry_pick(self._store, parent.tree, fix.tree, onto)
         conflicts = {path for path in replayed.conflicts if path.endswith(self._suffixes)}
         # By elimination: a file that is new in a renamed folder conflicts under a third path.
         for tree in (onto, fix.tree) if conflicts else ():

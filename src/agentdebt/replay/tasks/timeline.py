@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 
 from agentdebt.code.sources import Sources
-from agentdebt.core.git.copies import changed_lines, much_the_same, stamp
 from agentdebt.core.git.reverts import REVERTS_COMMIT
+from agentdebt.core.git.same_change import changed_lines, much_the_same, rebase_key
 from agentdebt.core.git.store import Commit
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.tasks.releases import releases_among
@@ -34,7 +34,7 @@ class Timeline:
             release_of = self._first.get(commit.id)
             if release_of is not None and (_short(commit.id), release_of) not in undone:
                 undone |= {(_short(n), release_of) for n in REVERTS_COMMIT.findall(commit.message)}
-                for key in (stamp(commit), *map(_short, [commit.id, *_originals(commit)])):
+                for key in (rebase_key(commit), *map(_short, [commit.id, *_originals(commit)])):
                     self._released[key].append(commit)
 
     def containing(self, commits: Iterable[Commit], backports: Sequence[str] = ()) -> str | None:
@@ -50,7 +50,7 @@ class Timeline:
 
     def _shipped(self, commit: Commit, backports: Sequence[str]) -> int:
         first = self._first.get(commit.id, self._never)
-        kin = (stamp(commit), *map(_short, [commit.id, *_originals(commit), *backports]))
+        kin = (rebase_key(commit), *map(_short, [commit.id, *_originals(commit), *backports]))
         for other in (other for key in kin for other in self._released.get(key, ())):
             if self._first[other.id] < first and self._is_copy(other, commit):
                 first = self._first[other.id]

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from markupsafe import Markup
 
-from agentdebt.core.pages.diffs import MOST_LINES_OF_A_FILE, FileDiff, excerpt, lines_of
+from agentdebt.core.git.diffs import FileDiff, lines_of
+from agentdebt.core.pages.diffs import MOST_LINES_OF_A_FILE, excerpt
 from agentdebt.core.pages.render import render
 from agentdebt.core.rating.config import Audit
 from agentdebt.core.rating.handouts import Handouts, hand_out_and_read

@@ -4,8 +4,8 @@ import logging
 import time
 from pathlib import Path
 
+from agentdebt.core.git.diffs import FileDiff, lines_of
 from agentdebt.core.io.github_api import GitHubApi
-from agentdebt.core.pages.diffs import FileDiff, lines_of
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.audience import Audience, Destination
 from agentdebt.review.github_threads import of_comment

@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from agentdebt.core.git.apply import private_index, write_tree
 from agentdebt.core.git.command import readable
+from agentdebt.core.git.index import edited_tree
 from agentdebt.core.git.limits import LARGEST_PATCH
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.disk import BLOCK
+from agentdebt.core.runtime.stamps import signature
 from agentdebt.core.runtime.user_messages import UserError
 
 LARGEST_FILE = 10_000_000
@@ -30,7 +31,7 @@ class CapturedTree(NamedTuple):
     left_out: list[str]  # written in the folder, but no part of the tree
 
 
-class Copy:
+class WorkingCopy:
     """Paths that are `hidden` stay out of the folder, and stay in the tree as they were."""
 
     def __init__(self, store: Store, tree: str, folder: Path, hidden: Callable[[bytes], object]):
@@ -38,16 +39,13 @@ class Copy:
         self._root = os.fsencode(folder.absolute()) + b"/"
         self._submodules: list[bytes] = []
         self._unpack()
-        self._pristine = {path: _signature(status) for path, status in self._walk(b"")}
+        self._pristine = {path: signature(status) for path, status in self._walk()}
 
     def collect(self, *suffixes: str) -> CapturedTree:
-        """Nothing may be writing to the folder any more. What is left out is deleted.
-
-        A new file without one of the `suffixes` of source is litter, which is left out first.
-        """
-        found = dict(self._walk(b""))
-        entries = [b"0 %s\t%s" % (b"0" * len(self._tree), p) for p in self._pristine.keys() - found]
-        written = {p: s for p, s in found.items() if _signature(s) != self._pristine.get(p)}
+        """Nothing may be writing to the folder any more. What is left out is deleted."""
+        found = dict(self._walk())
+        entries = [(b"0", b"0" * len(self._tree), path) for path in self._pristine.keys() - found]
+        written = {p: s for p, s in found.items() if signature(s) != self._pristine.get(p)}
         files, kept = [], self._fitting(written, suffixes)
         left_out = sorted(written.keys() - kept)
         for path in left_out:  # They may have taken the room that the others need.
@@ -55,18 +53,14 @@ class Copy:
         for path, status in kept.items():
             if stat.S_ISLNK(status.st_mode):
                 target = os.readlink(self._root + path)  # noqa: PTH115 (a Path would tidy it)
-                blob = self._store.git("hash-object", "-w", "--stdin", stdin=target).strip()
-                entries.append(b"%s %s\t%s" % (_LINK, blob, path))
+                entries.append((_LINK, self._store.write(target), path))
             else:
                 self._file(path).chmod(status.st_mode | stat.S_IRUSR)
                 files.append(path)
         for path, blob in zip(files, self._save(files), strict=True):
             mode = _PROGRAM if found[path].st_mode & stat.S_IXUSR else _FILE
-            entries.append(b"%s %s\t%s" % (mode, blob, path))
-        with private_index(self._store, self._tree) as index:
-            listed = b"".join(entry + b"\0" for entry in entries)
-            self._store.git("update-index", "-z", "--index-info", stdin=listed, env=index)
-            tree = write_tree(self._store, index)
+            entries.append((mode, blob, path))
+        tree = edited_tree(self._store, self._tree, entries)
         return CapturedTree(tree, [readable(path) for path in left_out[:_MOST_NAMED]])
 
     def _fitting(
@@ -113,9 +107,9 @@ class Copy:
         for file, target in links.items():  # Last, so that nothing is written through one.
             file.symlink_to(os.fsdecode(target))
 
-    def _walk(self, top: bytes) -> Iterator[tuple[bytes, os.stat_result]]:
+    def _walk(self) -> Iterator[tuple[bytes, os.stat_result]]:
         """All but folders. It follows no link, which could lead anywhere on this machine."""
-        folders = [top]
+        folders = [b""]
         while folders:
             folder = folders.pop()
             self._file(folder).chmod(0o755)
@@ -139,7 +133,3 @@ class Copy:
 
     def _file(self, path: bytes) -> Path:
         return Path(os.fsdecode(self._root + path))
-
-
-def _signature(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_mode, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns

@@ -1,6 +1,5 @@
 """Reading a patch as leniently as GNU patch does: unified or context diffs, amid any other text."""
 
-import ast
 import re
 from collections import deque
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple, Self
 
 from agentdebt.core.git.command import readable
+from agentdebt.core.git.diffs import unquoted
 
 CONTEXT, REMOVED, ADDED = b" ", b"-", b"+"
 
@@ -224,5 +224,5 @@ def _note_name(section: FileSection, mark: bytes, said: bytes, after_stars: bool
 def _name(said: bytes) -> bytes | None:
     """A name ends at a tab if there is one, and otherwise at any space."""
     if quoted := re.match(_QUOTED, said):
-        return bytes(ast.literal_eval(f"b{quoted[0].decode()}"))
+        return unquoted(quoted[0])
     return next(iter(said.split(b"\t" if b"\t" in said else None)), b"").rstrip() or None

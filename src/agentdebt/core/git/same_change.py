@@ -3,8 +3,7 @@
 import re
 from collections import Counter
 
-from agentdebt.core.git.command import first_bytes
-from agentdebt.core.git.limits import LARGEST_CHANGE, LARGEST_SOURCE
+from agentdebt.core.git.limits import LARGEST_CHANGE
 from agentdebt.core.git.store import Commit, Store, globs
 
 Lines = Counter[tuple[int, bytes]]  # by 1 for an added line or -1 for a removed one, and its text
@@ -12,12 +11,8 @@ Lines = Counter[tuple[int, bytes]]  # by 1 for an added line or -1 for a removed
 
 def changed_lines(store: Store, suffixes: tuple[str, ...], commit: Commit) -> Lines:
     """The lines of source that a commit changes in its first parent, without their indentation."""
-    diff = first_bytes(
-        *("-C", store.path, "-c", f"core.bigFileThreshold={LARGEST_SOURCE}"),
-        *("diff-tree", "-p", "--unified=0", "--root", *commit.parents[:1], commit.id),
-        *("--", *globs(suffixes)),
-        most=LARGEST_CHANGE,
-    )
+    sides = *commit.parents[:1], commit.id
+    diff = store.diff_start("-U0", "--root", *sides, "--", *globs(suffixes), most=LARGEST_CHANGE)
     lines = re.findall(rb"(?m)^(?!--- |\+\+\+ )([-+])[ \t]*(\S.*)", diff)
     return Counter((1 if sign == b"+" else -1, line.rstrip()) for sign, line in lines)
 
@@ -27,6 +22,6 @@ def much_the_same(one: Lines, other: Lines) -> bool:
     return 2 * (one & other).total() > min(one.total(), other.total())
 
 
-def stamp(commit: Commit) -> tuple[str, tuple[int, ...], str]:
+def rebase_key(commit: Commit) -> tuple[str, tuple[int, ...], str]:
     """What a rebase and a cherry-pick keep of a commit."""
     return commit.author, commit.times[:1], commit.subject

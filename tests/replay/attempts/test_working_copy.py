@@ -9,7 +9,7 @@ import pytest
 from attempting import CART, shell
 
 from agentdebt.core.git.apply import apply_exactly, exact_patch
-from agentdebt.core.git.copy import LARGEST_FILE, Copy
+from agentdebt.core.git.working_copy import LARGEST_FILE, WorkingCopy
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts.snapshot import withholding
 
@@ -44,7 +44,7 @@ def test_the_copy_has_the_trees_exact_bytes_and_no_date(repository, tmp_path):
     repository.git("commit", "--message", "Add attributes")
     folder, tree = tmp_path / "copy", repository.tree()
 
-    copy = Copy(repository.store(), tree, folder, HIDDEN)
+    copy = WorkingCopy(repository.store(), tree, folder, HIDDEN)
     link = (repository.path / "link").readlink()
     assert contents(folder) == files | {".gitattributes": attributes, "link": link}
     assert {(folder / name).stat().st_mtime for name in files} == {946_684_800}
@@ -111,7 +111,7 @@ def test_any_change_gives_the_tree_that_git_would_commit(repository, tmp_path, s
 
     scramble(repository.path)
     base, store, folder = repository.tree({}), repository.store(), tmp_path / "copy"
-    copy = Copy(store, base, folder, HIDDEN)
+    copy = WorkingCopy(store, base, folder, HIDDEN)
     scramble(folder)
     tree = copy.collect(".java").tree
     repository.git("--work-tree", folder, "add", "--all")
@@ -124,5 +124,5 @@ def test_a_tree_cannot_write_outside_the_copy(repository, tmp_path):
     listing = f"040000 tree {inner}\t..\n".encode()
     tree = subprocess.check_output(["git", "mktree"], cwd=repository.path, input=listing)
     with pytest.raises(UserError, match="unsafe path"):
-        Copy(repository.store(), tree.decode().strip(), tmp_path / "copy", HIDDEN)
+        WorkingCopy(repository.store(), tree.decode().strip(), tmp_path / "copy", HIDDEN)
     assert not (tmp_path / "escaped").exists()

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from agentdebt.core.git.apply import private_index, write_tree
 from agentdebt.core.git.command import readable
+from agentdebt.core.git.index import private_index, write_tree
 from agentdebt.core.git.store import Store
 
 _NOBODY = {
@@ -13,15 +13,15 @@ _NOBODY = {
 }
 
 
-class Replayed(NamedTuple):
+class PickedTree(NamedTuple):
     tree: str
     conflicts: list[str]  # paths that stay as they were in the target
 
 
-def replay(store: Store, before: str, after: str, onto: str) -> Replayed:
+def cherry_pick(store: Store, before: str, after: str, onto: str) -> PickedTree:
     """Apply the change from tree `before` to tree `after` to the tree `onto`."""
     if before == onto:
-        return Replayed(after, [])
+        return PickedTree(after, [])
     # merge-tree finds the merge base itself, so give it a history in which that is `before`.
     root = _commit(store, before)
     sides = [_commit(store, tree, "-p", root) for tree in (onto, after)]
@@ -30,7 +30,7 @@ def replay(store: Store, before: str, after: str, onto: str) -> Replayed:
     )
     merged, *conflicts = filter(None, output.split(b"\0"))
     if not conflicts:
-        return Replayed(merged.decode(), [])
+        return PickedTree(merged.decode(), [])
     with private_index(store, merged.decode()) as index:
         store.git(
             *("--literal-pathspecs", "reset", "--quiet", "--no-refresh", onto),
@@ -38,7 +38,7 @@ def replay(store: Store, before: str, after: str, onto: str) -> Replayed:
             stdin=b"\0".join(conflicts),
             env=index | {"GIT_WORK_TREE": str(store.path)},
         )
-        return Replayed(write_tree(store, index), [readable(path) for path in conflicts])
+        return PickedTree(write_tree(store, index), [readable(path) for path in conflicts])
 
 
 def _commit(store: Store, tree: str, *parent: str) -> str:

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from agentdebt.core.git.spoiled import restored
+from agentdebt.core.git.encoding_repair import restored
 from agentdebt.replay.patches.patches import Attempt, assess, recorded_attempt
 
 FILE = "src/main/java/Menu.java"

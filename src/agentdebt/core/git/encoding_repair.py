@@ -8,11 +8,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
-from agentdebt.core.git.apply import private_index, write_tree
-from agentdebt.core.git.letters import is_utf8
-from agentdebt.core.git.store import Store
+from agentdebt.core.git.index import edited_tree
+from agentdebt.core.git.patch_encoding import is_utf8
+from agentdebt.core.git.store import Store, TreeChange
 
 _REPLACEMENT = "\ufffd".encode()
 _REPLACEMENTS = re.compile(b"(?:%s)+" % _REPLACEMENT)
@@ -21,30 +20,20 @@ _FOREIGN_OR_UNKNOWN = re.compile(rb"[\x80-\xff?]+")
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
-class _Edit(NamedTuple):
-    mode: bytes
-    path: bytes
-    old: str
-    new: str
-
-
 def restore_letters(store: Store, base: str, tree: str, human: str) -> str:
     """Return the tree with the base's letters back, save on lines that the human's fix has too."""
     entries = []
     for path, edit in _edits(store, base, tree).items():
-        if store.is_too_large(edit.old) or store.is_too_large(edit.new):
+        blobs = edit.old_blob.decode(), edit.blob.decode()
+        if any(map(store.is_too_large, blobs)):
             continue
-        if is_utf8(old := store.read(edit.old)) or b"\0" in old:
+        if is_utf8(old := store.read(blobs[0])) or b"\0" in old:
             continue
-        theirs, new = _edits(store, base, human).get(path), store.read(edit.new)
-        if (mended := restored(old, new, store.read(theirs.new) if theirs else old)) != new:
-            blob = store.git("hash-object", "-w", "--stdin", stdin=mended).strip()
-            entries.append(b"%s %s\t%s\0" % (edit.mode, blob, edit.path))
-    if not entries:
-        return tree
-    with private_index(store, tree) as index:
-        store.git("update-index", "-z", "--index-info", stdin=b"".join(entries), env=index)
-        return write_tree(store, index)
+        theirs, new = _edits(store, base, human).get(path), store.read(blobs[1])
+        fixed = store.read(theirs.blob.decode()) if theirs else old
+        if (mended := restored(old, new, fixed)) != new:
+            entries.append((edit.mode, store.write(mended), edit.path))
+    return edited_tree(store, tree, entries) if entries else tree
 
 
 def restored(old: bytes, new: bytes, human: bytes) -> bytes:
@@ -140,15 +129,8 @@ def _spoiled(text: bytes) -> bytes:
     return _REPLACEMENTS.sub(_REPLACEMENT, text.decode(errors="replace").encode())
 
 
-def _edits(store: Store, old: str, new: str) -> dict[bytes, _Edit]:
+def _edits(store: Store, old: str, new: str) -> dict[bytes, TreeChange]:
     """Return the regular files that both trees have and that differ, by their old path."""
     # Spoiled lines make a renamed file look less alike.
-    raw = store.git("diff-tree", "-r", "-z", "--find-renames=20%", "--diff-filter=MR", old, new)
-    fields, edits = iter(raw.split(b"\0")[:-1]), {}
-    for header in fields:
-        old_mode, mode, old_blob, new_blob, status = header[1:].split()
-        old_path = next(fields)
-        path = next(fields) if status.startswith(b"R") else old_path
-        if old_mode.startswith(b"100") and mode.startswith(b"100") and old_blob != new_blob:
-            edits[old_path] = _Edit(mode, path, old_blob.decode(), new_blob.decode())
-    return edits
+    changes = store.tree_changes("--find-renames=20%", old, new)
+    return {c.old_path or c.path: c for c in changes if all(c.files) and c.old_blob != c.blob}
