@@ -14,7 +14,7 @@ from history import last_fixes, open_history
 
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.incremental_state import Walk
-from agentdebt.code.analyzers.registry import facts_for, fold_of
+from agentdebt.code.analyzers.per_file import facts_for, fold_of
 from agentdebt.code.analyzers.states import files_on, measure_patch
 from agentdebt.code.analyzers.visit_order import plan_routes
 from agentdebt.code.sources import Sources

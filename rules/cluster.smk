@@ -6,7 +6,6 @@ localrules:
     clone,
     download,
     tracker,
-    install_pmd,
     install_agents,
     scanner,
     setup,
@@ -24,7 +23,7 @@ rule fetch:
         ],
         field_downloads(),
         REVIEW_FETCHED if REVIEW else [],
-        rules.install_pmd.output if STUDY.projects and "pmd" in STUDY.analyzers else [],
+        INSTALLED if STUDY.projects else [],
         rules.install_agents.output if STUDY.live else [],
         expand(rules.scanner.output, analyzer=STUDY.scanners),
     message:

@@ -12,14 +12,15 @@ from agentdebt.core.runtime.stamps import with_stamps
 # These only fetch, and the rules behind them say in their own recipes what they expect. So the
 # cache may be deleted without a new download.
 FETCHING = {"clone", "download", "field_download", "field_fetch", "review_fetch"}
-FETCHING |= {"install_pmd", "install_agents"}
+FETCHING |= {stage.name for stage in workflow.rules if stage.name.startswith("install_")}
 # An attempt's files are copies from the ledger, where its key alone decides. A clone is renewed
 # only by `agentdebt refresh`, since a new one brings a longer history.
 WITHOUT_RECIPE = {"attempt", "attempt_batch", "attempt_served", "clone"}
 # What is due while `plan` is pending stays due, unless it asks for the plan itself.
-AFTER_ATTEMPTS = {"localize", "measure_built_in", "measure_pmd", "scan", "scan_batch"}
+AFTER_ATTEMPTS = {"localize", "scan", "scan_batch"}
+AFTER_ATTEMPTS |= {stage.name for stage in workflow.rules if stage.name.startswith("measure_")}
 AFTER_ATTEMPTS |= {"gather_scans", "localization", "debt", "trajectories", "hypotheses"}
-AFTER_ATTEMPTS |= {"measure_diff", "stability", "attrition", "cases", "report", "test_results"}
+AFTER_ATTEMPTS |= {"stability", "attrition", "cases", "report", "test_results"}
 AFTER_ATTEMPTS |= {"audit_sample", "audit_pages", "audit_labels", "audit"}
 
 

@@ -1,8 +1,8 @@
 # A page per case: the issue, both patches, their entities and their findings.
 
-from agentdebt.code.analyzers.config import WITH_FINDINGS
+from agentdebt.code.analyzers.registry import ANALYZERS
 
-FINDERS = [name for name in STUDY.analyzers if name in WITH_FINDINGS]
+FINDERS = [name for name in STUDY.analyzers if ANALYZERS[name].has_findings]
 EVERY_ROLES = {name: project.roles.model_dump() for name, project in STUDY.projects.items()}
 # What a project's cases are read from.
 CASE_FILES = [

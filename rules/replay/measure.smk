@@ -2,13 +2,10 @@
 
 import pyarrow.parquet
 
-BUILT_IN = [name for name in STUDY.analyzers if name in ("syntax", "architecture")]
+from agentdebt.code.analyzers.registry import PER_FILE
+
 RELEASE_METRICS = f"{PROJECT}/releases/{{analyzer}}.parquet"
 UNMEASURED = f"{PROJECT}/unmeasured/{{analyzer}}.parquet"
-PMD_FILES = {
-    "environment": ROOT / "envs/pmd.yaml",
-    "ruleset": STUDY.pmd.ruleset or ROOT / "resources/pmd.xml",
-}
 MEASURE_INPUTS = {
     "store": STORE,
     "tasks": TASKS,
@@ -37,38 +34,58 @@ def measuring_threads(wildcards, input):
     return 1 if tasks.exists() and pyarrow.parquet.read_metadata(tasks).num_rows < 50 else 4
 
 
-rule install_pmd:
-    output:
-        touch("resources/cache/tools/pmd.installed"),
-    resources:
-        **needs(gb=2, minutes=30),
-    params:
-        environment=PMD_FILES["environment"],
-    message:
-        "Installing PMD"
-    script:
-        "../../scripts/replay/tool.py"
+def measured_together():
+    """Return the per-file analyzers by their job. A job measures the chosen ones, if it has any."""
+    jobs = {}
+    for name, entry in PER_FILE.items():
+        jobs.setdefault(entry.job or name, []).append(name)
+    return {job: [n for n in STUDY.analyzers if n in own] or own for job, own in jobs.items()}
 
 
-# One job for all authors: they share the base's files, and a JVM takes seconds to start.
-rule measure_pmd:
-    input:
-        **MEASURE_INPUTS,
-        tool=rules.install_pmd.output,
-        squad=from_squad("pmd"),
-    output:
-        **measurements_of(["pmd"]),
-    threads: measuring_threads
-    resources:
-        **needs(gb=8, minutes=240),
-    params:
-        **MEASURE_PARAMS,
-        analyzers=["pmd"],
-        pmd=PMD_FILES,
-    message:
-        "{wildcards.project}: measuring with PMD"
-    script:
-        "../../scripts/replay/measure.py"
+INSTALLED = []  # the marks of the chosen analyzers' tools, which the rule `fetch` asks for
+for job, names in measured_together().items():
+    entry = PER_FILE[names[0]]
+    installed = f"resources/cache/tools/{job}.installed" if entry.environment else []
+    if installed:
+        INSTALLED += [installed] if names[0] in STUDY.analyzers else []
+
+        rule:
+            name:
+                f"install_{job}"
+            output:
+                touch(installed),
+            localrule: True
+            resources:
+                **needs(gb=2, minutes=30),
+            params:
+                environment=entry.environment,
+            message:
+                f"Installing {entry.title}"
+            script:
+                "../../scripts/replay/tool.py"
+
+    # One job for all authors: they share the base's files, and a JVM takes seconds to start.
+    rule:
+        name:
+            f"measure_{job}"
+        input:
+            **MEASURE_INPUTS,
+            tool=installed,
+            squad=from_squad(job),
+        output:
+            **measurements_of(names),
+        threads: measuring_threads
+        resources:
+            **needs(gb=8, minutes=240),
+        params:
+            **MEASURE_PARAMS,
+            analyzers=names,
+            arguments=entry.arguments(STUDY.keys_of(names[0])),
+            code=[PER_FILE[name].code for name in names],
+        message:
+            f"{{wildcards.project}}: measuring with {entry.title}"
+        script:
+            "../../scripts/replay/measure.py"
 
 
 rule measure_diff:
@@ -84,23 +101,3 @@ rule measure_diff:
         "{wildcards.project}: measuring the added lines"
     script:
         "../../scripts/replay/measure_diff.py"
-
-
-if BUILT_IN:
-
-    # One job for both, which read the same facts.
-    rule measure_built_in:
-        input:
-            **MEASURE_INPUTS,
-        output:
-            **measurements_of(BUILT_IN),
-        threads: measuring_threads
-        resources:
-            **needs(gb=8, minutes=240),
-        params:
-            **MEASURE_PARAMS,
-            analyzers=BUILT_IN,
-        message:
-            "{wildcards.project}: measuring with the built-in analyzers"
-        script:
-            "../../scripts/replay/measure.py"

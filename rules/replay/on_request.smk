@@ -1,5 +1,7 @@
 # Files about one issue, made only when they are named as targets.
 
+from agentdebt.code.analyzers.registry import PER_FILE
+
 
 rule diff:
     input:
@@ -41,14 +43,15 @@ rule dossier:
     output:
         f"{PROJECT}/sat/{{analyzer}}/{{issue}}/{{model}}.json",
     wildcard_constraints:
-        analyzer="syntax|architecture|pmd",
+        analyzer=one_of(PER_FILE),
     resources:
         **needs(gb=4, minutes=60),
     params:
         roles=roles_of,
         cache=FACTS,
         catalogue=CATALOGUE,
-        pmd=lambda wildcards: PMD_FILES if wildcards.analyzer == "pmd" else None,
+        arguments=lambda w: PER_FILE[w.analyzer].arguments(STUDY.keys_of(w.analyzer)),
+        code=lambda wildcards: PER_FILE[wildcards.analyzer].code,
     message:
         "Writing {output}"
     script:

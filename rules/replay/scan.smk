@@ -1,6 +1,8 @@
 # Tools that read a whole repository: a job per task, release or batch, then one that gathers them.
 # Any of these jobs may be rerun, since the tool's own output is cached.
 
+from agentdebt.code.analyzers.registry import ANALYZERS
+
 SCANS = f"{PROJECT}/scans"
 SCAN_PLAN = f"{SCANS}/plan.json"
 SCANNERS = one_of(STUDY.scanners)
@@ -12,12 +14,17 @@ def scanner_section(wildcards):
 
 
 def scanner_version(wildcards):
-    from agentdebt.study.protocol.versions import versions
+    from agentdebt.study.protocol.versions import analyzer_versions
 
-    return [found for tool, found in versions(STUDY).items() if tool.startswith(wildcards.analyzer)]
+    return analyzer_versions(wildcards.analyzer, STUDY.scanners[wildcards.analyzer])
+
+
+def scanner_code(wildcards):
+    return ANALYZERS[wildcards.analyzer].scanner
 
 
 SCAN_PARAMS = {"section": scanner_section, "roles": roles_of, "catalogue": CATALOGUE}
+SCAN_PARAMS["code"] = scanner_code
 
 
 def planned_scans(project, analyzer):
@@ -52,6 +59,7 @@ rule scanner:
     params:
         section=scanner_section,
         version=scanner_version,
+        code=scanner_code,
     message:
         "Preparing {wildcards.analyzer}"
     script:

@@ -7,7 +7,7 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.patch_report import dossier
-from agentdebt.code.analyzers.registry import facts_for, fold_of
+from agentdebt.code.analyzers.per_file import facts_for, fold_of
 from agentdebt.code.analyzers.states import files_on
 from agentdebt.code.analyzers.visit_order import plan_routes
 from agentdebt.code.sources import open_sources
@@ -24,7 +24,8 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
     attempt = find_attempt(issue, TASKS.rows(given.tasks), PATCHES.rows(given.patches))
     entities = {model: ENTITIES.rows(given.entities)}
     routes = plan_routes(sources, [attempt], {model: [attempt]}, entities, [], 1)
-    facts = facts_for(name, files_on(routes), sources.store, Path(params.cache), 1, params.pmd)
+    files = files_on(routes)
+    facts = facts_for(name, files, sources.store, Path(params.cache), 1, params.arguments)
     fold = fold_of(name, params.catalogue)
     document = dossier(
         routes[0][0], fold, facts, CoChanges(sources.store, sources.language.suffixes)

@@ -1,11 +1,11 @@
-"""Measure every state of one project with PMD, or with the built-in analyzers."""
+"""Measure every state of one project with the per-file analyzers that share a job."""
 
 from itertools import product
 from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt.code.analyzers.registry import facts_for, fold_of
+from agentdebt.code.analyzers.per_file import facts_for, fold_of
 from agentdebt.code.analyzers.states import BY_PATCH, files_on, measure_states, unmeasured
 from agentdebt.code.analyzers.visit_order import plan_routes
 from agentdebt.code.sources import open_sources
@@ -30,9 +30,7 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
         threads,
     )
     files = files_on(routes)
-    facts = facts_for(
-        names[0], files, sources.store, Path(params.cache), threads, params.get("pmd")
-    )
+    facts = facts_for(names[0], files, sources.store, Path(params.cache), threads, params.arguments)
     folds = {name: fold_of(name, params.catalogue) for name in names}
     measured = measure_states(routes, folds, facts, sources)
     for table in BY_PATCH:

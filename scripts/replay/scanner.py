@@ -5,7 +5,7 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from agentdebt.code.analyzers.scanners.registry import open_tool
+from agentdebt.code.analyzers.scanners.loading import open_tool
 from agentdebt.core.runtime.jobs import job
 
 snakemake: Snakemake

@@ -1,16 +1,12 @@
 """The catalogue agrees with itself, with the analyzers, and with its page."""
 
-from typing import get_args
-
 import pandas as pd
 import pytest
 from measuring import STATES, fresh_state
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
-from agentdebt.code.analyzers.config import AnalyzerName
 from agentdebt.code.analyzers.glossary import glossary
-
-ANALYZERS = list(get_args(AnalyzerName))
+from agentdebt.code.analyzers.registry import ANALYZERS
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +25,7 @@ def test_every_row_is_whole_and_distinct(rows):
     assert rows.index.is_unique
     assert rows["label"].is_unique
     assert rows["definition"].notna().all()
-    assert rows[ANALYZERS].notna().any(axis=1).all()
+    assert rows[list(ANALYZERS)].notna().any(axis=1).all()
     assert set(rows["worse"]) == {"higher", "lower", "neither"}
     iso = {"modularity", "reusability", "analysability", "modifiability", "testability"}
     assert set(rows["characteristic"]) == iso

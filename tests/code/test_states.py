@@ -3,7 +3,7 @@
 import pytest
 from measuring import keyed, measure
 
-from agentdebt.code.analyzers.registry import facts_for, fold_of
+from agentdebt.code.analyzers.per_file import facts_for, fold_of
 from agentdebt.code.analyzers.states import files_on, measure_states
 from agentdebt.code.analyzers.syntax.files import Syntax
 from agentdebt.code.analyzers.visit_order import plan_routes

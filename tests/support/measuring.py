@@ -9,7 +9,7 @@ import pyarrow.parquet
 from agentdebt.code.analyzers.architecture.state import ArchitectureState
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.code.analyzers.facts import facts_of
-from agentdebt.code.analyzers.registry import fold_of
+from agentdebt.code.analyzers.per_file import fold_of
 from agentdebt.code.analyzers.states import BY_PATCH, files_on, measure_states
 from agentdebt.code.analyzers.syntax.files import FileReader, Syntax
 from agentdebt.code.analyzers.syntax.state import SyntaxState

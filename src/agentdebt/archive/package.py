@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from agentdebt.archive import container, layout, source
+from agentdebt.archive.analyzers import archived_files
 from agentdebt.archive.attempts import write_attempts
 from agentdebt.archive.corrections import CORRECTIONS
 from agentdebt.archive.history import write_history
@@ -18,6 +19,7 @@ from agentdebt.archive.study_files import as_yaml, published
 from agentdebt.archive.tables import VERBATIM, published_table
 from agentdebt.archive.task_texts import TaskTexts
 from agentdebt.code.analyzers.glossary import glossary
+from agentdebt.code.analyzers.registry import ANALYZERS
 from agentdebt.code.languages.registry import SUFFIXES
 from agentdebt.core.git.clone import require_recent_git
 from agentdebt.core.git.command import readable
@@ -40,7 +42,6 @@ from agentdebt.review.tables import CORPUS
 from agentdebt.study.dictionary import dictionary
 from agentdebt.study.load import load_prompt
 from agentdebt.study.protocol.frozen import frozen_file
-from agentdebt.study.protocol.settings import defining_files
 from agentdebt.study.schema import Study
 from agentdebt.study.tables import TableFile, table_files
 
@@ -99,8 +100,9 @@ class _Packer:
             yield layout.FROZEN, self._frozen
         if study.live:
             yield self._text(layout.PROMPT, as_yaml(load_prompt(study).model_dump()))
-        if study.projects and "pmd" in study.analyzers:
-            yield layout.RULESET, defining_files(study)["pmd.ruleset"]
+        for section in study.analyzer_keys.values() if study.projects else ():
+            for key, place in archived_files(section).items():
+                yield str(place), section.files[key]
         for rater in published_sheets(study, self._scratch):
             yield f"{layout.LABELS}/{rater}.csv", self._scratch
 
@@ -158,7 +160,7 @@ class _Packer:
                 for row in rows
             ),
             predictions=(by_issue(stages.PREDICTIONS.stream(file), project) for file in recorded),
-            ancestors="architecture" in study.analyzers,
+            ancestors=any(ANALYZERS[name].reads_history for name in study.analyzers),
         )
 
     def _workflow(self) -> Members:

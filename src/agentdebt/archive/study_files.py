@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 import yaml
 
 from agentdebt.archive import layout
-from agentdebt.code.analyzers.scanners.config import Brought
+from agentdebt.archive.analyzers import archived_files
+from agentdebt.code.analyzers.config import BroughtKeys, SonarQubeKeys
 from agentdebt.core.config.document import Document
 from agentdebt.core.config.github import GITHUB_API
 from agentdebt.core.llm.config import Serve
@@ -49,8 +50,9 @@ def published(study: Study) -> dict[str, Any]:
     if study.live:
         terms = study.attempts.model_dump(exclude={"prompt", "patience"})
         content |= {"repetitions": study.repetitions, "attempts": terms | {"prompt": layout.PROMPT}}
-    if "sonarqube" in study.analyzers and study.sonarqube.server:
-        content["sonarqube"] |= {"server": _NO_SITE, "token_env": "WITHHELD"}
+    for name, section in study.scanners.items():
+        if isinstance(section, SonarQubeKeys) and section.server:
+            content[name] |= {"server": _NO_SITE, "token_env": "WITHHELD"}
     if study.audit:
         content["audit"]["raters"] = list(published_raters(study).values())
     hidden = {"unpacked", "creators"} if study.archive.anonymous else {"unpacked"}
@@ -106,11 +108,11 @@ def _analysis(study: Study, top: Path) -> dict[str, Any]:
     """The settings of the stages from the patches onward. `top` is the archive's folder."""
     plain = {"title", "analyzers", "cutoff", "alpha", "equivalence"}
     content = study.model_dump(mode="json", include=plain)
-    if study.projects and "pmd" in study.analyzers:
-        content["pmd"] = {"ruleset": str(top / layout.RULESET)}
-    for name, section in study.scanners.items():
-        is_brought = isinstance(section, Brought)
-        content[name] = {"exports": WITHHELD} if is_brought else {"minutes": section.minutes}
+    for name, section in study.analyzer_keys.items():
+        files = archived_files(section, top) if study.projects else {}
+        keys = section.model_dump(include=section.public) | {k: str(f) for k, f in files.items()}
+        if keys:
+            content[name] = {"exports": WITHHELD} if isinstance(section, BroughtKeys) else keys
     if study.squad.tables:
         names = {name: known for name, known in study.squad_names.items() if known}
         content["squad"] = dict.fromkeys(study.squad.tables, WITHHELD) | {"names": names}

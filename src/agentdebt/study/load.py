@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from agentdebt.code.analyzers.scanners.config import Brought
+from agentdebt.code.analyzers.config import BroughtKeys
+from agentdebt.code.analyzers.registry import ANALYZERS
 from agentdebt.core.config.document import Document, Keys
 from agentdebt.core.config.section import is_address
 from agentdebt.core.runtime.bundled import WORKFLOW
@@ -101,10 +102,12 @@ def _named_paths(study: Study) -> Iterator[tuple[Keys, Path, str]]:
                 yield ("models", name, "mounts", variable), mount, correct
     if study.attempts.prompt:
         yield ("attempts", "prompt"), study.attempts.prompt, correct
-    if study.pmd.ruleset:
-        yield ("pmd", "ruleset"), study.pmd.ruleset, correct
+    for name in ANALYZERS:
+        for key, file in (own := study.keys_of(name)):
+            if file and key in own.default_files:
+                yield (name, key), file, correct
     for name, section in study.scanners.items():
-        if isinstance(section, Brought) and section.exports:
+        if isinstance(section, BroughtKeys) and section.exports:
             yield (name, "exports"), section.exports, f"make the folder, or {correct}"
     for name, table in study.squad.tables.items():
         yield ("squad", name), table, correct

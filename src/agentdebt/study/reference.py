@@ -51,7 +51,10 @@ class _Described(GenerateJsonSchema):
 
 
 def _docstrings(section: type[Section]) -> Iterator[tuple[str, str]]:
-    (definition,) = ast.parse(inspect.getsource(section)).body
+    try:
+        (definition,) = ast.parse(inspect.getsource(section)).body
+    except OSError:  # It is made from a registry, and its keys have descriptions.
+        return
     for pair in pairwise(ast.iter_child_nodes(definition)):
         match pair:
             case ast.AnnAssign(target=ast.Name(key)), ast.Expr(ast.Constant(str(meaning))):

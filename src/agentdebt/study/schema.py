@@ -4,13 +4,13 @@ from datetime import date
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationInfo, create_model, field_validator, model_validator
 
-from agentdebt.code.analyzers.config import AnalyzerName, PmdKeys, Scanning, SonarQubeKeys
-from agentdebt.code.analyzers.scanners.config import Brought
-from agentdebt.core.config.section import Day, Name, Section, Seed, StudyPath, short_for
+from agentdebt.code.analyzers.config import AnalyzerKeys, BroughtKeys, ScannerKeys
+from agentdebt.code.analyzers.registry import ANALYZERS
+from agentdebt.core.config.section import Day, Name, Section, Seed, StudyPath, short_for, shown_as
 from agentdebt.core.llm.config import Attempts, Budget, LiveModel, Serve
 from agentdebt.core.rating.config import Audit
 from agentdebt.field.config import FieldStudy
@@ -22,6 +22,8 @@ from agentdebt.replay.tasks.config import Sample
 from agentdebt.review.config import ReviewStudy
 from agentdebt.study.archive_keys import Archive
 
+_AnalyzerName = Annotated[Literal[*ANALYZERS], shown_as("name")]  # type: ignore[valid-type]
+
 
 class Synthetic(Section):
     """The generator writes the projects and predictions that the study then names."""
@@ -32,8 +34,8 @@ class Synthetic(Section):
     """Decides what it writes."""
 
 
-class Study(Section):
-    """It needs at least one of `projects`, `field` and `review`."""
+class _FirstKeys(Section):
+    """The keys that come before the analyzers' own, which are made from their registry."""
 
     title: str = "Replay study"
     """The report's heading. Without `projects`, it is `Field study` or `Review study` by
@@ -48,22 +50,27 @@ class Study(Section):
     """The prompt, tools, sampling and limits of all live models."""
     budget: Annotated[Budget, short_for("cost")] = Budget()
     """What may be spent. A number is its `cost`."""
-    analyzers: list[AnalyzerName] = Field(default=["syntax", "architecture", "pmd"], min_length=1)
-    """Which [analyzers](analyzers.md) run."""
-    pmd: PmdKeys = PmdKeys()
-    """For the analyzer `pmd`."""
-    ck: Scanning = Scanning()
-    """For the analyzer `ck`."""
-    sonarqube: SonarQubeKeys = SonarQubeKeys()
-    """For the analyzer `sonarqube`."""
-    understand: Brought | None = None
-    """Required for the analyzer `understand`."""
-    codescene: Brought | None = None
-    """Required for the analyzer `codescene`."""
-    dv8: Brought | None = None
-    """Required for the analyzer `dv8`."""
-    jasome: Brought | None = None
-    """Required for the analyzer `jasome`."""
+    analyzers: list[_AnalyzerName] = Field(default=["syntax", "architecture", "pmd"], min_length=1)
+    """Which [analyzers](analyzers.md) run. [The list of metrics](metrics.md) names them all."""
+
+
+def _key_of(name: str, keys: type[AnalyzerKeys]) -> Any:
+    """Return the type and the default of an analyzer's key in the study file."""
+    if issubclass(keys, BroughtKeys):
+        return keys | None, Field(None, description=f"Required for the analyzer `{name}`.")
+    return keys, Field(keys(), description=f"For the analyzer `{name}`.")
+
+
+_ANALYZER_KEYS = {name: _key_of(name, own.keys) for name, own in ANALYZERS.items() if own.keys}
+if TYPE_CHECKING:
+    _WithAnalyzers = _FirstKeys
+else:
+    _WithAnalyzers = create_model("_WithAnalyzers", __base__=_FirstKeys, **_ANALYZER_KEYS)
+
+
+class Study(_WithAnalyzers):
+    """It needs at least one of `projects`, `field` and `review`."""
+
     squad: Squad = Squad()
     """Takes the metrics of releases from SQuaD, instead of measuring them."""
     cutoff: Day = date(2021, 1, 1)
@@ -129,10 +136,14 @@ class Study(Section):
         return [HUMAN, *self.registered, *self.repeats]
 
     @property
-    def scanners(self) -> dict[str, Scanning]:
+    def analyzer_keys(self) -> dict[str, AnalyzerKeys]:
+        """The chosen analyzers' sections, by name."""
+        return {name: self.keys_of(name) for name in self.analyzers}
+
+    @property
+    def scanners(self) -> dict[str, ScannerKeys]:
         """The chosen analyzers that read a whole repository, with their sections."""
-        sections = {name: getattr(self, name, None) for name in self.analyzers}
-        return {name: s for name, s in sections.items() if isinstance(s, Scanning)}
+        return {name: s for name, s in self.analyzer_keys.items() if isinstance(s, ScannerKeys)}
 
     @property
     def squad_names(self) -> dict[str, str]:
@@ -146,6 +157,10 @@ class Study(Section):
             )
             for name, project in self.projects.items()
         }
+
+    def keys_of(self, analyzer: str) -> AnalyzerKeys:
+        """Return an analyzer's section, which is empty if it has none."""
+        return getattr(self, analyzer, None) or AnalyzerKeys()
 
     def generates(self, path: Path) -> bool:
         return bool(self.synthetic and path.is_relative_to(self.synthetic.folder))

@@ -9,7 +9,7 @@ import pytest
 import scripted_tool
 from studies import command, rules_run, run
 
-from agentdebt.code.analyzers.scanners.registry import open_tool
+from agentdebt.code.analyzers.scanners.loading import open_tool
 from agentdebt.code.analyzers.scanners.scanner import ScanError
 from agentdebt.code.analyzers.scanners.tool import StateFiles
 from agentdebt.code.sources import Source

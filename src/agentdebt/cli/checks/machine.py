@@ -10,7 +10,6 @@ from agentdebt.cli.checks.finding import Diagnosis, check
 from agentdebt.core.git.clone import require_recent_git
 from agentdebt.core.llm.config import Attempts, Limits
 from agentdebt.core.runtime import tools
-from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.sandbox.sandbox import Launch, Sandbox, open_sandbox
 from agentdebt.replay.attempts import opencode
@@ -32,12 +31,8 @@ def git_version() -> str:
     return require_recent_git().removeprefix("git ")
 
 
-def environment_of(tool: str) -> Path:
-    return WORKFLOW / f"envs/{tool}.yaml"
-
-
-def install(tool: str) -> str:
-    return f"installed in {tools.install(environment_of(tool))}"
+def install(environment: Path) -> str:
+    return f"installed in {tools.install(environment)}"
 
 
 def try_sandbox(sealed: bool) -> str:

@@ -10,8 +10,9 @@ from agentdebt.cli.checks.judge import try_judge
 from agentdebt.cli.checks.model import ModelChecks
 from agentdebt.cli.checks.review import check_review
 from agentdebt.cli.views.parts import budget_left
-from agentdebt.code.analyzers.config import Scanning
-from agentdebt.code.analyzers.scanners.registry import open_tool
+from agentdebt.code.analyzers.config import ScannerKeys
+from agentdebt.code.analyzers.registry import ANALYZERS
+from agentdebt.code.analyzers.scanners.loading import open_tool
 from agentdebt.core.ledger.spending import Spending
 from agentdebt.core.llm.config import Budget
 from agentdebt.core.llm.meter import Meter
@@ -30,8 +31,8 @@ def check_study(study: Study, seconds: int) -> Iterator[Diagnosis]:
     for analyzer in study.analyzers if study.projects else ():
         if analyzer in study.scanners:
             yield check(analyzer, _try_scanner, analyzer, study.scanners[analyzer])
-        elif machine.environment_of(analyzer).exists():
-            yield check(analyzer, machine.install, analyzer)
+        elif environment := ANALYZERS[analyzer].environment:
+            yield check(analyzer, machine.install, environment)
     yield check("ledger", _writable, study.ledger.absolute())
     if study.field and study.field.judge:
         yield check("judge", try_judge, study.field.judge, study, seconds)
@@ -54,7 +55,7 @@ def check_study(study: Study, seconds: int) -> Iterator[Diagnosis]:
             yield from ModelChecks(setup, name, seconds)
 
 
-def _try_scanner(name: str, section: Scanning) -> str:
+def _try_scanner(name: str, section: ScannerKeys) -> str:
     return open_tool(name, section.model_dump()).check()
 
 

@@ -5,27 +5,29 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+from agentdebt.code.analyzers.registry import ANALYZERS, SCANNERS
+
 _INTRODUCTION = """# Metrics
 
 Written by `make docs` from `resources/metrics.csv`, which also has each
 tool's own name for a metric. [Analyzers](analyzers.md#the-catalogue) explains the columns.
 
+The analyzers are {analyzers}.
 There are {count} metrics, of which {free} need no licence, and {built_in} no tool at all.
 **Primary** ones are on the report's first page."""
-_BUILT_IN = {"syntax", "architecture", "diff"}
-_LICENSED = {"understand", "codescene", "dv8"}
+_BUILT_IN = {name for name, own in ANALYZERS.items() if not own.environment} - SCANNERS.keys()
+_LICENSED = {name for name, own in ANALYZERS.items() if own.needs_licence}
 
 
 def glossary(catalogue: Path) -> str:
     with catalogue.open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream))
-    columns = list(rows[0])
-    tools = columns[columns.index("definition") + 1 :]
-    measured_by = [[name for name in tools if row[name]] for row in rows]
+    measured_by = [[name for name in ANALYZERS if row[name]] for row in rows]
     categories = defaultdict(list)
     for row, analyzers in zip(rows, measured_by, strict=True):
         categories[row["category"]].append(_line(row, analyzers))
     text = _INTRODUCTION.format(
+        analyzers=", ".join(f"`{name}`" for name in ANALYZERS),
         count=len(rows),
         free=sum(not _LICENSED.issuperset(analyzers) for analyzers in measured_by),
         built_in=sum(not _BUILT_IN.isdisjoint(analyzers) for analyzers in measured_by),

@@ -1,41 +1,93 @@
-"""The analyzers that measure one file at a time, by their names in a study file."""
+"""The registry of analyzers: one entry says all that the rest of agentdebt knows of each.
 
-from collections.abc import Mapping, Sequence
+Every job reads it, so it names implementations by import path and imports none of them.
+"""
+
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from agentdebt.code.analyzers.architecture.state import ArchitectureState
-from agentdebt.code.analyzers.catalogue import read_catalogue
-from agentdebt.code.analyzers.facts import Known, facts_of
-from agentdebt.code.analyzers.incremental_state import Fold, NewState
-from agentdebt.code.analyzers.pmd.files import Pmd
-from agentdebt.code.analyzers.pmd.state import PmdState
-from agentdebt.code.analyzers.syntax.files import Syntax
-from agentdebt.code.analyzers.syntax.state import SyntaxState
-from agentdebt.code.sources import Source
-from agentdebt.core.git.store import Store
+from agentdebt.code.analyzers import config
+from agentdebt.core.runtime.bundled import WORKFLOW
 
-_STATES: dict[str, NewState] = {
-    "syntax": SyntaxState,
-    "architecture": ArchitectureState,
-    "pmd": PmdState,
+
+@dataclass(frozen=True, kw_only=True)
+class AnalyzerEntry:
+    """What is declared of any analyzer. Its metrics are its column of resources/metrics.csv."""
+
+    keys: type[config.AnalyzerKeys] | None = None  # its section of the study file
+    has_findings: bool = False  # violations or smells, besides its metrics
+    needs_licence: bool = False
+    reads_history: bool = False  # Then an archive must hold the commits before each base.
+    environment: Path | None = None  # the conda environment of its tool, installed ahead of it
+
+
+@dataclass(frozen=True, kw_only=True)
+class PerFile(AnalyzerEntry):
+    """An analyzer that measures each file once, and folds those facts into a state's metrics."""
+
+    title: str  # for messages
+    facts: str  # the import path of a `facts.Analyzer`
+    state: str  # the import path of an `incremental_state.State`
+    job: str | None = None  # Analyzers with the same `facts` share the rule `measure_{job}`.
+
+    @property
+    def code(self) -> list[str]:
+        """What its scripts load late. A rule lists it in `params`, to rerun when it changes."""
+        return [self.facts, self.state]
+
+    def arguments(self, section: config.AnalyzerKeys) -> dict[str, Any]:
+        """Return the keyword arguments of `facts`: its section's values, and its environment."""
+        tool = {"environment": self.environment} if self.environment else {}
+        return dict(section) | section.files | tool
+
+
+class PerPatch(AnalyzerEntry):
+    """An analyzer that measures the lines that a patch adds, and so no state."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WholeRepository(AnalyzerEntry):
+    """A scanner: a tool that must read all files of each state."""
+
+    keys: type[config.ScannerKeys] = config.ScannerKeys
+    # The import path of a `scanner.Scanner`, or of a `program.Program` if users bring the tool.
+    scanner: str
+
+
+_HERE = "agentdebt.code.analyzers"
+_built_in = partial(
+    PerFile, title="the built-in analyzers", facts=f"{_HERE}.syntax.files:Syntax", job="built_in"
+)
+_brought = partial(WholeRepository, keys=config.BroughtKeys)
+
+ANALYZERS: dict[str, AnalyzerEntry] = {
+    "syntax": _built_in(state=f"{_HERE}.syntax.state:SyntaxState", has_findings=True),
+    "architecture": _built_in(
+        state=f"{_HERE}.architecture.state:ArchitectureState", reads_history=True
+    ),
+    "diff": PerPatch(has_findings=True),
+    "pmd": PerFile(
+        title="PMD",
+        facts=f"{_HERE}.pmd.files:Pmd",
+        state=f"{_HERE}.pmd.state:PmdState",
+        keys=config.PmdKeys,
+        environment=WORKFLOW / "envs/pmd.yaml",
+        has_findings=True,
+    ),
+    "ck": WholeRepository(scanner=f"{_HERE}.scanners.ck:Ck"),
+    "sonarqube": WholeRepository(
+        scanner=f"{_HERE}.scanners.sonarqube.scanner:SonarQube",
+        keys=config.SonarQubeKeys,
+        has_findings=True,
+    ),
+    "understand": _brought(scanner=f"{_HERE}.scanners.understand:UNDERSTAND", needs_licence=True),
+    "codescene": _brought(
+        scanner=f"{_HERE}.scanners.codescene:CODESCENE", needs_licence=True, has_findings=True
+    ),
+    "dv8": _brought(scanner=f"{_HERE}.scanners.dv8:DV8", needs_licence=True),
+    "jasome": _brought(scanner=f"{_HERE}.scanners.jasome:JASOME"),
 }
-
-
-def fold_of(name: str, catalogue: str | Path) -> Fold:
-    return Fold(_STATES[name], read_catalogue(catalogue, [name]))
-
-
-def facts_for(
-    name: str,
-    files: Sequence[Source],
-    store: Store,
-    cache: Path,
-    threads: int,
-    pmd: Mapping[str, Path] | None,
-) -> Known:
-    """The built-in analyzers share theirs. `pmd` has its `environment` and `ruleset`."""
-    blobs = (file.blob for file in files)
-    if name == "pmd":  # One JVM, with threads of its own.
-        assert pmd
-        return facts_of(blobs, Pmd(pmd["environment"], pmd["ruleset"], threads), store, cache)
-    return facts_of(blobs, Syntax(), store, cache, threads)
+PER_FILE = {name: own for name, own in ANALYZERS.items() if isinstance(own, PerFile)}
+SCANNERS = {name: own for name, own in ANALYZERS.items() if isinstance(own, WholeRepository)}

@@ -24,6 +24,12 @@ def code_digest(script: Path) -> str:
     return hashlib.sha256(repr([contents, versions]).encode()).hexdigest()[:16]
 
 
+def loaded_by(import_path: str) -> list[Path]:
+    """Return the modules that are run to load `agentdebt.module:name`; none for any other text."""
+    named = re.fullmatch(r"([\w.]+):\w+", import_path)
+    return list(_files_of(named[1])) if named else []
+
+
 def used_by(script: Path) -> set[Path]:
     """The modules that it imports, however indirectly or late, and their packages' other files."""
     found, waiting = set(), [script]
@@ -31,7 +37,7 @@ def used_by(script: Path) -> set[Path]:
         if (module := waiting.pop()) not in found:
             found.add(module)
             waiting += _own_imports(module)
-    packages = {module.parent for module in found - {script}}
+    packages = {module.parent for module in found}
     return found.union(*map(_data, packages))
 
 

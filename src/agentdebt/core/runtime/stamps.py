@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+from agentdebt.core.runtime.code_digest import code_digest, loaded_by
+
 # Reading a larger file on every run would take too long: one of SQuaD's has hundreds of gigabytes.
 _READ_UP_TO = 64 * 2**20
 
@@ -37,13 +39,18 @@ def stamp(file: Path) -> str:
 
 
 def with_stamps(setting: object, except_in: Path | None = None) -> object:
-    """The setting with a stamp beside each `Path` in it, save those in the folder `except_in`."""
+    """Return the setting with a stamp beside each `Path` in it, save those in `except_in`.
+
+    An import path such as `agentdebt.module:name` gets the digest of the code that it loads.
+    """
     if isinstance(setting, Mapping):
         return {name: with_stamps(value, except_in) for name, value in setting.items()}
     if isinstance(setting, list | tuple):
         return [with_stamps(value, except_in) for value in setting]
     if isinstance(setting, Path) and not (except_in and setting.is_relative_to(except_in)):
         return setting, _first_stamp(setting)
+    if isinstance(setting, str) and (modules := loaded_by(setting)):
+        return setting, list(map(code_digest, modules))
     return setting
 
 

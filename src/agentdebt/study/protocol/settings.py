@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from agentdebt.code.analyzers.config import AnalyzerName
+from agentdebt.code.analyzers.registry import ANALYZERS
 from agentdebt.core.config.section import is_address
 from agentdebt.core.llm.config import LiveModel
 from agentdebt.core.runtime.bundled import WORKFLOW
@@ -42,7 +42,7 @@ _SHARED = {"alpha", "synthetic", "field", "review"}  # All other keys are Replay
 
 def settings(study: Study) -> dict[str, str]:
     """With their defaults, by their place in the study file. No path is among them."""
-    unused = set(get_args(AnalyzerName)) - set(study.analyzers)
+    unused = ANALYZERS.keys() - study.analyzers
     unused |= set() if study.live else {"attempts", "repetitions"}
     brought = {name: {"command", "contents"} for name in study.scanners}  # these are tools
     given = study.model_dump(exclude=brought | dict.fromkeys(unused, True))
@@ -65,8 +65,8 @@ def defining_files(study: Study) -> dict[str, Path]:
     files = {}
     if study.projects:
         files["catalogue"] = WORKFLOW / "resources/metrics.csv"
-        if "pmd" in study.analyzers:
-            files["pmd.ruleset"] = study.pmd.ruleset or WORKFLOW / "resources/pmd.xml"
+        for name, section in study.analyzer_keys.items():
+            files |= {f"{name}.{key}": file for key, file in section.files.items()}
     files |= {f"models.{name}.predictions": m.predictions for name, m in study.recorded.items()}
     files |= {f"squad.{name}": table for name, table in study.squad.tables.items()}
     if study.field and study.field.aidev and not is_address(study.field.aidev):

@@ -2,13 +2,13 @@
 
 from importlib.metadata import version
 from pathlib import Path
+from pkgutil import resolve_name
 
 import agentdebt
-from agentdebt.code.analyzers.scanners import ck, java
-from agentdebt.code.analyzers.scanners.config import Brought
-from agentdebt.code.analyzers.scanners.registry import open_tool
-from agentdebt.code.analyzers.scanners.sonarqube import scanner, server
-from agentdebt.core.runtime import tools
+from agentdebt.code.analyzers.config import AnalyzerKeys, BroughtKeys
+from agentdebt.code.analyzers.pins import pinned_in
+from agentdebt.code.analyzers.registry import ANALYZERS, SCANNERS
+from agentdebt.code.analyzers.scanners.loading import open_tool
 from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts import opencode
@@ -27,19 +27,21 @@ def versions(study: Study) -> dict[str, str]:
     found |= {name: version(name) for name in OF_REVIEW if study.review}
     if not study.projects:
         return found
-    if "pmd" in study.analyzers:
-        found["pmd"] = _pinned(WORKFLOW / "envs/pmd.yaml", "pmd")
-        found["pmd.java"] = _pinned(WORKFLOW / "envs/pmd.yaml", "openjdk")
-    if "ck" in study.analyzers:
-        found |= {"ck": _released(ck.JAR), "ck.java": _pinned(java.ENVIRONMENT, "openjdk")}
-    if "sonarqube" in study.analyzers:
-        own = study.sonarqube.server
-        found["sonarqube"] = "the user's own server" if own else _released(server.APPLICATION)
-        found["sonarqube.scanner"] = _released(scanner.CLI)
-    found |= {n: _brought(n, s) for n, s in study.scanners.items() if isinstance(s, Brought)}
+    for name, section in study.analyzer_keys.items():
+        found |= analyzer_versions(name, section)
     if any(model.agent == "opencode" for model in study.live.values()):
         found["opencode"] = opencode.VERSION
     return found
+
+
+def analyzer_versions(name: str, section: AnalyzerKeys) -> dict[str, str]:
+    """Return the versions of an analyzer's tools. A built-in one has none."""
+    if isinstance(section, BroughtKeys):
+        return {name: _brought(name, section)}
+    if name in SCANNERS:
+        return dict(resolve_name(SCANNERS[name].scanner)(section.model_dump()).versions)
+    environment = ANALYZERS[name].environment
+    return pinned_in(environment, name) if environment else {}
 
 
 def _own_code() -> str:
@@ -50,16 +52,7 @@ def _own_code() -> str:
     return digest(sorted(map(file_digest, files)))
 
 
-def _pinned(environment: Path, package: str) -> str:
-    pins = (pin.split("=") for pin in tools.packages(environment)["dependencies"])
-    return next(pin[1] for pin in pins if pin[0] == package)
-
-
-def _released(artifact: tools.Artifact) -> str:
-    return artifact.coordinates.split(":")[2]
-
-
-def _brought(name: str, section: Brought) -> str:
+def _brought(name: str, section: BroughtKeys) -> str:
     if section.exports:
         return "the user's exports"
     try:

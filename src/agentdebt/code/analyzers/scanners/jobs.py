@@ -11,7 +11,7 @@ from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.code.analyzers.report import Report
 from agentdebt.code.analyzers.scanners.files import Files
 from agentdebt.code.analyzers.scanners.imported import NO_EXPORT
-from agentdebt.code.analyzers.scanners.registry import open_tool
+from agentdebt.code.analyzers.scanners.loading import open_tool
 from agentdebt.code.analyzers.scanners.scan_states import SKIPPED, Survey
 from agentdebt.code.analyzers.states import BY_PATCH, Measurements
 from agentdebt.code.sources import open_sources

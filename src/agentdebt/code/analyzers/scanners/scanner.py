@@ -17,7 +17,11 @@ class ScanError(Exception):
 
 
 class Scanner(Protocol):
-    """A tool that the workflow runs. Making one must be cheap, and start nothing."""
+    """A tool that the workflow runs. Making one must be cheap, and start nothing.
+
+    One that the registry names is made from its section of the study file, as plain values, and
+    also has `versions`: what the protocol records of it, by names that start with its own.
+    """
 
     @property
     def settings(self) -> Mapping[str, Any]:

@@ -10,6 +10,7 @@ from typing import Any
 
 import platformdirs
 
+from agentdebt.code.analyzers.pins import version_of
 from agentdebt.code.analyzers.report import Report
 from agentdebt.code.analyzers.scanners import java, process
 from agentdebt.code.analyzers.scanners.scanner import ScanError
@@ -39,6 +40,8 @@ _POLL_SECONDS = 0.3
 class SonarQube:
     def __init__(self, section: Mapping[str, Any]) -> None:
         self._address, self._variable = section["server"], section["token_env"]
+        own = "the user's own server" if self._address else version_of(server.APPLICATION)
+        self.versions = {"sonarqube": own, "sonarqube.scanner": version_of(CLI)}
 
     @cached_property
     def settings(self) -> Mapping[str, Any]:
