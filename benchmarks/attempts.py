@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 from history import last_fixes, open_history
 
-from agentdebt.replay.attempts import opencode
+from agentdebt.replay.attempts.opencode import OpenCode
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
 from scripted_editor import edit_a_class
@@ -80,7 +80,7 @@ def measure(
 
 def main(folder: Path) -> None:
     os.environ["no_proxy"] = "127.0.0.1"
-    opencode.install()
+    OpenCode.install()
     name, store, private = open_history(folder)
     fixes = last_fixes(store, ATTEMPTS)
     print(f"CPU time per attempt, over {len(fixes)} tasks of {name}")

@@ -79,7 +79,7 @@ rule install_agents:
         **needs(gb=2, minutes=30),
     params:
         sandbox=ROOT / "envs/sandbox.yaml",
-        agents=sorted({model.agent for model in STUDY.live.values()}),
+        agents=STUDY.pinned_agents,
     message:
         "Installing the agents and their sandbox"
     script:

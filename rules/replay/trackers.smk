@@ -1,6 +1,6 @@
 # Issues from Jira and GitHub.
 
-from agentdebt.replay.issues.config import GitHub, Jira
+from agentdebt.replay.issues.config import TrackerKeys
 from agentdebt.core.ledger.snapshots import latest_snapshot
 
 
@@ -13,12 +13,13 @@ rule tracker:
     output:
         REPORTED,
     wildcard_constraints:
-        project=projects_with(Jira, GitHub),
+        project=projects_with(TrackerKeys),
     resources:
         **needs(gb=2, minutes=720),
     params:
         settings=lambda wildcards: project_of(wildcards).issues.model_dump(),
         snapshot=tracker_snapshot,
+        code=lambda wildcards: project_of(wildcards).issues.reader,
     message:
         "{wildcards.project}: reading issues from the tracker"
     script:

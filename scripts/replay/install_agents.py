@@ -4,11 +4,11 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.jobs import job
-from agentdebt.replay.attempts import opencode
+from agentdebt.replay.attempts.agent import pinned_agent
 
 snakemake: Snakemake
 
 with job(snakemake):
     tools.install(snakemake.params.sandbox)
-    if "opencode" in snakemake.params.agents:
-        opencode.install()
+    for name in snakemake.params.agents:
+        pinned_agent(name).install()

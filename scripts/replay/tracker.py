@@ -7,12 +7,12 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.issues.collect import write_issues
-from agentdebt.replay.issues.config import GitHub, Jira
+from agentdebt.replay.issues.config import TrackerKeys
 from agentdebt.replay.issues.tracker import read_tracker
 
 snakemake: Snakemake
 
 with job(snakemake):
-    settings = TypeAdapter[Jira | GitHub](Jira | GitHub).validate_python(snakemake.params.settings)
+    settings = TypeAdapter[TrackerKeys](TrackerKeys).validate_python(snakemake.params.settings)
     issues = read_tracker(settings, Path(snakemake.params.snapshot))
     write_issues(issues, settings.source, snakemake.output[0])

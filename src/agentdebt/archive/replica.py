@@ -12,6 +12,7 @@ from agentdebt.archive.analyzers import taken_analyzers
 from agentdebt.archive.compare import FileComparison, compare
 from agentdebt.archive.edition import Dictionary, Manifest
 from agentdebt.archive.study_files import WITHHELD, as_yaml, read_archived, replica
+from agentdebt.replay.attempts.registry import PINNED_AGENTS
 from agentdebt.replay.tables.stages import RELEASES
 from agentdebt.study.protocol.versions import versions
 from agentdebt.study.schema import Study
@@ -64,7 +65,7 @@ class Replica:
         then = self._manifest.tools
         run = [name for name in self._archived.analyzers if name not in self._taken]
         for name, now in versions(self._archived.model_copy(update={"analyzers": run})).items():
-            if name != "opencode" and then.get(name, now) != now:
+            if name not in PINNED_AGENTS and then.get(name, now) != now:
                 yield f"The archive was made with {name} {then[name]!a}; this is {now!a}."
 
     def verdicts(self) -> Iterator[ReplicatedTable]:

@@ -16,11 +16,10 @@ from agentdebt.archive.analyzers import archived_files
 from agentdebt.code.analyzers.config import BroughtKeys, SonarQubeKeys
 from agentdebt.core.config.document import Document
 from agentdebt.core.config.github import GITHUB_API
-from agentdebt.core.llm.config import Serve
 from agentdebt.core.rating.config import Size
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.config import FieldStudy
-from agentdebt.replay.attempts.config import CommandModel, Model, RecordedModel
+from agentdebt.replay.attempts.config import CommandModel, Model, RecordedModel, Serve
 from agentdebt.replay.config import Project
 from agentdebt.replay.issues.files.config import IssuesFile
 from agentdebt.review.config import CorpusFile, Prompted, ReviewStudy

@@ -7,20 +7,21 @@ from pydantic import Field
 
 from agentdebt.code.config import RoleGlobs
 from agentdebt.core.config.section import AddressOrPath, Section, chosen_by_key
-from agentdebt.replay.issues.config import GitHub, Jira
+from agentdebt.replay.issues.config import TRACKERS, TrackerKeys
 from agentdebt.replay.issues.files.config import IssuesFile
 from agentdebt.replay.tasks.config import Releases
 
+_USAGES = ["`file: PATH`", *(f"`{keys.usage}`" for keys in TRACKERS.values())]
 _ONE_SOURCE = chosen_by_key(
-    {"file": IssuesFile, "jira": Jira, "github": GitHub},
-    "give exactly one of `file: PATH`, `jira: ADDRESS` and `github: OWNER/NAME`",
+    {"file": IssuesFile} | TRACKERS,
+    f"give exactly one of {', '.join(_USAGES[:-1])} and {_USAGES[-1]}",
 )
 
 
 class Project(Section):
     repository: AddressOrPath
     """What to clone, or a full clone, bare or not. Its `HEAD` is the mainline. It is only read."""
-    issues: Annotated[IssuesFile | Jira | GitHub, _ONE_SOURCE]
+    issues: Annotated[IssuesFile | TrackerKeys, _ONE_SOURCE]
     """A file or a tracker."""
     releases: Releases = Releases()
     """Which tags are releases."""

@@ -124,7 +124,8 @@ def _sections_in(node: Node, place: str) -> Iterator[tuple[str, str]]:
 def _mark(section: Node) -> str:
     """What tells it from the other kinds in its place."""
     key: str = section["required"][0]
-    word = section["properties"][key].get("const")
+    node = section["properties"][key]
+    word = node.get("const") or " or ".join(node.get("enum", []))
     return f"{key}: {word}" if word else key
 
 

@@ -11,10 +11,19 @@ from pydantic import Field, ValidationInfo, create_model, field_validator, model
 from agentdebt.code.analyzers.config import AnalyzerKeys, BroughtKeys, ScannerKeys
 from agentdebt.code.analyzers.registry import ANALYZERS
 from agentdebt.core.config.section import Day, Name, Section, Seed, StudyPath, short_for, shown_as
-from agentdebt.core.llm.config import Attempts, Budget, LiveModel, Serve
+from agentdebt.core.llm.config import Budget
 from agentdebt.core.rating.config import Audit
 from agentdebt.field.config import FieldStudy
-from agentdebt.replay.attempts.config import CommandModel, Model, OpenCodeModel, RecordedModel
+from agentdebt.replay.attempts.config import (
+    Attempts,
+    CommandModel,
+    LiveModel,
+    Model,
+    PinnedAgentModel,
+    RecordedModel,
+    Serve,
+)
+from agentdebt.replay.attempts.registry import PINNED_AGENTS
 from agentdebt.replay.authors import HUMAN, split_repetition
 from agentdebt.replay.config import Batches, Project
 from agentdebt.replay.squad.config import Squad, squad_name
@@ -98,7 +107,7 @@ class Study(_WithAnalyzers):
     """Generates the demo's inputs."""
 
     @cached_property
-    def live(self) -> dict[str, OpenCodeModel | CommandModel]:
+    def live(self) -> dict[str, PinnedAgentModel | CommandModel]:
         """The models that the workflow runs, each repetition under its own name."""
         return {
             name if number == 1 else f"{name}~{number}": model
@@ -106,6 +115,12 @@ class Study(_WithAnalyzers):
             if not isinstance(model, RecordedModel)
             for number in range(1, (model.repetitions or self.repetitions) + 1)
         }
+
+    @property
+    def pinned_agents(self) -> dict[str, str]:
+        """The agents that the workflow must install, each with its import path."""
+        used = {model.agent for model in self.live.values()}
+        return {name: path for name, path in PINNED_AGENTS.items() if name in used}
 
     @cached_property
     def served(self) -> dict[str, Serve]:

@@ -22,12 +22,11 @@ from scripted_server import as_vllm, events
 from studies import command, jobs_of, rules_run, run, wait_until
 
 from agentdebt.core.ledger.attempts import AttemptLedger
-from agentdebt.core.llm.config import Serve
-from agentdebt.core.llm.server import serving
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.demo.domains import DOMAINS
 from agentdebt.demo.study import generate
-from agentdebt.replay.attempts.config import OpenCodeModel
+from agentdebt.replay.attempts.config import PinnedAgentModel, Serve
+from agentdebt.replay.attempts.server import serving
 
 PROJECTS = ["kitchen", "payroll"]  # of four tasks each
 PATCHES = [f"results/projects/{project}/patches/m.parquet" for project in PROJECTS]
@@ -162,7 +161,7 @@ def test_a_server_that_does_not_parse_tool_calls_gets_no_attempt(folder):
 )
 def test_a_model_has_one_server_and_no_path_for_an_id(keys, problem):
     with pytest.raises(ValueError, match=problem):
-        OpenCodeModel.model_validate({"agent": "opencode", "model": "scripted"} | keys)
+        PinnedAgentModel.model_validate({"agent": "opencode", "model": "scripted"} | keys)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from scripted_endpoint import Reply, event, refuse, say, serve
 
 from agentdebt.core.ledger.spending import Spending
 from agentdebt.core.llm.client import EndpointError, ModelClient
-from agentdebt.core.llm.config import Budget, LiveModel, Patience
+from agentdebt.core.llm.config import Budget, Connection, Patience
 from agentdebt.core.llm.meter import Meter
 from agentdebt.core.llm.reply import Reply as Assembled
 from agentdebt.core.runtime.user_messages import UserError
@@ -26,7 +26,7 @@ BY_OLLAMA = Reply([event({"system_fingerprint": "fp_ollama", "choices": []}), *s
 @pytest.fixture
 def ask(tmp_path):
     async def ask_twice(endpoint):
-        model = LiveModel(agent="none", model="scripted", endpoint=endpoint.address)
+        model = Connection(model="scripted", endpoint=endpoint.address)
         meter = Meter(Spending(tmp_path), Budget(), None)
         async with ModelClient(model, Patience(retries=1, first_wait_seconds=0), meter) as client:
             return [(await client.ask(REQUEST)).message["content"] for _ in range(2)]

@@ -11,7 +11,7 @@ from scripted_github import signature_of
 
 from agentdebt.core.ledger.spending import Spending
 from agentdebt.core.llm.client import EndpointError, ModelClient
-from agentdebt.core.llm.config import Budget, LiveModel, Patience
+from agentdebt.core.llm.config import Budget, Connection, Patience
 from agentdebt.core.llm.meter import Meter
 from agentdebt.review.service.queue import Queue
 from agentdebt.review.service.webhook import application
@@ -30,7 +30,7 @@ DELIVERY = {"action": "opened", "repository": {"full_name": "a/b"}, "pull_reques
 
 def test_a_models_stream(tmp_path, monkeypatch):
     async def ask_for_each(address):
-        model = LiveModel(agent="none", model="scripted", endpoint=address)
+        model = Connection(model="scripted", endpoint=address)
         async with ModelClient(
             model, Patience(retries=0), Meter(spending, Budget(), None)
         ) as client:

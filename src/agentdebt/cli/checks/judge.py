@@ -28,7 +28,7 @@ def try_asked(
     async def ask() -> str:
         meter = Meter(Spending(study.ledger), study.budget, model.prices)
         async with ModelClient(
-            model.live, Patience(retries=0, silence_seconds=seconds), meter
+            model.connection, Patience(retries=0, silence_seconds=seconds), meter
         ) as client:
             reply = await client.ask(request | model.sampling)
         return str(reply.message.get("content") or "")

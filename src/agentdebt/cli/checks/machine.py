@@ -8,14 +8,15 @@ from pathlib import Path
 
 from agentdebt.cli.checks.finding import Diagnosis, check
 from agentdebt.core.git.clone import require_recent_git
-from agentdebt.core.llm.config import Attempts, Limits
 from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.core.sandbox.sandbox import Launch, Sandbox, open_sandbox
-from agentdebt.replay.attempts import opencode
+from agentdebt.core.sandbox.sandbox import Launch, Quota, Sandbox, open_sandbox
+from agentdebt.replay.attempts.agent import pinned_agent
+from agentdebt.replay.attempts.config import Attempts
 from agentdebt.replay.attempts.snapshot import Snapshot
 
 _SECONDS = 120
+_QUOTA = Quota(memory_gb=8, disk_gb=4, printed_mb=100)
 _LAST_WORDS = 400
 _NO_TASK = Snapshot(issue="", tree="", withheld=[], prompt_version="", system_prompt="", prompt="")
 
@@ -40,16 +41,18 @@ def try_sandbox(sealed: bool) -> str:
     return f"its tools are installed, and a program ran {_where(sealed)}"
 
 
-def try_opencode(rules: Attempts) -> str:
+def try_agent(name: str, rules: Attempts) -> str:
+    agent = pinned_agent(name)(rules)
+
     def ask_its_version(sandbox: Sandbox) -> Launch:
-        launch = opencode.OpenCode(rules).prepare(sandbox, _NO_TASK)
+        launch = agent.prepare(sandbox, _NO_TASK)
         return launch._replace(command=[launch.command[0], "--version"])
 
-    opencode.install()  # First, so that it is there even if the sandbox fails.
+    agent.install()  # First, so that it is there even if the sandbox fails.
     said = _run(ask_its_version, rules.sealed)
-    if opencode.VERSION not in said.split():
-        raise UserError(f"it is not {opencode.VERSION}; delete {opencode.install()}, and try again")
-    return f"{opencode.VERSION} ran {_where(rules.sealed)}"
+    if agent.version not in said.split():
+        raise UserError(f"it is not {agent.version}; delete {agent.install()}, and try again")
+    return f"{agent.version} ran {_where(rules.sealed)}"
 
 
 def _where(sealed: bool) -> str:
@@ -69,7 +72,7 @@ def _run(prepare: Callable[[Sandbox], Launch], sealed: bool) -> str:
 
 
 async def _exit_status(sandbox: Sandbox, launch: Launch, output: Path) -> int:
-    async with sandbox.running(launch, "", output, Limits()) as ended:
+    async with sandbox.running(launch, "", output, _QUOTA) as ended:
         await asyncio.wait([ended], timeout=_SECONDS)
         if not ended.done():
             raise UserError(f"a trial did not end within {_SECONDS} s")

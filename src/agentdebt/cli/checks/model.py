@@ -8,10 +8,10 @@ from typing import TypeVar
 from agentdebt.cli.checks.finding import Diagnosis, DoubtError, Health, check
 from agentdebt.core.llm.client import EndpointError, ModelClient, api_key
 from agentdebt.core.llm.listing import context_sizes
-from agentdebt.core.llm.probe import calls_the_tool, probe
 from agentdebt.core.llm.reply import Json, Reply
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts.config import CommandModel
+from agentdebt.replay.attempts.probe import calls_the_tool, probe
 from agentdebt.replay.attempts.setup import Setup
 
 Answer = TypeVar("Answer")
@@ -55,7 +55,7 @@ class ModelChecks:
             lacking = found.subject if found.verdict == Health.FAILED else lacking
 
     def _find_key(self) -> str:
-        self._key = api_key(self._model)
+        self._key = api_key(self._model.connection)
         return f"{self._model.api_key_env} is set" if self._key else "none, without `api_key_env`"
 
     def _reach(self) -> str:
@@ -146,7 +146,7 @@ class ModelChecks:
     def _call(self, use: Callable[[ModelClient], Awaitable[Answer]]) -> Answer:
         async def once() -> Answer:
             impatient = self._rules.patience.model_copy(update={"retries": 0})
-            async with ModelClient(self._model, impatient, self._meter) as client:
+            async with ModelClient(self._model.connection, impatient, self._meter) as client:
                 return await asyncio.wait_for(use(client), self._seconds)
 
         try:

@@ -17,7 +17,6 @@ from agentdebt.core.ledger.spending import Spending
 from agentdebt.core.llm.config import Budget
 from agentdebt.core.llm.meter import Meter
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.replay.attempts.config import OpenCodeModel
 from agentdebt.replay.attempts.setup import Setup
 from agentdebt.study.load import load_prompt
 from agentdebt.study.schema import Study
@@ -43,8 +42,8 @@ def check_study(study: Study, seconds: int) -> Iterator[Diagnosis]:
     yield check("sandbox", machine.try_sandbox, study.attempts.sealed)
     if not study.attempts.sealed:
         yield Diagnosis("sandbox", Health.WARNING, _UNSEALED)
-    if any(isinstance(model, OpenCodeModel) for model in study.live.values()):
-        yield check("opencode", machine.try_opencode, study.attempts)
+    for name in study.pinned_agents:
+        yield check(name, machine.try_agent, name, study.attempts)
     yield check("prompt", lambda: f"version {load_prompt(study).version}")
     yield check("budget", _budget, study)
     setup = Setup.of(study)

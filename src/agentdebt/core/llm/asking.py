@@ -133,7 +133,7 @@ class Asker:
                 errors.append(error)
 
         meter = Meter(Spending(self.ledger), self.budget, self.model.prices)
-        async with ModelClient(self.model.live, self.model.patience, meter) as client:
+        async with ModelClient(self.model.connection, self.model.patience, meter) as client:
             await asyncio.gather(*(work(client) for _ in range(self.model.at_once)))
         if errors:
             raise UserError(f"{errors[0]}. The answers so far are kept")

@@ -12,7 +12,7 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 
 from agentdebt.core.config.credentials import credential
-from agentdebt.core.llm.config import LiveModel, Patience
+from agentdebt.core.llm.config import Connection, Patience
 from agentdebt.core.llm.listing import loaded_context
 from agentdebt.core.llm.meter import Meter
 from agentdebt.core.llm.reply import FINISH_REASONS, Json, Reply, TokenUsage, estimate_tokens
@@ -65,14 +65,14 @@ class TooLittleRoomError(EndpointError):
     remedy = "give the server more room, or lower `attempts.limits` or the model's own `output`"
 
 
-def api_key(model: LiveModel) -> str | None:
+def api_key(model: Connection) -> str | None:
     return credential(model.api_key_env, "the endpoint's key") if model.api_key_env else None
 
 
 class ModelClient:
     """Use it in an `async with` block."""
 
-    def __init__(self, model: LiveModel, patience: Patience, meter: Meter) -> None:
+    def __init__(self, model: Connection, patience: Patience, meter: Meter) -> None:
         self._model, self._patience, self._meter = model, patience, meter
         self._key = api_key(model)
         self._limit = "max_tokens"
@@ -85,7 +85,7 @@ class ModelClient:
             connector=aiohttp.TCPConnector(force_close=True),
             timeout=aiohttp.ClientTimeout(),
             read_bufsize=_LONGEST_LINE,
-            proxy=None if self._model.serve else _proxy(str(self._model.endpoint)),
+            proxy=None if self._model.is_local else _proxy(self._model.endpoint),
         )
         return self
 
@@ -145,7 +145,7 @@ class ModelClient:
     async def _check_ollama(self, needed: int) -> None:
         """It drops the start of a conversation that does not fit, and says nothing."""
         try:
-            running = await self._get(f"{str(self._model.endpoint).removesuffix('/v1')}/api/ps")
+            running = await self._get(f"{self._model.endpoint.removesuffix('/v1')}/api/ps")
         except EndpointError:  # A proxy in front of it need not pass that on.
             return
         if (size := loaded_context(running, self._model.model)) and size < needed:

@@ -15,7 +15,6 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from agentdebt.core.llm.config import Limits
 from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.user_messages import UserError
@@ -32,11 +31,11 @@ _WRITABLE = "home", "tmp", "root", "shm"
 _PORT = 8080
 _SOCKET = "gateway.sock"
 # The sandbox's first process. When it ends, the kernel ends all the others.
+_FIRST_PROCESS = '"$@"; exit'
 _RELAY = f"""
 socat TCP-LISTEN:{_PORT},bind=127.0.0.1,fork UNIX-CONNECT:/run/{_SOCKET} 2>/dev/null &
 socat -u /dev/null TCP:127.0.0.1:{_PORT},retry=2000,interval=0.01 || exit 126
-"$@"
-exit
+{_FIRST_PROCESS}
 """
 
 
@@ -44,6 +43,14 @@ class Launch(NamedTuple):
     command: Sequence[str]
     environment: Mapping[str, str]
     mounts: Sequence[Path] = ()  # read-only, at the same path inside
+
+
+class Quota(NamedTuple):
+    """What a program and all that it starts may use."""
+
+    memory_gb: float
+    disk_gb: float  # beyond the files that it is given
+    printed_mb: float
 
 
 class Sandbox(ABC):
@@ -68,12 +75,12 @@ class Sandbox(ABC):
 
     @asynccontextmanager
     async def running(
-        self, launch: Launch, prompt: str, output: Path, limits: Limits
+        self, launch: Launch, stdin: str, output: Path, quota: Quota
     ) -> AsyncIterator[asyncio.Task[ExitReport]]:
         """Run the agent under its keeper. When the block ends, so has all that it started."""
-        (self._folder / "input").write_bytes(prompt.encode())
+        (self._folder / "input").write_bytes(stdin.encode())
         places = str(self._folder.absolute()), str(output.absolute())
-        sizes = limits.memory_gb * 1e9, limits.disk_gb * 1e9, limits.printed_mb * 1e6
+        sizes = quota.memory_gb * 1e9, quota.disk_gb * 1e9, quota.printed_mb * 1e6
         orders = [self._command(launch), self._environment(launch), *places, *map(round, sizes)]
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", keeper.__name__),
@@ -147,6 +154,8 @@ class Sealed(Sandbox):
         return listening
 
     def _command(self, launch: Launch) -> list[str]:
+        if not (self._folder / _SOCKET).exists():  # Nothing listens, so it has no way out at all.
+            return [*self._walls(launch), "/bin/sh", "-c", _FIRST_PROCESS, "sh", *launch.command]
         gateway = ["--ro-bind", f"{self._folder}/{_SOCKET}", f"/run/{_SOCKET}"]
         return [*self._walls(launch), *gateway, "/bin/sh", "-c", _RELAY, "sh", *launch.command]
 

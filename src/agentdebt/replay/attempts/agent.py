@@ -1,10 +1,13 @@
 """What an attempt needs of an agent."""
 
 from pathlib import Path
-from typing import Any, Protocol
+from pkgutil import resolve_name
+from typing import Any, ClassVar, Protocol
 
 from agentdebt.core.llm.reply import Json, Reply
 from agentdebt.core.sandbox.sandbox import Launch, Sandbox
+from agentdebt.replay.attempts.config import Attempts
+from agentdebt.replay.attempts.registry import PINNED_AGENTS
 from agentdebt.replay.attempts.snapshot import Snapshot
 
 
@@ -25,3 +28,25 @@ class Agent(Protocol):
     def ended_well(self, status: int, last: Reply | None, output: Path) -> bool | None:
         """None if the fault may be ours, which must never be scored."""
         ...
+
+
+class PinnedAgent(Agent, Protocol):
+    """An agent that the workflow installs.
+
+    Its program prints its version when it is given `--version`.
+    """
+
+    version: ClassVar[str]
+
+    def __init__(self, rules: Attempts) -> None: ...
+
+    @staticmethod
+    def install() -> Path:
+        """Install it unless it is there, and return its folder."""
+        ...
+
+
+def pinned_agent(name: str) -> type[PinnedAgent]:
+    """Load an agent's class by its name in the registry."""
+    agent: type[PinnedAgent] = resolve_name(PINNED_AGENTS[name])
+    return agent

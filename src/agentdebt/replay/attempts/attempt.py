@@ -14,14 +14,14 @@ from agentdebt.core.git.store import Store
 from agentdebt.core.git.working_copy import WorkingCopy
 from agentdebt.core.ledger.attempts import OUTPUT, TRANSCRIPT, AttemptLedger, key_of
 from agentdebt.core.llm.client import BrokenReplyError, EndpointError, ModelClient
-from agentdebt.core.llm.gateway import Gateway
 from agentdebt.core.llm.reply import Reply
-from agentdebt.core.llm.transcript import Transcript
 from agentdebt.core.runtime import clock
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.core.sandbox.sandbox import Launch, Sandbox, open_sandbox
+from agentdebt.core.sandbox.sandbox import Launch, Quota, Sandbox, open_sandbox
+from agentdebt.replay.attempts.gateway import Gateway
 from agentdebt.replay.attempts.setup import Setup
 from agentdebt.replay.attempts.snapshot import Snapshot, withholding
+from agentdebt.replay.attempts.transcript import Transcript
 
 _BY_FINISH_REASON = {"length": "truncated", "content_filter": "refused"}
 _RUNAWAY = "out_of_memory", "out_of_disk", "out_of_output"
@@ -146,11 +146,14 @@ class _Attempt:
     async def _let_it_work(
         self, sandbox: Sandbox, launch: Launch, listening: socket, transcript: Transcript
     ) -> _Ending:
-        async with ModelClient(self._model, self._rules.patience, self._meter) as client:
+        connection, limits = self._model.connection, self._rules.limits
+        quota = Quota(limits.memory_gb, limits.disk_gb, limits.printed_mb)
+        async with ModelClient(connection, self._rules.patience, self._meter) as client:
             gateway = Gateway(client, transcript, self._rules, self._agent.mend, sandbox.password)
             async with gateway.serving(listening):
-                given = launch, self._snapshot.prompt, self._output, self._rules.limits
-                async with sandbox.running(*given) as ended:
+                async with sandbox.running(
+                    launch, self._snapshot.prompt, self._output, quota
+                ) as ended:
                     either: list[asyncio.Future[Any]] = [ended, gateway.stop]
                     await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
                 report = ended.result()
@@ -160,7 +163,7 @@ class _Attempt:
         if report.fault and report.limit != "out_of_disk":
             raise OSError(
                 f"{report.fault}, when the agent had written {report.written / 1e9:.2f} of the "
-                f"{self._rules.limits.disk_gb:g} GB that it may (`attempts.limits.disk_gb`)"
+                f"{quota.disk_gb:g} GB that it may (`attempts.limits.disk_gb`)"
             )
         return _Ending(report.status, report.limit or limit, gateway.seconds, gateway.refused)
 

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from agentdebt.core.ledger.attempts import AttemptLedger
 from agentdebt.core.llm.client import EndpointError, ModelClient
-from agentdebt.core.llm.probe import calls_the_tool, probe
-from agentdebt.core.llm.server import serving
 from agentdebt.core.runtime import user_messages
 from agentdebt.core.runtime.jobs import explained
 from agentdebt.core.runtime.progress import Count, counting
 from agentdebt.replay.attempts.attempt import AgentError, attempt_planned
-from agentdebt.replay.attempts.config import OpenCodeModel
+from agentdebt.replay.attempts.config import PinnedAgentModel
+from agentdebt.replay.attempts.probe import calls_the_tool, probe
+from agentdebt.replay.attempts.server import serving
 from agentdebt.replay.attempts.setup import Setup
 
 _TASK_FAILED = 3  # an exit status: this attempt failed, yet others need not
@@ -60,7 +60,7 @@ def _with_server(setup: Setup, name: str, log: Path) -> Iterator[Setup]:
     with serving(model.model, model.serve, log) as address:
         served = model.model_copy(update={"endpoint": address})
         ready = setup.model_copy(update={"live": setup.live | {name: served}})
-        if isinstance(served, OpenCodeModel):
+        if isinstance(served, PinnedAgentModel):
             asyncio.run(_require_tool_calls(ready, name))
         yield ready
 
@@ -69,7 +69,7 @@ async def _require_tool_calls(setup: Setup, name: str) -> None:
     """With a wrong parser they come as text, and each attempt would be scored as an empty patch."""
     try:
         async with ModelClient(
-            setup.live[name], setup.attempts.patience, setup.meter(name)
+            setup.live[name].connection, setup.attempts.patience, setup.meter(name)
         ) as client:
             reply = await client.ask(probe(setup.attempts))
     except EndpointError as error:

@@ -1,18 +1,148 @@
-"""The keys that name a patch author: a recorded model, or a live one with its agent."""
+"""The keys of the patch authors, recorded or live, and of the terms on which live ones work."""
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    ValidationInfo,
-    field_validator,
-)
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from agentdebt.core.config.section import Section, StudyPath, Variable, refuse_unknown_keys
-from agentdebt.core.llm.config import AnyModel, LiveModel
+from agentdebt.core.llm.config import Connection, Endpoint, Patience, Prices
+from agentdebt.replay.attempts.registry import PINNED_AGENTS
+
+_VLLM = 'vllm serve "$MODEL" --host 127.0.0.1 --port "$PORT" --tensor-parallel-size "$GPUS"'
+
+
+class Sampling(Section):
+    """The gateway sets these, whatever the agent asks for."""
+
+    temperature: float = Field(default=0.0, ge=0, le=2)
+    """As in OpenAI's API."""
+    top_p: float = Field(default=1.0, gt=0, le=1)
+    """As in OpenAI's API."""
+
+
+def _size(default: float) -> Any:
+    """A limit that is no part of a ledger's key or a frozen protocol, unless a study changes it."""
+    return Field(default=default, gt=0, le=10_000, exclude_if=lambda given: given == default)
+
+
+class Limits(Section):
+    """Of one attempt."""
+
+    requests: int = Field(default=100, gt=0)
+    """Its requests to the model."""
+    tokens: int = Field(default=5_000_000, gt=0)
+    """Input and output, summed over its requests. The request that passes it is the last."""
+    minutes: float = Field(default=30.0, gt=0)
+    """Its time, without what an endpoint's failures or a suspension took."""
+    context: int = Field(default=128_000, gt=0)
+    """Tokens of one request, with the answer. The endpoint must offer at least as many."""
+    output: int = Field(default=16_000, gt=0)
+    """Tokens of one answer."""
+    memory_gb: float = _size(8.0)
+    """The memory of all the agent's processes."""
+    disk_gb: float = _size(4.0)
+    """What the agent's files take, beyond those that it is given."""
+    printed_mb: float = _size(100.0)
+    """What the agent prints; and likewise its transcript."""
+
+    @model_validator(mode="after")
+    def _leave_room_for_input(self) -> Self:
+        if self.output >= self.context:
+            raise ValueError("`output` is a part of `context`; make it the smaller of the two")
+        return self
+
+
+Tool = Literal["read", "edit", "grep", "glob", "bash"]
+
+
+class Attempts(Section):
+    """[The same for every live model](agents.md#the-same-terms-for-every-model)."""
+
+    prompt: StudyPath | None = None
+    """[A prompt file](#the-prompt-file), in place of `resources/prompt.yaml`."""
+    sampling: Sampling = Sampling()
+    """How the model samples."""
+    tools: list[Tool] = Field(default=["read", "edit", "grep", "glob"], min_length=1)
+    """OpenCode's. With `bash`, the machine's programs affect the results."""
+    limits: Limits = Limits()
+    """When an attempt is cut short."""
+    withhold: list[str] = []
+    """More names to keep out of the snapshot. `*` stands for any part of a name."""
+    sealed: bool = True
+    """Runs the agent in [the sandbox](agents.md#the-sandbox)."""
+    patience: Patience = Patience()
+    """With an endpoint that fails."""
+
+
+class AnyModel(Section):
+    # Comes after the attempts, so it stays out of the settings that they and a freeze go by.
+    test_results: StudyPath | None = Field(default=None, exclude=True)
+    """[Which of its patches pass their tests](study-file.md#test-results)."""
+
+
+class Serve(Section):
+    """A server that [the workflow starts](../how-to/cluster.md#serving-a-model) for each batch of
+    attempts."""
+
+    command: str = Field(default=_VLLM, min_length=1)
+    """`sh` runs it with `$MODEL`, `$PORT` and `$GPUS`. It must stay in the foreground."""
+    flags: str = ""
+    """Appended to `command`."""
+    health: str = Field(default="/health", pattern=r"^/\S*$")
+    """The path that answers 200 when the server is ready."""
+    start_minutes: float = Field(default=60.0, gt=0)
+    """How long that may take."""
+    at_once: int = Field(default=32, gt=0)
+    """Attempts at a time."""
+    batch: int = Field(default=2000, gt=0)
+    """The most attempts per load of the model."""
+    gpus: int = Field(default=1, ge=0)
+    """The GPUs that its job asks for."""
+    cpus: int = Field(default=16, gt=0)
+    """The cores that its job asks for."""
+    memory_gb: float = Field(default=128.0, gt=0)
+    """The memory that its job asks for."""
+    hours: float = Field(default=12.0, gt=0)
+    """The time that its job asks for."""
+
+
+class LiveModel(AnyModel):
+    agent: str
+    model: str = Field(min_length=1)
+    """The id that the endpoint knows it by."""
+    endpoint: Endpoint | None = None
+    """OpenAI-compatible, up to where `/chat/completions` follows. It must stream."""
+    serve: Serve | None = None
+    """In place of `endpoint`."""
+    api_key_env: Variable | None = None
+    """Holds the endpoint's key, if it needs one."""
+    prices: Prices | None = None
+    """Without them, cost is missing."""
+    repetitions: int | None = Field(default=None, ge=1, le=100)
+    """Overrides the study's."""
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What tells it from the study's other models."""
+        parts = self.model_dump(include={"agent", "model", "command", "version", "mounts"})
+        return parts | {"serve": self.serve and (self.serve.command, self.serve.flags)}
+
+    @property
+    def connection(self) -> Connection:
+        return Connection(self.model, str(self.endpoint), self.api_key_env, bool(self.serve))
+
+    @model_validator(mode="after")
+    def _require_one_server(self) -> Self:
+        if bool(self.endpoint) == bool(self.serve):
+            raise ValueError("give either `endpoint`, or `serve` for the workflow to start one")
+        if self.serve and self.model.startswith(("/", "~", ".")):
+            raise ValueError(
+                "`model` goes into the ledger and the archive, so give a name; put the path into "
+                '`serve.command`, with --served-model-name "$MODEL"'
+            )
+        return self
 
 
 class RecordedModel(AnyModel):
@@ -22,9 +152,10 @@ class RecordedModel(AnyModel):
     """[Its patches](study-file.md#predictions)."""
 
 
-class OpenCodeModel(LiveModel):
-    agent: Literal["opencode"]
-    """[OpenCode](agents.md#opencode) makes its attempts."""
+class PinnedAgentModel(LiveModel):
+    agent: Literal[*PINNED_AGENTS]  # type: ignore[valid-type]
+    """An agent that the workflow installs, such as [OpenCode](agents.md#opencode), makes its
+    attempts."""
 
 
 class CommandModel(LiveModel):
@@ -50,7 +181,7 @@ class CommandModel(LiveModel):
 
 
 _AGENTS: dict[str, type[Section]] = {
-    "opencode": OpenCodeModel,
+    **dict.fromkeys(PINNED_AGENTS, PinnedAgentModel),
     "command": CommandModel,
     "recorded": RecordedModel,
 }
@@ -66,4 +197,4 @@ def _kind_of_agent(given: Any, info: ValidationInfo) -> Any:
     raise ValueError(f"give `agent`, as one of {', '.join(_AGENTS)}")
 
 
-Model = Annotated[RecordedModel | OpenCodeModel | CommandModel, BeforeValidator(_kind_of_agent)]
+Model = Annotated[RecordedModel | PinnedAgentModel | CommandModel, BeforeValidator(_kind_of_agent)]

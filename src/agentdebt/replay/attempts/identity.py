@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from agentdebt.core.ledger.attempts import AttemptLedger, key_of
-from agentdebt.core.llm.config import LiveModel
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts.agent_notes import Agents, Guise, Note
-from agentdebt.replay.attempts.config import CommandModel
+from agentdebt.replay.attempts.config import CommandModel, LiveModel
 from agentdebt.replay.attempts.contents import mounts_digest, settings_digest, weights_digest
 from agentdebt.replay.authors import split_repetition
 

@@ -7,15 +7,15 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from agentdebt.core.llm.config import Attempts
 from agentdebt.core.llm.reply import Json, Reply
 from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.sandbox.sandbox import Launch, Sandbox
+from agentdebt.replay.attempts.config import Attempts
 from agentdebt.replay.attempts.snapshot import Snapshot
 
-VERSION = "1.19.5"
+_VERSION = "1.19.5"
 _PACKAGES = {
     "x86_64": (
         "opencode-linux-x64",
@@ -36,29 +36,31 @@ _DATE = re.compile(r"\n *Today's date: .*(?=\n</env>)")
 _NEVER = 2**31 - 1  # in milliseconds; the gateway keeps the time
 
 
-def install() -> Path:
-    if platform.system() != "Linux" or platform.machine() not in _PACKAGES:
-        raise UserError(f"OpenCode is pinned only for Linux on {' and '.join(_PACKAGES)}")
-    package, integrity = _PACKAGES[platform.machine()]
-    return tools.install_from_npm(package, VERSION, integrity, WORKFLOW / "envs/node.yaml")
-
-
 class OpenCode:
+    version = _VERSION
+
     def __init__(self, rules: Attempts) -> None:
         self._rules = rules
 
     @property
     def terms(self) -> dict[str, Any]:
-        return {"agent_version": VERSION, "command": None, "tools": sorted(set(self._rules.tools))}
+        return {"agent_version": _VERSION, "command": None, "tools": sorted(set(self._rules.tools))}
+
+    @staticmethod
+    def install() -> Path:
+        if platform.system() != "Linux" or platform.machine() not in _PACKAGES:
+            raise UserError(f"OpenCode is pinned only for Linux on {' and '.join(_PACKAGES)}")
+        package, integrity = _PACKAGES[platform.machine()]
+        return tools.install_from_npm(package, _VERSION, integrity, WORKFLOW / "envs/node.yaml")
 
     def prepare(self, sandbox: Sandbox, snapshot: Snapshot) -> Launch:
-        prefix = install()
+        prefix = self.install()
         settings = ".config/opencode"
         sandbox.give(f"{settings}/opencode.json", json.dumps(self._settings(sandbox)))
         sandbox.give(f"{settings}/system.txt", snapshot.system_prompt)
         # With these two it takes its plugin package for installed, and does not try to fetch it.
         sandbox.give(f"{settings}/node_modules/.keep", "")
-        locked = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": VERSION}}}}
+        locked = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": _VERSION}}}}
         sandbox.give(f"{settings}/package-lock.json", json.dumps(locked))
         # Unsorted, a search gives another order each time, and past 100 hits other files.
         ripgrep = shlex.quote(f"{sandbox.tools}/bin/rg")

@@ -7,15 +7,14 @@ from typing import Any, Self
 from pydantic import BaseModel, model_validator
 
 from agentdebt.core.ledger.spending import Spending
-from agentdebt.core.llm.config import Attempts, Budget
+from agentdebt.core.llm.config import Budget
 from agentdebt.core.llm.meter import Meter
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.replay.attempts.agent import Agent
+from agentdebt.replay.attempts.agent import Agent, pinned_agent
 from agentdebt.replay.attempts.agent_notes import Guise
 from agentdebt.replay.attempts.command import Command
-from agentdebt.replay.attempts.config import CommandModel, OpenCodeModel
+from agentdebt.replay.attempts.config import Attempts, CommandModel, PinnedAgentModel
 from agentdebt.replay.attempts.identity import NUMBER, Census, Kin, differences, guise_of, kind_of
-from agentdebt.replay.attempts.opencode import OpenCode
 from agentdebt.replay.attempts.snapshot import Snapshot
 from agentdebt.replay.authors import split_repetition
 
@@ -23,7 +22,7 @@ from agentdebt.replay.authors import split_repetition
 class Setup(BaseModel):
     """All that an attempt needs of the study file, which may be large, or edited meanwhile."""
 
-    live: dict[str, OpenCodeModel | CommandModel]
+    live: dict[str, PinnedAgentModel | CommandModel]
     attempts: Attempts
     budget: Budget
     ledger: Path
@@ -65,7 +64,9 @@ class Setup(BaseModel):
 
     def agent(self, name: str) -> Agent:
         model = self.live[name]
-        return Command(model) if isinstance(model, CommandModel) else OpenCode(self.attempts)
+        if isinstance(model, CommandModel):
+            return Command(model)
+        return pinned_agent(model.agent)(self.attempts)
 
     def meter(self, name: str) -> Meter:
         return Meter(Spending(self.ledger), self.budget, self.live[name].prices)

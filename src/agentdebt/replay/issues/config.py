@@ -1,7 +1,7 @@
-"""The keys that name an issue tracker."""
+"""The registry of issue trackers: the keys of each, and the class that reads it."""
 
 import re
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
@@ -11,6 +11,9 @@ from agentdebt.core.config.section import Section, Site, Variable
 
 class Jira(Section):
     """See [Trackers](trackers.md)."""
+
+    usage: ClassVar = "jira: ADDRESS"
+    reader: ClassVar = "agentdebt.replay.issues.jira_tracker:JiraTracker"
 
     jira: Site
     """The site, up to `/browse`."""
@@ -47,6 +50,9 @@ class Jira(Section):
 class GitHub(Section):
     """See [Trackers](trackers.md)."""
 
+    usage: ClassVar = "github: OWNER/NAME"
+    reader: ClassVar = "agentdebt.replay.issues.github_tracker:GitHubTracker"
+
     github: GitHubName
     """The repository."""
     api: Site = GITHUB_API
@@ -58,3 +64,9 @@ class GitHub(Section):
     def source(self) -> str:
         """What the ledger knows these issues by."""
         return f"{self.api}/repos/{self.github.lower()}"
+
+
+# Each has `usage`, which starts with the key that chooses it; `source`; and `reader`, the import
+# path of a `tracker.Tracker`. Every job reads this module, which therefore imports no reader.
+TrackerKeys = Jira | GitHub
+TRACKERS = {keys.usage.partition(":")[0]: keys for keys in get_args(TrackerKeys)}

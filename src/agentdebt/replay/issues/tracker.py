@@ -1,14 +1,13 @@
 """What every tracker does, and how its pages become issues."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Protocol
+from pkgutil import resolve_name
+from typing import Protocol
 
 from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.tables.table import Row
-from agentdebt.replay.issues.config import GitHub, Jira
-from agentdebt.replay.issues.github_tracker import GitHubTracker
-from agentdebt.replay.issues.jira_tracker import JiraTracker
+from agentdebt.replay.issues.config import TrackerKeys
 
 
 class Tracker(Protocol):
@@ -21,12 +20,9 @@ class Tracker(Protocol):
         """The snapshot's issues. Pages may overlap; the later copy of an issue comes first."""
 
 
-_TRACKERS: dict[type, Callable[[Any, Path], Tracker]] = {Jira: JiraTracker, GitHub: GitHubTracker}
-
-
-def read_tracker(settings: Jira | GitHub, snapshot: Path) -> Iterator[Row]:
+def read_tracker(settings: TrackerKeys, snapshot: Path) -> Iterator[Row]:
     """Each issue once, after fetching what the snapshot still lacks."""
-    tracker = _TRACKERS[type(settings)](settings, snapshot)
+    tracker: Tracker = resolve_name(settings.reader)(settings, snapshot)
     tracker.fetch()
     seen: set[str] = set()
     closed = without_history = 0

@@ -35,7 +35,7 @@ def credentials(settings: ReviewStudy) -> bytes:
             "set GITHUB_TOKEN"
         )
     for name in settings.routes.values():
-        api_key(settings.models[name].live)
+        api_key(settings.models[name].connection)
     return os.fsencode(secret)
 
 

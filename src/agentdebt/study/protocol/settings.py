@@ -8,9 +8,8 @@ from typing import Any
 
 from agentdebt.code.analyzers.registry import ANALYZERS
 from agentdebt.core.config.section import is_address
-from agentdebt.core.llm.config import LiveModel
 from agentdebt.core.runtime.bundled import WORKFLOW
-from agentdebt.replay.attempts.config import CommandModel
+from agentdebt.replay.attempts.config import CommandModel, LiveModel
 from agentdebt.replay.attempts.contents import mounts_digest, settings_digest
 from agentdebt.review.config import CorpusFile
 from agentdebt.study.protocol.digests import digest

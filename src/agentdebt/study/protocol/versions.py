@@ -11,7 +11,7 @@ from agentdebt.code.analyzers.registry import ANALYZERS, SCANNERS
 from agentdebt.code.analyzers.scanners.loading import open_tool
 from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.replay.attempts import opencode
+from agentdebt.replay.attempts.agent import pinned_agent
 from agentdebt.study.protocol.digests import digest, file_digest
 from agentdebt.study.schema import Study
 
@@ -29,9 +29,7 @@ def versions(study: Study) -> dict[str, str]:
         return found
     for name, section in study.analyzer_keys.items():
         found |= analyzer_versions(name, section)
-    if any(model.agent == "opencode" for model in study.live.values()):
-        found["opencode"] = opencode.VERSION
-    return found
+    return found | {name: pinned_agent(name).version for name in study.pinned_agents}
 
 
 def analyzer_versions(name: str, section: AnalyzerKeys) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The registry of analyzers is cheap to read, and what it loads late still decides reruns."""
+"""The registries are cheap to read, and what they load late still decides reruns."""
 
 import os
 import subprocess
@@ -10,9 +10,12 @@ from changing import Changing
 from studies import copy_workflow, rules_run
 
 from agentdebt.code.analyzers.registry import PER_FILE, SCANNERS
+from agentdebt.replay.attempts.registry import PINNED_AGENTS
+from agentdebt.replay.issues.config import TRACKERS
 
 LATE = [path for own in PER_FILE.values() for path in own.code]
 LATE += [own.scanner for own in SCANNERS.values()]
+LATE += [*PINNED_AGENTS.values(), *(keys.reader for keys in TRACKERS.values())]
 
 
 @pytest.mark.parametrize("import_path", LATE)
@@ -20,7 +23,7 @@ def test_each_import_path_leads_to_something(import_path):
     assert resolve_name(import_path)
 
 
-def test_reading_the_schema_imports_no_analyzer():
+def test_reading_the_schema_imports_no_implementation():
     program = "import sys, agentdebt.study.schema; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "agentdebt.code.analyzers.registry" in loaded

@@ -3,8 +3,8 @@
 import json
 from contextlib import suppress
 
-from agentdebt.core.llm.config import Attempts
 from agentdebt.core.llm.reply import Json, Reply
+from agentdebt.replay.attempts.config import Attempts
 
 _TOOL = {
     "name": "read",

@@ -12,10 +12,10 @@ import psutil
 import requests
 from filelock import FileLock
 
-from agentdebt.core.llm.config import Serve
 from agentdebt.core.runtime import clock
 from agentdebt.core.runtime.processes import started
 from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.attempts.config import Serve
 
 _SECONDS_TO_STOP = 20  # SLURM waits 30 by default
 _LAST_WORDS = 400

@@ -8,12 +8,12 @@ from typing import Any
 
 from aiohttp import web
 
-from agentdebt.core.llm.answer import AgentResponse, refusal
 from agentdebt.core.llm.client import BrokenReplyError, ModelClient, TooLittleRoomError
-from agentdebt.core.llm.config import Attempts
 from agentdebt.core.llm.reply import Json, Reply, estimate_tokens
-from agentdebt.core.llm.transcript import Transcript
 from agentdebt.core.runtime import clock
+from agentdebt.replay.attempts.agent_response import AgentResponse, refusal
+from agentdebt.replay.attempts.config import Attempts
+from agentdebt.replay.attempts.transcript import Transcript
 
 # Any other field could choose another model, or have the provider search the web.
 _AGENTS_OWN = ("messages", "tools", "tool_choice", "parallel_tool_calls", "response_format", "stop")
