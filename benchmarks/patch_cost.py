@@ -21,6 +21,7 @@ from agentdebt.code.sources import Sources
 from agentdebt.core.git.store import Store
 from agentdebt.core.git.working_copy import WorkingCopy
 from agentdebt.core.runtime.bundled import WORKFLOW
+from agentdebt.replay.patches.reading import as_patch
 
 FIXES = 40
 COPIES = 9
@@ -53,11 +54,16 @@ def costs(store: Store, pairs: list[list[str]], name: str, cache: Path) -> Itera
     """Each fix's number, its CPU seconds, and its rows of `metrics`."""
     sources, history = Sources(store), CoChanges(store, (".java",))
     trees = [[store.commit(commit).tree for commit in pair] for pair in pairs]
-    tasks = [
-        {"issue": n, "base": pairs[n][0], "base_tree": old, "tree": new, "status": "applied"}
+    patches = (
+        as_patch(
+            sources,
+            "human",
+            {"base": pairs[n][0], "base_tree": old},
+            {"issue": n, "tree": new, "status": "applied"},
+        )
         for n, (old, new) in enumerate(trees)
-    ]
-    (route,) = plan_routes(sources, tasks, {"human": tasks}, {}, [], 1)
+    )
+    (route,) = plan_routes(sources, patches, [], 1)
     facts = facts_for(name, files_on([route]), store, cache, 2, {})
     walk = Walk(fold_of(name, WORKFLOW / "resources/metrics.csv"), facts, history)
     for stop in route:

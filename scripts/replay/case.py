@@ -7,7 +7,7 @@ from snakemake.iocontainers import Snakemake
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.cases.pages import write_case
 from agentdebt.replay.cases.project import open_project
-from agentdebt.replay.patches.files import find_task
+from agentdebt.replay.patches.reading import find_task
 from agentdebt.replay.tables.stages import TASKS
 
 snakemake: Snakemake

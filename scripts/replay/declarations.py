@@ -7,12 +7,12 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
-from agentdebt.replay.patches.files import declarations, find_attempt
-from agentdebt.replay.tables.stages import PATCHES, TASKS
+from agentdebt.replay.patches.files import declarations
+from agentdebt.replay.patches.reading import find_rows
 
 snakemake: Snakemake
 
 given, issue = snakemake.input, snakemake.wildcards.issue
 with job(snakemake), open_sources(given.store, snakemake.params.roles) as sources:
-    attempt = find_attempt(issue, TASKS.rows(given.tasks), PATCHES.rows(given.patches))
-    Path(snakemake.output[0]).write_text(json.dumps(declarations(sources, attempt), indent=2))
+    found = declarations(sources, *find_rows(issue, given))
+    Path(snakemake.output[0]).write_text(json.dumps(found, indent=2))

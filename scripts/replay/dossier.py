@@ -12,8 +12,7 @@ from agentdebt.code.analyzers.states import files_on
 from agentdebt.code.analyzers.visit_order import plan_routes
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
-from agentdebt.replay.patches.files import find_attempt
-from agentdebt.replay.tables.stages import ENTITIES, PATCHES, TASKS
+from agentdebt.replay.patches.reading import find_patch
 
 snakemake: Snakemake
 
@@ -21,9 +20,7 @@ given, params = snakemake.input, snakemake.params
 heading = {key: snakemake.wildcards[key] for key in ("analyzer", "issue", "model")}
 name, issue, model = heading.values()
 with job(snakemake), open_sources(given.store, params.roles) as sources:
-    attempt = find_attempt(issue, TASKS.rows(given.tasks), PATCHES.rows(given.patches))
-    entities = {model: ENTITIES.rows(given.entities)}
-    routes = plan_routes(sources, [attempt], {model: [attempt]}, entities, [], 1)
+    routes = plan_routes(sources, [find_patch(sources, model, issue, given)], [], 1)
     files = files_on(routes)
     facts = facts_for(name, files, sources.store, Path(params.cache), 1, params.arguments)
     fold = fold_of(name, params.catalogue)

@@ -1,7 +1,5 @@
 """List the states of one project that an imported tool needs an export of."""
 
-from collections import defaultdict
-
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.code.analyzers.scanners.files import Files
@@ -9,7 +7,8 @@ from agentdebt.code.analyzers.scanners.listing import as_row, states_of_release,
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.tables.table import Row
-from agentdebt.replay.tables.stages import PATCHES, STATES, TAGS, TASKS
+from agentdebt.replay.patches.reading import PatchReader
+from agentdebt.replay.tables.stages import STATES, TAGS, TASKS
 from agentdebt.replay.tasks.releases import releases_among
 from agentdebt.replay.tasks.tasks import eligible
 
@@ -18,15 +17,11 @@ snakemake: Snakemake
 given, params, project = snakemake.input, snakemake.params, snakemake.wildcards.project
 tasks = TASKS.rows(given.tasks)
 traced = all(task["project_weight"] for task in tasks)
-patches: dict[str, dict[str, Row]] = defaultdict(dict)
-for model, file in zip(params.authors, given.patches, strict=True):
-    for patch in PATCHES.rows(file):
-        patches[patch["issue"]][model] = patch
 rows: list[Row] = []
 with job(snakemake), open_sources(given.store, params.roles) as sources:
+    patches = PatchReader(sources, params.authors, given)
     for task in eligible(tasks):  # `Files` remembers every tree, so each has its own.
-        states = states_of_task(project, Files(sources), task, patches[task["issue"]])
-        rows += map(as_row, states)
+        rows += map(as_row, states_of_task(project, Files(sources), patches.of(task)))
     for release in releases_among(TAGS.rows(given.tags)) if traced else []:
         rows += map(as_row, states_of_release(project, Files(sources), release))
     STATES.write(rows, snakemake.output[0])

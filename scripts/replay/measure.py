@@ -1,6 +1,6 @@
 """Measure every state of one project with the per-file analyzers that share a job."""
 
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
@@ -10,7 +10,8 @@ from agentdebt.code.analyzers.states import BY_PATCH, files_on, measure_states, 
 from agentdebt.code.analyzers.visit_order import plan_routes
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
-from agentdebt.replay.tables.stages import ENTITIES, PATCHES, RELEASES, TAGS, TASKS, UNMEASURED
+from agentdebt.replay.patches.reading import PatchReader
+from agentdebt.replay.tables.stages import RELEASES, TAGS, TASKS, UNMEASURED
 from agentdebt.replay.tasks.releases import releases_among
 from agentdebt.replay.tasks.tasks import eligible
 
@@ -21,14 +22,9 @@ names, threads, squad = params.analyzers, snakemake.threads, given.get("squad")
 tasks = TASKS.rows(given.tasks)
 traced = all(task["project_weight"] for task in tasks)
 with job(snakemake), open_sources(given.store, params.roles) as sources:
-    routes = plan_routes(
-        sources,
-        eligible(tasks),
-        dict(zip(params.authors, map(PATCHES.rows, given.patches), strict=True)),
-        dict(zip(params.authors, map(ENTITIES.rows, given.entities), strict=True)),
-        releases_among(TAGS.rows(given.tags)) if traced and not squad else [],
-        threads,
-    )
+    patches = chain(*map(PatchReader(sources, params.authors, given).of, eligible(tasks)))
+    tags = releases_among(TAGS.rows(given.tags)) if traced and not squad else []
+    routes = plan_routes(sources, patches, tags, threads)
     files = files_on(routes)
     facts = facts_for(names[0], files, sources.store, Path(params.cache), threads, params.arguments)
     folds = {name: fold_of(name, params.catalogue) for name in names}

@@ -8,6 +8,7 @@ from agentdebt.code.diffs.patches import measure_added, unmeasured_rows, valuele
 from agentdebt.code.sources import Source, open_sources
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.progress import counted
+from agentdebt.replay.patches.reading import as_patch
 from agentdebt.replay.tables.stages import PATCHES, RELEASES, TAGS, TASKS, UNMEASURED
 from agentdebt.replay.tasks.releases import releases_among
 
@@ -20,8 +21,10 @@ left_out: list[Source] = []
 with job(snakemake), open_sources(given.store, params.roles) as sources:
     for at, author in enumerate(params.authors):
         measured = Measurements()
-        for patch in counted(PATCHES.rows(given.patches[at]), "patches measured"):
-            rows = measure_added(sources, tasks[patch["issue"]] | patch, metrics)
+        for row in counted(PATCHES.rows(given.patches[at]), "patches measured"):
+            rows = measure_added(
+                sources, as_patch(sources, author, tasks[row["issue"]], row), metrics
+            )
             measured.spool("metrics", author).extend(rows.metrics)
             measured.spool("findings", author).extend(rows.findings)
             left_out += rows.unmeasured

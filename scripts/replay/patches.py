@@ -10,16 +10,9 @@ from agentdebt.core.ledger.attempts import AttemptLedger
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.progress import counted
 from agentdebt.replay.authors import HUMAN
-from agentdebt.replay.patches.patches import (
-    NOT_ATTEMPTED,
-    assess,
-    human_attempt,
-    live_attempt,
-    recorded_attempt,
-)
+from agentdebt.replay.patches.patches import Attempt, assess, live_attempt, recorded_attempt
 from agentdebt.replay.patches.recorded import by_issue
-from agentdebt.replay.patches.unit_tests import add_unit_tests
-from agentdebt.replay.tables.stages import ASSESSMENT, PREDICTIONS, TASKS
+from agentdebt.replay.tables.stages import PREDICTIONS, TASKS
 from agentdebt.replay.tasks.tasks import eligible
 
 snakemake: Snakemake
@@ -29,7 +22,7 @@ with job(snakemake), open_sources(given.store, snakemake.params.roles) as source
     tasks = eligible(TASKS.rows(given.tasks))
     is_human = snakemake.wildcards.model == HUMAN
     if is_human:
-        attempts = [human_attempt(task) for task in tasks]
+        attempts = [Attempt(task["human_tree"]) for task in tasks]
     elif given.predictions:
         recorded = by_issue(PREDICTIONS.rows(given.predictions), snakemake.wildcards.project)
         attempts = [
@@ -39,13 +32,8 @@ with job(snakemake), open_sources(given.store, snakemake.params.roles) as source
         ledger = AttemptLedger(Path(snakemake.params.planned["ledger"]))
         keys = json.loads(Path(given.planned).read_bytes())[snakemake.wildcards.model]
         attempts = [
-            live_attempt(sources.store, task, ledger, keys[task["issue"]])
-            if task["issue"] in keys
-            else NOT_ATTEMPTED
-            for task in tasks
+            live_attempt(sources.store, task, ledger, keys.get(task["issue"])) for task in tasks
         ]
     assessment = assess(sources, zip(tasks, attempts, strict=True), beside_human=not is_human)
-    add_unit_tests(sources, tasks, assessment.patches)
-    for name, table in ASSESSMENT.items():
-        table.write(getattr(assessment, name), snakemake.output[name])
+    assessment.write(snakemake.output)
     sources.store.pack()

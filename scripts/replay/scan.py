@@ -3,12 +3,11 @@
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.code.analyzers.scanners.jobs import open_survey, save
-from agentdebt.code.analyzers.visit_order import touched_by_patch
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.progress import counted
 from agentdebt.replay.attempts.batches import holds
-from agentdebt.replay.patches.files import find_task
-from agentdebt.replay.tables.stages import ENTITIES, PATCHES, TASKS
+from agentdebt.replay.patches.reading import PatchReader, find_task
+from agentdebt.replay.tables.stages import TASKS
 from agentdebt.replay.tasks.tasks import eligible
 
 snakemake: Snakemake
@@ -20,11 +19,8 @@ with job(snakemake), open_survey(wildcards.project, wildcards.analyzer, given, p
         tasks = [task for task in eligible(tasks) if holds(batch, ("", task["issue"]))]
     else:
         tasks = [find_task(wildcards.issue, tasks)]
-    patches = [{row["issue"]: row for row in PATCHES.rows(file)} for file in given.patches]
-    entities = zip(params.authors, map(ENTITIES.rows, given.entities), strict=True)
-    touched = touched_by_patch(dict(entities))
+    patches = PatchReader(survey.sources, params.authors, given)
     for task in counted(tasks, "tasks done"):
-        issue, base = task["issue"], survey.base(task)
-        for model, own in counted(zip(params.authors, patches, strict=True), "patches scanned"):
-            survey.patch(task, base, model, own[issue], touched[issue, model])
+        for patch in counted(patches.of(task), "patches scanned"):
+            survey.patch(patch)
     save(survey, snakemake.output[0])

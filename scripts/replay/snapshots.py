@@ -8,7 +8,7 @@ from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.attempts.prompt import Prompt
 from agentdebt.replay.attempts.snapshot import take_snapshots, write_snapshots
-from agentdebt.replay.patches.files import find_task
+from agentdebt.replay.patches.reading import find_task
 from agentdebt.replay.tables.stages import ISSUES, TASKS
 from agentdebt.replay.tasks.tasks import eligible
 

@@ -11,8 +11,8 @@ from agentdebt.code.analyzers.scanners.scanner import ScanError
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime import user_messages
 from agentdebt.core.runtime.jobs import job
-from agentdebt.replay.patches.files import find_task
-from agentdebt.replay.tables.stages import PATCHES, STATES, TAGS, TASKS
+from agentdebt.replay.patches.reading import PatchReader, find_task
+from agentdebt.replay.tables.stages import STATES, TAGS, TASKS
 
 snakemake: Snakemake
 
@@ -29,13 +29,9 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
         release = next(tag for tag in TAGS.rows(given.tags) if tag["tag"] == row["release"])
         states = states_of_release(project, files, release)
     else:
-        patches = {
-            model: next(patch for patch in PATCHES.rows(file) if patch["issue"] == row["issue"])
-            for model, file in zip(params.authors, given.patches, strict=True)
-            if model == row["model"]
-        }
         task = find_task(row["issue"], TASKS.rows(given.tasks))
-        states = states_of_task(project, files, task, patches)
+        patches = PatchReader(sources, params.authors, given).of(task)
+        states = states_of_task(project, files, patches)
     state = next(state for state in states if state.tree == wanted)
     try:
         unpack({f.path: state.content(f.blob) for f in state.files}, Path(snakemake.output[0]))

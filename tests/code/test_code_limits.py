@@ -14,7 +14,6 @@ from agentdebt.core.git.limits import LARGEST_CHANGE, LARGEST_PATCH, LARGEST_SOU
 from agentdebt.core.ledger.attempts import OUTPUT, PATCH, TRANSCRIPT, AttemptLedger
 from agentdebt.field.pairs.reading import rule_on
 from agentdebt.replay.patches.patches import Attempt, assess, live_attempt, recorded_attempt
-from agentdebt.replay.patches.unit_tests import add_unit_tests
 from agentdebt.replay.tables.stages import LIVE
 from agentdebt.replay.tasks.links import Linked
 from agentdebt.replay.tasks.tasks import build_tasks
@@ -29,7 +28,6 @@ def test_a_file_past_the_limit_is_listed_and_never_read(repository, tmp_path):
     with memory_below(5):
         (task,) = build_tasks(sources, reported, Linked([], []), [], None)
         found = assess(sources, [(task, Attempt(task["human_tree"]))], beside_human=True)
-        add_unit_tests(sources, [task], found.patches)
         facts = facts_of(blobs, Syntax(), sources.store, tmp_path)
         (pull,) = pull_requests(repository.path)
     assert (

@@ -131,7 +131,7 @@ def test_a_release_without_sources_is_missing(repository, root, tmp_path):
     commit = repository.commit({"src/test/java/T.java": java(1), A: "class {"})
     release = {"tag": "v1", "position": 0, "commit": commit, "tree": repository.tree()}
     sources = repository.sources()
-    routes = plan_routes(sources, [], {}, {}, [release], 1)
+    routes = plan_routes(sources, [], [release], 1)
     facts = facts_for("syntax", files_on(routes), sources.store, tmp_path, 1, {})
     folds = {"syntax": fold_of("syntax", root / "resources/metrics.csv")}
     rows = measure_states(routes, folds, facts, sources)["syntax"].releases

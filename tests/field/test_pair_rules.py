@@ -10,7 +10,7 @@ from agentdebt.code.pairs.change import ClassifiedFile, Proposal, file_of_patch
 from agentdebt.code.pairs.files import kind_of, level_of
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.pairs.single import assess_change
-from agentdebt.replay.patches.unit_tests import add_unit_tests
+from agentdebt.replay.patches.patches import Attempt, assess
 
 KINDS = {
     "test": "test/a.c a/tests/b.rs src/__tests__/a.js spec/a.rb test_a.py a_test.go a_test.rb "
@@ -225,8 +225,9 @@ def test_in_replay_a_scratch_file_is_no_test(repository):
         b | {"ReproduceTest.java": "class ReproduceTest {}"},
         {f"{main}/A.java": java("A") + "// Only a comment.\n"},
     ]
-    rows = [{"tree": repository.variant(files)} for files in patches] + [{"tree": None}]
-    add_unit_tests(repository.sources(), [{"base_tree": base}] * 5, rows)
+    attempts = [Attempt(repository.variant(files)) for files in patches] + [Attempt(None)]
+    task = {"issue": "1", "base_tree": base}
+    rows = assess(repository.sources(), [(task, attempt) for attempt in attempts]).patches
     assert [pick(row, "module_pair", "test_updated") for row in rows] == [
         ("matched", True),
         ("matched", False),

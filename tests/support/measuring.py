@@ -18,6 +18,7 @@ from agentdebt.code.analyzers.visit_order import plan_routes
 from agentdebt.code.sources import Source
 from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.replay.patches.patches import Attempt, assess
+from agentdebt.replay.patches.reading import as_patch, touched_by_issue
 
 STATES = {"syntax": SyntaxState, "architecture": ArchitectureState}
 
@@ -27,14 +28,20 @@ def metrics_of(name):
     return read_catalogue(WORKFLOW / "resources/metrics.csv", [name])
 
 
+def assessed(sources, base_tree, attempt, issue="1", base=None):
+    """Return an attempt of the model `m` as the analyzers get it."""
+    task = {"issue": issue, "base": base, "base_tree": base_tree}
+    found = assess(sources, [(task, attempt)])
+    return as_patch(sources, "m", task, found.patches[0], touched_by_issue(found.entities)[issue])
+
+
 def measure(sources, pairs, folder, name="syntax", analyzer=None, processes=1):
     """The tables' rows for each base commit and patched tree, as issues "0", "1", ..."""
-    tasks = [
-        {"issue": str(n), "base": base, "base_tree": sources.store.commit(base).tree}
-        for n, (base, _) in enumerate(pairs)
+    patches = [
+        assessed(sources, sources.store.commit(base).tree, Attempt(tree), str(n), base)
+        for n, (base, tree) in enumerate(pairs)
     ]
-    found = assess(sources, zip(tasks, (Attempt(tree) for _, tree in pairs), strict=True))
-    routes = plan_routes(sources, tasks, {"m": found.patches}, {"m": found.entities}, [], processes)
+    routes = plan_routes(sources, patches, [], processes)
     blobs = [file.blob for file in files_on(routes)]
     facts = facts_of(blobs, analyzer or Syntax(), sources.store, folder, processes)
     folds = {name: fold_of(name, WORKFLOW / "resources/metrics.csv")}

@@ -11,6 +11,7 @@ from agentdebt.code.languages.registry import SUFFIXES
 from agentdebt.core.git.command import ISOLATED, environment, readable
 from agentdebt.core.git.store import Store, globs
 from agentdebt.core.tables.table import Row
+from agentdebt.replay.patches.reading import parent_of
 
 # Git would otherwise copy from the clone's packs, whose layout is each clone's own.
 _REPRODUCIBLE = ("--no-reuse-object", "--threads=1", "--compression=6", "--window=10", "--depth=50")
@@ -44,8 +45,8 @@ def needed_objects(store: Store, needs: Needs) -> tuple[dict[bytes, bytes], dict
     trees.setdefault(store.git("rev-parse", "HEAD^{tree}").strip(), b"")
 
     # The human's patch is given as a tree. A model's is applied anew, to the files that it changes.
-    bases = {task["issue"]: task["base_tree"] for task in needs.tasks}
-    patched = [(row["tree"], bases[row["issue"]]) for row in needs.patched if row["tree"]]
+    tasks = {task["issue"]: task for task in needs.tasks}
+    patched = [(p["tree"], parent_of(tasks[p["issue"]], p)) for p in needs.patched if p["tree"]]
     made = _ask(store, ("cat-file", "--batch-check"), (tree for tree, _ in patched)).splitlines()
     patched = [pair for pair, line in zip(patched, made, strict=True) if b" tree " in line]
     empty = store.git("hash-object", "-t", "tree", "--stdin").decode().strip()

@@ -1,6 +1,6 @@
 """The Java source of trees, and the difference between two trees."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
@@ -36,6 +36,11 @@ class FileChange(NamedTuple):
     def is_move(self) -> bool:
         """Whether the file has the same content and role on both sides."""
         return bool(self.before and self.after and self.before[1:] == self.after[1:])
+
+
+def sides(changes: Sequence[FileChange]) -> tuple[list[Source], list[Source]]:
+    """Return the files that some changes remove, and those that they add."""
+    return [c.before for c in changes if c.before], [c.after for c in changes if c.after]
 
 
 class Sources:

@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from measuring import assessed
 
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.report import Finding, Reading, Report
@@ -13,9 +14,8 @@ from agentdebt.code.analyzers.scanners.jobs import gather, save
 from agentdebt.code.analyzers.scanners.runner import Runner
 from agentdebt.code.analyzers.scanners.scan_states import Survey
 from agentdebt.code.analyzers.scanners.scanner import ScanError
-from agentdebt.code.analyzers.visit_order import touched_by_patch
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.replay.patches.patches import Attempt, assess
+from agentdebt.replay.patches.patches import Attempt
 
 A, B, TEST = "src/main/java/A.java", "src/main/java/B.java", "src/test/java/ATest.java"
 LINES = Metric(
@@ -68,12 +68,10 @@ def survey(repository, tmp_path):
 
     def surveyed(files, scanner=None):
         base, tree = repository.tree(), repository.variant(files)
-        sources, task = repository.sources(), {"issue": "1", "base_tree": base}
+        sources = repository.sources()
         tool = Runner("scripted", scanner or ScriptedScanner(), 1, tmp_path / "cache")
         made = Survey("p", tool, Files(sources), [LINES])
-        assessed = assess(sources, [(task, Attempt(tree))])
-        touched = touched_by_patch({"m": assessed.entities})["1", "m"]
-        made.patch(task, made.base(task), "m", assessed.patches[0], touched)
+        made.patch(assessed(sources, base, Attempt(tree)))
         return made
 
     return surveyed

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from analysing import SCOPES, in_every_scope, roster
-from measuring import metrics_of
+from measuring import assessed, metrics_of
 
 from agentdebt.code.diffs.patches import measure_added, unmeasured_rows, valueless_releases
 from agentdebt.replay.analysis.changes import Changes
 from agentdebt.replay.analysis.debt import count_findings
 from agentdebt.replay.analysis.design import Design
 from agentdebt.replay.analysis.trajectories import trace
-from agentdebt.replay.patches.patches import Attempt, assess
+from agentdebt.replay.patches.patches import Attempt
 
 A, B, TEST = "src/main/java/A.java", "src/main/java/B.java", "src/test/java/ATest.java"
 SECRET = 'String password = "q8Zr41vK";'
@@ -28,11 +28,10 @@ def java(*lines, name="A"):
 @pytest.fixture
 def patched(repository):
     def measure(base, patch):
-        task = {"issue": "1", "base_tree": repository.tree(base)}
+        tree = repository.tree(base)
         attempt = Attempt(repository.variant(patch)) if patch else Attempt(None, "missing")
         sources = repository.sources()
-        (row,) = assess(sources, [(task, attempt)]).patches
-        return measure_added(sources, task | row, metrics_of("diff"))
+        return measure_added(sources, assessed(sources, tree, attempt), metrics_of("diff"))
 
     return measure
 

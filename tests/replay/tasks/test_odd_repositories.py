@@ -27,7 +27,7 @@ from agentdebt.core.git.limits import MB
 from agentdebt.core.git.revisions import open_range
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.patches.patches import Attempt, assess
-from agentdebt.replay.patches.unit_tests import add_unit_tests
+from agentdebt.replay.patches.reading import as_patch
 from agentdebt.replay.tasks.commits import describe_commits
 from agentdebt.replay.tasks.links import find_links
 from agentdebt.replay.tasks.tasks import build_tasks
@@ -47,8 +47,9 @@ def numbers(repository):
         pair = task["base"], task["human_tree"]
         tree = apply_patch(store, task["base_tree"], b"".join(exact_patch(store, *pair))).tree
         found = assess(sources, [(task, Attempt(tree))], beside_human=True)
-        add_unit_tests(sources, [task], found.patches)
-        added = measure_added(sources, task | found.patches[0], metrics_of("diff"))
+        added = measure_added(
+            sources, as_patch(sources, "m", task, found.patches[0]), metrics_of("diff")
+        )
         tables = {"patches": found.patches, "entities": found.entities, "diff": added.metrics}
         commits = describe_commits(store, [task])
         tables["commits"] = [row | {"files": len(row["files"])} for row in commits]

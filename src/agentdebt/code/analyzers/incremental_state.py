@@ -11,7 +11,7 @@ from agentdebt.code.analyzers.facts import Known
 from agentdebt.code.analyzers.report import Report, Values
 from agentdebt.code.languages.registry import language_of
 from agentdebt.code.roles import SCOPES
-from agentdebt.code.sources import FileChange, Source
+from agentdebt.code.sources import FileChange, Source, sides
 
 
 class AnalyzerState(Protocol):
@@ -89,11 +89,6 @@ class Walk:
 
     def _among(self, files: Iterable[Source], roles: Collection[str]) -> list[Source]:
         return [file for file in files if file.role in roles and file.blob not in self.failures]
-
-
-def sides(changes: Sequence[FileChange]) -> tuple[list[Source], list[Source]]:
-    """The files that they remove, and those that they add."""
-    return [c.before for c in changes if c.before], [c.after for c in changes if c.after]
 
 
 def _report(state: AnalyzerState, file: Source) -> Report:

@@ -6,11 +6,11 @@ from typing import Any
 
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.facts import Known
-from agentdebt.code.analyzers.incremental_state import Fold, StateMetrics, Walk, sides
+from agentdebt.code.analyzers.incremental_state import Fold, StateMetrics, Walk
 from agentdebt.code.analyzers.states import measure_patch
 from agentdebt.code.analyzers.visit_order import Stop
 from agentdebt.code.roles import SCOPES
-from agentdebt.code.sources import Source
+from agentdebt.code.sources import Source, sides
 
 
 def dossier(stop: Stop, fold: Fold, facts: Known, history: CoChanges) -> dict[str, Any]:

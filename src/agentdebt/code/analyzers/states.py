@@ -14,12 +14,13 @@ from agentdebt.code.analyzers.comparison import (
     release_rows,
 )
 from agentdebt.code.analyzers.facts import Known
-from agentdebt.code.analyzers.incremental_state import Fold, StateMetrics, Walk, sides
+from agentdebt.code.analyzers.incremental_state import Fold, StateMetrics, Walk
 from agentdebt.code.analyzers.tables import ENTITY_METRICS, FINDINGS, METRICS
-from agentdebt.code.analyzers.visit_order import MEASURABLE, Patch, Stop
+from agentdebt.code.analyzers.visit_order import Stop
 from agentdebt.code.analyzers.workers import in_parallel
+from agentdebt.code.patch import MEASURABLE, Patch
 from agentdebt.code.roles import SCOPES
-from agentdebt.code.sources import Source, Sources
+from agentdebt.code.sources import Source, Sources, sides
 from agentdebt.code.unread import why_unknown
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.progress import counted

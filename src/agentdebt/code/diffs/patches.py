@@ -7,9 +7,9 @@ from itertools import product
 from agentdebt.code.analyzers.catalogue import NOT_OF_RELEASES, Metric
 from agentdebt.code.analyzers.comparison import metric_rows, release_rows
 from agentdebt.code.analyzers.totals import zeros
-from agentdebt.code.analyzers.visit_order import MEASURABLE
 from agentdebt.code.diffs.lines import AddedLines, Excerpt, whole_file
 from agentdebt.code.diffs.smell_kinds import SMELLS
+from agentdebt.code.patch import MEASURABLE, Patch
 from agentdebt.code.roles import SCOPES
 from agentdebt.code.sources import Source, Sources
 from agentdebt.code.unread import why_unknown
@@ -27,20 +27,20 @@ class PatchRows:
     unmeasured: list[Source] = field(default_factory=list)
 
 
-def measure_added(sources: Sources, attempt: Row, metrics: Sequence[Metric]) -> PatchRows:
-    """`attempt` is a task's row and a patch's, as one."""
-    rows, issue = PatchRows(), {"issue": attempt["issue"]}
+def measure_added(sources: Sources, patch: Patch, metrics: Sequence[Metric]) -> PatchRows:
+    """Measure the lines that a patch adds to its parent, in every scope."""
+    rows, issue = PatchRows(), {"issue": patch.issue}
     by_scope = {scope: AddedLines() for scope in SCOPES}
-    is_measurable = attempt["status"] in MEASURABLE
-    roles, unread = {}, attempt.get("unread")
-    for change in sources.changes(attempt["base_tree"], attempt["tree"]) if is_measurable else ():
+    is_measurable = patch.status in MEASURABLE
+    roles, unread = {}, patch.unread
+    for change in patch.changes:
         rows.unmeasured += (side for side in change.sides if not sources.outline(side.blob))
         if (after := change.after) and not change.is_move and not why_unknown(unread, [after.role]):
             roles[after.path], passage = after.role, _passage(sources.store, change.before, after)
             for scope in (scope for scope in SCOPES if after.role in SCOPES[scope]):
                 by_scope[scope].add(passage)
     for scope, added in by_scope.items():
-        missing = why_unknown(unread, SCOPES[scope]) if is_measurable else attempt["status"]
+        missing = why_unknown(unread, SCOPES[scope]) if is_measurable else patch.status
         own = metric_rows(metrics, zeros(metrics), missing or added.values())
         rows.metrics += (issue | {"scope": scope} | row for row in own)
     for kind, path, line in by_scope["with_scratch"].smells:

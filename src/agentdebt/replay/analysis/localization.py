@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache, partial
 from itertools import chain, product
 from typing import NamedTuple
 
@@ -22,19 +23,22 @@ from agentdebt.core.tables.table import Row
 from agentdebt.replay.analysis.search import Hit, MethodIndex
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.patches.patches import Assessment
+from agentdebt.replay.patches.reading import parent_of
 from agentdebt.replay.tables.variants import REGISTERED
 
 # The names at each place, with the number of files that declare each.
 Declared = dict[str, Counter[str]]
+_ByLevel = dict[str, Declared]
 
 
 @dataclass
-class _Patch:
-    status: str
+class _Touches:
+    """A patch's row, with the entities that it touches and the files that could not be read."""
+
+    patch: Row
     by_tokens: list[Row] = field(default_factory=list)
     by_lines: list[Row] = field(default_factory=list)
     unparsable: set[str] = field(default_factory=set)
-    unread: list[Row] = field(default_factory=list)
 
 
 class _Variant(NamedTuple):
@@ -58,27 +62,31 @@ def score_localization(
     The search for each issue's text is scored as one more model.
     """
     patches = {model: _by_issue(assessment) for model, assessment in assessments.items()}
+    trees = {parent_of(t, own[t["issue"]].patch) for own in patches.values() for t in tasks}
     humans, language = patches.pop(HUMAN), sources.language
-    trees = {task["base_tree"] for task in tasks}
     blobs = {source.blob for tree in trees for source in sources.of(tree)}
     index = MethodIndex(facts_of(blobs, Terms(language)))
-    names = dict(facts_of(blobs, DeclaredNames(language)))
+    count = partial(_count, language, dict(facts_of(blobs, DeclaredNames(language))))
+    files_of = lru_cache(1)(sources.of)
+
+    @lru_cache(1)  # A task's patches share their parent.
+    def candidates(tree: str, scope: str) -> tuple[dict[str, Source], dict[bool, _ByLevel]]:
+        files = {file.path: file for file in files_of(tree) if file.role in SCOPES[scope]}
+        return files, {placed: count(files.values(), placed) for placed in (False, True)}
+
     for task in counted(tasks, "tasks scored"):
-        issue, base = task["issue"], sources.of(task["base_tree"])
-        human = humans[issue]
+        issue = task["issue"]
         agents = {model: own[issue] for model, own in patches.items()}
         search = index.searcher(texts[issue])
         for scope, roles in SCOPES.items():
-            files = {source.path: source for source in base if source.role in roles}
-            agents[BM25] = _as_patch(language, search(list(files.values()), BM25_METHODS))
-            declared = {
-                placed: _count(language, files.values(), names, placed) for placed in (False, True)
-            }
+            files, _ = candidates(task["base_tree"], scope)
+            agents[BM25] = _as_touches(language, search(list(files.values()), BM25_METHODS))
             for model, agent in agents.items():
-                for variant in _variants(human, agent) if agent.status != "missing" else ():
+                files, declared = candidates(parent_of(task, agent.patch), scope)
+                for variant in _variants(humans[issue], agent):
                     key = {"issue": issue, "model": model, "scope": scope, "variant": variant.name}
                     dropped = (files[path] for path in variant.dropped & files.keys())
-                    hidden = _count(language, dropped, names, variant.placed)
+                    hidden = count(dropped, variant.placed)
                     for level in LEVELS:
                         among = declared[variant.placed][level], hidden[level]
                         yield key | {"level": level} | _scores(variant, level, roles, *among)
@@ -97,7 +105,7 @@ def _scores(
     return {"missing": confusion.why_undefined()} | confusion.scores() | asdict(confusion)
 
 
-def _as_patch(language: Language, hits: list[Hit]) -> _Patch:
+def _as_touches(language: Language, hits: list[Hit]) -> _Touches:
     touched = [
         file._asdict()
         | {"level": level, "entity": language.named(entity, file.path)}
@@ -107,12 +115,15 @@ def _as_patch(language: Language, hits: list[Hit]) -> _Patch:
         for file in hit.files
         for level, entity in hit.method.entities()
     ]
-    return _Patch("applied", touched)
+    return _Touches({"status": "applied"}, touched)
 
 
-def _variants(human: _Patch, agent: _Patch) -> Iterator[_Variant]:
+def _variants(human: _Touches, agent: _Touches) -> Iterator[_Variant]:
     """The protocol excludes a file that is not Java. One that only we cannot read is unknown."""
-    dropped, unread = human.unparsable | agent.unparsable, human.unread + agent.unread
+    if agent.patch["status"] == "missing":
+        return
+    dropped = human.unparsable | agent.unparsable
+    unread = [file for own in (human, agent) for file in own.patch.get("unread") or ()]
     reference, predicted = (
         [row for row in patch.by_tokens if row["path"] not in dropped] for patch in (human, agent)
     )
@@ -142,8 +153,8 @@ def _confusion(
 
 
 def _count(
-    language: Language, files: Iterable[Source], names: Mapping[str, Facts], placed: bool
-) -> dict[str, Declared]:
+    language: Language, names: Mapping[str, Facts], files: Iterable[Source], placed: bool
+) -> _ByLevel:
     """Return the entities that the files declare, by level."""
     by_root = defaultdict(list)
     for file in files:
@@ -152,17 +163,14 @@ def _count(
             if IMPLICIT in facts["class"]:
                 facts = {at: [language.named(n, file.path) for n in facts[at]] for at in facts}
             by_root[root].append(facts)
-    counts: dict[str, Declared] = {level: defaultdict(Counter) for level in LEVELS}
+    counts: _ByLevel = {level: defaultdict(Counter) for level in LEVELS}
     for level, (root, parsed) in product(LEVELS, by_root.items()):
         counts[level][place_of(language, root, level)].update(chain(*(f[level] for f in parsed)))
     return counts
 
 
-def _by_issue(assessment: Assessment) -> dict[str, _Patch]:
-    patches = {
-        row["issue"]: _Patch(row["status"], unread=row.get("unread") or [])
-        for row in assessment.patches
-    }
+def _by_issue(assessment: Assessment) -> dict[str, _Touches]:
+    patches = {row["issue"]: _Touches(row) for row in assessment.patches}
     for row in assessment.entities:
         patches[row["issue"]].by_tokens.append(row)
     for row in assessment.entities_by_lines:

@@ -22,6 +22,7 @@ from agentdebt.core.pages.diffs import Diff, excerpt
 from agentdebt.core.tables.table import Row, Table
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.cases.bare import bare_diff
+from agentdebt.replay.patches.reading import parent_of
 from agentdebt.replay.tables import stages
 
 SCOPE = "all"
@@ -72,14 +73,14 @@ class ProjectCases:
 
     def diff(self, issue: str, author: str) -> Diff | None:
         """Of every file, production code first. None if the patch left no tree."""
-        base, tree = self.task(issue)["base_tree"], self.patch(issue, author)["tree"]
+        parent, tree = self._trees(issue, author)
         if not tree:
             return None
-        changes = self._sources.changes(base, tree)
+        changes = self._sources.changes(parent, tree)
         role_of = {side.path: side.role for change in changes for side in change.sides}
         other = f"not {self._sources.language.name} source"
         try:
-            files = self._sources.store.file_diffs(base, tree)
+            files = self._sources.store.file_diffs(parent, tree)
         except TooLargeError:
             return Diff([], "This diff is too large to be shown.")
         return excerpt(
@@ -93,9 +94,7 @@ class ProjectCases:
 
     def bare_diff(self, issue: str, author: str) -> Diff:
         """Of the code that counts in a score, production code first."""
-        changes = self._sources.changes(
-            self.task(issue)["base_tree"], self.patch(issue, author)["tree"]
-        )
+        changes = self._sources.changes(*self._trees(issue, author))
         counted = (c for role in SCOPES[SCOPE] for c in changes if c.sides[-1].role == role)
         return excerpt([file for c in counted if (file := bare_diff(self._sources, c))])
 
@@ -137,6 +136,10 @@ class ProjectCases:
         reasons = (_why_unmeasured(metrics, scope) for scope in (SCOPE, "with_scratch"))
         removed = None if analyzer == DIFF else len(rows) - len(introduced)
         return Findings(introduced, removed, *reasons)
+
+    def _trees(self, issue: str, author: str) -> tuple[str, str]:
+        patch = self.patch(issue, author)
+        return parent_of(self.task(issue), patch), patch["tree"]
 
     def _rows(self, table: Table, issue: str, model: str = "", analyzer: str = "") -> list[Row]:
         return self._read(table.path, model, analyzer).get(issue, [])

@@ -4,37 +4,27 @@ from typing import Any
 
 from agentdebt.code.sources import Source, Sources
 from agentdebt.core.git.store import Store
-from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.table import Row
+from agentdebt.replay.patches.reading import parent_of
 
 
-def find_task(issue: str, tasks: list[Row]) -> Row:
-    task = next((task for task in tasks if task["issue"] == issue), None)
-    if task is None or task["excluded"]:
-        reason = task["excluded"] if task else "no such issue"
-        raise UserError(f"{issue} is not a task ({reason}); see the project's tasks.parquet")
-    return task
+def diff(store: Store, task: Row, patch: Row) -> bytes:
+    """Return a patch as git prints it, with binary files; empty if it left no tree."""
+    trees = _trees(task, patch)
+    return store.git("diff-tree", "-r", "--patch", "--binary", "--find-renames", *trees)
 
 
-def find_attempt(issue: str, tasks: list[Row], patches: list[Row]) -> Row:
-    """The task's row and the patch's, as one."""
-    return find_task(issue, tasks) | next(patch for patch in patches if patch["issue"] == issue)
-
-
-def diff(store: Store, attempt: Row) -> bytes:
-    return store.git("diff-tree", "-r", "--patch", "--binary", "--find-renames", *_trees(attempt))
-
-
-def declarations(sources: Sources, attempt: Row) -> list[dict[str, Any]]:
-    """Of each changed file, before and after."""
+def declarations(sources: Sources, task: Row, patch: Row) -> list[dict[str, Any]]:
+    """Return the classes and methods of each file that a patch changes, before and after."""
     return [
         {"before": before and _file(sources, before), "after": after and _file(sources, after)}
-        for before, after in sources.changes(*_trees(attempt))
+        for before, after in sources.changes(*_trees(task, patch))
     ]
 
 
-def _trees(attempt: Row) -> tuple[str, str]:
-    return attempt["base_tree"], attempt["tree"] or attempt["base_tree"]
+def _trees(task: Row, patch: Row) -> tuple[str, str]:
+    parent = parent_of(task, patch)
+    return parent, patch["tree"] or parent
 
 
 def _file(sources: Sources, source: Source) -> dict[str, Any]:

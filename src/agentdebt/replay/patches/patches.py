@@ -18,22 +18,24 @@ from agentdebt.core.ledger.attempts import PATCH, AttemptLedger
 from agentdebt.core.runtime.progress import counted
 from agentdebt.core.runtime.user_messages import UserError, warn
 from agentdebt.core.tables.table import Row
+from agentdebt.replay.patches.reading import parent_of
 from agentdebt.replay.patches.recorded import describe
 from agentdebt.replay.patches.similarity import similarity
-from agentdebt.replay.tables.stages import LIVE
+from agentdebt.replay.patches.unit_tests import unit_test_pair
+from agentdebt.replay.tables.stages import ASSESSMENT, LIVE
 
 
 class Attempt(NamedTuple):
-    """A tree on the task's base; or, without one, the status that says why."""
+    """What an author left for a task: a tree; or, without one, the status that says why."""
 
     tree: str | None
     status: str | None = None
     detail: str | None = None
     live: Mapping[str, Any] = {}  # the columns of a live attempt
+    parent: str | None = None  # the tree that the author started from, if it is not the task's base
 
 
 _OF_ENTITIES = "level", "entity", "path", "role", "package", "root"
-NOT_ATTEMPTED = Attempt(None, "missing", "not attempted yet")
 _OVER_THE_LIMIT = f"the patch is over {LARGEST_PATCH // MB} MB"
 
 
@@ -46,9 +48,9 @@ class Assessment:
     entities_by_lines: list[Row] = field(default_factory=list)
     unparsable: list[Row] = field(default_factory=list)
 
-
-def human_attempt(task: Row) -> Attempt:
-    return Attempt(task["human_tree"])
+    def write(self, files: Mapping[str, str]) -> None:
+        for name, table in ASSESSMENT.items():
+            table.write(getattr(self, name), files[name])
 
 
 def recorded_attempt(sources: Sources, task: Row, predictions: Mapping[str, Row]) -> Attempt:
@@ -67,7 +69,10 @@ def recorded_attempt(sources: Sources, task: Row, predictions: Mapping[str, Row]
     return Attempt(tree, detail="; ".join(forgiven) or None)
 
 
-def live_attempt(store: Store, task: Row, ledger: AttemptLedger, key: str) -> Attempt:
+def live_attempt(store: Store, task: Row, ledger: AttemptLedger, key: str | None) -> Attempt:
+    """Return the attempt that the ledger holds under a key, checked against its own summary."""
+    if not key:
+        return Attempt(None, "missing", "not attempted yet")
     summary, patch = ledger.summary(key), ledger.read(key, PATCH, most=LARGEST_PATCH)
     live = {name: summary[name] for name in LIVE}
     if len(patch) > LARGEST_PATCH:
@@ -90,10 +95,12 @@ def assess(
     result = Assessment()
     for task, attempt in counted(attempts, "patches assessed"):
         issue = {"issue": task["issue"]}
-        attempt = _with_letters(sources.store, task, attempt) if beside_human else attempt
-        changes = sources.changes(task["base_tree"], attempt.tree) if attempt.tree else []
+        parent = parent_of(task, attempt._asdict())
+        if beside_human:
+            attempt = _with_letters(sources.store, parent, task["human_tree"], attempt)
+        changes = sources.changes(parent, attempt.tree) if attempt.tree else []
         if excess := sources.excess(changes):
-            attempt = _too_large(task, excess)._replace(live=attempt.live)
+            attempt = _too_large(task, excess)._replace(live=attempt.live, parent=parent)
         patch = issue | attempt._asdict() | dict(attempt.live)
         result.patches.append(patch)
         if attempt.tree is None:
@@ -102,10 +109,8 @@ def assess(
         result.entities += (issue | row for row in _entities(found.by_tokens))
         result.entities_by_lines += (issue | row for row in _entities(found.by_lines))
         result.unparsable += (issue | row for row in _refused(found))
-        patch |= _standing(found)
-        counts = sources.store.line_counts(
-            task["base_tree"], attempt.tree, *sources.language.suffixes
-        )
+        patch |= _standing(found) | unit_test_pair(sources, parent, changes)
+        counts = sources.store.line_counts(parent, attempt.tree, *sources.language.suffixes)
         added = {path: lines for path, (lines, _) in counts.items()}
         written = [change.after for change in changes if change.after]
         scratch = [source for source in written if source.role == "scratch"]
@@ -149,10 +154,10 @@ def _standing(found: Touched) -> Row:
     }
 
 
-def _with_letters(store: Store, task: Row, attempt: Attempt) -> Attempt:
+def _with_letters(store: Store, parent: str, human: str, attempt: Attempt) -> Attempt:
     """Put back the letters that are not UTF-8, where the agent's tool has spoiled them."""
     left = attempt.tree
-    tree = left and restore_letters(store, task["base_tree"], left, task["human_tree"])
+    tree = left and restore_letters(store, parent, left, human)
     if tree == left:
         return attempt
     details = attempt.detail, "letters that are not UTF-8 put back"

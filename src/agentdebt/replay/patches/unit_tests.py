@@ -3,21 +3,18 @@
 from agentdebt.code.pairs.change import ClassifiedFile, Proposal, code_differs
 from agentdebt.code.pairs.files import SOURCE, TEST
 from agentdebt.code.pairs.rules import module_pair
-from agentdebt.code.sources import Sources
+from agentdebt.code.sources import FileChange, Sources
 from agentdebt.core.git.store import File
 from agentdebt.core.tables.table import Row
 
 
-def add_unit_tests(sources: Sources, tasks: list[Row], patches: list[Row]) -> None:
-    for task, patch in zip(tasks, patches, strict=True):
-        if patch["tree"]:
-            patch |= _decide(sources, task["base_tree"], patch["tree"])
+def unit_test_pair(sources: Sources, parent: str, changes: list[FileChange]) -> Row:
+    """Return a patch's columns `module_pair` and `test_updated`.
 
-
-def _decide(sources: Sources, base: str, tree: str) -> Row:
-    """By the files' roles, so that a scratch file is no test, whatever its name."""
+    Files count by their roles, so a scratch file is no test, whatever its name.
+    """
     files = []
-    for change in sources.changes(base, tree):
+    for change in changes:
         own = change.sides[-1]
         before, after = (side and File(side.path, side.blob) for side in change)
         if own.role == "production" and code_differs(sources.store, before, after):
@@ -26,7 +23,7 @@ def _decide(sources: Sources, base: str, tree: str) -> Row:
             files.append(ClassifiedFile(own.path, TEST))
     decision = module_pair(
         Proposal.of("", "", [], files),
-        lambda: (f.path for f in sources.of(base) if f.role == "test"),
+        lambda: (f.path for f in sources.of(parent) if f.role == "test"),
     )
     return {"module_pair": decision.state, "test_updated": decision.test_updated}
 

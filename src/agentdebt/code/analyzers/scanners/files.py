@@ -4,43 +4,43 @@ import tempfile
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from agentdebt.code.sources import FileChange, Source, Sources
+from agentdebt.code.patch import Patch
+from agentdebt.code.sources import Source, Sources, sides
 from agentdebt.core.git.command import ISOLATED, git
 
 
 class Files:
     def __init__(self, sources: Sources) -> None:
-        self._sources = sources
+        self.sources = sources
         self.unparsable: dict[Source, str] = {}  # those met so far
         self.content = sources.store.read
         self.of = cache(self._of)
         self.tree = cache(_tree_id)
 
-    def patched(self, base: str, tree: str) -> tuple[list[FileChange], frozenset[Source]]:
-        """Returns the changes, and the files that can be read after them."""
-        changes = self._sources.changes(base, tree)
-        added = self._parsable([change.after for change in changes if change.after])
-        return changes, self.of(base) - {change.before for change in changes} | added
+    def patched(self, patch: Patch) -> frozenset[Source]:
+        """Return the files that can be read after a patch."""
+        removed, added = sides(patch.changes)
+        return self.of(patch.parent).difference(removed) | self._parsable(added)
 
     def has_class(self, file: Source) -> bool:
-        return bool(self._sources.class_count(file.blob))
+        return bool(self.sources.class_count(file.blob))
 
     def entity_at(self, file: Source, line: int | None) -> str:
         """The method or class that holds the line; empty if none does."""
-        outline = self._sources.outline(file.blob)
+        outline = self.sources.outline(file.blob)
         assert outline
         spans = outline.classes + [(part.owner, part.lines) for part in outline.parts]
         holders = [owner for owner, lines in spans if line in lines]
         entity = [*holders[-1].entities()][-1][1] if holders else ""
-        return self._sources.language.named(entity, file.path)
+        return self.sources.language.named(entity, file.path)
 
     def _of(self, tree: str) -> frozenset[Source]:
-        return self._parsable(self._sources.of(tree))
+        return self._parsable(self.sources.of(tree))
 
     def _parsable(self, files: Collection[Source]) -> frozenset[Source]:
-        parsable = frozenset(f for f in files if self._sources.class_count(f.blob) is not None)
+        parsable = frozenset(f for f in files if self.sources.class_count(f.blob) is not None)
         self.unparsable |= {
-            f: self._sources.why_unparsable(f.blob) for f in files if f not in parsable
+            f: self.sources.why_unparsable(f.blob) for f in files if f not in parsable
         }
         return parsable
 

@@ -1,12 +1,13 @@
 """The states that a whole-repository tool is asked about, for users who analyse them elsewhere."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from agentdebt.code.analyzers.report import Report
 from agentdebt.code.analyzers.scanners.files import Files
 from agentdebt.code.analyzers.scanners.scan_states import Survey
 from agentdebt.code.analyzers.scanners.tool import StateFiles
+from agentdebt.code.patch import Patch
 from agentdebt.core.tables.table import Row
 
 
@@ -30,15 +31,12 @@ class _Listener:
         return Report([], [])
 
 
-def states_of_task(
-    project: str, files: Files, task: Row, patches: Mapping[str, Row]
-) -> list[StateFiles]:
-    """`patches` is by model."""
+def states_of_task(project: str, files: Files, patches: Iterable[Patch]) -> list[StateFiles]:
+    """Return the states of one task's patches, and of their parents."""
     listener = _Listener()
     survey = Survey(project, listener, files, [])
-    base = survey.base(task)
-    for model, patch in patches.items():
-        survey.patch(task, base, model, patch, ())
+    for patch in patches:
+        survey.patch(patch)
     return listener.states
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from agentdebt.code.analyzers.catalogue import Metric
@@ -16,9 +17,9 @@ from agentdebt.code.analyzers.report import Finding, Reading, Report
 from agentdebt.code.analyzers.scanners.files import Files
 from agentdebt.code.analyzers.scanners.scanner import ScanError, in_canonical_names, state_values
 from agentdebt.code.analyzers.scanners.tool import StateFiles, Tool
-from agentdebt.code.analyzers.visit_order import MEASURABLE
+from agentdebt.code.patch import MEASURABLE, Patch
 from agentdebt.code.roles import SCOPES
-from agentdebt.code.sources import FileChange, Source
+from agentdebt.code.sources import Source, sides
 from agentdebt.code.unread import why_unknown
 from agentdebt.core.tables.table import Row
 
@@ -44,6 +45,8 @@ class Survey:
         self._project, self._tool, self._files, self._metrics = project, tool, files, metrics
         self._rows: dict[str, list[Row]] = defaultdict(list)
         self._skipped: set[Source] = set()
+        self._before = lru_cache(1)(self._scan_scopes)  # A task's patches share their parent.
+        self.sources = files.sources
 
     def rows(self) -> dict[str, list[Row]]:
         """By table. `failures` lists the states on which the tool failed."""
@@ -57,26 +60,19 @@ class Survey:
             key = {"release": release["tag"], "position": release["position"], "scope": scope}
             self._add("releases", release_rows(self._metrics, scan.values), key)
 
-    def base(self, task: Row) -> Scans:
-        return self._scan_scopes((task["issue"],), self._files.of(task["base_tree"]))
+    def patch(self, patch: Patch) -> dict[str, Report | None]:
+        """Scan a patch and its parent, and return what the tool says `before` and `after` it.
 
-    def patch(
-        self,
-        task: Row,
-        before: Scans,
-        model: str,
-        patch: Row,
-        touched: Collection[tuple[str, str, str]],
-    ) -> dict[str, Report | None]:
-        """Returns the tool's reports `before` and `after`, on the project and the changed files."""
-        key = {"issue": task["issue"], "model": model}
-        changes, after = self._after(task, before, model, patch)
+        Those two reports cover the project as a whole and the changed files.
+        """
+        key = {"issue": patch.issue, "model": patch.model}
+        before = self._before((patch.issue,), self._files.of(patch.parent))
+        after = self._after(before, patch)
         for scope in SCOPES:
             rows = metric_rows(self._metrics, before[scope].values, after[scope].values)
             self._add("metrics", rows, key | {"scope": scope})
-        removed = [change.before for change in changes if change.before]
-        added = [change.after for change in changes if change.after]
-        untouched = self._files.of(task["base_tree"]).difference(removed)
+        removed, added = sides(patch.changes)
+        untouched = self._files.of(patch.parent).difference(removed)
         for role, scope in _SCOPE_OF.items():
             if not any(isinstance(scans[scope].values, str) for scans in (before, after)):
                 # A patch can also cause a finding in a file that it leaves alone.
@@ -85,32 +81,29 @@ class Survey:
                 affected = [file for file in untouched if file.path in paths]
                 old = self._about(before[scope].report, [*removed, *affected], role)
                 new = self._about(after[scope].report, [*added, *affected], role)
-                for table, listed in patch_rows(self._metrics, touched, role, [old], [new]):
+                for table, listed in patch_rows(self._metrics, patch.touched, role, [old], [new]):
                     self._add(table, listed, key)
         return {"before": _excerpt(before, removed), "after": _excerpt(after, added)}
 
-    def _after(
-        self, task: Row, before: Scans, model: str, patch: Row
-    ) -> tuple[list[FileChange], Scans]:
-        if patch["status"] not in MEASURABLE:
-            return [], dict.fromkeys(SCOPES, Scan(patch["status"]))
-        changes, files = self._files.patched(task["base_tree"], patch["tree"])
-        base = self._files.of(task["base_tree"])
+    def _after(self, before: Scans, patch: Patch) -> Scans:
+        if patch.status not in MEASURABLE:
+            return dict.fromkeys(SCOPES, Scan(patch.status))
+        base, files = self._files.of(patch.parent), self._files.patched(patch)
         after = {}
         for scope, old in before.items():
-            if unread := why_unknown(patch.get("unread"), SCOPES[scope]):
+            if unread := why_unknown(patch.unread, SCOPES[scope]):
                 after[scope] = Scan(unread)
                 continue
             # Without a base there is no change to speak of, so no time is spent on the patch.
             if isinstance(old.values, str) or _within(files, scope) == _within(base, scope):
                 after[scope] = old
                 continue
-            new = self._scan((task["issue"], model), files, scope, False)
+            new = self._scan((patch.issue, patch.model), files, scope, False)
             # A skipped file is harmless only if it is the same, and skipped, on both sides.
             if not isinstance(new.values, str) and (unknown := old.skipped ^ new.skipped):
                 new = Scan(f"{SKIPPED} ({min(unknown).path})")
             after[scope] = new
-        return changes, after
+        return after
 
     def _scan_scopes(
         self, name: tuple[str, ...], files: frozenset[Source], is_release: bool = False
