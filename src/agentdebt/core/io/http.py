@@ -15,14 +15,16 @@ from urllib.parse import urlsplit
 
 import requests
 from requests import PreparedRequest, Response
+from requests.adapters import HTTPAdapter
 from requests.exceptions import ChunkedEncodingError, ContentDecodingError, SSLError
+from urllib3 import Retry
 
 from agentdebt.core.runtime.user_messages import UserError
 
 NOTHING_LOST = "Nothing is lost: the next run goes on from the last page that arrived"
 USER_AGENT = {"User-Agent": "agentdebt"}  # Zenodo at times blocks the one that requests sends.
+TIMEOUT = (10, 120)  # seconds to connect, and of silence after that
 
-_TIMEOUT = (10, 120)  # seconds to connect, and of silence after that
 _RETRIES_OF_FAULTS = 5
 _RETRIES_OF_LIMITS = 8
 _LONGEST_WAIT = 3700  # GitHub's and Jira Cloud's quotas last an hour
@@ -69,6 +71,16 @@ class Token:
         return text.replace(self.header.split()[1], "***").replace(self.secret, "***")
 
 
+def retrying_session(retries: int) -> requests.Session:
+    """Return a session that repeats an idempotent request while the server is away or busy."""
+    busy = 429, 502, 503, 504
+    retry = Retry(retries, backoff_factor=1, status_forcelist=busy, raise_on_status=False)
+    session = requests.Session()
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, HTTPAdapter(max_retries=retry))
+    return session
+
+
 class HttpClient:
     """`inspect` sees every reply first, and raises for what only its service would know."""
 
@@ -79,7 +91,6 @@ class HttpClient:
         self._session = _Session(site, token)
 
     def request(self, method: str, url: str, **arguments: Any) -> HttpReply:
-        # Not urllib3's Retry, which sees neither a body that breaks off nor a limit told in one.
         faults = limits = 0
         while True:
             try:
@@ -153,7 +164,7 @@ class HttpClient:
     def _send(self, method: str, url: str, arguments: Mapping[str, Any]) -> HttpReply:
         # The exceptions' own texts are left out: they may quote headers and a proxy's password.
         try:
-            response = self._session.request(method, url, timeout=_TIMEOUT, **arguments)
+            response = self._session.request(method, url, timeout=TIMEOUT, **arguments)
         except _BROKEN as error:
             if isinstance(error, SSLError) and "CERTIFICATE" in str(error):
                 raise UserError(

@@ -7,14 +7,10 @@ from urllib.parse import urlsplit
 import requests
 from filelock import FileLock
 from pydantic import SecretStr
-from requests.adapters import HTTPAdapter
-from urllib3.util import Retry
 
-from agentdebt.core.io.http import USER_AGENT
+from agentdebt.core.io.http import TIMEOUT, USER_AGENT, retrying_session
 from agentdebt.core.runtime.user_messages import UserError
 
-_TIMEOUT = (10, 120)  # seconds to connect, and of silence after that
-_RETRY = Retry(3, backoff_factor=1, status_forcelist=(429, 502, 503, 504), raise_on_status=False)
 _BY_HAND = "or download the file yourself and give its path"
 
 
@@ -40,9 +36,8 @@ def _fetch(address: str, destination: Path) -> None:
     parts = urlsplit(address)
     public = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
     try:
-        with requests.Session() as session:
-            session.mount(f"{parts.scheme}://", HTTPAdapter(max_retries=_RETRY))
-            response = session.get(address, headers=USER_AGENT, stream=True, timeout=_TIMEOUT)
+        with retrying_session(3) as session:
+            response = session.get(address, headers=USER_AGENT, stream=True, timeout=TIMEOUT)
             if response.status_code != 200:
                 raise UserError(
                     f"{public} answered with status {response.status_code}; check the address, "

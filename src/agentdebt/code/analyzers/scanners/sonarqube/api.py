@@ -5,15 +5,11 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-import requests
-from requests.adapters import HTTPAdapter
-from urllib3 import Retry
-
+from agentdebt.core.io.http import retrying_session
 from agentdebt.core.runtime.user_messages import UserError
 
 _PAGE = 500  # the most that a server allows
 _TIMEOUT = (10, 300)  # seconds to connect, and of silence after that
-_RETRY = Retry(4, backoff_factor=1, status_forcelist=(429, 502, 503, 504), raise_on_status=False)
 _REMEDIES = {
     401: "check the token",
     403: "the token must be a user token whose user may create, analyse, browse and delete "
@@ -26,10 +22,9 @@ class Api:
         """With a `password`, the `token` is a login. A private server is never behind a proxy."""
         self.address, self.token, self.private = address, token, private
         self._credentials = base64.b64encode(f"{token}:{password}".encode()).decode()
-        self._session = requests.Session()
+        self._session = retrying_session(4)
         self._session.auth = (token, password)
         self._session.trust_env = not private
-        self._session.mount(address, HTTPAdapter(max_retries=_RETRY))
 
     def get(self, path: str, **query: Any) -> Any:
         return self._request("GET", path, params=query)
