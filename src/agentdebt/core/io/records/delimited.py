@@ -11,13 +11,15 @@ from agentdebt.core.io.records.header import find_header, first_lines
 from agentdebt.core.io.records.record import LONGEST_ROW, Record, field_name, too_long
 from agentdebt.core.runtime.user_messages import UserError
 
+_Row = tuple[str, list[str]]  # its position and its cells
+
 _MOST_COLUMNS = 100_000
 _MISSING = "nan"  # Python's spelling; `NaN` may be an issue's title
 
 
-def read_delimited(file: Path, expected: Collection[str]) -> Iterator[Record]:
+def read_delimited(stream: TextIO, file: Path, expected: Collection[str]) -> Iterator[Record]:
     layout = None
-    for position, cells in _filled_rows(file, expected):
+    for position, cells in _filled_rows(stream, file, expected):
         if len(cells) > _MOST_COLUMNS:
             raise UserError(
                 f"{file}, {position}: this row has over {_MOST_COLUMNS:,} cells; check that the "
@@ -68,36 +70,35 @@ class _Layout:
         return fields
 
 
-def _filled_rows(file: Path, expected: Collection[str]) -> Iterator[tuple[str, list[str]]]:
+def _filled_rows(stream: TextIO, file: Path, expected: Collection[str]) -> Iterator[_Row]:
     """The rows from the header on, each with the line on which it starts."""
     csv.field_size_limit(LONGEST_ROW)
     line, room = 1, LONGEST_ROW
 
-    def within_limit(stream: TextIO) -> Iterator[str]:
+    def within_limit() -> Iterator[str]:
         nonlocal room
         while text := stream.readline(room + 1):
             if (room := room - len(text)) < 0:
                 raise too_long(file, f"line {line}", "remove it, or look for a quote left open")
             yield text
 
-    with file.open(encoding="utf-8-sig", newline="") as stream:
-        header = find_header(first_lines(stream), expected)
-        stream.seek(0)
-        reader = csv.reader(
-            islice(within_limit(stream), header.lines_above, None),
-            delimiter=header.separator,
-            skipinitialspace=header.is_spaced,
-            strict=True,
-        )
-        line += header.lines_above
-        try:
-            for cells in reader:
-                if any(map(str.strip, cells)):
-                    cells[0] = cells[0].removeprefix("\ufeff")  # where files were joined
-                    yield f"line {line}", cells
-                line, room = header.lines_above + reader.line_num + 1, LONGEST_ROW
-        except csv.Error as error:
-            raise UserError(
-                f"{file}, line {line}: a quoted cell of this row does not end properly ({error}); "
-                "export the file again if it was cut off, or double each quote inside a cell"
-            ) from None
+    header = find_header(first_lines(stream), expected)
+    stream.seek(0)
+    reader = csv.reader(
+        islice(within_limit(), header.lines_above, None),
+        delimiter=header.separator,
+        skipinitialspace=header.is_spaced,
+        strict=True,
+    )
+    line += header.lines_above
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                cells[0] = cells[0].removeprefix("\ufeff")  # where files were joined
+                yield f"line {line}", cells
+            line, room = header.lines_above + reader.line_num + 1, LONGEST_ROW
+    except csv.Error as error:
+        raise UserError(
+            f"{file}, line {line}: a quoted cell of this row does not end properly ({error}); "
+            "export the file again if it was cut off, or double each quote inside a cell"
+        ) from None

@@ -1,6 +1,8 @@
 """Choosing the reader for a file."""
 
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
+from io import TextIOWrapper
 from pathlib import Path
 
 from agentdebt.core.io.records.delimited import read_delimited
@@ -17,16 +19,15 @@ def read_records(file: Path, expected: Collection[str] = ()) -> Iterator[Record]
     """The rows in file order. The `expected` fields tell a CSV's header from a title above it."""
     try:
         with file.open("rb") as binary:
-            is_parquet = binary.read(len(_PARQUET_MAGIC)) == _PARQUET_MAGIC
-        if is_parquet:
-            # Imported late: pyarrow would slow every command and every load of the Snakefile.
-            from agentdebt.core.io.records.parquet import read_parquet
+            if (start := binary.peek()).startswith(_PARQUET_MAGIC):
+                # Imported late: pyarrow would slow every command and every load of the Snakefile.
+                from agentdebt.core.io.records.parquet import read_parquet
 
-            yield from read_parquet(file)
-        elif _is_json(file):
-            yield from read_json(file)
-        else:
-            yield from read_delimited(file, expected)
+                yield from read_parquet(file)
+                return
+            is_json = _is_json(file.suffix.lower(), start)
+            text = TextIOWrapper(binary, "utf-8-sig", newline=None if is_json else "")
+            yield from read_json(text, file) if is_json else read_delimited(text, file, expected)
     except UnicodeDecodeError:
         raise UserError(
             f"{file}: this is not UTF-8 text; save it as UTF-8 (unpack an archive, and save a "
@@ -36,8 +37,7 @@ def read_records(file: Path, expected: Collection[str] = ()) -> Iterator[Record]
         raise UserError(f"{file}: {error.strerror}; check the file's path") from None
 
 
-def _is_json(file: Path) -> bool:
-    if file.suffix.lower() in CSV_SUFFIXES + _JSON_SUFFIXES:
-        return file.suffix.lower() in _JSON_SUFFIXES
-    with file.open(encoding="utf-8-sig") as stream:
-        return stream.read(4096).lstrip().startswith(("{", "["))
+def _is_json(suffix: str, start: bytes) -> bool:
+    if suffix in CSV_SUFFIXES + _JSON_SUFFIXES:
+        return suffix in _JSON_SUFFIXES
+    return start.removeprefix(BOM_UTF8).lstrip().startswith((b"{", b"["))
