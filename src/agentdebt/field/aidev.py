@@ -13,8 +13,7 @@ from typing import Any, Self
 
 from pydantic import SecretStr
 
-from agentdebt.core.config.dates import DateOrder
-from agentdebt.core.config.section import NAME, is_address
+from agentdebt.core.config.section import NAME, DateOrder, is_address
 from agentdebt.core.io.cells import whole
 from agentdebt.core.io.dates import Dates, date_cell
 from agentdebt.core.io.records import Record, field_name, read_records

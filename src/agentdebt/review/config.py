@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from agentdebt.core.config.dates import DateOrder
 from agentdebt.core.config.github import GITHUB_API, GitHubName
 from agentdebt.core.config.section import (
     ONE_OR_MANY,
+    DateOrder,
     Day,
     Name,
     Section,

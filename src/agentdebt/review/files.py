@@ -1,13 +1,12 @@
 """Comments from files in crc-py-dataset's format."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from agentdebt.core.io.cells import YES, term, whole
 from agentdebt.core.io.dates import Dates, date_cell
-from agentdebt.core.io.records import Record, read_records
+from agentdebt.core.io.records import Record, field_name, read_records
 from agentdebt.core.runtime.user_messages import UserError, warn
 from agentdebt.review.comment import Comment, tidy
 from agentdebt.review.config import CorpusFile
@@ -70,11 +69,9 @@ def read_comments(file: Path, source: CorpusFile) -> Iterator[Comment | str]:
 
 
 def _spelt(record: Record, name: str, known: list[str]) -> str | None:
-    def plain(label: str) -> str:
-        return re.sub(r"[\s_-]+", " ", label.lower()).removesuffix("s")
-
     if (cell := term(record, name)) is None:
         return None
-    if found := next((own for own in known if plain(own) == plain(cell)), None):
+    spellings = {field_name(label).removesuffix("s"): label for label in known}
+    if found := spellings.get(field_name(cell).removesuffix("s")):
         return found
     raise record.error(f"`{cell[:40]}` is no {name}; write one of {', '.join(known)}, or nothing")

@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from agentdebt.core.llm.reply import Json
 from agentdebt.core.llm.structured import fence_for, structured_request
+from agentdebt.core.llm.truncation import length_limit
 from agentdebt.review.comment import Comment
 from agentdebt.review.config import Prompted
 from agentdebt.review.routing import Context
@@ -80,12 +81,8 @@ def room_in(model: Prompted, instructions: str) -> int:
 def fit(parts: Sequence[Part], room: int) -> list[Part]:
     """The longest are cut, to one length."""
     room -= _size([part._replace(text="") for part in parts])
-    sizes = sorted(len(part.text.encode()) for part in parts)
-    for at, size in enumerate(sizes):
-        if size > (share := room // (len(sizes) - at)):
-            return [_cut(part, max(share, 0)) for part in parts]
-        room -= size
-    return list(parts)
+    limit = length_limit((len(part.text.encode()) for part in parts), room)
+    return [_cut(part, limit) for part in parts]
 
 
 def request_for(instructions: str, parts: Sequence[Part], shape: type[BaseModel]) -> Json:

@@ -55,14 +55,10 @@ def cross_validate(
             ]
             found = [*_published(training, unseen)]
             found += _others(training, unseen, group, seed) if count == 4 else ()
+            tries_self_training = (split, count, repeat) == ("pull_request", 4, 1)
             for given_as, method, predicted, settings in found:
                 kept: Sequence[str | None] = [None] * len(test)
-                if (split, count, repeat, given_as) == (
-                    "pull_request",
-                    4,
-                    1,
-                    "comment",
-                ) and settings:
+                if tries_self_training and given_as == "comment" and settings:
                     labelled = self_train([*unseen, *training], terms, seed, settings)[0]
                     kept = [own.category for own in labelled[: len(test)]]
                 about = {"categories": count, "input": given_as, "method": method}
@@ -76,12 +72,8 @@ def _published(training: list[Comment], test: list[Comment]) -> Iterator[Predict
     """Those of the paper's Table 2."""
     yield "comment", "majority", _majority(training, test), None
     common = learnable(training)
-    yield (
-        "comment",
-        "logistic_regression",
-        Classifier(common, PUBLISHED, logistic).predict(test),
-        None,
-    )
+    predicted = Classifier(common, PUBLISHED, logistic).predict(test)
+    yield "comment", "logistic_regression", predicted, None
     predicted = Classifier(common, PUBLISHED, calibrated_svc).predict(test)
     yield "comment", "linear_svc", predicted, PUBLISHED
 

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from agentdebt.core.stats.calibrated import ALL_EQUAL
+from agentdebt.core.stats.outcome import ALL_EQUAL
 from agentdebt.replay.analysis.verdicts import changed_conclusions, judge
 
 USUAL = {"hypothesis": "H02b", "variant": "registered", "scope": "all", "model": "m"}

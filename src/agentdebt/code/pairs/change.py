@@ -17,6 +17,7 @@ from agentdebt.code.pairs.files import (
     stem_of,
 )
 from agentdebt.core.git.store import File, Store
+from agentdebt.core.llm.truncation import length_limit
 
 _LINK = re.compile(
     r"(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \t]+"
@@ -71,14 +72,7 @@ class Proposal:
 
     def cut(self, characters: int) -> Self:
         """Its diff within so many. Long files lose alike, so that a lock file hides no other."""
-        sizes = sorted(len(file.hunks) for file in self.files)
-        room = characters
-        for at, size in enumerate(sizes):
-            if size > (room := characters // (len(sizes) - at)):
-                break
-            characters -= size
-        else:
-            room = max(sizes, default=0)
+        room = length_limit((len(file.hunks) for file in self.files), characters)
         short = replace(
             self,
             description=self.description[:_MOST_TEXT],

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -82,6 +82,7 @@ def shown_as(kind: str) -> WithJsonSchema:
 
 
 Day = Annotated[date | None, BeforeValidator(_read_date)]
+DateOrder = Literal["day_first", "month_first"]  # how to read a date such as 01/02/2017
 Site = Annotated[str, AfterValidator(_check_site), shown_as("address")]
 Variable = Annotated[str, AfterValidator(_check_variable), shown_as("variable")]
 Name = Annotated[str, AfterValidator(_check_name), shown_as("name")]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, time
 from functools import cached_property
 
-from agentdebt.core.config.dates import DateOrder
+from agentdebt.core.config.section import DateOrder
 from agentdebt.core.io.cells import NO, YES, term
 from agentdebt.core.io.records import Record
 from agentdebt.core.io.timestamps import in_utc

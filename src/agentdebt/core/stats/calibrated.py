@@ -10,11 +10,9 @@ from agentdebt.core.stats.arms import Arms, Contrast, Units
 from agentdebt.core.stats.clustered import clustered_mean
 from agentdebt.core.stats.family import ONE_ARM
 from agentdebt.core.stats.noise import denoise
-from agentdebt.core.stats.outcome import Calibrated
+from agentdebt.core.stats.outcome import ALL_EQUAL, Calibrated
 from agentdebt.core.stats.ranks import centred_ranks, friedman, sign_flip_p, signed_ranks, too_few
 from agentdebt.core.stats.trend import Trends
-
-ALL_EQUAL = "no variation: the arms are equal throughout"
 
 
 class Thresholds(NamedTuple):

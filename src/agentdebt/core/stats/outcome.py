@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+ALL_EQUAL = "no variation: the arms are equal throughout"
+
 
 @dataclass(frozen=True)
 class Outcome:

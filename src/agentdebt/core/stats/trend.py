@@ -9,7 +9,7 @@ from scipy import optimize, special
 from agentdebt.core.stats.arms import Codes
 from agentdebt.core.stats.effects import effect
 from agentdebt.core.stats.noise import Floats, float_noise
-from agentdebt.core.stats.outcome import Outcome
+from agentdebt.core.stats.outcome import ALL_EQUAL, Outcome
 from agentdebt.core.stats.ranks import too_few
 
 # Of the natural logarithm of the intercepts' variance over the residuals'.
@@ -103,8 +103,7 @@ def interaction(trends: Trends, alpha: float) -> Outcome:
     if reason := too_few(projects, "projects", 2, alpha):
         return Outcome(n, not_testable=reason)
     if not trends.differences.any():
-        reason = "no variation: the arms are equal throughout"
-        return Outcome(n, not_testable=reason, identical=True)
+        return Outcome(n, not_testable=ALL_EQUAL, identical=True)
     time, arm = np.tile(trends.time, 2), np.repeat([1, 0], len(trends.time))
     predictors = np.column_stack([time, arm, time * arm])
     try:

@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from agentdebt.core.stats.calibrated import ALL_EQUAL
 from agentdebt.core.stats.family import benjamini_hochberg
+from agentdebt.core.stats.outcome import ALL_EQUAL
 from agentdebt.core.tables.columns import ALL_MODELS
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.tables.inference import TESTS

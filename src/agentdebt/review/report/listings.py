@@ -80,12 +80,7 @@ def _classifiers(results: ReviewResults) -> Iterator[Listing]:
     task = words("Task", "input", "categories", show=lambda i, n: f"{INPUTS[i]}, {n} categories")
     measured = under(
         "Measured",
-        numeric(
-            "n",
-            lambda n, why: Cell(numbers.count(n), note=why),
-            "n",
-            "missing",
-        ),
+        numeric("n", lambda n, why: Cell(numbers.count(n), note=why), "n", "missing"),
         numeric("Accuracy", fine, "accuracy"),
         estimate("Macro-F1", "macro_f1", fine),
     )

@@ -2,8 +2,7 @@
 
 from pydantic import Field, field_validator
 
-from agentdebt.core.config.dates import DateOrder
-from agentdebt.core.config.section import AddressOrPath, Section, is_address
+from agentdebt.core.config.section import AddressOrPath, DateOrder, Section, is_address
 
 
 class Columns(Section):
