@@ -9,8 +9,8 @@ from agentdebt.review.comment import Comment
 from agentdebt.review.config import CorpusKeys
 from agentdebt.review.corpus import gather
 from agentdebt.review.encoder import Encoder
-from agentdebt.review.stored import write_vectors
 from agentdebt.review.tables import CORPUS, INTAKE
+from agentdebt.review.vectors import write_vectors
 
 snakemake: Snakemake
 

@@ -10,8 +10,8 @@ from agentdebt.core.runtime.jobs import job
 from agentdebt.review.config import Labelling
 from agentdebt.review.labeller import self_train
 from agentdebt.review.routing import fit_router
-from agentdebt.review.stored import read_embedded
 from agentdebt.review.tables import COMMENTS, CORPUS
+from agentdebt.review.vectors import read_embedded
 
 snakemake: Snakemake
 

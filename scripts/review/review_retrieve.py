@@ -11,8 +11,8 @@ from agentdebt.review.evaluation.leakage import audit
 from agentdebt.review.index import CommentIndex
 from agentdebt.review.labeller import self_train
 from agentdebt.review.routing import fit_router
-from agentdebt.review.stored import read_embedded
 from agentdebt.review.tables import CASES, COMMENTS, CORPUS, LEAKS, PARTS
+from agentdebt.review.vectors import read_embedded
 
 snakemake: Snakemake
 

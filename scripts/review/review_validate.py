@@ -4,9 +4,9 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt.core.runtime.jobs import job
 from agentdebt.review.config import Labelling
-from agentdebt.review.stored import read_embedded
 from agentdebt.review.tables import CORPUS, FOLDS
 from agentdebt.review.validation import cross_validate
+from agentdebt.review.vectors import read_embedded
 
 snakemake: Snakemake
 

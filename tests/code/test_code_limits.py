@@ -8,7 +8,7 @@ from shops import CART, FIXED, GENERATED, MAIN, field_repository, generated, nes
 from agentdebt.code.analyzers.facts import facts_of
 from agentdebt.code.analyzers.syntax.files import FileReader, Syntax
 from agentdebt.code.languages.java.outline import parse
-from agentdebt.code.pairs.change import files_between
+from agentdebt.code.pairs.proposal import files_between
 from agentdebt.core.git.apply import UnappliableError, apply_patch
 from agentdebt.core.git.limits import LARGEST_CHANGE, LARGEST_PATCH, LARGEST_SOURCE, MB
 from agentdebt.core.ledger.attempts import OUTPUT, PATCH, TRANSCRIPT, AttemptLedger

@@ -12,7 +12,7 @@ from agentdebt.code.diffs.lines import AddedLines, hunks_of, whole_file
 from agentdebt.code.diffs.masking import mask
 from agentdebt.code.languages.java.outline import parse
 from agentdebt.code.languages.java.tokens import lexemes, tokens, without_comments
-from agentdebt.code.pairs.change import file_of_patch
+from agentdebt.code.pairs.proposal import file_of_patch
 from agentdebt.core.git.apply import UnappliableError, apply_patch
 from agentdebt.core.git.command import readable
 from agentdebt.core.git.diffs import lines_of

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from agentdebt.core.git.encoding_repair import restored
+from agentdebt.core.git.encoding_repair import repair_file
 from agentdebt.replay.patches.patches import Attempt, assess, recorded_attempt
 
 FILE = "src/main/java/Menu.java"
@@ -51,7 +51,7 @@ def latin(text):
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_the_edit_stays_and_the_letters_come_back(trip, ending):
     old, meant = (latin(text.replace("\n", ending)) for text in (MENU, FIXED))
-    assert restored(old, trip(meant), human=old) == meant
+    assert repair_file(old, trip(meant), human=old) == meant
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "cp1251", "gbk", "shift_jis", "euc_kr"])
@@ -64,12 +64,12 @@ def test_any_edits_in_any_encoding(encoding):
         meant = [b"    " + line if random.random() < 0.2 else line for line in meant]
         meant.insert(random.randrange(len(meant)), b"added();\n")
         old, meant = b"".join(old), b"".join(meant)
-        assert restored(old, TRIPS["replaced"](meant), human=old) == meant
+        assert repair_file(old, TRIPS["replaced"](meant), human=old) == meant
 
 
 def test_so_do_the_letters_of_an_edited_or_moved_line():
     meant = MENU.replace("cost = 1", "cost = größe.size()").replace('"cafè"', '"cafè" + 1')
-    assert restored(latin(MENU), TRIPS["replaced"](latin(meant)), latin(MENU)) == latin(meant)
+    assert repair_file(latin(MENU), TRIPS["replaced"](latin(meant)), latin(MENU)) == latin(meant)
 
 
 @pytest.mark.parametrize(
@@ -78,18 +78,20 @@ def test_so_do_the_letters_of_an_edited_or_moved_line():
     ids=["only converted", "another letter", "one letter removed"],
 )
 def test_a_change_that_was_meant_stays(new):
-    assert restored(latin(MENU), new, human=latin(MENU)) == new
+    assert repair_file(latin(MENU), new, human=latin(MENU)) == new
 
 
 def test_beside_spoiled_letters_too():
     new = TRIPS["replaced"](latin(MENU)).replace("caf\ufffd".encode(), "café".encode(), 1)
-    assert restored(latin(MENU), new, latin(MENU)) == latin(MENU).replace(b"\xe9", "é".encode())
-    assert b"List<> gr" in restored(latin(MENU), FIXED.replace("<?>", "<>").encode(), latin(MENU))
+    assert repair_file(latin(MENU), new, latin(MENU)) == latin(MENU).replace(b"\xe9", "é".encode())
+    assert b"List<> gr" in repair_file(
+        latin(MENU), FIXED.replace("<?>", "<>").encode(), latin(MENU)
+    )
 
 
 @pytest.mark.parametrize("trip", TRIPS.values(), ids=TRIPS)
 def test_a_patch_that_equals_the_humans_still_does(trip):
-    assert restored(latin(MENU), trip(latin(FIXED)), trip(latin(FIXED))) == trip(latin(FIXED))
+    assert repair_file(latin(MENU), trip(latin(FIXED)), trip(latin(FIXED))) == trip(latin(FIXED))
 
 
 @pytest.fixture

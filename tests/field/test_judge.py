@@ -8,7 +8,7 @@ from forge import pick
 from scripted_endpoint import refuse, say, serve
 from scripted_judge import shown, verdict
 
-from agentdebt.code.pairs.change import Proposal, file_of_patch
+from agentdebt.code.pairs.proposal import Proposal, file_of_patch
 from agentdebt.core.ledger.spending import Spending
 from agentdebt.core.llm.asking import Asker
 from agentdebt.core.llm.config import Budget

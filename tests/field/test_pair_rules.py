@@ -6,8 +6,8 @@ import pytest
 from forge import day, pick, ruled
 from studies import command
 
-from agentdebt.code.pairs.change import ClassifiedFile, Proposal, file_of_patch
 from agentdebt.code.pairs.files import kind_of, level_of
+from agentdebt.code.pairs.proposal import ClassifiedFile, Proposal, file_of_patch
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.pairs.single import assess_change
 from agentdebt.replay.patches.patches import Attempt, assess

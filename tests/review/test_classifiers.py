@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import accuracy_score, f1_score
 from studies import run
 
-from agentdebt.review.classifier_scores import merits, self_training
+from agentdebt.review.classifier_scores import score_rows, self_training
 from agentdebt.review.config import Labelling
 from agentdebt.review.features import Features
 from agentdebt.review.labeller import self_train
@@ -72,7 +72,7 @@ def test_folds_part_no_pull_request_and_the_router_never_sees_a_comment(corpus, 
     rows = FOLDS.frame(tmp_path / "folds.parquet")
     assert set(rows.groupby(["repeat", "group"])["fold"].nunique()) == {1}
     assert set(rows.groupby(["input", "method", "repeat"]).size()) == {120}
-    found = {(r["input"], r["method"]): r.get("macro_f1") for r in merits(rows, "x", 0.05, 1)}
+    found = {(r["input"], r["method"]): r.get("macro_f1") for r in score_rows(rows, "x", 0.05, 1)}
     assert found["comment", "tuned_svc"] > 0.95
     assert max(found["diff", "tuned_svc"], found["diff", "vote"]) < 0.4
     whole = [r for r in self_training(rows) if r["category"] == "(all)"]
@@ -91,7 +91,7 @@ def test_scores_equal_scikit_learns():
         for repeat, predicted in enumerate(repeats)
         for at, own in enumerate(predicted)
     ).assign(categories=4, input="diff", method="vote")
-    found = list(merits(rows, "pull_request", 0.05, 1))
+    found = list(score_rows(rows, "pull_request", 0.05, 1))
     (vote,) = (row for row in found if "missing" not in row)
     assert vote["accuracy"] == pytest.approx(np.mean([accuracy_score(truth, p) for p in repeats]))
     for average in ("macro", "weighted"):

@@ -12,7 +12,7 @@ from agentdebt.review.comment import Comment
 from agentdebt.review.index import Neighbour
 from agentdebt.review.passages import files_of, passages
 from agentdebt.review.reviewer import Review, ReviewComment
-from agentdebt.review.service.wording import posted
+from agentdebt.review.service.wording import payload
 
 DIFF = b"--- a/a.py\n+++ b/a.py\n@@ -1,4 +1,6 @@\n x = 1\n+x = 10\n\n+y = 2\n z\n z\n"
 
@@ -102,9 +102,9 @@ def test_posted_text_stays_text():
         ReviewComment("a.py", 2, None, past),
     ]
     review = Review([*findings, findings[0]._replace(failure="malformed")], 3, False)
-    one, other = posted(review, "mark")["comments"]
+    one, other = payload(review, "mark")["comments"]
     for html in (own["body"].removesuffix("\n\n<!-- agentdebt -->") for own in (one, other)):
         assert not re.search(r"@\w|#\d|://|<img|\n", html)
         assert "<code>a&lt;b</code>" in html
         assert len(html) < 65_000
-    assert "no usable answer for 1" in posted(review, "mark")["body"]
+    assert "no usable answer for 1" in payload(review, "mark")["body"]

@@ -30,7 +30,7 @@ _CLASSIFIERS = {
 _PUBLISHED = "published_in", "published_accuracy", "published_macro_f1"
 
 
-def merits(predictions: pd.DataFrame, split: str, alpha: float, seed: int) -> Iterator[Row]:
+def score_rows(predictions: pd.DataFrame, split: str, alpha: float, seed: int) -> Iterator[Row]:
     measured: dict[Any, pd.DataFrame] = dict(iter(predictions.groupby(list(_KEY))))
     for key, published in _CLASSIFIERS.items():
         row: Row = {"split": split, **dict(zip(_KEY, key, strict=True))}

@@ -16,12 +16,12 @@ from agentdebt.review.comment import Comment, Vector
 from agentdebt.review.config import ReviewStudy
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.index import CommentIndex, Neighbour
-from agentdebt.review.merged import Merged
+from agentdebt.review.merged_comments import Merged
 from agentdebt.review.passages import Passage, passages
 from agentdebt.review.prompt import Remark, is_remark, prompt_for, read
 from agentdebt.review.routing import Context, context_of
-from agentdebt.review.stored import read_embedded
 from agentdebt.review.tables import COMMENTS
+from agentdebt.review.vectors import read_embedded
 
 MOST_PASSAGES = 1000
 

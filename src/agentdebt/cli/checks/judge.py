@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from agentdebt.code.pairs.change import Proposal, file_of_patch
+from agentdebt.code.pairs.proposal import Proposal, file_of_patch
 from agentdebt.core.ledger.spending import Spending
 from agentdebt.core.llm.client import EndpointError, ModelClient
 from agentdebt.core.llm.config import AskedModel, Patience

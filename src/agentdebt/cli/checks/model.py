@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from agentdebt.cli.checks.finding import Diagnosis, DoubtError, Health, check
 from agentdebt.core.llm.client import EndpointError, ModelClient, api_key
-from agentdebt.core.llm.listing import context_sizes
+from agentdebt.core.llm.model_list import context_sizes
 from agentdebt.core.llm.reply import Json, Reply
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts.config import CommandModel

@@ -18,7 +18,7 @@ def check_review(study: Study, seconds: int) -> Iterator[Diagnosis]:
         return
     from agentdebt.review.comment import Comment
     from agentdebt.review.encoder import Encoder
-    from agentdebt.review.evaluation.judge import is_verdict, judging
+    from agentdebt.review.evaluation.judge import is_verdict, judge_request
     from agentdebt.review.prompt import is_remark, prompt_for
     from agentdebt.review.routing import Context
 
@@ -26,7 +26,7 @@ def check_review(study: Study, seconds: int) -> Iterator[Diagnosis]:
     yield check("encoder", lambda: f"it gives {len(Encoder(folder).embed(case.hunk))} dimensions")
     for key, model in study.review.asked.items():
         if model is study.review.judge:
-            request, fits = judging(case.row, "Name this number.", model), is_verdict
+            request, fits = judge_request(case.row, "Name this number.", model), is_verdict
         else:
             request, fits = prompt_for(case, Context(), model).request, is_remark
         yield check(f"review.{key}", try_asked, model, request, fits, study, seconds)

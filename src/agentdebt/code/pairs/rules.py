@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from agentdebt.code.pairs.change import Proposal, test_of
 from agentdebt.code.pairs.files import CONFIGURATION, SOURCE, TEST, kind_of
+from agentdebt.code.pairs.proposal import Proposal, test_of
 from agentdebt.code.pairs.states import BUILD_ONLY, MATCHED, NOT_APPLICABLE, VERIFY_ONLY
 from agentdebt.core.git.store import Store
 

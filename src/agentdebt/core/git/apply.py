@@ -16,7 +16,7 @@ from agentdebt.core.git.fuzzy import SPACES, Leniency, apply_fuzzily
 from agentdebt.core.git.index import private_index, write_tree
 from agentdebt.core.git.limits import LARGEST_PATCH
 from agentdebt.core.git.patch_parser import UnappliableError as UnappliableError
-from agentdebt.core.git.patch_parser import shown
+from agentdebt.core.git.patch_parser import quoted_line
 from agentdebt.core.git.store import Store
 
 _BINARY_STUB = re.compile(rb"^Binary files (.*) differ$", re.MULTILINE)
@@ -159,9 +159,9 @@ def _lost_lines(patch: bytes) -> Iterator[str]:
     """What looks like changes, but both git and GNU patch pass over in silence."""
     for header, _, _, has_more in _counted_hunks(patch + b"\n"):
         if not HUNK_HEADER.match(header):
-            yield f"{shown(header)} is no header of a hunk"
+            yield f"{quoted_line(header)} is no header of a hunk"
         elif has_more:
-            yield f"more lines follow than {shown(header)} counts"
+            yield f"more lines follow than {quoted_line(header)} counts"
 
 
 def _counted_hunks(patch: bytes) -> Iterator[tuple[bytes, int, int, bool]]:

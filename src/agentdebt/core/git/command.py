@@ -73,7 +73,7 @@ def git(
         ["git", *arguments], input=stdin, capture_output=True, env=environment(env)
     )
     if done.returncode:
-        _blame_the_machine(done.returncode, done.stderr)
+        _raise_machine_fault(done.returncode, done.stderr)
     if done.returncode not in ok:
         raise _error(done.stderr)
     return done.stdout
@@ -96,7 +96,7 @@ def streamed(*arguments: str | Path) -> Generator[bytes, None, None]:
             process.kill()
         if status:
             said.seek(0)
-            _blame_the_machine(status, words := said.read())
+            _raise_machine_fault(status, words := said.read())
             raise _error(words)
 
 
@@ -107,7 +107,7 @@ def first_bytes(*arguments: str | Path, most: int) -> bytes:
         return output.getvalue()
 
 
-def _blame_the_machine(status: int, said: bytes) -> None:
+def _raise_machine_fault(status: int, said: bytes) -> None:
     """Callers take a `GitError` for a verdict, as on a patch or a commit. These are none."""
     if _NO_ROOM.search(said):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

@@ -20,7 +20,7 @@ _FOREIGN_OR_UNKNOWN = re.compile(rb"[\x80-\xff?]+")
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
-def restore_letters(store: Store, base: str, tree: str, human: str) -> str:
+def repair_tree(store: Store, base: str, tree: str, human: str) -> str:
     """Return the tree with the base's letters back, save on lines that the human's fix has too."""
     entries = []
     for path, edit in _edits(store, base, tree).items():
@@ -31,12 +31,12 @@ def restore_letters(store: Store, base: str, tree: str, human: str) -> str:
             continue
         theirs, new = _edits(store, base, human).get(path), store.read(blobs[1])
         fixed = store.read(theirs.blob.decode()) if theirs else old
-        if (mended := restored(old, new, fixed)) != new:
+        if (mended := repair_file(old, new, fixed)) != new:
             entries.append((edit.mode, store.write(mended), edit.path))
     return edited_tree(store, tree, entries) if entries else tree
 
 
-def restored(old: bytes, new: bytes, human: bytes) -> bytes:
+def repair_file(old: bytes, new: bytes, human: bytes) -> bytes:
     """Return a file's new content with the old one's letters back. `human` is the fix's version."""
     before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
     humans = {line.strip() for line in human.splitlines()}

@@ -18,7 +18,7 @@ from agentdebt.core.git.patch_parser import (
     FileSection,
     Hunk,
     UnappliableError,
-    read_sections,
+    parse_patch,
 )
 from agentdebt.core.git.store import Store
 
@@ -43,7 +43,7 @@ def apply_fuzzily(
     store: Store, index: dict[str, str], patch: bytes, strip: int, leniency: Leniency
 ) -> list[str]:
     """Change the index, and say what was forgiven."""
-    sections, forgiven = read_sections(patch, whole=not leniency.fuzz)
+    sections, forgiven = parse_patch(patch, whole=not leniency.fuzz)
     files = _Files(store, index)
     for section in sections:
         forgiven += _apply_section(files, section, strip, leniency)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 _LETTER = rb"[\x80-\xff?]|\\x[89a-f][0-9a-f]"
 _WORD = re.compile(rb"(?:\w|%s)+" % _LETTER)
-_SURELY_FOREIGN = re.compile(rb"[\x80-\xff]|\\x|\w\?|\?\w")  # A lone `?` is Java's own.
+_SURELY_NOT_ASCII = re.compile(rb"[\x80-\xff]|\\x|\w\?|\?\w")  # A lone `?` is Java's own.
 _WESTERN = "cp1252"  # Latin-1, with the signs that Windows adds
 
 
@@ -32,7 +32,7 @@ def respelt(added: bytes, quoted: Sequence[tuple[bytes, bytes]]) -> bytes:
         for own, given in quoted
         if len(words := _WORD.findall(own)) == len(others := _WORD.findall(given))
         for word, carried in zip(words, others, strict=True)
-        if _SURELY_FOREIGN.search(carried)
+        if _SURELY_NOT_ASCII.search(carried)
     }
     # As U+FFFD, two words may look alike. Those are left for `spoiled` to pair by their place.
     meanings = Counter(carried for carried, _ in pairs)

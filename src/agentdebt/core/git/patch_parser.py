@@ -70,7 +70,7 @@ class FileSection:
     hunks: list[Hunk] = field(default_factory=list)
 
 
-def read_sections(patch: bytes, whole: bool) -> tuple[list[FileSection], list[str]]:
+def parse_patch(patch: bytes, whole: bool) -> tuple[list[FileSection], list[str]]:
     """The files' sections, and what was forgiven. With `whole`, no hunk may be left out."""
     reader = _Reader(patch)
     sections = []
@@ -79,7 +79,7 @@ def read_sections(patch: bytes, whole: bool) -> tuple[list[FileSection], list[st
             sections.append(section)
     if not sections:
         raise UnappliableError("there is no diff in it")
-    strays = [f"other text stands between {shown(own)} and its file" for own in reader.strays]
+    strays = [f"other text stands between {quoted_line(own)} and its file" for own in reader.strays]
     if strays and whole:
         raise UnappliableError(strays[0])
     cut = ["the last hunk is cut short"] * reader.is_cut
@@ -136,13 +136,13 @@ class _Reader:
             self.lines.popleft()
             hunk = self._unified(start) if start.startswith(b"@") else self._context()
             if hunk.leading == len(hunk.lines):
-                raise UnappliableError(f"{shown(start)} changes nothing")
+                raise UnappliableError(f"{quoted_line(start)} changes nothing")
             hunks.append(hunk)
         return hunks
 
     def _unified(self, header: bytes) -> Hunk:
         if not (said := _UNIFIED.match(header)):
-            raise UnappliableError(f"{shown(header)} is no header of a hunk")
+            raise UnappliableError(f"{quoted_line(header)} is no header of a hunk")
         old_start, old_left, new_start, new_left = (int(n or 1) for n in said.groups())
         lines = []
         while old_left or new_left:
@@ -151,13 +151,15 @@ class _Reader:
             elif new_left <= _MOST_STRIPPED:
                 line, self.is_cut = b"\n", True
             else:
-                raise UnappliableError(f"the patch ends in the middle of {shown(header)}")
+                raise UnappliableError(f"the patch ends in the middle of {quoted_line(header)}")
             # Editors strip the mark from a line that is blank or starts with a tab.
             mark, text = (CONTEXT, line) if line[:1] in b"\t\n" else (line[:1], line[1:])
             old_left -= mark != ADDED
             new_left -= mark != REMOVED
             if mark not in (CONTEXT, REMOVED, ADDED) or min(old_left, new_left) < 0:
-                raise UnappliableError(f"{shown(line)} does not fit the counts of {shown(header)}")
+                raise UnappliableError(
+                    f"{quoted_line(line)} does not fit the counts of {quoted_line(header)}"
+                )
             lines.append((mark, self._ended(text)))
         return Hunk(old_start, new_start, lines)
 
@@ -176,7 +178,7 @@ class _Reader:
 
     def _side(self) -> tuple[int, deque[tuple[bytes, bytes]]]:
         if not (said := _CONTEXT_RANGE.match(self._peek())):
-            raise UnappliableError(f"{shown(self._peek())} is no range of a context diff")
+            raise UnappliableError(f"{quoted_line(self._peek())} is no range of a context diff")
         self.lines.popleft()
         first, last = int(said[1]), int(said[2] or said[1])
         lines: deque[tuple[bytes, bytes]] = deque()
@@ -204,7 +206,7 @@ class _Reader:
         return line
 
 
-def shown(line: bytes) -> str:
+def quoted_line(line: bytes) -> str:
     """A line of a patch, for a message."""
     return f"`{readable(line[:200]).strip()}`".replace("\0", " ")
 

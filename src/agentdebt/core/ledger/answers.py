@@ -8,7 +8,7 @@ from typing import Any
 from filelock import AsyncFileLock
 
 from agentdebt.core.ledger.attempts import key_of
-from agentdebt.core.ledger.entries import read_entry, stamped, write_entry
+from agentdebt.core.ledger.entries import read_entry, with_format, write_entry
 
 
 class Answers:
@@ -29,5 +29,5 @@ class Answers:
 
     def add(self, entry: Mapping[str, Any]) -> None:
         """Under a claim."""
-        whole = stamped({"subject": self._subject, **entry})
+        whole = with_format({"subject": self._subject, **entry})
         write_entry(self._folder / f"{key_of(whole)}.json.gz", json.dumps(whole).encode())

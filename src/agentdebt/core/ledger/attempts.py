@@ -13,7 +13,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from filelock import FileLock
 
-from agentdebt.core.ledger.entries import creating, damaged, stamped, understood
+from agentdebt.core.ledger.entries import creating, damaged, require_known_format, with_format
 
 SUMMARY = "attempt.json"
 PATCH = "patch.diff"
@@ -46,7 +46,7 @@ class AttemptLedger:
         return self._ledger / "unfinished" / key
 
     def summary(self, key: str) -> dict[str, Any]:
-        return understood(json.loads(self.read(key, SUMMARY)), self.file(key))
+        return require_known_format(json.loads(self.read(key, SUMMARY)), self.file(key))
 
     def paid_for(self) -> Iterator[dict[str, Any]]:
         """Yield the `model` and `terms` of each attempt that is finished, or has had a reply."""
@@ -91,7 +91,7 @@ class AttemptLedger:
             creating(self.file(key), folder / "entry.zip") as stream,
             ZipFile(stream, "w", ZIP_DEFLATED) as entry,
         ):
-            entry.writestr(SUMMARY, json.dumps(stamped({"key": key, **summary})))
+            entry.writestr(SUMMARY, json.dumps(with_format({"key": key, **summary})))
             with entry.open(PATCH, "w", force_zip64=True) as member:
                 member.writelines(patch)
             entry.write(folder / TRANSCRIPT, TRANSCRIPT)

@@ -25,11 +25,11 @@ def creating(file: Path, draft: Path) -> Iterator[BinaryIO]:
     draft.rename(file)
 
 
-def stamped(entry: Mapping[str, Any]) -> dict[str, Any]:
+def with_format(entry: Mapping[str, Any]) -> dict[str, Any]:
     return {"format": FORMAT, **entry}
 
 
-def understood(entry: dict[str, Any], file: Path) -> dict[str, Any]:
+def require_known_format(entry: dict[str, Any], file: Path) -> dict[str, Any]:
     if entry["format"] > FORMAT:
         raise UserError(f"{file} was written by a later agentdebt; upgrade this one")
     return entry
@@ -42,7 +42,7 @@ def write_entry(file: Path, content: bytes) -> None:
 
 def read_entry(file: Path, remedy: str) -> dict[str, Any]:
     try:
-        return understood(json.loads(gzip.decompress(file.read_bytes())), file)
+        return require_known_format(json.loads(gzip.decompress(file.read_bytes())), file)
     except (OSError, EOFError, ValueError, zlib.error):
         raise damaged(file, remedy) from None
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from agentdebt.core.ledger.entries import read_entry, stamped, write_entry
+from agentdebt.core.ledger.entries import read_entry, with_format, write_entry
 from agentdebt.core.runtime.progress import counted
 from agentdebt.core.runtime.user_messages import UserError
 
@@ -90,7 +90,7 @@ class ApiPages:
 
     def _write(self, file: Path, page: ApiPage) -> None:
         fetched = datetime.now(UTC).isoformat(timespec="seconds")
-        stored = stamped({"source": self._source, "fetched": fetched, **page._asdict()})
+        stored = with_format({"source": self._source, "fetched": fetched, **page._asdict()})
         # Half an emoji, as in a title that was cut short, is valid in JSON but in no table.
         write_entry(file, json.dumps(stored, ensure_ascii=False).encode(errors="replace"))
 

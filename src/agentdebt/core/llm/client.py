@@ -13,8 +13,8 @@ import aiohttp
 
 from agentdebt.core.config.credentials import credential
 from agentdebt.core.llm.config import Connection, Patience
-from agentdebt.core.llm.listing import loaded_context
 from agentdebt.core.llm.meter import Meter
+from agentdebt.core.llm.model_list import loaded_context
 from agentdebt.core.llm.reply import FINISH_REASONS, Json, Reply, TokenUsage, estimate_tokens
 from agentdebt.core.runtime import clock
 from agentdebt.core.runtime.user_messages import UserError
@@ -105,7 +105,7 @@ class ModelClient:
 
         `context` is the room that the server must have; by default, that for this request.
         """
-        reply = await self._insist(request, listener, seconds)
+        reply = await self._ask_with_retries(request, listener, seconds)
         if reply.source.get("system_fingerprint") == _OLLAMA:
             await self._check_ollama(context or estimate_tokens(request) + request["max_tokens"])
         return reply
@@ -114,7 +114,7 @@ class ModelClient:
         """What the endpoint gives as its list of models. An error has a status if it answered."""
         return await self._get(f"{self._model.endpoint}/models")
 
-    async def _insist(
+    async def _ask_with_retries(
         self, request: Json, listener: Listener | None, seconds: float | None
     ) -> Reply:
         failures = 0

@@ -4,7 +4,7 @@ An ordinary user can count on no cgroup or quota, and a limit on address space b
 JVM. So it watches. It is a program of its own, so that it goes on while the job is stopped by
 Ctrl-Z, and ends the agent however the job dies.
 
-It reads `Orders` as a line of JSON, ends the agent when its input closes, and prints an
+It reads `RunSpec` as a line of JSON, ends the agent when its input closes, and prints an
 `ExitReport`.
 """
 
@@ -39,7 +39,7 @@ _REST = 20  # times as long as a look took
 _SET_CHILD_SUBREAPER = 36  # from linux/prctl.h
 
 
-class Orders(NamedTuple):
+class RunSpec(NamedTuple):
     command: list[str]
     environment: dict[str, str]
     folder: str  # which holds all that the agent can write, with `repo` and `input`
@@ -57,8 +57,8 @@ class ExitReport(NamedTuple):
 
 
 class _Keeper:
-    def __init__(self, orders: Orders) -> None:
-        self._orders, self._folder = orders, Path(orders.folder)
+    def __init__(self, spec: RunSpec) -> None:
+        self._spec, self._folder = spec, Path(spec.folder)
         self._given = _occupied(self._folder)
         self._events: SimpleQueue[None] = SimpleQueue()
         self._status, self._written = -1, 0
@@ -70,13 +70,13 @@ class _Keeper:
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, ctypes.c_ulong(1), *[ctypes.c_ulong()] * 3)
         with (self._folder / "input").open("rb") as given:
             self._agent = subprocess.Popen(
-                self._orders.command,
+                self._spec.command,
                 stdin=given,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 cwd=self._folder / "repo",
                 # Not bwrap's --clearenv, which leaves the key readable in /proc.
-                env=self._orders.environment,
+                env=self._spec.environment,
                 start_new_session=True,
             )
         reaper, writer = self._start(self._reap), self._start(self._write_output)
@@ -125,14 +125,14 @@ class _Keeper:
         source, total, end = self._agent.stdout.fileno(), 0, bytearray()
         with suppress(PermissionError):  # Bun drops what the pipe has not taken when it exits.
             fcntl.fcntl(source, fcntl.F_SETPIPE_SZ, _PIPE)
-        with Path(self._orders.output).open("wb") as log:
-            while total <= self._orders.printed and (piece := os.read(source, _PIPE)):
+        with Path(self._spec.output).open("wb") as log:
+            while total <= self._spec.printed and (piece := os.read(source, _PIPE)):
                 room = max(_KEPT_START - total, 0)
                 _write(log, piece[:room])
                 end += piece[room:]
                 del end[:-_KEPT_END]
                 total += len(piece)
-            if total > self._orders.printed:
+            if total > self._spec.printed:
                 self._reach("out_of_output")
             if (cut := total - _KEPT_START - _KEPT_END) > 0:
                 _write(log, f"\n[{cut:,} bytes are left out]\n".encode())
@@ -143,7 +143,7 @@ class _Keeper:
             began = time.thread_time()
             # The first is quick, and counts shared pages again for each process.
             sizes = _resident, _own_share, _own_share  # A process that starts another counts twice.
-            if all(_memory(size) > self._orders.memory for size in sizes):
+            if all(_memory(size) > self._spec.memory for size in sizes):
                 return self._reach("out_of_memory")
             time.sleep(max(_LOOK_EVERY, _REST * (time.thread_time() - began)))
 
@@ -162,10 +162,10 @@ class _Keeper:
         """The room that the limit leaves. An edit that a full disk refused must not be scored."""
         written = _occupied(self._folder) - self._given
         self._written = max(self._written, written)
-        if written > self._orders.disk:
+        if written > self._spec.disk:
             self._reach("out_of_disk")
         require_room(self._folder)
-        return self._orders.disk - written
+        return self._spec.disk - written
 
 
 def _write(log: BinaryIO, content: bytes) -> None:
@@ -226,6 +226,6 @@ def _nameless() -> Iterator[os.stat_result]:
 
 
 if __name__ == "__main__":
-    report = _Keeper(Orders(*json.loads(sys.stdin.readline()))).run()
+    report = _Keeper(RunSpec(*json.loads(sys.stdin.readline()))).run()
     with suppress(BrokenPipeError):  # The job is dead.
         os.write(sys.stdout.fileno(), json.dumps(report).encode())

@@ -81,7 +81,7 @@ class Sandbox(ABC):
         (self._folder / "input").write_bytes(stdin.encode())
         places = str(self._folder.absolute()), str(output.absolute())
         sizes = quota.memory_gb * 1e9, quota.disk_gb * 1e9, quota.printed_mb * 1e6
-        orders = [self._command(launch), self._environment(launch), *places, *map(round, sizes)]
+        spec = [self._command(launch), self._environment(launch), *places, *map(round, sizes)]
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", keeper.__name__),
             stdin=subprocess.PIPE,
@@ -89,7 +89,7 @@ class Sandbox(ABC):
             start_new_session=True,  # Ctrl-C must not look like the agent's own end.
         )
         assert process.stdin
-        process.stdin.write(json.dumps(orders).encode() + b"\n")
+        process.stdin.write(json.dumps(spec).encode() + b"\n")
         report = asyncio.create_task(_report_of(process))
         try:
             yield report
@@ -135,7 +135,7 @@ class Sealed(Sandbox):
         self.address = f"http://127.0.0.1:{_PORT}/v1"
         trial = Launch([], {})
         done = subprocess.run(
-            [*self._walls(trial), "true"], env=self._environment(trial), capture_output=True
+            [*self._bwrap(trial), "true"], env=self._environment(trial), capture_output=True
         )
         if done.returncode:
             raise UserError(
@@ -155,11 +155,11 @@ class Sealed(Sandbox):
 
     def _command(self, launch: Launch) -> list[str]:
         if not (self._folder / _SOCKET).exists():  # Nothing listens, so it has no way out at all.
-            return [*self._walls(launch), "/bin/sh", "-c", _FIRST_PROCESS, "sh", *launch.command]
+            return [*self._bwrap(launch), "/bin/sh", "-c", _FIRST_PROCESS, "sh", *launch.command]
         gateway = ["--ro-bind", f"{self._folder}/{_SOCKET}", f"/run/{_SOCKET}"]
-        return [*self._walls(launch), *gateway, "/bin/sh", "-c", _RELAY, "sh", *launch.command]
+        return [*self._bwrap(launch), *gateway, "/bin/sh", "-c", _RELAY, "sh", *launch.command]
 
-    def _walls(self, launch: Launch) -> list[str]:
+    def _bwrap(self, launch: Launch) -> list[str]:
         words = [f"{self.tools}/bin/bwrap", "--unshare-all", "--unshare-user", "--as-pid-1"]
         words += ["--die-with-parent", "--new-session", "--cap-drop", "ALL"]
         words += ["--uid", "1000", "--gid", "1000", "--hostname", "sandbox"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from agentdebt.code.pairs.change import Proposal
+from agentdebt.code.pairs.proposal import Proposal
 from agentdebt.code.pairs.states import BUILD_ONLY, MATCHED, NOT_APPLICABLE, VERIFY_ONLY
 from agentdebt.core.git.diffs import lines_of
 from agentdebt.core.pages.diffs import Diff, ShownFile

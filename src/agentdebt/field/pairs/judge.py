@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from agentdebt.code.pairs.change import Proposal
 from agentdebt.code.pairs.files import CONFIGURATION, SOURCE, TEST
+from agentdebt.code.pairs.proposal import Proposal
 from agentdebt.code.pairs.rules import Decision, acceptance, decide
 from agentdebt.code.pairs.states import UNVERIFIED
 from agentdebt.core.llm.reply import Json

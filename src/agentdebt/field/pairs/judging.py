@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from agentdebt.code.pairs.change import Proposal
+from agentdebt.code.pairs.proposal import Proposal
 from agentdebt.core.llm.asking import Answer, Asker, Question, warn_of_failures
 from agentdebt.core.runtime.progress import counted
 from agentdebt.core.tables.table import Row

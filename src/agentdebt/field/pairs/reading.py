@@ -8,14 +8,14 @@ from dataclasses import asdict, replace
 from functools import cache, partial
 from typing import NamedTuple
 
-from agentdebt.code.pairs.change import (
+from agentdebt.code.pairs.files import SOURCE, TEST
+from agentdebt.code.pairs.proposal import (
     ClassifiedFile,
     Proposal,
     file_of_patch,
     files_between,
     test_of,
 )
-from agentdebt.code.pairs.files import SOURCE, TEST
 from agentdebt.code.pairs.rules import Decision, module_pair, other_pairs, tests_in
 from agentdebt.core.git.command import GitError
 from agentdebt.core.git.limits import TOO_LARGE, TooLargeError

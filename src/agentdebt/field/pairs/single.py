@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agentdebt.code.pairs.change import Proposal, files_between
+from agentdebt.code.pairs.proposal import Proposal, files_between
 from agentdebt.code.pairs.rules import module_pair, other_pairs, tests_in
 from agentdebt.core.git.revisions import open_range
 from agentdebt.core.llm.asking import Asker, Question

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from agentdebt.core.ledger.attempts import key_of
-from agentdebt.core.ledger.entries import read_entry, stamped, write_entry
+from agentdebt.core.ledger.entries import read_entry, with_format, write_entry
 
 
 class Guise(NamedTuple):
@@ -44,5 +44,5 @@ class Agents:
 
     def add(self, guise: Guise, note: Note) -> None:
         """Under a claim. Only a user's answer replaces a note."""
-        entry = stamped({"guise": guise._asdict(), **note._asdict()})
+        entry = with_format({"guise": guise._asdict(), **note._asdict()})
         write_entry(self._folder / f"{key_of(guise._asdict())}.json.gz", json.dumps(entry).encode())

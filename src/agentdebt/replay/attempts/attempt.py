@@ -110,7 +110,7 @@ class _Attempt:
                     raise
             except (AgentError, EndpointError) as error:
                 if isinstance(error, AgentError) or error.status in (400, 422):
-                    transcript.doubt_the_last()
+                    transcript.forget_last_reply()
                 raise
             time.sleep(patience.wait(failures - 1) if failures else 0)
 
@@ -126,7 +126,7 @@ class _Attempt:
         if not (has_run or self._store.changes(snapshot.tree, changed.tree, *SUFFIXES)):
             raise self._error("the agent changed no source and never reached the model", ending)
         outcome = ending.limit or self._outcome(ending, transcript.last)
-        transcript.drop_the_rest()
+        transcript.drop_unrecalled()
         usage, prices = transcript.usage, self._model.prices
         return changed._asdict() | {
             "outcome": outcome,

@@ -46,21 +46,21 @@ class Transcript:
     def add(self, request: Json, reply: Reply, seconds: float) -> None:
         exchange = {"request": self._news(request), "reply": asdict(reply), "seconds": seconds}
         line = json.dumps(exchange).encode() + b"\n"
-        self.drop_the_rest()
+        self.drop_unrecalled()
         with self._file.open("ab") as stream:
             stream.write(line)
         self._count(request, reply, line)
 
-    def drop_the_rest(self) -> None:
+    def drop_unrecalled(self) -> None:
         """Of an earlier try, which this one has not followed."""
         with self._file.open("ab") as stream:
             stream.truncate(self._size)
 
-    def doubt_the_last(self) -> None:
+    def forget_last_reply(self) -> None:
         """If that reply caused a failure, recalling it would cause the same one on every run."""
         if self._size == self._file.stat().st_size:  # An earlier try got past any other.
             self._size = self._size_before_last
-            self.drop_the_rest()
+            self.drop_unrecalled()
 
     def _count(self, request: Json, reply: Reply, line: bytes) -> None:
         self._previous, self.last = request, reply

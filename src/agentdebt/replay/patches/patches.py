@@ -11,7 +11,7 @@ from agentdebt.code.touched import Touch, Touched, touched
 from agentdebt.code.unread import UNPARSABLE
 from agentdebt.core.git.apply import UnappliableError, apply_exactly, apply_patch
 from agentdebt.core.git.command import GitError
-from agentdebt.core.git.encoding_repair import restore_letters
+from agentdebt.core.git.encoding_repair import repair_tree
 from agentdebt.core.git.limits import LARGEST_PATCH, MB, TOO_LARGE
 from agentdebt.core.git.store import Store
 from agentdebt.core.ledger.attempts import PATCH, AttemptLedger
@@ -157,7 +157,7 @@ def _standing(found: Touched) -> Row:
 def _with_letters(store: Store, parent: str, human: str, attempt: Attempt) -> Attempt:
     """Put back the letters that are not UTF-8, where the agent's tool has spoiled them."""
     left = attempt.tree
-    tree = left and restore_letters(store, parent, left, human)
+    tree = left and repair_tree(store, parent, left, human)
     if tree == left:
         return attempt
     details = attempt.detail, "letters that are not UTF-8 put back"

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from agentdebt.core.ledger.attempts import key_of
-from agentdebt.core.ledger.entries import read_entry, stamped, write_entry
+from agentdebt.core.ledger.entries import read_entry, with_format, write_entry
 from agentdebt.core.runtime.user_messages import UserError
 
 
@@ -34,4 +34,4 @@ def require_the_same_patches(
                 f"the file does describe the present patches, delete {note}"
             )
         if (now := read | dict.fromkeys(readers, first | dict(patches))) != read:
-            write_entry(note, json.dumps(stamped({"read": now})).encode())
+            write_entry(note, json.dumps(with_format({"read": now})).encode())

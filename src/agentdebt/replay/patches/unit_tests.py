@@ -1,7 +1,7 @@
 """Whether a patch comes with a test: the pair of module design and unit test."""
 
-from agentdebt.code.pairs.change import ClassifiedFile, Proposal, code_differs
 from agentdebt.code.pairs.files import SOURCE, TEST
+from agentdebt.code.pairs.proposal import ClassifiedFile, Proposal, code_differs
 from agentdebt.code.pairs.rules import module_pair
 from agentdebt.code.sources import FileChange, Sources
 from agentdebt.core.git.store import File

@@ -32,7 +32,7 @@ def is_verdict(answer: str) -> bool:
     return read(Verdict, answer) is not None
 
 
-def judging(case: Row, candidate: str, judge: Prompted) -> Json:
+def judge_request(case: Row, candidate: str, judge: Prompted) -> Json:
     """It is told neither the model nor k."""
     parts = [
         Part("File", case["path"], True),
@@ -48,7 +48,7 @@ def judge(cases: Sequence[Row], answers: Sequence[Row], author: str, asker: Aske
     by_id = {case["id"]: case for case in cases}
     questions = {
         own["id"]: Question(
-            f"{own['id']}, by {author}", judging(by_id[own["id"]], own["text"], asker.model)
+            f"{own['id']}, by {author}", judge_request(by_id[own["id"]], own["text"], asker.model)
         )
         for own in answers
         if own["text"]

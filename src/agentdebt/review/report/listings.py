@@ -35,7 +35,7 @@ _SIZE = numeric(
 )
 
 
-def fine(value: float | None) -> str:
+def score(value: float | None) -> str:
     return numbers.number(value, 3)
 
 
@@ -81,14 +81,14 @@ def _classifiers(results: ReviewResults) -> Iterator[Listing]:
     measured = under(
         "Measured",
         numeric("n", lambda n, why: Cell(numbers.count(n), note=why), "n", "missing"),
-        numeric("Accuracy", fine, "accuracy"),
-        estimate("Macro-F1", "macro_f1", fine),
+        numeric("Accuracy", score, "accuracy"),
+        estimate("Macro-F1", "macro_f1", score),
     )
     published = under(
         "Published",
         words("In", "published_in"),
-        numeric("Accuracy", fine, "published_accuracy"),
-        numeric("Macro-F1", fine, "published_macro_f1"),
+        numeric("Accuracy", score, "published_accuracy"),
+        numeric("Macro-F1", score, "published_macro_f1"),
     )
     for split, more in (("pull_request", published), ("repository", [])):
         rows, name = where(results.classifiers, split=split), split.replace("_", " ")
@@ -126,9 +126,9 @@ def _generation(results: ReviewResults) -> Iterator[Listing]:
     columns = [
         _SIZE,
         count("Answered", "answered"),
-        numeric("BLEU-4", fine, "bleu4"),
-        numeric("ROUGE-L", fine, "rouge_l"),
-        numeric("Cosine", fine, "cosine"),
+        numeric("BLEU-4", score, "bleu4"),
+        numeric("ROUGE-L", score, "rouge_l"),
+        numeric("Cosine", score, "cosine"),
         *judged * bool(results.judge),
         share("Overestimated", "overestimated", "not_functional"),
     ]
@@ -154,8 +154,8 @@ def _routing(results: ReviewResults) -> Iterator[Listing]:
         words("Policy", "policy", "model", show=lambda name, own: Cell(_POLICIES[name], own or "")),
         _SIZE,
         count("Categories", "categories"),
-        numeric("Mean", fine, "mean"),
-        estimate("Routed minus this", "gain", fine, why="missing"),
+        numeric("Mean", score, "mean"),
+        estimate("Routed minus this", "gain", score, why="missing"),
         p_value("p", "p"),
     ]
     for metric, name in results.measures.items():

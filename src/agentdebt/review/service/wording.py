@@ -14,7 +14,7 @@ _LONGEST_COMMENT = 2000
 _ACTIVE = re.compile(r"(?<=@)(?=\w)|(?<=#)(?=\d)|(?<=GH-)(?=\d)|(?<=:)(?=//)", re.IGNORECASE)
 
 
-def posted(review: Review, mark: str, unread: int = 0) -> dict[str, Any]:
+def payload(review: Review, mark: str, unread: int = 0) -> dict[str, Any]:
     """`unread` counts the changed files for which GitHub gave no diff."""
     comments = [
         {"path": own.path, "line": own.line, "side": "RIGHT", "body": _comment(own)}

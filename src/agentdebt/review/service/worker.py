@@ -9,10 +9,10 @@ from agentdebt.core.io.github_api import GitHubApi
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.audience import Audience, Destination
 from agentdebt.review.github_threads import of_comment
-from agentdebt.review.merged import Merged
+from agentdebt.review.merged_comments import Merged
 from agentdebt.review.reviewer import Reviewer
 from agentdebt.review.service.queue import REVIEW, TRIES, Job, Queue
-from agentdebt.review.service.wording import posted
+from agentdebt.review.service.wording import payload
 
 _IDLE_SECONDS = 0.5
 # GitHub ends a request after ten. Until then, a review that was sent may yet appear.
@@ -77,7 +77,7 @@ class Worker:
             return f"{problem}; mend its settings, and redeliver the event"
         unread = sum(bool(own.get("changes")) and not own.get("patch") for own in files)
         self._queue.hold(job, _SETTLING_SECONDS)
-        github.post_once(f"{url}/reviews", posted(review, job.mark, unread) | {"commit_id": head})
+        github.post_once(f"{url}/reviews", payload(review, job.mark, unread) | {"commit_id": head})
         self._queue.close(job, is_done=True)
         return f"reviewed. {review.summary} {audience.advice}".rstrip()
 
