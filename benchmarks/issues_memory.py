@@ -18,7 +18,7 @@ TARGET_MEGABYTES = 1000
 _IMPORTS = """
 import sys
 from pathlib import Path
-from agentdebt.replay.issues.files.config import Columns, Reading
+from agentdebt.replay.issues.files.config import Columns, IssueFileKeys
 from agentdebt.replay.issues.collect import write_issues
 from agentdebt.replay.issues.file import index_file, read_issues
 file, index, output = (Path(sys.argv[1], name) for name in ("issues.csv", "index", "output"))
@@ -26,7 +26,7 @@ file, index, output = (Path(sys.argv[1], name) for name in ("issues.csv", "index
 BASELINE = "import sys, pandas; pandas.read_csv(sys.argv[1] + '/issues.csv')"
 # The same file serves both ways: its column `everything` names one project in all rows.
 ONE_PROJECT = """
-reading = Reading(columns=Columns(repo="everything"))
+reading = IssueFileKeys(columns=Columns(repo="everything"))
 write_issues(read_issues(file, None, reading), "synthetic", output)
 """
 INDEX = "index_file(file, Columns(), index)"

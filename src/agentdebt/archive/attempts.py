@@ -91,12 +91,11 @@ def _files(
     if not with_words:
         return {SUMMARY: json.dumps(summary, indent=2).encode(), PATCH: patch}
     summary |= privacy.mask({"terms": terms, "refused_request": whole["refused_request"]}, secrets)
+    lines = (f"{json.dumps(exchange)}\n" for exchange in privacy.mask(exchanges, secrets))
     return {
         SUMMARY: json.dumps(summary, indent=2).encode(),
         PATCH: patch,
-        TRANSCRIPT: "".join(
-            f"{json.dumps(e)}\n" for e in privacy.mask(exchanges, secrets)
-        ).encode(),
+        TRANSCRIPT: "".join(lines).encode(),
         OUTPUT: privacy.mask(output, secrets).encode(errors="surrogateescape"),
     }
 

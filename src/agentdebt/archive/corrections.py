@@ -20,9 +20,8 @@ class Correction(NamedTuple):
 
     def explains(self, differing: Collection[str]) -> list[str]:
         """Return the differing tables that it can explain: none, unless one of its first does."""
-        return (
-            _matching(differing, self.first + self.following) if self.begins_in(differing) else []
-        )
+        affected = self.first + self.following
+        return _matching(differing, affected) if self.begins_in(differing) else []
 
 
 def _matching(tables: Collection[str], patterns: tuple[str, ...]) -> list[str]:

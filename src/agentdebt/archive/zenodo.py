@@ -10,7 +10,6 @@ from urllib.parse import quote, unquote, urlsplit
 
 import requests
 
-from agentdebt.archive.container import chunks
 from agentdebt.core.io.http import USER_AGENT
 from agentdebt.core.runtime.user_messages import UserError
 
@@ -126,7 +125,6 @@ def _save(answer: requests.Response, file: Path, size: int) -> None:
 
 
 def _md5(file: Path) -> str:
-    digest = hashlib.md5(usedforsecurity=False)
-    for chunk in chunks(file):
-        digest.update(chunk)
+    with file.open("rb") as stream:
+        digest = hashlib.file_digest(stream, lambda: hashlib.md5(usedforsecurity=False))
     return f"md5:{digest.hexdigest()}"

@@ -19,7 +19,8 @@ Overrides = Annotated[
 
 def read_study(file: Path, config: list[str] | None) -> Study:
     study = load_study(file, _overrides(config) if config else {})
-    if _pays(study) and "ledger" not in study.model_fields_set:
+    pays = study.live or any(section.asked for section in (study.field, study.review) if section)
+    if pays and "ledger" not in study.model_fields_set:
         _refuse_a_second_ledger(study.ledger, file)
     return study
 
@@ -33,11 +34,6 @@ def _overrides(config: list[str]) -> dict[str, Any]:
         raise UserError("--config: write KEY=VALUE, such as `--config repetitions=3`") from None
     overrides.pop("pay", None)  # for a run, and no key of the study
     return overrides
-
-
-def _pays(study: Study) -> bool:
-    field, review = study.field, study.review
-    return bool(study.live or (field and field.judge) or (review and review.asked))
 
 
 def _refuse_a_second_ledger(ledger: Path, file: Path) -> None:

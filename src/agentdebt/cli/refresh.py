@@ -48,11 +48,8 @@ def refresh(
                 print(f"{name}: {outcome}")
             if loaded.review and name == "review":
                 started = [start_once(source) for source in loaded.review.fetched]
-                outcome = (
-                    f"the next run adds new comments to {ledger}"
-                    if started
-                    else "it has only files"
-                )
+                adds = f"the next run adds new comments to {ledger}"
+                outcome = adds if started else "it has only files"
                 is_new = not all(were_known for were_known, _ in started)
                 print(f"{name}: {outcome}{_DOUBT * is_new}")
 

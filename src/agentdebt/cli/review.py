@@ -55,11 +55,8 @@ def review(
         found = _review(loaded, files, remotes)
     if as_json:
         comments = list(map(_described, found.findings))
-        print(
-            json.dumps(
-                {"passages": found.passages, "cut": found.is_cut, "comments": comments}, indent=2
-            )
-        )
+        whole = {"passages": found.passages, "cut": found.is_cut, "comments": comments}
+        print(json.dumps(whole, indent=2))
         return
     for finding in found.findings:
         _print(finding)
@@ -98,11 +95,8 @@ def _review(study: Study, files: Iterable[FileDiff], remotes: set[str]) -> "Revi
     audience = Audience(destination, reviewer.declared, GitHubApi(settings.api, settings.token_env))
     found = reviewer.review(files, audience)
     if audience.advice:
-        print(
-            audience.advice,
-            "Name the change's clone with --repository." * (not own),
-            file=sys.stderr,
-        )
+        remedy = "" if own else "Name the change's clone with --repository."
+        print(audience.advice, remedy, file=sys.stderr)
     return found
 
 

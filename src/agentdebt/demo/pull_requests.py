@@ -131,10 +131,10 @@ class _Repository:
         pull.smells = [(line, kind) for line, kind in enumerate(kinds, 1) if kind]
         self._files[pull.path] = [f"{_LINES[suffix][k].format(n)}\n" for n, k in enumerate(kinds)]
         self._events.append((number, partial(self._land, pull)))
-        self._plan_aftermath(pull, habits)
+        self._plan_post_merge(pull, habits)
         return pull
 
-    def _plan_aftermath(self, pull: Planted, habits: _Habits) -> None:
+    def _plan_post_merge(self, pull: Planted, habits: _Habits) -> None:
         random, later = self._random, list[Callable[[], None]]()
         for line in range(6):
             if random.random() < habits.reworked:

@@ -34,18 +34,16 @@ class _SyntheticProject:
     def __init__(self, domain: Domain, random: Random) -> None:
         self._domain, self._random = domain, random
         self._planned = planned_methods(domain, random)
-        self._code = Codebase(
-            domain, {self._planned.pop(): Insertion() for _ in range(_FIRST_METHODS)}
-        )
+        methods = {self._planned.pop(): Insertion() for _ in range(_FIRST_METHODS)}
+        self._code = Codebase(domain, methods)
         self._history = DemoHistory()
         self._issues: list[dict[str, Any]] = []
         self.predictions: dict[str, list[dict[str, Any]]] = {model: [] for model in MODELS}
 
     def develop(self, releases: int) -> None:
         notice = "A program generated this project, its history and its issues. None is real.\n"
-        self._history.commit(
-            "Import the first version", self._code.files() | {SYNTHETIC_MARKER: notice}
-        )
+        files = self._code.files() | {SYNTHETIC_MARKER: notice}
+        self._history.commit("Import the first version", files)
         self._tag("1.0.0")
         for minor in range(1, releases):
             for position in range(_FIXES_PER_RELEASE):
@@ -82,10 +80,12 @@ class _SyntheticProject:
         bug = Bug.draw(self._unfixed_method(), branching, self._random)
         key = self._open(bug.title, bug.description)
         for model, patch in predictions(self._code, bug, self._random).items():
-            row = {"instance_id": key.removeprefix("#"), "project": self._domain.name}
-            self.predictions[model].append(
-                row | {"model_name_or_path": model, "model_patch": patch}
-            )
+            row: dict[str, Any] = {
+                "instance_id": key.removeprefix("#"),
+                "project": self._domain.name,
+            }
+            row |= {"model_name_or_path": model, "model_patch": patch}
+            self.predictions[model].append(row)
         fix = bug.fix(branching)
         if fix.tested and self._domain.issues == "jira":  # A fix in two commits.
             untested = self._code.edited(bug.place, fix._replace(tested=False))
@@ -97,9 +97,8 @@ class _SyntheticProject:
             self._issues[-1]["fix_commit"] = position
 
     def _unfixed_method(self) -> Place:
-        return self._random.choice(
-            [p for p, edit in self._code.methods.items() if edit == Insertion()]
-        )
+        unfixed = [place for place, edit in self._code.methods.items() if edit == Insertion()]
+        return self._random.choice(unfixed)
 
     def _open(self, title: str, description: str) -> str:
         """Returns the key as commit messages spell it."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -137,9 +138,7 @@ class AidevIndex:
         is_cut = len(by_commit) == _CAP and self._capped.get("pr_commits", True)
         if is_cut or _MOST_FILES in map(len, by_commit.values()):
             return "truncated_list"
-        return (
-            [file for files in by_commit.values() for file in files] if details else "missing_patch"
-        )
+        return list(chain(*by_commit.values())) if details else "missing_patch"
 
 
 _Moment = Callable[[Record, str], datetime | None]
@@ -196,9 +195,8 @@ def _review(record: Record, moment: _Moment) -> tuple[Any, bytes]:
     user, kind = record.word("user"), record.word("user_type")
     by_human = (kind.lower() == "user" if kind else bool(user)) and not is_bot(user or "")
     state = field_name(record.word("state") or "").upper()
-    return _whole(record, "id"), pickle.dumps(
-        SubmittedReview(by_human, state, moment(record, "submitted_at"))
-    )
+    number, submitted = _whole(record, "id"), moment(record, "submitted_at")
+    return number, pickle.dumps(SubmittedReview(by_human, state, submitted))
 
 
 def _commit(record: Record, _: _Moment) -> tuple[Any, bytes]:

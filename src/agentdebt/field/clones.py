@@ -74,10 +74,8 @@ def open_history(place: str, edition: str, branch: str | None) -> Iterator[Obser
     seen = _cloned_at(clone) if is_live else None
     with tempfile.TemporaryDirectory() as own, create_store(clone, Path(own)) as store:
         # A working clone has any branch checked out.
-        names = (
-            f"refs/remotes/origin/{branch or 'HEAD'}",
-            f"refs/heads/{branch}" if branch else "HEAD",
-        )
+        local = f"refs/heads/{branch}" if branch else "HEAD"
+        names = f"refs/remotes/origin/{branch or 'HEAD'}", local
         if not (tip := next(filter(None, map(store.commit, names)), None)):
             raise UserError(f"a repository has no branch `{branch}`; correct it in the study file")
         store.git("update-ref", "--no-deref", "HEAD", tip.id)

@@ -43,12 +43,8 @@ def compare_cohorts(pulls: pd.DataFrame, reference: str, alpha: float, seed: int
 
 class _Measure:
     def __init__(self, pulls: pd.DataFrame, name: str, alpha: float, seed: int) -> None:
-        self._name, self._is_rate, self._alpha, self._seed = (
-            name,
-            MEASURES[name].is_rate,
-            alpha,
-            seed,
-        )
+        self._name, self._is_rate = name, MEASURES[name].is_rate
+        self._alpha, self._seed = alpha, seed
         # A smell's chance grows with the lines that were searched, not with a lock file's.
         lines = pulls["added_source_lines" if MEASURES[name].stage == "lines" else "changed_lines"]
         size = np.log2(1 + lines)

@@ -143,9 +143,9 @@ class MeasurementKeys(Section):
 
     @cached_property
     def _in_clones(self) -> dict[str, Path]:
-        found = (
-            Path(self.clones).glob("*/*/") if self.clones and not is_address(self.clones) else ()
-        )
+        if not self.clones or is_address(self.clones):
+            return {}
+        found = Path(self.clones).glob("*/*/")
         return {f"{own.parent.name}/{own.name}".lower().removesuffix(".git"): own for own in found}
 
 

@@ -1,7 +1,7 @@
 """A GitHub repository's pull requests with their files, commits and reviews, kept in the ledger."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -66,7 +66,7 @@ class GitHubPulls:
 
     def _parts(self, number: int, summary: Any) -> dict[str, Any] | None:
         url = f"{self._url}/{number}"
-        if not (pull := summary or self._record(url)):
+        if not (pull := summary or self._unless_lost(self._api.record, url)):
             return None
         lists = ("files", "commits", "reviews")
         parts = {name: self._every(f"{url}/{name}") for name in lists}
@@ -90,20 +90,12 @@ class GitHubPulls:
             return None
         return [run.get("conclusion") for run in runs] + [own["state"] for own in statuses]
 
-    def _record(self, url: str) -> dict[str, Any] | None:
-        with self._unless_lost(url):
-            return self._api.record(url)
-        return None
+    def _every(self, url: str, field: str | None = None) -> Any:
+        return self._unless_lost(partial(self._api.every, field=field), url)
 
-    def _every(self, place: str, field: str | None = None) -> list[Any] | None:
-        with self._unless_lost(place):
-            return self._api.every(place, field)
-        return None
-
-    @contextmanager
-    def _unless_lost(self, url: str) -> Iterator[None]:
+    def _unless_lost(self, ask: Callable[[str], object], url: str) -> Any:
         try:
-            yield
+            return ask(url)
         except RefusedError as refusal:
             if _NOT_PERMITTED in str(refusal) and url.endswith(("/check-runs", "/status")):
                 warn(
@@ -112,6 +104,7 @@ class GitHubPulls:
                 )
             elif not (is_gone(refusal) or refusal.status == _UNMADE):
                 raise self._explained(refusal) from None
+        return None
 
     def _explained(self, refusal: RefusedError) -> UserError:
         return UserError(

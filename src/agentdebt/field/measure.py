@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agentdebt.code.diffs.smell_kinds import SMELLS
 from agentdebt.core.git.edits import edits_between
+from agentdebt.core.git.store import Store
 from agentdebt.core.git.synthetic import SYNTHETIC_MARKER
 from agentdebt.core.runtime.progress import counted
 from agentdebt.core.runtime.user_messages import warn
@@ -50,15 +51,13 @@ class _Measurer:
         # Only a forge shows who opened a pull request.
         otherwise = HUMAN if self._settings.api else UNLABELLED
         self._recogniser = Recogniser(self._settings.agents, otherwise)
-        self._unlanded = (
-            "not_on_main_line" if history else _GONE if repository.place else "no_clone"
-        )
+        why_no_history = _GONE if repository.place else "no_clone"
+        self._unlanded = "not_on_main_line" if history else why_no_history
 
     def run(self) -> Row:
         first, landed = len(self._rows.pull_requests), []
-        for pull, landing in counted(
-            self._repository.pull_requests(self._line), "pull requests read"
-        ):
+        pulls = self._repository.pull_requests(self._line)
+        for pull, landing in counted(pulls, "pull requests read"):
             row = self._describe(with_landing(pull, landing) if landing else pull, landing)
             self._rows.pull_requests.append(row)
             if landing:
@@ -118,15 +117,14 @@ class _Measurer:
         if day := self._settings.observed:
             given = datetime.combine(day, time(), UTC)
             observed = min(given, history.seen or given)
-        self._add_aftermath(history, line, list(self._with_whole_window(landed, observed)))
+        self._add_post_merge(store, line, list(self._with_whole_window(landed, observed)))
         first = min((own.steps.start for _, own in landed), default=len(line.commits))
+        others = set(range(first, len(line.commits))).difference(*(own.steps for _, own in landed))
         return {
             "head": head.id,
             "observed": observed,
             "synthetic": bool(store.git("ls-tree", head.tree, "--", SYNTHETIC_MARKER)),
-            "other_commits": len(
-                set(range(first, len(line.commits))).difference(*(own.steps for _, own in landed))
-            ),
+            "other_commits": len(others),
         }
 
     def _with_whole_window(self, landed: list[_Landed], observed: datetime) -> Iterator[_Landed]:
@@ -138,15 +136,13 @@ class _Measurer:
             else:
                 yield _Landed(row, landing)
 
-    def _add_aftermath(
-        self, history: ObservedHistory, line: MainLine, landed: list[_Landed]
-    ) -> None:
+    def _add_post_merge(self, store: Store, line: MainLine, landed: list[_Landed]) -> None:
         if not landed:
             return
-        aftermath = Aftermath(history.store, line, min(row["merged"] for row, _ in landed))
-        lives = survival(history.store, line, {own.steps: self._end(row) for row, own in landed})
+        later = Aftermath(store, line, min(row["merged"] for row, _ in landed))
+        lives = survival(store, line, {own.steps: self._end(row) for row, own in landed})
         for row, own in landed:
-            row |= aftermath.of(own, row["title"], row["main_file"], row["merged"], self._end(row))
+            row |= later.of(own, row["title"], row["main_file"], row["merged"], self._end(row))
             if row["changed_lines"]:
                 row["churn_per_100"] = 100 * row["churn"] / row["changed_lines"]
             if life := lives.get(own.steps):

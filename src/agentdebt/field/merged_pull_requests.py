@@ -92,11 +92,15 @@ class MainLine:
         # The root has no base.
         for landing in filter(None, map(self._named, range(1, len(self.commits)))):
             last = named[-1] if named else None
-            is_same = last and (last.number, last.steps.stop) == (
-                landing.number,
-                landing.steps.start,
-            )
-            if last and last.number and is_same and "merge" not in (last.how, landing.how):
+            is_same = last and last.number == landing.number
+            is_next = last and last.steps.stop == landing.steps.start
+            if (
+                last
+                and last.number
+                and is_same
+                and is_next
+                and "merge" not in (last.how, landing.how)
+            ):
                 named[-1] = self._run(last.number, last.steps.start, landing.steps.stop)
             else:
                 named.append(landing)

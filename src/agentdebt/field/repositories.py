@@ -57,10 +57,8 @@ class Repository:
         for landing in landings:
             numbered[landing.number].append(landing)
         for pull in self._from_forge():
-            yield Found(
-                pull,
-                _landing_of(pull, line, numbered[pull.number]) if line and pull.merged else None,
-            )
+            found = _landing_of(pull, line, numbered[pull.number]) if line and pull.merged else None
+            yield Found(pull, found)
 
     @property
     def edition(self) -> str:
@@ -150,13 +148,8 @@ def repositories_of(
     with AidevIndex(Path(index)) if index else nullcontext() as aidev:
         new = partial(Repository, settings=settings, aidev=aidev, ledger=Path(ledger))
         if "name" in part:
-            yield new(
-                part["name"],
-                part["repository"],
-                part["github"],
-                is_named=True,
-                branch=part.get("branch"),
-            )
+            place, branch = part["repository"], part.get("branch")
+            yield new(part["name"], place, part["github"], is_named=True, branch=branch)
             return
         assert aidev
         for name in aidev.repositories():
@@ -170,16 +163,13 @@ def repositories_of(
 
 def with_landing(pull: PullRequest, landing: Landing) -> PullRequest:
     """A squashed commit has trailers that the original ones lack, and the reverse."""
-    commits = [
-        *pull.commits,
-        *(Authored(c.author, c.message) for c in (*landing.commits, *landing.squashed)),
-    ]
+    in_history = (Authored(c.author, c.message) for c in (*landing.commits, *landing.squashed))
     return replace(
         pull,
         title=pull.title or landing.title,
         branch=pull.branch or landing.branch,
         merged=pull.merged or landing.time,
-        commits=commits,
+        commits=[*pull.commits, *in_history],
         is_bundle=landing.is_bundle,
     )
 

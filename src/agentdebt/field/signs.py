@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from agentdebt.field.config import Signs
 
-OTHER_AGENT = (
-    "Other_agent"  # for a commit that credits a language model, and no agent that is known
-)
+# The cohort of a commit that credits a language model, but no known agent.
+OTHER_AGENT = "Other_agent"
 
 
 def _signs(*apps: str, author: tuple[str, ...] = (), **more: list[str]) -> Signs:

@@ -27,9 +27,8 @@ def try_asked(
 ) -> str:
     async def ask() -> str:
         meter = Meter(Spending(study.ledger), study.budget, model.prices)
-        async with ModelClient(
-            model.connection, Patience(retries=0, silence_seconds=seconds), meter
-        ) as client:
+        patience = Patience(retries=0, silence_seconds=seconds)
+        async with ModelClient(model.connection, patience, meter) as client:
             reply = await client.ask(request | model.sampling)
         return str(reply.message.get("content") or "")
 

@@ -48,9 +48,8 @@ class ModelChecks:
                     found = Diagnosis(subject, Health.SKIPPED, f"its {lacking} failed")
                 else:
                     found = check(subject, look)
-                yield Diagnosis(
-                    f"{self._name}, {subject}", found.verdict, self._keyless(found.words)
-                )
+                message = self._keyless(found.words)
+                yield Diagnosis(f"{self._name}, {subject}", found.verdict, message)
             # The next stage needs this one's last check.
             lacking = found.subject if found.verdict == Health.FAILED else lacking
 

@@ -24,9 +24,8 @@ def write_predictions(study: Study, files: Mapping[str, Path]) -> None:
         if attempt.finished and attempt.model in files:
             # Read back, a row without it would count for every project that has such an issue.
             project = {"project": attempt.project} if len(study.projects) > 1 else {}
-            rows[attempt.model].append(
-                prediction(ledger, store_of(attempt.project), attempt) | project
-            )
+            row = prediction(ledger, store_of(attempt.project), attempt)
+            rows[attempt.model].append(row | project)
     if not any(rows.values()):
         raise UserError("no attempt has finished on the study's terms; see `agentdebt status`")
 

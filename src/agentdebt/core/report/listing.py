@@ -52,13 +52,8 @@ class Listing:
 
     @cached_property
     def lines(self) -> list[ListingRow]:
-        return [
-            ListingRow(
-                self.section.cell(row) if self.section else None,
-                [c.cell(row) for c in self.columns],
-            )
-            for row in self.rows
-        ]
+        heading = self.section.cell if self.section else lambda _: None
+        return [ListingRow(heading(row), [c.cell(row) for c in self.columns]) for row in self.rows]
 
     @property
     def groups(self) -> list[tuple[str, int]]:
@@ -90,6 +85,10 @@ def prose(heading: str, *fields: str, show: Callable[..., Cell | str] | None = N
 
 def count(heading: str, field: str) -> Column:
     return numeric(heading, numbers.count, field)
+
+
+def percent(heading: str, field: str) -> Column:
+    return numeric(heading, numbers.percent, field)
 
 
 def share(heading: str, part: str, whole: str) -> Column:

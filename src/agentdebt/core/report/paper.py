@@ -47,7 +47,6 @@ def _figure(picture: Picture, folder: Path, synthetic: bool) -> Iterator[str]:
     file = Path(os.path.relpath(picture.pdf, folder)).as_posix()
     yield r"\begin{figure*}[htp]\centering"
     yield rf"\includegraphics[width=\linewidth,height=0.85\textheight,keepaspectratio]{{{file}}}"
-    yield (
-        latex.caption(picture.title, picture.caption, synthetic) + rf"\label{{fig:{picture.name}}}"
-    )
+    label = rf"\label{{fig:{picture.name}}}"
+    yield latex.caption(picture.title, picture.caption, synthetic) + label
     yield r"\end{figure*}"

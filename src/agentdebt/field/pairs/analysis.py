@@ -31,10 +31,8 @@ class Analysis:
         if variant == RULE:
             decided = decided.assign(state=decided["rule_state"], truncated=None, overruled=None)
         else:  # The module's pair on the same pull requests as the judged ones.
-            unchosen = decided["missing"].eq("not_chosen")
-            each = unchosen.groupby(
-                [decided[c] for c in ("repository", "number", "commit")], dropna=False
-            )
+            pull = [decided[column] for column in ("repository", "number", "commit")]
+            each = decided["missing"].eq("not_chosen").groupby(pull, dropna=False)
             decided = decided[~each.transform("any")]
         self._rows = rows = decided.assign(is_agent=by_agents(decided))
         self._variant, self._reference, self._alpha, self._seed = variant, reference, alpha, seed
@@ -124,9 +122,8 @@ def _applicable(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _groups(rows: pd.DataFrame, state: str, by: Sequence[str]) -> Groups:
     strata = np.asarray(rows.groupby(list(by)).ngroup() if by else np.zeros(len(rows)), np.intp)
-    return Groups(
-        np.asarray(rows["state"] == state, float), rows["is_agent"].to_numpy(bool), strata
-    )
+    events = np.asarray(rows["state"] == state, float)
+    return Groups(events, rows["is_agent"].to_numpy(bool), strata)
 
 
 def _clusters(rows: pd.DataFrame) -> NDArray[np.intp]:

@@ -62,9 +62,8 @@ class Calibration:
         settled = len(self._labels[CONSENSUS]) / len(self._cases) if self._cases else None
         leniency = sign_test(whole["awarded"], whole["withheld"]).p or 1
         excess = whole["awarded"] - whole["withheld"]
-        drift = max(
-            (row["drift"] for row in each if row["drift"] is not None), key=abs, default=None
-        )
+        drifts = (row["drift"] for row in each if row["drift"] is not None)
+        drift = max(drifts, key=abs, default=None)
         return {
             "pull_requests": at_least(_PULL_REQUESTS, *(row["n"] for row in each)),
             "settled": at_least(1, settled),

@@ -131,9 +131,8 @@ def _judged(
 ) -> Judged:
     evidence: list[str | None] = []
     overruled, invented = False, []
-    for name, half, signal in zip(
-        ("build", "verify"), (pair.build, pair.verify), signals, strict=True
-    ):
+    for name, signal in zip(("build", "verify"), signals, strict=True):
+        half: Half = getattr(pair, name)
         if signal is not None:
             overruled |= half.present != bool(signal)
             evidence.append(signal or None)
@@ -147,12 +146,8 @@ def _judged(
 
 def _shown(change: Proposal) -> str:
     files = (f"File: {file.path}\n{file.hunks}" for file in change.files[:_MOST_FILES])
-    parts = (
-        f"Title: {change.title}",
-        f"Description:\n{change.description}",
-        f"Commits:\n{change.commits}",
-    )
-    return "\n\n".join((*parts, *files))
+    head = f"Title: {change.title}", f"Description:\n{change.description}"
+    return "\n\n".join((*head, f"Commits:\n{change.commits}", *files))
 
 
 def _plain(text: str) -> str:

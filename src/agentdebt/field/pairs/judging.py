@@ -13,10 +13,9 @@ from agentdebt.field.pairs.tables import JUDGED
 
 
 def chosen(pulls: list[Row], sample: str) -> set[Key]:
-    wanted = (
-        p for p in pulls if p["match_id"] or (sample == "all" and p["cohort"] not in NOT_COMPARED)
-    )
-    return set(map(Key.of, wanted))
+    matched = {Key.of(pull) for pull in pulls if pull["match_id"]}
+    compared = {Key.of(pull) for pull in pulls if pull["cohort"] not in NOT_COMPARED}
+    return matched | compared if sample == "all" else matched
 
 
 def verdicts(

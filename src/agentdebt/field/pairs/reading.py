@@ -61,10 +61,8 @@ def kept(files: Iterable[str]) -> Iterator[tuple[Key, Proposal]]:
     for file in files:
         with gzip.open(file, "rt") as stream:
             for key, own in map(json.loads, stream):
-                yield (
-                    Key(*key),
-                    Proposal(**own | {"files": [ClassifiedFile(*f) for f in own["files"]]}),
-                )
+                own["files"] = [ClassifiedFile(*changed) for changed in own["files"]]
+                yield Key(*key), Proposal(**own)
 
 
 def rule_on(repository: Repository, keep: Keep) -> Iterator[Row]:
@@ -80,11 +78,8 @@ def rule_on(repository: Repository, keep: Keep) -> Iterator[Row]:
                 continue
             tree = last or (line.heads.get(found.pull.number or 0) if line else None)
             tests = cache(partial(tests_in, store, tree)) if store and tree else None
-            older = (
-                test_of(change.paths(SOURCE), tests())
-                if tests and not change.paths(TEST) and change.paths(SOURCE)
-                else None
-            )
+            untested = [] if change.paths(TEST) else change.paths(SOURCE)
+            older = test_of(untested, tests()) if tests and untested else None
             keep(key, replace(change, older_test=older))
             yield from (key._asdict() | row for row in _rows(change, tests))
 

@@ -13,6 +13,7 @@ from agentdebt.core.report.listing import (
     estimate,
     numeric,
     p_value,
+    percent,
     under,
     words,
 )
@@ -53,9 +54,8 @@ def _cohorts(results: FieldResults) -> Listing:
 
 def _repositories(results: FieldResults) -> Listing:
     rows = sorted(results.repositories, key=lambda row: -row["pull_requests"])
-    cut = f"The {_MOST_REPOSITORIES} with the most pull requests. " * (
-        len(rows) > _MOST_REPOSITORIES
-    )
+    is_cut = len(rows) > _MOST_REPOSITORIES
+    cut = f"The {_MOST_REPOSITORIES} with the most pull requests. " if is_cut else ""
     return Listing(
         "field-repositories",
         "Repositories",
@@ -198,6 +198,7 @@ def _between(results: FieldResults) -> Listing:
 
 def _balance(results: FieldResults) -> Listing:
     covariates = {"log_lines": "Size: ln(1 + lines)", "days": "Time, in days"}
+    mean = partial(numeric, "Mean", numbers.number)
     return Listing(
         "field-balance",
         "Balance of the matched pairs",
@@ -207,14 +208,10 @@ def _balance(results: FieldResults) -> Listing:
             _COHORT,
             words("Measured in", "stage", show=STAGES.__getitem__),
             words("Sample", "sample"),
-            *under("Agent", count("n", "n"), numeric("Mean", numbers.number, "mean")),
-            *under(
-                results.reference.capitalize(),
-                count("n", "n_against"),
-                numeric("Mean", numbers.number, "mean_against"),
-            ),
+            *under("Agent", count("n", "n"), mean("mean")),
+            *under(results.reference.capitalize(), count("n", "n_against"), mean("mean_against")),
             numeric("Difference", numbers.number, "standardised"),
-            numeric("In one band of size", numbers.percent, "same_band"),
+            percent("In one band of size", "same_band"),
         ],
         [row for name in covariates for row in where(results.balance, covariate=name)],
         words("Covariate", "covariate", show=covariates.__getitem__),

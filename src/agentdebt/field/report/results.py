@@ -28,9 +28,8 @@ class FieldResults(StudyResults):
     @cached_property
     def agents(self) -> list[str]:
         """With the pool last, if there is one."""
-        own = sorted(
-            {row["cohort"] for row in self.provenance} - {HUMAN, UNLABELLED, *NOT_COMPARED}
-        )
+        cohorts = {row["cohort"] for row in self.provenance}
+        own = sorted(cohorts - {HUMAN, UNLABELLED, *NOT_COMPARED})
         return own + [ALL_AGENTS] * (len(own) > 1)
 
     def contrasts(self, cohort: str) -> dict[str, dict[str, Row]]:

@@ -17,32 +17,24 @@ from agentdebt.field.report.verdicts import verdicts
 
 def write_field_section(results: FieldResults, section: Path, top: Path) -> None:
     exhibits = Exhibits(field_listings(results), drawings(results), _entries(results))
-    helpers: dict[str, Any] = {
-        "name_of": name_of,
-        "figure_name": figure_name,
-        "verdicts": partial(verdicts, results),
-    }
+    helpers: dict[str, Any] = {"name_of": name_of, "figure_name": figure_name}
+    helpers["verdicts"] = partial(verdicts, results)
     write_section(
         results, exhibits, "agentdebt.field.report", "field.html", section, top, **helpers
     )
 
 
 def _entries(results: FieldResults) -> Iterator[Entry]:
-    counts = {
-        "pull_requests": total(results.provenance, "count"),
-        "repositories": len(results.repositories),
-    }
-    yield ("study",), {name: numbers.count(count) for name, count in counts.items()}
+    yield ("study",), {"pull_requests": numbers.count(total(results.provenance, "count"))}
+    yield ("study",), {"repositories": numbers.count(len(results.repositories))}
     for row in results.summary:
         values = {
             name: numbers.amount(row[name]) for name in ("mean", "median") if row[name] is not None
         }
         if row["events"] is not None:
             values["percent"] = numbers.number(100 * row["mean"], 1)
-        yield (
-            (row["measure"], row["cohort"], row["sample"]),
-            values | {"n": numbers.count(row["n"])},
-        )
+        values["n"] = numbers.count(row["n"])
+        yield (row["measure"], row["cohort"], row["sample"]), values
     for row in (row for row in results.tests if row["against"] and row["p"] is not None):
         values = {name: numbers.p_value(row[name]) for name in ("p", "p_bh")}
         values["effect"] = numbers.number(row["effect_size"])

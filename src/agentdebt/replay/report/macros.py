@@ -29,10 +29,8 @@ def _study(results: Results) -> Iterator[Entry]:
     yield ("study",), _counts(counts) | {"no_production_rate": rate}
     yield ("excluded",), _counts(results.exclusions)
     if results.frozen_at:
-        yield (
-            ("protocol",),
-            {"frozen_at": results.frozen_at, "deviations": str(len(results.deviations))},
-        )
+        deviations = str(len(results.deviations))
+        yield ("protocol",), {"frozen_at": results.frozen_at, "deviations": deviations}
 
 
 def _authors(results: Results) -> Iterator[Entry]:
@@ -43,12 +41,10 @@ def _authors(results: Results) -> Iterator[Entry]:
             f"{part}_rate": numbers.percent(numbers.ratio(row[part], row[whole]))
             for part, whole in rates.items()
         }
-        yield ("patches", row["model"]), _counts({s: row[s] for s in ("tasks", *STATUSES)}) | own
+        yield ("patches", row["model"]), _counts(row, "tasks", *STATUSES) | own
     for row in results.attempts:
-        usage = {
-            name: row[name] for name in ("attempts", "input_tokens", "output_tokens", "priced")
-        }
-        yield ("cost", row["model"]), _counts(usage) | {"total": numbers.number(row["cost"])}
+        usage = _counts(row, "attempts", "input_tokens", "output_tokens", "priced")
+        yield ("cost", row["model"]), usage | {"total": numbers.number(row["cost"])}
 
 
 def _scores(results: Results) -> Iterator[Entry]:
@@ -114,5 +110,5 @@ def _setting(scope: str, variant: str) -> str:
     return scope if variant == REGISTERED else f"{scope}+{variant}"
 
 
-def _counts(counts: dict[str, int]) -> dict[str, str]:
-    return {name: numbers.count(count) for name, count in counts.items()}
+def _counts(counts: Row, *only: str) -> dict[str, str]:
+    return {name: numbers.count(counts[name]) for name in only or counts}

@@ -1,7 +1,7 @@
 """The little that the report shows of the tables that grow with the tasks or the releases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -104,13 +104,10 @@ def select_trajectories(
     impossible = 0
     for batch in TRAJECTORIES.batches(results / TRAJECTORIES.path, columns):
         impossible += int(batch["impossible"].eq(True).sum())
-        points += _shown(batch[batch["project"].isin(projects)], metrics)
+        shown = batch[batch["project"].isin(projects) & batch["metric"].isin(metrics)]
+        shown = shown[(shown["scope"] == "all") & (shown["model"] != ALL_MODELS)]
+        points += rows_of(shown.dropna(subset="value"))
     return points, impossible
-
-
-def _shown(points: pd.DataFrame, metrics: Collection[str]) -> Iterator[Row]:
-    wanted = points["metric"].isin(metrics) & (points["scope"] == "all")
-    yield from rows_of(points[wanted & (points["model"] != ALL_MODELS)].dropna(subset="value"))
 
 
 def _fingerprints(rows: pd.DataFrame) -> NDArray[np.uint64]:

@@ -1,6 +1,7 @@
 """Each hypothesis's answer in plain words, for the first screen."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from agentdebt.core.report import numbers
@@ -43,17 +44,12 @@ def no_production(results: Results) -> str | None:
 
 
 def _localization(results: Results) -> Conclusion:
-    tests, production = (results.comparisons.of("H01", scope) for scope in SCOPES)
-    more = [*clearest_effect(results, contrasts(tests)), _mean_f1(results)]
-    question = "Does localization differ by level?"
-    return _verdict(
-        results, "H01", question, omnibuses(tests), omnibuses(production), "model", more
-    )
+    more = [*clearest_effect(results, contrasts(results.comparisons.of("H01"))), _mean_f1(results)]
+    return _conclude(results, "H01", "Does localization differ by level?", omnibuses, "model", more)
 
 
 def _among_models(results: Results) -> Conclusion:
-    tests, production = (results.comparisons.of("H02a", scope) for scope in SCOPES)
-    more = []
+    tests, more = results.comparisons.of("H02a"), []
     if pairs := contrasts(tests):
         # Which of two models is named first means nothing.
         unsigned = [t | {"reading": "differ"} if t["reading"] in FOUND else t for t in pairs]
@@ -63,48 +59,40 @@ def _among_models(results: Results) -> Conclusion:
             complete = numbers.counted(blocks, "task")
             more[0] = more[0].plus(f"The lines above rest on {complete} with every patch applied.")
         more += clearest_effect(results, pairs)
-    question = "Do the models differ in debt?"
-    return _verdict(
-        results, "H02a", question, omnibuses(tests), omnibuses(production), "metric", more
-    )
+    return _conclude(results, "H02a", "Do the models differ in debt?", omnibuses, "metric", more)
 
 
 def _debt(results: Results) -> Conclusion:
-    tests, production = (results.comparisons.of("H02b", scope) for scope in SCOPES)
+    tests = results.comparisons.of("H02b")
     several = tests and len(results.models) > 1
     more = [_beside("Omnibus", omnibuses(tests), "metric")] if several else []
     more += clearest_effect(results, contrasts(tests))
     question = "Do the models add more debt than the human?"
-    return _verdict(
-        results, "H02b", question, contrasts(tests), contrasts(production), "comparison", more
-    )
+    return _conclude(results, "H02b", question, contrasts, "comparison", more)
 
 
 def _evolution(results: Results) -> Conclusion:
-    tests, production = (results.comparisons.of("H03", scope) for scope in SCOPES)
-    pooled, more = len(results.models) > 1, []
-    if pooled:
-        each = [test for test in tests if test["model"] != ALL_MODELS]
-        tests, production = (where(own, model=ALL_MODELS) for own in (tests, production))
-        if _any_testable(each):
-            more.append(_beside("Per model", each, "comparison").plus(*whereabouts(each)))
+    tests, pooled, more = results.comparisons.of("H03"), len(results.models) > 1, []
+    headline = partial(where, model=ALL_MODELS) if pooled else partial(where)
+    if pooled and _any_testable(each := [test for test in tests if test["model"] != ALL_MODELS]):
+        more.append(_beside("Per model", each, "comparison").plus(*whereabouts(each)))
     if _any_testable(mixed := results.comparisons.of("H03", "all", MIXED_MODEL)):
         more.append(_beside("Mixed model", mixed, "metric"))
-    more += clearest_effect(results, tests)
+    more += clearest_effect(results, headline(tests))
     question = f"Would debt compound over releases{', with the models pooled' if pooled else ''}?"
-    return _verdict(results, "H03", question, tests, production, "metric", more)
+    return _conclude(results, "H03", question, headline, "metric", more)
 
 
-def _verdict(
+def _conclude(
     results: Results,
     hypothesis: str,
     question: str,
-    tests: list[Row],
-    production: list[Row],
+    headline: Callable[[list[Row]], list[Row]],
     unit: str,
     more: list[Statement],
 ) -> Conclusion:
-    """`tests` make the headline, and `production` are the same in that scope."""
+    """Sum up the tests that `headline` picks: as registered, calibrated, and on production code."""
+    tests, production = (headline(results.comparisons.of(hypothesis, scope)) for scope in SCOPES)
     if not tests:
         nothing = Statement("Registered", "Not testable:", "no analyzer has a primary metric.")
         return Conclusion(hypothesis, question, [nothing], None)

@@ -12,6 +12,7 @@ from agentdebt.core.report.listing import (
     estimate,
     numeric,
     p_value,
+    percent,
     share,
     under,
     words,
@@ -44,40 +45,27 @@ def _marked(n: int, small: bool) -> Cell:
 
 def _of_variant(results: PairResults, variant: str) -> Iterator[Listing]:
     def listing(
-        name: str,
-        title: str,
-        caption: str,
-        columns: list[Column],
-        rows: list[Row],
-        sections: bool = True,
+        name: str, title: str, caption: str, columns: list[Column], rows: list[Row]
     ) -> Listing:
         own, title = by_pair(where(rows, variant=variant)), f"{title} ({results.mark(variant)})"
-        return Listing(
-            f"pairs-{variant}-{name}", title, caption, columns, own, _PAIR if sections else None
-        )
+        section = None if _PAIR in columns else _PAIR
+        return Listing(f"pairs-{variant}-{name}", title, caption, columns, own, section)
 
     size = numeric("n", _marked, "n", "small")
     states = [share(state.replace("_", " ").capitalize(), state, "n") for state in STATES]
-    rates = under(
-        "Where the pair applies",
-        numeric("Matched", numbers.percent, "matched_rate"),
-        numeric("Build only", numbers.percent, "build_only_rate"),
-    )
-    judged = [share(name.capitalize(), name, "n") for name in ("truncated", "overruled")] * (
-        variant == JUDGE
-    )
+    shares = percent("Matched", "matched_rate"), percent("Build only", "build_only_rate")
+    rates = under("Where the pair applies", *shares)
+    flags = ("truncated", "overruled") if variant == JUDGE else ()
+    distribution = [size, *states, *rates, *(share(f.capitalize(), f, "n") for f in flags)]
     whom = "the judge's sample" if variant == JUDGE else "all pull requests, with a partner or not"
     everyone = [row for row in where(results.states, sample="all") if row["n"]]
+    partners = where(results.states, sample="partners", band=ALL)
     yield listing(
         "states",
         "States of the matched partners",
         "Of the couples in which both have a state.",
-        [_COHORT, size, *states, *rates, *judged],
-        [
-            r
-            for c in (ALL_AGENTS, results.reference)
-            for r in where(results.states, sample="partners", cohort=c, band=ALL)
-        ],
+        [_COHORT, *distribution],
+        [*where(partners, cohort=ALL_AGENTS), *where(partners, cohort=results.reference)],
     )
     yield listing(
         "gaps",
@@ -87,12 +75,8 @@ def _of_variant(results: PairResults, variant: str) -> Iterator[Listing]:
         "have only one side.",
         [
             words("Estimate", "estimate", show=ESTIMATES.__getitem__),
-            *under("Agents", size, numeric("Rate", numbers.percent, "rate")),
-            *under(
-                "Partners",
-                count("n", "n_against"),
-                numeric("Rate", numbers.percent, "rate_against"),
-            ),
+            *under("Agents", size, percent("Rate", "rate")),
+            *under("Partners", count("n", "n_against"), percent("Rate", "rate_against")),
             estimate("Gap", "gap", points),
             count("Dropped", "dropped"),
             count("Repositories", "repositories"),
@@ -126,24 +110,18 @@ def _of_variant(results: PairResults, variant: str) -> Iterator[Listing]:
             size,
             estimate("Build only", "rate", numbers.percent),
             count("Rank", "rank"),
-            numeric("Rank held", numbers.percent, "rank_held"),
-            numeric("Order held", numbers.percent, "order_held"),
+            percent("Rank held", "rank_held"),
+            percent("Order held", "order_held"),
         ],
         results.ranks,
-        sections=False,
     )
-    yield listing(
-        "cohorts",
-        "By agent",
-        f"Of {whom}.",
-        [_COHORT, size, *states, *rates, *judged],
-        where(everyone, band=ALL),
-    )
+    any_size = where(everyone, band=ALL)
+    yield listing("cohorts", "By agent", f"Of {whom}.", [_COHORT, *distribution], any_size)
     yield listing(
         "bands",
         "By size",
         f"The agents' part of {whom}. Bands end at 50, 200, 1,000 and 5,000 changed lines.",
-        [words("Band", "band"), size, *states, *rates, *judged],
+        [words("Band", "band"), *distribution],
         [row for band in BANDS for row in where(everyone, cohort=ALL_AGENTS, band=band)],
     )
 
@@ -165,8 +143,8 @@ def _stability(results: PairResults) -> Listing:
             _PAIR,
             count("n", "n"),
             count("Repetitions", "repetitions"),
-            numeric("Changed", numbers.percent, "changed"),
-            numeric("Same as by rule", numbers.percent, "as_by_rule"),
+            percent("Changed", "changed"),
+            percent("Same as by rule", "as_by_rule"),
         ],
         by_pair(results.stability),
     )
@@ -181,11 +159,7 @@ def _criteria(results: PairResults) -> Listing:
             words("Criterion", "criterion", show=lambda name: name.replace("_", " ")),
             numeric("Found", numbers.amount, "value"),
             words("Required", "required"),
-            words(
-                "Passed",
-                "passed",
-                show=lambda passed: Cell("yes" if passed else "no", strong=not passed),
-            ),
+            words("Passed", "passed", show=lambda ok: "yes" if ok else Cell("no", strong=True)),
         ],
         results.criteria if results.calibration else [],
         words("Variant", "variant", show=results.mark),
@@ -202,7 +176,7 @@ def _agreement(results: PairResults) -> Listing:
             words("Labels", "rater"),
             words("Against", "against"),
             count("n", "n"),
-            numeric("Agreement", numbers.percent, "agreement"),
+            percent("Agreement", "agreement"),
             estimate("Kappa", "kappa", why="missing"),
             count("Awarded", "awarded"),
             count("Withheld", "withheld"),

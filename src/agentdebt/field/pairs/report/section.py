@@ -20,10 +20,8 @@ def _entries(results: PairResults) -> Iterator[Entry]:
     for variant in results.variants:
         yield (variant,), {"mark": results.mark(variant)}
     for row in results.gaps:
-        values = {
-            "gap": points(row["gap"]),
-            "interval": numbers.interval(row["gap_low"], row["gap_high"], points),
-        }
+        values = {"gap": points(row["gap"])}
+        values["interval"] = numbers.interval(row["gap_low"], row["gap_high"], points)
         values |= {name: numbers.percent(row[name]) for name in ("rate", "rate_against")}
         yield (row["variant"], row["pair"], row["estimate"]), values
     for row in (row for row in results.tests if row["p"] is not None):

@@ -43,9 +43,8 @@ def drawings(results: Results) -> Iterator[Drawing]:
         for row, metric in zip(panels, shown, strict=True):
             row[0].set_ylabel(textwrap.fill(label_of(metric), 16), fontsize=7)
             for panel, project in zip(row, projects, strict=True):
-                _excess(
-                    panel, points.get((project, metric.analyzer, metric.name), []), results.models
-                )
+                key = project, metric.analyzer, metric.name
+                _excess(panel, points.get(key, []), results.models)
         for top, bottom, project in zip(panels[0], panels[-1], projects, strict=True):
             head(top, textwrap.fill(project, 24), 13)
             bottom.set_xlabel("release, in order")

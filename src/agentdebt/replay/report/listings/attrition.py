@@ -113,9 +113,9 @@ def _samples(results: Results) -> Iterator[Listing]:
     columns = [
         words("Stratum", "value"),
         count("Population", "population"),
-        numeric("Share", _share, "population_share"),
+        numeric("Share", "{:.1%}".format, "population_share"),
         count("Sample", "sample"),
-        numeric("Share", _share, "sample_share"),
+        numeric("Share", "{:.1%}".format, "sample_share"),
     ]
     headings = _STRATA | {"project": "Project"}
     for by, rows in samples.items():
@@ -131,7 +131,3 @@ def _samples(results: Results) -> Iterator[Listing]:
             [row for dimension in headings for row in where(rows, dimension=dimension)],
             words("", "dimension", show=headings.__getitem__),
         )
-
-
-def _share(share: float) -> str:
-    return f"{share:.1%}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agentdebt.code.languages.outline import LEVELS
 from agentdebt.core.report import numbers
-from agentdebt.core.report.listing import Listing, count, estimate, numeric, words
+from agentdebt.core.report.listing import Listing, count, estimate, numeric, percent, words
 from agentdebt.core.tables.columns import ALL_MODELS
 from agentdebt.replay.report.results import Results
 
@@ -21,7 +21,7 @@ def listings(results: Results) -> Iterator[Listing]:
             words("Rater", "rater"),
             words("Other rater", "against"),
             count("n", "n"),
-            numeric("Same label", numbers.percent, "agreement"),
+            percent("Same label", "agreement"),
             estimate("Cohen's kappa", "kappa", why="missing"),
         ],
         results.agreement,

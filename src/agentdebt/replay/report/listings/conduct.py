@@ -10,9 +10,7 @@ from agentdebt.replay.report.results import Results
 
 
 def listings(results: Results) -> Iterator[Listing]:
-    yield _failures(results)
-    yield _unit_tests(results)
-    yield _cost(results)
+    yield from (_failures(results), _unit_tests(results), _cost(results))
 
 
 def failures(results: Results) -> list[Row]:

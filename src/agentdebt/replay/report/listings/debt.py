@@ -15,9 +15,7 @@ _MOST_RULES = 5
 
 
 def listings(results: Results) -> Iterator[Listing]:
-    yield _changes(results)
-    yield _rules(results)
-    yield _definitions(results)
+    yield from (_changes(results), _rules(results), _definitions(results))
 
 
 def _changes(results: Results) -> Listing:
@@ -78,17 +76,14 @@ def _rules(results: Results) -> Listing:
 
 
 def _definitions(results: Results) -> Listing:
+    definition = prose("Definition", "definition", show=lambda markdown: markdown.replace("`", ""))
     return Listing(
         "metrics",
         "The primary metrics",
         "These make the verdicts and the figures. The name is the one in the result tables.",
-        [METRIC, words("Name", "metric"), prose("Definition", "definition", show=_unquoted)],
+        [METRIC, words("Name", "metric"), definition],
         [vars(m) | {"label": label_of(m), "metric": m.name} for m in results.primary_metrics],
     )
-
-
-def _unquoted(markdown: str) -> str:
-    return markdown.replace("`", "")
 
 
 def _commonest(row: Row) -> tuple[str, int, int, str]:

@@ -11,6 +11,7 @@ from agentdebt.core.report.listing import (
     estimate,
     numeric,
     p_value,
+    percent,
     under,
     words,
 )
@@ -129,7 +130,7 @@ def _verdicts(
         [
             _COMPARISON,
             count("n", "n"),
-            *([numeric("Coverage", numbers.percent, "coverage")] if hypothesis == "H03" else []),
+            *([percent("Coverage", "coverage")] if hypothesis == "H03" else []),
             numeric("Higher / tied / lower", _signs, "higher", "tied", "lower"),
             *under("Registered", _EFFECT, _REGISTERED),
             *under("Calibrated", _DIFFERENCE, _CALIBRATED),
@@ -259,5 +260,4 @@ def _grid_cell(
         aside = (f"{aside}; " if differs else "") + f"equivalent ±{numbers.amount(margin)}"
     elif differs:
         aside += f"; calibrated: {calibrated}" if calibrated in FOUND else ", unconfirmed"
-    found = reading in FOUND
-    return Cell(numbers.signed(difference), aside, found, str(reading) if found else "")
+    return _verdict(reading or NOT_TESTABLE, aside, None)._replace(text=numbers.signed(difference))
