@@ -29,7 +29,7 @@ class PerFile(AnalyzerEntry):
 
     title: str  # for messages
     facts: str  # the import path of a `facts.Analyzer`
-    state: str  # the import path of an `incremental_state.State`
+    state: str  # the import path of an `incremental_state.AnalyzerState`
     job: str | None = None  # Analyzers with the same `facts` share the rule `measure_{job}`.
 
     @property
