@@ -20,7 +20,7 @@ from agentdebt.core.tables.table import Row
 from agentdebt.demo.pull_requests import generate_pull_requests
 from agentdebt.field.measure import Rows, measure_repository
 from agentdebt.field.merged_pull_requests import MainLine
-from agentdebt.field.post_merge import MOST_COMMITS, Aftermath
+from agentdebt.field.post_merge import MOST_COMMITS, PostMerge
 from agentdebt.field.repositories import repositories_of
 
 WINDOW = timedelta(days=90)
@@ -32,7 +32,7 @@ Answers = list[tuple[int, bool]]  # each one's later commits, and whether one sa
 def with_agentdebt(store: Store, pulls: list[Row]) -> Answers:
     line = MainLine(store)
     landings = {landing.number: landing for landing in line.landings()}
-    aftermath = Aftermath(store, line, min(pull["merged"] for pull in pulls))
+    aftermath = PostMerge(store, line, min(pull["merged"] for pull in pulls))
     rows = (
         aftermath.of(
             landings[p["number"]], p["title"], p["main_file"], p["merged"], p["merged"] + WINDOW

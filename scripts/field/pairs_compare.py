@@ -4,7 +4,7 @@ from snakemake.iocontainers import Snakemake
 
 from agentdebt.core.runtime.jobs import job
 from agentdebt.field.pairs import tables as tables
-from agentdebt.field.pairs.analysis import Analysis
+from agentdebt.field.pairs.analysis import PairAnalysis
 from agentdebt.field.pairs.calibration import Calibration
 from agentdebt.field.pairs.decided import decided, stability
 from agentdebt.field.tables import PULL_REQUESTS
@@ -21,7 +21,9 @@ with job(snakemake):
 
     variants = [tables.RULE] if verdicts is None else [tables.RULE, tables.JUDGE]
     frame = tables.DECIDED.frame(output.pairs)
-    each = [Analysis(frame, name, params.reference, params.alpha, params.seed) for name in variants]
+    each = [
+        PairAnalysis(frame, name, params.reference, params.alpha, params.seed) for name in variants
+    ]
     tables.DISTRIBUTIONS.write((row for own in each for row in own.distributions()), output.states)
     tables.GAPS.write((row for own in each for row in own.gaps()), output.gaps)
     tables.PAIR_TESTS.write((row for own in each for row in own.tests()), output.tests)

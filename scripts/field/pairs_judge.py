@@ -9,7 +9,7 @@ from agentdebt.core.llm.config import Budget
 from agentdebt.core.runtime.jobs import job
 from agentdebt.field.config import Judge
 from agentdebt.field.pairs.judge import fits_the_schema
-from agentdebt.field.pairs.judging import chosen, verdicts
+from agentdebt.field.pairs.judging import pulls_to_judge, verdicts
 from agentdebt.field.pairs.tables import VERDICTS
 from agentdebt.field.tables import PULL_REQUESTS
 
@@ -19,5 +19,5 @@ given, params = snakemake.input, snakemake.params
 judge = Judge(**params.judge)
 asker = Asker(judge, Path(params.ledger), Budget(**params.budget), fits_the_schema, params.pay)
 with job(snakemake):
-    keys = chosen(PULL_REQUESTS.rows(given.pull_requests), judge.sample)
+    keys = pulls_to_judge(PULL_REQUESTS.rows(given.pull_requests), judge.sample)
     VERDICTS.write(verdicts(given.changes, keys, asker, judge.repetitions), snakemake.output[0])

@@ -5,7 +5,7 @@ from itertools import combinations
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.core.rating.agreement import agreement
-from agentdebt.core.rating.consensus import verdict
+from agentdebt.core.rating.consensus import consensus
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.audit.correction import correct
 from agentdebt.replay.audit.labels import from_rows
@@ -17,7 +17,7 @@ given, params, output = snakemake.input, snakemake.params, snakemake.output
 with job(snakemake):
     labels = from_rows(LABELS.rows(given.labels), params.raters)
     cases = [
-        c | verdict(c["case"], labels, params.raters)._asdict() for c in DRAWN.rows(given.drawn)
+        c | consensus(c["case"], labels, params.raters)._asdict() for c in DRAWN.rows(given.drawn)
     ]
     pairs = (
         {"rater": one, "against": other}

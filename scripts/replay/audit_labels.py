@@ -5,7 +5,7 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.core.rating.config import ADJUDICATION
-from agentdebt.core.rating.consensus import verdict
+from agentdebt.core.rating.consensus import consensus
 from agentdebt.core.rating.handouts import Handouts
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.audit.handouts import write_handouts
@@ -19,6 +19,6 @@ with job(snakemake):
     cases = DRAWN.rows(snakemake.input.drawn)
     labels = read_audit_sheets(params.sheets, cases, params.raters, params.seed)
     LABELS.write(as_rows(labels), output.labels)
-    disputes = [c for c in cases if verdict(c["case"], labels, params.raters).raters_differ]
+    disputes = [c for c in cases if consensus(c["case"], labels, params.raters).raters_differ]
     to = Handouts(Path(output[0]).parent, params.seed, params.title)
     write_handouts(Path("results"), disputes, [ADJUDICATION], params.roles, to)

@@ -12,7 +12,7 @@ from agentdebt.code.pairs.proposal import files_between
 from agentdebt.core.git.apply import UnappliableError, apply_patch
 from agentdebt.core.git.limits import LARGEST_CHANGE, LARGEST_PATCH, LARGEST_SOURCE, MB
 from agentdebt.core.ledger.attempts import OUTPUT, PATCH, TRANSCRIPT, AttemptLedger
-from agentdebt.field.pairs.reading import rule_on
+from agentdebt.field.pairs.reading import decide_by_rule
 from agentdebt.replay.patches.patches import Attempt, assess, live_attempt, recorded_attempt
 from agentdebt.replay.tables.stages import LIVE
 from agentdebt.replay.tasks.links import Linked
@@ -92,7 +92,7 @@ def test_a_change_of_too_much_java_is_recorded_unread(repository, warnings):
     assert patch["detail"].startswith("too_large: the Java files that it changes have over 20 MB")
     assert "a patch for 1 counts as missing" in warnings()[0]
     with memory_below(LARGEST_CHANGE / MB + 2):
-        rows = list(rule_on(field_repository(repository.path), lambda *_: None))
+        rows = list(decide_by_rule(field_repository(repository.path), lambda *_: None))
     assert [row["missing"] for row in rows] == ["too_large"] * 4
 
 

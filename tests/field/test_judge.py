@@ -17,7 +17,7 @@ from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.config import Judge
 from agentdebt.field.pairs.judge import fits_the_schema
 from agentdebt.field.pairs.judging import verdicts
-from agentdebt.field.pairs.reading import Key, keeping
+from agentdebt.field.pairs.reading import Key, change_writer
 
 SOURCE = file_of_patch("cart.py", "@@ -1 +1,2 @@\n-def total():\n+def total(tax):\n+    return tax")
 TEST = file_of_patch("tests/test_cart.py", "@@ -0,0 +1 @@\n+assert total(1)")
@@ -46,7 +46,7 @@ def judge(endpoint, tmp_path):
         }
         model, file = Judge(**usual | settings), str(tmp_path / "changes.gz")
         keys = [Key("shop", number, None) for number in range(1, len(changes) + 1)]
-        with keeping(file, model.characters) as keep:
+        with change_writer(file, model.characters) as keep:
             for key, change in zip(keys, changes, strict=True):
                 keep(key, change)
         asker = Asker(model, tmp_path / "ledger", budget or Budget(), fits_the_schema, pay)

@@ -5,7 +5,7 @@ from forge import measure, pick
 
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.config import Signs
-from agentdebt.field.provenance import Recogniser
+from agentdebt.field.provenance import AgentRecogniser
 from agentdebt.field.pull_request import Authored, PullRequest
 
 TWO_COMMITS = ({"a.py": "one = 1\n"}, "Begin"), ({"a.py": "one = 1\ntwo = 2\n"}, "Go on")
@@ -199,7 +199,7 @@ DEVIN = "devin-ai-integration[bot] <1+devin-ai-integration[bot]@users.noreply.gi
     ],
 )
 def test_provenance_says_which_sign_decided(facts, cohort, basis):
-    recogniser = Recogniser({"own": Signs(branch="ours/")}, "unlabelled")
+    recogniser = AgentRecogniser({"own": Signs(branch="ours/")}, "unlabelled")
     assert recogniser.provenance(PullRequest(1, **facts))[:2] == (cohort, basis)
 
 

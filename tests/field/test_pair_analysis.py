@@ -6,7 +6,7 @@ import pytest
 
 from agentdebt.core.stats.groups import Groups
 from agentdebt.core.stats.standardised import standardised_gap
-from agentdebt.field.pairs.analysis import Analysis
+from agentdebt.field.pairs.analysis import PairAnalysis
 from agentdebt.field.pairs.calibration import Calibration
 from agentdebt.field.pairs.tables import PAIRS
 
@@ -22,7 +22,7 @@ def analysis_of(*sides, repositories=1, pair="module"):
         for cohort, side in zip(("Devin", "human"), sides, strict=True)
         for at, own in enumerate(side)
     ]
-    return Analysis(pd.DataFrame(rows), "rule", "human", 0.05, seed=1)
+    return PairAnalysis(pd.DataFrame(rows), "rule", "human", 0.05, seed=1)
 
 
 def some(matched, build_only, issue=False, tests=False, band="S"):
@@ -122,7 +122,8 @@ def test_a_clear_rank_holds_and_a_close_one_does_not():
         for at in range(400)
     ]
     ranks = {
-        row["pair"]: row for row in Analysis(pd.DataFrame(rows), "rule", "human", 0.05, 1).ranks()
+        row["pair"]: row
+        for row in PairAnalysis(pd.DataFrame(rows), "rule", "human", 0.05, 1).ranks()
     }
     assert [(ranks[p]["rank"], ranks[p]["rank_held"]) for p in ("requirement", "module")] == [
         (1, 1),

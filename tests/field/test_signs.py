@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentdebt.field.provenance import Recogniser
+from agentdebt.field.provenance import AgentRecogniser
 from agentdebt.field.pull_request import Authored, PullRequest
 
 NOBODY = "unlabelled"
@@ -10,7 +10,7 @@ NOBODY = "unlabelled"
 
 def cohort(author="Test <t@example.invalid>", trailer="", **facts):
     pull = PullRequest(1, commits=[Authored(author, f"Change\n\n{trailer}\n")], **facts)
-    return Recogniser({}, NOBODY).provenance(pull).cohort
+    return AgentRecogniser({}, NOBODY).provenance(pull).cohort
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_a_tool_that_is_credited_by_name(trailer, agent):
 def test_an_update_that_an_agent_mends_stays_the_bots():
     authors = "Renovate Bot <renovate@x.invalid>", "openhands <openhands@all-hands.dev>"
     pull = PullRequest(1, commits=[Authored(author, "Change") for author in authors])
-    assert Recogniser({}, NOBODY).provenance(pull).cohort == "bot"
+    assert AgentRecogniser({}, NOBODY).provenance(pull).cohort == "bot"
 
 
 def test_a_branch_that_is_named_after_its_author_is_no_agents():

@@ -15,7 +15,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from agentdebt.core.llm.asking import Asker
 from agentdebt.core.llm.config import Budget
-from agentdebt.core.rating.agreement import on_a_scale
+from agentdebt.core.rating.agreement import scale_agreement
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.stats.arms import Units
 from agentdebt.core.stats.clustered import stratified_mean
@@ -209,8 +209,8 @@ def test_agreement_on_a_scale_equals_the_standard_libraries():
     other = np.array([own if chance.random() < 0.6 else chance.choice([2, 10]) for own in one])
     kappa = cohen_kappa_score(one, other, labels=range(11), weights="quadratic")
     expected = 40, stats.pearsonr(one, other)[0], stats.spearmanr(one, other)[0], kappa
-    assert on_a_scale(one, other) == pytest.approx(expected)
-    assert on_a_scale(np.ones(5), np.ones(5)) == (5, None, None, None)
+    assert scale_agreement(one, other) == pytest.approx(expected)
+    assert scale_agreement(np.ones(5), np.ones(5)) == (5, None, None, None)
 
 
 def test_raters_count_once_all_have_answered_and_adjudication_settles_a_dispute():

@@ -11,7 +11,7 @@ from scripted_trackers import Answer, Scripted
 from agentdebt.field.aidev import table_files, write_index
 from agentdebt.field.config import FieldStudy
 from agentdebt.field.measure import Rows, measure_repository
-from agentdebt.field.pairs.reading import rule_on
+from agentdebt.field.pairs.reading import decide_by_rule
 from agentdebt.field.repositories import repositories_of
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
@@ -87,7 +87,7 @@ def measure(**settings):
 
 
 def ruled(keep=lambda *_: None, **settings):
-    return [row for own in repositories(**settings) for row in rule_on(own, keep)]
+    return [row for own in repositories(**settings) for row in decide_by_rule(own, keep)]
 
 
 def by_number(rows):

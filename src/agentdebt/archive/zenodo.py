@@ -42,7 +42,7 @@ def record_of(name: str) -> ZenodoRecord | None:
 def download(record: ZenodoRecord, file: Path) -> str:
     """Returns the version's DOI, since the DOI of all versions leads to the latest."""
     unfinished = file.with_suffix(".part")
-    with _talking(record.site):
+    with _reporting_failures(record.site):
         found = _ask("GET", f"{record.site}/api/records/{record.number}").json()
         zips = {own["key"]: own for own in found.get("files", []) if own["key"].endswith(".zip")}
         if FILE not in zips and len(zips) != 1:
@@ -73,14 +73,14 @@ def create_draft(site: str, token: str, metadata: Mapping[str, Any], archive: Pa
         return request
 
     signed: dict[str, Any] = {"auth": sign, "allow_redirects": False}
-    with _talking(site):
+    with _reporting_failures(site):
         deposits = f"{site}/api/deposit/depositions"
         draft = _ask("POST", deposits, json={"metadata": metadata}, **signed).json()
         page, bucket = draft["links"]["html"], draft["links"]["bucket"]
     try:
         if urlsplit(bucket)[:2] != urlsplit(site)[:2]:
             raise UserError(f"{site} asks for the file at {bucket}, where the token does not go")
-        with _talking(site), archive.open("rb") as stream:
+        with _reporting_failures(site), archive.open("rb") as stream:
             stored = _ask("PUT", f"{bucket}/{FILE}", data=stream, **signed).json()
             if stored["checksum"] != _md5(archive):
                 raise UserError(f"{site} stored other bytes than were sent")
@@ -90,7 +90,7 @@ def create_draft(site: str, token: str, metadata: Mapping[str, Any], archive: Pa
 
 
 @contextmanager
-def _talking(site: str) -> Iterator[None]:
+def _reporting_failures(site: str) -> Iterator[None]:
     try:
         yield
     except (requests.JSONDecodeError, AttributeError, KeyError, TypeError):

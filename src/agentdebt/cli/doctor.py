@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from agentdebt.cli.arguments import Overrides, read_study
-from agentdebt.cli.checks.finding import Diagnosis, Health
+from agentdebt.cli.checks.diagnosis import Diagnosis, Health
 from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
 
 
@@ -25,20 +25,20 @@ def doctor(
     with exit_on_user_error():
         if config and not study:
             raise UserError("--config changes a study; name its file too")
-        findings = check_study(read_study(study, config), timeout) if study else check_machine()
+        diagnoses = check_study(read_study(study, config), timeout) if study else check_machine()
     failed = False
-    for subject, verdict, words in _with_a_spinner(findings):
-        print(f"{verdict:<8}{subject}: {' '.join(words.split())}", flush=True)
-        failed |= verdict == Health.FAILED
+    for subject, health, message in _with_a_spinner(diagnoses):
+        print(f"{health:<8}{subject}: {' '.join(message.split())}", flush=True)
+        failed |= health == Health.FAILED
     raise typer.Exit(int(failed))
 
 
-def _with_a_spinner(findings: Iterator[Diagnosis]) -> Iterator[Diagnosis]:
+def _with_a_spinner(diagnoses: Iterator[Diagnosis]) -> Iterator[Diagnosis]:
     from rich.console import Console
 
     while True:
         with Console(stderr=True).status("Checking; a tool that is missing is installed first"):
-            finding = next(findings, None)
-        if not finding:
+            diagnosis = next(diagnoses, None)
+        if not diagnosis:
             return
-        yield finding
+        yield diagnosis

@@ -10,14 +10,14 @@ from agentdebt.core.runtime.cache import CACHE
 from agentdebt.core.runtime.user_messages import UserError
 
 
-def keep_caches_out_of_a_closed_home() -> None:
+def avoid_read_only_home() -> None:
     """Move the caches of Snakemake, the tools and Matplotlib, if the home cannot be written to."""
     if _refusal(platformdirs.user_cache_path("snakemake")):
         os.environ["XDG_CACHE_HOME"] = str(own := CACHE.absolute() / "home")
         os.environ.setdefault("MPLCONFIGDIR", str(own / "matplotlib"))
 
 
-def require_a_folder_to_run_in() -> None:
+def require_writable_folder() -> None:
     if reason := _refusal(Path()):
         raise UserError(
             f"{Path.cwd()} cannot be written to ({reason}), and a run keeps its results in the "

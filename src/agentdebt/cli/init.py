@@ -76,7 +76,7 @@ def _from_repository(source: str, flags: Flags, issues: str | None, output: Path
             repository = f"https://github.com/{on_github}"  # and not one of its pages
         clues, name = Clues(repository), places.repository_name(repository)
     elif Path(source).is_dir():
-        clues, repository = read_clues(Path(source)), places.seen_from(output, Path(source))
+        clues, repository = read_clues(Path(source)), places.relative_to_study(output, Path(source))
         name = places.repository_name(str(Path(source).resolve()))
     else:
         raise UserError(
@@ -124,7 +124,7 @@ def _file(place: str, output: Path) -> str:
         return _public(place)
     if not Path(place).is_file():
         raise UserError(f"{places.without_credentials(place)} is not a file; check the path")
-    return places.seen_from(output, Path(place))
+    return places.relative_to_study(output, Path(place))
 
 
 def _public(address: str) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from agentdebt.cli.doctor import doctor
-from agentdebt.cli.folders import keep_caches_out_of_a_closed_home
+from agentdebt.cli.folders import avoid_read_only_home
 from agentdebt.cli.freeze import freeze
 from agentdebt.cli.identify import identify
 from agentdebt.cli.init import init
@@ -39,7 +39,7 @@ def main(
     ] = False,
 ) -> None:
     """Measure what coding agents do to a codebase."""
-    keep_caches_out_of_a_closed_home()
+    avoid_read_only_home()
 
 
 _GROUPS: dict[str, list[Callable[..., None]]] = {

@@ -54,11 +54,11 @@ def plan(
 
 
 def _plan_judging(study: Path, judge: Judge, config: list[str] | None) -> None:
-    from agentdebt.field.pairs.judging import chosen
+    from agentdebt.field.pairs.judging import pulls_to_judge
     from agentdebt.field.tables import PULL_REQUESTS
 
     build(study, [table := Path("results", PULL_REQUESTS.path)], config)
-    requests = judge.repetitions * len(chosen(PULL_REQUESTS.rows(table), judge.sample))
+    requests = judge.repetitions * len(pulls_to_judge(PULL_REQUESTS.rows(table), judge.sample))
     print(
         f"The judge takes up to {requests:,} requests in all, each with up to "
         f"{judge.characters:,} characters of a diff. Those in the ledger are not made again."

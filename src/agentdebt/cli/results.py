@@ -64,7 +64,7 @@ def patch_statuses(project: str, model: str) -> dict[str, str]:
 
 
 @contextmanager
-def present_plan(study: Study, setup: Setup) -> Iterator[Plan]:
+def current_plan(study: Study, setup: Setup) -> Iterator[Plan]:
     """On fresh snapshots: those in ./results may be of a prompt that has been edited since."""
     prompt, withhold = load_prompt(study), study.attempts.withhold
     with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from agentdebt.cli.arguments import StudyFile, read_study
-from agentdebt.cli.folders import require_a_folder_to_run_in
+from agentdebt.cli.folders import require_writable_folder
 from agentdebt.cli.workflow import snakemake_command
 from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
 
@@ -23,7 +23,7 @@ def run(context: typer.Context, study: StudyFile) -> None:
             raise UserError(f"name the study file first: agentdebt run STUDY.yaml {study} ...")
         settings, others = split_settings(context.args)
         read_study(study, settings)
-        require_a_folder_to_run_in()
+        require_writable_folder()
     # As one option, since Snakemake would keep only the last of several.
     overrides = ["--config", *settings] if settings else []
     os.execv(sys.executable, snakemake_command(study, *others, *overrides))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import typer
 
-from agentdebt.cli.folders import require_a_folder_to_run_in
+from agentdebt.cli.folders import require_writable_folder
 from agentdebt.core.runtime import run_lock
 from agentdebt.core.runtime.bundled import WORKFLOW
 
@@ -38,7 +38,7 @@ def call(command: Sequence[str], folder: Path | None = None, **variables: str) -
 
 def build(study: Path, targets: Sequence[str | Path], config: list[str] | None) -> None:
     """Make what a command needs. It may only be trying a variant, so no other result is removed."""
-    require_a_folder_to_run_in()
+    require_writable_folder()
     overrides = ["--config", *config] if config else []
     command = snakemake_command(study, *map(str, targets), *overrides)
     if status := call(command, AGENTDEBT_KEEP_OBSOLETE="1"):

@@ -32,7 +32,7 @@ class ObservedHistory(NamedTuple):
     seen: datetime | None  # when the workflow cloned it
 
 
-def fetched(address: str, edition: str) -> Path | None:
+def ensure_clone(address: str, edition: str) -> Path | None:
     """Its clone, made unless it is there. None if the repository is gone.
 
     Any other failure stops the run, or a broken network would pass for deleted repositories.
@@ -65,7 +65,7 @@ def _cloned_at(clone: Path) -> datetime:
 @contextmanager
 def open_history(place: str, edition: str, branch: str | None) -> Iterator[ObservedHistory | None]:
     """None if the repository is gone, or empty."""
-    clone = fetched(place, edition) if is_address(place) else Path(place)
+    clone = ensure_clone(place, edition) if is_address(place) else Path(place)
     if not clone or is_empty(clone):
         yield None
         return

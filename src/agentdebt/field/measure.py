@@ -16,8 +16,8 @@ from agentdebt.field.clones import ObservedHistory
 from agentdebt.field.config import HUMAN, UNLABELLED
 from agentdebt.field.contents import ChangedFile, from_clone, from_patches, measure_lines, size_of
 from agentdebt.field.merged_pull_requests import Landing, MainLine
-from agentdebt.field.post_merge import Aftermath
-from agentdebt.field.provenance import Recogniser
+from agentdebt.field.post_merge import PostMerge
+from agentdebt.field.provenance import AgentRecogniser
 from agentdebt.field.pull_request import PullRequest
 from agentdebt.field.repositories import Repository, with_landing
 from agentdebt.field.reviews import measure_reviews
@@ -50,7 +50,7 @@ class _Measurer:
         self._history, self._line = history, MainLine(history.store) if history else None
         # Only a forge shows who opened a pull request.
         otherwise = HUMAN if self._settings.api else UNLABELLED
-        self._recogniser = Recogniser(self._settings.agents, otherwise)
+        self._recogniser = AgentRecogniser(self._settings.agents, otherwise)
         why_no_history = _GONE if repository.place else "no_clone"
         self._unlanded = "not_on_main_line" if history else why_no_history
 
@@ -139,7 +139,7 @@ class _Measurer:
     def _add_post_merge(self, store: Store, line: MainLine, landed: list[_Landed]) -> None:
         if not landed:
             return
-        later = Aftermath(store, line, min(row["merged"] for row, _ in landed))
+        later = PostMerge(store, line, min(row["merged"] for row, _ in landed))
         lives = survival(store, line, {own.steps: self._end(row) for row, own in landed})
         for row, own in landed:
             row |= later.of(own, row["title"], row["main_file"], row["merged"], self._end(row))

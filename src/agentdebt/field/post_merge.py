@@ -18,7 +18,7 @@ _WORD = re.compile(r"\brevert", re.IGNORECASE)
 _AT_ONCE = 2000  # commits whose files are in memory
 
 
-class Aftermath:
+class PostMerge:
     def __init__(self, store: Store, line: MainLine, since: datetime) -> None:
         self._graph = graph = line.graph
         later = [

@@ -25,7 +25,7 @@ class Provenance(NamedTuple):
     signals: list[str]  # as `Devin:author`
 
 
-class Recogniser:
+class AgentRecogniser:
     """`more` adds agents, or signs to those that are known. `otherwise` is for no sign at all."""
 
     def __init__(self, more: Mapping[str, Signs], otherwise: str) -> None:

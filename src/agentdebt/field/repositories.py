@@ -13,7 +13,7 @@ from agentdebt.core.config.section import is_address
 from agentdebt.core.io.timestamps import to_moment
 from agentdebt.core.ledger.snapshots import latest_snapshot
 from agentdebt.field.aidev import AidevIndex
-from agentdebt.field.clones import ObservedHistory, fetched, open_history
+from agentdebt.field.clones import ObservedHistory, ensure_clone, open_history
 from agentdebt.field.config import HUMAN, MeasurementKeys, is_in_share
 from agentdebt.field.github_pulls import GONE, GitHubPulls
 from agentdebt.field.merged_pull_requests import Landing, MainLine
@@ -43,7 +43,7 @@ class Repository:
     def fetch(self) -> None:
         """After this, nothing needs the network."""
         if self.place and is_address(self.place):
-            fetched(self.place, self.edition)
+            ensure_clone(self.place, self.edition)
         if self.settings.api:
             for _ in self._from_forge():
                 pass

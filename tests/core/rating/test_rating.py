@@ -6,7 +6,7 @@ import pytest
 from markupsafe import Markup
 
 from agentdebt.core.rating.agreement import agreement
-from agentdebt.core.rating.consensus import verdict
+from agentdebt.core.rating.consensus import consensus
 from agentdebt.core.rating.handouts import Handouts, hand_out
 from agentdebt.core.rating.items import RatingQuestion, View, item_id
 from agentdebt.core.rating.ownership import sheets_by_rater
@@ -182,7 +182,7 @@ def test_each_rater_has_an_order_which_page_and_sheet_share(tmp_path):
 def test_the_label_that_stands(given, expected):
     names = ["r1", "r2", "r3", "adjudication"]
     labels = {n: {} if x == "-" else {ONE: x} for n, x in zip(names, given, strict=True)}
-    assert verdict(ONE, labels, names[:3]) == expected
+    assert consensus(ONE, labels, names[:3]) == expected
 
 
 def between(one, other, alpha=0.05):

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from agentdebt.cli.checks.finding import Diagnosis, check
+from agentdebt.cli.checks.diagnosis import Diagnosis, check
 from agentdebt.core.git.clone import require_recent_git
 from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.user_messages import UserError

@@ -5,7 +5,7 @@ import difflib
 from collections.abc import Awaitable, Callable, Iterator
 from typing import TypeVar
 
-from agentdebt.cli.checks.finding import Diagnosis, DoubtError, Health, check
+from agentdebt.cli.checks.diagnosis import Diagnosis, Health, NonFatalError, check
 from agentdebt.core.llm.client import EndpointError, ModelClient, api_key
 from agentdebt.core.llm.model_list import context_sizes
 from agentdebt.core.llm.reply import Json, Reply
@@ -48,10 +48,10 @@ class ModelChecks:
                     found = Diagnosis(subject, Health.SKIPPED, f"its {lacking} failed")
                 else:
                     found = check(subject, look)
-                message = self._keyless(found.words)
-                yield Diagnosis(f"{self._name}, {subject}", found.verdict, message)
+                message = self._keyless(found.message)
+                yield Diagnosis(f"{self._name}, {subject}", found.health, message)
             # The next stage needs this one's last check.
-            lacking = found.subject if found.verdict == Health.FAILED else lacking
+            lacking = found.subject if found.health == Health.FAILED else lacking
 
     def _find_key(self) -> str:
         self._key = api_key(self._model.connection)
@@ -68,10 +68,10 @@ class ModelChecks:
     def _find_id(self) -> str:
         wanted = self._model.model
         if not self._listed:
-            raise DoubtError(f"the endpoint lists no models, so {wanted} cannot be looked up")
+            raise NonFatalError(f"the endpoint lists no models, so {wanted} cannot be looked up")
         if wanted not in self._listed:
             nearest = difflib.get_close_matches(wanted, self._listed, n=1, cutoff=0)[0]
-            raise DoubtError(
+            raise NonFatalError(
                 f"{wanted} is not listed; the nearest is {nearest!r}. Check `model`: some servers "
                 "answer to any id with the model that they have"
             )
@@ -81,7 +81,7 @@ class ModelChecks:
         sizes, needed = self._listed, self._rules.limits.context
         size = next(iter(sizes.values())) if len(sizes) == 1 else sizes.get(self._model.model)
         if size is None:
-            raise DoubtError(
+            raise NonFatalError(
                 f"the endpoint does not say; make sure that it takes {needed:,} tokens"
             )
         if size < needed:
@@ -136,7 +136,7 @@ class ModelChecks:
         if self._reply.finish_reason == "length" and not self._tools_refused:
             remedy = f"it ran out of room, so raise `attempts.limits.output`; or {remedy}"
         if isinstance(self._model, CommandModel):
-            raise DoubtError(f"{problem}. That matters only if the agent uses tools: {remedy}")
+            raise NonFatalError(f"{problem}. That matters only if the agent uses tools: {remedy}")
         raise UserError(f"{problem}; {remedy}")
 
     def _ask(self, request: Json) -> Reply:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agentdebt.cli.checks.finding import Diagnosis, Health, check
+from agentdebt.cli.checks.diagnosis import Diagnosis, Health, check
 from agentdebt.cli.checks.judge import try_asked
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.extra import require_extra

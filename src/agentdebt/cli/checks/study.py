@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentdebt.cli.checks import machine
-from agentdebt.cli.checks.finding import Diagnosis, DoubtError, Health, check
+from agentdebt.cli.checks.diagnosis import Diagnosis, Health, NonFatalError, check
 from agentdebt.cli.checks.judge import try_judge
 from agentdebt.cli.checks.model import ModelChecks
 from agentdebt.cli.checks.review import check_review
@@ -72,5 +72,5 @@ def _writable(ledger: Path) -> str:
 def _budget(study: Study) -> str:
     spent = Meter(Spending(study.ledger), study.budget, None).check()
     if study.budget == Budget():
-        raise DoubtError(budget_left(study.budget, spent))
+        raise NonFatalError(budget_left(study.budget, spent))
     return budget_left(study.budget, spent)

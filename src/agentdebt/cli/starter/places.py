@@ -38,6 +38,6 @@ def valid_name(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9._-]+", "-", text).strip("._-") or "project"
 
 
-def seen_from(study: Path, path: Path) -> str:
+def relative_to_study(study: Path, path: Path) -> str:
     relative = os.path.relpath(path.resolve(), study.resolve().parent)
     return f"./{relative}" if relative.startswith("~") or is_address(relative) else relative

@@ -16,15 +16,15 @@ from agentdebt.replay.issues.files.projects import project_name
 _COLUMNS = ("full_name", "html_url", "language")
 
 
-class Listed(NamedTuple):
+class SquadProject(NamedTuple):
     name: str  # for the study file
     full_name: str  # as SQuaD's other tables have it
     address: str
 
 
-def java_projects(table: Path) -> tuple[list[Listed], int]:
+def java_projects(table: Path) -> tuple[list[SquadProject], int]:
     """With the number of projects in other languages."""
-    java: dict[str, Listed] = {}
+    java: dict[str, SquadProject] = {}
     others = set()
     for record in read_records(table, _COLUMNS):
         if absent := [column for column in _COLUMNS if column not in record.fields]:
@@ -37,7 +37,7 @@ def java_projects(table: Path) -> tuple[list[Listed], int]:
             others.add(full_name)
         elif full_name and address and is_address(address):
             name = valid_name(full_name.replace("/", "#").rpartition("#")[2])
-            listed = Listed(name, full_name, without_credentials(address))
+            listed = SquadProject(name, full_name, without_credentials(address))
             java.setdefault(project_name(full_name), listed)
         else:
             raise record.error("this project lacks its `full_name` or an address in `html_url`")
@@ -46,8 +46,8 @@ def java_projects(table: Path) -> tuple[list[Listed], int]:
     return _named_apart(list(java.values())), len(others)
 
 
-def pick(projects: Sequence[Listed], patterns: Sequence[str]) -> list[Listed]:
-    picked: set[Listed] = set()
+def pick(projects: Sequence[SquadProject], patterns: Sequence[str]) -> list[SquadProject]:
+    picked: set[SquadProject] = set()
     for pattern in map(project_name, patterns or ["*"]):
         matches = [p for p in projects if any(fnmatchcase(n, pattern) for n in _spellings(p))]
         if not matches:
@@ -58,15 +58,15 @@ def pick(projects: Sequence[Listed], patterns: Sequence[str]) -> list[Listed]:
     return [project for project in projects if project in picked]
 
 
-def _spellings(project: Listed) -> tuple[str, ...]:
+def _spellings(project: SquadProject) -> tuple[str, ...]:
     full_name = project_name(project.full_name)
     return project.name.lower(), full_name, full_name.rpartition("/")[2]
 
 
-def _named_apart(projects: Sequence[Listed]) -> list[Listed]:
+def _named_apart(projects: Sequence[SquadProject]) -> list[SquadProject]:
     """Projects of the same name take their owner's too, and failing that a number."""
     uses = Counter(project.name.lower() for project in projects)
-    named: dict[str, Listed] = {}
+    named: dict[str, SquadProject] = {}
     for project in projects:
         stem = project.name if uses[project.name.lower()] == 1 else valid_name(project.full_name)
         name, number = stem, 1

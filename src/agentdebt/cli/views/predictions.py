@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from agentdebt.cli.results import present_plan, store_of
+from agentdebt.cli.results import current_plan, store_of
 from agentdebt.cli.views.parts import print_table, warn_of_paying_again
 from agentdebt.core.ledger.attempts import AttemptLedger
 from agentdebt.core.runtime.user_messages import UserError
@@ -17,7 +17,7 @@ from agentdebt.study.schema import Study
 def write_predictions(study: Study, files: Mapping[str, Path]) -> None:
     """`files` has one for each model that is wanted."""
     ledger = AttemptLedger(study.ledger)
-    with present_plan(study, Setup.of(study)) as plan:
+    with current_plan(study, Setup.of(study)) as plan:
         warn_of_paying_again(plan)
     rows: dict[str, list[dict[str, str]]] = {name: [] for name in files}
     for attempt in plan.attempts:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from agentdebt.cli.results import NoTasksError, patch_statuses, present_plan
+from agentdebt.cli.results import NoTasksError, current_plan, patch_statuses
 from agentdebt.cli.views.parts import amount, budget_left, print_table, warn_of_paying_again
 from agentdebt.core.ledger.spending import Spending
 from agentdebt.replay.attempts.progress import (
@@ -25,7 +25,7 @@ def print_status(study: Study) -> None:
         return
     setup = Setup.of(study)
     try:
-        with present_plan(study, setup) as plan:
+        with current_plan(study, setup) as plan:
             _print_progress(progress_by_model(setup, plan.attempts))
             warn_of_paying_again(plan)
     except NoTasksError as reason:

@@ -45,16 +45,16 @@ def agreement(one: Mapping[str, str], other: Mapping[str, str], alpha: float) ->
     return found._replace(kappa_low=low, kappa_high=high)
 
 
-class OnAScale(NamedTuple):
+class ScaleAgreement(NamedTuple):
     n: int
     pearson: float | None = None
     spearman: float | None = None
     quadratic_kappa: float | None = None
 
 
-def on_a_scale(one: Floats, other: Floats) -> OnAScale:
+def scale_agreement(one: Floats, other: Floats) -> ScaleAgreement:
     """Kappa in moments needs no table, so unused scores keep their distance, and means fit."""
-    found = OnAScale(len(one))
+    found = ScaleAgreement(len(one))
     if by_chance := one.var() + other.var() + (one.mean() - other.mean()) ** 2:
         found = found._replace(quadratic_kappa=1 - ((one - other) ** 2).mean() / by_chance)
     if len(one) < 3 or not (np.ptp(one) and np.ptp(other)):

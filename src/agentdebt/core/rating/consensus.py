@@ -17,7 +17,7 @@ class Consensus(NamedTuple):
         return self.status in ("disputed", "adjudicated")
 
 
-def verdict(item: str, labels: Labels, raters: Sequence[str]) -> Consensus:
+def consensus(item: str, labels: Labels, raters: Sequence[str]) -> Consensus:
     """It takes every rater. Adjudication settles a disagreement, and overrules no agreement."""
     given = {labels[rater].get(item) for rater in raters}
     if None in given:

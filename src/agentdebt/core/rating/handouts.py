@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from agentdebt.core.pages.render import write
 from agentdebt.core.rating.config import ADJUDICATION, Audit
-from agentdebt.core.rating.consensus import Labels, verdict
+from agentdebt.core.rating.consensus import Labels, consensus
 from agentdebt.core.rating.items import (
     COLUMNS,
     RatingQuestion,
@@ -67,7 +67,7 @@ def hand_out_and_read(
     for rater in settings.raters:
         hand_out(question, rater, bodies, to)
     disputed = {
-        i: b for i, b in bodies.items() if verdict(i, labels, settings.raters).raters_differ
+        i: b for i, b in bodies.items() if consensus(i, labels, settings.raters).raters_differ
     }
     hand_out(question, ADJUDICATION, disputed, to)
     numbered = {f"rater-{n}": labels[rater] for n, rater in enumerate(settings.raters, 1)}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agentdebt.core.io.records import CSV_SUFFIXES, Record, read_records
 from agentdebt.core.rating.config import ADJUDICATION
-from agentdebt.core.rating.consensus import Labels, verdict
+from agentdebt.core.rating.consensus import Labels, consensus
 from agentdebt.core.rating.items import COLUMNS, VIEW_ID, RatingQuestion, View, sheet_name
 from agentdebt.core.rating.ownership import refuse_copies, sheets_by_rater
 from agentdebt.core.runtime.user_messages import UserError, warn
@@ -50,7 +50,7 @@ def read_sheets(
     sheets = sheets_by_rater(files, [*raters, ADJUDICATION], question.name)
     labels = {rater: read_labels(own, question.answers, views) for rater, own in sheets.items()}
     refuse_copies(sheets, labels, views, seed)
-    if idle := [c for c in labels[ADJUDICATION] if not verdict(c, labels, raters).raters_differ]:
+    if idle := [c for c in labels[ADJUDICATION] if not consensus(c, labels, raters).raters_differ]:
         warn(
             f"{sheets[ADJUDICATION][0]}: {len(idle)} of its answers are not used, since the raters "
             f"agree or have not all answered (the first is {idle[0]})"

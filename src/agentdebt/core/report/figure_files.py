@@ -10,7 +10,7 @@ from agentdebt.core.report.figure_style import SETTINGS, Drawing
 from agentdebt.core.report.latex import SYNTHETIC
 
 
-class Picture(NamedTuple):
+class SavedFigure(NamedTuple):
     name: str
     title: str
     caption: str
@@ -18,7 +18,7 @@ class Picture(NamedTuple):
     pdf: Path
 
 
-def save_drawings(drawings: Iterator[Drawing], folder: Path, synthetic: bool) -> list[Picture]:
+def save_drawings(drawings: Iterator[Drawing], folder: Path, synthetic: bool) -> list[SavedFigure]:
     """Each must be drawn only when it is asked for, and so under the report's settings."""
     folder.mkdir(parents=True, exist_ok=True)
     pictures = []
@@ -35,5 +35,5 @@ def save_drawings(drawings: Iterator[Drawing], folder: Path, synthetic: bool) ->
             svg, pdf = folder / f"{name}.svg", folder / f"{name}.pdf"
             figure.savefig(svg, metadata={"Date": None})
             figure.savefig(pdf, metadata={"CreationDate": None})
-            pictures.append(Picture(name, title, caption, svg, pdf))
+            pictures.append(SavedFigure(name, title, caption, svg, pdf))
     return pictures

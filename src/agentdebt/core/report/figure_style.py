@@ -64,13 +64,13 @@ def legend(figure: Figure, keys: Sequence[Artist], title: str | None = None) -> 
     figure.legend(handles=keys, loc="outside lower center", ncols=columns, title=title)
 
 
-def in_own_unit(axis: Axis, ticks: int = 3) -> None:
+def plain_ticks(axis: Axis, ticks: int = 3) -> None:
     """Without an exponent or offset in the corner, where it is overlooked."""
     axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value)))
 
 
-def head(panel: Axes, text: str, points_above: float) -> None:
+def column_heading(panel: Axes, text: str, points_above: float) -> None:
     """Of a column of panels, above the first one's own title."""
     place = (0.5, 1), (0, points_above), "axes fraction", "offset points"
     panel.annotate(text, *place, ha="center", fontsize=8)
@@ -86,7 +86,7 @@ def stripe(panel: Axes, rows: int) -> None:
     panel.spines["left"].set_visible(False)
 
 
-def say(panel: Axes, text: str) -> None:
+def write_in_panel(panel: Axes, text: str) -> None:
     panel.text(0.5, 0.5, text, transform=panel.transAxes, ha="center", va="center", color=GREY)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from agentdebt.core.report import latex
-from agentdebt.core.report.figure_files import Picture
+from agentdebt.core.report.figure_files import SavedFigure
 from agentdebt.core.report.listing import Listing
 
 _OPENING = r"""% Compile with `pdflatex main`, here. The next run replaces the whole folder.
@@ -26,7 +26,7 @@ def write_paper(
     about: str,
     macros: str,
     listings: Collection[Listing],
-    pictures: Collection[Picture],
+    pictures: Collection[SavedFigure],
     folder: Path,
     synthetic: bool,
 ) -> None:
@@ -43,7 +43,7 @@ def write_paper(
         (folder / f"{name}.tex").write_text(text, encoding="utf-8")
 
 
-def _figure(picture: Picture, folder: Path, synthetic: bool) -> Iterator[str]:
+def _figure(picture: SavedFigure, folder: Path, synthetic: bool) -> Iterator[str]:
     file = Path(os.path.relpath(picture.pdf, folder)).as_posix()
     yield r"\begin{figure*}[htp]\centering"
     yield rf"\includegraphics[width=\linewidth,height=0.85\textheight,keepaspectratio]{{{file}}}"

@@ -14,7 +14,7 @@ from agentdebt.core.report import listing, numbers, rows
 from agentdebt.core.tables.table import Row
 
 if TYPE_CHECKING:  # A page alone needs no Matplotlib.
-    from agentdebt.core.report.figure_files import Picture
+    from agentdebt.core.report.figure_files import SavedFigure
 
 _SHARED = "agentdebt.core.report"
 
@@ -24,7 +24,7 @@ def templates(
     top: Path,
     paper: Path,
     listings: Mapping[str, listing.Listing],
-    pictures: Sequence["Picture"],
+    pictures: Sequence["SavedFigure"],
 ) -> Environment:
     """Return the templates of a study's package, which may use those of this one."""
     environment = Environment(

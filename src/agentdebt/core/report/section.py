@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from agentdebt.core.report.figure_files import save_drawings
 from agentdebt.core.report.figure_style import Drawing
 from agentdebt.core.report.listing import Listing
-from agentdebt.core.report.lookup import Entry, define
+from agentdebt.core.report.macros import Entry, define_macros
 from agentdebt.core.report.paper import write_paper
 from agentdebt.core.report.rendering import templates
 from agentdebt.core.report.study import StudyResults
@@ -36,7 +36,7 @@ def write_section(
     listings = {listing.name: listing for listing in exhibits.listings if listing.rows}
     about = {"title": results.title, "data": "synthetic" if synthetic else "real"}
     about |= {"alpha": f"{results.alpha:g}", "confidence": results.confidence}
-    macros = define([(("study",), about), *exhibits.entries], synthetic)
+    macros = define_macros([(("study",), about), *exhibits.entries], synthetic)
     write_paper(exhibits.opening, macros, listings.values(), pictures, paper, synthetic)
     environment = templates(package, top, paper, listings, pictures)
     environment.globals.update(values, results=results)

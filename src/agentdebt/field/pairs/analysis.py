@@ -24,7 +24,7 @@ _STRATA = {
 }
 
 
-class Analysis:
+class PairAnalysis:
     def __init__(
         self, decided: pd.DataFrame, variant: str, reference: str, alpha: float, seed: int
     ) -> None:

@@ -8,7 +8,7 @@ from statistics import fmean
 from agentdebt.code.pairs.states import MATCHED, NOT_APPLICABLE
 from agentdebt.core.rating.agreement import agreement
 from agentdebt.core.rating.config import ADJUDICATION
-from agentdebt.core.rating.consensus import verdict
+from agentdebt.core.rating.consensus import consensus
 from agentdebt.core.stats.standardised import sign_test
 from agentdebt.core.tables.table import Row
 from agentdebt.field.config import HUMAN, UNLABELLED
@@ -32,7 +32,7 @@ class Calibration:
         for row in (row for row in labels if row["label"]):
             given[row["rater"]][row["case"]] = row["label"]
         for case, row in self._cases.items():
-            own = {CONSENSUS: verdict(case, given, self._raters).label}
+            own = {CONSENSUS: consensus(case, given, self._raters).label}
             own |= {variant: row[_COLUMNS[variant]] for variant in variants}
             for source in (source for source in own if own[source]):
                 given[source][case] = str(own[source])

@@ -19,7 +19,7 @@ from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.stats.sampling import draw_sample
 from agentdebt.core.tables.table import Row
 from agentdebt.field.config import HUMAN, UNLABELLED
-from agentdebt.field.pairs.reading import Key, kept
+from agentdebt.field.pairs.reading import Key, read_changes
 from agentdebt.field.pairs.tables import PAIRS
 
 QUESTION = RatingQuestion(
@@ -51,11 +51,13 @@ class Case(NamedTuple):
 def draw_cases(pulls: list[Row], changes: Sequence[str], settings: Audit) -> list[Case]:
     """From the matched pull requests, half of each side, whatever any instrument says of them."""
     sides = {Key.of(p): p["cohort"] in (HUMAN, UNLABELLED) for p in pulls if p["match_id"]}
-    units = {(sides[key], key.name): key for key, _ in kept(changes) if key in sides}
+    units = {(sides[key], key.name): key for key, _ in read_changes(changes) if key in sides}
     drawn = {units[unit] for unit in draw_sample(list(units), settings, settings.seed)}
     if (size := settings.size) and len(drawn) < size:
         warn(f"only {len(drawn)} pull requests have a partner, and `calibration` asks for {size}")
-    return [Case(key, pair, own) for key, own in kept(changes) if key in drawn for pair in PAIRS]
+    return [
+        Case(key, pair, own) for key, own in read_changes(changes) if key in drawn for pair in PAIRS
+    ]
 
 
 def rate(cases: list[Case], sheets: Iterable[Path], settings: Audit, to: Handouts) -> Labels:

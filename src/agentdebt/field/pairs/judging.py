@@ -8,11 +8,11 @@ from agentdebt.core.runtime.progress import counted
 from agentdebt.core.tables.table import Row
 from agentdebt.field.config import NOT_COMPARED
 from agentdebt.field.pairs.judge import is_truncated, read_verdict, request_for
-from agentdebt.field.pairs.reading import Key, kept
+from agentdebt.field.pairs.reading import Key, read_changes
 from agentdebt.field.pairs.tables import JUDGED
 
 
-def chosen(pulls: list[Row], sample: str) -> set[Key]:
+def pulls_to_judge(pulls: list[Row], sample: str) -> set[Key]:
     matched = {Key.of(pull) for pull in pulls if pull["match_id"]}
     compared = {Key.of(pull) for pull in pulls if pull["cohort"] not in NOT_COMPARED}
     return matched | compared if sample == "all" else matched
@@ -22,7 +22,7 @@ def verdicts(
     changes: Sequence[str], keys: Collection[Key], asker: Asker, repetitions: int
 ) -> Iterator[Row]:
     def cases() -> Iterator[tuple[Key, Proposal, Question]]:
-        for key, change in (own for own in kept(changes) if own[0] in keys):
+        for key, change in (own for own in read_changes(changes) if own[0] in keys):
             for repetition in range(1, repetitions + 1):
                 yield key, change, Question(key.name, request_for(change), repetition)
 

@@ -46,7 +46,7 @@ Keep = Callable[[Key, Proposal], object]
 
 
 @contextmanager
-def keeping(file: str, characters: int | None) -> Iterator[Keep]:
+def change_writer(file: str, characters: int | None) -> Iterator[Keep]:
     """The changes as a judge and raters see them; none, without `characters`."""
 
     def keep(key: Key, change: Proposal) -> None:
@@ -57,7 +57,7 @@ def keeping(file: str, characters: int | None) -> Iterator[Keep]:
         yield keep
 
 
-def kept(files: Iterable[str]) -> Iterator[tuple[Key, Proposal]]:
+def read_changes(files: Iterable[str]) -> Iterator[tuple[Key, Proposal]]:
     for file in files:
         with gzip.open(file, "rt") as stream:
             for key, own in map(json.loads, stream):
@@ -65,7 +65,7 @@ def kept(files: Iterable[str]) -> Iterator[tuple[Key, Proposal]]:
                 yield Key(*key), Proposal(**own)
 
 
-def rule_on(repository: Repository, keep: Keep) -> Iterator[Row]:
+def decide_by_rule(repository: Repository, keep: Keep) -> Iterator[Row]:
     with repository.history() as history:
         store = history.store if history else None
         line = MainLine(store) if store else None

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from agentdebt.core.report import numbers
-from agentdebt.core.report.lookup import Entry
+from agentdebt.core.report.macros import Entry
 from agentdebt.core.report.rows import total
 from agentdebt.core.report.section import Exhibits, write_section
 from agentdebt.field.report.forest import drawings, figure_name

@@ -18,7 +18,7 @@ def clearest_effect(results: Results, tests: list[Row]) -> Iterator[Statement]:
     test = min(known, key=_clarity)
     about = "Clearest effect" if tests[1:] else "Effect"
     contrary = test["reading"] in FOUND and test["effect_size"] * test["difference"] < 0
-    yield Statement(about, "", f"{_practical(test)} ({_standing(test)}).").plus(
+    yield Statement(about, "", f"{_in_words(test)} ({_test_summary(test)}).").plus(
         *_human_change(results, test),
         "The ranks point the other way than the mean." if contrary else "",
     )
@@ -28,7 +28,7 @@ def _clarity(test: Row) -> tuple[bool, float, float]:
     return test["reading"] not in FOUND, test["p"], -abs(test["effect_size"])
 
 
-def _practical(test: Row) -> str:
+def _in_words(test: Row) -> str:
     falls = test["difference"] < 0
     size, side = _size(test), "lower" if falls else "higher"
     first, second = test["arms"]
@@ -55,7 +55,7 @@ def _human_change(results: Results, test: Row) -> Iterator[str]:
         yield f"The human's mean change is {numbers.signed(row['human_mean'])}."
 
 
-def _standing(test: Row) -> str:
+def _test_summary(test: Row) -> str:
     """What the tests make of it."""
     verdict = test["finding"] if test["finding"] in ("robust", "borderline") else test["reading"]
     if test["calibrated_reading"] != test["reading"]:

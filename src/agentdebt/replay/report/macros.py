@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agentdebt.code.languages.outline import LEVELS
 from agentdebt.core.report import numbers
-from agentdebt.core.report.lookup import Entry
+from agentdebt.core.report.macros import Entry
 from agentdebt.core.report.rows import total, where
 from agentdebt.core.tables.columns import ALL_MODELS, BM25, STATUSES
 from agentdebt.core.tables.table import Row

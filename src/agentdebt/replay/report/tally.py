@@ -49,7 +49,7 @@ def tally(about: str, tests: list[Row], unit: str, column: str = "reading") -> S
     return statement.plus(_margins(by_reading.get("equivalent", [])))
 
 
-def whereabouts(tests: list[Row]) -> Iterator[str]:
+def where_found(tests: list[Row]) -> Iterator[str]:
     """A sentence per kind of finding, on the models or the metrics that have it."""
     models, metrics = (len(grouped(tests, name)) for name in ("model", "label"))
     by_reading = grouped(tests, "reading")

@@ -17,7 +17,7 @@ from agentdebt.replay.report.comparisons import (
 )
 from agentdebt.replay.report.effect import clearest_effect
 from agentdebt.replay.report.results import SCOPES, Results
-from agentdebt.replay.report.tally import CALIBRATED, Statement, disagreement, tally, whereabouts
+from agentdebt.replay.report.tally import CALIBRATED, Statement, disagreement, tally, where_found
 
 
 class Conclusion(NamedTuple):
@@ -53,7 +53,7 @@ def _among_models(results: Results) -> Conclusion:
     if pairs := contrasts(tests):
         # Which of two models is named first means nothing.
         unsigned = [t | {"reading": "differ"} if t["reading"] in FOUND else t for t in pairs]
-        more = [_beside("Pairs of models", unsigned, "comparison")]
+        more = [_secondary("Pairs of models", unsigned, "comparison")]
         blocks = max(test["n"] for test in omnibuses(tests))
         if any(pair["n"] > blocks for pair in pairs):
             complete = numbers.counted(blocks, "task")
@@ -65,7 +65,7 @@ def _among_models(results: Results) -> Conclusion:
 def _debt(results: Results) -> Conclusion:
     tests = results.comparisons.of("H02b")
     several = tests and len(results.models) > 1
-    more = [_beside("Omnibus", omnibuses(tests), "metric")] if several else []
+    more = [_secondary("Omnibus", omnibuses(tests), "metric")] if several else []
     more += clearest_effect(results, contrasts(tests))
     question = "Do the models add more debt than the human?"
     return _conclude(results, "H02b", question, contrasts, "comparison", more)
@@ -75,9 +75,9 @@ def _evolution(results: Results) -> Conclusion:
     tests, pooled, more = results.comparisons.of("H03"), len(results.models) > 1, []
     headline = partial(where, model=ALL_MODELS) if pooled else partial(where)
     if pooled and _any_testable(each := [test for test in tests if test["model"] != ALL_MODELS]):
-        more.append(_beside("Per model", each, "comparison").plus(*whereabouts(each)))
+        more.append(_secondary("Per model", each, "comparison").plus(*where_found(each)))
     if _any_testable(mixed := results.comparisons.of("H03", "all", MIXED_MODEL)):
-        more.append(_beside("Mixed model", mixed, "metric"))
+        more.append(_secondary("Mixed model", mixed, "metric"))
     more += clearest_effect(results, headline(tests))
     question = f"Would debt compound over releases{', with the models pooled' if pooled else ''}?"
     return _conclude(results, "H03", question, headline, "metric", more)
@@ -99,7 +99,7 @@ def _conclude(
     registered = tally("Registered", tests, unit)
     later = [
         tally("Calibrated", tests, unit, CALIBRATED),
-        _beside("Production only", production, unit),
+        _secondary("Production only", production, unit),
     ]
     calibrated, scoped = (
         own._replace(rest="likewise.")
@@ -111,11 +111,11 @@ def _conclude(
     if parsable:
         rate = numbers.percent(without / parsable)
         scoped = scoped.plus(f"Of applied or empty patches, {rate} change none.")
-    statements = [registered.plus(*whereabouts(tests)), calibrated, scoped, *more]
+    statements = [registered.plus(*where_found(tests)), calibrated, scoped, *more]
     return Conclusion(hypothesis, question, statements, disagreement(tests, unit))
 
 
-def _beside(about: str, tests: list[Row], unit: str) -> Statement:
+def _secondary(about: str, tests: list[Row], unit: str) -> Statement:
     """Registered verdicts that have no calibrated line of their own."""
     differing = len(where(tests, verdicts_differ=True))
     doubt = f"The calibrated verdict differs in {differing:,}." if differing else ""

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from agentdebt.core.rating.agreement import on_a_scale
+from agentdebt.core.rating.agreement import scale_agreement
 from agentdebt.core.rating.config import ADJUDICATION
 from agentdebt.core.tables.table import Row
 from agentdebt.review.tables import ALL, METRICS
@@ -24,7 +24,7 @@ def agreement_rows(ratings: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Row]
     sides = [(metric, _TOGETHER) for metric in METRICS] + [("judge", name) for name in raters]
     for one, other in (*sides, *combinations(raters, 2)):
         if len(own := both[[one, other]].dropna().to_numpy(float)):
-            row = {"rater": one, "against": other} | on_a_scale(*own.T)._asdict()
+            row = {"rater": one, "against": other} | scale_agreement(*own.T)._asdict()
             yield row if one not in METRICS[1:] else row | {"quadratic_kappa": None}
 
 

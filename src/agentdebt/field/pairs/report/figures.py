@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from agentdebt.code.pairs.states import STATES
-from agentdebt.core.report.figure_style import GREY, Drawing, canvas, in_own_unit, legend, stripe
+from agentdebt.core.report.figure_style import GREY, Drawing, canvas, legend, plain_ticks, stripe
 from agentdebt.core.report.rows import where
 from agentdebt.core.tables.table import Row
 from agentdebt.field.pairs.report.results import PairResults
@@ -84,7 +84,7 @@ def _gaps(rows: list[Row], mark: str) -> Figure:
             fill = "white" if row["small"] else colour
             panel.plot([100 * row["gap"]], [at], "o", color=colour, mfc=fill)
         panel.set(xlim=(-reach, reach))
-        in_own_unit(panel.xaxis, 4)
+        plain_ticks(panel.xaxis, 4)
     panels[0].set_yticks(range(len(_SHOWN)), [ESTIMATES[name] for name in _SHOWN])
     few = f"fewer than {SMALL} on a side"
     key = Line2D([], [], ls="", marker="o", color=GREY, mfc="white", label=few)

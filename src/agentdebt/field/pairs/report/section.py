@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentdebt.core.report import numbers
-from agentdebt.core.report.lookup import Entry
+from agentdebt.core.report.macros import Entry
 from agentdebt.core.report.section import Exhibits, write_section
 from agentdebt.field.pairs.report.figures import drawings
 from agentdebt.field.pairs.report.listings import pair_listings, points

@@ -13,11 +13,11 @@ from agentdebt.core.report.figure_style import (
     TALLEST,
     Drawing,
     canvas,
-    head,
-    in_own_unit,
+    column_heading,
     in_parts,
     legend,
     numbered,
+    plain_ticks,
     stripe,
 )
 from agentdebt.core.report.rows import grouped, where
@@ -102,7 +102,7 @@ def _forest(
         row[0].set_title(heading, loc="left", fontweight="bold", y=1, pad=3)
     for panel, (quantity, scope) in zip(panels[0], columns, strict=True):
         what = "Effect size" if quantity is _EFFECT else f"Mean difference {unit}"
-        head(panel, f"{what}\n{SCOPES[scope]}", 17)
+        column_heading(panel, f"{what}\n{SCOPES[scope]}", 17)
     marks = _MARKS.values() if columns[0][0] is _EFFECT else [_MARKS["difference"]]
     keys = [Line2D([], [], ls="", marker=m, color=GREY, mfc="white", label=s) for m, s in marks]
     legend(figure, [*keys, Line2D([], [], ls="", marker="o", c="black", label="filled: a finding")])
@@ -129,6 +129,6 @@ def _frame(panel: Axes, rows: int, values: list[float]) -> None:
     reach = 1.08 * max((abs(value) for value in values if math.isfinite(value)), default=0)
     stripe(panel, rows)
     panel.set_xlim(-reach or -1, reach or 1)
-    in_own_unit(panel.xaxis, 4)
+    plain_ticks(panel.xaxis, 4)
     if not reach:
         panel.set_xticks([0])

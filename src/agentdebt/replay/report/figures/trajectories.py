@@ -14,13 +14,13 @@ from agentdebt.core.report.figure_style import (
     GREY,
     Drawing,
     canvas,
-    head,
-    in_own_unit,
+    column_heading,
     in_parts,
     legend,
     numbered,
-    say,
+    plain_ticks,
     style_of,
+    write_in_panel,
 )
 from agentdebt.core.report.rows import grouped
 from agentdebt.core.stats.noise import float_noise
@@ -46,7 +46,7 @@ def drawings(results: Results) -> Iterator[Drawing]:
                 key = project, metric.analyzer, metric.name
                 _excess(panel, points.get(key, []), results.models)
         for top, bottom, project in zip(panels[0], panels[-1], projects, strict=True):
-            head(top, textwrap.fill(project, 24), 13)
+            column_heading(top, textwrap.fill(project, 24), 13)
             bottom.set_xlabel("release, in order")
             bottom.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         keys = [Line2D([], [], label=m, **style_of(i)) for i, m in enumerate(results.models)]
@@ -78,7 +78,7 @@ def _excess(panel: Axes, points: list[Row], models: Sequence[str]) -> None:
     }
     human, moved = lines.get(HUMAN, {}), False
     if not human or len(lines) == 1:
-        say(panel, "no trajectory")
+        write_in_panel(panel, "no trajectory")
         panel.set_yticks([])
         return
     panel.axhline(0, color="black", lw=0.8)
@@ -94,6 +94,6 @@ def _excess(panel: Axes, points: list[Row], models: Sequence[str]) -> None:
             panel.plot(np.add(at, 1), excess, markevery=marked, ms=3, lw=0.8, **style_of(index))
     first, last = (numbers.amount(human[end(human)]).removesuffix(".00") for end in (min, max))
     panel.set_title(f"{first} → {last}", loc="right", color=GREY, fontsize=6.5, y=1, pad=2)
-    in_own_unit(panel.yaxis)
+    plain_ticks(panel.yaxis)
     if not moved:
         panel.set_yticks([0])

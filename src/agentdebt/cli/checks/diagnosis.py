@@ -18,11 +18,11 @@ class Health(StrEnum):
 
 class Diagnosis(NamedTuple):
     subject: str
-    verdict: Health
-    words: str
+    health: Health
+    message: str
 
 
-class DoubtError(UserError):
+class NonFatalError(UserError):
     """A run can go ahead, but its user should know."""
 
 
@@ -32,7 +32,7 @@ def check(
     """`look` says what it found, or raises what is wrong."""
     try:
         return Diagnosis(subject, Health.OK, look(*given, **named))
-    except DoubtError as doubt:
+    except NonFatalError as doubt:
         return Diagnosis(subject, Health.WARNING, str(doubt))
     except (UserError, OSError) as error:
         return Diagnosis(subject, Health.FAILED, str(error))

@@ -19,7 +19,7 @@ _LOOKUP = r"""% \result{KEY} gives a number below. A key that is not below is an
 Entry = tuple[tuple[str, ...], dict[str, str]]
 
 
-def define(entries: Iterable[Entry], synthetic: bool) -> str:
+def define_macros(entries: Iterable[Entry], synthetic: bool) -> str:
     lines = [
         rf"\defineresult{{{'/'.join((*key, name))}}}{{{escape(value)}}}"
         for key, values in entries
