@@ -12,7 +12,7 @@ from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.core.stats.family import compare_family
 from agentdebt.replay.analysis.changes import Changes
 from agentdebt.replay.analysis.hypotheses import debt_families
-from agentdebt.replay.analysis.patch_matrix import Roster
+from agentdebt.replay.analysis.patch_matrix import PatchMatrix
 
 TASKS, PROJECTS = 600_000, 450
 AUTHORS = ["human", "a", "b", "c"]
@@ -41,7 +41,7 @@ def bare(values):
 
 def registered(changes, metric):
     """Also reads the metric from disk, removes float noise, and adds effects and adjustments."""
-    families = debt_families(changes.registered("all", metric), changes.roster, AUTHORS[1:])
+    families = debt_families(changes.registered("all", metric), changes.matrix, AUTHORS[1:])
     return [o.p for own in families.values() for o in compare_family(*own, 0.05).values()]
 
 
@@ -59,11 +59,11 @@ def main():
     numbers = np.arange(TASKS)
     tasks = pd.DataFrame({"project": numbers % PROJECTS, "issue": numbers}).astype(str)
     patches = pd.concat(tasks.assign(model=author, status="applied") for author in AUTHORS)
-    roster = Roster(tasks, patches, AUTHORS[1:])
+    matrix = PatchMatrix(tasks, patches, AUTHORS[1:])
     rows = patches.assign(scope="all", analyzer=metric.analyzer, metric=metric.name, before=0.0)
     print(f"Registered tests of one metric: {TASKS:,} SYNTHETIC tasks by {len(AUTHORS)} authors")
     for kind, values in KINDS.items():
-        changes = Changes(roster, [metric], [rows.assign(after=values.ravel())])
+        changes = Changes(matrix, [metric], [rows.assign(after=values.ravel())])
         (theirs, expected), (ours, found) = (
             fastest(bare, values),
             fastest(registered, changes, metric),

@@ -20,7 +20,7 @@ from javac import Javac
 
 from agentdebt.code.languages.java.outline import parse
 from agentdebt.code.languages.java.parser import Reparser
-from agentdebt.code.languages.java.syntax.verdict import faulty_line
+from agentdebt.code.languages.java.syntax.recognizer import faulty_line
 from agentdebt.code.languages.java.tokens import lexemes, without_comments
 
 MUTANTS = int(os.environ.get("MUTANTS", 10_000))  # of the files, and as many of the tests' examples

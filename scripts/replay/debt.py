@@ -8,7 +8,7 @@ from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.analysis.changes import read_changes
 from agentdebt.replay.analysis.debt import count_findings, summarise
 from agentdebt.replay.analysis.design import Design
-from agentdebt.replay.analysis.patch_matrix import read_roster
+from agentdebt.replay.analysis.patch_matrix import read_patch_matrix
 from agentdebt.replay.tables.findings import DEBT, RULES
 
 snakemake: Snakemake
@@ -16,7 +16,7 @@ snakemake: Snakemake
 given, output, study = snakemake.input, snakemake.output, snakemake.params.study
 with job(snakemake):
     design = Design(study["models"], read_catalogue(snakemake.params.catalogue, study["analyzers"]))
-    changes = read_changes(given.metrics, read_roster(given, design.models), design.metrics)
+    changes = read_changes(given.metrics, read_patch_matrix(given, design.models), design.metrics)
     DEBT.write(summarise(changes, design), output.debt)
     findings = (FINDINGS.gather(given.findings, project) for project in study["projects"])
     RULES.write(count_findings(findings, changes, design), output.findings)

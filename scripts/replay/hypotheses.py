@@ -9,9 +9,9 @@ from agentdebt.replay.analysis.changes import read_changes
 from agentdebt.replay.analysis.design import Design
 from agentdebt.replay.analysis.evolution import read_evolution
 from agentdebt.replay.analysis.hypotheses import debt_tests, evolution_tests, localization_tests
-from agentdebt.replay.analysis.patch_matrix import read_roster
+from agentdebt.replay.analysis.patch_matrix import read_patch_matrix
 from agentdebt.replay.analysis.scores import read_scores
-from agentdebt.replay.analysis.verdicts import changed_conclusions, judge
+from agentdebt.replay.analysis.verdicts import add_verdicts, changed_conclusions
 from agentdebt.replay.tables.inference import MEAN_SCORES, SENSITIVITY, TESTS
 
 snakemake: Snakemake
@@ -20,14 +20,14 @@ given, output, params = snakemake.input, snakemake.output, snakemake.params
 with job(snakemake):
     design = Design(metrics=read_catalogue(params.catalogue, params.analyzers), **params.design)
     thresholds = Thresholds(**params.thresholds)
-    roster = read_roster(given, [*design.models, *params.repeats])
-    scores = read_scores(given.scores, roster)
+    matrix = read_patch_matrix(given, [*design.models, *params.repeats])
+    scores = read_scores(given.scores, matrix)
     MEAN_SCORES.write(scores.means(thresholds.alpha), output.scores)
     rows = [
         *localization_tests(scores, design, thresholds),
-        *debt_tests(read_changes(given.metrics, roster, design.metrics), design, thresholds),
+        *debt_tests(read_changes(given.metrics, matrix, design.metrics), design, thresholds),
         *evolution_tests(read_evolution(given, design), design, thresholds),
     ]
-    tests = judge(rows, thresholds.alpha)
+    tests = add_verdicts(rows, thresholds.alpha)
     TESTS.write(tests, output.tests)
     SENSITIVITY.write(changed_conclusions(tests), output.sensitivity)

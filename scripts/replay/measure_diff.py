@@ -22,9 +22,8 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
     for at, author in enumerate(params.authors):
         measured = Measurements()
         for row in counted(PATCHES.rows(given.patches[at]), "patches measured"):
-            rows = measure_added(
-                sources, as_patch(sources, author, tasks[row["issue"]], row), metrics
-            )
+            patch = as_patch(sources, author, tasks[row["issue"]], row)
+            rows = measure_added(sources, patch, metrics)
             measured.spool("metrics", author).extend(rows.metrics)
             measured.spool("findings", author).extend(rows.findings)
             left_out += rows.unmeasured

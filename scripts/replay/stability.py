@@ -6,7 +6,7 @@ from snakemake.iocontainers import Snakemake
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.analysis.changes import read_changes
-from agentdebt.replay.analysis.patch_matrix import read_roster
+from agentdebt.replay.analysis.patch_matrix import read_patch_matrix
 from agentdebt.replay.analysis.scores import read_scores
 from agentdebt.replay.analysis.stability import stability
 from agentdebt.replay.tables.findings import STABILITY
@@ -30,12 +30,12 @@ with job(snakemake):
         read_catalogue(snakemake.params.catalogue, study["analyzers"]),
         study["repeats"],
     )
-    roster = read_roster(given, sorted({*repeats, *repeats.values()}))
+    matrix = read_patch_matrix(given, sorted({*repeats, *repeats.values()}))
     rows = stability(
         repeats,
         map(touched, study["projects"]),
-        read_scores(given.scores, roster),
-        read_changes(given.metrics, roster, metrics),
+        read_scores(given.scores, matrix),
+        read_changes(given.metrics, matrix, metrics),
         metrics,
     )
     STABILITY.write(rows, snakemake.output[0])

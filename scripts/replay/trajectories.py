@@ -7,7 +7,7 @@ from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.progress import counted
 from agentdebt.replay.analysis.changes import read_changes
 from agentdebt.replay.analysis.design import Design
-from agentdebt.replay.analysis.patch_matrix import read_roster
+from agentdebt.replay.analysis.patch_matrix import read_patch_matrix
 from agentdebt.replay.analysis.trajectories import trace
 from agentdebt.replay.tables.findings import SLOPES, TRAJECTORIES
 from agentdebt.replay.tables.stages import RELEASES
@@ -22,8 +22,8 @@ with job(snakemake):
         SLOPES.writer(output.slopes) as write_slopes,
     ):
         for project in counted(sorted(params.projects), "projects traced"):
-            roster = read_roster(given, design.models, project)
-            changes = read_changes(given.metrics, roster, design.metrics, project)
+            matrix = read_patch_matrix(given, design.models, project)
+            changes = read_changes(given.metrics, matrix, design.metrics, project)
             points, slopes = trace(RELEASES.gather(given.releases, project), changes, design)
             write_points(points.assign(project=project))
             write_slopes(slopes.assign(project=project))

@@ -12,7 +12,7 @@ from mutations import of_bytes
 
 from agentdebt.code.analyzers.syntax.files import FileReader
 from agentdebt.code.languages.java.outline import parse
-from agentdebt.code.languages.java.syntax.verdict import faulty_line
+from agentdebt.code.languages.java.syntax.recognizer import faulty_line
 from agentdebt.replay.patches.patches import Attempt, assess
 
 PATH = "src/main/java/A.java"

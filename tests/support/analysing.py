@@ -3,7 +3,7 @@
 import pandas as pd
 
 from agentdebt.core.stats.calibrated import Thresholds
-from agentdebt.replay.analysis.patch_matrix import Roster
+from agentdebt.replay.analysis.patch_matrix import PatchMatrix
 
 SCOPES = ["all", "production", "with_scratch"]
 THRESHOLDS = Thresholds(alpha=0.05, equivalence=0.2)
@@ -20,8 +20,8 @@ def frame(rows, **usual):
     return pd.DataFrame(usual | row for row in rows)
 
 
-def roster(tasks, patches, models):
-    return Roster(frame(tasks, **_TASK), frame(patches, **_PATCH), models)
+def patch_matrix(tasks, patches, models):
+    return PatchMatrix(frame(tasks, **_TASK), frame(patches, **_PATCH), models)
 
 
 def in_every_scope(rows, **usual):

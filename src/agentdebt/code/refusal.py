@@ -21,7 +21,7 @@ def refusal_of(sources: Sources, change: FileChange) -> Refusal | None:
     """A patch is to blame for code that is not Java, unless what it replaces was not either."""
 
     def refusal(reason: str, file: Source, line: int | None) -> Refusal:
-        return Refusal(reason, UNPARSABLE if line else sources.why_unparsable(file.blob), line)
+        return Refusal(reason, UNPARSABLE if line else sources.why_unread(file.blob), line)
 
     before, after = change
     fault = _fault(sources, after, before) if after else None

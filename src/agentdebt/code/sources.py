@@ -96,7 +96,7 @@ class Sources:
         """Nothing of a file that is too large."""
         return b"" if self.store.is_too_large(blob) else self.store.read(blob)
 
-    def why_unparsable(self, blob: str) -> str:
+    def why_unread(self, blob: str) -> str:
         if self.store.is_too_large(blob):
             return TOO_LARGE
         return self.language.why_unread(self.store.read(blob))

@@ -1,6 +1,6 @@
 """The entities that a patch touches, and the files that it changes and we cannot read."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -26,15 +26,16 @@ class Touched:
     by_tokens: set[Touch] = field(default_factory=set)  # in files that are read on both sides
     by_lines: set[Touch] = field(default_factory=set)  # in the files that the patch broke
     refused: dict[FileChange, Refusal] = field(default_factory=dict)
-    unknown: list[FileChange] = field(
-        default_factory=list
-    )  # refused, and not even located by lines
+    unknown: list[FileChange] = field(default_factory=list)  # refused, and not in `by_lines`
 
 
-class _Read(NamedTuple):
-    change: FileChange
-    old: Outline | None
-    new: Outline | None
+class _Version(NamedTuple):
+    """A file on one side of a change. It declares nothing if the file is absent there."""
+
+    file: Source | None
+    place: tuple[str, str] | None = None  # its source root and its package
+    classes: frozenset[str] = frozenset()
+    parts: Sequence[ClassPart] = ()
 
 
 class _Located(NamedTuple):
@@ -51,7 +52,7 @@ def touched(sources: Sources, changes: Iterable[FileChange]) -> Touched:
         if change.is_move and not old:
             continue
         if not (refusal := refusal_of(sources, change)):
-            compared.append(_Read(change, old, new))
+            compared.append((_version(language, before, old), _version(language, after, new)))
             continue
         result.refused[change] = refusal
         if refusal.reason == BROKEN and before and after and old:
@@ -62,13 +63,9 @@ def touched(sources: Sources, changes: Iterable[FileChange]) -> Touched:
             result.unknown.append(change)
     removed: list[_Located] = []
     added: list[_Located] = []
-    for (change, old, new), root in zip(compared, _roots(language, compared), strict=True):
+    for versions, root in zip(compared, _roots(compared), strict=True):
         # Equal bytes settle nearly every member, and cost far less than tokens.
-        sides = (
-            _located(language, own, file, root)
-            for own, file in zip((old, new), change, strict=True)
-        )
-        gone, come = _unmatched(lambda text: text, *sides)
+        gone, come = _unmatched(lambda text: text, *(_located(language, v, root) for v in versions))
         removed += gone
         added += come
     # Across files, since a class that only moves is not touched.
@@ -77,22 +74,17 @@ def touched(sources: Sources, changes: Iterable[FileChange]) -> Touched:
     return result
 
 
-def _roots(language: Language, files: list[_Read]) -> Iterator[str]:
+def _roots(files: list[tuple[_Version, _Version]]) -> Iterator[str]:
     """Each file's source root as the base knows it, so that a fix is no worse for moving code.
 
     Git does not pair a file that moves and changes much, but its class keeps its name. And a new
     file follows the files of its package that move to its root.
     """
-    before = [_place(language, change.before, old) for change, old, _ in files]
-    after = [_place(language, change.after, new) for change, _, new in files]
-    left = {
-        name: place
-        for (_, old, new), place in zip(files, before, strict=True)
-        for name in _classes(old) - _classes(new)
-    }
+    before, after = [old.place for old, _ in files], [new.place for _, new in files]
+    left = {name: old.place for old, new in files for name in old.classes - new.classes}
     origins = [
-        place or next((left[name] for name in sorted(_classes(file.new) & left.keys())), None)
-        for file, place in zip(files, before, strict=True)
+        old.place or next((left[name] for name in sorted(left.keys() & new.classes)), None)
+        for old, new in files
     ]
     moved = {to: at for to, at in zip(after, origins, strict=True) if at and to not in before}
     for place, origin in zip(after, origins, strict=True):
@@ -101,23 +93,16 @@ def _roots(language: Language, files: list[_Read]) -> Iterator[str]:
         yield found[0]
 
 
-def _place(
-    language: Language, file: Source | None, outline: Outline | None
-) -> tuple[str, str] | None:
-    """Return a file's source root and its package."""
-    return file and outline and (language.source_root(file.path, outline.package), outline.package)
+def _version(language: Language, file: Source | None, outline: Outline | None) -> _Version:
+    if not file or not outline:
+        return _Version(None)
+    place = language.source_root(file.path, outline.package), outline.package
+    return _Version(file, place, frozenset(own.type for own, _ in outline.classes), outline.parts)
 
 
-def _classes(outline: Outline | None) -> set[str]:
-    return {owner.type for owner, _ in outline.classes} if outline else set()
-
-
-def _located(
-    language: Language, outline: Outline | None, file: Source | None, root: str
-) -> list[_Located]:
-    if not outline or not file:
-        return []
-    return [_Located(part, _touch(language, part.owner, file, root)) for part in outline.parts]
+def _located(language: Language, version: _Version, root: str) -> list[_Located]:
+    file, parts = version.file, version.parts
+    return [_Located(p, _touch(language, p.owner, file, root)) for p in parts] if file else []
 
 
 def _touch(language: Language, owner: Owner, file: Source, root: str) -> Touch:

@@ -4,7 +4,7 @@ import csv
 
 import pandas as pd
 import pytest
-from analysing import SCOPES, THRESHOLDS, roster
+from analysing import SCOPES, THRESHOLDS, patch_matrix
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.replay.analysis.attrition import dropped, without_values
@@ -88,7 +88,7 @@ def change(rows, where, **values):
 
 
 def study(values, metrics, patches=PATCHES):
-    return Changes(roster(TASKS, patches, ["m"]), metrics, [values]), Design(["m"], metrics)
+    return Changes(patch_matrix(TASKS, patches, ["m"]), metrics, [values]), Design(["m"], metrics)
 
 
 def contrast(values, metrics, metric):

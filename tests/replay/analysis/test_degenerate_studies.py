@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from analysing import THRESHOLDS, in_every_scope, roster
+from analysing import THRESHOLDS, in_every_scope, patch_matrix
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.replay.analysis.changes import Changes
@@ -14,7 +14,7 @@ from agentdebt.replay.analysis.evolution import Evolution
 from agentdebt.replay.analysis.hypotheses import debt_tests, evolution_tests, localization_tests
 from agentdebt.replay.analysis.scores import SCORES, LocalizationScores
 from agentdebt.replay.analysis.trajectories import trace
-from agentdebt.replay.analysis.verdicts import changed_conclusions, judge
+from agentdebt.replay.analysis.verdicts import add_verdicts, changed_conclusions
 from agentdebt.replay.tables.inference import SENSITIVITY, TESTS
 
 LEVELS = {"package": 0.8, "class": 0.5, "method": 0.2}
@@ -50,11 +50,11 @@ def analyse(root, tmp_path):
         ]
         points, slopes = [], []
         for name, own in in_every_scope(tags, metric="cyclomatic", source=None).groupby("project"):
-            its = roster([task for task in tasks if task["project"] == name], patches, models)
+            its = patch_matrix([task for task in tasks if task["project"] == name], patches, models)
             traced = trace(own, Changes(its, metrics, [values]), design)
             for parts, part in zip((points, slopes), traced, strict=True):
                 parts.append(part.assign(project=name))
-        everyone = roster(tasks, patches, models)
+        everyone = patch_matrix(tasks, patches, models)
         rows = [
             *localization_tests(
                 LocalizationScores(everyone, [scored.assign(tp=1)]), design, THRESHOLDS
@@ -64,7 +64,7 @@ def analyse(root, tmp_path):
                 Evolution(design, pd.DataFrame(tags), slopes, points), design, THRESHOLDS
             ),
         ]
-        return checked(judge(rows, THRESHOLDS.alpha), tmp_path / "table.csv")
+        return checked(add_verdicts(rows, THRESHOLDS.alpha), tmp_path / "table.csv")
 
     return run
 

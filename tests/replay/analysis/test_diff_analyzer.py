@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from analysing import SCOPES, in_every_scope, roster
+from analysing import SCOPES, in_every_scope, patch_matrix
 from measuring import assessed, metrics_of
 
 from agentdebt.code.diffs.patches import measure_added, unmeasured_rows, valueless_releases
@@ -128,7 +128,7 @@ def changes():
         for patch in patches
         for name in METRICS
     ).assign(analyzer="diff")
-    return Changes(roster(tasks, patches, ["m"]), metrics_of("diff"), [values])
+    return Changes(patch_matrix(tasks, patches, ["m"]), metrics_of("diff"), [values])
 
 
 def test_a_broken_patch_may_count_as_no_smell_but_never_as_a_share_of_zero(changes):

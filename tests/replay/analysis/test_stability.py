@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from analysing import roster
+from analysing import patch_matrix
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.replay.analysis.changes import Changes
@@ -48,13 +48,13 @@ def row(root, changed):
         "2": [None, None, "f", "f"],
         "3": ["f", "f", None, "f"],
     }
-    entities = long("entity", methods, level="method", root="src")
+    entities = long("entity", methods, level="method", root="src", path="src/A.java")
     entities = entities.assign(entity=entities["entity"].map(list)).explode("entity")
     entities["role"] = entities["entity"].map({"h": "test"}).fillna("production")
     scores = {"1": [1, 0.5, 0, None], "2": [0, 0, 0, 1], "3": [1, 1, None, 1]}
     patches = long("status", statuses).merge(long("tree", trees), how="left").assign(unread=None)
     changed(patches, entities)
-    authors = roster([{"issue": issue} for issue in statuses], patches, NAMES)
+    authors = patch_matrix([{"issue": issue} for issue in statuses], patches, NAMES)
     metrics = read_catalogue(root / "resources/metrics.csv", ["syntax"])
     added = {"1": [2, 2, 8, None], "3": [50, 50, None, 1]}
     others = {name: 0 for name in SCORES if name != "f1"}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from analysing import in_every_scope, roster
+from analysing import in_every_scope, patch_matrix
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.replay.analysis.changes import Changes
@@ -45,7 +45,7 @@ def traced(metrics, count=5, changes=CHANGES, weights=None, **observed):
         for metric, change in zip(("cyclomatic", "methods"), added, strict=True)
     )
     chosen = [metric for metric in metrics if metric.name in observed]
-    made = Changes(roster(tasks, values[["issue", "model"]], MODELS), chosen, [values])
+    made = Changes(patch_matrix(tasks, values[["issue", "model"]], MODELS), chosen, [values])
     points, slopes = trace(releases, made, Design(MODELS, chosen, weighted=bool(weights)))
     return points[points["scope"] == "all"], slopes[slopes["scope"] == "all"]
 

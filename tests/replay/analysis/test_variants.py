@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from analysing import frame, in_every_scope, roster
+from analysing import frame, in_every_scope, patch_matrix
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.replay.analysis.changes import Changes
@@ -46,7 +46,7 @@ def authors():
     tasks = [{"issue": issue} | task for issue, (task, _) in CASES.items()]
     patches = [{"issue": issue, "model": "human", "changed_lines": 2} for issue in CASES]
     patches += [{"issue": issue, "model": "m"} | patch for issue, (_, patch) in CASES.items()]
-    return roster(tasks, patches, ["m"])
+    return patch_matrix(tasks, patches, ["m"])
 
 
 @pytest.fixture(scope="module")

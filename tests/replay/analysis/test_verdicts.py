@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from agentdebt.core.stats.outcome import ALL_EQUAL
-from agentdebt.replay.analysis.verdicts import changed_conclusions, judge
+from agentdebt.replay.analysis.verdicts import add_verdicts, changed_conclusions
 
 USUAL = {"hypothesis": "H02b", "variant": "registered", "scope": "all", "model": "m"}
 USUAL |= {"analyzer": "a", "metric": "x", "contrast": "m - human", "primary": True, "n": 50}
@@ -16,7 +16,7 @@ OMNIBUS = {"contrast": "omnibus", "model": "(all)", "expected": None, "p_bonferr
 
 
 def judged(*rows):
-    return judge([USUAL | row for row in rows], 0.05)
+    return add_verdicts([USUAL | row for row in rows], 0.05)
 
 
 @pytest.mark.parametrize(

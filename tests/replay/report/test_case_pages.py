@@ -83,34 +83,34 @@ def patched(repository, folder, before, after):
     return ProjectCases(folder, "p", repository.sources(), ["1"])
 
 
-def test_production_code_comes_first_and_a_bare_diff_has_no_litter(repository, tmp_path):
+def test_production_code_comes_first_and_a_code_diff_has_no_litter(repository, tmp_path):
     files = {"NOTES": "x", "Try.java": "class Try {}", TEST: "class T {}", MAIN: "class B {}"}
     project = patched(repository, tmp_path, {MAIN: "class A {}", TEST: "class ATest {}"}, files)
     assert [file.path for file in project.diff("1", "m").files] == [*files][::-1]
-    assert [file.path for file in project.bare_diff("1", "m").files] == [MAIN, TEST]
+    assert [file.path for file in project.code_diff("1", "m").files] == [MAIN, TEST]
 
 
-def test_a_bare_diff_has_no_signature_and_names_the_method(repository, tmp_path):
+def test_a_code_diff_has_no_signature_and_names_the_method(repository, tmp_path):
     before = {
         MAIN: "package p;\nclass A {\nvoid f() {\ng(); // old\nh();\n}\n}",
         TEST: "class T {}",
     }
     signed = 'package p;\n/** @author me\n */\nclass A {\n void f() {\ng();\n\ni("//"); // me\n}\n}'
     after = {MAIN: signed.replace("\n", "\r\n"), TEST: "// me\nclass T {}"}
-    (file,) = patched(repository, tmp_path, before, after).bare_diff("1", "m").files
+    (file,) = patched(repository, tmp_path, before, after).code_diff("1", "m").files
     assert [(line.number, line.text) for line in file.lines] == [
         *[(None, "@@ A#f"), (1, " package p;"), (4, " class A {"), (5, "  void f() {")],
         *[(6, " g();"), (None, "-h();"), (8, '+i("//");'), (9, " }"), (10, " }")],
     ]
 
 
-def test_a_bare_diff_of_files_that_come_go_and_move(repository, tmp_path):
+def test_a_code_diff_of_files_that_come_go_and_move(repository, tmp_path):
     moved = "".join(f"class M{n} {{}}\n" for n in range(20))
     old, new, fresh = (f"src/main/java/{name}.java" for name in ("M", "N", "O"))
     after = {MAIN: None, old: None, new: f"{moved}class N {{}}", fresh: "interface O { ("}
     project = patched(repository, tmp_path, {MAIN: "class A {}", old: moved}, after)
     assert [
-        (f.path, f.remarks[1:], f.lines[-1].text) for f in project.bare_diff("1", "m").files
+        (f.path, f.remarks[1:], f.lines[-1].text) for f in project.code_diff("1", "m").files
     ] == [
         (MAIN, ["deleted"], "-class A {}"),
         (new, [f"was {old}"], "+class N {}"),

@@ -53,7 +53,7 @@ def measure_added(sources: Sources, patch: Patch, metrics: Sequence[Metric]) -> 
 
 def unmeasured_rows(sources: Sources, files: Iterable[Source]) -> Iterator[Row]:
     for path, blob in {(file.path, file.blob) for file in files}:
-        yield {"path": path, "blob": blob, "reason": sources.why_unparsable(blob)}
+        yield {"path": path, "blob": blob, "reason": sources.why_unread(blob)}
 
 
 def valueless_releases(releases: Iterable[Row], metrics: Sequence[Metric]) -> Iterator[Row]:

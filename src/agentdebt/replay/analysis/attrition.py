@@ -14,6 +14,7 @@ from agentdebt.core.runtime.user_messages import UserError, warn_of
 from agentdebt.core.tables.columns import STATUSES
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.analysis.patch_matrix import PATCH
+from agentdebt.replay.tables.findings import DROPPED
 
 
 def attrition(tasks: pd.DataFrame, patches: pd.DataFrame, authors: Sequence[str]) -> pd.DataFrame:
@@ -61,17 +62,7 @@ def dropped(
         unmeasured.assign(detail=unmeasured["reason"], reason="not_measured"),
         _unmatched(predictions, tasks),
     ]
-    columns = [
-        "project",
-        "model",
-        "issue",
-        "path",
-        "reason",
-        "analyzer",
-        "release",
-        "detail",
-        "scopes",
-    ]
+    columns = list(DROPPED.columns)
     listed = pd.concat(part.reindex(columns=columns).astype("str") for part in parts)
     return listed.drop_duplicates().sort_values(columns)
 

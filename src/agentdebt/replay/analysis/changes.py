@@ -15,7 +15,7 @@ from agentdebt.core.stats.noise import Floats, float_noise
 from agentdebt.core.tables.frames import index_from
 from agentdebt.core.tables.metric_store import Cube
 from agentdebt.replay.analysis.design import CODE_LINES, SUBSETS
-from agentdebt.replay.analysis.patch_matrix import Roster
+from agentdebt.replay.analysis.patch_matrix import PatchMatrix
 from agentdebt.replay.tables.variants import REGISTERED
 
 MEASURE = ["scope", "analyzer", "metric"]
@@ -34,12 +34,12 @@ class MetricChange(NamedTuple):
 
 class Changes:
     def __init__(
-        self, roster: Roster, metrics: Sequence[Metric], values: Iterable[pd.DataFrame]
+        self, matrix: PatchMatrix, metrics: Sequence[Metric], values: Iterable[pd.DataFrame]
     ) -> None:
-        self.roster = roster
+        self.matrix = matrix
         self._metrics = {(metric.analyzer, metric.name): metric for metric in metrics}
         measures = index_from(MEASURE, [(scope, *key) for scope in SCOPES for key in self._metrics])
-        self._cube = Cube(measures, _SIDES, roster.author_index, roster.task_index).fill(values)
+        self._cube = Cube(measures, _SIDES, matrix.author_index, matrix.task_index).fill(values)
 
     def registered(self, scope: str, metric: Metric) -> MetricChange:
         """Of applied patches only: an empty one would look clean."""
@@ -49,21 +49,21 @@ class Changes:
         self, scope: str, metric: Metric, variants: Iterable[str]
     ) -> Iterator[MetricChange]:
         """A variant that leaves the patches as they are has the registered changes."""
-        roster, (before, after) = self.roster, self._cube.read(scope, metric.analyzer, metric.name)
+        matrix, (before, after) = self.matrix, self._cube.read(scope, metric.analyzer, metric.name)
         noise = self._rounding(scope, metric) + float_noise(np.fmax(abs(before), abs(after)))
-        applied = np.where(roster.applied, after - before, np.nan)
+        applied = np.where(matrix.applied, after - before, np.nan)
         for variant in variants:
             if variant in SUBSETS:
-                yield MetricChange(np.where(roster.subsets[variant], applied, np.nan), noise)
+                yield MetricChange(np.where(matrix.subsets[variant], applied, np.nan), noise)
             elif variant in ("with_empty", "with_unusable"):
-                values = np.where(roster.empty, after - before, applied)
+                values = np.where(matrix.empty, after - before, applied)
                 # A patch that adds no line has no mean and no maximum of them.
                 has_zero = metric.aggregation == "sum" or not metric.of_patch
                 if variant == "with_unusable" and has_zero:
-                    values[roster.faulty & ~np.isnan(before).all(axis=0)] = 0
+                    values[matrix.faulty & ~np.isnan(before).all(axis=0)] = 0
                 yield MetricChange(values, np.nan_to_num(noise))
             elif variant in ("per_changed_line", "per_kloc"):
-                size = self._kloc if variant == "per_kloc" else roster.changed_lines
+                size = self._kloc if variant == "per_kloc" else matrix.changed_lines
                 size = np.where(size > 0, size, np.nan)
                 yield MetricChange(applied / size, noise / size)
             else:
@@ -91,10 +91,10 @@ class Changes:
 
 def read_changes(
     files: Sequence[str | Path],
-    roster: Roster,
+    matrix: PatchMatrix,
     metrics: Sequence[Metric],
     project: str | None = None,
 ) -> Changes:
     return Changes(
-        roster, metrics, METRICS.scan(files, ["issue", "scope", "metric", *_SIDES], project)
+        matrix, metrics, METRICS.scan(files, ["issue", "scope", "metric", *_SIDES], project)
     )

@@ -23,7 +23,7 @@ _COUNTS = ["introduced", "removed", "introducing_patches", "removing_patches"]
 def summarise(changes: Changes, design: Design) -> Iterator[Row]:
     for scope, metric in design.measures():
         (humans, *values), (human_noise, *noises) = changes.registered(scope, metric)
-        for model, own, noise in zip(changes.roster.authors[1:], values, noises, strict=True):
+        for model, own, noise in zip(changes.matrix.authors[1:], values, noises, strict=True):
             if not len(at := np.flatnonzero(~np.isnan(own - humans))):
                 continue
             bounds, sides = np.maximum(noise, human_noise)[at], (own - humans, own, humans)
@@ -49,21 +49,21 @@ def count_findings(
     there, or an analyzer's failure would pass for a patch without findings. Nor is one that has
     none in the scope `all`, whose scan is the source of a whole-repository tool's findings.
     """
-    roster = changes.roster
-    measured: dict[tuple[str, str], Flags] = defaultdict(lambda: np.zeros_like(roster.applied))
+    matrix = changes.matrix
+    measured: dict[tuple[str, str], Flags] = defaultdict(lambda: np.zeros_like(matrix.applied))
     for scope, metric in design.measures():
         measured[scope, metric.analyzer] |= ~np.isnan(changes.registered(scope, metric).values)
     counted = {
         (author, scope, analyzer): tasks
         for (scope, analyzer), patches in measured.items()
-        for author, tasks in zip(roster.authors, patches & measured["all", analyzer], strict=True)
+        for author, tasks in zip(matrix.authors, patches & measured["all", analyzer], strict=True)
     }
     settings, flags = index_from(_SETTING, counted), np.array(list(counted.values()))
     roles = pd.DataFrame([{"scope": s, "role": role} for s, own in SCOPES.items() for role in own])
     counts = []
     for project in findings:
         rows = project.merge(roles)
-        setting, task = find(settings, rows), find(roster.task_index, rows)
+        setting, task = find(settings, rows), find(matrix.task_index, rows)
         known = (setting >= 0) & (task >= 0)
         counts.append(_count(rows[known][flags[setting[known], task[known]]]))
     totals = pd.concat(counts).groupby(_RULE, dropna=False, as_index=False)[_COUNTS].sum()

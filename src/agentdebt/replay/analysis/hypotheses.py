@@ -26,7 +26,7 @@ from agentdebt.core.tables.table import Row
 from agentdebt.replay.analysis.changes import Changes, MetricChange
 from agentdebt.replay.analysis.design import Design
 from agentdebt.replay.analysis.evolution import Evolution
-from agentdebt.replay.analysis.patch_matrix import Roster
+from agentdebt.replay.analysis.patch_matrix import PatchMatrix
 from agentdebt.replay.analysis.scores import SCORES, LocalizationScores
 from agentdebt.replay.analysis.trajectories import why_not_injectable
 from agentdebt.replay.authors import HUMAN
@@ -45,7 +45,7 @@ def localization_tests(
         for variant in design.variants("localization", scope):
             values = scores.of(model, scope, variant)
             for score in SCORES:
-                arms = Arms(LEVELS, values[score], projects=scores.roster.projects)
+                arms = Arms(LEVELS, values[score], projects=scores.matrix.projects)
                 key = {"hypothesis": "H01", "variant": variant, "scope": scope, "model": model}
                 key |= {"analyzer": "localization", "metric": score}
                 for test in _family(arms, finer_first, thresholds):
@@ -60,16 +60,16 @@ def debt_tests(changes: Changes, design: Design, thresholds: Thresholds) -> Iter
         for variant, change in zip(
             variants, changes.by_variant(scope, metric, variants), strict=True
         ):
-            for hypothesis, family in debt_families(change, changes.roster, design.models).items():
+            for hypothesis, family in debt_families(change, changes.matrix, design.models).items():
                 for test in _family(*family, thresholds):
                     yield _row(hypothesis, variant, scope, metric, test)
 
 
 def debt_families(
-    change: MetricChange, roster: Roster, models: Sequence[str]
+    change: MetricChange, matrix: PatchMatrix, models: Sequence[str]
 ) -> dict[str, tuple[Arms, list[Contrast]]]:
     def arms(rows: slice) -> Arms:
-        return Arms(roster.authors[rows], change.values[rows], change.noise[rows], roster.projects)
+        return Arms(matrix.authors[rows], change.values[rows], change.noise[rows], matrix.projects)
 
     end = len(models) + 1  # Repetitions come last.
     return {

@@ -24,7 +24,7 @@ _OF_TASKS = ["issue", "excluded", "release", "weight", "project_weight", "commit
 _OF_PATCHES = ["changes_production", "changed_lines", "similarity"]
 
 
-class Roster:
+class PatchMatrix:
     """Its arrays have a row per author, the human first, and a column per row of `tasks`."""
 
     def __init__(self, tasks: pd.DataFrame, patches: pd.DataFrame, models: Sequence[str]) -> None:
@@ -34,21 +34,9 @@ class Roster:
         self.author_index = index_from(["model"], zip(self.authors))
         self._row, self._column = find(self.author_index, patches), find(self.task_index, patches)
         self._patches = patches
-
-    def with_status(self, *statuses: str) -> Flags:
-        return self._where(self._patches["status"].isin(statuses))
-
-    @cached_property
-    def applied(self) -> Flags:
-        return self.with_status("applied")
-
-    @cached_property
-    def empty(self) -> Flags:
-        return self.with_status("empty")
-
-    @cached_property
-    def faulty(self) -> Flags:
-        return self.with_status("broken", "unappliable")
+        self.applied = self._where(patches["status"].eq("applied"))
+        self.empty = self._where(patches["status"].eq("empty"))
+        self.faulty = self._where(patches["status"].isin(["broken", "unappliable"]))
 
     @cached_property
     def changed_lines(self) -> Floats:
@@ -81,9 +69,9 @@ class Roster:
         return spread
 
 
-def read_roster(
+def read_patch_matrix(
     files: Mapping[str, Sequence[str | Path]], models: Sequence[str], project: str | None = None
-) -> Roster:
+) -> PatchMatrix:
     """All issues of one project, for RQ3; or else the study's tasks of RQ1 and RQ2.
 
     Tasks that were drawn only with their repository would overrepresent it in those two.
@@ -92,4 +80,4 @@ def read_roster(
     tasks = tasks if project else tasks[tasks["weight"].notna()]
     tasks = tasks.merge(ISSUES.gather(files["issues"], project, ["issue", "text_as_of"]), "left")
     patches = PATCHES.gather(files["patches"], project, ["issue", "status", *_OF_PATCHES])
-    return Roster(tasks, patches.merge(TEST_RESULTS.gather(files["tested"]), "left"), models)
+    return PatchMatrix(tasks, patches.merge(TEST_RESULTS.gather(files["tested"]), "left"), models)

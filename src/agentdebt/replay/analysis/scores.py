@@ -17,7 +17,7 @@ from agentdebt.core.tables.frames import index_from
 from agentdebt.core.tables.metric_store import Cube
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.analysis.design import SUBSETS
-from agentdebt.replay.analysis.patch_matrix import Roster
+from agentdebt.replay.analysis.patch_matrix import PatchMatrix
 from agentdebt.replay.tables import stages
 from agentdebt.replay.tables.variants import REGISTERED
 
@@ -29,12 +29,12 @@ _FIELDS = [*SCORES, "patch"]  # the last is there whenever the patch is
 
 
 class LocalizationScores:
-    def __init__(self, roster: Roster, rows: Iterable[pd.DataFrame]) -> None:
-        self.roster = roster
-        self._settings = list(product([*roster.authors[1:], BM25], SCOPES, SCORED_VARIANTS))
+    def __init__(self, matrix: PatchMatrix, rows: Iterable[pd.DataFrame]) -> None:
+        self.matrix = matrix
+        self._settings = list(product([*matrix.authors[1:], BM25], SCOPES, SCORED_VARIANTS))
         settings, levels = index_from(_SETTING, self._settings), index_from(["level"], zip(LEVELS))
         marked = (own.assign(patch=1) for own in rows)
-        self._cube = Cube(settings, _FIELDS, levels, roster.task_index).fill(marked)
+        self._cube = Cube(settings, _FIELDS, levels, matrix.task_index).fill(marked)
 
     def of(self, model: str, scope: str, variant: str) -> dict[str, Floats]:
         """Each score, by level and task."""
@@ -42,8 +42,8 @@ class LocalizationScores:
             model, scope, variant if variant in SCORED_VARIANTS else REGISTERED
         )
         if variant not in SCORED_VARIANTS:
-            kept = self.roster.subsets[variant] if variant in SUBSETS else self.roster.applied
-            values[..., ~(kept[0] & kept[self.roster.authors.index(model)])] = np.nan
+            kept = self.matrix.subsets[variant] if variant in SUBSETS else self.matrix.applied
+            values[..., ~(kept[0] & kept[self.matrix.authors.index(model)])] = np.nan
         return dict(zip(_FIELDS, values, strict=True))
 
     def means(self, alpha: float) -> Iterator[Row]:
@@ -52,7 +52,7 @@ class LocalizationScores:
             for score, (place, level) in product(SCORES, enumerate(LEVELS)):
                 values, patches = scores[score][place], (scores["patch"][place] == 1).sum()
                 at = np.flatnonzero(~np.isnan(values))
-                mean = clustered_mean(Units(values[at], self.roster.projects[at]))
+                mean = clustered_mean(Units(values[at], self.matrix.projects[at]))
                 low, high = np.clip(mean.interval(alpha), -1 if score == "mcc" else 0, 1)
                 yield (
                     dict(zip([*_SETTING, "level", "score"], [*setting, level, score], strict=True))
@@ -61,5 +61,5 @@ class LocalizationScores:
                 )
 
 
-def read_scores(files: Sequence[str | Path], roster: Roster) -> LocalizationScores:
-    return LocalizationScores(roster, stages.SCORES.scan(files, [*stages.SCORES.key, *SCORES]))
+def read_scores(files: Sequence[str | Path], matrix: PatchMatrix) -> LocalizationScores:
+    return LocalizationScores(matrix, stages.SCORES.scan(files, [*stages.SCORES.key, *SCORES]))

@@ -76,7 +76,7 @@ def _spreads(
         for level, values in zip(LEVELS, by_level, strict=True):
             key = {"measure": "f1", "scope": scope, "variant": variant, "level": level}
             yield key | _spread(values, np.zeros_like(values))
-    own = [changes.roster.authors.index(name) for name in names]
+    own = [changes.matrix.authors.index(name) for name in names]
     for scope, metric in product(SCOPES, without_terms(metrics)):
         key = {"measure": "change", "scope": scope}
         key |= {"analyzer": metric.analyzer, "metric": metric.name}

@@ -69,7 +69,7 @@ class _Project:
         self._release_rows = positions(releases, *MEASURE)
         self._release_at = releases["release"].map(position_of).to_numpy(dtype=int)
         self._release_value = releases["value"].to_numpy(dtype=float)
-        self._changes, tasks = changes, changes.roster.tasks
+        self._changes, tasks = changes, changes.matrix.tasks
         self._drawn = bool(tasks["project_weight"].notna().all())
         # A task that a sample left out has no patch, and so lowers the coverage.
         eligible = tasks["excluded"].fillna(NOT_SAMPLED).eq(NOT_SAMPLED) & self._drawn

@@ -20,7 +20,7 @@ _CONCLUSIONS = [*_DIFFERENCES, "equivalent", "identical"]
 _COMPARISON = ["hypothesis", "model", "analyzer", "metric", "contrast"]
 
 
-def judge(rows: Iterable[Row], alpha: float) -> pd.DataFrame:
+def add_verdicts(rows: Iterable[Row], alpha: float) -> pd.DataFrame:
     """The rows of tests.csv, with what only all metrics together can tell."""
     tests = pd.DataFrame(rows, columns=[*TESTS.columns, "identical", "rises"])
     omnibus, pooled = tests["contrast"] == "omnibus", tests["model"] == ALL_MODELS

@@ -29,7 +29,7 @@ def draw(
     units: list[Unit] = []
     totals: list[Row] = []
     for name in roles:
-        divergent, sums = _survey(results, name, models)
+        divergent, sums = _divergent_cases(results, name, models)
         units += divergent
         totals += sums
     drawn = sorted(draw_sample(units, wanted, seed))
@@ -41,7 +41,9 @@ def draw(
     return [case | {"weight": len(units) / len(sample)} for case in sample], totals
 
 
-def _survey(results: Path, project: str, models: Sequence[str]) -> tuple[list[Unit], list[Row]]:
+def _divergent_cases(
+    results: Path, project: str, models: Sequence[str]
+) -> tuple[list[Unit], list[Row]]:
     """The divergent cases, each with no more than its strata, and the totals."""
     issues = results / ISSUES.path.format(project=project)
     types = {
@@ -55,7 +57,7 @@ def _survey(results: Path, project: str, models: Sequence[str]) -> tuple[list[Un
         total = totals[model, level]
         total["patches"] += 1
         total["f1_sum"] += f1
-        # A patch that changes nothing, or leaves no valid Java, is no alternative to one that does.
+        # A patch that changes nothing, or has a syntax error, is no alternative to one that does.
         if issue not in applied[model]:
             total["ruled_out"] += 1
         elif f1 < 1:
@@ -69,9 +71,8 @@ def _survey(results: Path, project: str, models: Sequence[str]) -> tuple[list[Un
 
 
 def _applied(results: Path, project: str, model: str) -> set[str]:
-    rows = PATCHES.stream(
-        results / PATCHES.path.format(project=project, model=model), ["issue", "status"]
-    )
+    file = results / PATCHES.path.format(project=project, model=model)
+    rows = PATCHES.stream(file, ["issue", "status"])
     return {row["issue"] for row in rows if row["status"] == "applied"}
 
 

@@ -41,7 +41,7 @@ def write_handouts(
 def _show(project: ProjectCases, case: Row, raters: Sequence[str]) -> Iterable[tuple[str, Markup]]:
     """Comments, scratch files and release notes count in no score, and would tell the authors."""
     issue, model = case["issue"], case["model"]
-    diffs = {author: project.bare_diff(issue, author) for author in (HUMAN, model)}
+    diffs = {author: project.code_diff(issue, author) for author in (HUMAN, model)}
     touched = project.touched(issue, model, "registered")[case["level"]]
     for view, authors in (view_for(rater, case) for rater in raters):
         body = render(

@@ -21,7 +21,7 @@ from agentdebt.core.git.synthetic import SYNTHETIC_MARKER
 from agentdebt.core.pages.diffs import Diff, excerpt
 from agentdebt.core.tables.table import Row, Table
 from agentdebt.replay.authors import HUMAN
-from agentdebt.replay.cases.bare import bare_diff
+from agentdebt.replay.cases.code_diff import code_diff
 from agentdebt.replay.patches.reading import parent_of
 from agentdebt.replay.tables import stages
 
@@ -92,11 +92,11 @@ class ProjectCases:
             ]
         )
 
-    def bare_diff(self, issue: str, author: str) -> Diff:
+    def code_diff(self, issue: str, author: str) -> Diff:
         """Of the code that counts in a score, production code first."""
         changes = self._sources.changes(*self._trees(issue, author))
         counted = (c for role in SCOPES[SCOPE] for c in changes if c.sides[-1].role == role)
-        return excerpt([file for c in counted if (file := bare_diff(self._sources, c))])
+        return excerpt([file for c in counted if (file := code_diff(self._sources, c))])
 
     def f1(self, issue: str, model: str, variant: str) -> dict[str, float | None]:
         """By level; empty if the patch was not scored."""

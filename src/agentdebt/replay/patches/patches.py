@@ -35,7 +35,7 @@ class Attempt(NamedTuple):
     parent: str | None = None  # the tree that the author started from, if it is not the task's base
 
 
-_OF_ENTITIES = "level", "entity", "path", "role", "package", "root"
+_ENTITY_COLUMNS = "level", "entity", "path", "role", "package", "root"
 _OVER_THE_LIMIT = f"the patch is over {LARGEST_PATCH // MB} MB"
 
 
@@ -97,7 +97,7 @@ def assess(
         issue = {"issue": task["issue"]}
         parent = parent_of(task, attempt._asdict())
         if beside_human:
-            attempt = _with_letters(sources.store, parent, task["human_tree"], attempt)
+            attempt = _repair_encoding(sources.store, parent, task["human_tree"], attempt)
         changes = sources.changes(parent, attempt.tree) if attempt.tree else []
         if excess := sources.excess(changes):
             attempt = _too_large(task, excess)._replace(live=attempt.live, parent=parent)
@@ -109,7 +109,7 @@ def assess(
         result.entities += (issue | row for row in _entities(found.by_tokens))
         result.entities_by_lines += (issue | row for row in _entities(found.by_lines))
         result.unparsable += (issue | row for row in _refused(found))
-        patch |= _standing(found) | unit_test_pair(sources, parent, changes)
+        patch |= _status_columns(found) | unit_test_pair(sources, parent, changes)
         counts = sources.store.line_counts(parent, attempt.tree, *sources.language.suffixes)
         added = {path: lines for path, (lines, _) in counts.items()}
         written = [change.after for change in changes if change.after]
@@ -129,7 +129,7 @@ def _refused(found: Touched) -> Iterator[Row]:
         yield from (refusal._asdict() | {"path": path} for path in {s.path for s in change.sides})
 
 
-def _standing(found: Touched) -> Row:
+def _status_columns(found: Touched) -> Row:
     """The patch's status, and what else follows from the files that could and could not be read."""
     roles, is_broken = {touch.role for touch in found.by_tokens}, False
     changes_production = "production" in roles
@@ -154,7 +154,7 @@ def _standing(found: Touched) -> Row:
     }
 
 
-def _with_letters(store: Store, parent: str, human: str, attempt: Attempt) -> Attempt:
+def _repair_encoding(store: Store, parent: str, human: str, attempt: Attempt) -> Attempt:
     """Put back the letters that are not UTF-8, where the agent's tool has spoiled them."""
     left = attempt.tree
     tree = left and repair_tree(store, parent, left, human)
@@ -187,4 +187,4 @@ def _entities(touches: set[Touch]) -> Iterator[Row]:
         for level, entity in owner.entities()
     }
     for key, values in distinct.items():
-        yield dict(zip(_OF_ENTITIES, key + values, strict=True))
+        yield dict(zip(_ENTITY_COLUMNS, key + values, strict=True))

@@ -17,7 +17,7 @@ _MULTI_SWE_BENCH = re.compile(r"^([^/]+)/([^/]+):pr-(\d+)$")
 _SHAPES = "give a report of SWE-bench's harness, or rows with `instance_id` and `resolved`"
 
 
-class _Verdict(NamedTuple):
+class _TestResult(NamedTuple):
     record: Record
     issue: str
     passed: bool
@@ -29,7 +29,7 @@ def read_test_results(file: Path, issues: Mapping[str, Iterable[str]]) -> list[R
     for project, names in issues.items():
         for name in names:
             known[name.lower()].append((project, name))
-    found: dict[tuple[str, str], _Verdict] = {}
+    found: dict[tuple[str, str], _TestResult] = {}
     unknown = []
     for verdict in _verdicts(file):
         task = _task(verdict, known.get(verdict.issue.lower(), []))
@@ -71,7 +71,7 @@ def tested_patches(results: Iterable[Row], patches: Mapping[str, Iterable[Row]])
     }
 
 
-def _task(verdict: _Verdict, namesakes: list[tuple[str, str]]) -> tuple[str, str] | None:
+def _task(verdict: _TestResult, namesakes: list[tuple[str, str]]) -> tuple[str, str] | None:
     named = verdict.record.word("project")
     tasks = [task for task in namesakes if not named or task[0].lower() == named.lower()]
     if len(tasks) > 1:
@@ -82,7 +82,7 @@ def _task(verdict: _Verdict, namesakes: list[tuple[str, str]]) -> tuple[str, str
     return tasks[0] if tasks else None
 
 
-def _verdicts(file: Path) -> Iterator[_Verdict]:
+def _verdicts(file: Path) -> Iterator[_TestResult]:
     record = None
     for record in read_records(file, ("instance_id", "resolved", "project")):
         if isinstance(record.get("resolved_ids", "resolved"), list):
@@ -95,21 +95,21 @@ def _verdicts(file: Path) -> Iterator[_Verdict]:
         raise UserError(f"{file}: this file has no results; {_SHAPES}")
 
 
-def _of_report(record: Record) -> Iterator[_Verdict]:
+def _of_report(record: Record) -> Iterator[_TestResult]:
     for name, passed in _LISTS.items():
         listed = record.get(name)
         for issue in listed if isinstance(listed, list) else ():
             if type(issue) not in (str, int):
                 raise record.error(f"`{name}` holds something other than ids; {_SHAPES}")
-            yield _Verdict(record, _instance_id(str(issue)), passed)
+            yield _TestResult(record, _instance_id(str(issue)), passed)
 
 
-def _of_row(record: Record) -> Iterator[_Verdict]:
+def _of_row(record: Record) -> Iterator[_TestResult]:
     """A blank says that the tests were not run."""
     if said := record.word("resolved"):
         if said.lower() not in _YES + _NO:
             raise record.error(f"`resolved` is `{said}`; write true or false")
-        yield _Verdict(record, _instance_id(record.issue("instance_id")), said.lower() in _YES)
+        yield _TestResult(record, _instance_id(record.issue("instance_id")), said.lower() in _YES)
 
 
 def _instance_id(given: str) -> str:

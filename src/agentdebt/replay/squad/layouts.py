@@ -9,6 +9,7 @@ import pandas as pd
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.report import Reading, Values
 from agentdebt.code.analyzers.scanners.scanner import state_values
+from agentdebt.code.languages.registry import DEFAULT
 from agentdebt.core.io.records import field_name
 from agentdebt.replay.squad.extract import WantedColumns
 
@@ -42,8 +43,8 @@ def _sonarqube(rows: pd.DataFrame, metrics: Sequence[Metric]) -> Values:
     paths = rows[_FILE][measures.index] if _FILE in rows else pd.Series("", measures.index)
     if measures.empty:
         raise UnusableError(ABSENT)
-    if (is_java := paths.str.endswith(".java")).any():
-        totals = _of_files(measures[is_java], paths[is_java])
+    if (is_source := paths.str.endswith(DEFAULT.suffixes)).any():
+        totals = _of_files(measures[is_source], paths[is_source])
     else:
         totals = _of_project(measures[paths.isin(_BLANKS)])
     own = {columns[str(column)]: total for column, total in totals.dropna().items()}
@@ -76,7 +77,9 @@ def _pmd_columns(_: Sequence[Metric]) -> WantedColumns:
 
 def _pmd(rows: pd.DataFrame, _: Sequence[Metric]) -> Values:
     """A row is a violation. The table does not say a rule's category."""
-    priorities = rows["priority"][rows["filename"].str.endswith(".java")].str.removesuffix(".0")
+    priorities = rows["priority"][rows["filename"].str.endswith(DEFAULT.suffixes)].str.removesuffix(
+        ".0"
+    )
     if priorities.empty:
         raise UnusableError(ABSENT)
     if not priorities.isin(_PRIORITIES).all():

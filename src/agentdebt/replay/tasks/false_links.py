@@ -26,10 +26,10 @@ _ADDS_TEST = re.compile(
 )
 _DOES_MORE = re.compile(r"(?i)\b(?:fix|resolv|implement|clos)|\band\b")
 
-Verdicts = Iterator[tuple[Mention, str]]
+_SetAside = Iterator[tuple[Mention, str]]  # each with its reason
 
 
-class Traps:
+class FalseLinks:
     def __init__(self, mentions: Mentions) -> None:
         self._mentions, self._graph, self._store = mentions, mentions.graph, mentions.store
         self._reverts = Reverts(self._store, self._graph, mentions.suffixes)
@@ -38,7 +38,7 @@ class Traps:
         merges = {merge for commit in side if (merge := self._graph.merged_by(commit))}
         self._merged_files = self._store.changed_files(merges)
 
-    def sift(self, named: list[Mention], closed: datetime | None) -> dict[str, str]:
+    def reasons(self, named: list[Mention], closed: datetime | None) -> dict[str, str]:
         """Why each commit that is set aside is. Every check sees what the earlier ones left."""
         reasons: dict[str, str] = {}
         left = named
@@ -58,14 +58,14 @@ class Traps:
                 left = [mention for mention in left if mention.commit.id not in found]
         return reasons
 
-    def _irrelevant(self, left: list[Mention]) -> Verdicts:
+    def _irrelevant(self, left: list[Mention]) -> _SetAside:
         for mention in left:
             if not mention.roles:
                 yield mention, NO_SOURCE_CHANGE
             elif self._graph.updates_branch(mention.commit):
                 yield mention, "branch_update"
 
-    def _doubtful(self, left: list[Mention]) -> Verdicts:
+    def _doubtful(self, left: list[Mention]) -> _SetAside:
         """Issues and pull requests share one sequence of numbers, so `(#12)` is usually a link."""
         claimed = {path for m in left if m.reference.claimed for path in m.production}
         for mention in left:
@@ -75,14 +75,14 @@ class Traps:
             if doubt == IN_PASSING or (doubt == PULL_REQUEST and unrelated):
                 yield mention, doubt
 
-    def _late(self, left: list[Mention], closed: datetime | None) -> Verdicts:
+    def _late(self, left: list[Mention], closed: datetime | None) -> _SetAside:
         # Where the issue is itself a pull request, its merge closed it.
         merged = (m.commit.date for m in left if m.is_merge and m.reference.doubt == PULL_REQUEST)
         if closed := closed or max(merged, default=None):
             late = [m for m in left if m.commit.began > closed + _AFTER_CLOSING]
             yield from ((mention, "after_closing") for mention in _if_others_fix(late, left))
 
-    def _recorded_reverts(self, left: list[Mention]) -> Verdicts:
+    def _recorded_reverts(self, left: list[Mention]) -> _SetAside:
         """Reverting another issue's commit is a fix like any other."""
         own = {mention.commit.id for mention in left}
         for mention in left:
@@ -93,7 +93,7 @@ class Traps:
             elif mention.commit.id in self._reverts.undone:
                 yield mention, REVERTED
 
-    def _worded_reverts(self, left: list[Mention]) -> Verdicts:
+    def _worded_reverts(self, left: list[Mention]) -> _SetAside:
         """Without git's own words, as in Subversion, a hint is checked against the diff."""
         standing: list[Mention] = []
         for mention in left:
@@ -111,11 +111,11 @@ class Traps:
         opposite = {(-sign, line): n for (sign, line), n in self._lines(new.commit).items()}
         return self._lines(old.commit) == opposite
 
-    def _unmerged(self, left: list[Mention]) -> Verdicts:
+    def _unmerged(self, left: list[Mention]) -> _SetAside:
         aside = [mention for mention in left if not self._graph.on_mainline(mention.commit.id)]
         return ((mention, BACKPORT) for mention in _if_others_fix(aside, left))
 
-    def _discarded(self, left: list[Mention]) -> Verdicts:
+    def _discarded(self, left: list[Mention]) -> _SetAside:
         """The merge of its branch left all its files alone, as `git merge -s ours` does."""
         discarded = [
             mention
@@ -125,7 +125,7 @@ class Traps:
         ]
         return ((mention, BACKPORT) for mention in _if_others_fix(discarded, left))
 
-    def _repeated(self, left: list[Mention]) -> Verdicts:
+    def _repeated(self, left: list[Mention]) -> _SetAside:
         originals: list[Mention] = []
         for mention in sorted(left, key=lambda m: (m.is_merge, _is_port(m), m.commit.times)):
             if any(self._repeats(mention, original) for original in originals):
@@ -142,7 +142,7 @@ class Traps:
             return True
         return much_the_same(self._lines(one.commit), self._lines(other.commit))
 
-    def _reproductions(self, left: list[Mention]) -> Verdicts:
+    def _reproductions(self, left: list[Mention]) -> _SetAside:
         """A test from the days of triage is part of the code from which the fix started."""
         if starts := [mention.commit.began for mention in left if not _is_test(mention)]:
             for mention in left:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agentdebt.code.sources import Sources
 from agentdebt.core.git.store import Commit
 from agentdebt.core.tables.table import Row
-from agentdebt.replay.tasks.false_links import Traps
+from agentdebt.replay.tasks.false_links import FalseLinks
 from agentdebt.replay.tasks.mentions import Mention, Mentions
 
 # What linking reads of an issue; its text may be gigabytes.
@@ -55,9 +55,9 @@ class _Linker:
     def __init__(self, mentions: Mentions, wanted: dict[str, Row], unfixed: set[str]) -> None:
         self._mentions, self._graph = mentions, mentions.graph
         self._wanted, self._unfixed = wanted, unfixed
-        traps = Traps(mentions)
+        false_links = FalseLinks(mentions)
         self._reasons = {
-            key: traps.sift(mentions.of_issue[key], issue["closed"])
+            key: false_links.reasons(mentions.of_issue[key], issue["closed"])
             for key, issue in wanted.items()
         }
 

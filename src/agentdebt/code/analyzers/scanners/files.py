@@ -39,9 +39,7 @@ class Files:
 
     def _parsable(self, files: Collection[Source]) -> frozenset[Source]:
         parsable = frozenset(f for f in files if self.sources.class_count(f.blob) is not None)
-        self.unparsable |= {
-            f: self.sources.why_unparsable(f.blob) for f in files if f not in parsable
-        }
+        self.unparsable |= {f: self.sources.why_unread(f.blob) for f in files if f not in parsable}
         return parsable
 
 

@@ -6,12 +6,10 @@ from collections.abc import Iterable
 from math import log, log2
 from typing import NamedTuple
 
-_KEYWORDS = frozenset(
-    b"abstract assert boolean break byte case catch char class continue default do double else "
-    b"enum extends final finally float for if implements import instanceof int interface long "
-    b"native new package private protected public return short static strictfp super switch "
-    b"synchronized this throw throws transient try void volatile while".split()
-)
+from agentdebt.code.languages.java.syntax.lexer import KEYWORDS
+
+# Java has no use for `const` and `goto`, and `_` stands for a variable.
+_KEYWORDS = frozenset(map(str.encode, KEYWORDS - {"const", "goto", "_"}))
 _NAME_OR_LITERAL = re.compile(rb"""[\w$"'\x80-\xff]|\.\d""")
 _CLOSING = (b")", b"]", b"}")  # A pair of brackets is one operator.
 

@@ -8,7 +8,7 @@ from agentdebt.code.languages.java.folders import module_of, source_root
 from agentdebt.code.languages.java.outline import parse
 from agentdebt.code.languages.java.parser import Reparser, why_unread
 from agentdebt.code.languages.java.roles import JavaRoles
-from agentdebt.code.languages.java.syntax.verdict import faulty_line
+from agentdebt.code.languages.java.syntax.recognizer import faulty_line
 from agentdebt.code.languages.java.tokens import normalized, tokens, without_comments
 from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.outline import IMPLICIT, Outline

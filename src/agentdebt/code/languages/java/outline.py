@@ -7,8 +7,8 @@ from tree_sitter import Node
 
 from agentdebt.code.languages.java.declaration import text
 from agentdebt.code.languages.java.parser import TYPES, Reparser
+from agentdebt.code.languages.java.syntax.recognizer import rewritten
 from agentdebt.code.languages.java.syntax.rewriting import WRAPPER, Rewritten
-from agentdebt.code.languages.java.syntax.verdict import rewritten
 from agentdebt.code.languages.java.tokens import declared_package, has_escaped_line_end, normalized
 from agentdebt.code.languages.outline import ClassPart, Outline, Owner
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 import tree_sitter_java
 from tree_sitter import Language, Node, Parser, Tree
 
-from agentdebt.code.languages.java.syntax.verdict import faulty_line, rewritten
+from agentdebt.code.languages.java.syntax.recognizer import faulty_line, rewritten
 from agentdebt.code.languages.java.tokens import normalized, tokens
 from agentdebt.code.unread import TOO_DEEP, UNPARSABLE, UNSUPPORTED
 
@@ -43,9 +43,9 @@ class Reparser:
 
     def syntax_tree(self, source: bytes) -> Node | None:
         """The tree's root, or None if the source is no compilation unit, or nests too deeply."""
-        tree = self._last and _flawless(source, _edited(*self._last, source))
+        tree = self._last and _parse_without_errors(source, _edited(*self._last, source))
         # Recovery from errors depends on the old tree, so only a fresh parse may find one.
-        tree = tree or _flawless(source)
+        tree = tree or _parse_without_errors(source)
         self._last = (source, tree) if tree else None
         if not tree:
             return None
@@ -61,19 +61,19 @@ def why_unread(source: bytes) -> str:
     plain = rewritten(normalized(source))
     if not plain:  # Even the recognizer's stack ran out.
         return TOO_DEEP
-    tree = _flawless(plain.text)
+    tree = _parse_without_errors(plain.text)
     return TOO_DEEP if tree and _is_too_deep(tree.root_node) else UNSUPPORTED
 
 
-def _flawless(source: bytes, old: Tree | None = None) -> Tree | None:
+def _parse_without_errors(source: bytes, old: Tree | None = None) -> Tree | None:
     # A model that repeats itself leaves such a file, and the parser may take hours to recover.
-    if _is_lopsided(source) and _is_lopsided(tokens(source)):
+    if _is_unbalanced(source) and _is_unbalanced(tokens(source)):
         return None
     tree = Parser(GRAMMAR).parse(source, old) if old else Parser(GRAMMAR).parse(source)
     return None if tree.root_node.has_error else tree
 
 
-def _is_lopsided(text: bytes | tuple[bytes, ...]) -> bool:
+def _is_unbalanced(text: bytes | tuple[bytes, ...]) -> bool:
     return any(abs(text.count(left) - text.count(right)) > _STRAYS for left, right in _BRACKETS)
 
 

@@ -12,7 +12,7 @@ NAME, LITERAL, ILLEGAL, END = "a name", "a literal", "no token", "the end"
 NEGATIVE = "a number that fits only after a minus"
 
 PRIMITIVES = frozenset(("boolean", "byte", "char", "short", "int", "long", "float", "double"))
-_KEYWORDS = PRIMITIVES | frozenset(
+KEYWORDS = PRIMITIVES | frozenset(
     "abstract assert break case catch class const continue default do else enum extends final "  # noqa: SIM905
     "finally for goto if implements import instanceof interface native new package private "
     "protected public return static strictfp super switch synchronized this throw throws "
@@ -70,7 +70,7 @@ def scan(source: bytes) -> Tokens:
 def _kind(word: str) -> str:
     if not word:
         return END
-    if word in _KEYWORDS or _SYMBOL.fullmatch(word):
+    if word in KEYWORDS or _SYMBOL.fullmatch(word):
         return word
     if word in ("true", "false", "null"):
         return LITERAL

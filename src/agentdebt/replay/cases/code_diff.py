@@ -13,7 +13,7 @@ _CONTEXT_LINES = 8
 _LONG_FILE = 5_000  # lines. Matching every `}` takes quadratic time; without, some look changed.
 
 
-def bare_diff(sources: Sources, change: FileChange) -> FileDiff | None:
+def code_diff(sources: Sources, change: FileChange) -> FileDiff | None:
     """None if nothing else has changed."""
     old, new = (_code(sources, side) for side in change)
     before, after = ([line.text.strip() for line in code] for code in (old, new))
