@@ -1,4 +1,4 @@
-"""Which past reviews may be quoted in the review of a change. In doubt, one may not."""
+"""Deciding which past reviews may be quoted in the review of a change. When in doubt, none may."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
@@ -14,13 +14,13 @@ from agentdebt.review.files import read_comments
 
 Found = TypeVar("Found")
 
-# Of one repository's comments that GitHub no longer has. Then its name is likely another's by now.
+# If GitHub lacks so many of a repository's comments, its name has likely passed to another.
 _MOST_MISSES = 10
 _MOST_NAMED = 5
 
 
 class Sharing(NamedTuple):
-    """What the study file says now of the corpus, whenever that was built."""
+    """Which of the corpus the study file now marks as `shared`, even if the corpus is older."""
 
     is_shared: dict[tuple[str, str], bool]  # of each comment in a file, by its id and digest
     shared_repositories: set[str]
@@ -40,7 +40,7 @@ class Sharing(NamedTuple):
 
 
 class Destination(NamedTuple):
-    """Where a review goes."""
+    """The place where a review will be shown."""
 
     repositories: Collection[str]  # the change's own, under each name that it has
     is_posted: bool = True
@@ -48,7 +48,7 @@ class Destination(NamedTuple):
 
 
 class Audience:
-    """Decides for one review. Each asks GitHub anew, since a repository may turn private."""
+    """The rules on quoting in one review. Each asks GitHub anew: a repository may turn private."""
 
     def __init__(self, destination: Destination, declared: Sharing, github: GitHubApi) -> None:
         self._to, self._declared, self._github = destination, declared, github
@@ -58,7 +58,7 @@ class Audience:
         self._failure: UserError | None = None
 
     def may_consider(self, comment: Comment) -> bool:
-        """Whether its origin allows it, which takes at most one request for a repository."""
+        """Return whether the comment's origin allows quoting it. A repository is asked once."""
         name, verdict = comment.repository, self._without_asking(comment)
         if verdict is None:
             is_own = name in self._to.repositories
@@ -68,10 +68,10 @@ class Audience:
         return verdict
 
     def may_quote(self, comment: Comment) -> bool:
-        """Whether, besides, GitHub shows it there now.
+        """Return whether `may_consider` holds, and GitHub still shows the comment if it must.
 
         A name may pass to another repository, and a comment may have been deleted or edited before
-        its repository was opened.
+        its repository was made public.
         """
         if not self.may_consider(comment):
             return False
@@ -95,7 +95,10 @@ class Audience:
         return " ".join(said)
 
     def _without_asking(self, comment: Comment) -> bool | None:
-        """Whether it may be quoted; None if GitHub must say, which it cannot for a file's rows."""
+        """Return whether the comment may be quoted, or None if only GitHub can tell.
+
+        That is never so for a comment from a file.
+        """
         is_own = comment.repository in self._to.repositories
         if comment.repository in self._declared.shared_repositories:
             return True
@@ -104,7 +107,7 @@ class Audience:
         return True if is_own and not self._to.is_posted else None
 
     def _ask_is_open(self, repository: str) -> bool:
-        """Ask whether it is public, or the destination under a former name."""
+        """Ask whether a repository is public, or is the destination under a former name."""
         found = self._ask(self._github.record, repository) or {}
         # An enterprise's `internal` ones are not public. Older servers give no `visibility`.
         is_public = found.get("private") is False and found.get("visibility", "public") == "public"

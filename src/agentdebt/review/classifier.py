@@ -20,7 +20,7 @@ from agentdebt.review.features import Features, Weights, mix
 Grouping = Callable[[Comment], str]
 BY_PULL: Grouping = attrgetter("pull")
 
-FEWEST = 5  # comments of a category that is learnt
+FEWEST = 5  # comments that a category needs in order to be learnt
 
 _INNER_FOLDS = 3
 
@@ -66,7 +66,7 @@ def logistic(c: float) -> Any:
 
 
 class Classifier:
-    """`training` has two categories or more."""
+    """A fitted classifier of categories. Its training comments must have two or more of them."""
 
     def __init__(
         self, training: Sequence[Comment], settings: Settings, kind: Callable[[float], Any] = svc
@@ -75,13 +75,14 @@ class Classifier:
         self._model = kind(settings.c).fit(self.matrix(training), categories(training))
 
     def matrix(self, comments: Sequence[Comment]) -> Any:
+        """Return the comments' weighted features, a row for each."""
         return mix(self._features.of(comments), self.settings.weights)
 
     def predict(self, comments: Sequence[Comment]) -> list[str]:
         return list(map(str, self._model.predict(self.matrix(comments))))
 
     def likeliest(self, comments: Sequence[Comment]) -> list[tuple[str, float]]:
-        """Of a calibrated one: each comment's category, and its probability."""
+        """Return each comment's likeliest category and its probability. It must be calibrated."""
         chances = self._model.predict_proba(self.matrix(comments))
         return [(str(self._model.classes_[own.argmax()]), float(own.max())) for own in chances]
 
@@ -91,7 +92,7 @@ def categories(comments: Sequence[Comment]) -> list[str]:
 
 
 def learnable(comments: Sequence[Comment]) -> list[Comment]:
-    """Those whose category is common enough. None, unless there are two such."""
+    """Return the comments of the categories that are common enough, if two or more are."""
     counts = Counter(own.category for own in comments if own.category)
     common = {category for category in counts if counts[category] >= FEWEST}
     return [own for own in comments if own.category in common] if len(common) > 1 else []
@@ -100,7 +101,10 @@ def learnable(comments: Sequence[Comment]) -> list[Comment]:
 def folds(
     comments: Sequence[Comment], count: int, group: Grouping, seed: int
 ) -> Iterator[tuple[list[Comment], list[Comment]]]:
-    """Each one's training and test comments, which share no group. None with too few groups."""
+    """Yield each fold's training and test comments, which share no group.
+
+    With fewer groups than folds, it yields nothing.
+    """
     groups, labels = list(map(group, comments)), categories(comments)
     if len(set(groups)) < count:
         return
@@ -113,7 +117,10 @@ def folds(
 
 
 def tune(training: Sequence[Comment], given: str, seed: int, group: Grouping = BY_PULL) -> Settings:
-    """The candidate with the best macro-F1 in folds of these comments. A tie goes to the first."""
+    """Return the settings with the best cross-validated macro-F1. A tie goes to the first.
+
+    `given` says what the classifier sees: the `comment`, or only the `diff`.
+    """
     candidates, truth = CANDIDATES[given], []
     blocks = sorted({name for own in candidates for name in own.weights})
     predicted: list[list[str]] = [[] for _ in candidates]

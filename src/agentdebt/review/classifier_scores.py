@@ -1,4 +1,4 @@
-"""The classifiers' scores, from their held-out predictions."""
+"""Scoring the classifiers by their held-out predictions."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +13,7 @@ from agentdebt.review.tables import ALL, TAXONOMY
 _RESAMPLES = 2000
 _KEY = "categories", "input", "method"
 _TOO_FEW = "too few given labels, or groups, for five folds"
-# With the paper's table, accuracy and macro-F1.
+# Each classifier, with the paper's table, accuracy and macro-F1 where it was published.
 _CLASSIFIERS = {
     (4, "comment", "majority"): (),
     (4, "comment", "logistic_regression"): (),
@@ -31,6 +31,7 @@ _PUBLISHED = "published_in", "published_accuracy", "published_macro_f1"
 
 
 def score_rows(predictions: pd.DataFrame, split: str, alpha: float, seed: int) -> Iterator[Row]:
+    """Yield each classifier's scores, or why it has none, beside the published ones."""
     measured: dict[Any, pd.DataFrame] = dict(iter(predictions.groupby(list(_KEY))))
     for key, published in _CLASSIFIERS.items():
         row: Row = {"split": split, **dict(zip(_KEY, key, strict=True))}
@@ -46,6 +47,7 @@ def score_rows(predictions: pd.DataFrame, split: str, alpha: float, seed: int) -
 
 
 def self_training(predictions: pd.DataFrame) -> Iterator[Row]:
+    """Yield how many labels self-training kept and got right, by method and category."""
     tried = predictions.query("categories == 4 and input == 'comment' and repeat == 1")
     for method, rows in tried.dropna(subset="settings").groupby("method"):
         for category, own in [(ALL, rows), *rows.groupby("category")]:
@@ -55,6 +57,7 @@ def self_training(predictions: pd.DataFrame) -> Iterator[Row]:
 
 
 def _scores(rows: pd.DataFrame, alpha: float, seed: int) -> Row:
+    """Return one classifier's scores, with an interval from resampling the split's groups."""
     groups, repeats = pd.factorize(rows["group"])[0], pd.factorize(rows["repeat"])[0]
     true, predicted = (pd.Index(TAXONOMY).get_indexer(rows[n]) for n in ("category", "predicted"))  # type: ignore[arg-type]
     confusions = np.zeros((groups.max() + 1, repeats.max() + 1, len(TAXONOMY), len(TAXONOMY)))
@@ -72,7 +75,10 @@ def _scores(rows: pd.DataFrame, alpha: float, seed: int) -> Row:
 
 
 def _of_confusions(counts: Floats) -> Row:
-    """By repeat, true and predicted category. One that no comment has does not count."""
+    """Return the scores for counts by repeat, true category and predicted category.
+
+    A category that no comment has does not count.
+    """
     hits, true, predicted = np.diagonal(counts, axis1=1, axis2=2), counts.sum(2), counts.sum(1)
     f1 = 2 * hits / np.maximum(true + predicted, 1)
     return {

@@ -13,7 +13,7 @@ from agentdebt.core.tables.table import Row
 
 Vector = NDArray[np.float32]
 
-# In whatever the reviewer posts, so that it never learns from itself.
+# The reviewer puts this in all that it posts, so that it never learns from its own comments.
 OWN_MARK = "<!-- agentdebt"
 
 _EXCERPT = 250  # characters
@@ -21,11 +21,12 @@ _SUGGESTION = re.compile(r"```suggestion.*?(?:```|\Z)", re.DOTALL)
 
 
 def tidy(text: str | None) -> str:
+    """Return the text with Unix line ends, and without white space around it."""
     return (text or "").replace("\r\n", "\n").strip()
 
 
 def plain(text: str) -> str:
-    """For comparing comments, of which crc-py-dataset's are in lower case, without backticks."""
+    """Normalize a comment for comparing, as crc-py-dataset does: lower case, no backticks."""
     return " ".join(text.replace("```suggestion", " ").replace("`", "").lower().split())
 
 
@@ -64,7 +65,7 @@ class Comment:
 
     @property
     def words(self) -> str:
-        """For a labeller. Without suggested code, as most of crc-py-dataset's comments are."""
+        """The text that a labeller sees: without suggested code, like most of crc-py-dataset's."""
         return plain(_SUGGESTION.sub(" ", self.text))
 
     @property
@@ -74,10 +75,10 @@ class Comment:
 
     @property
     def digest(self) -> str:
-        """Of its content. A copy has the same, whatever its source did to case and spaces."""
+        """A hash of the hunk and the text, which ignores spacing, and the case of the text."""
         content = f"{' '.join(self.hunk.split())}\0{plain(self.text)}"
         return hashlib.sha256(content.encode()).hexdigest()
 
     def before_review(self) -> "Comment":
-        """All that is known of it when a review is due."""
+        """Return only what is known before anyone has reviewed the change: its path and hunk."""
         return Comment(self.path, self.hunk, hunk_vector=self.hunk_vector)

@@ -28,7 +28,7 @@ _SMALLEST_PROMPT, _SMALLEST_EXAMPLE = 1000, 250  # tokens
 _TABLE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 
 Depth = Annotated[int, Field(ge=0, le=MOST_EXAMPLES)]
-# It is no part of a dump, since it changes no result.
+# It is left out when the settings are serialized, since it changes no result.
 Shared = Annotated[bool, Field(exclude=True)]
 
 
@@ -36,17 +36,17 @@ class CorpusFile(Section):
     file: StudyPath
     """A JSON, CSV or Parquet file in crc-py-dataset's format, or a folder of them."""
     model_labelled: bool = False
-    """A model gave its labels, so the labeller does not learn from them, nor is it scored by
-    them."""
+    """Says that a model gave its labels. The labeller is then neither trained nor scored on them.
+    """
     date_order: DateOrder | None = None
-    """Settles dates like 01/02/2017, if the file's other dates do not."""
+    """How to read dates like 01/02/2017, if the file's other dates do not settle it."""
     shared: Shared = False
     """The reviewer [may quote it](../how-to/reviewer.md#whose-reviews-it-quotes) in any repository.
     Say so of a public data set."""
 
     @property
     def files(self) -> list[Path]:
-        """It may be a folder."""
+        """The file itself, or the tables in it if it is a folder."""
         if not self.file.is_dir():
             return [self.file]
         inside = (own for own in self.file.glob("[!.~]*") if own.is_file())
@@ -55,21 +55,21 @@ class CorpusFile(Section):
 
 class CorpusRepository(Section):
     github: GitHubName
-    """The first comment of each thread on its closed pull requests."""
+    """A repository. The first comment of each thread on its closed pull requests is taken."""
     shared: Shared = False
     """The reviewer [may quote it](../how-to/reviewer.md#whose-reviews-it-quotes) in any repository,
     even if it is private."""
 
 
 class Trending(Section):
-    """The most starred among GitHub's new repositories."""
+    """The most starred of GitHub's new repositories in one language."""
 
     trending: str = Field(pattern=r"^[\w+#. -]+$")
-    """Their language."""
+    """The language, as GitHub names it."""
     top: int = Field(default=10, gt=0, le=100)
-    """How many."""
+    """How many repositories to take."""
     days: int = Field(default=90, gt=0, le=3650)
-    """They were created within so many days."""
+    """Only repositories created within so many days count."""
 
 
 _ONE_SOURCE = chosen_by_key(
@@ -85,11 +85,11 @@ class CorpusKeys(Section):
     corpus: Annotated[list[Source], ONE_OR_MANY, Field(min_length=1)]
     """Where the past reviews [come from](../method/review.md#the-corpus): one source, or a list."""
     api: Site = GITHUB_API
-    """For Enterprise Server, `https://HOST/api/v3`."""
+    """The address of GitHub's API. For Enterprise Server, it is `https://HOST/api/v3`."""
     token_env: Variable | None = None
-    """Holds a token. Without it, `GITHUB_TOKEN` is used for api.github.com, if it is set."""
+    """The environment variable with a token. For api.github.com, the default is `GITHUB_TOKEN`."""
     since: Day = date(2024, 6, 1)
-    """From GitHub, only pull requests opened on this day or later; `null` for all."""
+    """From GitHub, take only pull requests opened on this day or later. `null` takes all."""
 
     @property
     def files(self) -> list[Path]:
@@ -97,7 +97,7 @@ class CorpusKeys(Section):
 
     @property
     def fetched(self) -> dict[str, CorpusRepository | Trending]:
-        """By what the ledger knows each by."""
+        """The sources to fetch from GitHub, keyed by their id in the ledger."""
         found: dict[str, CorpusRepository | Trending] = {}
         for own in self.corpus:
             if isinstance(own, CorpusRepository):
@@ -110,25 +110,27 @@ class CorpusKeys(Section):
 
 class Labelling(Section):
     method: Literal["tuned_svc", "linear_svc"] = "tuned_svc"
-    """Ours, or the paper's `linear_svc`."""
+    """The classifier: our `tuned_svc`, or the paper's `linear_svc`."""
     threshold: float = Field(default=0.7, gt=0, lt=1)
     """The confidence above which self-training accepts a label."""
     rounds: int = Field(default=3, ge=1, le=100)
-    """Of self-training. One round is the paper's Algorithm 1."""
+    """The most rounds of self-training. One round is the paper's Algorithm 1."""
 
 
 class Qdrant(Section):
     url: Site
-    """With its port, as in `http://localhost:6333`."""
+    """The server's address with its port, as in `http://localhost:6333`."""
     api_key_env: Variable | None = None
-    """Holds the server's key, if it needs one."""
+    """The environment variable that holds the server's key, if it needs one."""
 
 
 class Prompted(AskedModel):
+    """A model whose prompts are cut to fit its context."""
+
     context: int = Field(default=4096, gt=0)
-    """Tokens of one request, with the answer."""
+    """The most tokens of one request and its answer together."""
     output: int = Field(default=512, gt=0)
-    """Tokens of one answer, reasoning included."""
+    """The most tokens of one answer, reasoning included."""
 
     @model_validator(mode="after")
     def _leave_room_for_input(self) -> Self:
@@ -142,35 +144,35 @@ class Prompted(AskedModel):
 
 class Expert(Prompted):
     temperature: float = Field(default=0.1, ge=0, le=2)
-    """As in OpenAI's API."""
+    """The sampling temperature, as in OpenAI's API."""
 
 
 class Routing(Section):
-    """Each is the name of one of `models`."""
+    """Which model writes each category of comment. Each value is a name from `models`."""
 
     default: Name | None = None
-    """For what no category claims. With one model, it is that one."""
+    """The model for any category that names none. With only one model, it is that one."""
     functional: Name | None = None
-    """For functional comments."""
+    """The model for functional comments."""
     refactoring: Name | None = None
-    """For comments on refactoring."""
+    """The model for comments on refactoring."""
     documentation: Name | None = None
-    """For comments on documentation."""
+    """The model for comments on documentation."""
     discussion: Name | None = None
-    """For discussion."""
+    """The model for discussion."""
 
 
 class HeldOut(Section):
-    """The corpus is split in time."""
+    """Which comments are held out for testing: the latest. The earlier ones are indexed."""
 
     repository: GitHubName | None = None
-    """Only its comments are tested. Without it, those of all."""
+    """Test only this repository's comments. Without it, those of all are tested."""
     since: Day = None
-    """Tests the comments from this day on (UTC), in place of `share`."""
+    """Test the comments from this day on (UTC), in place of `share`."""
     share: float = Field(default=0.3, gt=0, lt=1)
-    """Tests the latest share of them."""
+    """The share of the comments to test."""
     size: int | None = Field(default=None, gt=0)
-    """A random sample of those. A larger one contains the smaller."""
+    """Test only a random sample of this size. A larger sample contains any smaller one."""
 
 
 class ReviewCalibration(Audit):
@@ -184,9 +186,9 @@ class ReviewCalibration(Audit):
 
 class Webhook(Section):
     repositories: Annotated[list[GitHubName], ONE_OR_MANY] = []
-    """Those that it serves. Without any, the corpus's `github` sources."""
+    """The repositories to review. Without any, they are the corpus's `github` sources."""
     secret_env: Variable = "GITHUB_WEBHOOK_SECRET"
-    """Holds the webhook's secret."""
+    """The environment variable that holds the webhook's secret."""
 
 
 class ReviewStudy(CorpusKeys):
@@ -196,31 +198,31 @@ class ReviewStudy(CorpusKeys):
     """A folder with `tokenizer.json` and `onnx/model.onnx` of `Xenova/all-MiniLM-L6-v2`. Without
     it, they are downloaded."""
     qdrant: Qdrant | None = None
-    """A server, in place of the embedded index."""
+    """A Qdrant server to use in place of the embedded index."""
     labeller: Labelling = Labelling()
-    """Labels the comments that have no category."""
+    """How the comments that have no category get one."""
     router: Literal["tuned_svc", "vote"] = "tuned_svc"
-    """Guesses a change's category: ours, or the paper's `vote`."""
+    """What guesses a change's category: our `tuned_svc`, or the paper's `vote`."""
     models: dict[Name, Expert] = {}
-    """Those that write comments."""
+    """The models that write comments, by name."""
     routing: Routing = Field(default=Routing(), validate_default=True)
     """The model for each category."""
     k: int = Field(default=3, ge=1, le=MOST_EXAMPLES)
-    """Past reviews in the reviewer's prompt, and in the comparison of routings."""
+    """How many past reviews are in the reviewer's prompt, and in the comparison of routings."""
     depths: Annotated[list[Depth], ONE_OR_MANY] = [0, 1, 3, 5]
-    """Each k that is evaluated. 0 and `k` always are."""
+    """The values of k to evaluate. 0 and `k` always are."""
     test: HeldOut = HeldOut()
     """The comments on which the models are tested."""
     judge: Prompted | None = None
-    """A model that scores their comments."""
+    """A model that scores the generated comments."""
     calibration: ReviewCalibration | None = None
-    """People rate a sample of their comments; `{}` takes the defaults."""
+    """Has people rate a sample of the generated comments. `{}` takes the defaults."""
     comments: int = Field(default=10, gt=0, le=100)
-    """The most that the reviewer writes on one change."""
+    """The most comments that the reviewer writes on one change."""
     webhook: Webhook = Webhook()
-    """For `agentdebt serve`."""
+    """The settings of `agentdebt serve`."""
     seed: Seed = 1
-    """Decides the folds, the test sample and the bootstrap."""
+    """The random seed of the folds, the test sample and the bootstrap."""
 
     @property
     def sources(self) -> dict[str, Any]:
@@ -228,21 +230,23 @@ class ReviewStudy(CorpusKeys):
 
     @property
     def ks(self) -> list[int]:
-        """The routing is compared at `k`, and without retrieval."""
+        """Every k to evaluate. The comparison of routings needs both `k` and 0."""
         return sorted({0, self.k, *self.depths})
 
     @property
     def routes(self) -> dict[str, str]:
+        """The model's name for each category that has one, and for `default`."""
         return self.routing.model_dump(exclude_none=True)
 
     @property
     def asked(self) -> dict[str, Prompted]:
-        """Every model that costs, by its place in this section."""
+        """Every model that is asked, and so may cost money, by its key in this section."""
         judge = {"judge": self.judge} if self.judge else {}
         return {f"models.{name}": model for name, model in self.models.items()} | judge
 
     @property
     def served(self) -> set[str]:
+        """The repositories that the webhook reviews, in lower case."""
         own = (source.github for source in self.corpus if isinstance(source, CorpusRepository))
         return {name.lower() for name in self.webhook.repositories or own}
 

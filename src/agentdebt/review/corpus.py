@@ -20,7 +20,7 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 def gather(settings: CorpusKeys, ledger: Path) -> tuple[list[Comment], list[Row]]:
-    """The corpus, and what became of each source's comments."""
+    """Return the corpus, and rows that count each source's kept and dropped comments by reason."""
     fates, usable = Counter[tuple[str, str]](), []
     for source, found in _all(settings, ledger):
         if isinstance(found, Comment) and not defect(found):
@@ -40,6 +40,7 @@ def gather(settings: CorpusKeys, ledger: Path) -> tuple[list[Comment], list[Row]
 
 
 def defect(comment: Comment) -> str | None:
+    """Return why a comment is unusable, or None if it is usable."""
     if not comment.hunk:
         return "no_hunk"
     if not comment.text:
@@ -48,7 +49,7 @@ def defect(comment: Comment) -> str | None:
 
 
 def _precedence(comment: Comment) -> tuple[object, ...]:
-    """Among copies. The rows' order plays no part."""
+    """Return the sort key that decides which of several copies is kept, whatever their order."""
     label = comment.labelled_by != GIVEN, not comment.category
     content = comment.id, -len(comment.text), comment.text, comment.hunk, comment.category or ""
     return *label, comment.created or _NEVER, *content

@@ -29,7 +29,7 @@ _BATCH = 1000
 
 
 class Encoder:
-    """`folder` has the model's files. Without one, they come from Hugging Face, once."""
+    """The sentence encoder. Without a `folder` of its files, they come from Hugging Face, once."""
 
     def __init__(self, folder: str | Path | None = None, all_cores: bool = False) -> None:
         tokenizer, model = (str(_checked(name, folder)) for name in _FILES)
@@ -43,7 +43,7 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
     def embed(self, text: str) -> Vector:
-        """Of length one. Alone and unpadded, so that no other text bears on it."""
+        """Return the text's unit vector. It is embedded alone, so that no other text affects it."""
         ids = np.array([self._tokenizer.encode(text).ids])
         masks = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean = self._session.run(None, {"input_ids": ids} | masks)[0][0].mean(axis=0)
@@ -51,7 +51,7 @@ class Encoder:
         return vector
 
     def with_vectors(self, comments: Sequence[Comment]) -> list[Comment]:
-        """No text is embedded twice."""
+        """Return the comments with their vectors. A cache ensures that each is computed once."""
         try:
             _CACHE.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(_CACHE, timeout=600)) as cache:
@@ -80,6 +80,7 @@ class Encoder:
 
 
 def _checked(name: str, folder: str | Path | None) -> Path:
+    """Return the path of one of the model's files, after checking its hash."""
     file = Path(folder, name) if folder else _download(name)
     try:
         if content_hash(file) == _FILES[name]:

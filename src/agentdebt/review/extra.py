@@ -1,4 +1,4 @@
-"""Whether the packages that only Review needs are there."""
+"""Checking that the packages which only Review needs are installed."""
 
 from importlib.util import find_spec
 

@@ -1,4 +1,4 @@
-"""What classifiers see of a comment, in blocks that can be weighted."""
+"""The features that classifiers see of a comment, in blocks that can be weighted."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -20,12 +20,12 @@ _LONGEST_LINE = 500
 
 
 def _tail(comment: Comment, lines: int) -> str:
-    """A hunk ends at the line that its comment is on."""
+    """Return the hunk's last lines. It ends at the line that the comment is on."""
     return "\n".join(line[:_LONGEST_LINE] for line in comment.hunk.split("\n")[-lines:])
 
 
 def _shape(comment: Comment) -> str:
-    """What kind of file and line it is, whatever the project calls things."""
+    """Describe the kind of file and line as tokens that do not depend on a project's names."""
     lines, path = comment.hunk.split("\n"), comment.path.lower()
     last = lines[-1][1:_LONGEST_LINE].strip()
     traits = {
@@ -69,7 +69,7 @@ _TEXTS: dict[str, tuple[Callable[[Comment], str], HashingVectorizer]] = {
 
 
 class Features:
-    """Vocabularies and frequencies come from the training comments alone."""
+    """Blocks of features, with vocabularies and frequencies from the training comments alone."""
 
     def __init__(self, blocks: Collection[str], training: Sequence[Comment]) -> None:
         self._embedded = [name for name in blocks if name not in _TEXTS]
@@ -97,11 +97,16 @@ def _counts(block: str, comments: Sequence[Comment]) -> Matrix:
 
 @lru_cache(maxsize=2**16)
 def _counted(block: str, text: str) -> Matrix:
-    """By hash, and so alike in every fold and round. Counting anew took most of their time."""
+    """Count a text's n-grams by their hashes.
+
+    The counts are then the same in every fold and round, and can be cached. Counting is most of the
+    work.
+    """
     return _TEXTS[block][1].transform([text])
 
 
 def _only(known: Matrix, counts: Matrix) -> Matrix:
+    """Return the counts of only the `known` columns, renumbered from 0."""
     columns = np.searchsorted(known, counts.indices).clip(max=len(known) - 1)
     values = counts.data * (known[columns] == counts.indices)
     kept = sparse.csr_matrix((values, columns, counts.indptr.copy()), (counts.shape[0], len(known)))
@@ -110,4 +115,5 @@ def _only(known: Matrix, counts: Matrix) -> Matrix:
 
 
 def mix(blocks: Mapping[str, Matrix], weights: Weights) -> Matrix:
+    """Join the blocks into one matrix, each multiplied by its weight."""
     return sparse.hstack([blocks[n] * w for n, w in weights.items() if n in blocks], format="csr")

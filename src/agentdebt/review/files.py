@@ -1,4 +1,4 @@
-"""Comments from files in crc-py-dataset's format."""
+"""Reading comments from files in crc-py-dataset's format."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,7 +21,7 @@ _INVENTED = {(1000 * (n + 2) + i, 100 * n + i) for n in (1, 2, 3) for i in range
 
 
 def read_comments(file: Path, source: CorpusFile) -> Iterator[Comment | str]:
-    """For each row its comment, or why it has none."""
+    """Yield each row's comment, or the reason why the row is dropped."""
 
     def spellings() -> Iterator[str]:
         return filter(None, (date_cell(row, *_DATES) for row in read_records(file, _NEEDED)))
@@ -69,6 +69,7 @@ def read_comments(file: Path, source: CorpusFile) -> Iterator[Comment | str]:
 
 
 def _spelt(record: Record, name: str, known: list[str]) -> str | None:
+    """Return the known label that a field means, whatever its case, separators or plural."""
     if (cell := term(record, name)) is None:
         return None
     spellings = {field_name(label).removesuffix("s"): label for label in known}

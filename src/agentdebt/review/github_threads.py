@@ -1,4 +1,7 @@
-"""GitHub's review comments, kept in the ledger. Each snapshot has what changed since the last."""
+"""Fetching GitHub's review comments into the ledger.
+
+Each snapshot has what changed since the one before.
+"""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -29,7 +32,7 @@ class Threads(NamedTuple):
 
 
 class GitHubThreads:
-    """What is in the ledger takes no request, and no token."""
+    """One source's review threads. What is already in the ledger needs no request or token."""
 
     def __init__(self, settings: CorpusKeys, ledger: Path, source: str) -> None:
         self._settings, self._source = settings, source
@@ -48,6 +51,7 @@ class GitHubThreads:
                 self._pages(self._latest, name, kind).fill(partial(self._changed, name, kind))
 
     def read(self) -> Iterator[Threads]:
+        """Yield each repository's pull requests and comments, at their latest stored version."""
         for name in sorted({name for own in self._snapshots for name in self._names(own)}):
             pulls, comments = (
                 {item[key]: item for own in self._whole(name, kind) for item in _oldest_first(own)}
@@ -67,7 +71,7 @@ class GitHubThreads:
         return [own for s in self._snapshots if (own := self._pages(s, name, kind)).complete]
 
     def _pick(self, choice: Trending, _: ApiPages) -> Iterator[ApiPage]:
-        """The API has no list of trending repositories. These won the most stars while young."""
+        """Yield the new repositories with the most stars. The API lists no trending ones."""
         born = datetime.now(UTC).date() - timedelta(days=choice.days)
         query = {"q": f'language:"{choice.trending}" created:>={born}', "sort": "stars"}
         query["per_page"] = str(choice.top)
@@ -85,6 +89,7 @@ class GitHubThreads:
         yield ApiPage([name.lower() for name in names], None)
 
     def _changed(self, name: str, kind: str, stored: ApiPages) -> Iterator[ApiPage]:
+        """Yield the remaining pages of what was updated since the last complete snapshot."""
         # A series' first item was its newest when it began.
         newest = (own[0].items[0]["updated_at"] for own in self._whole(name, kind) if own[0].items)
         since = max(newest, default=f"{self._settings.since or '2008-01-01'}T00:00:00Z")
@@ -111,8 +116,8 @@ class GitHubThreads:
 
 
 def of_comment(item: Any) -> dict[str, Any]:
-    """Without its author's name. A deleted account has none."""
-    user = item.get("user") or {}
+    """Return the fields to store of a comment: not its author's name, only whether it is a bot."""
+    user = item.get("user") or {}  # A deleted account has none.
     by_bot = user.get("type") == "Bot" or user.get("login", "").endswith(("[bot]", "-bot"))
     return {key: item.get(key) for key in _OF_A_COMMENT} | {"by_bot": by_bot}
 
@@ -133,5 +138,5 @@ def _oldest_first(pages: ApiPages) -> list[Any]:
 
 
 def _before(timestamp: str) -> str:
-    """`since` means after, and two changes may share a second."""
+    """Return the time a second earlier, since GitHub's `since` means after, and changes may tie."""
     return f"{datetime.fromisoformat(timestamp) - timedelta(seconds=1):%Y-%m-%dT%H:%M:%SZ}"

@@ -1,4 +1,4 @@
-"""Finding the past reviews of like changes, in Qdrant."""
+"""Finding the past reviews of similar changes, with Qdrant."""
 
 import hashlib
 import threading
@@ -18,7 +18,7 @@ from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.review.comment import Comment, Vector
 from agentdebt.review.config import Qdrant
 
-# More than any prompt shows, so that ties break alike and voters without a label can be passed.
+# More than any prompt shows, so that ties always break alike and a vote can skip unlabelled ones.
 NEAREST = 50
 
 _WIDENING = 20
@@ -30,9 +30,10 @@ class Neighbour(NamedTuple):
 
 
 class CommentIndex:
-    """Embedded, it lives in memory: Qdrant's folder admits one process, and jobs run side by side.
+    """An index of comments by the vectors of their hunks.
 
-    On a server, its collection is named after the comments, so that no two corpora share one.
+    Without a server, it lives in memory: Qdrant's folder admits one process, and jobs run side by
+    side. On a server, its collection is named after the comments, so that no two corpora share one.
     """
 
     def __init__(self, comments: Sequence[Comment], server: Qdrant | None = None) -> None:
@@ -65,7 +66,7 @@ class CommentIndex:
         return self._search(vector, NEAREST)
 
     def ranked(self, vector: Vector) -> Iterator[Neighbour]:
-        """All of them, nearest first, for a reader who passes some by. It searches as they read."""
+        """Yield all comments, nearest first. The search widens only as the caller reads on."""
         seen, most = set[Neighbour](), NEAREST
         while True:
             found = self._search(vector, most)
@@ -90,6 +91,7 @@ class CommentIndex:
 
     @contextmanager
     def _using(self) -> Iterator[None]:
+        """Hold the lock on the client, and turn its errors into `UserError`."""
         warnings.filterwarnings("ignore", "Local mode is not recommended")
         try:
             with self._lock:

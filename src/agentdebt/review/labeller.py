@@ -26,7 +26,7 @@ class Labeller:
     finer: dict[str, Any]  # by category: its one subcategory, or a model of them
 
     def label(self, comments: Sequence[Comment]) -> list[Comment]:
-        """Those of which it is sure."""
+        """Label the comments, and return only those whose confidence is above the threshold."""
         guesses = self.classifier.likeliest(comments) if comments else []
         return [
             replace(
@@ -50,7 +50,10 @@ class Labeller:
 def self_train(
     comments: Sequence[Comment], terms: Labelling, seed: int, settings: Settings | None = None
 ) -> tuple[list[Comment], Labeller | None]:
-    """The comments with their new labels. Without enough given ones, they stay as they are."""
+    """Return all comments with the labels that self-training adds, and the last round's labeller.
+
+    With too few given labels, the comments stay as they are, and there is no labeller.
+    """
     given = learnable([own for own in comments if own.labelled_by == GIVEN])
     if not given:
         return list(comments), None
@@ -68,6 +71,7 @@ def self_train(
 
 
 def _finer(classifier: Classifier, given: Sequence[Comment]) -> dict[str, Any]:
+    """Map each category to its only subcategory, or to a classifier of its subcategories."""
     found: dict[str, Any] = {}
     for category, possible in TAXONOMY.items():
         own = [comment for comment in given if comment.subcategory in possible]

@@ -1,4 +1,4 @@
-"""The comments of pull requests that were merged while the webhook listened, in the ledger."""
+"""Keeping in the ledger the comments of pull requests that are merged while the webhook runs."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,6 +23,7 @@ class Merged:
         self._pages(number).fill(lambda _: iter([ApiPage(items, None)]))
 
     def of(self, number: int) -> list[Comment]:
+        """Return the usable comments that are stored for one pull request."""
         items = (item for page in self._pages(number) for item in page.items)
         found = (from_item(self._repository, item) for item in items)
         return [own for own in found if isinstance(own, Comment) and not defect(own)]

@@ -1,4 +1,4 @@
-"""Cutting a diff into pieces that are like the hunks of past reviews."""
+"""Cutting a diff into passages that resemble the hunks of past reviews."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,10 +27,13 @@ _AMBIGUOUS_HEADER = re.compile(
 class Passage(NamedTuple):
     path: str
     hunk: str  # It ends at a changed line, as a past review's ends at the line that it is on.
-    lines: Sequence[DiffLine]  # those of it that the file still has
+    lines: Sequence[DiffLine]  # the lines that a comment can stand on, which are not removed
 
     def line_of(self, quote: str) -> int:
-        """That which a model quotes, an added one first; or else the last. It is in the diff."""
+        """Return the number of the line that a model quotes, or else of the last added line.
+
+        An exact match comes first, then an added line. The result is always a line of the diff.
+        """
         wanted = " ".join(quote.partition("\n")[0].split()).removeprefix("+").strip()
 
         def merit(line: DiffLine) -> tuple[bool, bool, bool, int]:
@@ -42,6 +45,7 @@ class Passage(NamedTuple):
 
 
 def passages(files: Iterable[FileDiff]) -> Iterator[Passage]:
+    """Yield the passages of the files, except for generated ones such as lock files."""
     for file in (file for file in files if not _WRITTEN_BY_TOOLS.search(file.path)):
         hunks: list[list[DiffLine]] = []
         for line in file.lines:
@@ -69,7 +73,7 @@ def _of_hunk(path: str, header: str, lines: list[DiffLine]) -> Iterator[Passage]
 
 
 def files_of(diff: bytes) -> list[FileDiff]:
-    """Of a unified diff, as git or diff writes it."""
+    """Parse a unified diff that a user pipes in, as git or diff writes it."""
     if len(diff) > LARGEST_CHANGE:
         raise TooLargeError
     text = re.sub(r"\x1b\[[\d;]*m", "", readable(diff)).removeprefix("\ufeff").replace("\r\n", "\n")

@@ -1,4 +1,4 @@
-"""Asking a model for a comment, within its context, and reading its answer."""
+"""Building the prompt for a review comment so that it fits the model, and reading the answer."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple, TypeVar
@@ -14,7 +14,7 @@ from agentdebt.review.routing import Context
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
-# We lack the model's tokenizer, and some servers cut a long prompt without a word. So this is low.
+# We lack the model's tokenizer, and some servers cut a long prompt without a word. So we guess low.
 _BYTES_PER_TOKEN = 2
 _FRAME = 64  # bytes around each part: its fence, and the chat's own marks
 _CUT = "[...]"
@@ -29,6 +29,7 @@ Answer in JSON. `line`: the line of code that you mean, copied. `comment`: your 
 documentation, or discussion for a question, a design matter or praise."""
 
 
+# The names and any docstrings of the answers' classes are sent, and so are in the ledger's key.
 class Strict(BaseModel):
     model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
 
@@ -55,12 +56,12 @@ class ReviewPrompt(NamedTuple):
 
 
 def prompt_for(change: Comment, context: Context, model: Prompted) -> ReviewPrompt:
-    """The change gets half of the room whatever k is, so that only its examples differ."""
+    """Build the request for a comment on a change.
+
+    The change gets half of the room whatever k is, so that prompts differ only in their examples.
+    """
     room = room_in(model, _INSTRUCTIONS)
-    own = [
-        Part("File", change.path, True),
-        Part("The change to review", change.hunk, True),
-    ]
+    own = [Part("File", change.path, True), Part("The change to review", change.hunk, True)]
     past = []
     for number, (comment, _) in enumerate(context.neighbours, 1):
         label = _label(comment.category, comment.subcategory)
@@ -74,25 +75,29 @@ def prompt_for(change: Comment, context: Context, model: Prompted) -> ReviewProm
 
 
 def room_in(model: Prompted, instructions: str) -> int:
-    """In bytes."""
+    """Return the bytes that a request has for its parts, beside the instructions and the answer."""
     return (model.context - model.output) * _BYTES_PER_TOKEN - len(instructions) - 2 * _FRAME
 
 
 def fit(parts: Sequence[Part], room: int) -> list[Part]:
-    """The longest are cut, to one length."""
+    """Return the parts with the longest cut to one length, so that all fit into `room` bytes."""
     room -= _size([part._replace(text="") for part in parts])
     limit = length_limit((len(part.text.encode()) for part in parts), room)
     return [_cut(part, limit) for part in parts]
 
 
 def request_for(instructions: str, parts: Sequence[Part], shape: type[BaseModel]) -> Json:
+    """Build a request from parts that each stand under a heading and a fence."""
     fence = fence_for(repr(parts))
     shown = "\n\n".join(f"{fence} {part.heading}\n{part.text}" for part in parts)
     return structured_request(instructions.format(fence=fence), shown, shape)
 
 
 def read(shape: type[Shape], answer: str) -> Shape | None:
-    """A server that ignores the schema may put a code fence around the object."""
+    """Parse an answer, or return None if it does not fit `shape`.
+
+    Text around the object is ignored: a server that ignores the schema may add a code fence.
+    """
     try:
         return shape.model_validate_json(answer[answer.find("{") : answer.rfind("}") + 1])
     except ValidationError:

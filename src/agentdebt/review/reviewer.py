@@ -41,7 +41,7 @@ class ReviewComment(NamedTuple):
 class Review(NamedTuple):
     findings: list[ReviewComment]
     passages: int
-    is_cut: bool  # whether the change had more
+    is_cut: bool  # whether the change had more passages than were read
 
     @property
     def summary(self) -> str:
@@ -64,7 +64,7 @@ class Reviewer:
             self.learn(Merged(ledger, self._settings.api, repository))
 
     def learn(self, comments: Iterable[Comment]) -> int:
-        """How many were new."""
+        """Label and index the comments that are new, and return how many those were."""
         fresh = {own.digest: own for own in comments if not {own.id, own.digest} & self._known}
         new = self._encoder.with_vectors(list(fresh.values())) if fresh else []
         labelled = {own.id: own for own in self._labeller.label(new)} if self._labeller else {}
@@ -73,6 +73,7 @@ class Reviewer:
         return len(new)
 
     def review(self, files: Iterable[FileDiff], audience: Audience) -> Review:
+        """Comment on the passages of a change that most resemble past reviews."""
         found = list(islice(passages(files), MOST_PASSAGES + 1))
         looked = [(own, self._encoder.embed(own.hunk)) for own in found[:MOST_PASSAGES]]
         looked.sort(key=lambda own: -self._likeness(own[1], audience))
@@ -90,11 +91,16 @@ class Reviewer:
         return Review(findings, len(looked), len(found) > MOST_PASSAGES)
 
     def _likeness(self, vector: Vector, audience: Audience) -> float:
+        """Return the similarity of the nearest past review that the audience may consider."""
         ranked = self._index.ranked(vector)
         return next((near for past, near in ranked if audience.may_consider(past)), 0)
 
     def _context(self, change: Comment, audience: Audience) -> Context:
-        """The whole corpus suggests the category, which is one of the taxonomy's words."""
+        """Return the past reviews that may be quoted, and the change's likely category.
+
+        The whole corpus decides the category, which is a word of the taxonomy and so reveals
+        nothing.
+        """
         ranked = self._index.ranked(change.hunk_vector)
         quoted = islice(
             (own for own in ranked if audience.may_quote(own.comment)), self._settings.k

@@ -1,4 +1,4 @@
-"""From a change to its past reviews, and its likely category."""
+"""Finding a change's past reviews and its likely category."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,13 +13,18 @@ _VOTERS = 3
 
 
 class Context(NamedTuple):
+    """What a prompt adds to a change: its past reviews, and its likely category."""
+
     neighbours: Sequence[Neighbour] = ()
     category: str | None = None
     subcategory: str | None = None
 
 
 def fit_router(comments: Sequence[Comment], method: str, seed: int) -> Classifier | None:
-    """None stands for the neighbours' vote, which is also all that a few labels allow."""
+    """Fit the classifier that guesses a change's category.
+
+    None stands for the neighbours' vote, which is also used when there are too few labels.
+    """
     labelled = [own for own in comments if own.category in ROUTED]
     # Self-training's labels favour the easy categories, and the cross-validation has none of them.
     given = [own for own in labelled if own.labelled_by == GIVEN]
@@ -30,6 +35,7 @@ def fit_router(comments: Sequence[Comment], method: str, seed: int) -> Classifie
 
 
 def context_of(change: Comment, index: CommentIndex, router: Classifier | None, k: int) -> Context:
+    """Return a change's k nearest past reviews, and its likely category and subcategory."""
     change = change.before_review()
     nearest = index.nearest(change.hunk_vector)
     labelled = [own.comment for own in nearest if own.comment.category in ROUTED]
@@ -40,5 +46,5 @@ def context_of(change: Comment, index: CommentIndex, router: Classifier | None, 
 
 
 def _commonest(labels: Iterable[str | None]) -> str | None:
-    """A tie goes to the first, which is the nearest."""
+    """Return the commonest label. A tie goes to the first, which is the nearest neighbour's."""
     return next((label for label, _ in Counter(filter(None, labels)).most_common(1)), None)

@@ -1,4 +1,4 @@
-"""Comments from GitHub's review threads, by the paper's filters."""
+"""Taking comments from GitHub's review threads, by the paper's filters."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _COURTESIES = frozenset(
 
 
 def from_threads(threads: Threads, since: date | None) -> Iterator[Comment | str]:
-    """For each of GitHub's items its comment, or why it has none."""
+    """Yield each of GitHub's items as a comment, or the reason why it is dropped."""
     for item in threads.comments.values():
         pull = threads.pulls.get(_pull_of(item))
         # One that is not listed was opened since, or has not changed since before that day.
@@ -31,6 +31,7 @@ def from_threads(threads: Threads, since: date | None) -> Iterator[Comment | str
 
 
 def from_item(repository: str, item: Any) -> Comment | str:
+    """Return one of GitHub's items as a comment, or the reason why it is dropped."""
     text, pull = tidy(item["body"]), _pull_of(item)
     if item["in_reply_to_id"]:
         return "reply"

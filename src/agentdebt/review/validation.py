@@ -30,12 +30,15 @@ from agentdebt.review.tables import GIVEN, ROUTED
 _FOLDS, _REPEATS = 5, 2
 _GROUPS: dict[str, Grouping] = {"pull_request": BY_PULL, "repository": attrgetter("repository")}
 
-Predictions = tuple[str, str, Sequence[str | None], Settings | None]  # by input and method
+Predictions = tuple[
+    str, str, Sequence[str | None], Settings | None
+]  # input, method, labels, settings
 
 
 def cross_validate(
     comments: Sequence[Comment], split: str, terms: Labelling, seed: int
 ) -> Iterator[Row]:
+    """Yield every classifier's prediction for each held-out comment, in each repeat."""
     group, given = _GROUPS[split], [own for own in comments if own.labelled_by == GIVEN]
     four = [own for own in given if own.category in ROUTED]
     for count, chosen in ((4, four), (5, given if len(given) > len(four) else [])):
@@ -69,7 +72,7 @@ def cross_validate(
 
 
 def _published(training: list[Comment], test: list[Comment]) -> Iterator[Predictions]:
-    """Those of the paper's Table 2."""
+    """Yield the predictions of the classifiers in the paper's Table 2."""
     yield "comment", "majority", _majority(training, test), None
     common = learnable(training)
     predicted = Classifier(common, PUBLISHED, logistic).predict(test)
@@ -81,7 +84,7 @@ def _published(training: list[Comment], test: list[Comment]) -> Iterator[Predict
 def _others(
     training: list[Comment], test: list[Comment], group: Grouping, seed: int
 ) -> Iterator[Predictions]:
-    """Those of its Table 10, and ours."""
+    """Yield the predictions of the routers in the paper's Table 10, and of our tuned ones."""
     index, common = CommentIndex(training), learnable(training)
     changes = [own.before_review() for own in test]
     yield "diff", "majority", _majority(training, test), None

@@ -1,4 +1,4 @@
-"""The comments and their vectors, as jobs hand them on."""
+"""Saving and loading the comments' vectors, which jobs hand on beside the table of comments."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +15,6 @@ def write_vectors(comments: Sequence[Comment], file: str | Path) -> None:
 
 
 def read_embedded(table: Table, file: str | Path, vectors: str | Path) -> list[Comment]:
-    """Both files are in the order of the comments' ids."""
+    """Read a table's comments with their vectors. Both files are in the order of the ids."""
     each = zip(map(Comment.of, table.rows(file)), np.load(vectors), strict=True)
     return [replace(own, hunk_vector=hunk, text_vector=text) for own, (hunk, text) in each]

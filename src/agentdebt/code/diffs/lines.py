@@ -1,4 +1,4 @@
-"""The measures of added lines, from whole files or from the hunks of a patch."""
+"""Measuring the lines that a change adds, from whole files or from the hunks of a patch."""
 
 import re
 from bisect import bisect_right
@@ -16,7 +16,7 @@ _LONG_LINE = 120
 _CONTEXT = 3  # lines around an added one in which a smell may start or end, as in a patch
 _MARKER = re.compile(r"\b(?:TODO|FIXME|HACK|XXX)\b")
 _BRANCH = re.compile(r"(?<![\w$.])(?:if|for|while|case|catch)\b")
-# There, `case` is also a name like any other.
+# In Python, `case` is also a name like any other.
 _PYTHON_BRANCH = re.compile(r"\b(?:if|elif|for|while|except)\b|^\s*+case [\w\"(\[{*-].*:")
 _HEADER_LINE = re.compile(HUNK_HEADER.pattern.decode() + r".*\n?")
 
@@ -25,9 +25,9 @@ class Excerpt(NamedTuple):
     """Consecutive lines of a file after a change."""
 
     path: str
-    first: int  # the first one's number, from 1
+    first: int  # the number of the first line, from 1
     lines: list[str]
-    added: Sequence[int]  # places in `lines`, rising
+    added: Sequence[int]  # indices into `lines`, in ascending order
 
 
 class Sighting(NamedTuple):
@@ -37,12 +37,13 @@ class Sighting(NamedTuple):
 
 
 def whole_file(path: str, content: bytes, hunks: Iterable[LineEdit]) -> Excerpt:
+    """Return a changed file as one excerpt, with the lines that the hunks add."""
     lines = content.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
     return Excerpt(path, 1, lines, [number - 1 for hunk in hunks for number in hunk.added])
 
 
 def hunks_of(path: str, patch: str) -> Iterator[Excerpt]:
-    """`patch` is one file's, as GitHub gives it."""
+    """Yield an excerpt for each hunk of one file's patch, as GitHub gives it."""
     _, *parts = _HEADER_LINE.split(patch.replace("\r\n", "\n"))
     for first, body in zip(parts[2::5], parts[4::5], strict=True):
         kept = [line for line in body.split("\n") if not line.startswith(("-", "\\"))]
@@ -52,7 +53,7 @@ def hunks_of(path: str, patch: str) -> Iterator[Excerpt]:
 
 @dataclass
 class AddedLines:
-    """A running count. A line with two smells of one kind counts once."""
+    """Running totals over a change's added lines. Two smells of a kind on one line count once."""
 
     lines: int = 0
     comments: int = 0
@@ -61,9 +62,10 @@ class AddedLines:
     branches: int = 0
     indentation: int = 0
     smells: list[Sighting] = field(default_factory=list)
-    code: int = 0  # the lines that have an indentation
+    code: int = 0  # the lines that start with code, and so have an indentation
 
     def add(self, passage: Excerpt) -> None:
+        """Count an excerpt's added lines, unless its language is unknown."""
         language = language_of(passage.path)
         if not (language and passage.added):
             return
@@ -84,7 +86,10 @@ class AddedLines:
         self.smells += sorted(seen)
 
     def values(self) -> dict[str, float]:
-        """Without a line, the shares are absent, and without a line of code, the maximum."""
+        """Return the metrics by name.
+
+        The shares are absent if no line was added, and `indentation` if no line of code was.
+        """
         counts: dict[str, float] = dict.fromkeys(SMELLS, 0)
         for smell in self.smells:
             counts[smell.kind] += 1
@@ -113,7 +118,7 @@ class AddedLines:
 
 
 def _windows(added: Sequence[int], length: int) -> Iterator[tuple[int, int]]:
-    """Ranges of lines, so that a small change to a large file costs little."""
+    """Yield the ranges of lines around added ones, so that a large file is not searched whole."""
     first = last = added[0]
     for at in (*added, length + 3 * _CONTEXT):
         if at > last + 2 * _CONTEXT:

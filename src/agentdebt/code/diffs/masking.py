@@ -51,9 +51,10 @@ def language_of(path: str) -> Language | None:
 
 
 def mask(text: str, language: Language, from_top: bool = True) -> str:
-    """Of the same length and lines. A string, whatever its quotes, is a filling between two `"`.
+    """Return the text with its comments and strings blanked out, at the same length and lines.
 
-    A docstring is a comment.
+    A comment or a docstring is filled with `COMMENT`. A string, whatever its quotes, becomes a
+    filling between two `"`. Unless it is `from_top` of a file, the text may start inside a comment.
     """
     done = 0 if from_top else _end_of_open_comment(text, language)
     parts, last_code = [_filled(text[:done], COMMENT)], ""
@@ -78,7 +79,7 @@ def _filled(text: str, filling: str) -> str:
 
 
 def _end_of_open_comment(hunk: str, language: Language) -> int:
-    """A guess, since what opened the comment is not in the hunk."""
+    """Guess where a comment ends that began before the hunk. Return 0 if there seems to be none."""
     if language != "python":
         rest = _WITHIN_C_COMMENT.match(hunk)
         return rest.end() if rest else 0

@@ -1,4 +1,4 @@
-"""Replay's analyzer `diff`: the lines that a patch adds to Java source, as the tables' rows."""
+"""The analyzer `diff`, which measures the lines that a patch adds to source files."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ from agentdebt.core.tables.table import Row
 
 @dataclass
 class PatchRows:
-    """One patch's part of the tables with these names."""
+    """One patch's rows, for the tables that the fields are named after."""
 
     metrics: list[Row] = field(default_factory=list)
     findings: list[Row] = field(default_factory=list)
@@ -52,11 +52,13 @@ def measure_added(sources: Sources, patch: Patch, metrics: Sequence[Metric]) -> 
 
 
 def unmeasured_rows(sources: Sources, files: Iterable[Source]) -> Iterator[Row]:
+    """Yield a row for each distinct file that cannot be parsed, with the reason."""
     for path, blob in {(file.path, file.blob) for file in files}:
         yield {"path": path, "blob": blob, "reason": sources.why_unread(blob)}
 
 
 def valueless_releases(releases: Iterable[Row], metrics: Sequence[Metric]) -> Iterator[Row]:
+    """Yield the releases' rows, all missing: added lines belong to a change, not to a state."""
     for release, scope in product(releases, SCOPES):
         key = {"release": release["tag"], "position": release["position"], "scope": scope}
         yield from (key | row for row in release_rows(metrics, NOT_OF_RELEASES))

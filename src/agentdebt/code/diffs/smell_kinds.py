@@ -1,4 +1,4 @@
-"""The kinds of security smell, as columns and metrics name them."""
+"""The kinds of security smell, by the names that their columns and metrics have."""
 
 from typing import NamedTuple
 

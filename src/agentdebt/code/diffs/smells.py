@@ -1,4 +1,4 @@
-"""Eight kinds of security smell, as patterns over masked code."""
+"""Finding eight kinds of security smell, by patterns over masked code."""
 
 import re
 from collections.abc import Iterator
@@ -106,6 +106,7 @@ class Match(NamedTuple):
 def find_smells(
     text: str, masked: str, language: Language, start: int, end: int
 ) -> Iterator[Match]:
+    """Yield the smells between two offsets of a text. `masked` is that text after `mask`."""
     for kind, pattern in _COMPILED[language].items():
         yield from (Match(kind, *found.span()) for found in pattern.finditer(masked, start, end))
     for found in _WEAK_BY_NAME.finditer(text, start, end):

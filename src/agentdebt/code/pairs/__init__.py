@@ -1,1 +1,1 @@
-"""Whether a change comes with evidence that it was checked, at four levels."""
+"""Build-verify pairs: whether a change comes with evidence that it was checked, at four levels."""

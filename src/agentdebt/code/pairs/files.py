@@ -1,4 +1,4 @@
-"""What a changed file is: a test, documentation, configuration or source."""
+"""Classifying a changed file as a test, documentation, configuration or source."""
 
 import re
 from pathlib import PurePosixPath
@@ -24,7 +24,7 @@ _LEVELS = {
 }
 _WORD = re.compile(r"[eE]2[eE]|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _AFFIX = re.compile(r"^test_|^Test(?=[A-Z])|(?:[._](?:test|spec)|Tests?)$")
-# Near enough for telling their comments.
+# These languages are near enough to the known ones for telling comments from code.
 _LIKE: dict[str, Language] = {
     **dict.fromkeys((".rs", ".c", ".h", ".cc", ".cpp", ".cs", ".kt", ".scala", ".swift"), "java"),
     **dict.fromkeys((".rb", ".sh"), "python"),
@@ -37,7 +37,10 @@ def kind_of(path: str) -> str:
 
 
 def level_of(test: str) -> str:
-    """`system`, `integration` or `unit`. `FileSystemTest` and `feature_test` are units' tests."""
+    """Return a test's level: `system`, `integration` or `unit`.
+
+    `FileSystemTest` and `feature_test` are unit tests, in spite of their names.
+    """
     path = PurePosixPath(test)
     names = {part.lower() for part in (*path.parent.parts, path.suffix[1:])} - {"feature"}
     words = {word.lower() for word in _WORD.findall(test)} - {"system", "feature"}
@@ -46,16 +49,20 @@ def level_of(test: str) -> str:
 
 
 def stem_of(path: str) -> str:
-    """What a test and its subject share."""
+    """Return the part of a file's name that a test shares with its subject."""
     return _AFFIX.sub("", PurePosixPath(path).stem).lower()
 
 
 def language_like(path: str) -> Language | None:
+    """Return the file's language, or a known one that has the same syntax for comments."""
     return language_of(path) or _LIKE.get(PurePosixPath(path).suffix)
 
 
 def changes_code(path: str, before: str, after: str, from_top: bool = True) -> bool:
-    """Comments, docstrings and blank lines aside, in a language whose comments we know."""
+    """Return whether two texts differ in more than comments, docstrings and blank lines.
+
+    In a language whose comments are unknown, only blank lines and trailing spaces are ignored.
+    """
     language = language_like(path)
     return _code(before, language, from_top) != _code(after, language, from_top)
 

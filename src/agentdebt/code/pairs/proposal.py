@@ -1,4 +1,4 @@
-"""One change with its signals, from a repository or from a forge's patches."""
+"""A proposed change and the evidence in it, read from a repository or from a forge's patches."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -45,20 +45,23 @@ class ClassifiedFile(NamedTuple):
 
 @dataclass(frozen=True)
 class Proposal:
+    """A pull request or a range of commits, with all that the pairs are decided on."""
+
     title: str
     description: str
     commits: str
     files: Sequence[ClassifiedFile]
-    linked_issue: str | None  # the words that link it
+    linked_issue: str | None  # the words that link one, such as `fixes #12`
     approved: bool | None = None  # by a person; None where there are no reviews to read
     ci: str | None = None  # `pass`, `fail`, `pending` or `none`; None if it is not known
-    older_test: str | None = None  # one that is named after a changed file, and is not changed
+    older_test: str | None = None  # an unchanged test that is named after a changed file
     truncated: bool = False
 
     @classmethod
     def of(
         cls, title: str, body: str, messages: Iterable[str], files: Sequence[ClassifiedFile]
     ) -> Self:
+        """Build one from its texts, without the signatures that would tell who wrote it."""
         texts = title, body, "\n\n".join(dict.fromkeys(own.strip() for own in messages))
         link = _LINK.search("\n".join(texts))
         title, body, commits = (_SIGNATURE.sub("", text).strip() for text in texts)
@@ -68,10 +71,14 @@ class Proposal:
         return [file.path for file in self.files if file.kind in kinds]
 
     def test_at(self, level: str) -> str | None:
+        """Return the path of the first changed test of this level, if there is one."""
         return next((path for path in self.paths(TEST) if level_of(path) == level), None)
 
     def cut(self, characters: int) -> Self:
-        """Its diff within so many. Long files lose alike, so that a lock file hides no other."""
+        """Return it with at most so many characters of diff, and with its texts shortened.
+
+        The longest files are cut to one length, so that a lock file crowds out no other.
+        """
         room = length_limit((len(file.hunks) for file in self.files), characters)
         short = replace(
             self,
@@ -83,6 +90,7 @@ class Proposal:
 
 
 def files_between(store: Store, old: str, new: str) -> list[ClassifiedFile]:
+    """Classify the files that differ between two trees."""
     blobs = {
         (after or before or File("", "")).path: (before, after)
         for before, after in store.changes(old, new)
@@ -101,6 +109,7 @@ def files_between(store: Store, old: str, new: str) -> list[ClassifiedFile]:
 
 
 def file_of_patch(path: str, hunks: str) -> ClassifiedFile:
+    """Classify a file by its path and its hunks alone."""
     kind = kind_of(path)
     if kind == SOURCE and not any(
         changes_code(path, _side(hunk, "+"), _side(hunk, "-"), from_top=False)
@@ -111,7 +120,10 @@ def file_of_patch(path: str, hunks: str) -> ClassifiedFile:
 
 
 def code_differs(store: Store, before: File | None, after: File | None) -> bool:
-    """Neither is there for a link or a submodule."""
+    """Return whether a file's code changed, apart from comments and blank lines.
+
+    Both sides are None for a link or a submodule.
+    """
     if not (file := after or before):
         return False
     blobs = [side.blob if side else None for side in (before, after)]
@@ -122,7 +134,7 @@ def code_differs(store: Store, before: File | None, after: File | None) -> bool:
 
 
 def test_of(sources: Iterable[str], tests: Iterable[str]) -> str | None:
-    """The first of the tests that is named after one of the sources."""
+    """Return the first of the tests that is named after one of the sources."""
     names = set(map(_name, sources))
     return next((test for test in tests if _name(test) in names), None)
 
@@ -133,9 +145,10 @@ def _name(path: str) -> str:
 
 
 def _unless_only_removed(kind: str, hunks: str) -> str:
-    """Deleting or moving a test checks nothing."""
+    """Return the kind, or `NO_CODE` for a test that gains no line and so checks nothing new."""
     return NO_CODE if kind == TEST and "\n+" not in hunks else kind
 
 
 def _side(hunk: str, without: str) -> str:
+    """Return one side of a hunk, by dropping the lines with the sign `without`."""
     return "\n".join(line[1:] for line in hunk.split("\n") if not line.startswith((without, "\\")))

@@ -1,4 +1,4 @@
-"""The four pairs, decided by rule."""
+"""Deciding the four build-verify pairs by rule, without a model."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -19,7 +19,7 @@ _BOUNDARY = re.compile(
     r"(?i)(?:^|/)(?:api|routes?|schemas?|migrations|interfaces?|openapi|swagger)[/.]"
     r"|\.(?:proto|graphql|thrift|d\.ts)$"
 )
-# By suffix. An added one breaks no caller.
+# A public declaration, by suffix. Only a removed or changed one counts: a new one breaks no caller.
 _PUBLIC = {
     **dict.fromkeys((".js", ".jsx", ".mjs", ".ts", ".tsx", ".mts"), r"export "),
     ".java": r"[ \t]*public (?!.*=)",
@@ -35,7 +35,7 @@ class Decision(NamedTuple):
 
 
 def decide(build: str | None, verify: str | None) -> Decision:
-    """From the evidence of each half, if it has any."""
+    """Return a pair's state, given the evidence for each half, or None where there is none."""
     state = (
         (MATCHED if verify else BUILD_ONLY) if build else VERIFY_ONLY if verify else NOT_APPLICABLE
     )
@@ -44,6 +44,7 @@ def decide(build: str | None, verify: str | None) -> Decision:
 
 
 def module_pair(change: Proposal, tests_in_tree: Callable[[], Iterable[str]]) -> Decision:
+    """Decide whether the changed source has a test, in the change or else in the tree."""
     if not (sources := change.paths(SOURCE)):
         return decide(None, None)
     if tests := change.paths(TEST):
@@ -59,7 +60,7 @@ def tests_in(store: Store, tree: str) -> list[str]:
 
 
 def other_pairs(change: Proposal) -> dict[str, Decision]:
-    """Our stand-ins for the judge."""
+    """Decide the three pairs that a judge would decide, by our own rules in its place."""
     return {
         "requirement": decide(change.linked_issue, acceptance(change)),
         "system": decide(_system_change(change), change.test_at("system")),
@@ -68,6 +69,7 @@ def other_pairs(change: Proposal) -> dict[str, Decision]:
 
 
 def acceptance(change: Proposal) -> str | None:
+    """Return the evidence that a change was accepted: an approving review or a system test."""
     return "a person's approving review" if change.approved else change.test_at("system")
 
 

@@ -1,1 +1,1 @@
-"""What all sections of a study file share."""
+"""Reading and checking a study file, and the kinds of key that its sections share."""

@@ -1,4 +1,4 @@
-"""A YAML file that a user types, with errors that name the line."""
+"""Reading a YAML file that a user types, with errors that name the line."""
 
 import difflib
 import re
@@ -32,7 +32,7 @@ _REMEDIES = {
 
 
 class Document:
-    """Its scalars stay text, so that the schema decides what `no` or `1.10` is."""
+    """A parsed YAML file. Scalars stay text, so that the schema decides what `no` or `1.10` is."""
 
     def __init__(self, path: Path, first_key: str) -> None:
         self._path, self._text = path, _read(path)
@@ -50,6 +50,7 @@ class Document:
         self._content = self._convert(root, (), 0)
 
     def validate(self, shape: type[Shape], overrides: Mapping[str, Any]) -> Shape:
+        """Return the content as a `shape`, with `overrides` in place of its top-level keys."""
         try:
             return shape.model_validate(
                 {**self._content, **overrides}, context={"folder": self._path.parent}
@@ -61,6 +62,7 @@ class Document:
             raise self.error(keys, problem) from None
 
     def error(self, keys: Keys, problem: str) -> UserError:
+        """Return an error that names the key and its line, or the nearest enclosing key's line."""
         prefixes = (keys[:length] for length in range(len(keys), 0, -1))
         line = next((self._lines[p] for p in prefixes if p in self._lines), None)
         place = f" ({'.'.join(map(str, keys))})" if keys else ""
@@ -146,11 +148,12 @@ def _read(path: Path) -> str:
 
 
 def _whole(text: str) -> str:
-    """JSON spells an emoji as a pair of escapes, which PyYAML leaves as two halves."""
+    """Join surrogate pairs. JSON spells an emoji as two escapes, which PyYAML leaves apart."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _explain(error: ErrorDetails) -> tuple[Keys, str]:
+    """Return the key that one of pydantic's errors is about, and the problem in plain words."""
     keys = tuple(key for key in error["loc"] if key != "[key]")
     cause = error.get("ctx", {}).get("error")
     if isinstance(cause, UnknownKeyError):

@@ -1,4 +1,4 @@
-"""How a study file names GitHub's API and a repository there."""
+"""The types of the keys that name GitHub's API and a repository there."""
 
 import re
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""What the parts of a study file share: names, places, and the refusal of unknown keys."""
+"""The base class of a study file's sections, and the types of key that they share."""
 
 import re
 from collections.abc import Mapping
@@ -23,10 +23,12 @@ _ADDRESS = re.compile(r"[a-z][a-z0-9+]*://|[\w.-]+@[\w.-]+:")
 
 
 def is_address(place: str) -> bool:
+    """Return whether a place is a URL or `user@host:path`, and not a local path."""
     return bool(_ADDRESS.match(place))
 
 
 def _beside_study(path: Path, info: ValidationInfo) -> Path:
+    """Resolve a path against the study file's folder."""
     folder: Path = (info.context or {}).get("folder", Path())
     try:
         whole = (folder / path.expanduser()).resolve()
@@ -77,7 +79,7 @@ def _read_date(given: Any) -> date | None:
 
 
 def shown_as(kind: str) -> WithJsonSchema:
-    """For the reference of keys."""
+    """Return an annotation that gives a key's type this name in the reference of keys."""
     return WithJsonSchema({"type": "string", "format": kind})
 
 
@@ -95,7 +97,10 @@ ONE_OR_MANY = BeforeValidator(lambda given: given if isinstance(given, list | No
 
 
 class Section(BaseModel):
-    """The docstrings of a section and of its keys are the text of docs/reference/keys.md."""
+    """A part of a study file, which refuses unknown keys.
+
+    Its docstring and those of its keys are the text of docs/reference/keys.md.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -108,12 +113,15 @@ class Section(BaseModel):
 
 
 def short_for(key: str) -> BeforeValidator:
-    """A bare value in place of a section stands for this key of it."""
+    """Return a validator that takes a bare value, in place of a section, for this key of it."""
     return BeforeValidator(lambda given: given if isinstance(given, dict | None) else {key: given})
 
 
 def chosen_by_key(kinds: Mapping[str, type[Section]], advice: str) -> BeforeValidator:
-    """So that a mistake is reported for the one kind that was meant."""
+    """Return a validator that picks a section's kind by which of these keys it has.
+
+    A mistake is then reported only for the kind that was meant.
+    """
 
     def choose(given: Any, info: ValidationInfo) -> Section:
         named = [key for key in given if key in kinds] if isinstance(given, dict) else []
@@ -126,7 +134,7 @@ def chosen_by_key(kinds: Mapping[str, type[Section]], advice: str) -> BeforeVali
 
 
 def refuse_unknown_keys(given: Any, *sections: type[Section]) -> None:
-    """Those that none of the sections has."""
+    """Raise `UnknownKeyError` for the first given key that none of the sections has."""
     known = list(dict.fromkeys(key for section in sections for key in section.model_fields))
     for key in given if isinstance(given, dict) else ():
         if key not in known:

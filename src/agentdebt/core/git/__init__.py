@@ -1,1 +1,1 @@
-"""Git's plumbing, on the workflow's own object stores."""
+"""Git's plumbing commands, run on the workflow's own bare repositories."""

@@ -63,9 +63,10 @@ class _Way(NamedTuple):
 def apply_patch(
     store: Store, base: str, patch: bytes, strict: bool = False, suffixes: tuple[str, ...] = ()
 ) -> Applied:
-    """Apply a patch to a tree. With `strict`, as for the human's, all must fit, and forwards.
+    """Apply a patch to a tree, forgiving what the harness forgives and a little more.
 
-    A file with one of `suffixes` is source, so a binary stub in its place counts as lost content.
+    With `strict`, as for the human's patch, every hunk must fit, and none may be reversed. A file
+    with one of `suffixes` is source, so a binary stub in its place counts as lost content.
     """
     if not patch.strip():
         return Applied(apply_exactly(store, base, b""), [])
@@ -90,7 +91,10 @@ def apply_patch(
 
 
 def _ways(patch: bytes, fuzz: int, may_reverse: bool) -> Iterator[_Way]:
-    """The ways in the order in which they are tried. Without fuzz, the harness is no model."""
+    """Yield the ways to apply a patch, in the order in which they are tried.
+
+    With a `fuzz` of 0, those that only imitate the harness are left out.
+    """
     options: tuple[str, ...]
     if _NO_CONTEXT.search(patch):
         options, notes = ("--unidiff-zero",), ["hunks without context are placed by their lines"]
@@ -113,6 +117,8 @@ def _ways(patch: bytes, fuzz: int, may_reverse: bool) -> Iterator[_Way]:
 
 
 def _apply(store: Store, index: dict[str, str], way: _Way, strip: int) -> list[str]:
+    """Apply the patch to the index in one way, and return what that forgave."""
+
     def by_git(patch: bytes, *options: str) -> None:
         command = "apply", "--cached", "--whitespace=nowarn", f"-p{strip}", *options
         store.git(*command, stdin=patch, env=index | _LIMITED)
@@ -133,6 +139,7 @@ def exact_patch(store: Store, old: str, new: str) -> Iterator[bytes]:
 
 
 def apply_exactly(store: Store, base: str, patch: bytes) -> str:
+    """Apply a patch from `exact_patch`, forgiving nothing, and return the tree."""
     with private_index(store, base) as index:
         if patch:
             store.git("apply", "--cached", "--whitespace=nowarn", stdin=patch, env=index)
@@ -140,7 +147,7 @@ def apply_exactly(store: Store, base: str, patch: bytes) -> str:
 
 
 def _mend(patch: bytes) -> bytes:
-    """The patch with its own line ends, without binary stubs, and with its stripped end restored.
+    """Return the patch with its line ends and its stripped end restored, and no binary stubs.
 
     Restored lines must be blank in the base, so this does not complete a patch that was cut off.
     """
@@ -156,7 +163,7 @@ def _mend(patch: bytes) -> bytes:
 
 
 def _lost_lines(patch: bytes) -> Iterator[str]:
-    """What looks like changes, but both git and GNU patch pass over in silence."""
+    """Describe the lines that look like changes, but that git and GNU patch silently skip."""
     for header, _, _, has_more in _counted_hunks(patch + b"\n"):
         if not HUNK_HEADER.match(header):
             yield f"{quoted_line(header)} is no header of a hunk"
@@ -165,7 +172,7 @@ def _lost_lines(patch: bytes) -> Iterator[str]:
 
 
 def _counted_hunks(patch: bytes) -> Iterator[tuple[bytes, int, int, bool]]:
-    """Each hunk's header, the old and new lines that it lacks, and whether more changes follow."""
+    """Yield each hunk's header, how many old and new lines it lacks, and if it has extra ones."""
     for header in _HUNK_START.finditer(patch):
         counts = HUNK_HEADER.match(header[0])
         old_short, new_short = (int(n or 1) for n in counts.group(2, 4)) if counts else (0, 0)

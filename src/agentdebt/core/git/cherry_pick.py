@@ -19,7 +19,7 @@ class PickedTree(NamedTuple):
 
 
 def cherry_pick(store: Store, before: str, after: str, onto: str) -> PickedTree:
-    """Apply the change from tree `before` to tree `after` to the tree `onto`."""
+    """Apply the change from the tree `before` to the tree `after` to a third tree, `onto`."""
     if before == onto:
         return PickedTree(after, [])
     # merge-tree finds the merge base itself, so give it a history in which that is `before`.

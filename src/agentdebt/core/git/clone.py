@@ -1,4 +1,4 @@
-"""Getting at a project's history without ever writing to the user's clone."""
+"""Reading a project's history without ever writing to the user's clone."""
 
 import hashlib
 import re
@@ -15,7 +15,7 @@ _AS_USER = {"GIT_TERMINAL_PROMPT": "0"}
 
 
 def download(address: str, destination: Path) -> None:
-    """Clone with every ref, since a fix may be on no branch but under refs/pull."""
+    """Clone a repository with every ref, since a fix may be on no branch but under refs/pull."""
     try:
         git("clone", "--quiet", "--mirror", "--", address, destination, env=_AS_USER)
     except GitError as error:
@@ -27,9 +27,10 @@ def download(address: str, destination: Path) -> None:
 
 
 def create_store(clone: Path, destination: Path, borrow: bool = True) -> Store:
-    """A store with the clone's refs as they are now.
+    """Create a store with the clone's present refs, and check that its history is whole.
 
-    It borrows the clone's objects; or, to outlive the clone, takes hard links to them.
+    With `borrow`, it reads the clone's objects in place. Without, it takes hard links to them, and
+    so outlives the clone.
     """
     require_recent_git()
     partial = r"^(remote\..*\.promisor|extensions\.partialclone)$"
@@ -58,7 +59,7 @@ def create_store(clone: Path, destination: Path, borrow: bool = True) -> Store:
 
 
 def is_empty(clone: Path) -> bool:
-    """A folder that is no repository is not."""
+    """Return whether the folder is a repository that has no objects."""
     found = git("-C", clone, "count-objects", "--verbose", env=_AS_USER, ok=(0, 128))
     return (
         found.startswith(b"count: 0\n") and b"in-pack: 0\n" in found and b"alternate" not in found
@@ -66,12 +67,13 @@ def is_empty(clone: Path) -> bool:
 
 
 def fingerprint(clone: Path) -> str:
-    """Changes when the clone's refs do."""
+    """Return a hash of the clone's refs."""
     refs = git("-C", clone, "show-ref", "--head", env=_AS_USER, ok=(0, 1, 128))
     return hashlib.sha256(refs).hexdigest()
 
 
 def require_recent_git() -> str:
+    """Return git's version, or raise `UserError` if it is too old."""
     found = readable(git("--version")).strip()
     if tuple(map(int, re.findall(r"\d+", found)[:2])) < OLDEST_GIT:
         raise UserError(f"{found} is too old; install git {OLDEST_GIT[0]}.{OLDEST_GIT[1]} or later")

@@ -1,4 +1,4 @@
-"""Running git."""
+"""Running git, isolated from the user's settings."""
 
 import errno
 import os
@@ -57,6 +57,7 @@ class GitError(Exception):
 
 
 def environment(extra: Mapping[str, str]) -> dict[str, str]:
+    """Return this process's environment with `extra`, and without what would mislead git."""
     inherited = {
         name: own for name, own in os.environ.items() if not _NOT_INHERITED.fullmatch(name)
     }
@@ -69,6 +70,7 @@ def git(
     env: Mapping[str, str] = ISOLATED,
     ok: Collection[int] = (0,),
 ) -> bytes:
+    """Run git, and return its output. An exit status that is not in `ok` raises `GitError`."""
     done = subprocess.run(
         ["git", *arguments], input=stdin, capture_output=True, env=environment(env)
     )
@@ -101,6 +103,7 @@ def streamed(*arguments: str | Path) -> Generator[bytes, None, None]:
 
 
 def first_bytes(*arguments: str | Path, most: int) -> bytes:
+    """Run git, and return at most so many bytes of its output."""
     with closing(streamed(*arguments)) as pieces, BytesIO() as output:
         output.writelines(islice(pieces, most // _PIECE + 1))
         output.truncate(most)
@@ -108,7 +111,10 @@ def first_bytes(*arguments: str | Path, most: int) -> bytes:
 
 
 def _raise_machine_fault(status: int, said: bytes) -> None:
-    """Callers take a `GitError` for a verdict, as on a patch or a commit. These are none."""
+    """Raise if git failed for want of room or memory, by a signal, or on a damaged clone.
+
+    Callers take a `GitError` as a finding about a patch or a commit, which these failures are not.
+    """
     if _NO_ROOM.search(said):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     if _NO_MEMORY.search(said):
@@ -127,5 +133,5 @@ def _error(said: bytes) -> GitError:
 
 
 def readable(output: bytes) -> str:
-    """Paths and messages are bytes to git; those that are not UTF-8 stay distinct, as escapes."""
+    """Decode a path or a message from git. Bytes that are not UTF-8 stay distinct, as escapes."""
     return output.decode(errors="backslashreplace")

@@ -1,4 +1,4 @@
-"""Which lines differ in each of many pairs of trees, from one git process."""
+"""Finding the changed lines between many pairs of trees, with one git process."""
 
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ _LONGEST_LINE = 2**20
 
 
 class FileEdit(NamedTuple):
-    """Of one file. A deleted one keeps its path."""
+    """The changed lines of one file. A deleted file keeps its old path as `path`."""
 
     old_path: str
     path: str
@@ -34,7 +34,7 @@ class FileEdit(NamedTuple):
 def edits_between(
     store: Store, trees: Sequence[tuple[str, str]]
 ) -> Iterator[list[FileEdit] | None]:
-    """For each old and new tree. None where the repository lacks an object."""
+    """Yield the edits for each pair of an old and a new tree, or None if an object is missing."""
     done = 0
     while done < len(trees):
         for edits in _until_failure(store, trees[done:]):
@@ -46,6 +46,7 @@ def edits_between(
 
 
 def _until_failure(store: Store, trees: Sequence[tuple[str, str]]) -> Iterator[list[FileEdit]]:
+    """Yield each pair's edits, and stop without an error if git dies."""
     headers = [f"{old} {new}\n".encode() for old, new in trees]
     with tempfile.TemporaryFile() as requests:
         requests.writelines(headers)
@@ -66,7 +67,7 @@ def _until_failure(store: Store, trees: Sequence[tuple[str, str]]) -> Iterator[l
 
 
 def _line_starts(stream: IO[bytes]) -> Iterator[bytes]:
-    """A minified file is one line of any length."""
+    """Yield each line, cut to a bounded length: a minified file is one line of any size."""
     is_start = True
     while part := stream.readline(_LONGEST_LINE):
         if is_start:

@@ -1,7 +1,7 @@
-"""Putting back the letters that an agent's tool spoiled in a file that is not UTF-8.
+"""Restoring the letters that an agent's tool damaged in a file that is not UTF-8.
 
-A tool that reads such a file as text, and writes it back, changes every line with such a letter:
-to U+FFFD, to `?`, to nothing, or to UTF-8. That is no edit by the model.
+A tool that reads such a file as text, and writes it back, changes every non-ASCII letter: to
+U+FFFD, to `?`, to nothing, or to UTF-8. That is no edit by the model.
 """
 
 import re
@@ -53,7 +53,11 @@ def repair_file(old: bytes, new: bytes, human: bytes) -> bytes:
 
 
 def _unreplaced(before: list[bytes], after: list[bytes]) -> list[bytes]:
-    """All letters look alike as U+FFFD, so lines are paired by place. Edited ones go by words."""
+    """Restore the letters that became U+FFFD.
+
+    They all look alike then, so lines are paired by their position. An edited line is restored word
+    by word.
+    """
     anywhere = _spellings(before)
     mended: list[bytes] = []
     for is_same, olds, news in _paired(before, after, map(_spoiled, before), map(_spoiled, after)):
@@ -67,7 +71,10 @@ def _unreplaced(before: list[bytes], after: list[bytes]) -> list[bytes]:
 
 
 def _unconverted(before: list[bytes], after: list[bytes], humans: set[bytes]) -> list[bytes]:
-    """Here a change may be meant, so it stands on any line that the human's fix changes."""
+    """Restore the letters that became UTF-8 or `?`, or were dropped.
+
+    Such a change may be deliberate, so it is kept on any line that the human's fix changes.
+    """
     plain = ([_FOREIGN_OR_UNKNOWN.sub(b"", line) for line in side] for side in (before, after))
     mended = []
     for is_same, olds, news in _paired(before, after, *plain):
@@ -81,13 +88,13 @@ def _unconverted(before: list[bytes], after: list[bytes], humans: set[bytes]) ->
 
 
 def _is_converted(old: bytes, new: bytes) -> bool:
-    """Whether `new` is `old` but for foreign letters and question marks. Only letters may go."""
+    """Return whether the lines differ only where `old` has non-ASCII letters."""
     runs = zip(_runs(old.strip()), _runs(new.strip()), strict=True)
     return all(was == now or _FOREIGN.search(was) for was, now in runs)
 
 
 def _runs(line: bytes) -> list[bytes]:
-    """What stands between any two of the line's other characters."""
+    """Split a line at its visible ASCII characters, other than `?`."""
     return re.split(rb"[^\x80-\xff?\s]", line)
 
 
@@ -125,7 +132,10 @@ def _respelt(line: bytes, spellings: dict[bytes, bytes]) -> bytes:
 
 
 def _spoiled(text: bytes) -> bytes:
-    """Decoders differ in how many U+FFFD they make of several bytes."""
+    """Return the text with one U+FFFD for each run of bytes that are not UTF-8.
+
+    Decoders differ in how many U+FFFD they make of several bytes.
+    """
     return _REPLACEMENTS.sub(_REPLACEMENT, text.decode(errors="replace").encode())
 
 

@@ -42,7 +42,7 @@ class _File(NamedTuple):
 def apply_fuzzily(
     store: Store, index: dict[str, str], patch: bytes, strip: int, leniency: Leniency
 ) -> list[str]:
-    """Change the index, and say what was forgiven."""
+    """Apply a patch to the index, and return a description of what was forgiven."""
     sections, forgiven = parse_patch(patch, whole=not leniency.fuzz)
     files = _Files(store, index)
     for section in sections:
@@ -111,7 +111,7 @@ def _apply_section(
 
 
 def _paths(files: _Files, section: FileSection, strip: int) -> tuple[bytes, bytes]:
-    """The file to read and the one to write. Of two names, the shorter that exists is meant."""
+    """Return the paths to read and to write. Of two names, the shorter that exists is meant."""
     old, new, index = (_path(name, strip) for name in (section.old, section.new, section.index))
     if section.moves and old and new:
         return old, new
@@ -123,6 +123,7 @@ def _paths(files: _Files, section: FileSection, strip: int) -> tuple[bytes, byte
 
 
 def _path(name: bytes | None, strip: int) -> bytes | None:
+    """Return a name without its first `strip` folders, or None if it is unusable or unsafe."""
     if not name or len(name) > _LONGEST_PATH or b"\0" in name:
         return None
     parts = re.split(rb"/+", name)[strip:]
@@ -132,13 +133,13 @@ def _path(name: bytes | None, strip: int) -> bytes | None:
 
 
 def _seems_reversed(lines: list[bytes], first: Hunk, leniency: Leniency) -> bool:
-    """Whether a file's first hunk fits backwards with less fuzz than forwards."""
+    """Return whether a file's first hunk fits backwards with less fuzz than forwards."""
     forwards, backwards = (_locate(lines, h, 0, 0, leniency) for h in (first, first.reversed()))
     return bool(backwards and (not forwards or backwards.fuzz < forwards.fuzz))
 
 
 def _patched(lines: list[bytes], hunks: list[Hunk], leniency: Leniency) -> tuple[bytes, list[str]]:
-    """The file after the hunks, and what was forgiven. Context stays as the file has it."""
+    """Return the file after the hunks, and what was forgiven. Context stays as the file has it."""
     result: list[bytes] = []
     forgiven: list[str] = []
     done = offset = 0
@@ -170,14 +171,17 @@ class _Place(NamedTuple):
 
 
 def _stated(hunk: Hunk) -> int:
-    """Where the header puts the hunk, from 0. One that only inserts names the line before it."""
+    """Return the line, from 0, at which the header puts the hunk.
+
+    The header of a hunk that only inserts names the line before it.
+    """
     return hunk.old_start - bool(hunk.old)
 
 
 def _locate(
     lines: list[bytes], hunk: Hunk, offset: int, done: int, leniency: Leniency
 ) -> _Place | None:
-    """Find a hunk's place: with the least fuzz, the nearest to where the one before suggests."""
+    """Find where a hunk fits with the least fuzz, nearest to its stated line plus `offset`."""
     old, guess = hunk.old, _stated(hunk) + offset
     if not old:
         return _Place(max(guess, 0), 0)

@@ -1,4 +1,4 @@
-"""A history in memory, for questions of ancestry."""
+"""A commit graph in memory, for questions of ancestry."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,7 +7,7 @@ from agentdebt.core.git.store import Commit
 
 class Graph:
     def __init__(self, commits: Iterable[Commit], head: str) -> None:
-        """`commits` come parents first."""
+        """Build the graph from commits that are sorted with parents before their children."""
         self.commits = {commit.id: commit for commit in commits}
         self.position = {commit: position for position, commit in enumerate(self.commits)}
         trunk = [head]
@@ -24,18 +24,20 @@ class Graph:
                     pending += self.commits[current].parents
 
     def on_mainline(self, commit: str) -> bool:
+        """Return whether the commit is the head or one of its ancestors."""
         return commit in self._entry
 
     def merged_by(self, commit: str) -> Commit | None:
-        """The merge that brought a side branch's commit to the first-parent line."""
+        """Return the merge that brought a side branch's commit to the first-parent line."""
         entry = self._entry.get(commit, commit)
         return None if entry == commit else self.commits[entry]
 
     def updates_branch(self, commit: Commit) -> bool:
-        """Whether it merges the first-parent line into a side branch."""
+        """Return whether the commit merges the first-parent line into a side branch."""
         return commit.id not in self._trunk and not self._trunk.isdisjoint(commit.parents[1:])
 
     def contains(self, new: str, old: str) -> bool:
+        """Return whether `old` is `new` or one of its ancestors."""
         entry = self.position[self._entry[old]] if old in self._entry else len(self.commits)
         pending, seen = [new], set()
         while pending:
@@ -49,7 +51,7 @@ class Graph:
         return False
 
     def brought_in(self, merge: Commit) -> Iterator[Commit]:
-        """The commits of a merge that its first parent lacks."""
+        """Yield the ancestors of a merge that its first parent lacks."""
         pending, seen = list(merge.parents[1:]), set()
         while pending:
             current = pending.pop()

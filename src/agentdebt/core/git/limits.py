@@ -1,12 +1,12 @@
-"""How much is read of a file and of a change, in bytes."""
+"""The most that is read of a file or a change, in bytes."""
 
 from agentdebt.core.runtime.user_messages import UserError
 
 MB = 1_000_000
 # Dense generated code takes up to 700 times its size to measure, and PMD's heap is 900 MB.
 LARGEST_SOURCE = 2 * MB
-LARGEST_PATCH = 50 * MB  # which git applies. It may hold an agent's build output.
-LARGEST_CHANGE = 20 * MB  # which is read here: a diff, or Java files before and after
+LARGEST_PATCH = 50 * MB  # for git to apply. It may hold an agent's build output.
+LARGEST_CHANGE = 20 * MB  # to hold in memory: a diff, or source files before and after
 TOO_LARGE = "too_large"
 
 

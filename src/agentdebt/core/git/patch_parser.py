@@ -1,4 +1,7 @@
-"""Reading a patch as leniently as GNU patch does: unified or context diffs, amid any other text."""
+"""Parsing a patch as leniently as GNU patch does: unified or context diffs, amid any other text.
+
+unidiff would not do: it reads no context diff, and refuses a hunk whose end was stripped.
+"""
 
 import re
 from collections import deque
@@ -27,7 +30,7 @@ _MOST_STRIPPED = 3  # blank lines that may be missing from a patch's end
 
 
 class UnappliableError(Exception):
-    """The message says why."""
+    """A patch cannot be applied. The message says why."""
 
 
 class Hunk(NamedTuple):
@@ -37,6 +40,7 @@ class Hunk(NamedTuple):
 
     @property
     def old(self) -> list[bytes]:
+        """The lines that the hunk expects in the file."""
         return [text for mark, text in self.lines if mark != ADDED]
 
     @property
@@ -56,7 +60,7 @@ class Hunk(NamedTuple):
 
 @dataclass
 class FileSection:
-    """What a patch says of one file. Names still have their prefixes."""
+    """What a patch says about one file. Its names still have their prefixes, such as `a/`."""
 
     old: bytes | None = None
     new: bytes | None = None
@@ -71,7 +75,10 @@ class FileSection:
 
 
 def parse_patch(patch: bytes, whole: bool) -> tuple[list[FileSection], list[str]]:
-    """The files' sections, and what was forgiven. With `whole`, no hunk may be left out."""
+    """Return the section of each file, and a description of what was forgiven.
+
+    With `whole`, a hunk that belongs to no file is an error. Without, it is left out.
+    """
     reader = _Reader(patch)
     sections = []
     while reader.lines:
@@ -96,6 +103,7 @@ class _Reader:
         self._indent, self._is_crlf = 0, False
 
     def section(self) -> FileSection:
+        """Consume the lines up to the end of the next file's hunks, and return what they say."""
         section, is_named, after_stars = FileSection(), False, False
         self._is_crlf = False
         while self.lines:
@@ -141,6 +149,7 @@ class _Reader:
         return hunks
 
     def _unified(self, header: bytes) -> Hunk:
+        """Read the body of a unified hunk."""
         if not (said := _UNIFIED.match(header)):
             raise UnappliableError(f"{quoted_line(header)} is no header of a hunk")
         old_start, old_left, new_start, new_left = (int(n or 1) for n in said.groups())
@@ -164,7 +173,7 @@ class _Reader:
         return Hunk(old_start, new_start, lines)
 
     def _context(self) -> Hunk:
-        """A hunk of `diff -c`. A side without changes of its own has only its range."""
+        """Read a hunk of `diff -c`, in which a side without changes has only its range."""
         (old_start, old), (new_start, new) = self._side(), self._side()
         lines = []
         while old or new:
@@ -188,14 +197,14 @@ class _Reader:
         return first, lines
 
     def _ended(self, text: bytes) -> bytes:
-        """A line's text, without its end if the patch says `\\ No newline at end of file`."""
+        """Return the text, without its line end if `\\ No newline at end of file` follows."""
         if not (self.lines and self.lines[0].startswith(b"\\")):
             return text
         self.lines.popleft()
         return text.removesuffix(b"\n")
 
     def _peek(self) -> bytes:
-        """The next line, without the indentation and line ends that the whole patch was given."""
+        """Return the next line, without any indentation or CRLF that the whole patch was given."""
         line = self.lines[0] if self.lines else b""
         line = line[: self._indent].lstrip(b" \t") + line[self._indent :]
         return line[:-2] + b"\n" if self._is_crlf and line.endswith(b"\r\n") else line
@@ -207,11 +216,12 @@ class _Reader:
 
 
 def quoted_line(line: bytes) -> str:
-    """A line of a patch, for a message."""
+    """Return a line of a patch, shortened and quoted for a message."""
     return f"`{readable(line[:200]).strip()}`".replace("\0", " ")
 
 
 def _note_name(section: FileSection, mark: bytes, said: bytes, after_stars: bool) -> None:
+    """Record in the section what a `---`, `+++`, `***` or `Index:` line says."""
     name, is_absent = _name(said), bool(_EPOCH.search(said))
     if name == b"/dev/null":
         name, is_absent = None, True
@@ -224,7 +234,7 @@ def _note_name(section: FileSection, mark: bytes, said: bytes, after_stars: bool
 
 
 def _name(said: bytes) -> bytes | None:
-    """A name ends at a tab if there is one, and otherwise at any space."""
+    """Return the file's name in a header. It ends at a tab if there is one, or else at a space."""
     if quoted := re.match(_QUOTED, said):
         return unquoted(quoted[0])
     return next(iter(said.split(b"\t" if b"\t" in said else None)), b"").rstrip() or None

@@ -1,4 +1,4 @@
-"""The repositories of which a user's folder is a clone."""
+"""Finding out which hosted repositories a user's clone has as remotes."""
 
 import re
 from pathlib import Path
@@ -6,12 +6,12 @@ from pathlib import Path
 from agentdebt.core.git.command import GitError, git, readable
 from agentdebt.core.runtime.user_messages import UserError
 
-# Of a URL or of `host:path`, and of no local path.
+# It finds `owner/name` in a URL or in `host:path`, and never in a local path.
 _NAME = re.compile(r"(?!file:)[^/]+:(?:.*/)?([^/]+/[^/]+?)(?:\.git)?/*")
 
 
 def remote_names(folder: Path) -> set[str]:
-    """Each remote as `owner/name`, in lower case. A folder outside any clone has none."""
+    """Return each remote as `owner/name`, in lower case. A folder outside any clone has none."""
     try:
         # As the user, whose settings may say that the folder is safe, or shorten an address.
         listed = readable(git("-C", folder, "remote", "--verbose", env={"LC_ALL": "C"}))

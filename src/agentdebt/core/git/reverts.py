@@ -1,4 +1,4 @@
-"""The reverts that a history records."""
+"""Finding the commits that a history reverts."""
 
 import re
 
@@ -11,6 +11,8 @@ _IN_PART = re.compile(r"(?i)\bpartial|\bin part\b|\bpartly\b")
 
 
 class Reverts:
+    """What each revert undoes in full (`targets`), and which commits stay undone (`undone`)."""
+
     def __init__(self, store: Store, graph: Graph, suffixes: tuple[str, ...]) -> None:
         claims = _claims(graph)
         involved = {name for revert, targets in claims.items() for name in (revert, *targets)}
@@ -27,7 +29,7 @@ class Reverts:
 
 
 def _claims(graph: Graph) -> dict[str, list[str]]:
-    """What each commit says that it reverts, oldest first."""
+    """Map each revert, oldest first, to the commits that its message says it reverts."""
     claims = {}
     by_start: dict[str, Commit] = {}
     by_subject: dict[str, Commit] = {}

@@ -1,4 +1,4 @@
-"""A change in a user's own clone, named like `main..topic`."""
+"""Opening a range of commits, such as `main..topic`, in a user's own clone."""
 
 import tempfile
 from collections.abc import Iterator
@@ -20,7 +20,10 @@ class Range(NamedTuple):
 
 @contextmanager
 def open_range(repository: Path, revisions: str) -> Iterator[Range]:
-    """Its store only borrows the objects, so the clone's settings and attributes change no diff."""
+    """Resolve a range of commits, and yield it with a temporary store.
+
+    The store only borrows the objects, so the clone's settings and attributes change no diff.
+    """
     try:
         fork, head, messages = _resolve(repository, revisions)
         kind = _ask(repository, "rev-parse", "--show-object-format").decode()
@@ -36,6 +39,7 @@ def open_range(repository: Path, revisions: str) -> Iterator[Range]:
 
 
 def _resolve(clone: Path, revisions: str) -> tuple[str, str, list[str]]:
+    """Return the range's merge base, its head, and its commits' messages."""
     base, dots, head = revisions.replace("...", "..").partition("..")
     if not dots:
         raise UserError(f"`{revisions}` is no range; write it like main..HEAD")
@@ -55,5 +59,5 @@ def _resolve(clone: Path, revisions: str) -> tuple[str, str, list[str]]:
 
 
 def _ask(clone: Path, *arguments: str) -> bytes:
-    """As the user, whose settings may say that the folder is safe."""
+    """Run git in the clone with the user's settings, which may say that the folder is safe."""
     return git("-C", clone, *arguments, env={}, ok=(0, 1)).removesuffix(b"\n")

@@ -10,7 +10,7 @@ Lines = Counter[tuple[int, bytes]]  # by 1 for an added line or -1 for a removed
 
 
 def changed_lines(store: Store, suffixes: tuple[str, ...], commit: Commit) -> Lines:
-    """The lines of source that a commit changes in its first parent, without their indentation."""
+    """Count the source lines that a commit adds and removes, ignoring their indentation."""
     sides = *commit.parents[:1], commit.id
     diff = store.diff_start("-U0", "--root", *sides, "--", *globs(suffixes), most=LARGEST_CHANGE)
     lines = re.findall(rb"(?m)^(?!--- |\+\+\+ )([-+])[ \t]*(\S.*)", diff)
@@ -18,10 +18,10 @@ def changed_lines(store: Store, suffixes: tuple[str, ...], commit: Commit) -> Li
 
 
 def much_the_same(one: Lines, other: Lines) -> bool:
-    """Whether they share over half of the smaller one's lines."""
+    """Return whether two changes share over half of the smaller one's lines."""
     return 2 * (one & other).total() > min(one.total(), other.total())
 
 
 def rebase_key(commit: Commit) -> tuple[str, tuple[int, ...], str]:
-    """What a rebase and a cherry-pick keep of a commit."""
+    """Return what a rebase or a cherry-pick keeps of a commit: its author, date and subject."""
     return commit.author, commit.times[:1], commit.subject

@@ -65,6 +65,7 @@ class Commit(NamedTuple):
 
     @property
     def began(self) -> datetime:
+        """The earlier of the author's and the committer's dates."""
         return datetime.fromtimestamp(min(self.times, default=0), UTC)
 
     @property
@@ -77,11 +78,12 @@ class Commit(NamedTuple):
 
     @property
     def date(self) -> datetime:
+        """The later of the author's and the committer's dates."""
         return datetime.fromtimestamp(max(self.times, default=0), UTC)
 
 
 class Store:
-    """Use it in a `with` block, which ends the process that reads objects."""
+    """A bare repository. Use it in a `with` block, which ends the process that reads objects."""
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).absolute()
@@ -103,9 +105,10 @@ class Store:
         return git("-C", self.path, *arguments, stdin=stdin, env={**ISOLATED, **(env or {})}, ok=ok)
 
     def pack(self, above: int = 2000) -> None:
-        """Patches leave about ten loose files each, and clusters limit a user's files.
+        """Pack the loose objects, if there are more than `above`.
 
-        As in `git gc`, other jobs may go on reading and writing.
+        Each patch leaves about ten files, and clusters limit a user's files. As with `git gc`,
+        other jobs may go on reading and writing.
         """
         files = self.path.glob("objects/??/[0-9a-f]*")
         if len(loose := [file.parent.name + file.name for file in files]) > above:
@@ -127,7 +130,7 @@ class Store:
         return self._ask("info", blob)
 
     def is_too_large(self, blob: str) -> bool:
-        """To be read as source."""
+        """Return whether the blob is too large to be read as source."""
         return self.size(blob) > LARGEST_SOURCE
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
@@ -136,23 +139,27 @@ class Store:
         return {b: self._size(b, line.split()[-1]) for b, line in zip(names, listed, strict=True)}
 
     def commit(self, name: str) -> Commit | None:
+        """Return the commit that a name or an id stands for, or None if there is none."""
         if not name.isprintable():
             return None
         shown = self.git(*_LOG, "-1", "--end-of-options", f"{name}^{{commit}}", "--", ok=(0, 128))
         return next(_commits(shown), None)
 
     def contains(self, new: str, old: str) -> bool:
+        """Return whether `old` is `new` or one of its ancestors."""
         return not self.git("rev-list", "-1", old, f"^{new}", "--")
 
     def oldest_first(self, commits: Iterable[str]) -> list[str]:
+        """Return these commits' ids, sorted by the committer's date."""
         listed = self.git("rev-list", "--no-walk", "--stdin", stdin=_one_per_line(commits))
         return listed.decode().split()[::-1]
 
     def on_mainline(self, commit: str) -> bool:
+        """Return whether the commit is HEAD or one of its ancestors."""
         return self.contains("HEAD", commit)
 
     def log(self, *more: str) -> Iterator[Commit]:
-        """The commits of the mainline and of `more` revisions, parents before their children."""
+        """Yield the commits of the mainline and of `more` revisions, parents before children."""
         return _commits(self.git(*_LOG, "--date-order", "--reverse", "HEAD", *more, "--"))
 
     def changed_files(self, commits: Iterable[Commit]) -> dict[str, list[File]]:
@@ -218,15 +225,15 @@ class Store:
     def hunks(
         self, old_blob: str, new_blob: str, aside: str = "--ignore-all-space"
     ) -> list[LineEdit]:
-        """Changed lines, by default with white space aside."""
+        """Return the lines that differ between two blobs. `aside` says what git is to ignore."""
         return hunks_in(self.git("diff", "--text", "--unified=0", aside, old_blob, new_blob))
 
     def paths(self, old: str, new: str) -> list[str]:
-        """Every file that differs between two trees."""
+        """Return the path of every file that differs between two trees."""
         return [readable(change.path) for change in self.tree_changes(old, new)]
 
     def line_counts(self, old: str, new: str, *suffixes: str) -> dict[str, tuple[int, int]]:
-        """Lines added and removed, by each file's new path. CRLF and LF are the same."""
+        """Map each changed file's new path to its added and removed lines. CRLF counts as LF."""
         counting = "diff-tree", "-r", "-z", "-M", "--numstat", "--ignore-cr-at-eol"
         counted = _NUMSTAT.findall(
             self.git(*_ALL_AS_TEXT, *counting, old, new, "--", *globs(suffixes))
@@ -234,6 +241,7 @@ class Store:
         return {readable(path): (int(added), int(removed)) for added, removed, path in counted}
 
     def _ask(self, command: str, blob: str) -> int:
+        """Send a command to `git cat-file`, and return the size that it gives for the blob."""
         reader = self._reader
         assert reader.stdin
         assert reader.stdout

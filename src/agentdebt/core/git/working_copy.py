@@ -1,4 +1,4 @@
-"""A tree as plain files in a folder, and the way back to a tree.
+"""Unpacking a tree into a folder of plain files, and turning that folder into a tree again.
 
 Git's own checkout and `add` would heed attributes and ignore files, and so change or skip bytes.
 """
@@ -18,10 +18,10 @@ from agentdebt.core.runtime.stamps import signature
 from agentdebt.core.runtime.user_messages import UserError
 
 LARGEST_FILE = 10_000_000
-# Litter must not make a patch too large to be scored, and a patch that is cut down must stay so.
+# Litter alone must not make a patch too large to score. One that is too large must still look so.
 _ROOM_FOR_LITTER, _ROOM = LARGEST_PATCH // 2, 2 * LARGEST_PATCH
 _MOST_NAMED = 1000
-# For every file, so that neither its date nor the order of dates says anything.
+# Every file gets this date, so that dates do not hint at which files were changed last.
 _TIME = (946_684_800, 946_684_800)
 _FILE, _PROGRAM, _LINK, _SUBMODULE = b"100644", b"100755", b"120000", b"160000"
 
@@ -32,7 +32,7 @@ class CapturedTree(NamedTuple):
 
 
 class WorkingCopy:
-    """Paths that are `hidden` stay out of the folder, and stay in the tree as they were."""
+    """A tree's files in a folder. `hidden` paths stay out of it, and stay in the tree unchanged."""
 
     def __init__(self, store: Store, tree: str, folder: Path, hidden: Callable[[bytes], object]):
         self._store, self._tree, self._hidden = store, tree, hidden
@@ -42,7 +42,11 @@ class WorkingCopy:
         self._pristine = {path: signature(status) for path, status in self._walk()}
 
     def collect(self, *suffixes: str) -> CapturedTree:
-        """Nothing may be writing to the folder any more. What is left out is deleted."""
+        """Store the folder's present content as a tree, and delete the files that are left out.
+
+        Nothing may be writing to the folder any more. A new file without one of the `suffixes` of
+        source is litter, which is left out first when there is too much.
+        """
         found = dict(self._walk())
         entries = [(b"0", b"0" * len(self._tree), path) for path in self._pristine.keys() - found]
         written = {p: s for p, s in found.items() if signature(s) != self._pristine.get(p)}
@@ -108,7 +112,7 @@ class WorkingCopy:
             file.symlink_to(os.fsdecode(target))
 
     def _walk(self) -> Iterator[tuple[bytes, os.stat_result]]:
-        """All but folders. It follows no link, which could lead anywhere on this machine."""
+        """Yield every entry that is no folder. No link is followed, since it may lead anywhere."""
         folders = [b""]
         while folders:
             folder = folders.pop()
@@ -120,11 +124,13 @@ class WorkingCopy:
                     yield folder + entry.name, entry.stat(follow_symlinks=False)
 
     def _belongs(self, path: bytes, status: os.stat_result) -> bool:
+        """Return whether the tree can hold this file."""
         storable = stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)
         elsewhere = self._hidden(path) or path.startswith(tuple(self._submodules))
         return storable and status.st_size <= LARGEST_FILE and not elsewhere
 
     def _save(self, paths: list[bytes]) -> list[bytes]:
+        """Store the files as blobs, and return their ids."""
         # Quoted byte by byte, since a name may hold a line break.
         names = ("".join(f"\\{byte:03o}" for byte in self._root + path) for path in paths)
         listed = "".join(f'"{name}"\n' for name in names).encode()

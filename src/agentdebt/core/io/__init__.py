@@ -1,1 +1,1 @@
-"""Reading users' files and other services' answers."""
+"""Reading users' files and the answers of web services."""

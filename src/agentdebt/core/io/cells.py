@@ -1,4 +1,4 @@
-"""Values as exports spell them."""
+"""Reading numbers, names and lists from the cells of an export."""
 
 import ast
 import json
@@ -13,7 +13,11 @@ NO = {"false", "no", "n", "0", "0.0"}
 
 
 def whole(record: Record, name: str) -> int | None:
-    """pandas writes 12.0 in a column with gaps, but 2.000 may be two thousand."""
+    """Return a field as a whole number, or None if it is blank.
+
+    12.0 is accepted, since pandas writes that in a column with gaps. 2.000 is not: it may be two
+    thousand.
+    """
     if (cell := term(record, name)) is None:
         return None
     if not (digits := re.fullmatch(r"#?([0-9]{1,18})(?:[.,]00?)?", cell)):
@@ -25,7 +29,10 @@ def whole(record: Record, name: str) -> int | None:
 
 
 def term(record: Record, *names: str) -> str | None:
-    """A type, a status or the like: a short text, or an object with a `name`."""
+    """Return the first of these fields that has a value, such as a type or a status.
+
+    It may be a short text, or an object with a `name`. Words like `N/A` count as no value.
+    """
     for name in names:
         value = record.get(name)
         if value is not None:
@@ -36,6 +43,7 @@ def term(record: Record, *names: str) -> str | None:
 
 
 def labels(record: Record, *names: str) -> list[str]:
+    """Return the names in a field that holds a list, a repeated column, or a list in one cell."""
     given = record.get(*names)
     if not isinstance(given, list | tuple):
         given = _listed(term(record, *names) or "")
@@ -43,7 +51,7 @@ def labels(record: Record, *names: str) -> list[str]:
 
 
 def _listed(cell: str) -> list[Any]:
-    """A list that was saved into one cell, by a program or by hand."""
+    """Split a list that was saved into one cell, by a program or by hand."""
     for parse in (json.loads, ast.literal_eval) if cell.startswith("[") else ():
         try:
             return list(parse(cell))

@@ -1,4 +1,8 @@
-"""Dates as exports spell them. The order of day and month is never guessed."""
+"""Reading dates as exports spell them, without ever guessing the order of day and month.
+
+dateutil would misread them silently: with `dayfirst`, it takes 2017-02-03 for March; it turns
+`GMT+2` into -02:00; and it completes `March 2020` with today's day.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -29,13 +33,20 @@ class _UnknownOrderError(Exception):
 
 
 class Dates:
-    """`spellings` gives all the project's dates, and is called only if one is ambiguous."""
+    """A reader of one project's dates, which infers their order from those that prove it.
+
+    `spellings` gives all the project's dates, and is called only if one is ambiguous.
+    """
 
     def __init__(self, order: DateOrder | None, spellings: Callable[[], Iterable[str]]) -> None:
         self._given, self._spellings = order, spellings
         self._reported: set[str] = set()
 
     def read(self, record: Record, field: str, names: Iterable[str]) -> datetime | None:
+        """Return the date in the first of the columns `names` that has one, in UTC.
+
+        An unknown spelling gives None, with one warning for each `field`.
+        """
         spelling = date_cell(record, *names)
         if spelling is None:
             return None
@@ -96,13 +107,17 @@ class Dates:
 
 
 def date_cell(record: Record, *names: str) -> str | None:
-    """gh has a flag named `closed` beside its date, and a date that means never."""
+    """Return the text of the first of these fields that holds a date.
+
+    It skips gh's flag `closed`, and the date by which gh means never.
+    """
     cells = (term(record, name) for name in names)
     dates = (cell for cell in cells if cell and cell.lower() not in YES and cell.lower() not in NO)
     return next((date for date in dates if not date.startswith(_NEVER)), None)
 
 
 def _proven_order(spelling: str) -> DateOrder | None:
+    """Return the order of day and month, if a number above 12 proves it."""
     if not (numbers := _YEAR_LAST.match(spelling)):
         return None
     first, second, last = map(int, numbers.groups())

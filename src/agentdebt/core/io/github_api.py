@@ -1,4 +1,4 @@
-"""GitHub's REST and GraphQL APIs, within their rate limits."""
+"""A client for GitHub's REST and GraphQL APIs, which keeps within their rate limits."""
 
 import os
 from functools import cached_property
@@ -29,18 +29,19 @@ _DISABLED = "access blocked"  # with status 403, of a repository that GitHub has
 
 
 def find_token(api: str, variable: str | None) -> Token | None:
-    """GITHUB_TOKEN is github.com's, so no other host gets it unasked."""
+    """Return the token in the variable, or else, for github.com alone, that in GITHUB_TOKEN."""
     if variable is None and api == GITHUB_API and os.environ.get("GITHUB_TOKEN", "").strip():
         variable = "GITHUB_TOKEN"
     return Token(credential(variable, "GitHub's token")) if variable else None
 
 
 def is_gone(refusal: RefusedError) -> bool:
+    """Return whether a refusal means that the thing is deleted, private or blocked."""
     return refusal.status in _GONE or _DISABLED in str(refusal)
 
 
 class GitHubApi:
-    """It reads its token only once it is used, so that what the ledger holds takes none."""
+    """A client that reads its token on first use, so that data in the ledger needs none."""
 
     def __init__(self, address: str, token_env: str | None) -> None:
         self.address, self._token_env = address, token_env
@@ -52,13 +53,17 @@ class GitHubApi:
         return find_token(self.address, self._token_env)
 
     def record(self, url: str) -> dict[str, Any]:
+        """Return the JSON object at an address."""
         body = self._request("GET", url, headers=_JSON).body
         if not isinstance(body, dict):
             raise self._unlike_github()
         return body
 
     def page(self, url: str, field: str | None = None) -> tuple[list[Any], str | None]:
-        """A list, or the list in a `field`; and the address of the next page if there is one."""
+        """Return one page's items, and the next page's address if there is one.
+
+        With `field`, the items are that field of the answer.
+        """
         body, response = self._request("GET", url, headers=_JSON)
         items = body.get(field) if isinstance(body, dict) else body
         if not isinstance(items, list):
@@ -66,7 +71,7 @@ class GitHubApi:
         return items, response.links.get("next", {}).get("url")
 
     def every(self, place: str, field: str | None = None) -> list[Any]:
-        """The items of all pages."""
+        """Return the items of all pages."""
         items, seen = [], set()
         url: str | None = f"{place}?per_page=100"
         while url and url not in seen:
@@ -76,11 +81,12 @@ class GitHubApi:
         return items
 
     def query(self, query: str, **variables: Any) -> Any:
-        """The whole body: GraphQL may give `errors` beside a part of the `data`."""
+        """Run a GraphQL query, and return the whole body, which may have `errors` beside `data`."""
         payload = {"query": query, "variables": variables}
         return self._request("POST", self._graphql, json=payload).body
 
     def post_once(self, url: str, body: Any) -> None:
+        """Send a POST request, and never repeat it."""
         self._client.request_once("POST", url, json=body, headers=_JSON)
 
     @cached_property
@@ -101,7 +107,10 @@ class GitHubApi:
 
 
 def _inspect(reply: HttpReply) -> None:
-    """Limits come as status 403 or 429, and in GraphQL even as 200, as its timeouts may."""
+    """Raise if a reply tells of a rate limit, or of a GraphQL query that timed out.
+
+    A limit comes with status 403 or 429. In GraphQL, both may come with status 200.
+    """
     response, status = reply.response, reply.response.status_code
     if status == 200 and not (isinstance(reply.body, dict) and reply.body.get("errors")):
         return
@@ -115,7 +124,7 @@ def _inspect(reply: HttpReply) -> None:
 
 
 def _until_reset(response: Response) -> float | None:
-    """Seconds until a spent quota is renewed."""
+    """Return the seconds until a spent quota is renewed, or None if it is not spent."""
     reset = response.headers.get("x-ratelimit-reset", "")
     if response.headers.get("x-ratelimit-remaining") != "0" or not reset.isdecimal():
         return None

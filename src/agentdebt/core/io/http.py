@@ -1,4 +1,8 @@
-"""Requests for JSON that wait out limits and faults, and keep a token to its own host."""
+"""Requests for JSON that wait out rate limits and faults, and send a token only to its own host.
+
+`HttpClient` has its own loop of retries. urllib3's `Retry`, which `retrying_session` uses, sees
+neither a body that breaks off nor a rate limit that is stated in a body.
+"""
 
 import base64
 import json
@@ -33,7 +37,7 @@ _BROKEN = (requests.ConnectionError, requests.Timeout, ChunkedEncodingError, Con
 
 
 class RefusedError(UserError):
-    """An answer that asking again would not change."""
+    """The service refused a request, and asking again would not change that."""
 
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
@@ -41,11 +45,11 @@ class RefusedError(UserError):
 
 
 class FaultError(Exception):
-    """A failure that may pass."""
+    """A request failed, and may succeed if it is repeated."""
 
 
 class LimitError(Exception):
-    """A rate limit. `first_wait` doubles with each try, for a service that names no time."""
+    """A rate limit was reached. If the service names no time, `first_wait` doubles each try."""
 
     def __init__(self, seconds: float | None, first_wait: float) -> None:
         self.seconds, self.first_wait = seconds, first_wait
@@ -68,6 +72,7 @@ class Token:
         return "Basic " + base64.b64encode(f"{self.user}:{self.secret}".encode()).decode()
 
     def hide(self, text: str) -> str:
+        """Return the text with the secret masked, in plain and in encoded form."""
         return text.replace(self.header.split()[1], "***").replace(self.secret, "***")
 
 
@@ -82,7 +87,11 @@ def retrying_session(retries: int) -> requests.Session:
 
 
 class HttpClient:
-    """`inspect` sees every reply first, and raises for what only its service would know."""
+    """A client for one site's JSON.
+
+    `inspect` sees every reply first, and raises for the limits and faults that are particular to
+    that service.
+    """
 
     def __init__(
         self, site: str, token: Token | None, inspect: Callable[[HttpReply], None]
@@ -91,6 +100,7 @@ class HttpClient:
         self._session = _Session(site, token)
 
     def request(self, method: str, url: str, **arguments: Any) -> HttpReply:
+        """Send a request, and repeat it after faults and rate limits, a bounded number of times."""
         faults = limits = 0
         while True:
             try:
@@ -114,7 +124,7 @@ class HttpClient:
                 limits += 1
 
     def request_once(self, method: str, url: str, **arguments: Any) -> HttpReply:
-        """For one that must not take effect twice. After a fault, it may have."""
+        """Send a request that must not take effect twice. If it fails, it may have taken effect."""
         try:
             return self._request_once(method, url, arguments)
         except FaultError as fault:
@@ -125,6 +135,7 @@ class HttpClient:
             raise UserError(f"{self._site} limited the request") from None
 
     def wait(self, seconds: float, reason: str = "it is busy or limits requests") -> None:
+        """Sleep, and tell the user if it is for long. A wait of over an hour ends the run."""
         seconds = max(1, math.ceil(seconds))
         hint = "" if self._token else " (a token may raise a limit)"
         if seconds > _LONGEST_WAIT:
@@ -138,7 +149,7 @@ class HttpClient:
         sleep(seconds)
 
     def _explain(self, body: Any) -> str:
-        """A service's own words for an error, fit to be shown."""
+        """Return the service's own words for an error, shortened and without the token."""
         words = " ".join("; ".join(error_messages(body)).split())
         return (self._token.hide(words) if self._token else words)[:300]
 
@@ -184,7 +195,7 @@ class HttpClient:
 
 
 class _Session(requests.Session):
-    """Sends the token and nothing else. Left alone, requests would send what ~/.netrc has."""
+    """A session whose only credential is the token. requests would also send ~/.netrc's."""
 
     def __init__(self, site: str, token: Token | None) -> None:
         super().__init__()
@@ -211,7 +222,7 @@ def _origin(url: str) -> str:
 
 
 def error_messages(body: Any) -> list[str]:
-    """From the error bodies of Jira, and of GitHub's REST and GraphQL."""
+    """Return the messages in an error's body from Jira, or from GitHub's REST or GraphQL."""
     if not isinstance(body, dict):
         return []
     errors = body.get("errors") or []
@@ -221,7 +232,7 @@ def error_messages(body: Any) -> list[str]:
 
 
 def retry_after(response: Response) -> float | None:
-    """The header gives seconds or a date."""
+    """Return the seconds to wait by `Retry-After`, which gives either seconds or a date."""
     given = response.headers.get("Retry-After", "").strip()
     if re.fullmatch(r"\d+(\.\d+)?", given):
         return float(given)
@@ -231,7 +242,7 @@ def retry_after(response: Response) -> float | None:
 
 
 def server_time(response: Response) -> float:
-    """Our own clock may differ from the one that ends a limit."""
+    """Return the time by the server's clock, which ends a limit and may differ from ours."""
     with suppress(ValueError):
         return parsedate_to_datetime(response.headers.get("Date", "")).timestamp()
     return time()

@@ -1,4 +1,4 @@
-"""The trackers' timestamps."""
+"""Reading the ISO 8601 timestamps that trackers' APIs give."""
 
 from datetime import UTC, datetime
 
@@ -8,5 +8,5 @@ def to_moment(timestamp: str | None) -> datetime | None:
 
 
 def in_utc(moment: datetime) -> datetime:
-    """To the second, like a commit's date. One without a zone is taken as UTC."""
+    """Convert a time to UTC and cut it to the second, like a commit's. No zone means UTC."""
     return moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).astimezone(UTC)

@@ -12,7 +12,7 @@ from agentdebt.core.ledger.entries import read_entry, with_format, write_entry
 
 
 class Answers:
-    """Those about one subject, under whichever terms they were asked for."""
+    """The stored answers about one subject, whichever settings they were asked with."""
 
     def __init__(self, ledger: Path, subject: Mapping[str, Any]) -> None:
         key = key_of(subject)
@@ -23,11 +23,11 @@ class Answers:
         return (read_entry(file, remedy) for file in sorted(self._folder.glob("*.json.gz")))
 
     def claim(self) -> AsyncFileLock:
-        """Two runs may share a ledger."""
+        """Return the lock on this subject, since two runs may share a ledger."""
         self._folder.mkdir(parents=True, exist_ok=True)
         return AsyncFileLock(self._folder / ".lock")
 
     def add(self, entry: Mapping[str, Any]) -> None:
-        """Under a claim."""
+        """Store an answer. The caller must hold `claim`."""
         whole = with_format({"subject": self._subject, **entry})
         write_entry(self._folder / f"{key_of(whole)}.json.gz", json.dumps(whole).encode())

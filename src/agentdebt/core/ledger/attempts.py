@@ -25,6 +25,7 @@ _PIECE = 1 << 20
 
 
 def key_of(terms: Mapping[str, Any]) -> str:
+    """Return the ledger's key for these terms. Any change here would make every user pay again."""
     return hashlib.sha256(json.dumps(terms, sort_keys=True).encode()).hexdigest()
 
 
@@ -42,7 +43,7 @@ class AttemptLedger:
         return self._ledger / "attempts" / key[:2] / f"{key}.zip"
 
     def unfinished(self, key: str) -> Path:
-        """Where an attempt's files lie until it has a result."""
+        """Return the folder in which an attempt's files lie until it has a result."""
         return self._ledger / "unfinished" / key
 
     def summary(self, key: str) -> dict[str, Any]:
@@ -57,12 +58,12 @@ class AttemptLedger:
                     yield json.loads(file.read_bytes())
 
     def read(self, key: str, name: str, most: int | None = None) -> bytes:
-        """With `most`, it may stop soon after that many bytes."""
+        """Return one of an attempt's files. With `most`, it may stop soon after that many bytes."""
         pieces = self._pieces(key, name)
         return b"".join(pieces if most is None else islice(pieces, most // _PIECE + 1))
 
     def copy_out(self, key: str, folder: Path, names: Mapping[str, str]) -> None:
-        """Its files, under the `names` that its project, issue and model have today."""
+        """Copy an attempt's files to a folder, with today's `names` of project, issue and model."""
         for name in (PATCH, TRANSCRIPT, OUTPUT):
             with (folder / name).open("wb") as copy:
                 copy.writelines(self._pieces(key, name))
@@ -70,7 +71,10 @@ class AttemptLedger:
 
     @contextmanager
     def claim(self, key: str) -> Iterator[Path]:
-        """The attempt's unfinished files, for one job at a time: two runs may share a ledger."""
+        """Lock an attempt, and yield the folder of its unfinished files.
+
+        The lock is needed since two runs may share a ledger.
+        """
         folder = self.unfinished(key)
         lock = folder.with_suffix(".lock")
         with FileLock(lock):
@@ -81,11 +85,14 @@ class AttemptLedger:
                 lock.unlink(missing_ok=True)
 
     def begin(self, key: str, about: Mapping[str, Any]) -> None:
-        """Under a claim, note whose the unfinished files are."""
+        """Record which attempt the unfinished files belong to. The caller must hold `claim`."""
         (self.unfinished(key) / _ABOUT).write_text(json.dumps(about))
 
     def add(self, key: str, summary: Mapping[str, Any], patch: Iterable[bytes]) -> None:
-        """Under a claim, whose folder holds the transcript and the agent's output."""
+        """Store a finished attempt.
+
+        The caller must hold `claim`, whose folder has the transcript and the agent's output.
+        """
         folder = self.unfinished(key)
         with (
             creating(self.file(key), folder / "entry.zip") as stream,

@@ -1,4 +1,4 @@
-"""A file of issues that the study names by its address."""
+"""Downloading a file that the study names by its address, once, into the ledger."""
 
 import re
 from pathlib import Path, PurePosixPath
@@ -15,7 +15,7 @@ _BY_HAND = "or download the file yourself and give its path"
 
 
 def downloaded(address: SecretStr, snapshot: Path) -> Path:
-    """The file's copy in the snapshot, fetched first if it is not there."""
+    """Return the file's copy in the snapshot, and fetch it first if it is not there."""
     name = PurePosixPath(urlsplit(address.get_secret_value()).path).name
     file = snapshot / (re.sub(r"[^\w.-]", "_", name)[-100:].lstrip(".") or "issues")
     if not file.exists():

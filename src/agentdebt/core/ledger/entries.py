@@ -1,4 +1,7 @@
-"""A file of the ledger appears whole, never changes, and says which format it has."""
+"""Writing and reading the ledger's files.
+
+Each appears whole, never changes, and states its format.
+"""
 
 import gzip
 import json
@@ -16,7 +19,10 @@ FORMAT = 1
 
 @contextmanager
 def creating(file: Path, draft: Path) -> Iterator[BinaryIO]:
-    """Hold a lock that covers `draft`. The file is on the disk when this ends."""
+    """Yield a stream to `draft`, then sync that to the disk and rename it to `file`.
+
+    The caller must hold a lock that covers `draft`.
+    """
     with draft.open("wb") as stream:
         yield stream
         stream.flush()
@@ -30,6 +36,7 @@ def with_format(entry: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def require_known_format(entry: dict[str, Any], file: Path) -> dict[str, Any]:
+    """Return the entry, or raise `UserError` if a later version wrote it."""
     if entry["format"] > FORMAT:
         raise UserError(f"{file} was written by a later agentdebt; upgrade this one")
     return entry
@@ -41,6 +48,7 @@ def write_entry(file: Path, content: bytes) -> None:
 
 
 def read_entry(file: Path, remedy: str) -> dict[str, Any]:
+    """Read a gzipped JSON entry. `remedy` tells the user what to do if it is damaged."""
     try:
         return require_known_format(json.loads(gzip.decompress(file.read_bytes())), file)
     except (OSError, EOFError, ValueError, zlib.error):
@@ -48,4 +56,5 @@ def read_entry(file: Path, remedy: str) -> dict[str, Any]:
 
 
 def damaged(file: Path, remedy: str) -> UserError:
+    """Return the error for an entry that cannot be read."""
     return UserError(f"{file} is missing or damaged; restore it, or {remedy}")

@@ -1,4 +1,4 @@
-"""What was fetched from a source, kept in the ledger in numbered snapshots."""
+"""Keeping what was fetched from a source in the ledger, in numbered snapshots."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ _MOST_REPEATS = 5
 
 
 def latest_snapshot(ledger: Path, source: str) -> Path:
-    """The folder for what is fetched from `source` now. It may not exist yet."""
+    """Return the folder of the source's newest snapshot, which may not exist yet."""
     # A digest, because an address may hold a secret.
     folder = ledger / "issues" / hashlib.sha256(source.encode()).hexdigest()[:16]
     numbers = (int(path.name) for path in folder.glob("*") if path.name.isdecimal())
@@ -26,7 +26,7 @@ def latest_snapshot(ledger: Path, source: str) -> Path:
 
 
 def start_snapshot(ledger: Path, source: str) -> Path:
-    """An empty snapshot after the latest, which stays as it is."""
+    """Create an empty snapshot after the latest, which stays as it is."""
     latest = latest_snapshot(ledger, source)
     snapshot = latest.with_name(str(int(latest.name) + 1))
     try:
@@ -60,11 +60,12 @@ class ApiPages:
 
     @property
     def complete(self) -> bool:
+        """Whether the last page has been stored."""
         count = len(self)
         return count > 0 and self[count - 1].next is None
 
     def fill(self, rest: Callable[["ApiPages"], Iterator[ApiPage]]) -> None:
-        """Store what `rest` yields, given the pages so far. A complete series never calls it."""
+        """Store the pages that `rest` yields, given those so far. Do nothing if all are there."""
         if self.complete:
             return
         try:

@@ -1,4 +1,4 @@
-"""All that was spent through a ledger, tries that failed included.
+"""The total that was spent through a ledger, failed tries included.
 
 The total is the name of the one file in a folder. Renaming it succeeds only for a job that knows
 the current total, so parallel jobs need no lock, and a killed one leaves nothing half-written.
@@ -51,7 +51,7 @@ class Spending:
         )
 
     def replace(self, known: Spent, new: Spent) -> bool:
-        """False if another job has changed the total since it was `known`."""
+        """Set the total to `new`. Return False if another job has changed it from `known`."""
         if not self._folder.exists():
             self._start()
         try:

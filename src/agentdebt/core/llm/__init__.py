@@ -1,1 +1,1 @@
-"""Models behind OpenAI-compatible endpoints, and what they cost."""
+"""Asking models behind OpenAI-compatible endpoints, and counting what that costs."""

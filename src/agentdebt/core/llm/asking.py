@@ -22,7 +22,7 @@ from agentdebt.core.runtime.user_messages import UserError, warn
 _SYSTEM = "the instructions"
 _MOST_FAILURES = 5  # in a row; more are the endpoint's doing
 _FAILURES = {"length": "cut_off", "content_filter": "filtered"}
-# These failures stand until the model's setting of that name is raised.
+# Each of these failures stands until the user raises the model's setting that is named beside it.
 _LIMITS = {"timed_out": "seconds", "cut_off": "output"}
 
 
@@ -39,7 +39,7 @@ class Answer(NamedTuple):
 
 
 def warn_of_failures(failures: Sequence[str | None], whose: str) -> None:
-    """`failures` has each answer's."""
+    """Warn of how many answers failed, by cause. `failures` has None for each good answer."""
     if counts := Counter(filter(None, failures)):
         failed = ", ".join(f"{count} {failure}" for failure, count in counts.items())
         warn(f"{whose}: of {len(failures)} answers, some are missing: {failed}")
@@ -47,7 +47,10 @@ def warn_of_failures(failures: Sequence[str | None], whose: str) -> None:
 
 @dataclass
 class Asker:
-    """Answers are found by what was sent, so a subject may be renamed."""
+    """Asks a model the questions that the ledger has no answer to.
+
+    Answers are found by the text that was sent, so a subject may be renamed.
+    """
 
     model: AskedModel
     ledger: Path
@@ -59,7 +62,10 @@ class Asker:
     _failures: int = 0
 
     def ask(self, questions: Callable[[], Iterable[Question]]) -> None:
-        """Those without an answer. They are listed twice, and never all in memory."""
+        """Ask the questions that are due.
+
+        `questions` is called twice, so that they need never all be in memory.
+        """
         if self.pay == "never":
             return
         if due := sum(map(self._is_due, counted(questions(), "questions looked up"))):
@@ -67,10 +73,12 @@ class Asker:
                 asyncio.run(self._ask_all(filter(self._is_due, questions()), asked))
 
     def answer(self, question: Question) -> Answer:
+        """Return the stored answer to a question. This never calls the model."""
         entry = self._entry(question)
         return Answer(entry["text"], entry["failure"]) if entry else Answer(failure="not_asked")
 
     def _is_due(self, question: Question) -> bool:
+        """Return whether to ask. Raise if that would pay for a subject again without consent."""
         if entry := self._entry(question):
             return bool(entry["failure"]) and self.pay == "again"
         terms = self._terms(question)
@@ -89,7 +97,7 @@ class Asker:
         return True
 
     def _entry(self, question: Question) -> dict[str, Any] | None:
-        """A usable answer; or else the latest failure that stands."""
+        """Return a usable stored answer, or else the latest failure that still stands."""
 
         def stands(entry: dict[str, Any]) -> bool:
             limit = _LIMITS.get(entry["failure"])
@@ -106,12 +114,12 @@ class Asker:
         return Answers(self.ledger, about | {"text": self._terms(question)["the text"]})
 
     def _by_subject(self, question: Question) -> Answers:
-        """These entries hold only the terms."""
+        """Return the notes filed under the question's subject, which hold no answer's text."""
         about = {"model": self.model.model, "repetition": question.repetition}
         return Answers(self.ledger, about | {"about": question.subject})
 
     def _terms(self, question: Question) -> dict[str, str]:
-        """All that is sent but the limit on its answer, by parts that a message can name."""
+        """Hash each part of a request but its output limit, under a name that errors can show."""
         parts: Json = question.request | {"temperature": self.model.temperature}
         messages = parts.pop("messages")
         parts[_SYSTEM] = [own for own in messages if own["role"] == "system"]
@@ -119,7 +127,10 @@ class Asker:
         return {name: key_of({name: part}) for name, part in parts.items()}
 
     async def _ask_all(self, questions: Iterator[Question], asked: Count) -> None:
-        """After a failure, those under way are still awaited, since they are paid for."""
+        """Ask several questions at a time.
+
+        After an error, those under way are still awaited, since they are paid for.
+        """
         errors: list[UserError] = []
 
         async def work(client: ModelClient) -> None:
@@ -162,6 +173,7 @@ class Asker:
             )
 
     async def _receive(self, client: ModelClient, request: Json) -> tuple[Reply, str, str | None]:
+        """Return the model's reply, its text, and the reason why it is unusable, if it is."""
         try:
             reply = await client.ask(request, seconds=self.model.seconds)
         except TimeoutError:

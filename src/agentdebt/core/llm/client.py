@@ -1,4 +1,8 @@
-"""Asking an endpoint for chat completions, and telling its failures apart."""
+"""Asking an endpoint for chat completions, and telling its failures apart.
+
+It has its own loop of retries: urllib3 does not serve aiohttp, and whether a try counts depends on
+what was already streamed and on whether the process was suspended.
+"""
 
 import asyncio
 import json
@@ -41,7 +45,7 @@ _LONGEST_LINE = 2**24
 
 
 class EndpointError(UserError):
-    """Never the agent's doing."""
+    """The endpoint failed. This is never the agent's doing, and so is no result."""
 
     remedy = "check the endpoint with `agentdebt doctor`"
 
@@ -52,16 +56,19 @@ class EndpointError(UserError):
 
     @property
     def may_pass(self) -> bool:
+        """Whether the same request may succeed later."""
         # OpenRouter's 402 names a wait if the credit is only held for requests in flight.
         is_held = self.status == 402 and self.wait > 0
         return is_held or self.status in (None, 408, 429) or (self.status or 0) >= 500
 
 
 class BrokenReplyError(EndpointError):
-    """A listener has had a part of it, so the request cannot simply be sent again."""
+    """A reply broke off after a listener had a part of it, so it cannot simply be retried."""
 
 
 class TooLittleRoomError(EndpointError):
+    """The server allows fewer tokens of context or output than the study asks for."""
+
     remedy = "give the server more room, or lower `attempts.limits` or the model's own `output`"
 
 
@@ -70,7 +77,7 @@ def api_key(model: Connection) -> str | None:
 
 
 class ModelClient:
-    """Use it in an `async with` block."""
+    """A client for one model, which retries and counts costs. Use it in an `async with` block."""
 
     def __init__(self, model: Connection, patience: Patience, meter: Meter) -> None:
         self._model, self._patience, self._meter = model, patience, meter
@@ -99,11 +106,13 @@ class ModelClient:
         seconds: float | None = None,
         context: int | None = None,
     ) -> Reply:
-        """A try that outlasts `seconds` raises TimeoutError, and is not repeated.
+        """Send a request, retry it as `Patience` allows, and return the whole reply.
 
-        One that a suspension of this process has broken is repeated, and uses up no patience.
+        A try that outlasts `seconds` raises TimeoutError, and is not repeated. A try that a
+        suspension of this process has broken is repeated, and does not count as a retry.
 
-        `context` is the room that the server must have; by default, that for this request.
+        `context` is the number of tokens that the server must have room for; by default, what this
+        request needs.
         """
         reply = await self._ask_with_retries(request, listener, seconds)
         if reply.source.get("system_fingerprint") == _OLLAMA:
@@ -111,7 +120,7 @@ class ModelClient:
         return reply
 
     async def models(self) -> object:
-        """What the endpoint gives as its list of models. An error has a status if it answered."""
+        """Return the endpoint's list of models. An error has a status if the endpoint answered."""
         return await self._get(f"{self._model.endpoint}/models")
 
     async def _ask_with_retries(
@@ -143,7 +152,7 @@ class ModelClient:
             self.lost_seconds += clock.awake() - began
 
     async def _check_ollama(self, needed: int) -> None:
-        """It drops the start of a conversation that does not fit, and says nothing."""
+        """Raise if Ollama has too little context: it would silently drop a conversation's start."""
         try:
             running = await self._get(f"{self._model.endpoint.removesuffix('/v1')}/api/ps")
         except EndpointError:  # A proxy in front of it need not pass that on.
@@ -169,6 +178,7 @@ class ModelClient:
         raise self._error(f"the endpoint answered {status}", text, status)
 
     async def _try(self, request: Json, reply: Reply, listener: Listener | None) -> None:
+        """Send the request once, and count what it used against the budget."""
         expected = TokenUsage(input=estimate_tokens(request))
         self._meter.reserve(expected)
         refused = False
@@ -248,13 +258,16 @@ class ModelClient:
 
 
 def _proxy(address: str) -> str | None:
-    """aiohttp's `trust_env` would also send the endpoint a password from ~/.netrc."""
+    """Return the proxy that the environment names for an address.
+
+    aiohttp's `trust_env` would do that too, but also send the endpoint a password from ~/.netrc.
+    """
     parts = urlsplit(address)
     return None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
 
 
 async def _events(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:
-    """The data of server-sent events. Comments, which only keep a connection open, are none."""
+    """Yield the data of server-sent events, skipping the comments that keep a connection open."""
     lines: list[bytes] = []
     async for line in stream:
         if line.startswith(b"data:"):

@@ -19,28 +19,28 @@ class Connection(NamedTuple):
 
 
 class Prices(Section):
-    """Per million tokens, in the budget's currency."""
+    """What a million tokens cost, in the budget's currency."""
 
     input: float = Field(ge=0)
-    """Of the prompt."""
+    """The price of the prompt's tokens."""
     output: float = Field(ge=0)
-    """Of the answer."""
+    """The price of the answer's tokens."""
     cached_input: float | None = Field(default=None, ge=0)
-    """Of the prompt's cached part. Without it, `input` applies."""
+    """The price of the prompt's cached tokens. Without it, `input` applies."""
 
 
 class Patience(Section):
-    """With an endpoint that fails. None of it changes a result."""
+    """How requests are retried when an endpoint fails. None of it changes a result."""
 
     retries: int = Field(default=5, ge=0, le=1000)
-    """Further tries after a failure."""
+    """How many more tries follow a failure."""
     first_wait_seconds: float = Field(default=4.0, ge=0)
-    """Waits then double, or follow `Retry-After`, up to five minutes."""
+    """The first wait. Later ones double, or follow `Retry-After`, up to five minutes."""
     silence_seconds: float = Field(default=300.0, gt=0)
     """How long the endpoint may send nothing."""
 
     def wait(self, earlier_failures: int, asked: float = 0) -> float:
-        """Twice as long each time, or what the endpoint asks for; five minutes at most."""
+        """Return the seconds to wait: doubling, or what the endpoint asks for, but at most 300."""
         return min(max(asked, self.first_wait_seconds * 2.0**earlier_failures), 300)
 
 
@@ -48,9 +48,10 @@ class Budget(Section):
     """Limits [all that is spent through the ledger](ledger.md#the-budget)."""
 
     cost: float | None = Field(default=None, ge=0)
-    """In the currency of `prices`, which every model that is asked then needs."""
+    """The most to spend, in the currency of `prices`. Every model that is asked then needs those.
+    """
     tokens: int | None = Field(default=None, ge=0)
-    """Input and output together."""
+    """The most tokens to use, input and output together."""
 
     def require_prices(self, name: str, prices: Prices | None) -> None:
         if self.cost is not None and not prices:
@@ -61,26 +62,26 @@ class Budget(Section):
 
 
 class AskedModel(Section):
-    """One that answers single requests, without an agent."""
+    """A model that answers single requests, without an agent."""
 
     model: str = Field(min_length=1)
-    """The id that the endpoint knows it by."""
+    """The model's id at the endpoint."""
     endpoint: Endpoint
-    """OpenAI-compatible, up to where `/chat/completions` follows."""
+    """The address of an OpenAI-compatible API, without the final `/chat/completions`."""
     api_key_env: Variable | None = None
-    """Holds the endpoint's key, if it needs one."""
+    """The environment variable that holds the endpoint's key, if it needs one."""
     prices: Prices | None = None
-    """Without them, cost is missing."""
+    """What its tokens cost. Without prices, its cost is reported as missing."""
     temperature: float = Field(default=0.0, ge=0, le=2)
-    """As in OpenAI's API."""
+    """The sampling temperature, as in OpenAI's API."""
     output: int = Field(default=4000, gt=0)
-    """Tokens of one answer, reasoning included."""
+    """The most tokens of one answer, reasoning included."""
     seconds: float = Field(default=600.0, gt=0)
     """The time limit for one try."""
     at_once: int = Field(default=4, gt=0, le=1000)
-    """Requests at a time, in each job."""
+    """How many requests each job sends at a time."""
     patience: Patience = Patience()
-    """With an endpoint that fails."""
+    """How requests are retried when the endpoint fails."""
 
     @property
     def connection(self) -> Connection:

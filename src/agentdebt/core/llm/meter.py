@@ -1,4 +1,4 @@
-"""Holding one model's requests to the study's budget."""
+"""Keeping one model's requests within the study's budget."""
 
 from agentdebt.core.ledger.spending import Spending, Spent
 from agentdebt.core.llm.config import Budget, Prices
@@ -11,7 +11,7 @@ class Meter:
         self._spending, self._budget, self._prices = spending, budget, prices
 
     def check(self) -> Spent:
-        """The total so far, if it leaves room for another request."""
+        """Return the total spent so far, or raise `UserError` if it has reached the budget."""
         total = self._spending.total()
         for name, limit in self._budget:
             if limit is not None and getattr(total, name) >= limit:
@@ -23,11 +23,12 @@ class Meter:
         return total
 
     def reserve(self, expected: TokenUsage) -> None:
-        """Before a request, so that it counts even if the job is killed."""
+        """Count a request's expected usage now, so that it counts even if the job is killed."""
         while not self._spending.replace(total := self.check(), total.plus(self._spent(expected))):
             pass
 
     def settle(self, expected: TokenUsage, used: TokenUsage) -> None:
+        """Replace the reserved usage by what the request really used."""
         self._spending.add(self._spent(used).plus(self._spent(expected), sign=-1))
 
     def _spent(self, usage: TokenUsage) -> Spent:

@@ -1,10 +1,10 @@
-"""An endpoint's list of models, of which every server has its own dialect."""
+"""Reading an endpoint's list of models, of which every server has its own dialect."""
 
 from agentdebt.core.llm.reply import Json
 
 
 def context_sizes(listing: object) -> dict[str, int | None]:
-    """The tokens that one request may have, by each model's id. None where it does not say."""
+    """Map each model's id to the most tokens of one request, or to None if that is not stated."""
     entries = listing.get("data") if isinstance(listing, dict) else listing
     return {
         entry["id"]: _context_size(entry)
@@ -14,7 +14,7 @@ def context_sizes(listing: object) -> dict[str, int | None]:
 
 
 def loaded_context(running: object, model: str) -> int | None:
-    """From Ollama's list of running models, the only place where it says so."""
+    """Return a model's context size from Ollama's list of running models, which alone has it."""
     entries = running.get("models") if isinstance(running, dict) else None
     names = model.lower(), f"{model.lower()}:latest"
     own = (entry for entry in entries or () if str(entry.get("name")).lower() in names)

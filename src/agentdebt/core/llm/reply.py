@@ -68,6 +68,7 @@ class Reply:
 
     @property
     def cut_off(self) -> bool:
+        """Whether the stream was left before the model had finished."""
         return not (self.finish_reason or self.overflow)
 
     @property
@@ -76,6 +77,7 @@ class Reply:
         return self.finish_reason == "content_filter" and not (self.message or self.usage)
 
     def add(self, chunk: Json) -> None:
+        """Merge the next chunk of the stream into the reply."""
         if isinstance(usage := chunk.get("usage"), dict):
             self.usage = usage or self.usage
         self.source |= {name: chunk[name] for name in _SOURCE if chunk.get(name)}
@@ -84,7 +86,7 @@ class Reply:
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
 
     def defect(self) -> str | None:
-        """What is wrong with it as a whole reply, that the model cannot have caused."""
+        """Return what is wrong with the finished reply that the model cannot have caused."""
         if not self.finish_reason:
             return "ended before the model had finished"
         calls = self.message.get("tool_calls") or []
@@ -95,6 +97,7 @@ class Reply:
         return None if generated or self.finish_reason == "content_filter" else "had no tokens"
 
     def used(self, request: Json) -> TokenUsage:
+        """Return the tokens that the endpoint reported, or an estimate if it reported none."""
         if self.overflow or self.flagged:
             return TokenUsage()
         usage = self.usage or {}
@@ -112,7 +115,7 @@ def _is_named(call: Json) -> bool:
 
 
 def _count(counts: object, name: str) -> int:
-    """Zero for what is no count of tokens, which would spoil the ledger's total."""
+    """Return a count of tokens, or 0 for any other value, which would spoil the ledger's total."""
     value = counts.get(name) if isinstance(counts, dict) else None
     return int(value) if isinstance(value, int | float) and 0 < value < _MOST_TOKENS else 0
 
@@ -133,7 +136,10 @@ def _merge(whole: Json, delta: Json) -> None:
 
 
 def _slot(items: list[Json], item: Json) -> Json:
-    """The item that a piece continues. Some servers number all tool calls, or all reasoning, 0."""
+    """Return the item that a piece continues, or append a new one.
+
+    The index alone does not tell: some servers give 0 to all tool calls, or to all reasoning.
+    """
     for earlier in reversed(items):
         same_id = not item.get("id") or item["id"] == earlier.get("id")
         same_type = len({item.get("type"), earlier.get("type")} - {None, ""}) < 2

@@ -1,1 +1,1 @@
-"""Running a program that is not trusted, sealed and within limits."""
+"""Running an untrusted program, isolated and within limits."""

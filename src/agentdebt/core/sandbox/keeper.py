@@ -1,10 +1,10 @@
-"""The agent's parent process, which holds it to its memory, disk and output, and ends it.
+"""The sandboxed program's parent process, which limits its memory, disk and output, and ends it.
 
 An ordinary user can count on no cgroup or quota, and a limit on address space breaks Bun and the
-JVM. So it watches. It is a program of its own, so that it goes on while the job is stopped by
-Ctrl-Z, and ends the agent however the job dies.
+JVM. So the keeper polls. It is a program of its own, so that it goes on while the job is stopped by
+Ctrl-Z, and ends the sandboxed program however the job dies.
 
-It reads `RunSpec` as a line of JSON, ends the agent when its input closes, and prints an
+It reads a `RunSpec` as a line of JSON, ends the program when its own input closes, and prints an
 `ExitReport`.
 """
 
@@ -51,9 +51,9 @@ class RunSpec(NamedTuple):
 
 class ExitReport(NamedTuple):
     status: int
-    limit: str | None  # the outcome, if it reached one
-    fault: str | None  # the machine's
-    written: int  # bytes, the most that were seen
+    limit: str | None  # the limit that it reached, if any, such as `out_of_memory`
+    fault: str | None  # a failure of the machine, such as a full disk
+    written: int  # the most bytes that its new files took at any time
 
 
 class _Keeper:
@@ -93,6 +93,8 @@ class _Keeper:
         return ExitReport(self._status, self._limit, self._fault, self._written)
 
     def _start(self, task: Callable[[], object]) -> threading.Thread:
+        """Run a task in a thread. If it fails, record the fault and end the run."""
+
         def guarded() -> None:
             try:
                 task()
@@ -117,10 +119,12 @@ class _Keeper:
                     self._events.put(None)
 
     def _watch_the_job(self) -> None:
+        """End the run when standard input closes, as it does when the job ends or dies."""
         os.read(sys.stdin.fileno(), 1)
         self._events.put(None)
 
     def _write_output(self) -> None:
+        """Log the start and the end of what the program prints, and enforce the limit on it."""
         assert self._agent.stdout
         source, total, end = self._agent.stdout.fileno(), 0, bytearray()
         with suppress(PermissionError):  # Bun drops what the pipe has not taken when it exits.
@@ -141,14 +145,22 @@ class _Keeper:
     def _watch_memory(self) -> None:
         while True:
             began = time.thread_time()
-            # The first is quick, and counts shared pages again for each process.
-            sizes = _resident, _own_share, _own_share  # A process that starts another counts twice.
+            # `_resident` is quick, but counts shared pages once for each process.
+            sizes = (
+                _resident,
+                _own_share,
+                _own_share,
+            )  # Twice: one that is forking counts double.
             if all(_memory(size) > self._spec.memory for size in sizes):
                 return self._reach("out_of_memory")
             time.sleep(max(_LOOK_EVERY, _REST * (time.thread_time() - began)))
 
     def _watch_disk(self) -> None:
-        """Listing a large repository takes long, so in between, the disk's free room must tell."""
+        """Check the disk limit again and again.
+
+        Listing a large repository takes long, so in between, a drop in the disk's free room tells
+        when to look.
+        """
         while not self._limit:
             began, free = time.thread_time(), shutil.disk_usage(self._folder).free
             left = self._look_at_disk()
@@ -159,7 +171,10 @@ class _Keeper:
                 require_room(self._folder)
 
     def _look_at_disk(self) -> int:
-        """The room that the limit leaves. An edit that a full disk refused must not be scored."""
+        """Check the disk limit, and return the bytes that it still allows.
+
+        A full disk raises, since an edit that it refused must not be scored.
+        """
         written = _occupied(self._folder) - self._given
         self._written = max(self._written, written)
         if written > self._spec.disk:
@@ -191,6 +206,7 @@ def _resident(process: psutil.Process) -> int:
 
 
 def _own_share(process: psutil.Process) -> int:
+    """Return the process's memory, with shared pages divided among those who share them."""
     try:
         memory = process.memory_full_info()
     except psutil.AccessDenied:
@@ -199,7 +215,7 @@ def _own_share(process: psutil.Process) -> int:
 
 
 def _occupied(folder: Path) -> int:
-    """A file with several names counts once, and an empty one as a block."""
+    """Return the bytes in use. A hard-linked file counts once, and an empty one as a block."""
     files = {(f.st_dev, f.st_ino): f.st_blocks for f in (*_listed(folder), *_nameless())}
     return sum(max(512 * blocks, BLOCK) for blocks in files.values())
 
@@ -216,7 +232,7 @@ def _listed(top: Path) -> Iterator[os.stat_result]:
 
 
 def _nameless() -> Iterator[os.stat_result]:
-    """Files that are deleted and still open, as temporary ones are."""
+    """Yield the files that are deleted but still open, as temporary ones are."""
     for process in _family():
         with suppress(OSError):
             for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():

@@ -1,4 +1,4 @@
-"""Where an agent runs: sealed in namespaces of its own, or, if the study says so, in the open."""
+"""The place where an untrusted program runs: in Linux namespaces of its own, or unsealed."""
 
 import asyncio
 import json
@@ -54,7 +54,10 @@ class Quota(NamedTuple):
 
 
 class Sandbox(ABC):
-    """Made in a folder of the attempt's own. Its paths and address are as the agent sees them."""
+    """A place to run a program, made in a folder of its own.
+
+    `repository` and `address` are as the program sees them.
+    """
 
     def __init__(self, folder: Path, repository: Path, home: Path, temporary: Path) -> None:
         self.tools = tools.install(WORKFLOW / "envs/sandbox.yaml")
@@ -66,7 +69,7 @@ class Sandbox(ABC):
             (folder / name).mkdir()
 
     def give(self, name: str, text: str) -> str:
-        """Put a file or a program in the agent's home, and say where it will find it."""
+        """Write a file or a script into the program's home, and return its path as seen there."""
         file = self._folder / "home" / name
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(text.encode())
@@ -77,7 +80,7 @@ class Sandbox(ABC):
     async def running(
         self, launch: Launch, stdin: str, output: Path, quota: Quota
     ) -> AsyncIterator[asyncio.Task[ExitReport]]:
-        """Run the agent under its keeper. When the block ends, so has all that it started."""
+        """Run the program under its keeper. When the block ends, so has all that it started."""
         (self._folder / "input").write_bytes(stdin.encode())
         places = str(self._folder.absolute()), str(output.absolute())
         sizes = quota.memory_gb * 1e9, quota.disk_gb * 1e9, quota.printed_mb * 1e6
@@ -98,7 +101,7 @@ class Sandbox(ABC):
             await report
 
     def clear(self) -> None:
-        """Delete all that the agent wrote outside the repository."""
+        """Delete all that the program wrote outside the repository."""
         for name in _WRITABLE:
             shutil.rmtree(self._folder / name, ignore_errors=True)
 
@@ -110,7 +113,7 @@ class Sandbox(ABC):
 
     @abstractmethod
     def listen(self) -> socket.socket:
-        """The gateway's socket, which the agent then finds at `address`."""
+        """Return a socket for the gateway, which the program then reaches at `address`."""
 
     @abstractmethod
     def _command(self, launch: Launch) -> list[str]: ...
@@ -160,6 +163,7 @@ class Sealed(Sandbox):
         return [*self._bwrap(launch), *gateway, "/bin/sh", "-c", _RELAY, "sh", *launch.command]
 
     def _bwrap(self, launch: Launch) -> list[str]:
+        """Return bubblewrap's command line, without the program to run."""
         words = [f"{self.tools}/bin/bwrap", "--unshare-all", "--unshare-user", "--as-pid-1"]
         words += ["--die-with-parent", "--new-session", "--cap-drop", "ALL"]
         words += ["--uid", "1000", "--gid", "1000", "--hostname", "sandbox"]
@@ -180,6 +184,7 @@ def open_sandbox(folder: Path, sealed: bool) -> Sandbox:
 
 
 def _hide_git(mount: Path) -> Iterator[str]:
+    """Yield bubblewrap's arguments that cover up any git programs in a mount."""
     for found in (found for pattern in _GIT for found in mount.glob(pattern)):
         if found.name == "git-core" and not found.is_symlink():
             yield from ("--tmpfs", str(found))

@@ -1,1 +1,1 @@
-"""Statistical tests. This package knows numbers, not studies."""
+"""Statistical tests and estimates, on plain arrays of numbers."""

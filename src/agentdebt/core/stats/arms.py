@@ -14,17 +14,18 @@ Codes = NDArray[np.intp]
 
 
 class Units(NamedTuple):
-    """Units that lack nothing, on the last axis of `values`."""
+    """The values of units with nothing missing, along the last axis, and each unit's project."""
 
     values: Floats
     projects: Codes
 
 
 class Arms:
-    """`values` has a row per arm and a column per unit, with NaN where one is missing.
+    """The values of several arms on the same units.
 
-    `noise` is how far the values may be off, beyond what their own size implies. `projects`
-    numbers each unit's project; by default each unit is one.
+    `values` has a row per arm and a column per unit, with NaN where one is missing. `noise` is how
+    far the values may be off, beyond what their own size implies. `projects` numbers each unit's
+    project; by default, each unit is a project of its own.
     """
 
     def __init__(
@@ -41,12 +42,13 @@ class Arms:
         self._pairs: dict[Contrast, Units] = {}
 
     def pairs(self, contrast: Contrast) -> Units:
-        """The differences on all units that have both arms."""
+        """Return the contrast's differences, on all units that have both of its arms."""
         if contrast not in self._pairs:
             self._pairs[contrast] = self._subtract(contrast, True)
         return self._pairs[contrast]
 
     def pairs_in_blocks(self, contrast: Contrast) -> Units:
+        """Return the contrast's differences, on the units that have every arm."""
         return self._subtract(contrast, self._complete)
 
     @cached_property

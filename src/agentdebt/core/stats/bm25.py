@@ -11,9 +11,10 @@ _LENGTH_WEIGHT = 0.75  # b
 def bm25(
     counts: sparse.csr_array, lengths: NDArray[np.int_], query: NDArray[np.int_]
 ) -> NDArray[np.float64]:
-    """Each document's score. `counts` has a row per document and a column per term of the query.
+    """Return each document's score for a query.
 
-    `lengths` counts all of a document's terms, and `query` how often the query has each of its own.
+    `counts` has a row per document and a column per term of the query. `lengths` counts all of a
+    document's terms, and `query` how often the query has each of its own.
     """
     documents, terms = counts.shape
     if not counts.nnz:

@@ -1,4 +1,4 @@
-"""The tests that stand beside the registered ones. Only projects are taken as independent."""
+"""The calibrated tests, which take only projects as independent, unlike the registered ones."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,7 +23,7 @@ class Thresholds(NamedTuple):
 def calibrate_family(
     arms: Arms, contrasts: Sequence[Contrast], thresholds: Thresholds, omnibus: bool = True
 ) -> dict[Contrast | None, Calibrated]:
-    """The omnibus test is under None."""
+    """Test each contrast, and with `omnibus` all arms together, which is under the key None."""
     found: dict[Contrast | None, Calibrated] = {}
     found.update((own, calibrate_pair(arms.pairs(own), thresholds)) for own in contrasts)
     if omnibus and len(arms.names) == 2:
@@ -34,7 +34,10 @@ def calibrate_family(
 
 
 def calibrate_pair(pairs: Units, thresholds: Thresholds) -> Calibrated:
-    """Flips the signs of the projects' signed-rank sums, and tests the mean for equivalence."""
+    """Test paired differences by flipping the signs of the projects' signed-rank sums.
+
+    It also estimates their mean, and tests that for equivalence.
+    """
     differences, projects = pairs
     count, mean = int(np.count_nonzero(np.bincount(projects))), clustered_mean(pairs)
     low, high = mean.interval(thresholds.alpha)
@@ -56,10 +59,10 @@ def calibrate_pair(pairs: Units, thresholds: Thresholds) -> Calibrated:
 
 
 def calibrate_mean(pairs: Units, thresholds: Thresholds) -> Calibrated:
-    """Tests the mean, for differences that are skewed even if the arms are alike.
+    """Test the mean of paired differences that are skewed even if the arms are alike.
 
-    Those between an average and a single value are: most are small and positive, and a few large
-    and negative. Flipping their signs would find a difference.
+    The differences between an average and a single value are such: most are small and positive, and
+    a few large and negative. Flipping their signs would find a difference.
     """
     flipped = calibrate_pair(pairs, thresholds)
     if flipped.p_calibrated is None or not np.ptp(pairs.values):
@@ -71,7 +74,7 @@ def calibrate_mean(pairs: Units, thresholds: Thresholds) -> Calibrated:
 
 
 def calibrate_arms(blocks: Units, alpha: float) -> Calibrated:
-    """Friedman's test, with a project's rank sums as one block."""
+    """Run Friedman's test, with each project's rank sums as one block."""
     values, projects = blocks
     count = int(np.count_nonzero(np.bincount(projects)))
     # It needs as many projects as a contrast: with fewer, its p is too rough an approximation.
@@ -83,9 +86,9 @@ def calibrate_arms(blocks: Units, alpha: float) -> Calibrated:
 
 
 def calibrate_trends(trends: Trends, thresholds: Thresholds) -> Calibrated:
-    """Regresses the arms' difference on time, with an intercept per project and clustered errors.
+    """Test whether the arms' difference grows with time, by the mean of the projects' slopes.
 
-    Each project weighs the same. Least squares would weigh it by the cube of its length.
+    Each project weighs the same. Pooled least squares would weigh it by the cube of its length.
     """
     slopes = denoise(*trends.slopes_of_differences())
     return calibrate_mean(Units(slopes, np.arange(len(slopes))), thresholds)

@@ -1,4 +1,4 @@
-"""A mean whose parts are independent only from one project to the next."""
+"""Estimating a mean when only the projects, and not their units, are independent."""
 
 import math
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from agentdebt.core.stats.noise import Floats, clean_mean
 
 
 class Estimate(NamedTuple):
-    """The error and its degrees of freedom are NaN with fewer than two projects."""
+    """A mean with its standard error and degrees of freedom, which need two projects or more."""
 
     value: float
     error: float = math.nan
@@ -22,16 +22,16 @@ class Estimate(NamedTuple):
         return self.value - reach, self.value + reach
 
     def p(self) -> float:
-        """Two-sided, against zero."""
+        """Return the two-sided p-value against zero."""
         return float(2 * special.stdtr(self.freedom, -abs(self.value) / self.error))
 
     def p_within(self, margin: float) -> float:
-        """The larger p of the two one-sided tests of equivalence."""
+        """Return the larger p-value of the two one-sided tests of equivalence."""
         return float(special.stdtr(self.freedom, (abs(self.value) - margin) / self.error))
 
 
 def _pool(estimates: Floats, weights: Floats) -> Estimate:
-    """Each project's own, with the CR2 error and Bell and McCaffrey's degrees of freedom."""
+    """Pool the projects' estimates, with the CR2 error and Bell-McCaffrey degrees of freedom."""
     shares = weights / weights.sum()
     value = float(shares @ estimates)
     if len(shares) < 2:
@@ -43,7 +43,10 @@ def _pool(estimates: Floats, weights: Floats) -> Estimate:
 
 
 def clustered_mean(sample: Units) -> Estimate:
-    """Its error is never below that of independent units, as few projects may agree by chance."""
+    """Estimate the mean, with an error that is clustered by project.
+
+    The error is never below that of independent units, since a few projects may agree by chance.
+    """
     values, projects = sample
     if not len(values):
         return Estimate(math.nan)
@@ -56,7 +59,10 @@ def clustered_mean(sample: Units) -> Estimate:
 
 
 def stratified_mean(sample: Units, strata: Codes) -> Estimate:
-    """The mean of the strata's means, with no more freedom than the smallest that varies has."""
+    """Estimate the mean of the strata's means.
+
+    Its degrees of freedom are at most those of the smallest stratum that varies.
+    """
     values, projects = sample
     sizes = np.bincount(strata)
     means = np.bincount(strata, values) / sizes

@@ -1,4 +1,4 @@
-"""How well one set matches another."""
+"""Scores of how well a predicted set matches a reference set."""
 
 import math
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ class Confusion:
     tn: int
 
     def scores(self) -> dict[str, float | None]:
-        """A score whose denominator is zero is None, and so is all without a reference."""
+        """Return the scores by name.
+
+        One whose denominator is zero is None, and all are if the reference is empty.
+        """
         tp, fp, fn, tn = self.tp, self.fp, self.fn, self.tn
         fractions = {
             "accuracy": (tp + tn, tp + fp + fn + tn),
@@ -27,6 +30,7 @@ class Confusion:
         }
 
     def why_undefined(self) -> str | None:
+        """Return the reason why some score is None, if one is."""
         if not self.tp + self.fn:
             return "empty_reference"
         if not self.tp + self.fp:

@@ -1,4 +1,4 @@
-"""Whether one group's values tend to be higher than another's."""
+"""Tests of whether one group's values tend to be higher than another's."""
 
 import math
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ def kruskal_wallis(groups: Sequence[Floats]) -> Outcome:
 
 
 def crude_dominance(groups: Groups, alpha: float, seed: int) -> Outcome:
-    """Mann-Whitney, and Cliff's delta with a percentile bootstrap."""
+    """Run Mann-Whitney's test, and estimate Cliff's delta with a percentile bootstrap."""
     (first, second), n = groups.sides, len(groups.values)
     if reason := _objection(groups):
         return Outcome(n, not_testable=reason)
@@ -46,9 +46,9 @@ def crude_dominance(groups: Groups, alpha: float, seed: int) -> Outcome:
 
 
 def common_dominance(groups: Groups, alpha: float) -> Outcome:
-    """Van Elteren's test, and the strata's Cliff's deltas under its weights.
+    """Run van Elteren's test, and average the strata's Cliff's deltas with its weights.
 
-    The interval has the test's variance, which even a stratum of two has.
+    The interval uses the test's variance, which even a stratum of two units has.
     """
     n = len(groups.values)
     if reason := _objection(groups):
@@ -75,13 +75,17 @@ def common_dominance(groups: Groups, alpha: float) -> Outcome:
 
 
 def _objection(groups: Groups) -> str | None:
+    """Return why the groups cannot be tested, if they cannot."""
     if min(map(len, groups.sides)) < _FEWEST:
         return _TOO_FEW
     return None if np.ptp(groups.values) else _CONSTANT
 
 
 def _resampled_deltas(first: Floats, second: Floats, seed: int) -> Floats:
-    """Only a value's place among the smaller side's matters, so counts of places are drawn."""
+    """Return Cliff's delta for each resample.
+
+    Only a value's place among the smaller group's values matters, so counts of places are drawn.
+    """
     if len(second) > len(first):
         return -_resampled_deltas(second, first, seed)
     levels, counts = np.unique(second, return_counts=True)

@@ -21,6 +21,7 @@ class Effect(TypedDict):
 
 
 def effect(measure: str, size: float, low: float, high: float) -> Effect:
+    """Return an effect's columns, with the interval widened to hold the estimate if need be."""
     low, high = min(low, size), max(high, size)
     return Effect(
         effect_measure=measure,
@@ -31,9 +32,10 @@ def effect(measure: str, size: float, low: float, high: float) -> Effect:
 
 
 def rank_biserial(signed_ranks: Floats, alpha: float) -> Effect:
-    """With Wilson's interval for the positive ranks' share, from the ranks' effective number.
+    """Return the rank-biserial correlation of signed ranks.
 
-    It excludes zero just when Wilcoxon's normal approximation rejects, and has a width at r = 1.
+    Its interval is Wilson's for the positive ranks' share, with the ranks' effective number. It
+    excludes zero just when Wilcoxon's normal approximation rejects, and has a width even at r = 1.
     """
     total = abs(signed_ranks).sum()
     r = signed_ranks.sum() / total
@@ -44,7 +46,7 @@ def rank_biserial(signed_ranks: Floats, alpha: float) -> Effect:
 
 
 def cohen_dz(t: float, n: int, alpha: float) -> Effect:
-    """From the noncentral t distribution."""
+    """Return Cohen's dz, with an interval from the noncentral t distribution."""
     if t**2 > _FAR:
         ends = np.sort(np.sign(t) * _far_ends(abs(t), n - 1, alpha))
     else:
@@ -53,13 +55,19 @@ def cohen_dz(t: float, n: int, alpha: float) -> Effect:
 
 
 def kendall_w(q: float, n: int, arms: int, alpha: float) -> Effect:
-    """From the noncentral chi-squared distribution, which errs on the wide side as W grows."""
+    """Return Kendall's W, with an interval from the noncentral chi-squared distribution.
+
+    The interval errs on the wide side as W grows.
+    """
     ends = _shifts(lambda x, shift: special.chndtr(x, arms - 1, shift), q, arms - 1, alpha)
     return effect("kendall_w", *np.minimum(np.array([q, *ends]) / (n * (arms - 1)), 1))
 
 
 def partial_eta_squared(f: float, above: float, below: float, alpha: float) -> Effect:
-    """From the noncentral F distribution with these degrees of freedom."""
+    """Return partial eta squared, with an interval from the noncentral F distribution.
+
+    `above` and `below` are the numerator's and the denominator's degrees of freedom.
+    """
 
     def cdf(x: float, shift: float) -> float:
         return float(special.ncfdtr(above, below, shift, x / above))
@@ -77,7 +85,10 @@ def _tails(alpha: float) -> Floats:
 
 
 def _far_ends(t: float, freedom: float, alpha: float) -> Floats:
-    """The errors of a mean and of its standard deviation, added as if both were normal."""
+    """Approximate the interval of a very large noncentrality of t.
+
+    The errors of the mean and of the standard deviation are added as if both were normal.
+    """
     by_deviation = t * (np.sqrt(special.chdtri(freedom, _tails(alpha)) / freedom) - 1)
     return np.asarray(t + np.hypot(by_deviation, special.ndtri(alpha / 2)) * [-1, 1])
 
@@ -85,9 +96,10 @@ def _far_ends(t: float, freedom: float, alpha: float) -> Floats:
 def _shifts(
     cdf: Callable[[float, float], float], statistic: float, by_chance: float, alpha: float
 ) -> Floats:
-    """The noncentralities that would put the statistic at the edge of either tail.
+    """Return the two noncentralities that would put the statistic at the edge of either tail.
 
-    The upper one is for no less than what chance gives on average, or it would shrink to zero.
+    For the upper one, the statistic is taken as at least `by_chance`, its mean without an effect.
+    Otherwise the interval would shrink to zero.
     """
 
     def solve(x: float, tail: float) -> float:

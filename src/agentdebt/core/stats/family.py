@@ -19,9 +19,10 @@ ONE_ARM = "fewer than two arms to compare"
 def compare_family(
     arms: Arms, contrasts: Sequence[Contrast], alpha: float, omnibus: bool = True
 ) -> dict[Contrast | None, Outcome]:
-    """The omnibus test is under None. It uses complete blocks; a contrast, all its own pairs.
+    """Test each contrast, and with `omnibus` all arms together, which is under the key None.
 
-    That of two arms is their contrast.
+    The omnibus test uses complete blocks, and a contrast uses all its own pairs. With two arms, the
+    omnibus test is their contrast.
     """
     objection = next(_objections(arms, contrasts, alpha, omnibus), None)
     parametric = objection is None
@@ -35,7 +36,10 @@ def compare_family(
 
 
 def adjust(outcomes: Sequence[Outcome], alpha: float) -> list[Outcome]:
-    """The family keeps its planned size: a contrast that cannot be tested counts as p = 1."""
+    """Add Bonferroni's and Benjamini and Hochberg's p-values, and the finding that follows.
+
+    The family keeps its planned size: a contrast that cannot be tested counts as p = 1.
+    """
     p = np.array([1.0 if outcome.p is None else outcome.p for outcome in outcomes])
     bonferroni, bh = np.minimum(p * len(p), 1).tolist(), benjamini_hochberg(p).tolist()
     return [
@@ -53,7 +57,11 @@ def adjust(outcomes: Sequence[Outcome], alpha: float) -> list[Outcome]:
 
 
 def benjamini_hochberg(p: ArrayLike) -> Floats:
-    """A missing value stays missing, and is no member of the family."""
+    """Return the adjusted p-values. A missing one stays missing, and is no member of the family.
+
+    SciPy's `false_discovery_control` multiplies in another order, which would change the last digit
+    of about a tenth of the values in result tables.
+    """
     adjusted = np.array(p, dtype=float)
     size = np.count_nonzero(~np.isnan(adjusted))
     falling = np.argsort(adjusted)[:size][::-1]
@@ -70,7 +78,7 @@ def _omnibus(arms: Arms, parametric: bool, alpha: float) -> Outcome:
 def _objections(
     arms: Arms, contrasts: Sequence[Contrast], alpha: float, omnibus: bool
 ) -> Iterator[str]:
-    """To the parametric tests."""
+    """Yield the reasons why the family cannot have parametric tests."""
     in_blocks = list(combinations(arms.names, 2)) if omnibus else []
     for checked, subtract in ((contrasts, arms.pairs), (in_blocks, arms.pairs_in_blocks)):
         for contrast in checked:
@@ -79,6 +87,7 @@ def _objections(
 
 
 def _out_of_reach(outcome: Outcome, family: int, alpha: float) -> str | None:
+    """Return a note if too few pairs differ for Wilcoxon's test to survive the correction."""
     differing, needed = outcome.n - (outcome.tied or 0), fewest_units(2, alpha / family)
     if outcome.test != "wilcoxon" or differing >= needed:
         return None

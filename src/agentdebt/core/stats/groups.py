@@ -19,13 +19,16 @@ class Groups(NamedTuple):
         return self.values[self.in_first], self.values[~self.in_first]
 
     def comparable(self) -> "Groups":
-        """Without the strata that have only one group."""
+        """Return the groups without the strata that have only one of them."""
         sizes, firsts = np.bincount(self.strata), np.bincount(self.strata, self.in_first)
         kept = ((firsts > 0) & (firsts < sizes))[self.strata]
         _, strata = np.unique(self.strata[kept], return_inverse=True)
         return Groups(self.values[kept], self.in_first[kept], strata)
 
     def tables(self) -> Iterator[tuple[int, int, int, int]]:
-        """Of values that are 0 or 1, by stratum: the first group's ones and size, and all's."""
+        """Yield four counts per stratum: the first group's ones and size, then both groups'.
+
+        The values must be 0 or 1.
+        """
         parts = self.values * self.in_first, self.in_first, self.values, None
         return zip(*(np.bincount(self.strata, p).astype(int).tolist() for p in parts), strict=True)

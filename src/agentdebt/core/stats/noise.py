@@ -1,4 +1,4 @@
-"""Telling differences from rounding errors, which a rank test would count like any other.
+"""Telling real differences from rounding errors, which a rank test would count like any other.
 
 No fixed number of decimals can: an error in a sum of 1e9 outweighs a real change of a share.
 """
@@ -15,12 +15,16 @@ _CANCELLED = 1e-9
 
 
 def float_noise(values: ArrayLike) -> Floats:
-    """How far a little arithmetic on each of these can be off."""
+    """Return a bound on the rounding error of a little arithmetic on each value."""
     return np.asarray(_RELATIVE_ERROR * np.abs(values), dtype=float)
 
 
 def denoise(differences: ArrayLike, noise: ArrayLike) -> Floats:
-    """Those within their noise of zero become zero, and of each other's size, equal in size."""
+    """Return the differences without their rounding errors.
+
+    Those within their noise of zero become zero, and those within it of each other's size get the
+    same size.
+    """
     values = np.asarray(differences, dtype=float)
     bounds = np.broadcast_to(np.asarray(noise, dtype=float), values.shape)
     sizes = np.abs(values)
@@ -38,7 +42,7 @@ def denoise(differences: ArrayLike, noise: ArrayLike) -> Floats:
 
 
 def denoise_blocks(blocks: Floats, noise: Floats) -> Floats:
-    """A column's values become equal where they are within the column's noise."""
+    """Return the blocks with a column's values made equal where they are within its noise."""
     blocks = blocks.copy()
     for earlier, later in combinations(blocks, 2):
         np.copyto(later, earlier, where=abs(later - earlier) <= noise)
@@ -46,7 +50,7 @@ def denoise_blocks(blocks: Floats, noise: Floats) -> Floats:
 
 
 def clean_mean(values: Floats) -> float:
-    """Zero if the values cancel out, and NaN if there is none."""
+    """Return the mean: exactly zero if the values cancel out, and NaN if there are none."""
     if not len(values):
         return np.nan
     mean = float(values.mean())

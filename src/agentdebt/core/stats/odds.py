@@ -1,4 +1,4 @@
-"""Whether an event is more common in one group than in another."""
+"""Tests of whether an event is more common in one group than in another."""
 
 import math
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ _CONSTANT = "the event is in all of them or in none"
 
 
 def across_groups(groups: Sequence[Floats]) -> Outcome:
+    """Run the chi-squared test of whether an event's rate differs among several groups."""
     table = np.array([[group.sum(), len(group) - group.sum()] for group in groups])
     n = int(table.sum())
     if not table.sum(axis=0).all():
@@ -27,7 +28,11 @@ def across_groups(groups: Sequence[Floats]) -> Outcome:
 
 
 def crude_odds(groups: Groups, alpha: float) -> Outcome:
-    """Chi-squared with Yates's correction and Woolf's interval; Fisher's for small counts."""
+    """Estimate and test the odds ratio, ignoring the strata.
+
+    The test is chi-squared with Yates's correction, and the interval Woolf's. With small counts,
+    they are Fisher's test and an exact interval.
+    """
     table = np.array([[side.sum(), len(side) - side.sum()] for side in groups.sides], dtype=int)
     if not table.sum(axis=0).all():
         return Outcome(len(groups.values), not_testable=_CONSTANT)
@@ -53,7 +58,7 @@ def crude_odds(groups: Groups, alpha: float) -> Outcome:
 
 
 def common_odds(groups: Groups, alpha: float) -> Outcome:
-    """Exact conditional logistic regression, with an intercept for each stratum.
+    """Estimate and test the strata's common odds ratio, by exact conditional logistic regression.
 
     It holds with rare events and tiny strata. The interval excludes 1 just when p is below alpha.
     """
@@ -87,14 +92,14 @@ def common_odds(groups: Groups, alpha: float) -> Outcome:
 
 
 def _null(size: int, ones: int, total: int) -> Floats:
-    """The log chances, but for a constant, of each possible count in the first group."""
+    """Return the log probability, up to a constant, of each possible count in the first group."""
     counts = np.arange(max(0, size + ones - total), min(size, ones) + 1)
     cells = counts, size - counts, ones - counts, total - size - ones + counts
     return np.asarray(-special.gammaln(np.array(cells) + 1).sum(axis=0))
 
 
 def _mantel_haenszel(tables: list[tuple[int, int, int, int]]) -> float:
-    """Its logarithm, kept finite."""
+    """Return the logarithm of the Mantel-Haenszel odds ratio, kept finite."""
     first, size, ones, total = np.array(tables, dtype=float).T
     above = (first * (total - size - ones + first) / total).sum()
     below = ((size - first) * (ones - first) / total).sum()
@@ -102,6 +107,7 @@ def _mantel_haenszel(tables: list[tuple[int, int, int, int]]) -> float:
 
 
 def _convolved(nulls: list[Floats], log_odds: float) -> Floats:
+    """Return the log probability of each total of the strata's counts, under this odds ratio."""
     chances = np.ones(1)
     for null in nulls:
         chances = np.convolve(chances, _tilted(null, log_odds))
@@ -110,4 +116,5 @@ def _convolved(nulls: list[Floats], log_odds: float) -> Floats:
 
 
 def _tilted(log_chances: Floats, log_odds: float) -> Floats:
+    """Return the probabilities of the counts after the odds are multiplied by `exp(log_odds)`."""
     return np.asarray(special.softmax(log_chances + log_odds * np.arange(len(log_chances))))

@@ -1,4 +1,4 @@
-"""What a statistical test gives."""
+"""The results of statistical tests."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ ALL_EQUAL = "no variation: the arms are equal throughout"
 
 @dataclass(frozen=True)
 class Outcome:
-    """Either `p` or `not_testable` is set."""
+    """The result of one test. Either `p` or `not_testable` is set."""
 
     n: int
     test: str | None = None
@@ -32,7 +32,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Calibrated:
-    """Of a test that allows for the units' projects. It has a p, or says why not."""
+    """The result of a test that allows for projects. It has a p-value, or says why not."""
 
     projects: int
     calibrated_test: str | None = None

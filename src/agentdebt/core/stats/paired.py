@@ -16,14 +16,14 @@ FEWEST_FOR_NORMALITY = 8
 
 
 def anderson_darling(values: Floats) -> tuple[float, float]:
-    """The statistic and its p-value."""
+    """Return the statistic and the p-value of the Anderson-Darling test of normality."""
     with np.errstate(divide="ignore"):  # Sparse data gives an infinite statistic, and p = 0.
         statistic, p = normal_ad(values)
     return float(statistic), float(p)
 
 
 def reason_for_ranks(differences: Floats, alpha: float) -> str | None:
-    """Why these differences cannot be taken as normal, if so."""
+    """Return why these differences cannot be taken as normal, or None if they can."""
     if len(differences) < FEWEST_FOR_NORMALITY:
         return f"has fewer than {FEWEST_FOR_NORMALITY} pairs"
     if np.ptp(differences) == 0:
@@ -33,7 +33,10 @@ def reason_for_ranks(differences: Floats, alpha: float) -> str | None:
 
 
 def compare_pair(differences: Floats, parametric: bool, alpha: float) -> Outcome:
-    """Two-sided, on differences that have no float noise and no missing value."""
+    """Run the two-sided paired t-test or Wilcoxon's signed-rank test.
+
+    The differences must have no rounding noise and no missing value.
+    """
     n = len(differences)
     higher, lower = int((differences > 0).sum()), int((differences < 0).sum())
     counted = Outcome(n, higher=higher, tied=n - higher - lower, lower=lower)
@@ -57,7 +60,7 @@ def compare_pair(differences: Floats, parametric: bool, alpha: float) -> Outcome
 
 
 def compare_arms(blocks: Floats, parametric: bool, alpha: float) -> Outcome:
-    """The omnibus test of complete blocks: a row per arm, a column per unit."""
+    """Run the repeated-measures ANOVA or Friedman's test. Rows are arms, and columns units."""
     arms, n = blocks.shape
     if not parametric and (reason := too_few(n, "complete blocks", arms, alpha)):
         return Outcome(n, not_testable=reason)
@@ -71,7 +74,7 @@ def compare_arms(blocks: Floats, parametric: bool, alpha: float) -> Outcome:
 
 
 def _repeated_measures_anova(blocks: Floats, alpha: float) -> Outcome:
-    """As pingouin's `rm_anova`, which takes seconds to import."""
+    """Compute what pingouin's `rm_anova` does, without the seconds that it takes to import."""
     arms, n = blocks.shape
     within = blocks - blocks.mean(axis=0)
     residuals = within - within.mean(axis=1, keepdims=True)

@@ -19,7 +19,7 @@ _FEW_BLOCKS = 30  # Beyond, the least p is under 2e-9.
 
 
 def signed_ranks(differences: Floats) -> Floats:
-    """Ranks of the sizes, with the differences' signs. Ties share theirs, and zeros have none."""
+    """Rank the differences by size, with their signs. Ties share a rank, and zeros get 0."""
     changed = np.flatnonzero(differences)
     _, size, counts = np.unique(abs(differences[changed]), return_inverse=True, return_counts=True)
     ranks = np.zeros(len(differences))
@@ -28,7 +28,7 @@ def signed_ranks(differences: Floats) -> Floats:
 
 
 def sign_flip_p(terms: Floats) -> float:
-    """How often random signs give a sum this far from zero. The terms are multiples of a half.
+    """Return how often random signs give a sum this far from zero. Terms are multiples of 1/2.
 
     Large terms are first scaled down and rounded up, whatever their sign. The test of those is
     still exact, and needs no random draws.
@@ -46,7 +46,10 @@ def sign_flip_p(terms: Floats) -> float:
 
 
 def signed_rank_p(ranks: Floats) -> float:
-    """Wilcoxon's, exact where SciPy's is. Left in, zeros would push it to the approximation."""
+    """Return the p-value of Wilcoxon's signed-rank test, which is exact where SciPy's is.
+
+    Zeros are dropped first, since they would force the normal approximation.
+    """
     ranks = ranks[ranks != 0]
     if len(ranks) <= 13 or (len(ranks) <= 50 and len(set(abs(ranks))) == len(ranks)):
         return sign_flip_p(ranks)
@@ -54,7 +57,7 @@ def signed_rank_p(ranks: Floats) -> float:
 
 
 def centred_ranks(blocks: Floats) -> Floats:
-    """Of the arms, in rows, within each unit; minus their mean."""
+    """Rank the arms (rows) within each unit (column), and subtract the mean rank."""
     ranks = np.zeros(blocks.shape)
     for first, second in combinations(range(len(blocks)), 2):
         half = np.sign(blocks[first] - blocks[second]) / 2
@@ -64,7 +67,7 @@ def centred_ranks(blocks: Floats) -> Floats:
 
 
 def friedman(blocks: Floats) -> tuple[float, float]:
-    """The statistic, corrected for ties, and its p-value."""
+    """Return Friedman's statistic, corrected for ties, and its p-value."""
     ranks, freedom = centred_ranks(blocks), len(blocks) - 1
     spread = np.square(ranks).sum()
     q = float(freedom * np.square(ranks.sum(axis=1)).sum() / spread) if spread else 0.0
@@ -72,9 +75,10 @@ def friedman(blocks: Floats) -> tuple[float, float]:
 
 
 def _least_exact_p(ranks: Floats) -> float:
-    """With few blocks that vary, and ties in those, chi-squared claims more than the data can.
+    """Return a lower bound on the exact p-value of Friedman's test.
 
-    Any relabelling of the arms gives the same statistic, so at least that many arrangements do.
+    With few blocks that vary, and ties in those, chi-squared claims more than the data can. Any
+    relabelling of the arms gives the same statistic, so at least that many arrangements do.
     """
     varying = np.flatnonzero(ranks.any(axis=0))
     if not 0 < len(varying) <= _FEW_BLOCKS:
@@ -87,7 +91,7 @@ def _least_exact_p(ranks: Floats) -> float:
 
 
 def fewest_units(arms: int, alpha: float) -> int:
-    """With fewer, a rank test cannot reach alpha even if every unit orders the arms alike."""
+    """Return the fewest units with which a rank test can reach alpha, even if all agree."""
     bound = 1 - math.log(alpha) / math.lgamma(arms + 1)
     if arms > 2:  # Friedman's p is approximate, and its statistic at most units * (arms - 1).
         bound = max(bound, special.chdtri(arms - 1, alpha) / (arms - 1))
@@ -95,7 +99,7 @@ def fewest_units(arms: int, alpha: float) -> int:
 
 
 def too_few(n: int, units: str, arms: int, alpha: float) -> str | None:
-    """The reason that there can be no test, if so."""
+    """Return a reason for not testing if `n` is too few for a rank test, and otherwise None."""
     if n >= (needed := fewest_units(arms, alpha)):
         return None
     return f"too few {units}: {n}, where a rank test needs {needed} to reach p < {alpha:g}"

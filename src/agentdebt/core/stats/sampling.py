@@ -1,4 +1,4 @@
-"""Stratified samples that can be enlarged."""
+"""Drawing stratified samples that can be enlarged later."""
 
 import hashlib
 import math
@@ -9,24 +9,28 @@ from typing import Any
 
 from agentdebt.core.rating.config import Size
 
-# A unit's strata, the coarsest first, and last what tells it from the others in them.
+# A unit's strata, the coarsest first, followed by its own id.
 Unit = tuple[Any, ...]
 
 
 def draw_sample(units: Sequence[Unit], wanted: Size, seed: int) -> list[Unit]:
+    """Draw a stratified sample of the wanted size, or else of the size by Cochran's formula."""
     size = wanted.size or cochran_size(len(units), wanted.confidence, wanted.margin)
     return draw_order(units, seed)[:size]
 
 
 def cochran_size(population: int, confidence: float, margin: float) -> int:
-    """For a proportion of one half, the worst case, with the correction for a finite population."""
+    """Return Cochran's sample size, corrected for a finite population.
+
+    It assumes a proportion of one half, which is the worst case.
+    """
     z = NormalDist().inv_cdf((1 + confidence) / 2)
     unbounded = (z / (2 * margin)) ** 2
     return math.ceil(population * unbounded / (population + unbounded - 1)) if population else 0
 
 
 def draw_order(units: Sequence[Unit], seed: int) -> list[Unit]:
-    """An order whose first n units, for every n, are a proportional stratified sample.
+    """Order the units so that the first n, for every n, are a proportional stratified sample.
 
     Each unit is equally likely to take each place, so it is drawn with probability n / N exactly,
     even where its stratum is too small to be owed a whole unit.
@@ -47,7 +51,7 @@ def _order(units: list[Unit], depth: int, seed: int) -> list[Unit]:
 
 
 def _interleave(first: list[Unit], second: list[Unit], start: int) -> Iterator[Unit]:
-    """Systematic sampling: `first` is served whenever it is owed a whole unit."""
+    """Merge two orders by systematic sampling: `first` is served whenever it is owed a unit."""
     total = len(first) + len(second)
     firsts, seconds = iter(first), iter(second)
     for place in range(total):
@@ -56,6 +60,9 @@ def _interleave(first: list[Unit], second: list[Unit], start: int) -> Iterator[U
 
 
 def _chance(seed: int, about: Unit) -> int:
-    """A hash, so that the draw within a stratum depends on no other, nor on a library's version."""
+    """Return a pseudo-random number for a unit or a stratum.
+
+    It is a hash, so that the draw within a stratum depends on no other, nor on a library's version.
+    """
     text = "\0".join(map(str, (seed, *about)))
     return int.from_bytes(hashlib.sha256(text.encode()).digest())

@@ -1,4 +1,4 @@
-"""Rates and their differences, with a bootstrap that draws whole clusters."""
+"""Comparing rates, with a bootstrap that draws whole clusters."""
 
 import math
 from typing import NamedTuple
@@ -36,6 +36,7 @@ class Ranked(NamedTuple):
 
 
 def sign_test(higher: int, lower: int) -> Outcome:
+    """Run the two-sided sign test on the counts of discordant pairs."""
     if not (n := higher + lower):
         return Outcome(0, higher=0, lower=0, not_testable="no couple is discordant")
     return Outcome(
@@ -44,13 +45,16 @@ def sign_test(higher: int, lower: int) -> Outcome:
 
 
 def standardised_gap(groups: Groups, clusters: NDArray[np.intp], alpha: float, seed: int) -> Gap:
-    """Both groups' rates at their pooled mix of the strata that have both. One stratum is crude."""
+    """Return both groups' rates and their gap, standardised to the pooled mix of strata.
+
+    Only strata that have both groups count. With a single stratum, these are the crude rates.
+    """
     counts = _counts(
         clusters, 2 * groups.strata + ~groups.in_first, groups.values, 2 * groups.strata.max() + 2
     )
 
     def rates(totals: Floats) -> Floats:
-        """Its axes are the sample, the stratum, the group, and the size or the events."""
+        """Return each sample's two rates, from totals by stratum, group, and size or events."""
         sizes, events = np.moveaxis(totals.reshape(len(totals), -1, 2, 2), -1, 0)
         weights = sizes.sum(axis=2, keepdims=True) * sizes.all(axis=2, keepdims=True)
         with np.errstate(invalid="ignore"):
@@ -66,7 +70,10 @@ def standardised_gap(groups: Groups, clusters: NDArray[np.intp], alpha: float, s
 def ranked_rates(
     events: Floats, kinds: NDArray[np.intp], clusters: NDArray[np.intp], alpha: float, seed: int
 ) -> list[Ranked]:
-    """For each kind, numbered from 0. The highest rate has rank 1."""
+    """Return the rate and the rank of each kind, and how often resampling keeps the ranks.
+
+    Kinds are numbered from 0. The highest rate has rank 1.
+    """
     counts = _counts(clusters, kinds, events, kinds.max() + 1)
     sizes, ones = counts.sum(axis=0).T
     rates, ranks = (ones / sizes).tolist(), stats.rankdata(-ones / sizes, "min")
@@ -90,7 +97,7 @@ def ranked_rates(
 
 
 def _counts(clusters: NDArray[np.intp], cells: NDArray[np.intp], events: Floats, n: int) -> Floats:
-    """By cluster and cell: the size, and the events."""
+    """Return the number of units and of events, by cluster and cell."""
     _, places = np.unique(clusters, return_inverse=True)
     counts = np.zeros((places.max() + 1, n, 2))
     np.add.at(counts, (places, cells), np.column_stack([np.ones(len(events)), events]))
@@ -104,7 +111,7 @@ def _resampled(counts: Floats, seed: int) -> Floats:
 
 
 def _interval(drawn: Floats, n: int, alpha: float) -> tuple[float | None, float | None]:
-    """Percentiles, moved out as Student's t is for few clusters (Hesterberg's expansion).
+    """Return a percentile interval, widened by Student's t for few clusters (after Hesterberg).
 
     There is none if nothing varies, since a point would pass for certainty.
     """

@@ -12,7 +12,7 @@ from agentdebt.core.stats.noise import Floats, float_noise
 from agentdebt.core.stats.outcome import ALL_EQUAL, Outcome
 from agentdebt.core.stats.ranks import too_few
 
-# Of the natural logarithm of the intercepts' variance over the residuals'.
+# Bounds on the natural logarithm of the intercepts' variance over the residuals'.
 _RATIO_BOUNDS = -30, 60
 _PERFECT_FIT = 1e-13  # the share of the variation within groups that is left
 _WARNING = "it treats a project's releases as independent, so p is not calibrated"
@@ -39,7 +39,7 @@ class Trends(NamedTuple):
         return np.where(abs(first - second) > float_noise(second), first - second, 0)
 
     def slopes_of_differences(self) -> tuple[Floats, Floats]:
-        """By project, with how far rounding may have moved each."""
+        """Return each project's slope of the difference, and a bound on its rounding error."""
         _, project, sizes = np.unique(self.projects, return_inverse=True, return_counts=True)
         time = self.time - (np.bincount(project, self.time) / sizes)[project]
         weights = time / np.bincount(project, time**2)[project]
@@ -48,21 +48,24 @@ class Trends(NamedTuple):
 
 
 def slope(x: NDArray[np.integer], y: Floats) -> float:
+    """Return the least-squares slope."""
     centred = x - x.mean()
     return float(centred @ (y - y[0]) / (centred @ centred))
 
 
 def theil_sen(x: NDArray[np.integer], y: Floats) -> float:
-    """The median slope between two points."""
+    """Return the median of the slopes between all pairs of points."""
     runs = x[:, None] - x
     return float(np.median((y[:, None] - y)[runs > 0] / runs[runs > 0]))
 
 
 def fit_random_intercepts(predictors: Floats, y: Floats, group: ArrayLike) -> MixedFit:
-    """By REML; the intercept comes first. Raises LinAlgError if the model is singular.
+    """Fit a linear model with a random intercept per group, by REML.
 
-    Given the ratio of the two variances, the rest has a closed form. So
-    this searches one dimension, on sums of squares, where statsmodels' MixedLM visits every group.
+    The intercept is the first coefficient. A singular model raises LinAlgError.
+
+    Given the ratio of the two variances, the rest has a closed form. So this searches one
+    dimension, on sums of squares, where statsmodels' MixedLM visits every group.
     """
     data = np.column_stack([np.ones(len(y)), predictors, y - y.mean()])
     _, of_row, sizes = np.unique(group, return_inverse=True, return_counts=True)
@@ -71,7 +74,7 @@ def fit_random_intercepts(predictors: Floats, y: Floats, group: ArrayLike) -> Mi
     within, freedom = centred.T @ centred, len(y) - data.shape[1] + 1
 
     def factor(ratio: float) -> Floats:
-        """Its last entry is the root of the residual sum of squares."""
+        """Return the Cholesky factor. Its last entry squared is the residual sum of squares."""
         squares: Floats = within + means.T * (sizes / (1 + ratio * sizes)) @ means
         return np.linalg.cholesky(squares).astype(float)
 
@@ -97,7 +100,7 @@ def fit_random_intercepts(predictors: Floats, y: Floats, group: ArrayLike) -> Mi
 
 
 def interaction(trends: Trends, alpha: float) -> Outcome:
-    """Does the first arm grow faster? By the registered mixed model."""
+    """Test whether the arms' slopes differ, by the registered mixed model."""
     n, projects = trends.values.size, len(np.unique(trends.projects))
     # It would reject with any number of projects, so it waits for as many as a rank test needs.
     if reason := too_few(projects, "projects", 2, alpha):

@@ -1,1 +1,1 @@
-"""Models review changes whose real reviews they have not seen, and are scored."""
+"""The evaluation, in which models review changes whose real reviews they have not seen."""

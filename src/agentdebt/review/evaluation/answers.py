@@ -1,4 +1,4 @@
-"""A model's comments on the test cases."""
+"""Asking a model for comments on the test cases."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,10 @@ from agentdebt.review.routing import Context
 
 
 def generate(cases: Sequence[Row], k: int, asker: Asker, encoder: Encoder) -> list[Row]:
-    """Without retrieval there is no likely category either."""
+    """Return the model's comment on each case, given k past reviews.
+
+    With k = 0, the prompt names no likely category either.
+    """
     assert isinstance(asker.model, Prompted)
     questions, rows = [], []
     for case in cases:

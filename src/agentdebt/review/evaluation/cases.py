@@ -18,7 +18,10 @@ INDEXED, TESTED = "indexed", "tested"
 
 
 def split(comments: Sequence[Comment], test: HeldOut, seed: int) -> dict[str, list[Comment]]:
-    """A pull request is tested only if its first comment is no earlier than the cutoff."""
+    """Split the comments at a cutoff in time into those indexed, tested, and left out, by reason.
+
+    A pull request is tested only if its first comment is no earlier than the cutoff.
+    """
     dated = sorted(((own.created, own) for own in comments if own.created), key=lambda own: own[0])
     began = {own.pull: created for created, own in reversed(dated)}
     project = (test.repository or "").lower()
@@ -60,6 +63,7 @@ def part_rows(parts: Mapping[str, list[Comment]]) -> Iterator[Row]:
 
 
 def case_of(comment: Comment, index: CommentIndex, router: Classifier | None, k: int) -> Row:
+    """Return a test comment's row, with its routed category and its k nearest past reviews."""
     context = context_of(comment, index, router, k)
     return comment.row | {
         "routed": context.category,

@@ -1,4 +1,4 @@
-"""The raters' sample: what they are shown, and their answers."""
+"""Drawing the raters' sample of generated comments, handing it out, and reading their answers."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -37,7 +37,7 @@ QUESTIONS = (
 
 
 def draw(cases: Mapping[str, Row], answers: Iterable[Row], settings: Audit) -> list[Row]:
-    """In proportion by model, k and category. Nothing that the judge says bears on it."""
+    """Draw a sample in proportion by model, k and category. The judge's scores play no part."""
     units = {
         (own["model"], own["k"], cases[own["id"]]["category"] or "", own["id"]): own
         for own in answers

@@ -1,4 +1,4 @@
-"""A model scores generated comments against the reviewers' own."""
+"""Asking a model to score generated comments against the real reviewers' comments."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -33,7 +33,7 @@ def is_verdict(answer: str) -> bool:
 
 
 def judge_request(case: Row, candidate: str, judge: Prompted) -> Json:
-    """It is told neither the model nor k."""
+    """Build the request for one score. The judge is told neither the model nor k."""
     parts = [
         Part("File", case["path"], True),
         Part("The change", case["hunk"], True),
@@ -44,6 +44,7 @@ def judge_request(case: Row, candidate: str, judge: Prompted) -> Json:
 
 
 def judge(cases: Sequence[Row], answers: Sequence[Row], author: str, asker: Asker) -> list[Row]:
+    """Return the judge's score for each generated comment. An empty one gets 0 without asking."""
     assert isinstance(asker.model, Prompted)
     by_id = {case["id"]: case for case in cases}
     questions = {

@@ -1,4 +1,4 @@
-"""Auditing what was retrieved, from its content and without trust in the split."""
+"""Checking the retrieved reviews for leaks by their content, without trusting the split."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,7 +6,7 @@ from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.table import Row
 from agentdebt.review.comment import Comment, plain
 
-# Of a test comment and one that was retrieved for it.
+# Each check takes a test comment and one that was retrieved for it.
 _CHECKS: dict[str, Callable[[Comment, Comment], bool]] = {
     "same_id": lambda one, other: one.id == other.id,
     "same_sha256": lambda one, other: one.digest == other.digest,
@@ -22,6 +22,7 @@ _ALLOWED = "same_hunk", "same_words"
 
 
 def audit(cases: Sequence[Row]) -> list[Row]:
+    """Count what test comments share with their retrieved reviews, and raise on a leak."""
     pairs = [(Comment.of(case), Comment.of(own)) for case in cases for own in case["neighbours"]]
     rows = []
     for name, shares in _CHECKS.items():

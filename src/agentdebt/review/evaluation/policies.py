@@ -1,4 +1,4 @@
-"""Routing, against what one could do in its place. No policy takes a request of its own."""
+"""Comparing routing with its alternatives, from the answers at hand and without new requests."""
 
 from collections.abc import Iterator, Mapping
 from itertools import product
@@ -18,6 +18,7 @@ _FEWEST = 5  # pull requests of each category, for an interval
 def compare_policies(
     frame: pd.DataFrame, metric: str, routes: Mapping[str, str], k: int, alpha: float
 ) -> Iterator[Row]:
+    """Yield each policy's mean of a metric and routing's gain over it, under both weightings."""
     cases = frame.drop_duplicates("id").set_index("id")
     deep, bare = (
         frame[frame["k"] == own].pivot(index="id", columns="model", values=metric) for own in (k, 0)

@@ -1,4 +1,4 @@
-"""How like the reviewers' own each model's comments are."""
+"""Measuring how close each model's comments are to those of the real reviewers."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -21,6 +21,7 @@ _ROUGE = RougeScorer(["rougeL"])
 def scores(
     cases: Mapping[str, Row], answers: Sequence[Row], judged: Sequence[Row]
 ) -> Iterator[Row]:
+    """Yield each answer's row, with its ROUGE-L and the judge's score."""
     verdicts = {
         row["id"]: {"judge": row["score"], "judge_missing": row["missing"]} for row in judged
     }
@@ -33,7 +34,10 @@ def scores(
 
 
 def with_cases(scored: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
-    """The model's own `text` and `category` become `written` and `called`."""
+    """Join the scores to their cases.
+
+    The model's own `text` and `category` become `written` and `called`.
+    """
     own = scored.rename(columns={"text": "written", "category": "called"})
     pulls = cases["repository"] + "#" + cases["pull_request"].astype(str)
     about = cases[["id", "text", "category", "routed"]].assign(pull=pulls)
@@ -41,6 +45,7 @@ def with_cases(scored: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
 
 
 def quality(frame: pd.DataFrame, alpha: float) -> Iterator[Row]:
+    """Yield a summary for each model, k and category."""
     for (model, k), run in frame.groupby(["model", "k"]):
         for category in (ALL, *TAXONOMY):
             if len(rows := run if category == ALL else run[run["category"] == category]):

@@ -15,7 +15,10 @@ _KEY = ["model", "k", "id", "case"]
 
 
 def agreement_rows(ratings: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Row]:
-    """Two models that wrote the same comment gave the raters one case."""
+    """Yield the agreement of each measure with the raters, and of the raters with each other.
+
+    A comment that two models both wrote was one case for the raters, and counts once.
+    """
     if ratings.empty:
         return
     given = _by_rater(ratings, "score")
@@ -29,6 +32,7 @@ def agreement_rows(ratings: pd.DataFrame, scores: pd.DataFrame) -> Iterator[Row]
 
 
 def rated_rows(ratings: pd.DataFrame) -> Iterator[Row]:
+    """Yield the raters' mean score and rate of fabrications, overall and by model and k."""
     if ratings.empty:
         return
     found = pd.DataFrame({n: _by_rater(ratings, n)[_TOGETHER] for n in ("score", "fabrication")})
@@ -42,7 +46,10 @@ def rated_rows(ratings: pd.DataFrame) -> Iterator[Row]:
 
 
 def _by_rater(ratings: pd.DataFrame, question: str) -> pd.DataFrame:
-    """With their mean, once all have answered. Adjudication replaces it where they differ."""
+    """Return a column of answers for each rater, and one of their mean once all have answered.
+
+    Where they differ, an adjudicated answer replaces the mean.
+    """
     asked = ratings[ratings["question"] == question]
     given = asked.pivot(index=_KEY, columns="rater", values="value").astype(float)
     ruling = given.pop(ADJUDICATION)

@@ -1,4 +1,4 @@
-"""The classifiers against their baselines, and each model by k."""
+"""The Review study's figures: the classifiers against their baselines, and each model by k."""
 
 from collections.abc import Iterator
 

@@ -39,14 +39,14 @@ class ReviewResults(StudyResults):
 
     @property
     def measures(self) -> dict[str, str]:
-        """The first is the headline."""
+        """The measures to report, with their headings. The first is the headline."""
         checked = where(self.agreement, rater="judge", against="raters")
         mark = f"{self.judge}, {'see the raters' if checked else 'unchecked by raters'}"
         judged = {"judge": f"Judge's score ({mark})"} if self.judge else {}
         return judged | {"rouge_l": "ROUGE-L", "cosine": "Cosine"}
 
     def measured(self, given: str, split: str = "pull_request") -> dict[str, Row]:
-        """On four categories, by method."""
+        """Return the scores on four categories for one input and split, by method."""
         rows = where(self.classifiers, categories=4, input=given, split=split, missing=None)
         return {name: row for name in METHODS for row in where(rows, method=name)}
 

@@ -1,1 +1,1 @@
-"""The reviewer behind GitHub's webhook."""
+"""The service that runs the reviewer behind GitHub's webhook."""

@@ -1,4 +1,4 @@
-"""What the webhook has promised to do. It outlasts a kill, and takes no job twice."""
+"""The webhook's queue of jobs, in SQLite. It survives a kill, and accepts no job twice."""
 
 import secrets
 import sqlite3
@@ -40,7 +40,7 @@ class Queue:
         self._run(f"pragma user_version = {FORMAT}")
 
     def add(self, kind: str, repository: str, number: int) -> bool:
-        """False if it is waiting or done. One that was given up starts anew."""
+        """Queue a job, or return False if it is waiting or done. A dropped one starts anew."""
         added = self._run(
             "insert into jobs (kind, repository, number, mark) values (?, ?, ?, ?) "
             "on conflict do update set state = 'open', tries = 0 where state = 'dropped' "
@@ -50,7 +50,10 @@ class Queue:
         return bool(added)
 
     def take(self, kind: str) -> Job | None:
-        """It stays open until it is closed. A try counts from here, since a job may kill us."""
+        """Return the next job that is due, which stays open until it is closed.
+
+        Its try is counted now, since the job may kill the process.
+        """
         found = self._run(
             "update jobs set tries = tries + 1 where rowid = (select rowid from jobs "
             "where kind = ? and state = 'open' and due <= ? order by tries, rowid limit 1) "
@@ -60,13 +63,14 @@ class Queue:
         return Job(*found[0]) if found else None
 
     def hold(self, job: Job, seconds: float) -> None:
+        """Keep a job from being taken for so many seconds."""
         self._run(f"update jobs set due = ? {_ITS}", time.time() + seconds, *job[:3])
 
     def close(self, job: Job, is_done: bool) -> None:
         self._run(f"update jobs set state = ? {_ITS}", "done" if is_done else "dropped", *job[:3])
 
     def retry(self, job: Job) -> str:
-        """What becomes of it, in words."""
+        """Schedule another try, or drop the job after the last, and return words that say which."""
         if job.tries >= TRIES:
             self.close(job, is_done=False)
             return "given up; redeliver its event to try again"
@@ -78,7 +82,7 @@ class Queue:
         return dict.fromkeys(("open", "done", "dropped"), 0) | dict(found)
 
     def _run(self, statement: str, *values: object) -> list[Any]:
-        """On a connection of its own, since threads share the queue."""
+        """Run one statement on a connection of its own, since threads share the queue."""
         try:
             with closing(sqlite3.connect(self._file, timeout=5)) as database, database:
                 return database.execute(statement, values).fetchall()

@@ -24,7 +24,7 @@ _log = logging.getLogger(__name__)
 
 
 def credentials(settings: ReviewStudy) -> bytes:
-    """The webhook's secret. It also checks what else would fail each review."""
+    """Return the webhook's secret, after checking the settings and keys that each review needs."""
     if not settings.served:
         raise UserError("say which repositories to review, with `review.webhook.repositories`")
     if not (secret := os.environ.get(settings.webhook.secret_env, "").strip()):
@@ -40,6 +40,7 @@ def credentials(settings: ReviewStudy) -> bytes:
 
 
 def serve(settings: ReviewStudy, ledger: Path, budget: Budget, host: str, port: int) -> None:
+    """Answer the webhook and work off its queue, until the process is stopped."""
     secret = credentials(settings)
     folder = ledger / "webhooks" / hashlib.sha256(settings.api.encode()).hexdigest()[:16]
     try:

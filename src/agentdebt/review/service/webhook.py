@@ -19,6 +19,8 @@ _log = logging.getLogger(__name__)
 
 
 def application(queue: Queue, secret: bytes, repositories: Collection[str]) -> web.Application:
+    """Return the web application that checks each delivery's signature and queues its job."""
+
     async def deliver(request: web.Request) -> web.Response:
         body = await request.read()
         expected = f"sha256={hmac.new(secret, body, 'sha256').hexdigest()}"
@@ -55,6 +57,7 @@ def application(queue: Queue, secret: bytes, repositories: Collection[str]) -> w
 
 
 def _job(payload: str | bytes) -> tuple[str | None, str, int]:
+    """Return the kind of job that an event calls for, if any, with its repository and number."""
     event = json.loads(payload)
     pull, kind = event["pull_request"], None
     if event["action"] in _READY and not pull.get("draft"):

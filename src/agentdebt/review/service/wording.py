@@ -1,4 +1,4 @@
-"""A review as GitHub takes it. What models and past reviewers wrote stays text."""
+"""Formatting a review for GitHub, so that what models and past reviewers wrote stays plain text."""
 
 import re
 from html import escape
@@ -15,7 +15,10 @@ _ACTIVE = re.compile(r"(?<=@)(?=\w)|(?<=#)(?=\d)|(?<=GH-)(?=\d)|(?<=:)(?=//)", r
 
 
 def payload(review: Review, mark: str, unread: int = 0) -> dict[str, Any]:
-    """`unread` counts the changed files for which GitHub gave no diff."""
+    """Return the body of the request that posts a review.
+
+    `unread` counts the changed files for which GitHub gave no diff.
+    """
     comments = [
         {"path": own.path, "line": own.line, "side": "RIGHT", "body": _comment(own)}
         for own in review.findings
@@ -27,7 +30,7 @@ def payload(review: Review, mark: str, unread: int = 0) -> dict[str, Any]:
 
 
 def _comment(finding: ReviewComment) -> str:
-    """One block of HTML, within which GitHub reads no Markdown."""
+    """Format a comment as one block of HTML, within which GitHub reads no Markdown."""
     past = f"<ul>{''.join(map(_quote, finding.past))}</ul>"
     if finding.comment is None:
         guess = f" (perhaps {finding.category})" if finding.category else ""
@@ -44,5 +47,6 @@ def _quote(past: Neighbour) -> str:
 
 
 def _text(words: str) -> str:
+    """Escape a text for HTML, and disarm its mentions, references and links."""
     safe = escape(_ACTIVE.sub("\N{ZERO WIDTH SPACE}", words), quote=False)
     return "<br>".join(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", safe).splitlines())

@@ -1,4 +1,4 @@
-"""Working off the queue: one review for each pull request, and its comments once it is merged."""
+"""Working off the queue: reviewing a pull request, and indexing its comments once it is merged."""
 
 import logging
 import time
@@ -26,7 +26,7 @@ class Worker:
         self._queue, self._reviewer, self._github, self._ledger = queue, reviewer, github, ledger
 
     def run(self, kind: str) -> None:
-        """For a thread that may be killed anywhere."""
+        """Work off jobs of one kind forever. It is safe to kill the thread at any point."""
         while True:
             try:
                 if self.step(kind):
@@ -37,7 +37,7 @@ class Worker:
             time.sleep(_IDLE_SECONDS)
 
     def step(self, kind: str) -> bool:
-        """False if no job is due."""
+        """Do the next job, and return False if none is due."""
         if not (job := self._queue.take(kind)):
             return False
         name = f"{job.repository}#{job.number}"

@@ -1,4 +1,4 @@
-"""Rows from the CSV, JSON and Parquet files that users bring."""
+"""Reading the rows of the CSV, JSON and Parquet files that users bring."""
 
 from agentdebt.core.io.records.read import CSV_SUFFIXES, read_records
 from agentdebt.core.io.records.record import Record, field_name

@@ -1,4 +1,4 @@
-"""Rows of a CSV or TSV file of any size."""
+"""Reading a CSV or TSV file of any size."""
 
 import csv
 from collections import defaultdict
@@ -18,6 +18,7 @@ _MISSING = "nan"  # Python's spelling; `NaN` may be an issue's title
 
 
 def read_delimited(stream: TextIO, file: Path, expected: Collection[str]) -> Iterator[Record]:
+    """Yield the rows below the header. `file` only names the stream in records and errors."""
     layout = None
     for position, cells in _filled_rows(stream, file, expected):
         if len(cells) > _MOST_COLUMNS:
@@ -50,7 +51,10 @@ class _Layout:
         self._repeated = {name: own for name, own in places.items() if own[1:]}
 
     def is_header(self, cells: list[str]) -> bool:
-        """Jira exports 1,000 issues at a time, so people join files, each with its own header."""
+        """Return whether a row is another header.
+
+        Jira exports 1,000 issues at a time, so people join files that each have their own.
+        """
         if field_name(cells[0][:200]) not in self.names:
             return False
         known = set(self.names) - {""}
@@ -58,7 +62,10 @@ class _Layout:
         return 2 * len(shared) > len(known)
 
     def fits(self, cells: list[str]) -> bool:
-        """Even one empty cell too many may mean that a stray separator shifted the others."""
+        """Return whether a row has exactly the header's cells.
+
+        Even one empty cell too many may mean that a stray separator shifted the others.
+        """
         return len(cells) == len(self.names) and not "".join(cells[self._named :]).strip()
 
     def fields(self, cells: list[str]) -> dict[str, Any]:
@@ -71,7 +78,7 @@ class _Layout:
 
 
 def _filled_rows(stream: TextIO, file: Path, expected: Collection[str]) -> Iterator[_Row]:
-    """The rows from the header on, each with the line on which it starts."""
+    """Yield the rows that are not blank, from the header on, each with its first line."""
     csv.field_size_limit(LONGEST_ROW)
     line, room = 1, LONGEST_ROW
 

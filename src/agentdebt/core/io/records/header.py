@@ -28,12 +28,12 @@ class _Candidate(NamedTuple):
 
 
 def first_lines(stream: TextIO) -> list[str]:
-    """Where a header may be. The last may be cut off."""
+    """Read the lines among which the header is sought. The last may be cut off."""
     return io.StringIO(stream.read(_CHARACTERS_SEARCHED), newline="").readlines()
 
 
 def find_header(lines: Sequence[str], expected: Collection[str]) -> HeaderLine:
-    """The first row with two expected names; or else the first that heads a table."""
+    """Find the first row with two expected names, or else the first that heads a table."""
     declared = _DECLARATION.match(lines[0]) if lines else None
     separators = declared[1] if declared else _SEPARATORS
     start = 1 if declared else 0

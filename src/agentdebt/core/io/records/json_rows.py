@@ -1,4 +1,4 @@
-"""Rows of a JSON or JSON Lines file of any size."""
+"""Reading the rows of a JSON or JSON Lines file of any size."""
 
 from collections.abc import Iterator
 from itertools import count

@@ -1,4 +1,8 @@
-"""JSON text, a value at a time. `json.load` would hold a whole array in memory."""
+"""Parsing JSON one value at a time, where `json.load` would hold a whole array in memory.
+
+ijson would not do: its errors name no line, it keeps the last of two equal keys, and it refuses
+NaN, a byte-order mark, and some halves of an emoji.
+"""
 
 import json
 import re
@@ -23,7 +27,7 @@ class JsonStream:
         self.line = self._column = 1
 
     def peek(self) -> str:
-        """The next character that is no space; empty at the end."""
+        """Skip white space, and return the next character, or an empty string at the end."""
         while True:
             space = _SPACE.match(self._text, self._at)
             assert space
@@ -32,7 +36,7 @@ class JsonStream:
                 return self._text[self._at : self._at + 1]
 
     def elements(self) -> Iterator[Any]:
-        """Of the array that comes next."""
+        """Yield the elements of the array that comes next."""
         self._take("[")
         if self.peek() != "]":
             yield self.value()
@@ -42,6 +46,7 @@ class JsonStream:
         self._take("]")
 
     def value(self) -> Any:
+        """Parse the value that comes next."""
         self.peek()
         while True:
             try:
@@ -69,7 +74,10 @@ class JsonStream:
         return len(self._text) - place < _LONGEST_WORD
 
     def _read_more(self) -> bool:
-        """As much again as is held, so that a long value is parsed only a few times."""
+        """Read more text, and return whether there was any.
+
+        It doubles what is held, so that a long value is parsed only a few times.
+        """
         held = len(self._text) - self._at
         if held > LONGEST_ROW:
             raise too_long(
@@ -101,7 +109,7 @@ class JsonStream:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Python would keep the last of two values without a word."""
+    """Build an object, and refuse a key with two values. Python would silently keep the last."""
     kept = dict(pairs)
     for key, value in pairs if len(kept) < len(pairs) else ():
         if value is not kept[key] and value != kept[key]:

@@ -1,4 +1,4 @@
-"""Rows of a Parquet file."""
+"""Reading the rows of a Parquet file."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,7 +26,10 @@ def read_parquet(file: Path) -> Iterator[Record]:
 
 
 def _rows(reader: Any, file: Path) -> Iterator[dict[str, Any]]:
-    """The file states the size only of a group of rows, and so of its mean row."""
+    """Yield the rows, read in batches of a bounded size.
+
+    The file states only the size of a group of rows, so the bound goes by the group's mean row.
+    """
     for group in range(reader.num_row_groups):
         stated = reader.metadata.row_group(group)
         batch_rows = LONGEST_ROW * max(stated.num_rows, 1) // max(stated.total_byte_size, 1)
@@ -37,5 +40,5 @@ def _rows(reader: Any, file: Path) -> Iterator[dict[str, Any]]:
 
 
 def _decoded(value: Any) -> Any:
-    """Some programs store text as plain bytes."""
+    """Decode a value that is bytes, as which some programs store text."""
     return value.decode(errors="replace") if isinstance(value, bytes) else value

@@ -1,4 +1,4 @@
-"""Choosing the reader for a file."""
+"""Opening a user's file as UTF-8, and choosing the reader for it."""
 
 from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
@@ -16,7 +16,7 @@ _PARQUET_MAGIC = b"PAR1"
 
 
 def read_records(file: Path, expected: Collection[str] = ()) -> Iterator[Record]:
-    """The rows in file order. The `expected` fields tell a CSV's header from a title above it."""
+    """Yield a file's rows in order. `expected` fields tell a CSV's header from a title above it."""
     try:
         with file.open("rb") as binary:
             if (start := binary.peek()).startswith(_PARQUET_MAGIC):

@@ -19,6 +19,7 @@ _FORMATTED = re.compile(r"[1-9]\d{0,2}([.,'\s]\d{3})+|\d([.,]\d+)?[eE]\+\d+")
 
 
 def too_long(file: Path, position: str, remedy: str) -> UserError:
+    """Return the error for a row that is over the limit."""
     return UserError(
         f"{file}, {position}: a row may have {LONGEST_ROW:,} characters at most; {remedy}"
     )
@@ -26,7 +27,7 @@ def too_long(file: Path, position: str, remedy: str) -> UserError:
 
 @lru_cache(maxsize=4096)
 def field_name(spelling: str) -> str:
-    """`Issue key`, `ISSUE-KEY` and `issue_key` are one field."""
+    """Normalize a column's name, so that `Issue key`, `ISSUE-KEY` and `issue_key` are one field."""
     return re.sub(r"[\s_-]+", "_", spelling.strip().lower())
 
 
@@ -45,11 +46,11 @@ class Record:
 
     @property
     def place(self) -> str:
-        """For tables, which hold no path of the machine that made them."""
+        """The file's name and the row's position, for tables, which must hold no local path."""
         return f"{self.file.name}, {self.position}"
 
     def get(self, *names: str) -> Any:
-        """The first of these fields that is not blank."""
+        """Return the first of these fields that is not blank."""
         for name in names:
             value = self.fields.get(name)
             if value not in (None, "") and not (isinstance(value, float) and math.isnan(value)):
@@ -57,6 +58,7 @@ class Record:
         return None
 
     def text(self, *names: str) -> str | None:
+        """Return the first of these fields that is not blank, as text."""
         value = self.get(*names)
         if isinstance(value, tuple):
             name = next(name for name in names if self.fields.get(name) is value)
@@ -64,11 +66,11 @@ class Record:
         return None if value is None else str(value)
 
     def word(self, *names: str) -> str | None:
-        """A name or an id, without the spaces around it."""
+        """Return a name or an id from the first field that has one, without spaces around it."""
         return (self.text(*names) or "").strip() or None
 
     def issue(self, *names: str) -> str:
-        """The issue that the row is about."""
+        """Return the key of the issue that the row is about, or raise if it has no usable one."""
         key = (self.word(*names) or "").removeprefix("#").strip()
         if not key or isinstance(self.get(*names), list | dict):
             wanted = " or ".join(f"`{name}`" for name in names)
