@@ -10,13 +10,13 @@ class RoleGlobs(Section):
     order. `*` also matches `/`."""
 
     ignore: list[str] = []
-    """Files that are no source."""
+    """Files to leave out, as if they were not source."""
     scratch: list[str] = []
-    """Throw-away files."""
+    """Files to count as an agent's throw-away files."""
     test: list[str] = []
-    """Tests."""
+    """Files to count as tests."""
     production: list[str] = []
-    """Production code."""
+    """Files to count as production code."""
 
     def override(self, path: str, default: str | None) -> str | None:
         """Return the role of the first list with a glob that matches the path, or the default."""

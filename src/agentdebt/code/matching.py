@@ -1,4 +1,4 @@
-"""What differs between two collections."""
+"""Matching the items of two collections, to find those that only one of them has."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 def unmatched(
     old: Iterable[Item], new: Iterable[Item], key: Callable[[Item], Hashable]
 ) -> tuple[list[Item], list[Item]]:
-    """The items of each side that have no equal on the other."""
+    """Return the items of each side that have no equal on the other, pairing equals one to one."""
     waiting = defaultdict(list)
     for item in old:
         waiting[key(item)].append(item)

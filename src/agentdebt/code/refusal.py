@@ -12,13 +12,18 @@ UNREADABLE_AFTER = "unreadable_after_patch"
 
 
 class Refusal(NamedTuple):
+    """The reason that the two versions of a changed file are not compared."""
+
     reason: str
-    detail: str  # what is wrong with the version that the reason means
-    line: int | None  # at which that version stops being Java
+    detail: str  # what is wrong with the version that the reason is about
+    line: int | None  # of that version's first syntax error
 
 
 def refusal_of(sources: Sources, change: FileChange) -> Refusal | None:
-    """A patch is to blame for code that is not Java, unless what it replaces was not either."""
+    """Return why a file's two versions cannot be compared, or None if they can.
+
+    A patch is to blame for a syntax error, unless the code that it replaces had one too.
+    """
 
     def refusal(reason: str, file: Source, line: int | None) -> Refusal:
         return Refusal(reason, UNPARSABLE if line else sources.why_unread(file.blob), line)

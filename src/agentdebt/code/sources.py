@@ -1,4 +1,4 @@
-"""The Java source of trees, and the difference between two trees."""
+"""The source files of a project's trees, and the difference between two trees."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,24 +17,27 @@ _RECENT_OUTLINES = 512
 
 
 class Source(NamedTuple):
+    """One version of a source file, with its role."""
+
     path: str
     blob: str
     role: str
 
 
 class FileChange(NamedTuple):
-    """One file on both sides of a patch; None where it does not exist, or is not source."""
+    """One file before and after a patch. A side is None where the file is absent or no source."""
 
     before: Source | None
     after: Source | None
 
     @property
     def sides(self) -> list[Source]:
+        """Return the versions that exist, the older first."""
         return [source for source in self if source]
 
     @property
     def is_move(self) -> bool:
-        """Whether the file has the same content and role on both sides."""
+        """Tell whether the file has the same content and role on both sides."""
         return bool(self.before and self.after and self.before[1:] == self.after[1:])
 
 
@@ -44,7 +47,7 @@ def sides(changes: Sequence[FileChange]) -> tuple[list[Source], list[Source]]:
 
 
 class Sources:
-    """One project's Java files, with their roles."""
+    """One project's source files, with their language, their roles and their outlines."""
 
     def __init__(
         self, store: Store, globs: RoleGlobs | None = None, language: Language = DEFAULT
@@ -65,14 +68,14 @@ class Sources:
         return self._among(self.files(tree))
 
     def difference(self, old: str | None, new: str) -> tuple[list[Source], list[Source]]:
-        """What to remove from `of(old)`, and what to add, to have `of(new)`."""
+        """Return the files to remove from `of(old)`, and those to add, to arrive at `of(new)`."""
         if not old:
             return [], self.of(new)
         pairs = self.store.changes(old, new, *self.language.suffixes, renames=False)
         return self._among(pair[0] for pair in pairs), self._among(pair[1] for pair in pairs)
 
     def role(self, file: File) -> str | None:
-        """Of a file that belongs to the project; None if it is not source."""
+        """Return the role of a file that belongs to the project, or None if it is not source."""
         if not file.path.endswith(self.language.suffixes):
             return None
         return self._globs.override(file.path, self._roles.existing(file))
@@ -93,16 +96,17 @@ class Sources:
         return found
 
     def read(self, blob: str) -> bytes:
-        """Nothing of a file that is too large."""
+        """Return a file's content, or no bytes if it is too large to be read as source."""
         return b"" if self.store.is_too_large(blob) else self.store.read(blob)
 
     def why_unread(self, blob: str) -> str:
+        """Return why a file has no outline, as one of `unread.CAUSES`."""
         if self.store.is_too_large(blob):
             return TOO_LARGE
         return self.language.why_unread(self.store.read(blob))
 
     def excess(self, changes: Iterable[FileChange]) -> str | None:
-        """In words, if their files are too much to read together."""
+        """Return a reason in words if the changed files are too large together, or else None."""
         sizes = (self.store.size(side.blob) for change in changes for side in change.sides)
         if sum(size for size in sizes if size <= LARGEST_SOURCE) <= LARGEST_CHANGE:
             return None
@@ -113,17 +117,17 @@ class Sources:
         return [Source(*file, role) for file in files if file and (role := self.role(file))]
 
     def _outline(self, blob: str) -> Outline | None:
-        """None if the file is unparsable, as one past a limit is too."""
+        """Return a file's outline, or None if it cannot be parsed or is past a limit."""
         return None if self.store.is_too_large(blob) else self._outliner(self.store.read(blob))
 
     def _count_classes(self, blob: str) -> int | None:
-        """None if the file is unparsable."""
+        """Return how many classes a file declares, or None if it has no outline."""
         outline = self.outline(blob)
         return len(outline.classes) if outline else None
 
 
 @contextmanager
 def open_sources(store: str | Path, roles: Mapping[str, list[str]]) -> Iterator[Sources]:
-    """`roles` is the project's section of that name in the study file."""
+    """Open a project's store for reading source. `roles` is that section of the study file."""
     with Store(store) as opened:
         yield Sources(opened, RoleGlobs(**roles))

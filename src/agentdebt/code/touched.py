@@ -1,4 +1,4 @@
-"""The entities that a patch touches, and the files that it changes and we cannot read."""
+"""The entities that a patch touches, and the files that it changes and that cannot be read."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,14 +15,18 @@ from agentdebt.core.git.diffs import LineEdit
 
 
 class Touch(NamedTuple):
+    """A class or method that a patch changes, with the file that holds it."""
+
     owner: Owner
     path: str
     role: str
-    root: str  # the source root that its file had at the base, or has if it is new
+    root: str  # the source root that its file had in the parent, or has if it is new
 
 
 @dataclass
 class Touched:
+    """What a patch touches, and the changed files whose versions could not be compared."""
+
     by_tokens: set[Touch] = field(default_factory=set)  # in files that are read on both sides
     by_lines: set[Touch] = field(default_factory=set)  # in the files that the patch broke
     refused: dict[FileChange, Refusal] = field(default_factory=dict)
@@ -44,6 +48,10 @@ class _Located(NamedTuple):
 
 
 def touched(sources: Sources, changes: Iterable[FileChange]) -> Touched:
+    """Find the entities whose tokens a patch changes.
+
+    In a file that the patch breaks, find the parent's entities on the changed lines instead.
+    """
     result, language = Touched(), sources.language
     compared = []
     for change in changes:
@@ -75,7 +83,7 @@ def touched(sources: Sources, changes: Iterable[FileChange]) -> Touched:
 
 
 def _roots(files: list[tuple[_Version, _Version]]) -> Iterator[str]:
-    """Each file's source root as the base knows it, so that a fix is no worse for moving code.
+    """Yield each file's source root as the parent has it, so that moving code costs a fix nothing.
 
     Git does not pair a file that moves and changes much, but its class keeps its name. And a new
     file follows the files of its package that move to its root.
@@ -113,7 +121,7 @@ def _touch(language: Language, owner: Owner, file: Source, root: str) -> Touch:
 def _unmatched(
     content: Callable[[bytes], Hashable], old: list[_Located], new: list[_Located]
 ) -> tuple[list[_Located], list[_Located]]:
-    """The parts of each side that have no equal on the other."""
+    """Return the parts of each side that have no part of equal owner and content on the other."""
 
     def key(located: _Located) -> Hashable:
         part, touch = located
@@ -124,6 +132,7 @@ def _unmatched(
 
 
 def _on_changed_lines(sources: Sources, base: Outline, old: str, new: str) -> Iterator[Owner]:
+    """Yield the owners, in the old outline, of the lines on which a broken file's code changes."""
     store, without_comments = sources.store, sources.language.without_comments
     stored = store.read(old), store.read(new)
     before, after = map(with_line_feeds, stored)
@@ -139,6 +148,7 @@ def _on_changed_lines(sources: Sources, base: Outline, old: str, new: str) -> It
 
 
 def _hunks(before: bytes, after: bytes) -> list[LineEdit]:
+    """Return the changed lines, ignoring white space, of two texts that git does not hold."""
     old, new = ([b"".join(line.split()) for line in own.split(b"\n")] for own in (before, after))
     steps = SequenceMatcher(None, old, new).get_opcodes()
     return [
@@ -149,6 +159,7 @@ def _hunks(before: bytes, after: bytes) -> list[LineEdit]:
 
 
 def _enclosing(base: Outline, first: int, last: int) -> list[Owner]:
+    """Return the owners of the parts that span these lines, or else the innermost such class."""
     parts = [part.owner for part in base.parts if first in part.lines and last in part.lines]
     classes = [owner for owner, lines in base.classes if first in lines and last in lines]
     return parts or classes[-1:]

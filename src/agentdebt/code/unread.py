@@ -1,4 +1,4 @@
-"""What follows from a changed file that cannot be read: its change is unknown, never zero."""
+"""Changed files that cannot be read. What a patch changes there is unknown, never zero."""
 
 from collections.abc import Collection, Iterable, Mapping
 
@@ -14,6 +14,6 @@ Unread = Iterable[Mapping[str, str]]  # the column `unread` of a patch
 
 
 def why_unknown(unread: Unread | None, roles: Collection[str]) -> str | None:
-    """Returns the cause and the file, if such a file has one of these roles."""
+    """Return the cause and path of the first unread file with one of these roles, or None."""
     own = (file for file in (() if unread is None else unread) if file["role"] in roles)
     return next((f"{file['cause']} ({file['path']})" for file in own), None)

@@ -6,6 +6,6 @@ HUMAN = "human"
 
 
 def split_repetition(name: str) -> tuple[str, int]:
-    """`m~2` is the second repetition of `m`."""
+    """Split an author's name into its model and repetition: `m~2` is the second of `m`."""
     match = re.fullmatch(r"(.+)~([2-9]|[1-9]\d+)", name)
     return (match[1], int(match[2])) if match else (name, 1)

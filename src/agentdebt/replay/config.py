@@ -20,17 +20,18 @@ _ONE_SOURCE = chosen_by_key(
 
 class Project(Section):
     repository: AddressOrPath
-    """What to clone, or a full clone, bare or not. Its `HEAD` is the mainline. It is only read."""
+    """An address to clone, or the path of a full clone, bare or not, which is never written to. Its
+    `HEAD` is the mainline."""
     issues: Annotated[IssuesFile | TrackerKeys, _ONE_SOURCE]
-    """A file or a tracker."""
+    """Where the issues come from: a file or a tracker."""
     releases: Releases = Releases()
     """Which tags are releases."""
     roles: RoleGlobs = RoleGlobs()
-    """Paths whose role is your choice."""
+    """Globs that set the role of some files, in place of the rule."""
 
     @property
     def own_names(self) -> list[str]:
-        """What its commit messages may call it, as in `owner/name#12`."""
+        """Return the names by which commit messages may call the project, as in `name#12`."""
         places = (getattr(self.issues, key, None) for key in ("github", "repo"))
         paths = (
             place.removesuffix(".git").rstrip("/") for place in (self.repository, *places) if place
@@ -39,10 +40,11 @@ class Project(Section):
 
 
 class Batches(Section):
-    """[Batches](../how-to/cluster.md#batches) change no result."""
+    """How a large study's attempts and scans are grouped into
+    [batches](../how-to/cluster.md#batches). This changes no result."""
 
     above: int = Field(default=5000, ge=0)
-    """The study's number of tasks beyond which there are batches."""
+    """A study with more tasks than this is run in batches."""
     attempts: int = Field(default=200, gt=0)
     """The most attempts in a job."""
     at_once: int = Field(default=8, gt=0)

@@ -1,4 +1,4 @@
-"""Where every issue and patch went."""
+"""The account of every issue, prediction, patch and file that a result leaves out."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -18,6 +18,7 @@ from agentdebt.replay.tables.findings import DROPPED
 
 
 def attrition(tasks: pd.DataFrame, patches: pd.DataFrame, authors: Sequence[str]) -> pd.DataFrame:
+    """Count each author's issues in each project, by exclusion or by the patch's status."""
     excluded = tasks.dropna(subset="excluded").rename(columns={"excluded": "reason"})
     outcomes = [patches.rename(columns={"status": "reason"})]
     outcomes += [excluded.assign(model=author) for author in authors]
@@ -26,6 +27,7 @@ def attrition(tasks: pd.DataFrame, patches: pd.DataFrame, authors: Sequence[str]
 
 
 def conduct(patches: pd.DataFrame, authors: Sequence[str]) -> Iterator[Row]:
+    """Yield each author's counts of statuses, scratch files, added lines and tests."""
     for author in authors:
         own = patches[patches["model"] == author]
         parsable = own[own["status"].isin(["applied", "empty"])]
@@ -50,6 +52,7 @@ def dropped(
     unmeasured: pd.DataFrame,
     predictions: pd.DataFrame,
 ) -> pd.DataFrame:
+    """Return the rows of dropped.csv: all that some result leaves out, each with its reason."""
     eligible = tasks[tasks["excluded"].isna()]
     parts = [
         tasks.dropna(subset="excluded")
@@ -73,7 +76,7 @@ def without_values(
     releases: pd.DataFrame,
     metrics: Sequence[Metric],
 ) -> pd.DataFrame:
-    """The applied patches and the releases that lack values: a row per analyzer and cause."""
+    """Return the applied patches and releases that lack values, a row per analyzer and cause."""
     names = [(metric.analyzer, metric.name) for metric in without_terms(metrics)]
     reported = pd.DataFrame(names, columns=["analyzer", "metric"])
     applied = patches.loc[patches["status"] == "applied", PATCH]
@@ -107,7 +110,7 @@ def _causes(lacking: Iterable[pd.DataFrame], state: list[str], reason: str) -> I
 
 
 def _unmatched(predictions: pd.DataFrame, issues: pd.DataFrame) -> pd.DataFrame:
-    """Predictions for no issue of the study. One that fits several projects' stops the run."""
+    """Return the predictions for no issue of the study. Stop at one that fits several projects."""
     known: dict[str, set[str]] = {}
     for project, issue in zip(issues["project"], issues["issue"], strict=True):
         known.setdefault(issue.lower(), set()).add(project.lower())

@@ -26,13 +26,18 @@ _ROUNDING = 5e-6
 
 
 class MetricChange(NamedTuple):
-    """After minus before, by author and task, with its noise. NaN for a patch that is left out."""
+    """A metric after minus before each patch, with its noise, by author and task.
+
+    A patch that is left out has NaN.
+    """
 
     values: Floats
     noise: Floats
 
 
 class Changes:
+    """Every metric's value before and after each patch, read one metric at a time."""
+
     def __init__(
         self, matrix: PatchMatrix, metrics: Sequence[Metric], values: Iterable[pd.DataFrame]
     ) -> None:
@@ -42,13 +47,13 @@ class Changes:
         self._cube = Cube(measures, _SIDES, matrix.author_index, matrix.task_index).fill(values)
 
     def registered(self, scope: str, metric: Metric) -> MetricChange:
-        """Of applied patches only: an empty one would look clean."""
+        """Return the changes of the applied patches only, since an empty one would look clean."""
         return next(self.by_variant(scope, metric, [REGISTERED]))
 
     def by_variant(
         self, scope: str, metric: Metric, variants: Iterable[str]
     ) -> Iterator[MetricChange]:
-        """A variant that leaves the patches as they are has the registered changes."""
+        """Yield each variant's changes: the registered ones, unless the variant alters them."""
         matrix, (before, after) = self.matrix, self._cube.read(scope, metric.analyzer, metric.name)
         noise = self._rounding(scope, metric) + float_noise(np.fmax(abs(before), abs(after)))
         applied = np.where(matrix.applied, after - before, np.nan)
@@ -70,11 +75,14 @@ class Changes:
                 yield MetricChange(applied, noise)
 
     def term(self, metric: Metric, name: str) -> Metric:
-        """A ratio's numerator or denominator."""
+        """Return the metric with this name that is a ratio's numerator or denominator."""
         return self._metrics[metric.analyzer, name]
 
     def _rounding(self, scope: str, metric: Metric) -> Floats | float:
-        """A mean has its sum's, shared among the parts. Any other metric has none."""
+        """Return the most by which rounding can move a metric's change.
+
+        A sum has `_ROUNDING`, a mean has that divided by its count, and any other metric has none.
+        """
         if metric.denominator.endswith(COUNT):
             _, count = self._cube.read(scope, metric.analyzer, metric.denominator)
             return np.asarray(_ROUNDING / np.fmax(count, 1))
@@ -82,7 +90,7 @@ class Changes:
 
     @cached_property
     def _kloc(self) -> Floats:
-        """Of each base. One analyzer counts them for all: `syntax`, if the study has it."""
+        """Return each base's thousands of lines of code, as `syntax` counts them if it ran."""
         counting = [analyzer for analyzer, name in self._metrics if name == CODE_LINES]
         analyzer = "syntax" if "syntax" in counting else min(counting)
         before, _ = self._cube.read("all", analyzer, CODE_LINES)
@@ -95,6 +103,7 @@ def read_changes(
     metrics: Sequence[Metric],
     project: str | None = None,
 ) -> Changes:
+    """Read the tables of metrics, of one project or of all."""
     return Changes(
         matrix, metrics, METRICS.scan(files, ["issue", "scope", "metric", *_SIDES], project)
     )

@@ -21,6 +21,7 @@ _COUNTS = ["introduced", "removed", "introducing_patches", "removing_patches"]
 
 
 def summarise(changes: Changes, design: Design) -> Iterator[Row]:
+    """Yield each model's mean and median change of each metric, with the human's on its tasks."""
     for scope, metric in design.measures():
         (humans, *values), (human_noise, *noises) = changes.registered(scope, metric)
         for model, own, noise in zip(changes.matrix.authors[1:], values, noises, strict=True):
@@ -45,9 +46,11 @@ def summarise(changes: Changes, design: Design) -> Iterator[Row]:
 def count_findings(
     findings: Iterable[pd.DataFrame], changes: Changes, design: Design
 ) -> pd.DataFrame:
-    """`findings` has a frame per project. A patch that has no change in a scope is not counted
-    there, or an analyzer's failure would pass for a patch without findings. Nor is one that has
-    none in the scope `all`, whose scan is the source of a whole-repository tool's findings.
+    """Count each rule's introduced and removed findings, from a frame for each project.
+
+    A patch that has no change in a scope is not counted there, or an analyzer's failure would pass
+    for a patch without findings. Nor is one that has none in the scope `all`, whose scan is the
+    source of a whole-repository tool's findings.
     """
     matrix = changes.matrix
     measured: dict[tuple[str, str], Flags] = defaultdict(lambda: np.zeros_like(matrix.applied))
@@ -67,7 +70,7 @@ def count_findings(
         known = (setting >= 0) & (task >= 0)
         counts.append(_count(rows[known][flags[setting[known], task[known]]]))
     totals = pd.concat(counts).groupby(_RULE, dropna=False, as_index=False)[_COUNTS].sum()
-    for name in ("removed", "removing_patches"):  # It does not look at removed lines.
+    for name in ("removed", "removing_patches"):  # The analyzer `diff` ignores removed lines.
         totals[name] = totals[name].astype("Int64").mask(totals["analyzer"] == DIFF)
     return totals.assign(patches=flags.sum(axis=1)[find(settings, totals)])
 

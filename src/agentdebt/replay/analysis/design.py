@@ -15,23 +15,26 @@ _VARIANTS = {
     "debt": (REGISTERED, *_OF_PATCHES, "per_changed_line", "per_kloc"),
     "evolution": (REGISTERED, *_OF_PATCHES, "weighted", "task_window", "theil_sen"),
 }
-# The others depart from the registered analysis in one respect only, and so keep its scope.
+# The other variants depart from the registered analysis in one respect only, and so keep its scope.
 _IN_EVERY_SCOPE = {REGISTERED, "by_lines", "task_window", "changes_production"}
 CODE_LINES = "code_lines"
 
 
 @dataclass(frozen=True)
 class Design:
+    """The models and metrics of a study, which decide its comparisons."""
+
     models: Sequence[str]  # without their repetitions
-    metrics: Sequence[Metric]  # with the means' terms
+    metrics: Sequence[Metric]  # including the numerators and denominators of means
     tested: bool = False  # whether some model has results of its patches' tests
     weighted: bool = False  # whether RQ3 has only a sample of each project's tasks
 
     def measures(self) -> list[tuple[str, Metric]]:
-        """Each scope with each metric that is tested."""
+        """Return each scope with each metric that is tested."""
         return list(product(SCOPES, without_terms(self.metrics)))
 
     def variants(self, question: str, scope: str, metric: Metric | None = None) -> list[str]:
+        """Return the variants of `localization`, `debt` or `evolution` that apply here."""
         is_sum = bool(metric and metric.aggregation == "sum")
         # Added lines are no change of a repository's total, so its size is no scale for them.
         is_total = is_sum and not (metric and metric.of_patch)

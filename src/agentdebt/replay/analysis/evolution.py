@@ -23,7 +23,7 @@ _FITTED = ["slope", "noise"]
 
 
 class Evolution:
-    """`releases` has each release's `project` and `position`."""
+    """The slopes and trajectories of all projects, read one metric at a time."""
 
     def __init__(
         self,
@@ -32,6 +32,7 @@ class Evolution:
         slopes: Iterable[pd.DataFrame],
         points: Iterable[pd.DataFrame],
     ) -> None:
+        """Store the rows. `releases` has each release's `project` and `position`."""
         self._authors = [ALL_MODELS, HUMAN, *design.models]
         self._projects, projects = pd.factorize(releases["project"], sort=True)
         self._time = releases["position"].to_numpy(dtype=float)
@@ -53,10 +54,11 @@ class Evolution:
         ).fill(points)
 
     def slopes(self, variant: str, scope: str, metric: Metric) -> Arms:
+        """Return each author's slope in each project, and that of the models' mean."""
         return Arms(self._authors, *self._slopes.read(variant, scope, metric.analyzer, metric.name))
 
     def trends(self, scope: str, metric: Metric) -> Trends:
-        """Of the models' mean and the human, in the projects that have a slope for that mean."""
+        """Return the models' mean trajectory and the human's, where that mean has a slope."""
         measure = scope, metric.analyzer, metric.name
         (values,), ((pooled, *_), _) = (
             self._points.read(*measure),
@@ -68,6 +70,7 @@ class Evolution:
 
 
 def read_evolution(files: Mapping[str, Any], design: Design) -> Evolution:
+    """Read the tables `tags`, `slopes` and `trajectories`."""
     return Evolution(
         design,
         TAGS.gather(files["tags"], columns=["position"]).dropna(),

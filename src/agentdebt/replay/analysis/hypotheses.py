@@ -39,7 +39,7 @@ _POOLED = ALL_MODELS, HUMAN
 def localization_tests(
     scores: LocalizationScores, design: Design, thresholds: Thresholds
 ) -> Iterator[Row]:
-    """H01: does a model's localization differ between packages, classes and methods?"""
+    """Test H01: whether a model's localization differs between packages, classes and methods."""
     finer_first = [(finer, coarser) for coarser, finer in combinations(LEVELS, 2)]
     for scope, model in counted([*product(SCOPES, design.models)], "parts of H01 tested"):
         for variant in design.variants("localization", scope):
@@ -54,7 +54,7 @@ def localization_tests(
 
 
 def debt_tests(changes: Changes, design: Design, thresholds: Thresholds) -> Iterator[Row]:
-    """H02a: do the models differ from each other? H02b: does each differ from the human?"""
+    """Test whether the models differ from each other (H02a), and each from the human (H02b)."""
     for scope, metric in counted(design.measures(), "measures of H02 tested"):
         variants = design.variants("debt", scope, metric)
         for variant, change in zip(
@@ -68,6 +68,8 @@ def debt_tests(changes: Changes, design: Design, thresholds: Thresholds) -> Iter
 def debt_families(
     change: MetricChange, matrix: PatchMatrix, models: Sequence[str]
 ) -> dict[str, tuple[Arms, list[Contrast]]]:
+    """Return the arms and contrasts of H02a and of H02b."""
+
     def arms(rows: slice) -> Arms:
         return Arms(matrix.authors[rows], change.values[rows], change.noise[rows], matrix.projects)
 
@@ -80,7 +82,7 @@ def debt_families(
 
 
 def evolution_tests(evolution: Evolution, design: Design, thresholds: Thresholds) -> Iterator[Row]:
-    """H03: do the projects' slopes differ from the human's? The models' mean, then each."""
+    """Test H03: whether slopes differ from the human's, for the models' mean and for each model."""
     each, alpha = [(model, HUMAN) for model in design.models], thresholds.alpha
     for scope, metric in counted(design.measures(), "measures of H03 tested"):
         for variant in design.variants("evolution", scope):
@@ -104,6 +106,7 @@ def _family(
 
 
 def _about_projects(test: _Test, metric: Metric) -> _Test:
+    """Reword a test's notes for projects, or mark it untestable if the metric is not injectable."""
     contrast, outcome, calibrated = test
     if not metric.injectable:
         why = why_not_injectable(metric)

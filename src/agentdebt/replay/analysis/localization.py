@@ -1,4 +1,4 @@
-"""RQ1: did the model touch the entities that the human did?"""
+"""RQ1: whether a model touched the entities that the human did."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -57,7 +57,7 @@ def score_localization(
     texts: Mapping[str, str],
     assessments: Mapping[str, Assessment],
 ) -> Iterator[Row]:
-    """A row per task, model, level, scope and variant; none where the patch is missing.
+    """Yield a row per task, model, level, scope and variant, except for missing patches.
 
     The search for each issue's text is scored as one more model.
     """
@@ -106,6 +106,7 @@ def _scores(
 
 
 def _as_touches(language: Language, hits: list[Hit]) -> _Touches:
+    """Return the methods that a search found, as if a patch had touched them."""
     touched = [
         file._asdict()
         | {"level": level, "entity": language.named(entity, file.path)}
@@ -119,7 +120,11 @@ def _as_touches(language: Language, hits: list[Hit]) -> _Touches:
 
 
 def _variants(human: _Touches, agent: _Touches) -> Iterator[_Variant]:
-    """The protocol excludes a file that is not Java. One that only we cannot read is unknown."""
+    """Yield what each variant compares, or nothing if the agent's patch is missing.
+
+    The protocol excludes a file with a syntax error. A valid file that cannot be read leaves the
+    score unknown.
+    """
     if agent.patch["status"] == "missing":
         return
     dropped = human.unparsable | agent.unparsable
@@ -136,6 +141,7 @@ def _variants(human: _Touches, agent: _Touches) -> Iterator[_Variant]:
 def _confusion(
     reference: set[Entity], predicted: set[Entity], declared: Declared, hidden: Declared
 ) -> Confusion:
+    """Count the entities by who touched them. `hidden` are the declarations in dropped files."""
     gone = {
         (place, name)
         for place, own in hidden.items()

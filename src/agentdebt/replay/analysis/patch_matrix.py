@@ -25,7 +25,7 @@ _OF_PATCHES = ["changes_production", "changed_lines", "similarity"]
 
 
 class PatchMatrix:
-    """Its arrays have a row per author, the human first, and a column per row of `tasks`."""
+    """Facts about patches, as arrays with a row per author, human first, and a column per task."""
 
     def __init__(self, tasks: pd.DataFrame, patches: pd.DataFrame, models: Sequence[str]) -> None:
         self.tasks, self.authors = tasks, [HUMAN, *models]
@@ -44,7 +44,7 @@ class PatchMatrix:
 
     @cached_property
     def subsets(self) -> dict[str, Flags]:
-        """By variant. A comparison needs each of its patches, the human's included."""
+        """Return the patches that each variant keeps. A comparison needs all of its own kept."""
         tasks, patches = self.tasks, self._patches
         single = np.array(
             [commits is not None and len(commits) == 1 for commits in tasks["commits"]]
@@ -72,7 +72,7 @@ class PatchMatrix:
 def read_patch_matrix(
     files: Mapping[str, Sequence[str | Path]], models: Sequence[str], project: str | None = None
 ) -> PatchMatrix:
-    """All issues of one project, for RQ3; or else the study's tasks of RQ1 and RQ2.
+    """Read all issues of one project, for RQ3; or, without a project, the tasks of RQ1 and RQ2.
 
     Tasks that were drawn only with their repository would overrepresent it in those two.
     """

@@ -25,10 +25,12 @@ SCORES = ("accuracy", "precision", "recall", "f1", "mcc")
 SCORED_VARIANTS = (REGISTERED, "by_lines")
 
 _SETTING = ["model", "scope", "variant"]
-_FIELDS = [*SCORES, "patch"]  # the last is there whenever the patch is
+_FIELDS = [*SCORES, "patch"]  # `patch` is 1 wherever a patch has a row, even without scores
 
 
 class LocalizationScores:
+    """The scores of every model and of the search, read one scope and variant at a time."""
+
     def __init__(self, matrix: PatchMatrix, rows: Iterable[pd.DataFrame]) -> None:
         self.matrix = matrix
         self._settings = list(product([*matrix.authors[1:], BM25], SCOPES, SCORED_VARIANTS))
@@ -37,7 +39,7 @@ class LocalizationScores:
         self._cube = Cube(settings, _FIELDS, levels, matrix.task_index).fill(marked)
 
     def of(self, model: str, scope: str, variant: str) -> dict[str, Floats]:
-        """Each score, by level and task."""
+        """Return an array for each score, by level and task."""
         values = self._cube.read(
             model, scope, variant if variant in SCORED_VARIANTS else REGISTERED
         )
@@ -47,6 +49,7 @@ class LocalizationScores:
         return dict(zip(_FIELDS, values, strict=True))
 
     def means(self, alpha: float) -> Iterator[Row]:
+        """Yield each score's mean, with an interval that allows for the clustering by project."""
         for setting in self._settings:
             scores = self.of(*setting)
             for score, (place, level) in product(SCORES, enumerate(LEVELS)):
@@ -62,4 +65,5 @@ class LocalizationScores:
 
 
 def read_scores(files: Sequence[str | Path], matrix: PatchMatrix) -> LocalizationScores:
+    """Read the projects' tables of localization scores."""
     return LocalizationScores(matrix, stages.SCORES.scan(files, [*stages.SCORES.key, *SCORES]))

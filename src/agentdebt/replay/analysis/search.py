@@ -1,4 +1,4 @@
-"""RQ1's reference, which needs no model: search the base's methods for the issue's text."""
+"""RQ1's reference, which needs no model: a search of the base's methods for the issue's text."""
 
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -18,13 +18,15 @@ _DECIMALS = 9  # Scores that differ by rounding noise are tied.
 
 
 class Hit(NamedTuple):
+    """A method that a search found."""
+
     method: Owner
     score: float
     files: list[Source]  # that declare it
 
 
 class MethodIndex:
-    """Every version of a project's methods, once each, since its bases share nearly all."""
+    """An index of every version of a project's methods, once each, since bases share nearly all."""
 
     def __init__(self, facts: Mapping[str, Facts]) -> None:
         rows: dict[tuple[Owner, str], int] = {}
@@ -39,7 +41,10 @@ class MethodIndex:
         self._lengths = self._counts.sum(axis=1)
 
     def searcher(self, text: str) -> Callable[[Sequence[Source], int], list[Hit]]:
-        """A function from files and a number to their best methods. No other file has a say."""
+        """Return a function from some files and a number to their best methods for this text.
+
+        No other file affects the scores.
+        """
         query = {term: count for term, count in terms(text).items() if term in self._columns}
         counts = self._counts[:, [self._columns[term] for term in query]].tocsr()
         return partial(self._best, counts, list(query.values()))
@@ -71,7 +76,7 @@ class MethodIndex:
 
 
 def _matrix(methods: Iterable[str]) -> tuple[dict[str, int], sparse.csc_array]:
-    """Each term's column, and the counts with a row per method."""
+    """Return each term's column, and the counts of terms with a row per method."""
     column_of: dict[str, int] = {}
     counts, columns, ends = array("i"), array("i"), array("i", [0])
     for own in map(unpack, methods):

@@ -30,9 +30,10 @@ def stability(
     changes: Changes,
     metrics: Sequence[Metric],
 ) -> Iterator[Row]:
-    """`projects` has each one's patches and entities.
+    """Yield the rows of stability.csv. `repeats` maps each repetition to its model.
 
-    Those of broken files belong there too, or a broken patch would seem to touch nothing.
+    `projects` has each project's patches and entities. The entities of broken files belong there
+    too, or a broken patch would seem to touch nothing.
     """
     names_of = {m: [m, *(name for name in repeats if repeats[name] == m)] for m in repeats.values()}
     agreements = [
@@ -85,14 +86,17 @@ def _spreads(
 
 
 def _side_by_side(rows: pd.DataFrame, value: str, names: list[str]) -> pd.DataFrame:
-    """A row per task, a column per repetition."""
+    """Return a value with a row per task and a column per repetition."""
     return rows.pivot(index=TASK, columns="model", values=value).reindex(columns=names)
 
 
 def _agreement(
     tasks: Iterable[Iterable[_Value]], compare: Callable[[_Value, _Value], float | None]
 ) -> Row:
-    """By pairs, so that it does not fall as repetitions are added. Each task weighs the same."""
+    """Return the number of tasks, and the sum of their mean agreements over pairs of repetitions.
+
+    Agreement by pairs does not fall as repetitions are added, and each task weighs the same.
+    """
     means = []
     for values in tasks:
         compared = (compare(*pair) for pair in combinations(values, 2))
@@ -123,7 +127,10 @@ def _jaccard(one: set[Entity] | None, other: set[Entity] | None) -> float | None
 
 
 def _spread(values: Floats, noise: Floats) -> Row:
-    """Both have a row per repetition and a column per task."""
+    """Return the spread of the repetitions' means, over the tasks that all of them have.
+
+    Both arrays have a row per repetition and a column per task.
+    """
     complete = np.flatnonzero(~np.isnan(values).any(axis=0))
     if not len(complete):
         return {"n": 0}

@@ -22,6 +22,8 @@ FEWEST_RELEASES = 3
 
 @dataclass(frozen=True)
 class Trajectory:
+    """One author's value of a metric at each release, or the reason that there are none."""
+
     values: Floats | None  # by position; NaN where a release has none
     coverage: float | None = None
     missing: str | None = None
@@ -32,6 +34,7 @@ _OF_A_PATCH = Trajectory(None, missing=NOT_OF_RELEASES)
 
 
 def why_not_injectable(metric: Metric) -> str:
+    """Return why patches' changes of a metric cannot be added to a release's value."""
     if metric.of_patch:
         return NOT_OF_RELEASES
     kinds = {"max": "a maximum", "min": "a minimum", "rating": "a rating of the whole project"}
@@ -41,7 +44,7 @@ def why_not_injectable(metric: Metric) -> str:
 def trace(
     releases: pd.DataFrame, changes: Changes, design: Design
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One project's rows of trajectories.csv and of slopes.csv, without its name."""
+    """Return one project's rows of trajectories.csv and of slopes.csv, without its name."""
     project = _Project(releases, changes)
     sources = dict(zip(releases["analyzer"], releases["source"].fillna("measured"), strict=True))
     traced: list[tuple[Row, Floats, Floats]] = []
@@ -83,6 +86,7 @@ class _Project:
     def trajectories(
         self, models: Sequence[str], scope: str, metric: Metric, variants: Sequence[str]
     ) -> Iterator[tuple[str, dict[str, Trajectory]]]:
+        """Yield each variant with the trajectories of the human, each model, and their mean."""
         human, terms = self.observed(scope, metric), self._terms(metric)
         observed = [self.observed(scope, term) for term in terms]
         by_term = [self._changes.by_variant(scope, term, variants) for term in terms]
@@ -102,13 +106,14 @@ class _Project:
             yield variant, found if self._drawn else dict.fromkeys(found, _NOT_DRAWN)
 
     def observed(self, scope: str, metric: Metric) -> Floats:
+        """Return a metric's value at each release of the real history."""
         values = np.full(len(self.tags), np.nan)
         rows = self._release_rows(scope, metric.analyzer, metric.name)
         values[self._release_at[rows]] = self._release_value[rows]
         return values
 
     def _terms(self, metric: Metric) -> list[Metric]:
-        """The sums through which it is injected."""
+        """Return the sums through which a metric is injected: itself, or a ratio's two terms."""
         if not metric.injectable:
             return []
         if metric.aggregation == "sum":
@@ -116,13 +121,13 @@ class _Project:
         return [self._changes.term(metric, name) for name in (metric.numerator, metric.denominator)]
 
     def _excess(self, change: MetricChange) -> Floats:
-        """Each model's change minus the human's, by released task."""
+        """Return each model's change minus the human's, by released task."""
         values, noise = (own[:, self._released] for own in change)
         excess = values[1:] - values[0]
         return np.where(abs(excess) <= np.maximum(noise[1:], noise[0]), 0, excess)
 
     def _counterfactual(self, human: Floats, observed: list[Floats], excess: Floats) -> Trajectory:
-        """The last two are by term."""
+        """Add a model's excess to the observed releases. `observed` and `excess` are by term."""
         if not len(self._task_at):
             return Trajectory(None, missing="no task is in a release")
         usable = np.isfinite(excess).all(axis=0)  # Half a ratio's change would distort it.
@@ -146,7 +151,10 @@ class _Project:
 
 
 def _mean(trajectories: list[Trajectory], human: Floats) -> Trajectory:
-    """Of the models that have one. Never a median, which is biased on skewed differences."""
+    """Return the mean trajectory of the models that have one.
+
+    It is never a median, which is biased on skewed differences.
+    """
     present = [(t.values - human, t.coverage) for t in trajectories if t.values is not None]
     if not present:
         return trajectories[0]

@@ -21,7 +21,7 @@ _COMPARISON = ["hypothesis", "model", "analyzer", "metric", "contrast"]
 
 
 def add_verdicts(rows: Iterable[Row], alpha: float) -> pd.DataFrame:
-    """The rows of tests.csv, with what only all metrics together can tell."""
+    """Return the rows of tests.csv with their q-values and verdicts, which need all metrics."""
     tests = pd.DataFrame(rows, columns=[*TESTS.columns, "identical", "rises"])
     omnibus, pooled = tests["contrast"] == "omnibus", tests["model"] == ALL_MODELS
     family = [
@@ -55,7 +55,10 @@ def add_verdicts(rows: Iterable[Row], alpha: float) -> pd.DataFrame:
 
 
 def changed_conclusions(tests: pd.DataFrame) -> pd.DataFrame:
-    """Those of the variant `registered` in the scope `all`, when one of the two is another."""
+    """Return the conclusions that another variant or scope changes.
+
+    Each is compared with that of the variant `registered` in the scope `all`.
+    """
     parts = []
     tests = tests[(tests["variant"] == REGISTERED) | (tests["scope"] == "all")]
     for analysis, column in {"registered": "verdict", "calibrated": "calibrated_verdict"}.items():

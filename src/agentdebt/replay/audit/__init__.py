@@ -1,1 +1,1 @@
-"""RQ1's audit: where a model changed other entities than the human, was that an error?"""
+"""RQ1's audit: whether it was an error where a model changed other entities than the human."""

@@ -32,10 +32,10 @@ QUESTION = RatingQuestion(
 
 
 def views(case: Row) -> list[tuple[View, list[str]]]:
-    """Both ways to show it, each with the authors of A and B.
+    """Return both orders in which a case can be shown, each with the authors of A and B.
 
-    The id's last letter says whether the trees' ids rise or fall. So an answer cannot be read
-    for the other order, and the letter tells nothing of the authors.
+    The id's last letter says whether the trees' ids rise or fall. So an answer cannot be read for
+    the other order, and the letter tells nothing of the authors.
     """
     rising = [HUMAN, case["model"]]
     if case["human_tree"] > case["tree"]:
@@ -47,11 +47,15 @@ def views(case: Row) -> list[tuple[View, list[str]]]:
 
 
 def view_for(rater: str, case: Row) -> tuple[View, list[str]]:
-    """Whatever the seed, so that a rater who meets a case again sees it as before."""
+    """Return the order in which a rater sees a case.
+
+    It does not depend on the seed, so that a rater who meets a case again sees it as before.
+    """
     return views(case)[int(digest(rater.lower(), case["case"]), 16) % 2]
 
 
 def _labels(authors: list[str]) -> dict[str, str]:
+    """Return the label that each answer gives to the model's patch."""
     humans, models = ("A", "B") if authors[0] == HUMAN else ("B", "A")
     valid = dict.fromkeys(("both", models), ALTERNATIVE)
     return valid | dict.fromkeys(("neither", humans), ERROR) | {"unclear": UNCLEAR}

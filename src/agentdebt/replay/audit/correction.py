@@ -1,4 +1,4 @@
-"""Localization, if every valid alternative scored 1."""
+"""The mean F1 of localization, corrected as if every valid alternative had scored 1."""
 
 import math
 from collections import Counter
@@ -28,7 +28,10 @@ class Gain(NamedTuple):
 def correct(
     cases: list[Row], totals: list[Row], models: Sequence[str], alpha: float
 ) -> Iterator[Row]:
-    """`cases` is the sample, with each one's `status` and `label`."""
+    """Yield the corrected F1 of each model and level, and of all models together.
+
+    `cases` is the sample, with each case's `status` and `label`.
+    """
     for model in (*models, ALL_MODELS) if models else ():
         for level in LEVELS:
             own, parts = (
@@ -39,10 +42,11 @@ def correct(
 
 
 def estimate_gain(cases: list[Row], shortfall: float, alpha: float) -> Gain:
-    """A ratio estimate from a sample of equal chances. `shortfall` is 1 - F1 summed over all cases.
+    """Estimate the gain by a ratio, from a sample in which all cases had equal chances.
 
-    The interval is the exact one for a finite population, counted in whole points of F1. No case
-    is worth more than one, so this errs on the wide side.
+    `shortfall` is 1 - F1 summed over all cases. The interval is the exact one for a finite
+    population, counted in whole points of F1. No case is worth more than one, so this errs on the
+    wide side.
     """
     seen = math.fsum(1 - case["f1"] for case in cases)
     valid, doubtful = (
@@ -57,7 +61,7 @@ def estimate_gain(cases: list[Row], shortfall: float, alpha: float) -> Gain:
 
 
 def _most(hits: float, misses: float, unseen: float, tail: float) -> float:
-    """The upper limit of the share of hits among the unseen, as the hypergeometric test gives."""
+    """Return the upper limit of the share of hits among the unseen, by the hypergeometric test."""
     if misses <= 0:
         return 1
     size = min(max(math.ceil(unseen), 1), _FINEST_GRID)
@@ -82,6 +86,7 @@ def _correct(cases: list[Row], totals: list[Row], alpha: float) -> Row:
 
 
 def _why_not(cases: list[Row], divergent: int) -> str | None:
+    """Return why the sample allows no correction, or None if it does."""
     if not divergent:
         return "no applied patch diverges"
     if len(cases) < min(FEWEST_LABELS, divergent):

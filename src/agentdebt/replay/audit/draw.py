@@ -25,7 +25,7 @@ def draw(
     wanted: Size,
     seed: int,
 ) -> tuple[list[Row], list[Row]]:
-    """The sampled cases, and the totals of all. `roles` is by project."""
+    """Return the sampled cases, and the totals of all cases. `roles` is by project."""
     units: list[Unit] = []
     totals: list[Row] = []
     for name in roles:
@@ -44,7 +44,7 @@ def draw(
 def _divergent_cases(
     results: Path, project: str, models: Sequence[str]
 ) -> tuple[list[Unit], list[Row]]:
-    """The divergent cases, each with no more than its strata, and the totals."""
+    """Return a project's divergent cases, as units to draw from, and its totals."""
     issues = results / ISSUES.path.format(project=project)
     types = {
         row["issue"]: intern(issue_type(row))
@@ -79,7 +79,7 @@ def _applied(results: Path, project: str, model: str) -> set[str]:
 def _scores(
     results: Path, project: str, models: Sequence[str]
 ) -> Iterator[tuple[str, str, str, float]]:
-    """Each patch and level that has a registered F1."""
+    """Yield the issue, model, level and registered F1 of each patch that has one."""
     for rows in SCORES.batches(results / SCORES.path.format(project=project), [*SCORES.key, "f1"]):
         wanted = (
             rows["scope"].eq(SCOPE) & rows["variant"].eq(REGISTERED) & rows["model"].isin(models)
@@ -88,7 +88,10 @@ def _scores(
 
 
 def _case(project: ProjectCases, kind: str, level: str, issue: str, model: str) -> Row:
-    """Its id covers all that is judged: under other roles, the same trees have other places."""
+    """Return a case's row. Its id covers all that raters judge.
+
+    That includes the touched entities, since the same trees have others under other roles.
+    """
     trees = {author: project.patch(issue, author)["tree"] for author in (HUMAN, model)}
     places = project.touched(issue, model, REGISTERED)[level]
     sides = sorted(" ".join([trees[author], *sorted(places[author])]) for author in trees)

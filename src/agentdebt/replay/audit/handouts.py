@@ -21,7 +21,7 @@ def write_handouts(
     roles: Mapping[str, Mapping[str, list[str]]],
     to: Handouts,
 ) -> None:
-    """A page and a blank sheet for each rater. `roles` is by project."""
+    """Write a page and a blank sheet for each rater. `roles` is by project."""
     by_project: dict[str, dict[str, Row]] = defaultdict(dict)
     for case in cases:
         by_project[case["project"]][case["case"]] = case
@@ -39,7 +39,11 @@ def write_handouts(
 
 
 def _show(project: ProjectCases, case: Row, raters: Sequence[str]) -> Iterable[tuple[str, Markup]]:
-    """Comments, scratch files and release notes count in no score, and would tell the authors."""
+    """Yield the id and the body of the view that each rater gets of a case.
+
+    It has no comments, scratch files or release notes: they count in no score, and would give the
+    authors away.
+    """
     issue, model = case["issue"], case["model"]
     diffs = {author: project.code_diff(issue, author) for author in (HUMAN, model)}
     touched = project.touched(issue, model, "registered")[case["level"]]

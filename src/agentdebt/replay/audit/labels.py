@@ -13,16 +13,19 @@ from agentdebt.replay.audit.blinding import QUESTION, views
 def read_audit_sheets(
     files: Iterable[Path], cases: list[Row], raters: Sequence[str], seed: int
 ) -> Labels:
+    """Read the raters' answers, as labels of the model's patch in each case."""
     known = {view.id: view for case in cases for view, _ in views(case)}
     return read_sheets(files, raters, QUESTION, known, seed)
 
 
 def as_rows(labels: Labels) -> Iterator[Row]:
+    """Yield a row for each rater and labelled case."""
     for rater, own in labels.items():
         yield from ({"case": case, "rater": rater, "label": label} for case, label in own.items())
 
 
 def from_rows(rows: list[Row], raters: Sequence[str]) -> Labels:
+    """Return the labels in such rows, for each rater and for the adjudication."""
     return {
         rater: {row["case"]: row["label"] for row in rows if row["rater"] == rater}
         for rater in (*raters, ADJUDICATION)

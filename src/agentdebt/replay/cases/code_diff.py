@@ -10,11 +10,12 @@ from agentdebt.core.git.command import readable
 from agentdebt.core.git.diffs import DiffLine, FileDiff
 
 _CONTEXT_LINES = 8
-_LONG_FILE = 5_000  # lines. Matching every `}` takes quadratic time; without, some look changed.
+# Lines. Above that, frequent lines such as `}` are not matched, which would take quadratic time.
+_LONG_FILE = 5_000
 
 
 def code_diff(sources: Sources, change: FileChange) -> FileDiff | None:
-    """None if nothing else has changed."""
+    """Return the diff of a file's code, or None if only comments and white space changed."""
     old, new = (_code(sources, side) for side in change)
     before, after = ([line.text.strip() for line in code] for code in (old, new))
     matcher = SequenceMatcher(None, before, after, autojunk=len(after) > _LONG_FILE)
@@ -50,7 +51,7 @@ def _signed(lines: list[DiffLine], kind: str, sign: str) -> Iterator[DiffLine]:
 
 
 def _place(outline: Outline | None, line: int | None) -> str:
-    """The method or class, whose head may be out of sight."""
+    """Return the name of the method or class at a line, whose head the hunk may not show."""
     owners = [part.owner for part in outline.parts if line in part.lines] if outline else []
     names = [name.removeprefix(f"{o.package}.") for o in owners for _, name in o.entities()]
     return names[-1] if names else ""

@@ -20,6 +20,8 @@ SEED = 1
 
 
 class Selection(NamedTuple):
+    """The cases that get a page, and the number of all cases."""
+
     models: dict[str, dict[str, list[str]]]  # by project and issue
     among: int
 
@@ -32,7 +34,7 @@ class _Side(NamedTuple):
 
 
 def select(patches: Iterable[str | Path], most: int = MOST_PAGES) -> Selection:
-    """Every case of these tables, or a sample in proportion to projects and models."""
+    """Select every case of these tables, or a sample in proportion to projects and models."""
     cases = [
         (at["project"], at["model"], row["issue"])
         for file, at in PATCHES.locate(patches)
@@ -52,7 +54,7 @@ def write_cases(
     index: Path,
     folder: Path,
 ) -> None:
-    """`roles` is by project. The pages go into `folder`, which lies beside the index."""
+    """Write the cases' pages into `folder`, and their index beside it. `roles` is by project."""
     folder.mkdir(parents=True, exist_ok=True)
     listed, synthetic = [], False
     for name, models in selection.models.items():
@@ -74,7 +76,7 @@ def write_case(
     analyzers: Sequence[str],
     page: Path,
 ) -> Row:
-    """Returns what the index says of it."""
+    """Write one case's page, and return what the index says of it."""
     unparsable = project.unparsable(issue, model)
     touched = {own: project.touched(issue, model, own) for own in ("registered", "by_lines")}
     if not unparsable and touched["by_lines"] == touched["registered"]:

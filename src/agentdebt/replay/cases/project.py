@@ -40,15 +40,17 @@ class Issue(NamedTuple):
 
 
 class Findings(NamedTuple):
-    """One analyzer's, on one patch."""
+    """What one analyzer found in one patch."""
 
     introduced: list[Row]
-    removed: int | None  # None if it does not look at removed lines
-    unmeasured: str | None  # why the list says nothing
+    removed: int | None  # None if the analyzer does not look at removed lines
+    unmeasured: str | None  # why the patch was not measured, so that no finding is known
     scratch_unmeasured: str | None
 
 
 class ProjectCases:
+    """The results about some of a project's issues, each table read once and on demand."""
+
     def __init__(self, folder: Path, name: str, sources: Sources, issues: Collection[str]) -> None:
         self.name = name
         self._folder, self._sources, self._issues = folder, sources, list(issues)
@@ -59,7 +61,7 @@ class ProjectCases:
         return bool(self._sources.store.git("ls-tree", "HEAD", "--", SYNTHETIC_MARKER))
 
     def issue(self, issue: str) -> Issue:
-        """An export may give just a text, whose first line then serves as the title."""
+        """Return an issue's title and description. Without a title, the first line serves."""
         (row,) = self._rows(stages.ISSUES, issue)
         description = (row["description"] or "").rstrip()
         title = row["title"] or description.lstrip().split("\n")[0]
@@ -72,7 +74,7 @@ class ProjectCases:
         return self._rows(stages.PATCHES, issue, author)[0]
 
     def diff(self, issue: str, author: str) -> Diff | None:
-        """Of every file, production code first. None if the patch left no tree."""
+        """Return a patch's diff of every file, production code first; None if it left no tree."""
         parent, tree = self._trees(issue, author)
         if not tree:
             return None
@@ -93,24 +95,24 @@ class ProjectCases:
         )
 
     def code_diff(self, issue: str, author: str) -> Diff:
-        """Of the code that counts in a score, production code first."""
+        """Return a patch's diff of the code that counts in a score, production code first."""
         changes = self._sources.changes(*self._trees(issue, author))
         counted = (c for role in SCOPES[SCOPE] for c in changes if c.sides[-1].role == role)
         return excerpt([file for c in counted if (file := code_diff(self._sources, c))])
 
     def f1(self, issue: str, model: str, variant: str) -> dict[str, float | None]:
-        """By level; empty if the patch was not scored."""
+        """Return a patch's F1 at each level, or nothing if the patch was not scored."""
         wanted = {"model": model, "scope": SCOPE, "variant": variant}.items()
         scores = self._rows(stages.SCORES, issue)
         return {row["level"]: row["f1"] for row in scores if wanted <= row.items()}
 
     def unparsable(self, issue: str, model: str) -> set[str]:
-        """The files that the variant `registered` drops from both patches."""
+        """Return the files that the variant `registered` drops from both patches."""
         rows = (row for a in (HUMAN, model) for row in self._rows(stages.UNPARSABLE, issue, a))
         return {row["path"] for row in rows}
 
     def touched(self, issue: str, model: str, variant: str) -> dict[str, dict[str, set[str]]]:
-        """By level and author, the sets that the model's scores compare."""
+        """Return the sets of entities that a model's scores compare, by level and author."""
         dropped = self.unparsable(issue, model) if variant == "registered" else set()
         tables = [stages.ENTITIES, *[stages.ENTITIES_BY_LINES] * (variant == "by_lines")]
         rows = {
@@ -129,6 +131,7 @@ class ProjectCases:
         }
 
     def findings(self, issue: str, author: str, analyzer: str) -> Findings:
+        """Return what an analyzer found in a patch, production code first."""
         rows = self._rows(FINDINGS, issue, author, analyzer)
         rows = sorted(rows, key=lambda row: ROLES.index(row["role"]))
         introduced = [row for row in rows if row["change"] == "introduced"]
@@ -160,12 +163,13 @@ class ProjectCases:
 def open_project(
     results: Path, name: str, roles: Mapping[str, list[str]], issues: Collection[str]
 ) -> Iterator[ProjectCases]:
+    """Open a project's results and its store, to read the cases of these issues."""
     with open_sources(results / "projects" / name / "store.git", roles) as sources:
         yield ProjectCases(results, name, sources, issues)
 
 
 def _spelled(by_author: Mapping[str, set[Entity]]) -> dict[str, set[str]]:
-    """An entity's place is given only where its name does not tell it from another."""
+    """Return each author's entities by name, with a place only where two share a name."""
     places = Counter(name for _, name in set().union(*by_author.values()))
     return {
         author: {f"{name} in {place or '.'}/" if places[name] > 1 else name for place, name in own}
@@ -174,6 +178,9 @@ def _spelled(by_author: Mapping[str, set[Entity]]) -> dict[str, set[str]]:
 
 
 def _why_unmeasured(metrics: list[Row], scope: str) -> str | None:
-    """A measured state has some value, even if a mean of nothing has none."""
+    """Return why a patch has no value of any metric in a scope, or None if it has one.
+
+    A measured state has some value, even if a mean of nothing has none.
+    """
     reasons = [row["missing"] for row in metrics if row["scope"] == scope]
     return None if None in reasons else next(iter(reasons), "no result")

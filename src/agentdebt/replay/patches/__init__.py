@@ -1,1 +1,1 @@
-"""What each author's patches amount to."""
+"""From each author's attempts to patches: their trees, statuses, entities and test results."""

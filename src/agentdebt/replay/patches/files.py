@@ -1,4 +1,4 @@
-"""One attempt's files, derived on request from its tree."""
+"""The diff and the declarations of one patch, derived on request from its tree."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What a patch amounts to. Humans' and models' patches take the same path from their tree on."""
+"""Turning attempts into trees, and assessing them. Humans and models take the same path."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -41,7 +41,7 @@ _OVER_THE_LIMIT = f"the patch is over {LARGEST_PATCH // MB} MB"
 
 @dataclass
 class Assessment:
-    """Rows of the tables with these names."""
+    """The rows that one author's patches give to the tables with these names."""
 
     patches: list[Row] = field(default_factory=list)
     entities: list[Row] = field(default_factory=list)
@@ -54,6 +54,7 @@ class Assessment:
 
 
 def recorded_attempt(sources: Sources, task: Row, predictions: Mapping[str, Row]) -> Attempt:
+    """Apply a task's prediction, if there is one. `predictions` is by issue in lower case."""
     prediction = predictions.get(task["issue"].lower())
     if prediction is None or prediction["problem"]:
         return Attempt(None, "missing", describe(prediction) if prediction else None)
@@ -92,6 +93,11 @@ def live_attempt(store: Store, task: Row, ledger: AttemptLedger, key: str | None
 def assess(
     sources: Sources, attempts: Iterable[tuple[Row, Attempt]], beside_human: bool = False
 ) -> Assessment:
+    """Compare each task's attempt with its parent tree, for its status, size and entities.
+
+    `beside_human` is for a model's attempts. It repairs their encoding with the help of the human's
+    tree, and measures their similarity to the human's patch.
+    """
     result = Assessment()
     for task, attempt in counted(attempts, "patches assessed"):
         issue = {"issue": task["issue"]}
@@ -130,7 +136,7 @@ def _refused(found: Touched) -> Iterator[Row]:
 
 
 def _status_columns(found: Touched) -> Row:
-    """The patch's status, and what else follows from the files that could and could not be read."""
+    """Return the patch's status, whether it changes production code, and its unread files."""
     roles, is_broken = {touch.role for touch in found.by_tokens}, False
     changes_production = "production" in roles
     for change, (reason, detail, _) in found.refused.items():
@@ -165,7 +171,7 @@ def _repair_encoding(store: Store, parent: str, human: str, attempt: Attempt) ->
 
 
 def _too_large(task: Row, why: str) -> Attempt:
-    """Nothing is known of it, so it is no miss."""
+    """Warn of a patch that is too large to read. It counts as missing, and not as a failure."""
     warn(f"a patch for {task['issue']} counts as missing: {why}")
     return Attempt(None, "missing", f"{TOO_LARGE}: {why}")
 
@@ -173,7 +179,10 @@ def _too_large(task: Row, why: str) -> Attempt:
 def _changed_lines(
     sources: Sources, change: FileChange, counts: Mapping[str, tuple[int, int]]
 ) -> int:
-    """A file that enters or leaves production and test code counts in full, even by a rename."""
+    """Count the lines that a change adds to or removes from production and test code.
+
+    A file that enters or leaves that code counts in full, even by a rename.
+    """
     sides = [side for side in change.sides if side.role != "scratch"]
     if len(sides) == 2 or any(sources.store.is_too_large(side.blob) for side in sides):
         return sum(counts.get(change.sides[-1].path, ()))

@@ -40,7 +40,7 @@ class PatchReader:
     """The patches of one project, by task."""
 
     def __init__(self, sources: Sources, authors: Sequence[str], files: Mapping[str, Any]) -> None:
-        """`files` lists each author's table of `patches`, and of `entities` if they are needed."""
+        """Read each author's table of `patches`, and of `entities` if `files` lists those too."""
         self._sources, self._authors = sources, authors
         self._rows = [{row["issue"]: row for row in PATCHES.rows(own)} for own in files["patches"]]
         entities = files.get("entities") or [None] * len(authors)

@@ -9,7 +9,7 @@ from agentdebt.core.tables.table import Row
 
 
 def read_predictions(file: Path) -> list[Row]:
-    """One row per prediction. A row that cannot be used says so under `problem`."""
+    """Return a row for each prediction. One that cannot be used says why under `problem`."""
     predictions: dict[tuple[str, str], Row] = {}
     has_patches = False
     for record in read_records(file, ("instance_id", "model_patch")):
@@ -28,13 +28,14 @@ def read_predictions(file: Path) -> list[Row]:
 
 
 def by_issue(predictions: Iterable[Row], project: str) -> dict[str, Row]:
-    """The predictions that may be this project's, by their issue in lower case."""
+    """Return the predictions that may be this project's, by their issue in lower case."""
     fitting = (row for row in predictions if (row["project"] or project).lower() == project.lower())
     # Last, and so kept: a row that names the project.
     return {row["issue"].lower(): row for row in sorted(fitting, key=lambda r: bool(r["project"]))}
 
 
 def describe(prediction: Row) -> str:
+    """Return a prediction's problem, after its place in the file."""
     return f"{prediction['place']}: {prediction['problem']}"
 
 

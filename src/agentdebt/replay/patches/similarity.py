@@ -11,10 +11,10 @@ Trigrams = Counter[tuple[bytes, bytes, bytes]]
 def similarity(
     sources: Sources, patch: Sequence[FileChange], human: Sequence[FileChange]
 ) -> float | None:
-    """Dice's coefficient of the token trigrams that each adds and removes in production code.
+    """Return Dice's coefficient of the token trigrams that two patches add and remove.
 
-    Tests stand in where the human changed no other code. None if the human changed neither, or if
-    a file that counts is too large to read.
+    It is of production code, or of tests where the human changed no other code. It is None if the
+    human changed neither, or if a file that counts is too large to read.
     """
     for role in ("production", "test"):
         files = (s for c in (*patch, *human) if not c.is_move for s in c.sides if s.role == role)
@@ -29,7 +29,7 @@ def similarity(
 
 
 def _edit(sources: Sources, changes: Sequence[FileChange], role: str) -> tuple[Trigrams, Trigrams]:
-    """What is removed and what is added. Across files, so that moving code is next to nothing."""
+    """Return the trigrams removed and added, over all files, so that moving code counts little."""
     read = [change for change in changes if not change.is_move]
     old = _trigrams(sources, [change.before for change in read], role)
     new = _trigrams(sources, [change.after for change in read], role)

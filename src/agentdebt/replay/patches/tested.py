@@ -24,7 +24,7 @@ class _TestResult(NamedTuple):
 
 
 def read_test_results(file: Path, issues: Mapping[str, Iterable[str]]) -> list[Row]:
-    """A row for each of the projects' issues on which the file has a verdict."""
+    """Return a row for each issue that the file has a result for. `issues` is by project."""
     known = defaultdict(list)
     for project, names in issues.items():
         for name in names:
@@ -56,12 +56,12 @@ def read_test_results(file: Path, issues: Mapping[str, Iterable[str]]) -> list[R
 
 
 def all_verdicts(file: Path) -> list[tuple[str, bool]]:
-    """What the file says, whatever its format and the study's issues."""
+    """Return each issue of the file with whether it passed, whatever the study's issues are."""
     return sorted({(verdict.issue.lower(), verdict.passed) for verdict in _verdicts(file)})
 
 
 def tested_patches(results: Iterable[Row], patches: Mapping[str, Iterable[Row]]) -> dict[str, str]:
-    """The tree of each patch that has a result, or its status if it has no tree, by its task."""
+    """Return the tree of each patch that has a result, or its status if it has none, by task."""
     tested = {(row["project"], row["issue"]) for row in results}
     return {
         f"{patch['issue']} of {project}": patch["tree"] or patch["status"]
@@ -72,6 +72,7 @@ def tested_patches(results: Iterable[Row], patches: Mapping[str, Iterable[Row]])
 
 
 def _task(verdict: _TestResult, namesakes: list[tuple[str, str]]) -> tuple[str, str] | None:
+    """Return the project and issue that a result is for, among the tasks with its issue's id."""
     named = verdict.record.word("project")
     tasks = [task for task in namesakes if not named or task[0].lower() == named.lower()]
     if len(tasks) > 1:
@@ -105,7 +106,7 @@ def _of_report(record: Record) -> Iterator[_TestResult]:
 
 
 def _of_row(record: Record) -> Iterator[_TestResult]:
-    """A blank says that the tests were not run."""
+    """Yield a row's result, unless it is blank, which says that the tests were not run."""
     if said := record.word("resolved"):
         if said.lower() not in _YES + _NO:
             raise record.error(f"`resolved` is `{said}`; write true or false")
@@ -113,5 +114,5 @@ def _of_row(record: Record) -> Iterator[_TestResult]:
 
 
 def _instance_id(given: str) -> str:
-    """Multi-SWE-bench reports the instance `org__repo-12` as `org/repo:pr-12`."""
+    """Spell an id as SWE-bench does. Multi-SWE-bench has `org/repo:pr-12` for `org__repo-12`."""
     return _MULTI_SWE_BENCH.sub(r"\1__\2-\3", given.strip().removeprefix("#"))

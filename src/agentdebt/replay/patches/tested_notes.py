@@ -1,4 +1,7 @@
-"""Which patches a file of test results is about. The file itself names only their issues."""
+"""The ledger's note of which patches a file of test results is about.
+
+The file itself names only their issues.
+"""
 
 import json
 import os
@@ -17,7 +20,7 @@ def require_the_same_patches(
 ) -> None:
     """Stop if the patches are not those with which these verdicts were first read.
 
-    `patches` has something that identifies each one, by the name of its task.
+    `patches` identifies each patch, by its tree or its status, under the name of its task.
     """
     note = ledger / "tested" / f"{key_of({'verdicts': verdicts})[:16]}.json.gz"
     note.parent.mkdir(parents=True, exist_ok=True)

@@ -7,6 +7,7 @@ from agentdebt.core.tables.table import Row
 
 
 def describe_commits(store: Store, tasks: list[Row]) -> Iterator[Row]:
+    """Yield a row of the table `commits` for each commit of each task's fix."""
     for task in tasks:
         for name in task.get("commits") or ():
             commit = store.commit(name)

@@ -10,16 +10,17 @@ from agentdebt.core.rating.config import Size
 
 
 class Releases(Section):
-    """By default, [the first final tag of each major.minor](../method/tasks.md#releases)."""
+    """Which tags are releases. By default they are
+    [the first final tag of each major.minor](../method/tasks.md#releases)."""
 
     patch: bool = False
     """Takes every final version, patch releases too."""
     pattern: re.Pattern[str] | None = None
     """Takes only tags whose whole name matches. Its groups, if it has any, are the version."""
     tags: list[str] | None = Field(default=None, min_length=1)
-    """Takes these tags, in this order. It stands alone."""
+    """Takes these tags, in this order. It cannot be combined with another key."""
     file: StudyPath | None = None
-    """Takes only tags in SQuaD's `release_data.csv`."""
+    """The path of SQuaD's `release_data.csv`, to take only the tags that it lists."""
     repo: str | None = None
     """What that file calls the project, as `owner#repo`."""
 
@@ -43,14 +44,14 @@ class Releases(Section):
 
 
 class Sample(Section):
-    """See [Sampling](../method/sampling.md). Give `issues`, `repositories` or both."""
+    """Draws [a sample](../method/sampling.md). Give `issues`, `repositories` or both."""
 
     issues: Annotated[Size | None, short_for("size")] = None
-    """How many tasks to draw. A number is its `size`."""
+    """How many tasks to draw. A plain number is short for its `size`."""
     repositories: Annotated[Size | None, short_for("size")] = None
-    """How many projects to draw. A number is its `size`."""
+    """How many projects to draw. A plain number is short for its `size`."""
     seed: Seed = 1
-    """Decides the draw."""
+    """The seed of the draw: the same seed gives the same sample."""
 
     @model_validator(mode="after")
     def _require_a_size(self) -> Self:

@@ -1,4 +1,4 @@
-"""The default cutoff suits a tracker's issues, and not instances that the user has chosen."""
+"""A guard on the default cutoff, which suits a tracker's issues and not listed instances."""
 
 from collections.abc import Iterable
 

@@ -30,6 +30,8 @@ _SetAside = Iterator[tuple[Mention, str]]  # each with its reason
 
 
 class FalseLinks:
+    """The checks that set aside commits which name an issue without fixing it."""
+
     def __init__(self, mentions: Mentions) -> None:
         self._mentions, self._graph, self._store = mentions, mentions.graph, mentions.store
         self._reverts = Reverts(self._store, self._graph, mentions.suffixes)
@@ -39,7 +41,10 @@ class FalseLinks:
         self._merged_files = self._store.changed_files(merges)
 
     def reasons(self, named: list[Mention], closed: datetime | None) -> dict[str, str]:
-        """Why each commit that is set aside is. Every check sees what the earlier ones left."""
+        """Return why each of an issue's commits is set aside, by id; the others are its fix.
+
+        Each check sees only the commits that the earlier checks left.
+        """
         reasons: dict[str, str] = {}
         left = named
         for check in (
@@ -59,6 +64,7 @@ class FalseLinks:
         return reasons
 
     def _irrelevant(self, left: list[Mention]) -> _SetAside:
+        """Set aside commits that change no source, and merges that only update a branch."""
         for mention in left:
             if not mention.roles:
                 yield mention, NO_SOURCE_CHANGE
@@ -66,7 +72,10 @@ class FalseLinks:
                 yield mention, "branch_update"
 
     def _doubtful(self, left: list[Mention]) -> _SetAside:
-        """Issues and pull requests share one sequence of numbers, so `(#12)` is usually a link."""
+        """Set aside mentions in passing, and pull requests' numbers on unrelated commits.
+
+        Issues and pull requests share one sequence of numbers, so `(#12)` is usually a link.
+        """
         claimed = {path for m in left if m.reference.claimed for path in m.production}
         for mention in left:
             doubt = mention.reference.doubt
@@ -76,6 +85,7 @@ class FalseLinks:
                 yield mention, doubt
 
     def _late(self, left: list[Mention], closed: datetime | None) -> _SetAside:
+        """Set aside commits that began long after the issue was closed, if others fix it."""
         # Where the issue is itself a pull request, its merge closed it.
         merged = (m.commit.date for m in left if m.is_merge and m.reference.doubt == PULL_REQUEST)
         if closed := closed or max(merged, default=None):
@@ -83,7 +93,10 @@ class FalseLinks:
             yield from ((mention, "after_closing") for mention in _if_others_fix(late, left))
 
     def _recorded_reverts(self, left: list[Mention]) -> _SetAside:
-        """Reverting another issue's commit is a fix like any other."""
+        """Set aside commits that git records as reverted, and reverts of the issue's own.
+
+        Reverting another issue's commit is a fix like any other.
+        """
         own = {mention.commit.id for mention in left}
         for mention in left:
             # The merge of a revert quotes it, and so names the issue too.
@@ -94,7 +107,10 @@ class FalseLinks:
                 yield mention, REVERTED
 
     def _worded_reverts(self, left: list[Mention]) -> _SetAside:
-        """Without git's own words, as in Subversion, a hint is checked against the diff."""
+        """Set aside a commit whose message hints at a revert, and the one whose diff it undoes.
+
+        Histories from Subversion, for one, lack git's own wording of a revert.
+        """
         standing: list[Mention] = []
         for mention in left:
             hinted = standing and _UNDOES.search(mention.commit.message)
@@ -106,17 +122,19 @@ class FalseLinks:
                 standing.append(mention)
 
     def _cancel(self, old: Mention, new: Mention) -> bool:
+        """Tell whether the newer commit exactly undoes the lines of the older one."""
         if old.roles != new.roles or not self._graph.contains(new.commit.id, old.commit.id):
             return False
         opposite = {(-sign, line): n for (sign, line), n in self._lines(new.commit).items()}
         return self._lines(old.commit) == opposite
 
     def _unmerged(self, left: list[Mention]) -> _SetAside:
+        """Set aside commits off the mainline as backports, if others fix the issue."""
         aside = [mention for mention in left if not self._graph.on_mainline(mention.commit.id)]
         return ((mention, BACKPORT) for mention in _if_others_fix(aside, left))
 
     def _discarded(self, left: list[Mention]) -> _SetAside:
-        """The merge of its branch left all its files alone, as `git merge -s ours` does."""
+        """Set aside commits whose merge left all their files alone, as `git merge -s ours` does."""
         discarded = [
             mention
             for mention in left
@@ -126,6 +144,7 @@ class FalseLinks:
         return ((mention, BACKPORT) for mention in _if_others_fix(discarded, left))
 
     def _repeated(self, left: list[Mention]) -> _SetAside:
+        """Set aside commits that repeat an earlier one of the issue as backports."""
         originals: list[Mention] = []
         for mention in sorted(left, key=lambda m: (m.is_merge, _is_port(m), m.commit.times)):
             if any(self._repeats(mention, original) for original in originals):
@@ -134,7 +153,7 @@ class FalseLinks:
                 originals.append(mention)
 
     def _repeats(self, one: Mention, other: Mention) -> bool:
-        """Much the same change, on a line of history that lacks the other."""
+        """Tell whether two commits make much the same change, and neither contains the other."""
         old, new = sorted((one.commit.id, other.commit.id), key=self._graph.position.__getitem__)
         if one.file_names.isdisjoint(other.file_names) or self._graph.contains(new, old):
             return False
@@ -143,7 +162,7 @@ class FalseLinks:
         return much_the_same(self._lines(one.commit), self._lines(other.commit))
 
     def _reproductions(self, left: list[Mention]) -> _SetAside:
-        """A test from the days of triage is part of the code from which the fix started."""
+        """Set aside tests from well before the fix, which belong to the code it started from."""
         if starts := [mention.commit.began for mention in left if not _is_test(mention)]:
             for mention in left:
                 if mention.commit.date < min(starts) - _BEFORE_FIX:
@@ -151,7 +170,10 @@ class FalseLinks:
 
 
 def _if_others_fix(suspects: list[Mention], left: list[Mention]) -> list[Mention]:
-    """Suspects stay if they are all that there is, or all that changes production code."""
+    """Return the suspects to set aside, so that the issue keeps a fix.
+
+    Suspects stay if they are all that there is, or all that changes production code.
+    """
     suspected = {mention.commit.id for mention in suspects}
     others = [mention for mention in left if mention.commit.id not in suspected]
     if any(mention.production for mention in others):
@@ -164,7 +186,10 @@ def _is_port(mention: Mention) -> bool:
 
 
 def _is_test(mention: Mention) -> bool:
-    """By its files; or by its subject too, since such commits often tidy code on the way."""
+    """Tell whether a commit only adds a test, by its files or else by its subject.
+
+    The subject counts because such commits often tidy production code on the way.
+    """
     subject = mention.commit.subject
     says_so = _ADDS_TEST.match(subject) and not _DOES_MORE.search(subject)
     return not mention.production or bool(says_so and "test" in mention.roles.values())

@@ -1,4 +1,4 @@
-"""A project's history at a glance."""
+"""The summary of a project: how many issues, tasks and releases it has."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -13,6 +13,7 @@ from agentdebt.replay.tasks.tasks import eligible
 def describe_project(
     store: Store, reported: Iterable[Row], tasks: list[Row], tags: list[Row]
 ) -> Row:
+    """Return a project's row of projects.csv, without its name."""
     head = store.commit("HEAD")
     assert head
     skipped = Counter(issue["skipped"] for issue in reported)

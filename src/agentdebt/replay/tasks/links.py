@@ -22,17 +22,23 @@ _UNFIXED = re.compile(
 
 
 class Linked(NamedTuple):
+    """The rows of the tables `links` and `set_aside`."""
+
     links: list[Row]
     set_aside: list[Row]
 
 
 def is_fixed(issue: Row) -> bool:
+    """Tell whether an issue is closed, and not with a resolution that means it got no fix."""
     resolution = re.sub("[^a-z]", "", (issue.get("resolution") or "").lower())
     return not issue.get("skipped") and not _UNFIXED.fullmatch(resolution)
 
 
 def find_links(sources: Sources, issues: Iterable[Row], names: Collection[str] = ()) -> Linked:
-    """`issues` may include open ones and pull requests. `names` are the project's own."""
+    """Link each fixed issue to the commits that fix it.
+
+    `issues` may include open ones and pull requests. `names` are the project's own.
+    """
     linked = Linked([], [])
     wanted, unfixed = {}, set()
     for issue in issues:
@@ -79,7 +85,7 @@ class _Linker:
                 }
 
     def _steps(self, key: str, links: list[Mention]) -> set[str]:
-        """The links that make up the fix once: a merge repeats the commits that it brings in."""
+        """Return the commits to replay, with each change once: a merge repeats its branch."""
         steps = {link.commit.id for link in links if not link.is_merge}
         has_fix = any(link.production for link in links if not link.is_merge)
         for merge in (link.commit for link in links if link.is_merge):
@@ -95,7 +101,7 @@ class _Linker:
         return steps
 
     def _holds_more(self, key: str, branch: list[Commit]) -> bool:
-        """Whether a merged branch changes Java in commits that do not name the issue."""
+        """Tell whether a merged branch changes source in commits that do not name the issue."""
         named = {mention.commit.id for mention in self._mentions.of_issue[key]}
         silent = [c for c in branch if c.id not in named and len(c.parents) == 1]
         changed = self._mentions.store.changed_files(silent).values() if silent else ()
@@ -104,7 +110,7 @@ class _Linker:
         )
 
     def _others(self, key: str, commit: Commit) -> set[str]:
-        """The other issues that a commit, or the branch that it merges, works on."""
+        """Return the other issues that a commit, or the branch that it merges, works on."""
         others = set()
         for part in (commit, *self._graph.brought_in(commit)):
             for other in self._mentions.references.get(part.id, ()):
@@ -118,7 +124,7 @@ class _Linker:
 
 
 def _is_topic(key: str, merge: Commit) -> bool:
-    """Whether it merges a pull request, or a branch that is named after the issue."""
+    """Tell whether a commit merges a pull request, or a branch that is named after the issue."""
     number = key.rpartition("-")[2]
     pulled = r"Merge pull request|Pull request #|Merged PR |Merged in \S+ \(pull request"
     named = rf"Merge [\w -]*'[^']*(?<![\d.]){number}(?![\d.])"

@@ -31,11 +31,16 @@ _TOKEN = re.compile(
 
 
 def readable_text(issue: Row) -> str:
-    """An issue's title and description, for a search. A model's prompt has them as they came."""
+    """Return an issue's title and description without markup, for a search.
+
+    A model's prompt has them as they came.
+    """
     return "\n".join(without_markup(issue[part] or "") for part in ("title", "description"))
 
 
 def without_markup(text: str) -> str:
+    """Return text without its HTML tags and comments, and with its entities decoded."""
+
     def shown(token: re.Match[str]) -> str:
         if token["entity"]:
             return html.unescape(token[0])

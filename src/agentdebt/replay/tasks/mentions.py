@@ -13,9 +13,11 @@ from agentdebt.replay.tasks.references import Reference, References
 
 @dataclass
 class Mention:
+    """A commit whose message names an issue."""
+
     commit: Commit
     reference: Reference
-    roles: Mapping[str, str]  # of the Java source that the commit changes, by path
+    roles: Mapping[str, str]  # of the source files that the commit changes, by path
 
     @property
     def is_merge(self) -> bool:
@@ -23,16 +25,23 @@ class Mention:
 
     @property
     def file_names(self) -> set[str]:
-        """Of its production code, or else its tests; folders often differ between branches."""
+        """Return the names of its production files, or else its tests, without their folders.
+
+        Folders often differ between branches.
+        """
         return set(map(basename, self.production or self.roles))
 
     @property
     def production(self) -> set[str]:
+        """Return the paths of the production files that the commit changes."""
         return {path for path, role in self.roles.items() if role == "production"}
 
 
 class Mentions:
-    """Of the mainline and of tagged branches: a fix that was never merged may have shipped."""
+    """The commits that name each issue, on the mainline and on tagged branches.
+
+    Tagged branches count because a fix that was never merged may have shipped.
+    """
 
     def __init__(self, sources: Sources, keys: Collection[str], names: Collection[str]) -> None:
         self.store, self.suffixes = sources.store, sources.language.suffixes
@@ -58,5 +67,6 @@ class Mentions:
                 self.of_issue[reference.issue].append(Mention(commit, reference, roles))
 
     def claims_another(self, mention: Mention) -> bool:
+        """Tell whether the commit's message says for certain that it works on some issue."""
         references = self.references[mention.commit.id]
         return any(other.claimed and not other.doubt for other in references)

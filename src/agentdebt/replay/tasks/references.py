@@ -79,17 +79,19 @@ _LOOK_BACK = 50
 
 
 class Reference(NamedTuple):
+    """An issue that a commit message names, and how sure that is."""
+
     issue: str  # in upper case; it need not exist
     pattern: str
     doubt: str | None = None
-    claimed: bool = False  # surely an issue that the commit works on, even if none is listed
+    claimed: bool = False  # whether the commit surely works on it, even if it is not listed
 
 
 class References:
-    """Reads the messages of one project. A pattern applies only where its keys are in use."""
+    """A reader of one project's commit messages. A pattern applies only if its keys are in use."""
 
     def __init__(self, keys: Collection[str], names: Collection[str] = ()) -> None:
-        """`names` are the project's own, to tell `core#12` from `databind#12`."""
+        """Prepare the patterns. `names` are the project's, to tell `core#12` from `databind#12`."""
         matches = (_KEY.fullmatch(key.upper()) for key in keys)
         self._prefixes = sorted({match[1] for match in matches if match})
         self._numbered = any(key.isdigit() for key in keys)
@@ -101,7 +103,7 @@ class References:
         )
 
     def in_message(self, message: str) -> list[Reference]:
-        """One for each issue: the surest."""
+        """Return the surest reference to each issue that a message names."""
         plain = unicodedata.normalize("NFKC", message)  # without full-width signs and digits
         text = _MERGE_TARGET.sub(r"\1", _BOILERPLATE.sub("", plain))
         found = [*self._keys(text)] if self._prefixes else []
@@ -126,8 +128,9 @@ class References:
                 )
 
     def _own_numbers(self, text: str) -> Iterator[Reference]:
-        """A number that ends another repository's address is that one's throughout the message.
+        """Yield the references by number that mean this project's issues.
 
+        A number that ends another repository's address is that repository's throughout the message.
         Only `Fixes #12` still means this project's, as it does to GitHub. So does the number of a
         repository that ends like this one's name, which may be its old name.
         """
@@ -144,7 +147,10 @@ class References:
                 yield reference
 
     def _if_ours(self, address: re.Match[str]) -> str:
-        """Bugzilla's addresses name no project."""
+        """Return an address if it names this project or a Bugzilla bug, or else a space.
+
+        Bugzilla's addresses name no project.
+        """
         words = (*self._names, "show_bug.cgi")
         return address[0] if any(word in address[0].lower() for word in words) else " "
 
@@ -173,7 +179,7 @@ class References:
                 yield Reference(match["number"], "numeric", _distance(text, match))
 
     def _is_ours(self, place: str) -> bool:
-        """Whether what is joined to the left of a `#` leaves it an issue of this project."""
+        """Tell whether what is joined to the left of a `#` leaves it an issue of this project."""
         repository = re.fullmatch(r"[\w.-]+/([\w.-]+)", place)
         if repository:
             return repository[1].lower() in self._names
@@ -186,4 +192,5 @@ def _before(text: str, position: int) -> str:
 
 
 def _distance(text: str, match: re.Match[str]) -> str | None:
+    """Return `IN_PASSING` if words such as "see also" come before a match, or else None."""
     return IN_PASSING if _DISTANT.search(_before(text, match.start())) else None

@@ -15,7 +15,7 @@ _YEAR = timedelta(days=365)  # A maintenance branch may overtake the next major 
 
 
 def classify_tags(store: Store, cutoff: date | None, settings: Releases) -> list[Row]:
-    """Every tag, with its position among the releases or the reason that it has none."""
+    """Return a row for every tag, with its position among the releases or why it has none."""
     rows: list[Row] = []
     finals: list[tuple[Tag, Commit]] = []
     for tag in versioned_tags(store, settings):
@@ -69,7 +69,10 @@ def _classified(
 
 
 def _out_of_order(store: Store, releases: list[Row]) -> dict[tuple[str, str], bool]:
-    """Each release that is much younger than the next or contains it, and whether it does."""
+    """Find each release that contains the next, or is much newer than it.
+
+    Return, by the pair of their tags, whether it contains the next.
+    """
     pairs = {}
     for earlier, later in pairwise(releases):
         first, second = earlier["commit"], later["commit"]
@@ -80,4 +83,5 @@ def _out_of_order(store: Store, releases: list[Row]) -> dict[tuple[str, str], bo
 
 
 def releases_among(tags: Iterable[Row]) -> list[Row]:
+    """Return the rows of the tags that are releases, in order."""
     return sorted((tag for tag in tags if not tag.get("excluded")), key=lambda tag: tag["position"])

@@ -15,7 +15,7 @@ STRATA = ("project", "type", "granularity", "release")
 
 
 class Draw:
-    """`population` has a row for each task of the study, with its strata."""
+    """The drawn issues and repositories, from a row for each task of the study with its strata."""
 
     def __init__(self, population: list[Row], settings: Sample) -> None:
         self._population, self._settings = population, settings
@@ -31,14 +31,17 @@ class Draw:
             self._issues = {(unit[0], unit[-1]): weight for unit, weight in drawn.items()}
 
     def tasks(self, project: str, candidates: Iterable[Row]) -> Iterator[Row]:
+        """Yield a project's tasks with their weights, and those not drawn as excluded."""
         for task in candidates:
             reason = task["excluded"] or (None if self._drawn(project, task) else NOT_SAMPLED)
             yield task | self._weights(project, task) | {"excluded": reason}
 
     def weights(self) -> Iterator[Row]:
+        """Yield every task of the population with its weights."""
         return (task | self._weights(task["project"], task) for task in self._population)
 
     def against_population(self) -> Iterator[Row]:
+        """Yield each stratum's count and share, in each sample and in the population."""
         everything = self._population
         if self._settings.issues:
             drawn = [t for t in everything if (t["project"], t["issue"]) in self._issues]
@@ -57,12 +60,15 @@ class Draw:
 
 
 def in_issue_sample(rows: pd.DataFrame, tasks: pd.DataFrame) -> pd.DataFrame:
-    """Tasks that were drawn only with their repository would overrepresent it in RQ1 and RQ2."""
+    """Return the rows whose task is in the sample of issues.
+
+    Tasks that were drawn only with their repository would overrepresent it in RQ1 and RQ2.
+    """
     return rows.merge(tasks.loc[tasks["weight"].notna(), ["project", "issue"]])
 
 
 def _draw(units: list[Unit], wanted: Size, seed: int) -> dict[Unit, float]:
-    """Each drawn unit, with the number of units that it stands for."""
+    """Draw units, and return each with the number of units that it stands for."""
     drawn = draw_sample(units, wanted, seed)
     return {unit: len(units) / len(drawn) for unit in drawn}
 

@@ -19,6 +19,7 @@ _LABELS = {
 
 
 def stratify(sources: Sources, tasks: list[Row], issues: Iterable[Row]) -> Iterator[Row]:
+    """Yield each task's type, granularity and release."""
     types = {issue["issue"]: issue_type(issue) for issue in issues}
     for task in counted(eligible(tasks), "tasks classified"):
         yield {
@@ -30,13 +31,17 @@ def stratify(sources: Sources, tasks: list[Row], issues: Iterable[Row]) -> Itera
 
 
 def issue_type(issue: Row) -> str:
+    """Return an issue's type in lower case, or the type that its labels suggest, or `NONE`."""
     labels = " ".join(issue["labels"] or ())
     by_label = next((name for name, label in _LABELS.items() if label.search(labels)), NONE)
     return (issue["type"] or "").strip().lower() or by_label
 
 
 def _granularity(sources: Sources, task: Row) -> str:
-    """The smallest entity that holds the human's change. Tests count only if there is no more."""
+    """Return the level of the smallest entity that holds the human's change.
+
+    Tests count only if no production code is changed.
+    """
     touches = touched(sources, sources.changes(task["base_tree"], task["human_tree"])).by_tokens
     production = {touch.owner for touch in touches if touch.role == "production"}
     owners = production or {touch.owner for touch in touches if touch.role == "test"}

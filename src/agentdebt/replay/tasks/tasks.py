@@ -26,6 +26,8 @@ _PROBLEMS = {TOO_LONG: "issue_too_large", RESTRICTED: "restricted"}
 
 
 class ExcludedError(Exception):
+    """An issue is no task, for a named reason."""
+
     def __init__(self, reason: str, detail: str | None = None) -> None:
         super().__init__(reason)
         self.reason, self.detail = reason, detail
@@ -41,6 +43,7 @@ class _Fix(NamedTuple):
 def build_tasks(
     sources: Sources, issues: Iterable[Row], linked: Linked, tags: list[Row], cutoff: date | None
 ) -> list[Row]:
+    """Return a row for each issue: its base and the human's fix, or why it is excluded."""
     builder = _Builder(sources, linked, Timeline(sources, tags), cutoff)
     tasks = []
     for issue in counted(issues, "issues examined"):
@@ -59,6 +62,7 @@ def build_tasks(
 
 
 def eligible(tasks: Iterable[Row]) -> list[Row]:
+    """Return the rows that are tasks, leaving out the excluded issues."""
     return [task for task in tasks if not task["excluded"]]
 
 
@@ -81,6 +85,7 @@ class _Builder:
             self._set_aside[mention["issue"]].add(mention["reason"])
 
     def task(self, issue: Row) -> Row:
+        """Return an issue's columns as a task, or raise `ExcludedError`."""
         if not is_fixed(issue):
             raise ExcludedError("not_fixed", f"closed as {issue['resolution']}")
         if issue["problem"]:
@@ -162,6 +167,7 @@ class _Builder:
         return _Fix(base, tree, release, steps)
 
     def _replay(self, parent: Commit, fix: Commit, onto: str) -> str:
+        """Replay a commit onto a tree. A conflict in a source file excludes the issue."""
         replayed = cherry_pick(self._store, parent.tree, fix.tree, onto)
         conflicts = {path for path in replayed.conflicts if path.endswith(self._suffixes)}
         # By elimination: a file that is new in a renamed folder conflicts under a third path.

@@ -18,7 +18,7 @@ _HEX = re.compile(r"\b[0-9a-f]{7,64}\b")
 
 
 def before_the_fix(reported: Iterable[Row], links: Iterable[Row]) -> Iterator[Row]:
-    """The closed issues, without the edits made since their fix began."""
+    """Yield the closed issues, without the edits made to their text since their fix began."""
     latest_first = sorted(links, key=lambda link: link["authored"], reverse=True)
     starts = {link["issue"]: link["authored"] for link in latest_first}
     for issue in reported:
@@ -36,6 +36,7 @@ def _rewound(issue: Row, start: datetime) -> Row:
 
 
 def leaks(sources: Sources, issue: Row, changes: list[FileChange], commits: list[str]) -> Row:
+    """Return the columns that say whether an issue's text quotes the fix's lines or commits."""
     text = f"{issue['title'] or ''}\n{issue['description'] or ''}"
     # An agent reads the markup too, and what looks like markup may be the fix's own.
     text = f"{text}\0{readable_text(issue).translate(_STRAIGHT_QUOTES)}"
@@ -52,6 +53,7 @@ def leaks(sources: Sources, issue: Row, changes: list[FileChange], commits: list
 
 
 def _lines(sources: Sources, blob: str) -> set[str]:
+    """Return a file's lines of code that are long enough to give it away, without their spacing."""
     content = sources.read(blob)
     lines = content.decode(errors="replace").split("\n")
     code = (

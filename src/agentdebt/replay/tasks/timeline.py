@@ -16,6 +16,8 @@ _SHORTEST_ID = 7
 
 
 class Timeline:
+    """The releases of a project, with the commits that each was the first to contain."""
+
     def __init__(self, sources: Sources, tags: Iterable[Row]) -> None:
         self._sources, self._store = sources, sources.store
         self._releases = releases_among(tags)
@@ -38,7 +40,10 @@ class Timeline:
                     self._released[key].append(commit)
 
     def containing(self, commits: Iterable[Commit], backports: Sequence[str] = ()) -> str | None:
-        """The first release with all of these. `backports` name the issue on other branches."""
+        """Return the first release that has all these commits or copies of them, or None.
+
+        `backports` are commits that name the issue on other branches.
+        """
         return self._tag(max(self._shipped(commit, backports) for commit in commits))
 
     def following(self, base: str) -> str | None:
@@ -49,6 +54,7 @@ class Timeline:
         return self._tag(position + (self._releases[position]["commit"] == base))
 
     def _shipped(self, commit: Commit, backports: Sequence[str]) -> int:
+        """Return the position of the first release with a commit or a copy of it."""
         first = self._first.get(commit.id, self._never)
         kin = (rebase_key(commit), *map(_short, [commit.id, *_originals(commit), *backports]))
         for other in (other for key in kin for other in self._released.get(key, ())):
@@ -67,7 +73,7 @@ class Timeline:
         return first
 
     def _is_copy(self, other: Commit, commit: Commit) -> bool:
-        """Whether it is a copy: by git's own words, or else by its files and lines."""
+        """Tell whether `other` is a copy of a commit: by git's note, or by its files and lines."""
         if any(map(commit.id.startswith, _originals(other))):
             return True
         files = self._store.changed_files([commit, other])
@@ -82,7 +88,7 @@ class Timeline:
 
 
 def _originals(commit: Commit) -> list[str]:
-    """The commits from which `git cherry-pick -x` says that this one was made."""
+    """Return the commits from which `git cherry-pick -x` says that this one was made."""
     return _PICKED.findall(commit.message)
 
 

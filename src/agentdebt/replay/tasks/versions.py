@@ -30,6 +30,8 @@ _MARKER = re.compile(
 
 
 class Tag(NamedTuple):
+    """A tag with the version that orders it, or with the reason that it is no release."""
+
     name: str
     revision: str
     version: tuple[int, ...] = ()
@@ -37,6 +39,7 @@ class Tag(NamedTuple):
 
 
 def versioned_tags(store: Store, settings: Releases) -> list[Tag]:
+    """Return every tag, with its version or with the reason that it is no release."""
     listed = store.git("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/tags")
     # By id, since a name may not be UTF-8.
     revisions = {
@@ -68,7 +71,10 @@ def versioned_tags(store: Store, settings: Releases) -> list[Tag]:
 
 
 def _early_builds(finals: list[Tag]) -> set[Tag]:
-    """The JDK tags each build of a version, as `+12`. Only the last ships, lately also as `-ga`."""
+    """Return the builds of a version that did not ship.
+
+    The JDK tags each build of a version, as `+12`. Only the last ships, lately also as `-ga`.
+    """
     numbers = {tag: int(found[1]) for tag in finals if (found := _BUILD.search(tag.name))}
     last = {tag.version: tag for tag in sorted(numbers, key=numbers.__getitem__)}
     named = {tag.version for tag in finals if tag not in numbers}
@@ -83,12 +89,13 @@ def _early_builds(finals: list[Tag]) -> set[Tag]:
 
 
 def series_of(name: str) -> str:
-    """What a tag has before its version, as far as that tells one product from another."""
+    """Return the letters and digits before a tag's version, which tell one product from another."""
     found = _VERSION.search(name) or _WHOLE_VERSION.search(name)
     return re.sub(r"[\W_]", "", name[: found.start()].lower()) if found else ""
 
 
 def _version(name: str, pattern: re.Pattern[str] | None) -> tuple[tuple[int, ...], str | None]:
+    """Return the version that a tag's name spells, or no version and the reason."""
     match = pattern.fullmatch(name) if pattern else None
     if pattern and not match:
         return (), "not_matched"
@@ -105,7 +112,10 @@ def _version(name: str, pattern: re.Pattern[str] | None) -> tuple[tuple[int, ...
 
 
 def _in_table(settings: Releases) -> dict[str, str]:
-    """Each tag's commit. SQuaD writes `#` for `/`, and its dates are not the releases'."""
+    """Return the commit of each of the project's tags in SQuaD's table of releases.
+
+    SQuaD writes `#` for `/`, and its dates are not those of the releases.
+    """
     assert settings.file
     assert settings.repo
     wanted = project_name(settings.repo)

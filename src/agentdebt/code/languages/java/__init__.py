@@ -1,1 +1,1 @@
-"""What Java source declares, and what a change to it touches."""
+"""Java: its syntax, the outlines and roles of its files, and what their members say."""

@@ -41,14 +41,16 @@ Captures = dict[str, list[Node]]
 
 
 class Complexity(NamedTuple):
+    """The complexity of one member of a class."""
+
     decisions: int
-    cognitive: int  # recursion aside
+    cognitive: int  # without the points for recursion
     nesting: int
-    conditions: list[tuple[int, int]]  # of those with && or ||: the row, and how many
+    conditions: list[tuple[int, int]]  # the row of each that has && or ||, and how many it has
 
 
 def complexity(member: Node) -> Complexity:
-    """Lambdas, local and anonymous classes count for the member that holds them."""
+    """Measure a member. Its lambdas and its local and anonymous classes count as part of it."""
     found = QueryCursor(_QUERY).captures(member)
     found["logical"] = [node.parent for node in found.get("operator", []) if node.parent]
     inner_methods = [node for node in found.get("method", []) if node != member]
@@ -68,7 +70,7 @@ def complexity(member: Node) -> Complexity:
 
 
 class _Depths:
-    """How many regions hold a node. Regions are nodes, so they nest or are apart."""
+    """A count of the regions that hold a node. Regions are nodes, so they nest or are apart."""
 
     def __init__(self, regions: list[Node]) -> None:
         self.regions = regions
@@ -104,7 +106,7 @@ def _compound_conditions(found: Captures) -> Iterator[tuple[int, int]]:
 
 
 def _flow_breaks(found: Captures) -> int:
-    """Those that cost the same at any depth."""
+    """Count the points of cognitive complexity that are the same at any depth of nesting."""
     points = len(found.get("else", []) + found.get("jump", []))
     logical = found.get("logical", [])
     unvisited = set(logical)
@@ -115,7 +117,7 @@ def _flow_breaks(found: Captures) -> int:
 
 
 def _operators(expression: Node, unvisited: set[Node]) -> Iterator[str]:
-    """The && and || of one expression from left to right, through its parentheses."""
+    """Yield the && and || of one expression from left to right, through its parentheses."""
     pending = [expression]
     while pending:
         node = pending.pop()

@@ -13,20 +13,22 @@ _WRAPPERS = ("generic_type", "scoped_type_identifier", "scoped_identifier", "ann
 
 
 def text(node: Node | None) -> str:
+    """Return a node's text as the file spells it, undoing any rewriting of names."""
     return readable(revealed(node.text)) if node and node.text else ""
 
 
 def items(node: Node | None) -> list[Node]:
-    """Of a list, such as parameters or arguments."""
+    """Return the elements of a list, such as parameters or arguments, without comments."""
     return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def child(node: Node, *kinds: str) -> Node | None:
+    """Return the first child of one of these kinds, or None."""
     return next((found for found in node.named_children if found.type in kinds), None)
 
 
 def modifiers(declaration: Node) -> frozenset[str]:
-    """An annotation is given by its simple name, as in `@Test`."""
+    """Return a declaration's modifiers, and its annotations by simple name, as in `@Test`."""
     found = child(declaration, "modifiers")
     return frozenset(
         "@" + text(name).rpartition(".")[2]
@@ -37,7 +39,7 @@ def modifiers(declaration: Node) -> frozenset[str]:
 
 
 def type_name(node: Node | None) -> str:
-    """As written, without type arguments or annotations; `int[]` for an array."""
+    """Return a type as written, without type arguments or annotations; `int[]` for an array."""
     if not node:
         return ""
     if node.type == "array_type":
@@ -49,7 +51,7 @@ def type_name(node: Node | None) -> str:
 
 
 def variables(declaration: Node) -> Iterator[tuple[str, str]]:
-    """The name and type of each that a field, parameter or local declaration introduces."""
+    """Yield the name and type of each variable of a field, parameter or local declaration."""
     declared = declaration.child_by_field_name("type") or declaration.child_by_field_name("right")
     if declaration.type == "spread_parameter":
         kind = type_name(next(n for n in items(declaration) if n.type != "modifiers")) + "[]"
@@ -63,7 +65,7 @@ def variables(declaration: Node) -> Iterator[tuple[str, str]]:
 
 
 def evident_type(expression: Node | None) -> str:
-    """That of a `new` or a cast; `UNKNOWN` for any other."""
+    """Return the type of a `new` or a cast, or `UNKNOWN` for any other expression."""
     if expression and expression.type == "parenthesized_expression":
         expression = child(expression, "cast_expression")
     if expression and expression.type in ("object_creation_expression", "cast_expression"):
@@ -72,6 +74,6 @@ def evident_type(expression: Node | None) -> str:
 
 
 def listed_types(declaration: Node, *clauses: str) -> Iterator[str]:
-    """Those of a clause such as `superclass`."""
+    """Yield the types that a clause of a declaration lists, such as `superclass`."""
     for node in items(child(declaration, *clauses)):
         yield from map(type_name, items(node) if node.type == "type_list" else [node])

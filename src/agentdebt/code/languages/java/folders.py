@@ -19,7 +19,7 @@ _FOLDERS = 100_000
 
 
 def source_root(path: str, package: str) -> str:
-    """The folder in which a file's package starts."""
+    """Return the folder in which a file's package starts."""
     folder = dirname(path)
     spelled = "/" + package.replace(".", "/")
     if f"/{folder}".endswith(spelled):
@@ -30,7 +30,7 @@ def source_root(path: str, package: str) -> str:
 
 @lru_cache(_FOLDERS)
 def module_of(root: str) -> str:
-    """What a module's main root and its tests' roots share. Any other root is its own module."""
+    """Return the folder that a main root shares with its tests' roots, or any other root itself."""
     names = root.split("/")
     inside = max((at for at, name in enumerate(names) if name == "src"), default=0)
     tests = [at for at in range(inside, len(names)) if _holds_tests(names, at)]
@@ -58,8 +58,10 @@ def _holds_tests(names: list[str], at: int) -> bool:
 
 
 def _holds_resources(names: list[str], at: int) -> bool:
-    """Above a `src`, such a name is a module's, unless it lies among sources or tests, which may
-    have whole projects as their samples.
+    """Tell whether the folder at this position holds resources rather than source.
+
+    Above a `src`, a name such as `resources` is a module's, unless it lies among sources or tests,
+    which may have whole projects as their samples.
     """
     if not _RESOURCES.fullmatch(names[at]):
         return False

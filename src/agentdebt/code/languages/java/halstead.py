@@ -22,7 +22,7 @@ class Halstead(NamedTuple):
 
 
 def halstead(tokens: Iterable[bytes]) -> Halstead:
-    """Names and literals are operands; keywords and symbols are operators."""
+    """Measure some tokens. Names and literals are operands; keywords and symbols are operators."""
     counts = Counter(token for token in tokens if token not in _CLOSING)
     operands = [n for t, n in counts.items() if t not in _KEYWORDS and _NAME_OR_LITERAL.match(t)]
     length, vocabulary = counts.total(), len(counts)
@@ -31,4 +31,5 @@ def halstead(tokens: Iterable[bytes]) -> Halstead:
 
 
 def maintainability_index(volume: float, cyclomatic: int, code_lines: int) -> float:
+    """Return the three-metric maintainability index, whose scale ends at 171."""
     return 171 - 5.2 * log(volume) - 0.23 * cyclomatic - 16.2 * log(code_lines)

@@ -11,8 +11,10 @@ QUALIFIED = "."
 
 
 class Imports:
+    """One file's imports, which resolve its names as far as that file alone can."""
+
     def __init__(self, declarations: Iterable[Node], package: str, classes: Collection[str]):
-        """`package` ends with a dot, or is empty; `classes` are the file's own."""
+        """Read the imports. `package` ends with a dot or is empty; `classes` are the file's own."""
         self.scopes = [package]
         self.types: list[str] = []  # that an import names
         self._package, self._classes = package, classes
@@ -24,7 +26,7 @@ class Imports:
             self._add(node)
 
     def type(self, name: str, within: str) -> str:
-        """For a type's name as the class `within` writes it."""
+        """Return a type's name, qualified if possible, as it is meant in the class `within`."""
         head, dot, rest = name.partition(".")
         holder = f"{within}." if head in self._simple_names else self._package
         while holder + head not in self._classes and len(holder) > len(self._package):
@@ -36,7 +38,7 @@ class Imports:
         return QUALIFIED + name if dot and head[0].islower() else name
 
     def holders(self, methods: Collection[str]) -> set[str]:
-        """The types from which static imports may bring these in."""
+        """Return the types from which static imports may bring in these methods."""
         named = {self._static[name] for name in methods if name in self._static}
         unexplained = any(name not in self._static for name in methods)
         return named.union(self._static_wildcards if unexplained else ())
@@ -57,7 +59,10 @@ class Imports:
 
 
 def leading_type(qualifier: str) -> str | None:
-    """`a.b.Outer.Inner` of `a.b.Outer.Inner.FIELD.c`, going by Java's habits of capitals."""
+    """Return the type that starts a dotted name, going by Java's conventions for capitals.
+
+    For `a.b.Outer.Inner.FIELD.c` that is `a.b.Outer.Inner`.
+    """
     names = qualifier.split(".")
     first = next((at for at, name in enumerate(names) if name[:1].isupper()), None)
     if first is None or (first == 1 and _is_constant(names[1])):

@@ -18,6 +18,8 @@ _ALWAYS_JUDGED = (None, "<init>", "main")
 
 
 class Java(Language):
+    """Java in any version from 1.0 to 25."""
+
     name = "Java"
     suffixes = (".java",)
     version = version("tree-sitter"), version("tree-sitter-java")

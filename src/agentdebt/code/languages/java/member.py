@@ -46,6 +46,8 @@ _FIELDS = ("field_declaration", "constant_declaration")
 
 
 class ClassHeader(NamedTuple):
+    """What a class declares before its body."""
+
     kind: str  # the grammar's name for the declaration
     modifiers: frozenset[str]
     superclass: str | None
@@ -56,7 +58,7 @@ class ClassHeader(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """Rows count from the member's first, which is 0."""
+    """The facts of one member of a class. Rows count from the member's first, which is 0."""
 
     modifiers: frozenset[str]
     fields: dict[str, str]  # that it declares, with their types
@@ -73,6 +75,7 @@ class Member:
 
 
 def read_header(declaration: Node) -> ClassHeader:
+    """Read a class's declaration, leaving out its body."""
     body = declaration.child_by_field_name("body")
     components = items(declaration.child_by_field_name("parameters"))
     return ClassHeader(
@@ -86,6 +89,7 @@ def read_header(declaration: Node) -> ClassHeader:
 
 
 def read_member(node: Node, part: ClassPart) -> Member:
+    """Read the facts of a member from its node and from its part of the outline."""
     method = part.owner.method
     found = QueryCursor(_QUERY).captures(node)
     has_body = bool(node.child_by_field_name("body") if method else found.get("statement"))
@@ -130,7 +134,7 @@ def _has_default(switch: Node) -> bool:
 
 
 def _chains(calls: list[Node]) -> Iterator[tuple[Node, int]]:
-    """Each run of getters in a row, by its last call."""
+    """Yield the last call and the length of each chain of two or more getters."""
     seen = set()
     for last in sorted(calls, key=lambda call: -call.end_byte):
         length, call = 0, last if last not in seen else None

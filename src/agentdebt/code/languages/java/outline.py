@@ -1,4 +1,4 @@
-"""A file's declarations: its classes, cut into the parts that a change can touch."""
+"""Parsing a Java file into its outline: its classes, cut into the parts that a change can touch."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -19,6 +19,8 @@ _CONSTRUCTORS = {"constructor_declaration", "compact_constructor_declaration"}
 
 
 class Parsed(NamedTuple):
+    """A file's outline, with the syntax tree that it was made from."""
+
     source: bytes  # normalized; the outline's parts are cut from it
     root: Node
     outline: Outline
@@ -29,7 +31,7 @@ class Parsed(NamedTuple):
 def parse(source: bytes, parser: Reparser | None = None) -> Parsed | None:
     """Parse the source, or return None if it cannot be read. Every stage asks here, and so agrees.
 
-    The grammar also reads some files that are not Java; `faulty_line` tells those.
+    The grammar also reads some files that are not Java; `faulty_line` finds those.
     """
     source, parser = normalized(source), parser or Reparser()
     root = None if has_escaped_line_end(source) else parser.syntax_tree(source)
@@ -41,6 +43,7 @@ def parse(source: bytes, parser: Reparser | None = None) -> Parsed | None:
 
 
 def _outlined(source: bytes, root: Node, plain: Rewritten | None) -> Parsed | None:
+    """Outline a syntax tree. `plain` is the rewritten text, if the tree is of that."""
     start_of, end_of = (plain.start, plain.end) if plain else (int, int)
     package = declared_package(source) or DEFAULT_PACKAGE
     found = Outline(package, [], [])

@@ -1,4 +1,4 @@
-"""The Java grammar."""
+"""Parsing Java with tree-sitter, incrementally and within limits."""
 
 import re
 from bisect import bisect_left
@@ -26,23 +26,23 @@ _TOP_LEVEL = dict.fromkeys(TYPES, "t") | {
     "block_comment": "",
 }
 _COMPILATION_UNIT = re.compile("p?i*t*")
-# Of the syntax tree. Time grows with its square, and tree-sitter's queries count it in 16 bits.
+# The deepest syntax tree. Time grows with the square of the depth, which queries count in 16 bits.
 MOST_LEVELS = 5000
 _BRACKETS, _STRAYS = ((b"(", b")"), (b"[", b"]"), (b"{", b"}")), 50
 _PROBE, _WORTH_SPLITTING = 300, 3000  # bytes
 
 
 class Reparser:
-    """Parses versions of a file in a row several times faster, by reusing the last one's tree.
+    """A parser that reuses its last tree, which is several times faster for versions of one file.
 
-    That tree is edited in place, so a root is good only until the next call.
+    That tree is edited in place, so a root is valid only until the next call.
     """
 
     def __init__(self) -> None:
         self._last: tuple[bytes, Tree] | None = None
 
     def syntax_tree(self, source: bytes) -> Node | None:
-        """The tree's root, or None if the source is no compilation unit, or nests too deeply."""
+        """Return the tree's root, or None if the source is no compilation unit or is too deep."""
         tree = self._last and _parse_without_errors(source, _edited(*self._last, source))
         # Recovery from errors depends on the old tree, so only a fresh parse may find one.
         tree = tree or _parse_without_errors(source)
@@ -55,7 +55,7 @@ class Reparser:
 
 
 def why_unread(source: bytes) -> str:
-    """For a source that has no syntax tree."""
+    """Return why a file has no syntax tree: `UNPARSABLE`, `TOO_DEEP` or `UNSUPPORTED`."""
     if faulty_line(source):
         return UNPARSABLE
     plain = rewritten(normalized(source))
@@ -78,7 +78,10 @@ def _is_unbalanced(text: bytes | tuple[bytes, ...]) -> bool:
 
 
 def _is_too_deep(root: Node) -> bool:
-    """Only nodes with enough descendants to reach the limit are opened, and so nearly none."""
+    """Tell whether a tree has more than `MOST_LEVELS` levels.
+
+    Only nodes with enough descendants to reach the limit are opened, and so nearly none.
+    """
     level = [root]
     for left in reversed(range(MOST_LEVELS)):
         level = [
@@ -90,7 +93,10 @@ def _is_too_deep(root: Node) -> bool:
 
 
 def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:
-    """Edits go from the top, so the tree already agrees with `new` before each."""
+    """Tell the old text's tree where the new text differs, and return it.
+
+    Edits go from the top, so the tree already agrees with `new` before each.
+    """
     done, point = 0, (0, 0)
     for start, removed, added in _differences(old, new, 0):
         point, done = _after(point, new[done:start]), start
@@ -100,7 +106,10 @@ def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:
 
 
 def _differences(old: bytes, new: bytes, offset: int) -> Iterator[tuple[int, bytes, bytes]]:
-    """Where in the new text, what was there, and what is. It splits at a middle that both have."""
+    """Yield each difference as its offset in the new text, its old bytes and its new bytes.
+
+    A long difference is split at a piece from its middle that both texts have.
+    """
     start = _common_length(old, new, lambda text, length: text[:length])
     old, new = old[start:], new[start:]
     kept = _common_length(old, new, lambda text, length: text[-length:])
@@ -120,6 +129,6 @@ def _common_length(first: bytes, second: bytes, end: Callable[[bytes, int], byte
 
 
 def _after(point: tuple[int, int], text: bytes) -> tuple[int, int]:
-    """The row and column at which a text ends."""
+    """Return the row and column at which a text ends, if it starts at `point`."""
     rows = text.count(b"\n")
     return point[0] + rows, len(text) - text.rfind(b"\n") - 1 + (0 if rows else point[1])

@@ -1,4 +1,4 @@
-"""Java as tokens: what is left without comments and formatting. Works on broken source too."""
+"""Java as tokens: what is left without comments and formatting. It works on broken source too."""
 
 import re
 import textwrap
@@ -34,6 +34,7 @@ _DELIMITERS = {ord(own): own.encode() for own in "\"'\\*/\r"} | {ord("\n"): b"\r
 
 
 def tokens(source: bytes) -> tuple[bytes, ...]:
+    """Return the tokens of some code, with text blocks as the compiler reads them."""
     found = filter(None, _TOKEN.findall(source.removeprefix(BOM_UTF8)))
     if b'"""' not in source:
         return tuple(found)
@@ -41,7 +42,7 @@ def tokens(source: bytes) -> tuple[bytes, ...]:
 
 
 def declared_package(source: bytes) -> str:
-    """Empty for the unnamed package."""
+    """Return the package that a file declares, or an empty string if it declares none."""
     found = filter(None, (match[1] for match in _TOKEN.finditer(source.removeprefix(BOM_UTF8))))
     if b"package" not in found:  # reads up to the keyword, and no further
         return ""
@@ -49,14 +50,14 @@ def declared_package(source: bytes) -> str:
 
 
 def without_comments(source: bytes) -> bytes:
-    """Every line keeps its number."""
+    """Return the source without its comments, with every line at its old number."""
     return _COMMENT_OR_LITERAL.sub(
         lambda match: match[1] or b"\n" * match[0].count(b"\n"), source.removeprefix(BOM_UTF8)
     )
 
 
 def without_end_mark(source: bytes) -> bytes:
-    """DOS ended a text with Ctrl-Z, and javac reads no further than one in code."""
+    """Cut the source at a Ctrl-Z in code. DOS ended a text so, and javac reads no further."""
     if b"\x1a" not in source:
         return source
     marks = (match.start() for match in _END_MARK.finditer(source) if match[1])
@@ -65,7 +66,7 @@ def without_end_mark(source: bytes) -> bytes:
 
 @lru_cache(4)  # A changed file is parsed and then judged, each on both sides.
 def normalized(source: bytes) -> bytes:
-    """The file as a compiler first reads it, save for Unicode escapes that are mere text.
+    """Return the file as a compiler first reads it, except for Unicode escapes that are mere text.
 
     A carriage return that is left on its own stands for an escaped end of a line.
     """
@@ -76,12 +77,12 @@ def normalized(source: bytes) -> bytes:
 
 
 def has_escaped_line_end(source: bytes) -> bool:
-    """Takes a `normalized` file."""
+    """Tell whether a `normalized` file ended a line with a Unicode escape."""
     return with_line_feeds(source) != source
 
 
 def lexemes(source: bytes) -> list[bytes]:
-    """Tokens, comments and line ends, as they are written."""
+    """Return the tokens, comments and line ends, as they are written."""
     return _LEXEME.findall(source)
 
 

@@ -50,7 +50,7 @@ _VARIABLE = re.compile(r"(?<! \.)(?<!::) ([\w$]+)(?= [^(])")
 
 
 class Receiver(NamedTuple):
-    """What stands before a dot."""
+    """The type or variable before the dot of a call or of a field access."""
 
     name: str  # a type's; or, if `free`, that of a field or a type
     free: bool = False
@@ -63,6 +63,8 @@ class Call(NamedTuple):
 
 
 class Usage(NamedTuple):
+    """The types, fields and methods that a piece of code refers to."""
+
     types: frozenset[str]
     type_parameters: frozenset[str]  # that it declares
     # Dotted names before a method, and before a field. Each may start with a type's name.
@@ -76,7 +78,10 @@ class Usage(NamedTuple):
 
 
 def usage(nodes: Iterable[Node], tokens: Iterable[bytes] = (), name: str = "") -> Usage:
-    """A local variable hides a field of its name in the whole member, not just in its block."""
+    """Find what some nodes use. `tokens` and `name` are those of the member, if they are one.
+
+    A local variable hides a field of its name in the whole member, not just in its block.
+    """
     found: dict[str, list[Node]] = defaultdict(list)
     for node in nodes:
         for kind, captured in QueryCursor(_QUERY).captures(node).items():
@@ -121,6 +126,7 @@ class _Scope:
         return map(self._receiver, items(call.child_by_field_name("arguments")))
 
     def qualifiers(self, nodes: list[Node]) -> frozenset[str]:
+        """Return the dotted names before these calls or accesses, except local variables."""
         before_dot = (
             node.child(0) if node.type == "method_reference" else node.child_by_field_name("object")
             for node in nodes
@@ -131,6 +137,7 @@ class _Scope:
     def attributes(
         self, accesses: list[Node], calls: Iterable[Call]
     ) -> Iterator[tuple[Receiver, str]]:
+        """Yield each attribute that is read, directly or by a getter, with its receiver."""
         for node in accesses:
             name = text(node.child_by_field_name("field"))
             if name[:1].islower():  # No constant, and no nested class.
@@ -155,7 +162,10 @@ def _own_field(access: Node) -> str | None:
 
 
 def _dotted(expressions: Iterable[Node]) -> Iterator[str | None]:
-    """`a.b.c` for each that is nothing else. Shortest first, so that a chain is walked once."""
+    """Yield each expression as a dotted name such as `a.b.c`, or None if it is anything else.
+
+    The shortest come first, so that a chain is walked once.
+    """
     known: dict[Node, str | None] = {}
     for expression in sorted(expressions, key=lambda node: node.end_byte):
         names, node = [], expression

@@ -1,4 +1,4 @@
-"""A place among a file's tokens, and the steps of which the rules of syntax are made."""
+"""A position among a file's tokens, and the steps of which the rules of syntax are made."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -24,7 +24,10 @@ class MismatchError(Exception):
 
 
 class Cursor:
-    """A rule is a method that moves past what it is named for, or raises `MismatchError`."""
+    """A position among tokens, read as one version of Java.
+
+    A rule of syntax is a method that moves past what it is named for, or raises `MismatchError`.
+    """
 
     def __init__(self, tokens: Tokens, version: int) -> None:
         free = {word for word, last in _LATER_KEYWORDS.items() if version <= last}
@@ -37,13 +40,14 @@ class Cursor:
         return self.kinds[self.at + ahead]
 
     def take(self, kind: str) -> bool:
+        """Move past the next token if it is of this kind, and return whether it was."""
         if self.kinds[self.at] != kind:
             return False
         self.at += 1
         return True
 
     def take_word(self, word: str) -> bool:
-        """Takes a name that is a keyword in this place."""
+        """Move past the next token if it is this name, which is a keyword in this place."""
         return self.words[self.at] == word and self.take(NAME)
 
     def expect(self, kind: str) -> None:
@@ -56,11 +60,11 @@ class Cursor:
             raise MismatchError
 
     def since(self, version: int) -> None:
-        """Marks a form as new, so that no file mixes it with a name that was reserved by then."""
+        """Require the version that brought a form, so that no file mixes it with older names."""
         self.require(self.version >= version)
 
     def attempt(self, rule: Callable[[], object]) -> bool:
-        """Follows the rule if it fits and does not return False; otherwise stays in place."""
+        """Follow the rule if it fits and does not return False, or else stay in place."""
         at, edits = self.at, len(self.edits)
         try:
             if rule() is not False:
@@ -72,7 +76,7 @@ class Cursor:
         return False
 
     def lies_ahead(self, rule: Callable[[], object]) -> bool:
-        """Whether `attempt` would follow the rule. It stays in place."""
+        """Tell whether `attempt` would follow the rule, without moving."""
         at, edits = self.at, len(self.edits)
         fits = self.attempt(rule)
         self.at = at
@@ -85,14 +89,14 @@ class Cursor:
             rule()
 
     def enclosed(self, rule: Callable[[], object]) -> None:
-        """Reads a list in parentheses, which may be empty."""
+        """Read a list in parentheses, which may be empty."""
         self.expect("(")
         if self.peek() != ")":
             self.listed(rule)
         self.expect(")")
 
     def braced(self, rule: Callable[[], object]) -> None:
-        """Reads an array's elements, which may end with a comma or be nothing else."""
+        """Read an array's elements in braces. They may end with a comma, or be only a comma."""
         self.expect("{")
         if not self.take(","):
             while self.peek() != "}":
@@ -112,12 +116,12 @@ class Cursor:
         self.listed(self.name, ".")
 
     def replace(self, index: int, text: str) -> None:
-        """Gives the grammar this text for a token. `{}` stands for what it would have got."""
+        """Give the grammar this text for a token. `{}` stands for the token's text so far."""
         self.edits.append(TokenEdit(index, text))
 
     @contextmanager
     def hidden(self, moved_to: int | None = None) -> Iterator[None]:
-        """Keeps the tokens that are read meanwhile from the grammar, or moves them."""
+        """Hide the tokens that are read meanwhile from the grammar, or move them before another."""
         start = self.at
         yield
         self.edits += (TokenEdit(index, "", moved_to) for index in range(start, self.at))

@@ -69,7 +69,10 @@ class Declarations(Statements):
         self._members("class", None)
 
     def _implicit_class(self, first: int, members: list[tuple[int, str | None]]) -> None:
-        """Check the members outside a class. Without a `main`, a misplaced brace has left them."""
+        """Wrap the members that lie outside a class in an implicit one, if one of them is `main`.
+
+        Without a `main` the file is not Java: a misplaced brace has left them there.
+        """
         end, self.at = self.at, members[0][0]
         self.since(25)
         self.require(any(name == "main" for _, name in members))
@@ -166,7 +169,7 @@ class Declarations(Statements):
                 self.replace(self.at - 1, "{} }")
 
     def _method_or_field(self, kind: str, holder: str | None, modifiers: set[str]) -> str | None:
-        """Reads a constructor too. Returns a method's name."""
+        """Read a method, field or constructor, and return the name if it is a method."""
         if is_generic := self.type_parameters():
             self.type_annotations()
         if self.peek() == NAME and self.peek(1) in ("(", "{"):

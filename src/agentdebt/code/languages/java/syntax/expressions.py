@@ -18,7 +18,7 @@ _AFTER_CAST = PRIMITIVES | {
 
 
 class Form(Enum):
-    """What an expression is good for, besides its value."""
+    """How an expression may be used: only for its value, also to assign to, or as a statement."""
 
     VALUE = auto()
     VARIABLE = auto()
@@ -116,7 +116,7 @@ class Expressions(Types):
         self.enclosed(lambda: self.pattern(nested=True))
 
     def parameter_type(self) -> bool:
-        """Returns whether the parameter takes any number of arguments, and so must be the last."""
+        """Read a parameter's type, and return whether it ends with `...` and so must be last."""
         self.type()
         start = self.at
         self.type_annotations()
@@ -127,7 +127,7 @@ class Expressions(Types):
         return has_many
 
     def _operator(self) -> None:
-        """A shift to the right comes as single `>`, which may also close type arguments."""
+        """Read an infix operator. `>>` comes as single `>`, which may also close type arguments."""
         start = self.at
         self.at += 1
         while (
@@ -161,7 +161,7 @@ class Expressions(Types):
 
     @cached_property
     def _closers(self) -> dict[int, int]:
-        """Where each parenthesis is closed."""
+        """Return the index of each closing parenthesis, by that of its opening one."""
         found, unclosed = {}, []
         for index, kind in enumerate(self.kinds):
             if kind == "(":
@@ -192,7 +192,7 @@ class Expressions(Types):
             self.expression()
 
     def _lambda_parameter(self) -> bool:
-        """Returns whether its type is `var`."""
+        """Read a lambda's parameter, and return whether its type is `var`."""
         self.modifiers()
         is_inferred = self.version >= 11 and self.take_word("var")
         has_many = not is_inferred and self.parameter_type()
@@ -223,7 +223,7 @@ class Expressions(Types):
         return Form.VALUE
 
     def _named(self) -> Form:
-        """Reads what starts with a name: a variable, a call, or a type before `.class` or `::`."""
+        """Read what starts with a name: a variable, a call, or a type before `.class` or `::`."""
         start, end = self.at, self.at + 1
         while self.kinds[end] == "." and self.kinds[end + 1] == NAME:
             end += 2
@@ -332,7 +332,7 @@ class Expressions(Types):
                 return Form.VALUE
 
     def _join_names(self, start: int) -> None:
-        """The grammar knows only a simple name before a record pattern's components."""
+        """Join a record pattern's dotted name into one, since the grammar knows no other there."""
         end = start
         while self.kinds[end + 1] == ".":
             end += 2

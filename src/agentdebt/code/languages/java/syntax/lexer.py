@@ -1,4 +1,4 @@
-"""A file's tokens, each with its kind. Unlike `java.tokens`, this tells a malformed one."""
+"""A file's tokens, each with its kind. Unlike `java.tokens`, this detects malformed tokens."""
 
 import re
 import unicodedata
@@ -49,7 +49,7 @@ _IN_NAMES = _LETTERS | {"Nd", "Mn", "Mc", "Cf"}
 
 
 class Tokens(NamedTuple):
-    """The text has a character for each byte. The last token is `END`."""
+    """A file's tokens, of which the last is `END`. Their text has one character for each byte."""
 
     gaps: tuple[str, ...]  # the white space and comments before each
     words: tuple[str, ...]
@@ -60,6 +60,7 @@ class Tokens(NamedTuple):
 
 
 def scan(source: bytes) -> Tokens:
+    """Split a `normalized` file into tokens. A malformed one has the kind `ILLEGAL`."""
     marked = len(BOM_UTF8) * source.startswith(BOM_UTF8)
     text = " " * marked + source[marked:].decode("latin-1")
     gaps, words = zip(*_GAP_AND_TOKEN.findall(text), strict=True)

@@ -1,4 +1,4 @@
-"""Whether a file is Java in any version of the language."""
+"""Deciding whether a file is Java, in any version of the language."""
 
 import re
 import sys
@@ -22,7 +22,7 @@ class NotJavaError(Exception):
 
 
 def faulty_line(source: bytes, in_any_version: bool = True) -> int | None:
-    """The line at which a file stops being Java; None if there is none, or it nests too deeply."""
+    """Return the line at which a file stops being Java; None if it is Java, or nests too deeply."""
     # Even in a comment, as in `C:\users`.
     if b"\\u" in source and (escape := _BAD_ESCAPE.search(source)):
         return source.count(b"\n", 0, escape.end()) + 1
@@ -36,7 +36,10 @@ def faulty_line(source: bytes, in_any_version: bool = True) -> int | None:
 
 
 def rewritten(source: bytes) -> Rewritten | None:
-    """A `normalized` file in forms that the grammar knows; None if it is not seen to be Java."""
+    """Rewrite a `normalized` file into forms that the grammar knows; None if it is not Java.
+
+    It is None too if the file nests too deeply to be recognized.
+    """
     tokens = scan(source)
     try:
         return Rewritten(tokens, _recognize(tokens))
@@ -45,7 +48,10 @@ def rewritten(source: bytes) -> Rewritten | None:
 
 
 def _recognize(tokens: Tokens, in_any_version: bool = True) -> list[TokenEdit]:
-    """An older version is tried only if the file has a word that was reserved after it."""
+    """Return the edits that the grammar needs, or raise `NotJavaError`.
+
+    An older version is tried only if the file has a word that was reserved after it.
+    """
     older = {FREE_UNTIL[word] for word in FREE_UNTIL.keys() & set(tokens.words) if in_any_version}
     furthest = 0
     with _deep_recursion():

@@ -25,6 +25,8 @@ class TokenEdit(NamedTuple):
 
 
 class Rewritten:
+    """The rewritten text of a file, with a map from its offsets back to the file's."""
+
     def __init__(self, tokens: Tokens, edits: Iterable[TokenEdit]) -> None:
         gaps = ["\n" * gap.count("\n") or " " * bool(gap) for gap in tokens.gaps]
         words, moved = list(map(_plain, tokens.words)), defaultdict[int, str](str)
@@ -41,18 +43,18 @@ class Rewritten:
         self._starts, self._ends = (new[::2], old[::2]), (new[1::2], old[1::2])
 
     def start(self, offset: int) -> int:
-        """Where in the file the token starts that has this byte of `text`."""
+        """Return the offset in the file at which the token with this byte of `text` starts."""
         new, old = self._starts
         return old[bisect_right(new, offset) - 1]
 
     def end(self, offset: int) -> int:
-        """Where in the file the token ends that has the byte before this one."""
+        """Return the offset in the file at which the token before this offset of `text` ends."""
         new, old = self._ends
         return old[bisect_left(new, offset)]
 
 
 def disguised(name: str) -> str:
-    """The name as one that the grammar cannot mistake; `revealed` undoes it."""
+    """Encode a name so that the grammar cannot take it for a keyword. `revealed` decodes it."""
     return _MARK.decode("latin-1") + name.encode("latin-1").hex()
 
 
@@ -63,7 +65,7 @@ def revealed(text: bytes) -> bytes:
 
 
 def _plain(word: str) -> str:
-    """The simplest literal that is measured alike: no text matters, and few numbers."""
+    """Replace a literal by the simplest that is measured alike. Only a few numbers matter."""
     if word.startswith(('"', "'")):
         return '"""' + "\n" * word.count("\n") + '"""' if "\n" in word else '""'
     return "9" if _NUMBER.match(word) and not ORDINARY_NUMBER.fullmatch(word) else word

@@ -17,7 +17,7 @@ class Statements(Expressions):
     def class_declaration(self, start: int, modifiers: set[str]) -> None: ...
 
     def at_class(self) -> bool:
-        """Whether the declaration of a class of any kind comes next, after its modifiers."""
+        """Tell whether the declaration of a class of any kind comes next, after its modifiers."""
         if self.words[self.at] == "record":
             return self.version >= 16 and self.peek(1) == NAME
         return self.peek() in ("class", "interface", "enum", "@")
@@ -38,7 +38,7 @@ class Statements(Expressions):
                 self._constructor_call(start > first)
 
     def declarators(self, needs_value: bool = False) -> None:
-        """Reads the names of fields, with their values."""
+        """Read the names of fields, with their values."""
         while True:
             self.name()
             self.dimensions()
@@ -76,7 +76,7 @@ class Statements(Expressions):
                 self.expect(";")
 
     def _label(self) -> list[int]:
-        """Returns the commas between its patterns."""
+        """Read a switch's label, and return the indices of the commas between its patterns."""
         if self.take("default"):
             return []
         self.expect("case")
@@ -102,7 +102,9 @@ class Statements(Expressions):
         return (self.take("this") or self.take("super")) and self.take("(")
 
     def _constructor_call(self, is_late: bool) -> None:
-        """The grammar knows it only as the first statement. A later one becomes an array of its
+        """Read `this(...)` or `super(...)`.
+
+        The grammar knows it only as the first statement. A later one becomes an array of its
         arguments: as a call, it would count among those that the class makes.
         """
         start, is_qualified = self.at, self.take(".")
@@ -169,7 +171,7 @@ class Statements(Expressions):
         return False
 
     def _keyword_statement(self) -> bool:
-        """Reads one of those that end with a semicolon, up to that, if one comes next."""
+        """Read a statement such as `return` up to its semicolon; tell whether one was next."""
         if self.take("return"):
             if self.peek() != ";":
                 self.expression()
@@ -260,7 +262,7 @@ class Statements(Expressions):
             self.require(form is Form.VARIABLE and self.peek(-1) == NAME)
 
     def _at_variable(self) -> bool:
-        """Whether the declaration of a local variable comes next."""
+        """Tell whether the declaration of a local variable comes next."""
         kind = self.peek()
         if kind != NAME and kind not in PRIMITIVES:
             return kind in ("final", "@")
@@ -269,7 +271,7 @@ class Statements(Expressions):
         return self.lies_ahead(lambda: self.variable_type() or self.peek() in VARIABLE_NAMES)
 
     def _variable(self) -> bool:
-        """Reads a declaration up to its value, and returns whether its type is `var`."""
+        """Read a declaration up to its value, and return whether its type is `var`."""
         self.modifiers()
         is_inferred = self.variable_type()
         self._variable_name(is_inferred)

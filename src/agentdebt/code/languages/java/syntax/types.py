@@ -67,7 +67,7 @@ class Types(Cursor, ABC):
         return self.name()
 
     def variable_type(self) -> bool:
-        """Reads the type of a local variable, and returns whether it is left to be inferred."""
+        """Read the type of a local variable, and return whether it is `var`."""
         if self.version >= 10 and self.peek(1) in VARIABLE_NAMES and self.take_word("var"):
             return True
         self.type()
@@ -101,7 +101,7 @@ class Types(Cursor, ABC):
         return True
 
     def modifiers(self, allowed: Collection[str] = ("final",)) -> set[str]:
-        """Reads annotations too, and returns the others."""
+        """Read modifiers and annotations, and return the modifiers."""
         found: set[str] = set()
         while True:
             if self._at_annotation():
@@ -115,7 +115,10 @@ class Types(Cursor, ABC):
             self.at += 3 if modifier == "non-sealed" else 1
 
     def type_annotations(self) -> None:
-        """The grammar knows few of their places. Before the class, it still uses their types."""
+        """Read a type's annotations, and move them before the class.
+
+        The grammar knows few of their places, and before the class their types still count as used.
+        """
         while self._at_annotation():
             with self.hidden(moved_to=self.holder):
                 self.annotation()
@@ -145,7 +148,7 @@ class Types(Cursor, ABC):
 
     @cached_property
     def _known_types(self) -> set[str]:
-        """The words that the file may declare or import as types."""
+        """Return the words that the file may declare or import as types."""
         before_types = "class", "interface", "enum", "."
         return {word for before, word in pairwise(self.words) if before in before_types}
 
@@ -158,7 +161,7 @@ class Types(Cursor, ABC):
         return self.kinds[self.at] == "@" and self.peek(1) != "interface"
 
     def _sealing(self) -> str:
-        """Returns `sealed` or `non-sealed`, if the next name starts that modifier."""
+        """Return `sealed` or `non-sealed` if the next name starts that modifier, or else `NAME`."""
         if self.version < 17:
             return NAME
         if self.words[self.at] == "sealed" and self.peek(1) in _AFTER_SEALED:
