@@ -1,21 +1,20 @@
-# The study, and the paths that several stages share.
+# The study, and what the rules of all studies share.
+#
+# Snakemake reads all rule files into one namespace. So that each can be read alone, it uses only
+# what it imports or defines, and what this file and its own study's common.smk define.
 
-import functools
-import hashlib
-import json
 import math
 import os
 import re
 import sys
 from pathlib import Path
 
-from agentdebt.core.runtime import cache, user_messages, run_lock
-from agentdebt.study.load import load_prompt, load_study
-from agentdebt.replay.authors import HUMAN
-from agentdebt.core.config.section import NAME, is_address
-from agentdebt.core.git.clone import fingerprint
-from agentdebt.core.runtime.interpreter import plain_python
 from agentdebt.core.ledger.spending import Spending
+from agentdebt.core.rating.sheets import refuse_filled
+from agentdebt.core.runtime import cache, run_lock, user_messages
+from agentdebt.core.runtime.interpreter import plain_python
+from agentdebt.study.load import load_prompt, load_study
+from agentdebt.study.tables import files_of, table_files
 
 ROOT = Path(workflow.basedir)
 
@@ -45,63 +44,46 @@ if IS_A_RUN:
 
 PROJECT = "results/projects/{project}"
 STORE = f"{PROJECT}/store.git"
-REPORTED = f"{PROJECT}/reported.parquet"
-TASKS = f"{PROJECT}/tasks.parquet"
-TAGS = f"{PROJECT}/tags.parquet"
-PATCHES = f"{PROJECT}/patches/{{model}}.parquet"
-ATTEMPT = f"{PROJECT}/attempts/{{issue}}/{{model}}"
-METRICS = f"{PROJECT}/metrics/{{analyzer}}/{{model}}.parquet"
-ENTITY_METRICS = f"{PROJECT}/entity_metrics/{{analyzer}}/{{model}}.parquet"
-FINDINGS = f"{PROJECT}/findings/{{analyzer}}/{{model}}.parquet"
-CATALOGUE = ROOT / "resources/metrics.csv"
-FACTS = "resources/cache/facts/{project}"
-# For a rule that asks a model single questions.
+SNAPSHOT_LIST = f"{PROJECT}/snapshots/issues.txt"
+# The parts of the report that Field and Review write.
+SECTIONS = {}
+if STUDY.field:
+    SECTIONS |= {"field": "results/field/section.html", "pairs": "results/field/pairs/section.html"}
+if STUDY.review:
+    SECTIONS |= {"review": "results/review/section.html"}
+# The outputs of the rules that need the internet. Each such rule adds its own.
+FETCHED = []
+# The parameters of a rule that asks a model single questions.
 PAYING = {
     "budget": STUDY.budget.model_dump(),
     "ledger": lambda _: str(STUDY.ledger),
     "pay": PAY,
-    # Then its answers are what the ledger holds, to which another run may have added.
+    # With `pay=never` the answers are those in the ledger, to which another run may have added.
     "spent": lambda _: Spending(STUDY.ledger).total() if PAY == "never" else None,
 }
 
 
 def one_of(names):
+    """Return a constraint on a wildcard that lets only these names pass."""
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-wildcard_constraints:
-    project=one_of(STUDY.projects),
-    model=one_of(STUDY.authors),
-    issue=NAME,
-    batch=r"[0-9a-f]{16}-\d+",
-    analyzer=one_of(STUDY.analyzers),
+def every(table):
+    """Return all of the table's files, or none if this study does not write it."""
+    return [file.path for file in files_of(table, STUDY)]
 
 
-def every(pattern):
-    """The pattern's files for the whole study."""
-    values = {"project": STUDY.projects, "model": STUDY.authors, "analyzer": STUDY.analyzers}
-    return expand(pattern, **{name: values[name] for name in values if f"{{{name}}}" in pattern})
+def tables_in(folder):
+    """Return a function that lists the files of all tables that the study writes in a folder."""
+    return lambda _: [file.path for file in table_files(STUDY) if file.path.startswith(folder)]
 
 
-def per_author(pattern):
-    return expand(pattern, model=STUDY.authors, allow_missing=True)
-
-
-def projects_with(*sources):
-    """A constraint on `project`: those whose issues come from one of these kinds of source."""
-    return one_of(name for name, p in STUDY.projects.items() if isinstance(p.issues, sources))
-
-
-def project_of(wildcards):
-    return STUDY.projects[wildcards.project]
-
-
-def roles_of(wildcards):
-    return project_of(wildcards).roles.model_dump()
+def per_project(pattern):
+    return expand(pattern, project=STUDY.projects, allow_missing=True)
 
 
 def needs(gb, minutes):
-    """Memory and time, each a number or a function of the wildcards. A retry doubles both."""
+    """Return a job's memory and time. Each may depend on the wildcards, and a retry doubles it."""
 
     def growing(amount, unit):
         first = amount if callable(amount) else lambda wildcards: amount
@@ -111,33 +93,28 @@ def needs(gb, minutes):
 
 
 def whole_study(gb, minutes_per_project):
+    """Return the memory and time of a job that covers all projects."""
     return needs(gb, 15 + minutes_per_project * len(STUDY.projects))
 
 
-@functools.cache
-def wait_for(planning):
-    """It raises until that has run. Asking anew each time would list all projects for each job."""
-    planning.get()
-
-
-def read_json(file):
-    """A checkpoint's output, which each of many jobs asks for."""
-    return parsed(file, Path(file).stat().st_mtime_ns)
-
-
-@functools.cache
-def parsed(file, written):
-    return json.loads(Path(file).read_bytes())
+def refuse_filled_handouts(handouts, labels):
+    """Stop the run if a rater has filled in a blank sheet where a job would overwrite it."""
+    if workflow.is_main_process:
+        with user_messages.exit_on_user_error():
+            refuse_filled(Path(handouts), labels)
 
 
 def generated(file):
-    """The file as an input, if a rule makes it. Any other goes among a rule's `params`, as a
-    `Path`: its content then counts, and braces in its name are not taken for wildcards."""
+    """Return the file as an input if the demo's generator makes it, and otherwise no input.
+
+    A user's file goes among a rule's `params`, as a `Path`: its content then counts, and braces in
+    its name are not taken for wildcards.
+    """
     return os.path.relpath(file) if file and STUDY.generates(Path(file)) else []
 
 
 def gathered(folder, formats, category, captions):
-    """A folder, which Snakemake empties before each run, and its files in `snakemake --report`."""
+    """Declare an output folder whose files `snakemake --report` shows. A job empties it first."""
     return report(
         directory(folder),
         patterns=[f"{{name}}.{{format,{formats}}}"],

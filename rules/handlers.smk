@@ -1,21 +1,60 @@
-# What a run does as it ends.
+# What a run does as it starts and as it ends.
 
 import atexit
+import os
+import sys
+from pathlib import Path
+
+from agentdebt.cli import snakemake_internals
+from agentdebt.cli.obsolete import remove_obsolete_results
+from agentdebt.core.runtime import run_lock, user_messages
+from agentdebt.core.tables.protocol import PROTOCOL
 
 
-def announce_report():
-    pages = {Path(page) for job in workflow.dag.jobs if (page := job.output.get("page"))}
+def stop_private_server():
+    """Stop the workflow's own SonarQube, which would otherwise wait half a minute longer."""
+    if "sonarqube" in STUDY.scanners:
+        from agentdebt.code.analyzers.scanners.sonarqube import sharing
+
+        sharing.stop()
+
+
+def finish():
+    """Remove obsolete results after a success, and say where the report is."""
+    if not os.environ.get("AGENTDEBT_KEEP_OBSOLETE"):
+        remove_obsolete_results(workflow, STORE, SNAPSHOT_LIST)
+    outputs = snakemake_internals.planned_outputs(workflow)
     widest = (Path(f"results/{name}.html") for name in ("report", "review", "pairs", "field"))
-    if page := next((page for page in widest if page in pages), None):
-        print(f"The report is at {page.absolute()}", file=sys.stderr)
+    if page := next((page for page in widest if page in outputs), None):
+        atexit.register(print, f"The report is at {page.absolute()}", file=sys.stderr)
 
 
-def finish_when_idle(record):
-    """No handler runs if there is nothing to do."""
-    if IS_A_RUN and str(record.msg).startswith("Nothing to be done"):
-        remove_obsolete_results()
-        atexit.register(announce_report)
-    return True
+def announce_deviations():
+    table = Path(PROTOCOL.file)
+    if table in snakemake_internals.planned_outputs(workflow) and table.exists():
+        from agentdebt.study.protocol.deviations import warn_of_deviations
+
+        warn_of_deviations(PROTOCOL.rows(table))
 
 
-logger.addFilter(finish_when_idle)
+if IS_A_RUN:
+    snakemake_internals.call_if_idle(finish)
+
+
+onstart:
+    if not workflow.local_exec:
+        run_lock.note_remote_jobs()
+    user_messages.discard()
+
+
+# The messages wait for the exit, so that they follow Snakemake's, which another thread may print.
+onsuccess:
+    stop_private_server()
+    finish()
+    announce_deviations()
+    atexit.register(user_messages.deliver, succeeded=True)
+
+
+onerror:
+    stop_private_server()
+    atexit.register(user_messages.deliver)

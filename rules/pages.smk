@@ -1,11 +1,8 @@
 # The pages that show Field's and Review's sections.
 
-SECTIONS = {}
-if FIELD:
-    SECTIONS["field"] = rules.field_report.output.section
-    SECTIONS["pairs"] = rules.pairs_report.output.section
-if REVIEW:
-    SECTIONS["review"] = rules.review_report.output.section
+from agentdebt.core.tables.protocol import PROTOCOL
+from agentdebt.field import tables as field_tables
+from agentdebt.review import tables as review_tables
 
 
 def sections_of(wildcards):
@@ -13,19 +10,21 @@ def sections_of(wildcards):
     names = [name for name in SECTIONS if wildcards.page in (name, "report")]
     return {
         "sections": [SECTIONS[name] for name in names],
-        "repositories": [rules.field_compare.output.repositories] if {*names} - {"review"} else [],
-        "comments": [REVIEWER[0]] if "review" in names else [],
+        "repositories": [field_tables.REPOSITORIES.file] if {*names} - {"review"} else [],
+        "comments": [review_tables.COMMENTS.file] if "review" in names else [],
     }
 
 
-# Beside Replay, its report repeats these sections.
+# A study with projects has Replay's report, which repeats these sections.
 rule page:
     input:
         unpack(sections_of),
-        # Beside Replay, it would need the tasks, and that report shows it.
-        protocol=[] if STUDY.projects else rules.protocol.output[0],
+        # With projects, the protocol would need the tasks, and Replay's report shows it.
+        protocol=[] if STUDY.projects else PROTOCOL.file,
     output:
         page=report("results/{page}.html", caption="captions/sections.rst", category="Report"),
+    log:
+        "logs/page/{page}.log",
     wildcard_constraints:
         page=one_of([*SECTIONS, *["report"] * (not STUDY.projects)]),
     resources:

@@ -1,5 +1,8 @@
 # The protocol of this run, beside the one that `agentdebt freeze` recorded.
-# The imports are late, since every job on a cluster reads this file.
+# Some imports are late, since every job on a cluster reads this file.
+
+from agentdebt.core.tables.protocol import PROTOCOL
+from agentdebt.replay.tables import stages
 
 
 def frozen_protocol(wildcards):
@@ -21,23 +24,16 @@ def declared_protocol(wildcards):
     return declared(STUDY)
 
 
-def announce_deviations():
-    if any(job.rule.name == "protocol" for job in workflow.dag.jobs):
-        from agentdebt.study.protocol.deviations import warn_of_deviations
-        from agentdebt.core.tables.protocol import PROTOCOL
-
-        if Path(table := rules.protocol.output[0]).exists():
-            warn_of_deviations(PROTOCOL.rows(table))
-
-
 rule protocol:
     input:
         generated_definitions,
-        tasks=every(TASKS),
-        issues=every(rules.links.output.issues),
-        tags=every(TAGS),
+        tasks=every(stages.TASKS),
+        issues=every(stages.ISSUES),
+        tags=every(stages.TAGS),
     output:
-        "results/tables/protocol.csv",
+        PROTOCOL.file,
+    log:
+        "logs/protocol.log",
     resources:
         **whole_study(gb=2, minutes_per_project=0.1),
     params:

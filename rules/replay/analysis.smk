@@ -1,19 +1,21 @@
 # The three research questions, and the account of what was left out.
 
-MODELS_AND_ANALYZERS = {"models": STUDY.registered, "analyzers": STUDY.analyzers}
+from agentdebt.code.analyzers import tables as measured
+from agentdebt.replay.tables import findings, inference, stages
+
 PROJECTS_AND_ANALYZERS = {"projects": list(STUDY.projects), "analyzers": STUDY.analyzers}
 DESIGN = {
     "models": STUDY.registered,
     "tested": bool(STUDY.tested),
     "weighted": bool(STUDY.sample and not STUDY.sample.repositories),
 }
-# What every patch is and what it changed.
+# The tables that say what every patch is, and what it changed.
 CHANGES = {
-    "tasks": every(TASKS),
-    "issues": every(rules.links.output.issues),
-    "patches": every(PATCHES),
-    "tested": expand(TEST_RESULTS, model=STUDY.tested),
-    "metrics": every(METRICS),
+    "tasks": every(stages.TASKS),
+    "issues": every(stages.ISSUES),
+    "patches": every(stages.PATCHES),
+    "tested": every(stages.TEST_RESULTS),
+    "metrics": every(measured.METRICS),
 }
 
 
@@ -21,10 +23,12 @@ rule localize:
     input:
         **{name: per_author(pattern) for name, pattern in ASSESSMENT.items()},
         store=STORE,
-        issues=rules.links.output.issues,
-        tasks=TASKS,
+        issues=stages.ISSUES.file,
+        tasks=stages.TASKS.file,
     output:
-        f"{PROJECT}/localization.parquet",
+        stages.SCORES.file,
+    log:
+        "logs/localize/{project}.log",
     group:
         ASSESSING
     resources:
@@ -41,9 +45,11 @@ rule localize:
 
 rule localization:
     input:
-        scores=expand(rules.localize.output, project=STUDY.projects),
+        scores=every(stages.SCORES),
     output:
-        "results/tables/localization.csv",
+        findings.LOCALIZATION.file,
+    log:
+        "logs/localization.log",
     resources:
         **whole_study(gb=2, minutes_per_project=0.1),
     params:
@@ -57,10 +63,12 @@ rule localization:
 rule debt:
     input:
         **CHANGES,
-        findings=every(FINDINGS),
+        findings=every(measured.FINDINGS),
     output:
-        debt="results/tables/debt.csv",
-        findings="results/tables/findings.csv",
+        debt=findings.DEBT.file,
+        findings=findings.RULES.file,
+    log:
+        "logs/debt.log",
     resources:
         **whole_study(gb=4, minutes_per_project=0.2),
     params:
@@ -75,10 +83,12 @@ rule debt:
 rule trajectories:
     input:
         **CHANGES,
-        releases=every(RELEASE_METRICS),
+        releases=every(stages.RELEASES),
     output:
-        trajectories="results/tables/trajectories.csv",
-        slopes="results/tables/slopes.csv",
+        trajectories=findings.TRAJECTORIES.file,
+        slopes=findings.SLOPES.file,
+    log:
+        "logs/trajectories.log",
     resources:
         **whole_study(gb=4, minutes_per_project=0.2),
     params:
@@ -95,12 +105,14 @@ rule hypotheses:
     input:
         **CHANGES,
         **rules.trajectories.output,
-        scores=every(rules.localize.output[0]),
-        tags=every(TAGS),
+        scores=every(stages.SCORES),
+        tags=every(stages.TAGS),
     output:
-        tests="results/tables/tests.csv",
-        sensitivity="results/tables/sensitivity.csv",
-        scores="results/tables/scores.csv",
+        tests=inference.TESTS.file,
+        sensitivity=inference.SENSITIVITY.file,
+        scores=inference.MEAN_SCORES.file,
+    log:
+        "logs/hypotheses.log",
     resources:
         **whole_study(gb=4, minutes_per_project=0.6),
     params:
@@ -118,11 +130,13 @@ rule hypotheses:
 rule stability:
     input:
         **CHANGES,
-        scores=every(rules.localize.output[0]),
-        entities=every(ASSESSMENT["entities"]),
-        entities_by_lines=every(ASSESSMENT["entities_by_lines"]),
+        scores=every(stages.SCORES),
+        entities=every(stages.ENTITIES),
+        entities_by_lines=every(stages.ENTITIES_BY_LINES),
     output:
-        "results/tables/stability.csv",
+        findings.STABILITY.file,
+    log:
+        "logs/stability.log",
     resources:
         **whole_study(gb=4, minutes_per_project=0.2),
     params:
@@ -136,22 +150,24 @@ rule stability:
 
 rule attrition:
     input:
-        stores=every(STORE),
-        reported=every(REPORTED),
-        tags=every(TAGS),
-        tasks=every(TASKS),
-        patches=every(PATCHES),
-        unparsable=every(ASSESSMENT["unparsable"]),
-        metrics=every(METRICS),
-        releases=every(RELEASE_METRICS),
-        unmeasured=every(UNMEASURED),
-        predictions=expand(PREDICTIONS, model=STUDY.recorded),
+        stores=per_project(STORE),
+        reported=every(stages.REPORTED),
+        tags=every(stages.TAGS),
+        tasks=every(stages.TASKS),
+        patches=every(stages.PATCHES),
+        unparsable=every(stages.UNPARSABLE),
+        metrics=every(measured.METRICS),
+        releases=every(stages.RELEASES),
+        unmeasured=every(stages.UNMEASURED),
+        predictions=every(stages.PREDICTIONS),
     output:
-        projects="results/tables/projects.csv",
-        attrition="results/tables/attrition.csv",
-        conduct="results/tables/patches.csv",
-        attempts="results/tables/attempts.csv",
-        dropped="results/tables/dropped.csv",
+        projects=findings.PROJECTS.file,
+        attrition=findings.ATTRITION.file,
+        conduct=findings.CONDUCT.file,
+        attempts=findings.ATTEMPTS.file,
+        dropped=findings.DROPPED.file,
+    log:
+        "logs/attrition.log",
     resources:
         **whole_study(gb=6, minutes_per_project=0.1),
     params:

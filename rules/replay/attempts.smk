@@ -1,15 +1,11 @@
 # Live agents. Any of these jobs may be rerun: one that finds its key in the ledger calls no model.
 
+from agentdebt.core.ledger.spending import Spending
 from agentdebt.replay.attempts.batches import holds
+from agentdebt.replay.tables import stages
 
-SNAPSHOTS = f"{PROJECT}/snapshots"
-# Not the folder as a whole, which asking for one snapshot would create.
-SNAPSHOT_LIST = f"{SNAPSHOTS}/issues.txt"
-KEYS = f"{PROJECT}/keys.json"
 SETUP = "results/setup.json"
-OUTLINE = "results/plan.json"
-BATCH = "results/batches/{model}/{batch}.tsv"
-# Most need far less than their limit, for which a cluster's second retry has room.
+# Most attempts need far less memory than their limit, which a cluster's second retry reaches.
 ATTEMPT_GB = max(2, (STUDY.attempts.limits.memory_gb + 1) / 4)
 
 
@@ -23,51 +19,22 @@ def plan_settings(wildcards):
         "answers": setup.answers(),
         "projects": list(STUDY.projects),
         "pay": PAY,
-        # Then the plan is what the ledger holds, to which another run may have added.
+        # With `pay=never` the plan is what the ledger holds, to which another run may have added.
         "ledger": Spending(STUDY.ledger).total() if PAY == "never" else None,
     }
 
 
-def outline():
-    wait_for(checkpoints.plan)
-    return read_json(OUTLINE)
-
-
-def planned(wildcards):
-    """The model's keys in the project, by issue. A large study's would fill the memory."""
-    wait_for(checkpoints.plan)
-    return read_json(KEYS.format(project=wildcards.project))[wildcards.model]
-
-
-def batches_of(wildcards):
-    """None if the model has a job per attempt."""
-    return outline()["projects"][wildcards.project][wildcards.model]["batches"]
-
-
-def live_attempts(wildcards):
-    if wildcards.model not in STUDY.live:
-        return {}
-    if (batches := batches_of(wildcards)) is None:
-        made = expand(rules.attempt.output.summary, issue=planned(wildcards), **wildcards)
-    else:
-        made = expand(BATCH, model=wildcards.model, batch=batches)
-    return {"attempts": made, "planned": ancient(KEYS.format(project=wildcards.project))}
-
-
-def live_plan(wildcards):
-    if wildcards.model not in STUDY.live:
-        return None
-    digest = outline()["projects"][wildcards.project][wildcards.model]["digest"]
-    return {"digest": digest, "ledger": str(STUDY.ledger)}
-
-
 def attempt_files(wildcards):
-    """Ancient: only its own key reruns an attempt. Only a batch starts a server."""
+    """Return an attempt's inputs. They are ancient, so that only its own key reruns it.
+
+    A served model's attempt is copied from its batch, since only a batch starts a server.
+    """
     wait_for(checkpoints.plan)
     files = {"setup": SETUP, "planned": KEYS, "snapshots": SNAPSHOT_LIST, "store": STORE}
     files = {name: ancient(file.format(**wildcards)) for name, file in files.items()}
     if wildcards.model in STUDY.served:
-        own = [b for b in batches_of(wildcards) if holds(b, (wildcards.project, wildcards.issue))]
+        task = wildcards.project, wildcards.issue
+        own = [batch for batch in plan_of(wildcards)["batches"] if holds(batch, task)]
         files["batch"] = expand(BATCH, model=wildcards.model, batch=own)
     return files
 
@@ -75,6 +42,9 @@ def attempt_files(wildcards):
 rule install_agents:
     output:
         touch("resources/cache/tools/agents.installed"),
+    log:
+        "logs/install_agents.log",
+    localrule: True
     resources:
         **needs(gb=2, minutes=30),
     params:
@@ -86,13 +56,19 @@ rule install_agents:
         "../../scripts/replay/install_agents.py"
 
 
+FETCHED += rules.install_agents.output if STUDY.live else []
+
+
+# The output is not the whole folder, which asking for one snapshot would create.
 rule snapshots:
     input:
         store=STORE,
-        tasks=TASKS,
-        issues=rules.links.output.issues,
+        tasks=stages.TASKS.file,
+        issues=stages.ISSUES.file,
     output:
         SNAPSHOT_LIST,
+    log:
+        "logs/snapshots/{project}.log",
     resources:
         **needs(gb=2, minutes=20),
     params:
@@ -103,11 +79,14 @@ rule snapshots:
         "../../scripts/replay/snapshots.py"
 
 
-# A job of its own. Were `plan` the first to see a change, and refused it, the next run would find
-# nothing newer than the old patches, and take them for current.
+# This is a job of its own. If `plan` were the first to see a change, and refused it, the next run
+# would find nothing newer than the old patches, and take them for current.
 rule setup:
     output:
         SETUP,
+    log:
+        "logs/setup.log",
+    localrule: True
     resources:
         **needs(gb=1, minutes=5),
     params:
@@ -118,15 +97,17 @@ rule setup:
         "../../scripts/replay/live_setup.py"
 
 
-# One job for the study, so that a run that would pay twice stops before it has paid at all.
+# One job plans the whole study, so that a run that would pay twice stops before it has paid at all.
 checkpoint plan:
     input:
         setup=SETUP,
-        snapshots=every(SNAPSHOT_LIST),
+        snapshots=per_project(SNAPSHOT_LIST),
         tools=[] if PAY == "never" else rules.install_agents.output,
     output:
-        planned=every(KEYS),
+        planned=per_project(KEYS),
         outline=OUTLINE,
+    log:
+        "logs/plan.log",
     resources:
         **whole_study(gb=6, minutes_per_project=0.2),
     params:
@@ -147,6 +128,8 @@ rule attempt:
         diff=f"{ATTEMPT}/patch.diff",
         transcript=f"{ATTEMPT}/transcript.jsonl",
         said=f"{ATTEMPT}/output.log",
+    log:
+        "logs/attempt/{project}/{issue}/{model}.log",
     wildcard_constraints:
         model=one_of(STUDY.live),
     resources:
@@ -154,9 +137,76 @@ rule attempt:
         attempts=1,
     params:
         # Snakemake would not track a function that also takes `input`.
-        key=lambda wildcards: planned(wildcards).get(wildcards.issue),
+        key=lambda wildcards: keys_of(wildcards).get(wildcards.issue),
         ledger=lambda _: str(STUDY.ledger),
     message:
         "{wildcards.project}: {wildcards.model} attempts {wildcards.issue}"
     script:
         "../../scripts/replay/attempt.py"
+
+
+def batch_of(wildcards):
+    return read_plan(OUTLINE)["batches"][wildcards.model][wildcards.batch]
+
+
+def batch_files(wildcards):
+    projects = batch_of(wildcards)["projects"]
+    return {"setup": ancient(SETUP)} | {
+        name: [ancient(pattern.format(project=project)) for project in projects]
+        for name, pattern in {"planned": KEYS, "lists": SNAPSHOT_LIST, "stores": STORE}.items()
+    }
+
+
+def batch_minutes(wildcards):
+    """Return the time for all its attempts to take a third of their limit. A retry goes on."""
+    rounds = batch_of(wildcards)["open"] / STUDY.batches.at_once
+    return 15 + STUDY.attempts.limits.minutes * (1 + rounds / 3)
+
+
+def serve_of(wildcards):
+    return STUDY.served[wildcards.model]
+
+
+def if_open(amount, otherwise):
+    """Return a served batch's need of a resource. If the ledger holds it all, no server starts."""
+    return lambda w: amount(serve_of(w)) if batch_of(w)["open"] else otherwise
+
+
+# Batches hold all attempts of a large study, and those of a model that the workflow serves.
+rule attempt_batch:
+    input:
+        unpack(batch_files),
+    output:
+        BATCH,
+    log:
+        "logs/attempt_batch/{model}/{batch}.log",
+    wildcard_constraints:
+        model=one_of(name for name in STUDY.live if name not in STUDY.served),
+    threads: 2
+    resources:
+        **needs(gb=max(1 + STUDY.batches.at_once, ATTEMPT_GB), minutes=batch_minutes),
+        attempts=STUDY.batches.at_once,
+    params:
+        key=lambda wildcards: batch_of(wildcards)["digest"],
+        ledger=lambda _: str(STUDY.ledger),
+    message:
+        "{wildcards.model} attempts the batch {wildcards.batch}"
+    script:
+        "../../scripts/replay/attempt_batch.py"
+
+
+# This is a rule of its own, so that a profile can send it to the nodes with GPUs.
+use rule attempt_batch as attempt_served with:
+    log:
+        "logs/attempt_served/{model}/{batch}.log",
+    wildcard_constraints:
+        model=one_of(STUDY.served),
+    threads: if_open(lambda serve: serve.cpus, 1)
+    resources:
+        **needs(
+            gb=if_open(lambda serve: serve.memory_gb, 2),
+            minutes=if_open(lambda serve: 60 * serve.hours, 15),
+        ),
+        nodes=1,  # or SLURM may spread the GPUs over several
+        gpu=if_open(lambda serve: serve.gpus or None, None),
+        attempts=lambda wildcards: serve_of(wildcards).at_once,

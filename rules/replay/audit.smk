@@ -1,33 +1,29 @@
 # People rate a sample of the cases in which a model changed other entities than the human.
 
 from agentdebt.core.rating.config import ADJUDICATION
-from agentdebt.core.rating.items import sheet_name
-from agentdebt.core.rating.sheets import files_in, refuse_filled
-
-AUDIT_HANDOUTS = []
+from agentdebt.core.rating.sheets import files_in
+from agentdebt.replay.tables import audit
 
 if AUDIT := STUDY.audit:
-    # In a folder of their own, since the tables beside it tell the authors.
+    # The handouts have a folder of their own, since the tables beside it give the authors away.
     HANDOUT = [f"results/audit/handouts/{{rater}}.{suffix}" for suffix in ("html", "csv")]
-    AUDIT_INPUTS = expand(CASE_FILES, project=STUDY.projects)
-    HANDOUT_PARAMS = {"raters": AUDIT.raters, "roles": EVERY_ROLES, "seed": AUDIT.seed}
+    AUDIT_INPUTS = per_project(CASE_FILES)
+    HANDOUT_PARAMS = {"raters": AUDIT.raters, "roles": ALL_ROLES, "seed": AUDIT.seed}
     HANDOUT_PARAMS["title"] = lambda _: STUDY.title
-    SHEETS = files_in(AUDIT.labels)
-
-    if workflow.is_main_process:
-        with user_messages.exit_on_user_error():
-            refuse_filled(Path("results/audit/handouts"), AUDIT.labels)
+    refuse_filled_handouts("results/audit/handouts", AUDIT.labels)
 
     rule audit_sample:
         input:
             AUDIT_INPUTS,
         output:
-            drawn="results/audit/drawn.parquet",
-            totals="results/audit/totals.parquet",
+            drawn=audit.DRAWN.file,
+            totals=audit.TOTALS.file,
+        log:
+            "logs/audit_sample.log",
         resources:
             **whole_study(gb=4, minutes_per_project=0.2),
         params:
-            roles=EVERY_ROLES,
+            roles=ALL_ROLES,
             models=STUDY.registered,
             wanted=AUDIT.model_dump(include={"size", "confidence", "margin"}, exclude_unset=True),
             seed=AUDIT.seed,
@@ -39,9 +35,11 @@ if AUDIT := STUDY.audit:
     rule audit_pages:
         input:
             AUDIT_INPUTS,
-            drawn=rules.audit_sample.output.drawn,
+            drawn=audit.DRAWN.file,
         output:
             expand(HANDOUT, rater=AUDIT.raters),
+        log:
+            "logs/audit_pages.log",
         resources:
             **needs(gb=4, minutes=30),
         params:
@@ -54,15 +52,17 @@ if AUDIT := STUDY.audit:
     rule audit_labels:
         input:
             AUDIT_INPUTS,
-            drawn=rules.audit_sample.output.drawn,
+            drawn=audit.DRAWN.file,
         output:
             expand(HANDOUT, rater=ADJUDICATION),
-            labels="results/audit/labels.parquet",
+            labels=audit.LABELS.file,
+        log:
+            "logs/audit_labels.log",
         resources:
             **needs(gb=4, minutes=30),
         params:
             **HANDOUT_PARAMS,
-            sheets=SHEETS,
+            sheets=files_in(AUDIT.labels),
             folder=lambda _: str(AUDIT.labels),
         message:
             "Reading the raters' sheets in {params.folder}"
@@ -72,11 +72,13 @@ if AUDIT := STUDY.audit:
     rule audit:
         input:
             **rules.audit_sample.output,
-            labels=rules.audit_labels.output.labels,
+            labels=audit.LABELS.file,
         output:
-            audit="results/tables/audit.csv",
-            agreement="results/tables/agreement.csv",
-            corrected="results/tables/corrected.csv",
+            audit=audit.AUDIT.file,
+            agreement=audit.AGREEMENT.file,
+            corrected=audit.CORRECTED.file,
+        log:
+            "logs/audit.log",
         resources:
             **needs(gb=2, minutes=15),
         params:
@@ -87,5 +89,3 @@ if AUDIT := STUDY.audit:
             "Correcting localization for valid alternatives"
         script:
             "../../scripts/replay/audit.py"
-
-    AUDIT_HANDOUTS = rules.audit_pages.output

@@ -1,31 +1,30 @@
 # A page per case: the issue, both patches, their entities and their findings.
 
+from agentdebt.code.analyzers import tables as measured
 from agentdebt.code.analyzers.registry import ANALYZERS
+from agentdebt.replay.tables import stages
 
 FINDERS = [name for name in STUDY.analyzers if ANALYZERS[name].has_findings]
-EVERY_ROLES = {name: project.roles.model_dump() for name, project in STUDY.projects.items()}
-# What a project's cases are read from.
-CASE_FILES = [
-    STORE,
-    TASKS,
-    rules.links.output.issues,
-    rules.localize.output[0],
-    *per_author(list(ASSESSMENT.values())),
-]
-CASE_FINDINGS = expand(per_author([METRICS, FINDINGS]), analyzer=FINDERS, allow_missing=True)
+CASE_FINDINGS = expand(
+    per_author([measured.METRICS.file, measured.FINDINGS.file]),
+    analyzer=FINDERS,
+    allow_missing=True,
+)
 
 
 rule cases:
     input:
-        expand(CASE_FILES + CASE_FINDINGS, project=STUDY.projects),
-        candidates=expand(PATCHES, project=STUDY.projects, model=STUDY.registered),
+        per_project(CASE_FILES + CASE_FINDINGS),
+        candidates=expand(stages.PATCHES.file, project=STUDY.projects, model=STUDY.registered),
     output:
         page="results/cases/index.html",
         folder=directory("results/cases/pages"),
+    log:
+        "logs/cases.log",
     resources:
         **whole_study(gb=4, minutes_per_project=0.2),
     params:
-        roles=EVERY_ROLES,
+        roles=ALL_ROLES,
         analyzers=FINDERS,
     message:
         "Writing the case pages"
@@ -33,13 +32,15 @@ rule cases:
         "../../scripts/replay/cases.py"
 
 
-# On request. It lies outside the folder above, which belongs to that rule alone.
+# This is made only on request. It lies outside the folder above, which belongs to that rule alone.
 rule case:
     input:
         CASE_FILES + CASE_FINDINGS,
-        tasks=TASKS,
+        tasks=stages.TASKS.file,
     output:
         f"{PROJECT}/cases/{{issue}}/{{model}}.html",
+    log:
+        "logs/case/{project}/{issue}/{model}.log",
     wildcard_constraints:
         model=one_of([*STUDY.registered, *STUDY.repeats]),
     resources:

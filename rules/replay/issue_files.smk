@@ -1,17 +1,22 @@
 # Issues from the files that users bring.
 
+import hashlib
+from pathlib import Path
+
 from pydantic import SecretStr
 
-from agentdebt.replay.issues.files.config import IssuesFile
+from agentdebt.core.config.section import is_address
 from agentdebt.core.io.records import CSV_SUFFIXES
 from agentdebt.core.ledger.snapshots import latest_snapshot
+from agentdebt.replay.issues.files.config import IssuesFile
+from agentdebt.replay.tables import stages
 
 INDEX = "resources/cache/exports/{export}"
 DOWNLOAD = "resources/cache/downloads/{export}.done"
 
 
 def file_id(issues):
-    """The same for all projects that read a file alike, whichever others the study has."""
+    """Return a name for the file, which is the same for all projects that read it alike."""
     return hashlib.sha256(repr((issues.file, issues.columns)).encode()).hexdigest()[:16]
 
 
@@ -23,9 +28,9 @@ ISSUE_FILES = {
 
 
 def file_place(issues):
-    """The user's file, or the folder of its download.
+    """Return the user's file, or the folder of its download, which `agentdebt refresh` changes.
 
-    A download is no output, which Snakemake would delete. A refresh changes its folder.
+    A download is no output, since Snakemake would delete that before each job.
     """
     if is_address(issues.file):
         return str(latest_snapshot(STUDY.ledger, issues.file))
@@ -33,7 +38,7 @@ def file_place(issues):
 
 
 def file_address(issues):
-    """Snakemake records and prints plain parameters, and an address may hold a secret."""
+    """Return the file's address as a secret, since Snakemake prints plain parameters."""
     return SecretStr(issues.file) if is_address(issues.file) else None
 
 
@@ -47,10 +52,16 @@ def download_of(issues):
     return DOWNLOAD.format(export=file_id(issues)) if is_address(issues.file) else []
 
 
-# Apart from reading the file, which may happen on a node without the internet.
+FETCHED += filter(None, map(download_of, ISSUE_FILES.values()))
+
+
+# This is a job of its own, since the file may be read on a node without the internet.
 rule download:
     output:
         touch(DOWNLOAD),
+    log:
+        "logs/download/{export}.log",
+    localrule: True
     resources:
         **needs(gb=1, minutes=240),
     params:
@@ -68,6 +79,8 @@ rule index_export:
         file=lambda wildcards: generated(ISSUE_FILES[wildcards.export].file),
     output:
         directory(INDEX),
+    log:
+        "logs/index_export/{export}.log",
     resources:
         **needs(gb=2, minutes=240),
     params:
@@ -86,7 +99,9 @@ rule export:
         download=lambda wildcards: download_of(project_of(wildcards).issues),
         by_project=lambda wildcards: index_of(project_of(wildcards).issues),
     output:
-        REPORTED,
+        stages.REPORTED.file,
+    log:
+        "logs/export/{project}.log",
     wildcard_constraints:
         project=projects_with(IssuesFile),
     group:

@@ -1,16 +1,18 @@
 # Whole-repository metrics before and after each patch, and at each release, from facts about files.
 
+from pathlib import Path
+
 import pyarrow.parquet
 
+from agentdebt.code.analyzers import tables as measured
 from agentdebt.code.analyzers.registry import PER_FILE
+from agentdebt.replay.tables import stages
 
-RELEASE_METRICS = f"{PROJECT}/releases/{{analyzer}}.parquet"
-UNMEASURED = f"{PROJECT}/unmeasured/{{analyzer}}.parquet"
 MEASURE_INPUTS = {
     "store": STORE,
-    "tasks": TASKS,
-    "tags": TAGS,
-    "patches": per_author(PATCHES),
+    "tasks": stages.TASKS.file,
+    "tags": stages.TAGS.file,
+    "patches": per_author(stages.PATCHES.file),
     "entities": per_author(ASSESSMENT["entities"]),
 }
 MEASURE_PARAMS = {
@@ -22,14 +24,14 @@ MEASURE_PARAMS = {
 
 
 def measurements_of(analyzers):
-    patterns = {"metrics": METRICS, "entity_metrics": ENTITY_METRICS, "findings": FINDINGS}
-    patterns = {name: per_author(pattern) for name, pattern in patterns.items()}
-    patterns |= {"releases": RELEASE_METRICS, "unmeasured": UNMEASURED}
+    """Return the outputs of a job that measures a project with these analyzers."""
+    patterns = {name: per_author(table.file) for name, table in measured.BY_PATCH.items()}
+    patterns |= {"releases": stages.RELEASES.file, "unmeasured": stages.UNMEASURED.file}
     return {n: expand(p, analyzer=analyzers, allow_missing=True) for n, p in patterns.items()}
 
 
 def measuring_threads(wildcards, input):
-    """A small project's time goes into starting up, which more threads do not shorten."""
+    """Return 1 for a small project, whose time goes into starting up, and otherwise 4."""
     tasks = Path(input.tasks)
     return 1 if tasks.exists() and pyarrow.parquet.read_metadata(tasks).num_rows < 50 else 4
 
@@ -42,18 +44,19 @@ def measured_together():
     return {job: [n for n in STUDY.analyzers if n in own] or own for job, own in jobs.items()}
 
 
-INSTALLED = []  # the marks of the chosen analyzers' tools, which the rule `fetch` asks for
 for job, names in measured_together().items():
     entry = PER_FILE[names[0]]
     installed = f"resources/cache/tools/{job}.installed" if entry.environment else []
     if installed:
-        INSTALLED += [installed] if names[0] in STUDY.analyzers else []
+        FETCHED += [installed] if names[0] in STUDY.analyzers else []
 
         rule:
             name:
                 f"install_{job}"
             output:
                 touch(installed),
+            log:
+                f"logs/install_{job}.log",
             localrule: True
             resources:
                 **needs(gb=2, minutes=30),
@@ -74,6 +77,8 @@ for job, names in measured_together().items():
             squad=from_squad(job),
         output:
             **measurements_of(names),
+        log:
+            f"logs/measure_{job}/{{project}}.log",
         threads: measuring_threads
         resources:
             **needs(gb=8, minutes=240),
@@ -93,6 +98,8 @@ rule measure_diff:
         **MEASURE_INPUTS,
     output:
         **measurements_of(["diff"]),
+    log:
+        "logs/measure_diff/{project}.log",
     resources:
         **needs(gb=4, minutes=120),
     params:

@@ -1,16 +1,20 @@
 # Files about one issue, made only when they are named as targets.
 
 from agentdebt.code.analyzers.registry import PER_FILE
+from agentdebt.replay.authors import HUMAN
+from agentdebt.replay.tables import stages
 
 
 rule diff:
     input:
         store=STORE,
-        tasks=TASKS,
-        patches=PATCHES,
+        tasks=stages.TASKS.file,
+        patches=stages.PATCHES.file,
     output:
         diff=f"{ATTEMPT}/patch.diff",
         summary=f"{ATTEMPT}/attempt.json",
+    log:
+        "logs/diff/{project}/{issue}/{model}.log",
     wildcard_constraints:
         model=one_of([HUMAN, *STUDY.recorded]),
     resources:
@@ -26,6 +30,8 @@ rule ast:
         **rules.diff.input,
     output:
         f"{PROJECT}/asts/{{issue}}/{{model}}.json",
+    log:
+        "logs/ast/{project}/{issue}/{model}.log",
     resources:
         **needs(gb=2, minutes=15),
     params:
@@ -42,6 +48,8 @@ rule dossier:
         entities=ASSESSMENT["entities"],
     output:
         f"{PROJECT}/sat/{{analyzer}}/{{issue}}/{{model}}.json",
+    log:
+        "logs/dossier/{project}/{analyzer}/{issue}/{model}.log",
     wildcard_constraints:
         analyzer=one_of(PER_FILE),
     resources:
@@ -63,6 +71,8 @@ rule diff_dossier:
         **rules.diff.input,
     output:
         f"{PROJECT}/sat/diff/{{issue}}/{{model}}.json",
+    log:
+        "logs/diff_dossier/{project}/{issue}/{model}.log",
     resources:
         **needs(gb=2, minutes=15),
     params:
@@ -79,6 +89,8 @@ use rule snapshots as snapshot with:
         **rules.snapshots.input,
         others=SNAPSHOT_LIST,
     output:
-        f"{SNAPSHOTS}/{{issue}}.json",
+        f"{PROJECT}/snapshots/{{issue}}.json",
+    log:
+        "logs/snapshot/{project}/{issue}.log",
     message:
         "Writing {output}"

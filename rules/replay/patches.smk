@@ -1,21 +1,31 @@
 # Every author's patches as trees, with their status and the entities that they touch.
 
-PREDICTIONS = "results/predictions/{model}.parquet"
-TEST_RESULTS = "results/test_results/{model}.parquet"
-ASSESSMENT = {
-    name: f"{PROJECT}/{name}/{{model}}.parquet"
-    for name in ("patches", "entities", "entities_by_lines", "unparsable")
-}
-# A group that spans a checkpoint keeps its earlier jobs in Snakemake's cache, and may then be
-# submitted before the attempts.
-ASSESSING = None if STUDY.live else "assessing"
+from agentdebt.replay.tables import stages
+
+
+def live_attempts(wildcards):
+    if wildcards.model not in STUDY.live:
+        return {}
+    if (batches := plan_of(wildcards)["batches"]) is None:
+        made = expand(rules.attempt.output.summary, issue=keys_of(wildcards), **wildcards)
+    else:
+        made = expand(BATCH, model=wildcards.model, batch=batches)
+    return {"attempts": made, "planned": ancient(KEYS.format(project=wildcards.project))}
+
+
+def live_plan(wildcards):
+    if wildcards.model not in STUDY.live:
+        return None
+    return {"digest": plan_of(wildcards)["digest"], "ledger": str(STUDY.ledger)}
 
 
 rule predictions:
     input:
         lambda wildcards: generated(STUDY.models[wildcards.model].predictions),
     output:
-        PREDICTIONS,
+        stages.PREDICTIONS.file,
+    log:
+        "logs/predictions/{model}.log",
     resources:
         **needs(gb=4, minutes=20),
     params:
@@ -28,10 +38,12 @@ rule predictions:
 
 rule test_results:
     input:
-        tasks=every(TASKS),
-        patches=expand(PATCHES, project=STUDY.projects, allow_missing=True),
+        tasks=every(stages.TASKS),
+        patches=per_project(stages.PATCHES.file),
     output:
-        TEST_RESULTS,
+        stages.TEST_RESULTS.file,
+    log:
+        "logs/test_results/{model}.log",
     wildcard_constraints:
         model=one_of(STUDY.tested),
     resources:
@@ -49,10 +61,14 @@ rule patches:
     input:
         unpack(live_attempts),
         store=STORE,
-        tasks=TASKS,
-        predictions=lambda wildcards: PREDICTIONS if wildcards.model in STUDY.recorded else [],
+        tasks=stages.TASKS.file,
+        predictions=lambda wildcards: (
+            stages.PREDICTIONS.file if wildcards.model in STUDY.recorded else []
+        ),
     output:
         **ASSESSMENT,
+    log:
+        "logs/patches/{project}/{model}.log",
     group:
         ASSESSING
     resources:

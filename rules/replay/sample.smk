@@ -1,14 +1,18 @@
 # From all eligible issues to those that the study attempts.
 
+from agentdebt.replay.tables import findings, stages
+
 if STUDY.sample:
 
     rule strata:
         input:
             store=STORE,
-            issues=rules.links.output.issues,
-            population=rules.tasks.output.tasks,
+            issues=stages.ISSUES.file,
+            population=stages.POPULATION.file,
         output:
-            f"{PROJECT}/strata.parquet",
+            stages.STRATA.file,
+        log:
+            "logs/strata/{project}.log",
         group:
             "mining"
         resources:
@@ -22,12 +26,14 @@ if STUDY.sample:
 
     rule sample:
         input:
-            population=every(rules.tasks.output.tasks),
-            strata=every(rules.strata.output[0]),
+            population=every(stages.POPULATION),
+            strata=every(stages.STRATA),
         output:
-            tasks=every(TASKS),
-            weights="results/tables/weights.csv",
-            sample="results/tables/sample.csv",
+            tasks=every(stages.TASKS),
+            weights=findings.SAMPLE_WEIGHTS.file,
+            sample=findings.SAMPLE.file,
+        log:
+            "logs/sample.log",
         resources:
             **whole_study(gb=4, minutes_per_project=0.05),
         params:

@@ -1,7 +1,12 @@
 # Tools that read a whole repository: a job per task, release or batch, then one that gathers them.
 # Any of these jobs may be rerun, since the tool's own output is cached.
 
+import json
+from pathlib import Path
+
+from agentdebt.code.analyzers import tables as measured
 from agentdebt.code.analyzers.registry import ANALYZERS
+from agentdebt.replay.tables import stages
 
 SCANS = f"{PROJECT}/scans"
 SCAN_PLAN = f"{SCANS}/plan.json"
@@ -41,19 +46,14 @@ def planned_scans(project, analyzer):
     ]
 
 
-def stop_private_server():
-    """It would also end by itself, half a minute later."""
-    if "sonarqube" in STUDY.scanners:
-        from agentdebt.code.analyzers.scanners.sonarqube import sharing
-
-        sharing.stop()
-
-
 rule scanner:
     output:
         SCAN_INPUTS["settings"],
+    log:
+        "logs/scanner/{analyzer}.log",
     wildcard_constraints:
         analyzer=SCANNERS,
+    localrule: True
     resources:
         **needs(gb=4, minutes=60),
     params:
@@ -66,13 +66,18 @@ rule scanner:
         "../../scripts/replay/scanner.py"
 
 
-# One job for the study, since Snakemake plans anew after each job of a checkpoint.
+FETCHED += expand(rules.scanner.output, analyzer=STUDY.scanners)
+
+
+# One job plans the whole study, since Snakemake plans anew after each job of a checkpoint.
 checkpoint plan_scans:
     input:
-        tasks=every(TASKS),
-        tags=every(TAGS),
+        tasks=every(stages.TASKS),
+        tags=every(stages.TAGS),
     output:
-        every(SCAN_PLAN),
+        per_project(SCAN_PLAN),
+    log:
+        "logs/plan_scans.log",
     resources:
         **whole_study(gb=2, minutes_per_project=0.05),
     params:
@@ -86,11 +91,13 @@ checkpoint plan_scans:
 rule scan:
     input:
         **SCAN_INPUTS,
-        tasks=TASKS,
-        patches=per_author(PATCHES),
+        tasks=stages.TASKS.file,
+        patches=per_author(stages.PATCHES.file),
         entities=per_author(ASSESSMENT["entities"]),
     output:
         f"{SCANS}/{{analyzer}}/issues/{{issue}}.json.gz",
+    log:
+        "logs/scan/{project}/{analyzer}/{issue}.log",
     wildcard_constraints:
         analyzer=SCANNERS,
     resources:
@@ -107,9 +114,11 @@ rule scan:
 rule scan_release:
     input:
         **SCAN_INPUTS,
-        tags=TAGS,
+        tags=stages.TAGS.file,
     output:
         f"{SCANS}/{{analyzer}}/releases/{{position}}.json.gz",
+    log:
+        "logs/scan_release/{project}/{analyzer}/{position}.log",
     wildcard_constraints:
         analyzer=SCANNERS,
         position=r"\d+",
@@ -126,6 +135,8 @@ rule scan_release:
 use rule scan as scan_batch with:
     output:
         f"{SCANS}/{{analyzer}}/batches/{{batch}}.json.gz",
+    log:
+        "logs/scan_batch/{project}/{analyzer}/{batch}.log",
     resources:
         **needs(gb=8, minutes=30 + STUDY.batches.scans * len(STUDY.authors)),
     message:
@@ -135,6 +146,8 @@ use rule scan as scan_batch with:
 use rule scan_release as scan_releases with:
     output:
         f"{SCANS}/{{analyzer}}/releases.json.gz",
+    log:
+        "logs/scan_releases/{project}/{analyzer}.log",
     resources:
         **needs(gb=8, minutes=240),
     message:
@@ -143,14 +156,15 @@ use rule scan_release as scan_releases with:
 
 rule gather_scans:
     input:
+        patches=per_author(stages.PATCHES.file),  # By this, reruns.smk knows that the job follows them.
         scans=lambda wildcards: planned_scans(**wildcards),
         squad=lambda wildcards: from_squad(wildcards.analyzer),
     output:
-        metrics=per_author(METRICS),
-        entity_metrics=per_author(ENTITY_METRICS),
-        findings=per_author(FINDINGS),
-        releases=RELEASE_METRICS,
-        unmeasured=UNMEASURED,
+        **{name: per_author(table.file) for name, table in measured.BY_PATCH.items()},
+        releases=stages.RELEASES.file,
+        unmeasured=stages.UNMEASURED.file,
+    log:
+        "logs/gather_scans/{project}/{analyzer}.log",
     wildcard_constraints:
         analyzer=SCANNERS,
     resources:
@@ -163,15 +177,17 @@ rule gather_scans:
         "../../scripts/replay/gather_scans.py"
 
 
-# Only on request.
+# This is made only on request.
 rule scan_report:
     input:
         **SCAN_INPUTS,
-        tasks=TASKS,
-        patches=PATCHES,
+        tasks=stages.TASKS.file,
+        patches=stages.PATCHES.file,
         entities=ASSESSMENT["entities"],
     output:
         f"{PROJECT}/sat/{{analyzer}}/{{issue}}/{{model}}.json",
+    log:
+        "logs/scan_report/{project}/{analyzer}/{issue}/{model}.log",
     wildcard_constraints:
         analyzer=SCANNERS,
     resources:

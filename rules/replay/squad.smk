@@ -1,15 +1,14 @@
 # The metrics of releases from SQuaD's tables, instead of measuring them.
 
-
-def from_squad(analyzer):
-    """What stands in for an analyzer's own measuring of the releases, if anything does."""
-    return f"{PROJECT}/squad/{analyzer}.parquet" if analyzer in STUDY.squad.tables else []
+from agentdebt.replay.tables import stages
 
 
-# One job for the whole study, since a table has hundreds of gigabytes.
+# One job serves the whole study, since a table has hundreds of gigabytes.
 rule squad_extract:
     output:
         directory("resources/cache/squad/{analyzer}"),
+    log:
+        "logs/squad_extract/{analyzer}.log",
     resources:
         **needs(gb=4, minutes=720),
     params:
@@ -25,10 +24,12 @@ rule squad_extract:
 rule squad_releases:
     input:
         extract=rules.squad_extract.output[0],
-        tasks=TASKS,
-        tags=TAGS,
+        tasks=stages.TASKS.file,
+        tags=stages.TAGS.file,
     output:
         f"{PROJECT}/squad/{{analyzer}}.parquet",
+    log:
+        "logs/squad_releases/{project}/{analyzer}.log",
     resources:
         **needs(gb=4, minutes=15),
     params:

@@ -1,16 +1,18 @@
 # On request: the states to analyse elsewhere, for a tool whose exports are imported.
 
-STATES = f"{PROJECT}/states.csv"
+from agentdebt.replay.tables import stages
 
 
 rule list_states:
     input:
         store=STORE,
-        tasks=TASKS,
-        tags=TAGS,
-        patches=per_author(PATCHES),
+        tasks=stages.TASKS.file,
+        tags=stages.TAGS.file,
+        patches=per_author(stages.PATCHES.file),
     output:
-        STATES,
+        stages.STATES.file,
+    log:
+        "logs/list_states/{project}.log",
     resources:
         **needs(gb=4, minutes=60),
     params:
@@ -25,9 +27,11 @@ rule list_states:
 rule unpack_state:
     input:
         **rules.list_states.input,
-        states=STATES,
+        states=stages.STATES.file,
     output:
         directory(f"{PROJECT}/states/{{state,[0-9a-f]+}}"),
+    log:
+        "logs/unpack_state/{project}/{state}.log",
     resources:
         **needs(gb=2, minutes=15),
     params:
@@ -40,6 +44,6 @@ rule unpack_state:
 
 rule states:
     input:
-        every(STATES),
+        per_project(stages.STATES.file),
     message:
         "The states are listed in {input}"

@@ -1,16 +1,25 @@
 # From a repository and its issues to tasks.
 
+import hashlib
+from pathlib import Path
+
+from agentdebt.core.config.section import is_address
+from agentdebt.core.git.clone import fingerprint
+from agentdebt.core.ledger.snapshots import latest_snapshot
+from agentdebt.replay.tables import stages
+
 CLONE = "resources/cache/clones/{digest}.git"
 
 
 def digest_of(address):
-    """The name of its clone. `agentdebt refresh` changes it, to fetch the history anew."""
+    """Return the name of the address's clone. `agentdebt refresh` changes it, to fetch anew."""
     digest = hashlib.sha256(address.encode()).hexdigest()[:16]
     edition = latest_snapshot(STUDY.ledger, address).name
     return digest if edition == "1" else f"{digest}-{edition}"
 
 
 ADDRESSES = {digest_of(p.repository): p.repository for p in STUDY.projects.values()}
+FETCHED += [CLONE.format(digest=name) for name, place in ADDRESSES.items() if is_address(place)]
 
 
 def clone_of(wildcards):
@@ -19,7 +28,7 @@ def clone_of(wildcards):
 
 
 def clone_to_make(wildcards):
-    """A user's own clone is no input: its folder's date says nothing of its history."""
+    """Return the clone as an input, unless it is the user's, whose folder's date says nothing."""
     repository = project_of(wildcards).repository
     return clone_of(wildcards) if is_address(repository) else generated(repository)
 
@@ -32,10 +41,14 @@ def clone_state(wildcards):
 rule clone:
     output:
         directory(CLONE),
+    log:
+        "logs/clone/{digest}.log",
+    localrule: True
     resources:
         **needs(gb=4, minutes=120),
     params:
-        address=lambda wildcards: ADDRESSES[wildcards.digest],
+        # Only `agentdebt refresh` renews a clone, since a new one brings a longer history.
+        key=lambda wildcards: ADDRESSES[wildcards.digest],
     message:
         "Cloning into {output}"
     script:
@@ -47,6 +60,8 @@ rule store:
         clone=clone_to_make,
     output:
         directory(STORE),
+    log:
+        "logs/store/{project}.log",
     group:
         "mining"
     resources:
@@ -62,11 +77,13 @@ rule store:
 rule links:
     input:
         store=STORE,
-        reported=REPORTED,
+        reported=stages.REPORTED.file,
     output:
-        issues=f"{PROJECT}/issues.parquet",
-        links=f"{PROJECT}/links.parquet",
-        set_aside=f"{PROJECT}/set_aside.parquet",
+        issues=stages.ISSUES.file,
+        links=stages.LINKS.file,
+        set_aside=stages.SET_ASIDE.file,
+    log:
+        "logs/links/{project}.log",
     group:
         "mining"
     resources:
@@ -84,7 +101,9 @@ rule tags:
     input:
         store=STORE,
     output:
-        TAGS,
+        stages.TAGS.file,
+    log:
+        "logs/tags/{project}.log",
     group:
         "mining"
     resources:
@@ -101,12 +120,16 @@ rule tags:
 
 rule tasks:
     input:
-        **rules.links.output,
+        issues=stages.ISSUES.file,
+        links=stages.LINKS.file,
+        set_aside=stages.SET_ASIDE.file,
         store=STORE,
-        tags=TAGS,
+        tags=stages.TAGS.file,
     output:
-        tasks=f"{PROJECT}/population.parquet" if STUDY.sample else TASKS,
-        commits=f"{PROJECT}/commits.parquet",
+        tasks=(stages.POPULATION if STUDY.sample else stages.TASKS).file,
+        commits=stages.COMMITS.file,
+    log:
+        "logs/tasks/{project}.log",
     group:
         "mining"
     resources:

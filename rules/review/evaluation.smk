@@ -1,33 +1,28 @@
 # The Review study's models on held-out comments, and its part of the report.
 
-REVIEW_EVALUATION = []
-REVIEW_ANSWERS = "results/review/answers/{expert}/{k}.parquet"
-REVIEW_JUDGED = "results/review/judged/{expert}/{k}.parquet"
-REVIEW_TABLES = ("quality", "routing", "agreement", "rated")
-
-
-def each_run(pattern):
-    return expand(pattern, expert=REVIEW.models, k=REVIEW.ks)
+from agentdebt.core.rating.config import ADJUDICATION
+from agentdebt.core.rating.items import sheet_name
+from agentdebt.review import tables as review_tables
 
 
 def expert_of(wildcards):
-    return REVIEW.models[wildcards.expert]
+    return REVIEW.models[wildcards.model]
 
 
-if REVIEW and REVIEW.models:
-
-    wildcard_constraints:
-        expert=one_of(REVIEW.models),
-        k=one_of(map(str, REVIEW.ks)),
+if REVIEW.models:
+    # Replay's models have another constraint on the same wildcard.
+    EACH_RUN = {"model": one_of(REVIEW.models), "k": one_of(map(str, REVIEW.ks))}
 
     rule review_retrieve:
         input:
             **REVIEW_CORPUS,
-            comments=REVIEWER[0],
+            comments=review_tables.COMMENTS.file,
         output:
-            cases="results/review/cases.parquet",
-            split="results/review/split.csv",
-            leakage="results/review/leakage.csv",
+            cases=review_tables.CASES.file,
+            split=review_tables.PARTS.file,
+            leakage=review_tables.LEAKS.file,
+        log:
+            "logs/review_retrieve.log",
         resources:
             **needs(gb=8, minutes=120),
         params:
@@ -40,9 +35,13 @@ if REVIEW and REVIEW.models:
 
     rule review_generate:
         input:
-            cases=rules.review_retrieve.output.cases,
+            cases=review_tables.CASES.file,
         output:
-            REVIEW_ANSWERS,
+            review_tables.ANSWERS.file,
+        log:
+            "logs/review_generate/{model}/{k}.log",
+        wildcard_constraints:
+            **EACH_RUN,
         resources:
             **needs(gb=4, minutes=720),
         params:
@@ -50,24 +49,22 @@ if REVIEW and REVIEW.models:
             asked=lambda wildcards: expert_of(wildcards).model_dump(),
             encoder=rules.review_fetch.params.encoder,
         message:
-            "{wildcards.expert}: writing comments with k = {wildcards.k}"
+            "{wildcards.model}: writing comments with k = {wildcards.k}"
         script:
             "../../scripts/review/review_generate.py"
 
-    REVIEW_GIVEN = {
-        "cases": rules.review_retrieve.output.cases,
-        "answers": each_run(REVIEW_ANSWERS),
-        "judged": each_run(REVIEW_JUDGED) if REVIEW.judge else [],
-        "ratings": ["results/review/ratings.parquet"] if REVIEW.calibration else [],
-    }
     if REVIEW.judge:
 
         rule review_judge:
             input:
-                cases=REVIEW_GIVEN["cases"],
-                answers=REVIEW_ANSWERS,
+                cases=review_tables.CASES.file,
+                answers=review_tables.ANSWERS.file,
             output:
-                REVIEW_JUDGED,
+                review_tables.JUDGED.file,
+            log:
+                "logs/review_judge/{model}/{k}.log",
+            wildcard_constraints:
+                **EACH_RUN,
             resources:
                 **needs(gb=4, minutes=720),
             params:
@@ -75,7 +72,7 @@ if REVIEW and REVIEW.models:
                 asked=lambda _: REVIEW.judge.model_dump(),
                 author=lambda wildcards: f"{expert_of(wildcards).model} with k = {wildcards.k}",
             message:
-                "{wildcards.expert}: judging its comments with k = {wildcards.k}"
+                "{wildcards.model}: judging its comments with k = {wildcards.k}"
             script:
                 "../../scripts/review/review_judge.py"
 
@@ -90,19 +87,21 @@ if REVIEW and REVIEW.models:
         REVIEW_SHEETS = sorted(
             file for file in RATED.labels.glob("**/[!.~]*") if file.is_file()
         )
-        if workflow.is_main_process:
-            with user_messages.exit_on_user_error():
-                for name in REVIEW_QUESTIONS:
-                    refuse_filled(Path("results/review/handouts", name), RATED.labels / name)
+        for question in REVIEW_QUESTIONS:
+            refuse_filled_handouts(
+                f"results/review/handouts/{question}", RATED.labels / question
+            )
 
         rule review_ratings:
             input:
-                cases=REVIEW_GIVEN["cases"],
-                answers=REVIEW_GIVEN["answers"],
+                cases=review_tables.CASES.file,
+                answers=every(review_tables.ANSWERS),
                 corpus=REVIEW_CORPUS["corpus"],
             output:
                 REVIEW_HANDOUTS,
-                ratings=REVIEW_GIVEN["ratings"][0],
+                ratings=review_tables.RATINGS.file,
+            log:
+                "logs/review_ratings.log",
             resources:
                 **needs(gb=4, minutes=30),
             params:
@@ -117,10 +116,18 @@ if REVIEW and REVIEW.models:
 
     rule review_compare:
         input:
-            **REVIEW_GIVEN,
+            cases=review_tables.CASES.file,
+            answers=every(review_tables.ANSWERS),
+            judged=every(review_tables.JUDGED),
+            ratings=every(review_tables.RATINGS),
         output:
-            **{name: f"results/review/{name}.csv" for name in REVIEW_TABLES},
-            scores="results/review/scores.parquet",
+            quality=review_tables.QUALITY.file,
+            routing=review_tables.ROUTING.file,
+            agreement=review_tables.AGREEMENT.file,
+            rated=review_tables.RATED.file,
+            scores=review_tables.SCORES.file,
+        log:
+            "logs/review_compare.log",
         resources:
             **needs(gb=4, minutes=60),
         params:
@@ -132,31 +139,23 @@ if REVIEW and REVIEW.models:
         script:
             "../../scripts/review/review_compare.py"
 
-    REVIEW_EVALUATION += [*rules.review_retrieve.output, *rules.review_compare.output]
-    REVIEW_EVALUATION += [
-        file for n in ("answers", "judged", "ratings") for file in REVIEW_GIVEN[n]
-    ]
 
-
-if REVIEW:
-
-    rule review_report:
-        input:
-            REVIEW_EVALUATION,
-            rules.review_merits.output,
-            attrition=rules.review_corpus.output.attrition,
-            comments=REVIEWER[0],
-        output:
-            section="results/review/section.html",
-            figures=gathered("results/review/figures", "svg|pdf", "Review: figures", "part"),
-            paper=gathered("results/review/paper", "csv|tex", "Review: tables", "part"),
-        resources:
-            **needs(gb=4, minutes=15),
-        params:
-            study=lambda _: STUDY.model_dump(include={"title", "alpha"})
-            | {"k": REVIEW.k, "routes": REVIEW.routes, "threshold": REVIEW.labeller.threshold}
-            | {"judge": REVIEW.judge and REVIEW.judge.model},
-        message:
-            "Writing the Review study's report"
-        script:
-            "../../scripts/review/review_report.py"
+rule review_report:
+    input:
+        tables=tables_in("results/review/"),
+    output:
+        section=SECTIONS["review"],
+        figures=gathered("results/review/figures", "svg|pdf", "Review: figures", "part"),
+        paper=gathered("results/review/paper", "csv|tex", "Review: tables", "part"),
+    log:
+        "logs/review_report.log",
+    resources:
+        **needs(gb=4, minutes=15),
+    params:
+        study=lambda _: STUDY.model_dump(include={"title", "alpha"})
+        | {"k": REVIEW.k, "routes": REVIEW.routes, "threshold": REVIEW.labeller.threshold}
+        | {"judge": REVIEW.judge and REVIEW.judge.model},
+    message:
+        "Writing the Review study's report"
+    script:
+        "../../scripts/review/review_report.py"

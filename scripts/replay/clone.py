@@ -10,4 +10,4 @@ from agentdebt.core.runtime.jobs import job
 snakemake: Snakemake
 
 with job(snakemake):
-    download(snakemake.params.address, Path(snakemake.output[0]))
+    download(snakemake.params.key, Path(snakemake.output[0]))

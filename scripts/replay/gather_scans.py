@@ -3,7 +3,7 @@
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.code.analyzers.scanners.jobs import gather
-from agentdebt.code.analyzers.states import BY_PATCH
+from agentdebt.code.analyzers.tables import BY_PATCH
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.tables.stages import RELEASES, UNMEASURED
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.code.analyzers.per_file import facts_for, fold_of
-from agentdebt.code.analyzers.states import BY_PATCH, files_on, measure_states, unmeasured
+from agentdebt.code.analyzers.states import files_on, measure_states, unmeasured
+from agentdebt.code.analyzers.tables import BY_PATCH
 from agentdebt.code.analyzers.visit_order import plan_routes
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job

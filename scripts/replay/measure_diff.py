@@ -3,7 +3,8 @@
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.code.analyzers.catalogue import DIFF, read_catalogue
-from agentdebt.code.analyzers.states import BY_PATCH, Measurements
+from agentdebt.code.analyzers.states import Measurements
+from agentdebt.code.analyzers.tables import BY_PATCH
 from agentdebt.code.diffs.patches import measure_added, unmeasured_rows, valueless_releases
 from agentdebt.code.sources import Source, open_sources
 from agentdebt.core.runtime.jobs import job

@@ -5,6 +5,7 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from agentdebt.core.report.rendering import read_sections
+from agentdebt.core.report.study import WrittenTables
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.report.page import write_report
 from agentdebt.replay.report.results import read_results
@@ -13,7 +14,8 @@ snakemake: Snakemake
 
 with job(snakemake):
     page = Path(snakemake.output.page)
-    results = read_results(page.parent, snakemake.params.catalogue, **snakemake.params.study)
+    tables = WrittenTables(page.parent, snakemake.input.tables)
+    results = read_results(tables, snakemake.params.catalogue, **snakemake.params.study)
     texts = (read_sections([file]) for file in snakemake.input.sections)
     others = dict(zip(snakemake.params.sections, texts, strict=True))
     write_report(results, page, Path(snakemake.output.figures), others)

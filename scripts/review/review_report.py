@@ -4,6 +4,7 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
+from agentdebt.core.report.study import WrittenTables
 from agentdebt.core.runtime.jobs import job
 from agentdebt.review.report.results import read_review
 from agentdebt.review.report.section import write_review_section
@@ -11,7 +12,6 @@ from agentdebt.review.report.section import write_review_section
 snakemake: Snakemake
 
 with job(snakemake):
-    results = Path("results")
-    write_review_section(
-        read_review(results, **snakemake.params.study), Path(snakemake.output.section), results
-    )
+    tables = WrittenTables(Path("results"), snakemake.input.tables)
+    results = read_review(tables, **snakemake.params.study)
+    write_review_section(results, Path(snakemake.output.section), tables.folder)

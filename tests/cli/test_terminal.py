@@ -5,14 +5,15 @@ import re
 
 import pytest
 from scripted_studies import agentdebt, scripted_model, write_project, write_study
+from snakemake.settings.types import OutputSettings
 
 from agentdebt.cli.arguments import read_study
-from agentdebt.cli.compact_log import Digest
 from agentdebt.cli.review import _bring_up_to_date
 from agentdebt.cli.run import split_settings
 from agentdebt.core.ledger.spending import Spending, Spent
 from agentdebt.core.runtime import run_lock
 from agentdebt.core.runtime.user_messages import UserError
+from snakemake_logger_plugin_agentdebt import LogHandler
 
 
 def test_a_run_shows_a_line_per_job_and_ends_with_the_cause(repository, tmp_path, monkeypatch):
@@ -29,16 +30,18 @@ def test_a_run_shows_a_line_per_job_and_ends_with_the_cause(repository, tmp_path
         "Finding what is due",
         "[1/1] p: reading issues",
         "FAILED p: reading issues",
+        "log: logs/export/p.log",
         "The run failed. Its full log is in .snakemake/log/",
     ]
     assert re.match(r"error: .*issues\.jsonl", cause)
+    assert cause in (tmp_path / "logs/export/p.log").read_text()
     (log,) = tmp_path.glob(".snakemake/log/*")
     assert "Error in rule export" in log.read_text()
 
 
 def shown(*records):
-    digest = Digest(logging.Formatter())
-    texts = (digest.format(logging.makeLogRecord(record)) for record in records)
+    handler = LogHandler(OutputSettings(), None)
+    texts = (handler.shorten(logging.makeLogRecord(record)) for record in records)
     return [re.sub(r"^\d\d:\d\d:\d\d ", "", text) for text in texts if text]
 
 

@@ -10,9 +10,10 @@ from agentdebt.code.analyzers.architecture.state import ArchitectureState
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.code.analyzers.facts import facts_of
 from agentdebt.code.analyzers.per_file import fold_of
-from agentdebt.code.analyzers.states import BY_PATCH, files_on, measure_states
+from agentdebt.code.analyzers.states import files_on, measure_states
 from agentdebt.code.analyzers.syntax.files import FileReader, Syntax
 from agentdebt.code.analyzers.syntax.state import SyntaxState
+from agentdebt.code.analyzers.tables import BY_PATCH
 from agentdebt.code.analyzers.totals import with_ratios
 from agentdebt.code.analyzers.visit_order import plan_routes
 from agentdebt.code.sources import Source

@@ -3,19 +3,15 @@
 import csv
 import re
 from html import unescape
+from pathlib import Path
 
-from agentdebt.core.tables import protocol
-from agentdebt.core.tables.table import Table
+from agentdebt.core.report.study import WrittenTables
 from agentdebt.replay.report.page import write_report
 from agentdebt.replay.report.results import read_results
-from agentdebt.replay.tables import audit, findings, inference
+from agentdebt.replay.tables import audit, findings
+from agentdebt.study.tables import all_tables
 
-_TABLES = {
-    table.path.removeprefix("tables/").removesuffix(".csv"): table
-    for module in (audit, findings, inference, protocol)
-    for table in vars(module).values()
-    if isinstance(table, Table) and table.path.startswith("tables/")
-}
+_TABLES = {Path(own.path).stem: own for own in all_tables() if own.path.startswith("tables/")}
 _METRIC = ["metric", "label", "worse", "primary", "one", "two"]
 METRICS = [
     ("debt", "Technical debt (minutes)", "higher", "true", "x", "x"),
@@ -71,8 +67,9 @@ def report(folder, models=("a",), title="Test", metrics=METRICS, **tables):
         rows = ([*metric, *usual.values()] for metric in metrics)
         csv.writer(file).writerows([[*_METRIC, *usual], *rows])
     study = title, 0.05, None, list(models), ["one", "two"]
-    audited = bool(audit.AUDIT.rows(folder / audit.AUDIT.path))
-    results = read_results(folder, folder / "metrics.csv", *study, sampled=True, audited=audited)
+    is_audited = bool(audit.AUDIT.rows(folder / audit.AUDIT.path))
+    written = [own.file for own in _TABLES.values() if is_audited or own.written != "audit"]
+    results = read_results(WrittenTables(folder, written), folder / "metrics.csv", *study)
     write_report(results, folder / "report.html", folder / "figures")
     return Page(folder)
 

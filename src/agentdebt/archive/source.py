@@ -19,11 +19,12 @@ _NO_LITTER = re.compile(r"(?!__pycache__)\w[\w.-]*", re.ASCII)
 def source_files() -> dict[str, Path]:
     """By name; the same from a wheel as from its checkout."""
     build = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
-    bundled = build["targets"]["wheel"]["force-include"]
+    wheel = build["targets"]["wheel"]
     local = {str(Path(name).parent) for name in LOCAL}.union(LOCAL)
-    tops = {name: WORKFLOW / name for name in bundled if name not in local}
+    tops = {name: WORKFLOW / name for name in wheel["force-include"] if name not in local}
+    tops |= {name: _LIBRARY.with_name(Path(name).name) for name in wheel["packages"]}
     found = {}
-    for name, top in (tops | {"src/agentdebt": _LIBRARY}).items():
+    for name, top in tops.items():
         for file in filter(Path.is_file, (top, *top.rglob("*"))):
             inner = file.relative_to(top)
             is_bundled = top == _LIBRARY and inner.parts[0] == "workflow"

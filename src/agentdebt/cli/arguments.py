@@ -26,10 +26,10 @@ def read_study(file: Path, config: list[str] | None) -> Study:
 
 
 def _overrides(config: list[str]) -> dict[str, Any]:
-    from snakemake.cli import parse_config  # Its own, so that a value means what it does in a run.
+    from agentdebt.cli.snakemake_internals import parse_config  # Snakemake is slow to import.
 
     try:
-        overrides: dict[str, Any] = parse_config(config)
+        overrides = parse_config(config)
     except ValueError:
         raise UserError("--config: write KEY=VALUE, such as `--config repetitions=3`") from None
     overrides.pop("pay", None)  # for a run, and no key of the study

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import typer
+import yaml
 
 from agentdebt.cli.folders import require_writable_folder
 from agentdebt.core.runtime import run_lock
@@ -17,17 +18,32 @@ _ELSEWHERE = "--profile", "--executor"
 
 
 def snakemake_command(study: Path, *more: str) -> list[str]:
+    """Return the command that runs Snakemake on the study, with these further arguments."""
     # Snakemake keeps the last value of an option, so the user's own --cores wins.
     arguments = ["--configfile", str(study)]
     if not any(word.partition("=")[0] in _ELSEWHERE for word in more):
         arguments += ["--cores", "all"]
     arguments += ["--snakefile", str(WORKFLOW / "Snakefile")]
-    module = "snakemake" if os.environ.get("AGENTDEBT_FULL_LOG") else "agentdebt.cli.compact_log"
-    return [sys.executable, "-m", module, *arguments, *more]
+    if not os.environ.get("AGENTDEBT_FULL_LOG"):
+        arguments += ["--logger", "agentdebt", *_default_options()]
+    return [sys.executable, "-m", "snakemake", *arguments, *more]
+
+
+def _default_options() -> list[str]:
+    """Return the default profile as options, since Snakemake announces a profile it reads."""
+    default = Path("profiles/default")
+    if default.exists() and not default.samefile(WORKFLOW / default):
+        return []  # The user's own takes its place.
+    profile = yaml.safe_load((WORKFLOW / default / "config.yaml").read_bytes())
+    options = (f"--{key}" if own is True else f"--{key}={own}" for key, own in profile.items())
+    return ["--workflow-profile=none", *options]
 
 
 def call(command: Sequence[str], folder: Path | None = None, **variables: str) -> int:
-    """Its exit status. After Ctrl-C, `subprocess.run` would kill Snakemake as it cleans up."""
+    """Run the command and return its exit status.
+
+    After Ctrl-C it goes on waiting, whereas `subprocess.run` would kill Snakemake as it cleans up.
+    """
     environment = os.environ | variables
     with subprocess.Popen(command, cwd=folder, env=environment, stdout=sys.stderr) as snakemake:
         try:
@@ -46,7 +62,7 @@ def build(study: Path, targets: Sequence[str | Path], config: list[str] | None) 
 
 
 def is_current(folder: Path, target: str) -> bool:
-    """Whether a run in that folder, on the study file and settings of its last, would keep it."""
+    """Return whether the target is up to date, by the settings of the folder's last run."""
     if not (last := run_lock.last_run(folder)):
         return False
     overrides = ["--config", *last.config] if last.config else []

@@ -138,7 +138,6 @@ def run(first, *rest):
     try:
         if first == "-m":
             sys.argv = list(rest)
-            sys.modules.pop("agentdebt.cli.compact_log", None)  # or runpy would warn
             runpy.run_module(rest[0], run_name="__main__", alter_sys=True)
         else:
             sys.argv = [first, *rest]

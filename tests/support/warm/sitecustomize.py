@@ -13,7 +13,7 @@ _SERVERS = os.environ.get("WARM_PYTHONS", "").split()
 
 def _is_ours(first, *rest):
     if first == "-m":
-        return rest[0] in ("snakemake", "agentdebt.cli.compact_log")
+        return rest[0] == "snakemake"
     if first.endswith(tuple(os.environ.get("COLD_SCRIPTS", "").split())):
         return False
     return first.endswith(("bin/agentdebt", "bin/snakemake")) or ".snakemake/scripts/" in first

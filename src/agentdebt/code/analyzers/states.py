@@ -15,7 +15,7 @@ from agentdebt.code.analyzers.comparison import (
 )
 from agentdebt.code.analyzers.facts import Known
 from agentdebt.code.analyzers.incremental_state import Fold, StateMetrics, Walk
-from agentdebt.code.analyzers.tables import ENTITY_METRICS, FINDINGS, METRICS
+from agentdebt.code.analyzers.tables import BY_PATCH
 from agentdebt.code.analyzers.visit_order import Stop
 from agentdebt.code.analyzers.workers import in_parallel
 from agentdebt.code.patch import MEASURABLE, Patch
@@ -26,8 +26,6 @@ from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.progress import counted
 from agentdebt.core.tables.row_buffer import Spool
 from agentdebt.core.tables.table import Row
-
-BY_PATCH = {"metrics": METRICS, "entity_metrics": ENTITY_METRICS, "findings": FINDINGS}
 
 
 @dataclass

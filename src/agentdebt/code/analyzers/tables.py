@@ -43,3 +43,5 @@ FINDINGS = Table(
         "entity": text("The method or class that holds it, if that is known."),
     },
 )
+
+BY_PATCH = {"metrics": METRICS, "entity_metrics": ENTITY_METRICS, "findings": FINDINGS}

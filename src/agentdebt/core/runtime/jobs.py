@@ -1,29 +1,34 @@
-"""What surrounds every rule's script: its progress, and the cause of its failure."""
+"""What surrounds every rule's script: its log, its progress, and the cause of its failure."""
 
 import errno
 import gc
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from agentdebt.core.runtime import progress, user_messages
+from agentdebt.core.runtime import job_log, progress, user_messages
 
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT
 
 
 @contextmanager
 def job(snakemake: Any) -> Iterator[None]:
-    """`snakemake` is the script's own."""
+    """Run a script's body with a log, progress lines and a readable error."""
     name = " ".join([snakemake.rule, *snakemake.wildcards])
+    job_log.files[:] = map(Path, snakemake.log)
+    job_log.note(f"{name} starts")
     with progress.reported(name), explained(name):
         yield
+    job_log.note(f"{name} is done")
     gc.freeze()  # Or Python, as it ends, would search all that is left for garbage several times.
 
 
 @contextmanager
 def explained(name: str) -> Iterator[None]:
-    """A failure's cause is shown when the run ends, even if the job's own output is in a log."""
+    """Leave a failure's cause for the end of the run, where it is shown once."""
     try:
         yield
     except KeyboardInterrupt:
@@ -32,9 +37,8 @@ def explained(name: str) -> Iterator[None]:
         if message := _known_cause(error, name):
             user_messages.fail(message)
             sys.exit(1)
-        user_messages.fail(
-            f"{name} met {type(error).__name__}: {error}; its output has the details"
-        )
+        user_messages.fail(f"{name} met {type(error).__name__}: {error}; its log has the details")
+        job_log.note(traceback.format_exc())
         raise
 
 

@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
+from agentdebt.core.runtime import job_log
+
 Item = TypeVar("Item")
 
 # Seconds between two lines. They come less often as the job goes on.
@@ -30,7 +32,7 @@ _under_way: list[object] = []
 
 @contextmanager
 def doing(step: object) -> Iterator[None]:
-    """The job's lines name it meanwhile."""
+    """Name this step in the job's progress lines for as long as it lasts."""
     _under_way.append(step)
     try:
         yield
@@ -40,12 +42,13 @@ def doing(step: object) -> Iterator[None]:
 
 @contextmanager
 def counting(what: str, total: int | None = None) -> Iterator[Count]:
-    """Raise its `done`, and the job's lines say so, as in `12 of 80 tasks built`."""
+    """Show a count in the progress lines, as in `12 of 80 tasks built`. Add to its `done`."""
     with doing(count := Count(what, total)):
         yield count
 
 
 def counted(items: Iterable[Item], what: str, total: int | None = None) -> Iterator[Item]:
+    """Yield the items, and count them in the job's progress lines."""
     with counting(what, len(items) if isinstance(items, Sized) else total) as count:
         for item in items:
             yield item
@@ -54,6 +57,7 @@ def counted(items: Iterable[Item], what: str, total: int | None = None) -> Itera
 
 @contextmanager
 def reported(name: str) -> Iterator[None]:
+    """Print the progress lines of the job with this name for as long as it lasts."""
     began, ended = time.monotonic(), threading.Event()
 
     def report() -> None:
@@ -61,6 +65,7 @@ def reported(name: str) -> Iterator[None]:
         while not ended.wait(min(max(FIRST_PAUSE, age / 4), _LONGEST_PAUSE)):
             minutes, seconds = divmod(round(age := time.monotonic() - began), 60)
             state = ", ".join(map(str, _under_way)) or "at work"
+            job_log.note(state)
             with suppress(OSError):  # Not `print`, whose lock a forked child might inherit.
                 os.write(2, f"  {name}, after {minutes}:{seconds:02}: {state}\n".encode())
 

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-# Files, because a job may run on another node, and several jobs may meet the same problem.
+from agentdebt.core.runtime import job_log
+
+# Messages are files, because a job may run on another node, and many may meet one problem.
 INBOX = Path(".snakemake/notices")
 
 
@@ -17,7 +19,7 @@ class UserError(Exception):
 
 @contextmanager
 def exit_on_user_error() -> Iterator[None]:
-    """For code that runs at the user's terminal."""
+    """Exit with a `UserError`'s message. It is for code that runs at the user's terminal."""
     try:
         yield
     except UserError as error:
@@ -25,6 +27,7 @@ def exit_on_user_error() -> Iterator[None]:
 
 
 def fail(cause: UserError | str) -> None:
+    """Report why a job fails."""
     _leave(f"error: {cause}")
 
 
@@ -34,14 +37,14 @@ def warn(message: str) -> None:
 
 
 def warn_of(cases: Sequence[str]) -> None:
-    """One message for many cases of a kind: the first in full, and a count of the rest."""
+    """Warn of many cases of a kind at once: the first in full, and the rest by their number."""
     if cases:
         rest = f" ({len(cases) - 1} more in results/tables/dropped.csv)" if cases[1:] else ""
         warn(cases[0] + rest)
 
 
 def deliver(succeeded: bool = False) -> None:
-    """Print the messages so far, errors last, and forget them. A retry may have mended those."""
+    """Print the messages, errors last, and forget them. After a success, errors were retried."""
     messages = (path.read_text(encoding="utf-8") for path in INBOX.glob("*"))
     for message in sorted(messages, reverse=True):
         if message and not (succeeded and message.startswith("error")):
@@ -54,6 +57,7 @@ def discard() -> None:
 
 
 def _leave(message: str) -> None:
+    job_log.note(message)
     content = message.encode(errors="backslashreplace")
     try:
         INBOX.mkdir(parents=True, exist_ok=True)

@@ -10,10 +10,10 @@ import pandas as pd
 from agentdebt.code.analyzers.catalogue import Metric, read_catalogue, without_terms
 from agentdebt.code.languages.outline import LEVELS
 from agentdebt.core.report.rows import grouped, total, where
-from agentdebt.core.report.study import StudyResults
+from agentdebt.core.report.study import StudyResults, WrittenTables
 from agentdebt.core.tables.columns import STATUSES
 from agentdebt.core.tables.protocol import PROTOCOL
-from agentdebt.core.tables.table import Row, Table
+from agentdebt.core.tables.table import Row
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.report import summaries
 from agentdebt.replay.report.comparisons import ComparisonNames, Comparisons
@@ -27,6 +27,9 @@ MOST_TRACED = 8
 
 @dataclass(frozen=True)
 class Results(StudyResults):
+    """The tables that several parts of the report show. A part reads any other from `tables`."""
+
+    tables: WrittenTables
     cutoff: str | None
     models: list[str]  # without their repetitions, which the tables do hold
     metrics: list[Metric]
@@ -44,14 +47,16 @@ class Results(StudyResults):
     traced: list[str]  # the projects whose trajectories are drawn
     trajectories: list[Row]
     impossible: int
-    # Each is empty if the study does not write it.
     sample: list[Row]
     stability: list[Row]
     audit: list[Row]
     agreement: list[Row]
     corrected: list[Row]
     protocol: list[Row]
-    audited: bool
+
+    @property
+    def audited(self) -> bool:
+        return self.tables.has(audit.AUDIT)
 
     @property
     def primary_metrics(self) -> list[Metric]:
@@ -67,12 +72,12 @@ class Results(StudyResults):
 
     @cached_property
     def authors(self) -> list[str]:
-        """The human, the models and their repetitions."""
+        """Return the human, the models and their repetitions."""
         return list(dict.fromkeys([HUMAN, *self.models, *(row["model"] for row in self.conduct)]))
 
     @cached_property
     def exclusions(self) -> dict[str, int]:
-        """The issues that became no task, by reason, the commonest first."""
+        """Count the issues that became no task by reason, the commonest first."""
         counts = {r: n for r, n in self.outcomes(HUMAN).items() if r not in STATUSES}
         return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
@@ -83,13 +88,13 @@ class Results(StudyResults):
     def by_level(
         self, model: str, scope: str = "all", variant: str = REGISTERED, score: str = "f1"
     ) -> dict[str, Row]:
-        """The rows of scores.csv."""
+        """Return the model's row of scores.csv for each level."""
         none = dict.fromkeys(("mean", "mean_low", "mean_high")) | {"n": 0, "undefined": 0}
         own = self._scores.get((model, scope, variant, score), [])
         return dict.fromkeys(LEVELS, none) | {row["level"]: row for row in own}
 
     def mean_f1(self, scope: str = "all", variant: str = REGISTERED) -> dict[str, float | None]:
-        """By level, the mean of the models' means."""
+        """Return for each level the mean of the models' means."""
         models = [self.by_level(model, scope, variant) for model in self.models]
         means = {
             level: [own[level]["mean"] for own in models if own[level]["mean"] is not None]
@@ -99,7 +104,7 @@ class Results(StudyResults):
 
     @property
     def no_production(self) -> tuple[int, int]:
-        """The models' patches that change no production code, of those applied or empty."""
+        """Count the models' patches that change no production code, and all applied or empty."""
         own = [row for row in self.conduct if row["model"] in self.models]
         return total(own, "no_production"), total(own, "applied") + total(own, "empty")
 
@@ -122,22 +127,16 @@ class Results(StudyResults):
 
 
 def read_results(
-    results: Path,
+    tables: WrittenTables,
     catalogue: Path,
     title: str,
     alpha: float,
     cutoff: str | None,
     models: list[str],
     analyzers: list[str],
-    sampled: bool = False,
-    repeated: bool = False,
-    audited: bool = False,
 ) -> Results:
-    """The flags say which optional tables this study writes: an earlier run may have left more."""
-
-    def rows(table: Table, written: bool = True) -> list[Row]:
-        return table.rows(results / table.path) if written else []
-
+    """Read what the report shows of the tables."""
+    results, rows = tables.folder, tables.rows
     metrics = without_terms(read_catalogue(catalogue, analyzers))
     projects, slopes = rows(findings.PROJECTS), summaries.summarise_slopes(results)
     by_size = sorted(projects, key=lambda project: -project["released_tasks"])
@@ -148,6 +147,7 @@ def read_results(
         title,
         alpha,
         any(project["synthetic"] for project in projects),
+        tables,
         cutoff,
         models,
         metrics,
@@ -165,11 +165,10 @@ def read_results(
         traced=traced,
         trajectories=trajectories,
         impossible=impossible,
-        sample=rows(findings.SAMPLE, sampled),
-        stability=rows(findings.STABILITY, repeated),
-        audit=rows(audit.AUDIT, audited),
-        agreement=rows(audit.AGREEMENT, audited),
-        corrected=rows(audit.CORRECTED, audited),
+        sample=rows(findings.SAMPLE),
+        stability=rows(findings.STABILITY),
+        audit=rows(audit.AUDIT),
+        agreement=rows(audit.AGREEMENT),
+        corrected=rows(audit.CORRECTED),
         protocol=rows(PROTOCOL),
-        audited=audited,
     )

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from agentdebt.core.report.rows import rows_of, where
-from agentdebt.core.report.study import StudyResults
+from agentdebt.core.report.study import StudyResults, WrittenTables
 from agentdebt.core.tables.table import Row
 from agentdebt.review import tables as tables
 
@@ -52,7 +51,7 @@ class ReviewResults(StudyResults):
 
 
 def read_review(
-    results: Path,
+    written: WrittenTables,
     title: str,
     alpha: float,
     k: int,
@@ -61,17 +60,10 @@ def read_review(
     judge: str | None,
 ) -> ReviewResults:
     columns = ["category", "labelled_by", "synthetic"]
-    comments = tables.COMMENTS.frame(results / tables.COMMENTS.path, columns)
+    comments = tables.COMMENTS.frame(written.folder / tables.COMMENTS.path, columns)
     labels = rows_of(comments[columns[:2]].value_counts(dropna=False).reset_index())
-    always = tables.INTAKE, tables.CLASSIFIERS, tables.SELF_TRAINING
-    others = (
-        tables.PARTS,
-        tables.LEAKS,
-        tables.QUALITY,
-        tables.ROUTING,
-        tables.AGREEMENT,
-        tables.RATED,
-    )
-    rows = (t.rows(results / t.path) if routes or t in always else [] for t in (*always, *others))
+    labelling = tables.INTAKE, tables.CLASSIFIERS, tables.SELF_TRAINING
+    testing = tables.PARTS, tables.LEAKS, tables.QUALITY, tables.ROUTING
+    rows = map(written.rows, (*labelling, *testing, tables.AGREEMENT, tables.RATED))
     synthetic = bool(comments["synthetic"].any())
     return ReviewResults(title, alpha, synthetic, k, routes, threshold, judge, labels, *rows)

@@ -13,7 +13,8 @@ from agentdebt.code.analyzers.scanners.files import Files
 from agentdebt.code.analyzers.scanners.imported import NO_EXPORT
 from agentdebt.code.analyzers.scanners.loading import open_tool
 from agentdebt.code.analyzers.scanners.scan_states import SKIPPED, Survey
-from agentdebt.code.analyzers.states import BY_PATCH, Measurements
+from agentdebt.code.analyzers.states import Measurements
+from agentdebt.code.analyzers.tables import BY_PATCH
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime import user_messages
 from agentdebt.core.runtime.processes import end_tidily

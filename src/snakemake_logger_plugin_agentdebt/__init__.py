@@ -1,15 +1,16 @@
-"""Snakemake, with a line for each job in place of seven, and a failure's cause as the last one.
+"""Snakemake's `--logger agentdebt`: a line for each job, in place of seven.
 
-Its log file keeps every message. Whatever is not known here to be routine is shown unchanged.
+Snakemake's log file keeps every message. Whatever is not known here to be routine is shown
+unchanged. This is a package of its own because Snakemake finds plugins by their names.
 """
 
-import io
 import logging
 import re
 import sys
 import time
-from contextlib import redirect_stderr
 from typing import Any
+
+from snakemake_interface_logger_plugins.base import LogHandlerBase
 
 _ROUTINE_EVENTS = {"workflow_started", "resources_info", "job_started", "group_info"}
 _ROUTINE = re.compile(
@@ -28,17 +29,29 @@ _REWORDED = {
 }
 
 
-class Digest(logging.Formatter):
-    """An empty text stands for a message that is left out."""
+class LogHandler(LogHandlerBase):
+    """Writes the compact log to the terminal. Snakemake supplies its usual filter and formatter."""
 
-    def __init__(self, full: logging.Formatter) -> None:
-        super().__init__()
-        self._full = full
+    writes_to_file = has_filter = has_formatter = needs_rulegraph = False
+
+    def __post_init__(self) -> None:
         self._running: dict[int, str] = {}
         self._done = self._total = 0
         self._is_interrupted = False
 
-    def format(self, record: logging.LogRecord) -> str:
+    @property
+    def writes_to_stream(self) -> bool:
+        """Leave a dry run or a verbose one to Snakemake's own handler."""
+        return not (self.common_settings.dryrun or self.common_settings.verbose)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if self.writes_to_stream and (text := self.shorten(record)):
+            stream = sys.stdout if self.common_settings.stdout else sys.stderr
+            stream.write(f"{text}\n")
+            stream.flush()
+
+    def shorten(self, record: logging.LogRecord) -> str:
+        """Return what to show of a message, which may be nothing."""
         fields = vars(record)
         match fields.get("event"):
             case "run_info":
@@ -55,7 +68,7 @@ class Digest(logging.Formatter):
             case "job_error":
                 return "" if self._is_interrupted else self._failed(fields)
             case event if event not in _ROUTINE_EVENTS:
-                return self._other(self._full.format(record))
+                return self._other(self.format(record))
         return ""
 
     def _started(self, job: dict[str, Any]) -> str:
@@ -66,7 +79,7 @@ class Digest(logging.Formatter):
 
     def _failed(self, job: dict[str, Any]) -> str:
         message = self._running.pop(job["jobid"], job["rule_name"])
-        details = [job["rule_msg"], *(f"log: {file}" for file in job["log"])]  # a cluster's
+        details = [job["rule_msg"], *(f"log: {file}" for file in job["log"])]
         return "\n  ".join([f"{time.strftime('%X')} FAILED {message}", *filter(None, details)])
 
     def _other(self, text: str) -> str:
@@ -74,42 +87,3 @@ class Digest(logging.Formatter):
         if _ROUTINE.match(text):
             return ""
         return next((new for old, new in _REWORDED.items() if text.startswith(old)), text)
-
-
-class _Terminal(logging.StreamHandler):  # type: ignore[type-arg]
-    def emit(self, record: logging.LogRecord) -> None:
-        if text := self.format(record):
-            self.stream.write(f"{text}\n")
-            self.flush()
-
-
-def main() -> None:
-    from snakemake import api, cli
-
-    class Manager(api.LoggerManager):  # type: ignore[misc]
-        def _default_streamhandler(self) -> logging.Handler:
-            full: logging.StreamHandler[Any] = super()._default_streamhandler()
-            if self.settings.dryrun or self.settings.verbose:
-                return full
-            brief = _Terminal(full.stream)
-            brief.addFilter(self._default_filter())
-            brief.setFormatter(Digest(self._default_formatter()))
-            return brief
-
-    def parse_args(argv: Any, parse: Any = cli.parse_args) -> Any:
-        """It prints which profiles it has found, even under `--quiet`."""
-        said = io.StringIO()
-        try:
-            with redirect_stderr(said):
-                return parse(argv)
-        finally:
-            sys.stderr.write(
-                re.sub(r"(?m)^Using workflow specific profile .*\n", "", said.getvalue())
-            )
-
-    api.LoggerManager, cli.parse_args = Manager, parse_args
-    cli.main()
-
-
-if __name__ == "__main__":
-    main()

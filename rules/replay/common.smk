@@ -1,0 +1,85 @@
+# What the stages of Replay share.
+
+import functools
+import json
+from pathlib import Path
+
+from agentdebt.core.config.section import NAME
+from agentdebt.replay.tables import stages
+
+ATTEMPT = f"{PROJECT}/attempts/{{issue}}/{{model}}"
+KEYS = f"{PROJECT}/keys.json"
+BATCH = "results/batches/{model}/{batch}.tsv"
+OUTLINE = "results/plan.json"
+CATALOGUE = ROOT / "resources/metrics.csv"
+FACTS = "resources/cache/facts/{project}"
+ASSESSMENT = {name: table.file for name, table in stages.ASSESSMENT.items()}
+# A group that spans a checkpoint keeps its earlier jobs in Snakemake's cache, and may then be
+# submitted before the attempts.
+ASSESSING = None if STUDY.live else "assessing"
+ALL_ROLES = {name: project.roles.model_dump() for name, project in STUDY.projects.items()}
+
+
+wildcard_constraints:
+    project=one_of(STUDY.projects),
+    model=one_of(STUDY.authors),
+    issue=NAME,
+    batch=r"[0-9a-f]{16}-\d+",
+    analyzer=one_of(STUDY.analyzers),
+
+
+def per_author(pattern):
+    return expand(pattern, model=STUDY.authors, allow_missing=True)
+
+
+# The files from which a project's cases are read.
+CASE_FILES = [
+    STORE,
+    *(table.file for table in (stages.TASKS, stages.ISSUES, stages.SCORES)),
+    *per_author(list(ASSESSMENT.values())),
+]
+
+
+def projects_with(*sources):
+    """Return a constraint on `project` to those whose issues come from these kinds of source."""
+    return one_of(name for name, p in STUDY.projects.items() if isinstance(p.issues, sources))
+
+
+def project_of(wildcards):
+    return STUDY.projects[wildcards.project]
+
+
+def roles_of(wildcards):
+    return ALL_ROLES[wildcards.project]
+
+
+def from_squad(analyzer):
+    """Return the file with SQuaD's values of the releases, if those replace the analyzer's own."""
+    return f"{PROJECT}/squad/{analyzer}.parquet" if analyzer in STUDY.squad.tables else []
+
+
+@functools.cache
+def wait_for(planning):
+    """Raise until the checkpoint has run. Asking anew would list all projects for each job."""
+    planning.get()
+
+
+def read_plan(file):
+    """Return an output of the checkpoint `plan`. It is parsed once, though many jobs ask."""
+    wait_for(checkpoints.plan)
+    return parsed(file, Path(file).stat().st_mtime_ns)
+
+
+@functools.cache
+def parsed(file, written):
+    return json.loads(Path(file).read_bytes())
+
+
+def keys_of(wildcards):
+    """Return the keys of the model's attempts in the project, by issue."""
+    return read_plan(KEYS.format(project=wildcards.project))[wildcards.model]
+
+
+def plan_of(wildcards):
+    """Return the `digest` of those keys, and their `batches`: None if each attempt is a job."""
+    return read_plan(OUTLINE)["projects"][wildcards.project][wildcards.model]

@@ -1,0 +1,111 @@
+"""All that the workflow needs of Snakemake beyond its documented interface.
+
+tests/workflow/test_snakemake_gaps.py shows what plain Snakemake does without each amendment. When
+one of those tests fails, Snakemake has closed that gap, and the function here can go.
+"""
+
+import logging
+import re
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+from snakemake import cli, dag
+from snakemake import workflow as workflow_module
+from snakemake.io import IOFile, is_callable
+from snakemake.logging import logger
+
+Workflow = Any
+Recipe = Callable[[Path, dict[str, Any]], str]
+
+
+def rerun_incomplete_jobs(except_for: Collection[str]) -> None:
+    """Make a job out of date if it lacks an output or its record, unless those files are excepted.
+
+    Snakemake takes such a job for current as long as the files downstream exist. But a job that
+    fails loses its outputs, and what was made from the earlier ones would then pass for new.
+    """
+
+    class StrictDAG(dag.DAG):  # type: ignore[misc]
+        async def update_needrun(self, create_inventory: bool = False) -> None:
+            for job in self.jobs:
+                if not (self.finished(job) or all(file in except_for for file in job.output)):
+                    if missing := [file async for file in job.missing_output(job.output)]:
+                        self.reason(job).missing_output.update(missing)
+                    elif not self.workflow.persistence.has_metadata(job):
+                        self.reason(job).forced = True
+            await super().update_needrun(create_inventory)
+
+    workflow_module.DAG = StrictDAG
+
+
+def add_recipes(workflow: Workflow, recipe: Recipe, unless_it_has: str) -> None:
+    """Give each rule one more parameter, made from its script and its other parameters.
+
+    Snakemake does not see the modules that a script imports, and compares parameters without their
+    names. A rule that has the parameter `unless_it_has` is left as it is.
+    """
+
+    def recipe_of(script: Path, parameters: dict[str, Any]) -> Callable[[Any], str]:
+        return lambda wildcards: recipe(
+            script, {n: own(wildcards) if callable(own) else own for n, own in parameters.items()}
+        )
+
+    for rule in workflow.rules:
+        if rule.script and unless_it_has not in (parameters := dict(rule.params.items())):
+            script = Path(str(rule.basedir), rule.script).resolve()
+            rule.set_params(recipe=recipe_of(script, parameters))
+
+
+def add_input_downstream(workflow: Workflow, file: str, function: Callable[[Any], Any]) -> None:
+    """Add an input function to each rule that reads the file, or what is made from it.
+
+    While a checkpoint is pending, Snakemake counts all jobs downstream as out of date. Afterwards
+    it thinks again only about those whose own input functions asked for the checkpoint. Rules are
+    followed in their order, by the inputs that are no functions.
+    """
+    patterns = [file]
+    for rule in workflow.rules:
+        shapes = (re.sub(r"\\{.+?\\}", "[^/]+", re.escape(own)) for own in patterns)
+        is_downstream = re.compile("|".join(shapes)).fullmatch
+        if any(is_downstream(own) for own in rule.input if not is_callable(own)):
+            rule.set_input(function)
+            patterns += rule.output
+
+
+def prefer(workflow: Workflow, names: Sequence[str]) -> None:
+    """Put these rules before all others. The directive `ruleorder` would have to name each."""
+    present = [rule.name for rule in workflow.rules if rule.name in names]
+    for rule in workflow.rules:
+        if rule.name not in names:
+            workflow.ruleorder(*present, rule.name)
+
+
+def call_if_idle(function: Callable[[], None]) -> None:
+    """Call the function if the run finds nothing to do, when Snakemake skips `onsuccess`."""
+
+    def watch(record: logging.LogRecord) -> bool:
+        if str(record.msg).startswith("Nothing to be done"):
+            function()
+        return True
+
+    logger.addFilter(watch)
+
+
+def planned_outputs(workflow: Workflow) -> set[Path]:
+    """Return the outputs of all jobs behind this run's targets, whether or not they had to run."""
+    return {Path(file) for job in workflow.dag.jobs for file in job.output}
+
+
+def has_rule_for(workflow: Workflow, file: Path) -> bool:
+    return any(rule.is_producer(str(file)) for rule in workflow.rules)
+
+
+def record_of(workflow: Workflow, file: Path) -> Any:
+    """Return Snakemake's record of the job that made the file, with its `input` and `endtime`."""
+    return workflow.persistence.metadata(IOFile(str(file), rule=workflow.get_rule("all")))
+
+
+def parse_config(settings: list[str]) -> dict[str, Any]:
+    """Read each KEY=VALUE as `--config` does, so that every command takes it as a run would."""
+    return dict(cli.parse_config(settings))
