@@ -2,15 +2,11 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.report.rendering import read_sections, write_page
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.tables.protocol import PROTOCOL
 from agentdebt.field.tables import REPOSITORIES
 from agentdebt.review.tables import COMMENTS
-
-snakemake: Snakemake
 
 given = snakemake.input
 with job(snakemake):

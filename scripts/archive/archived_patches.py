@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.archive import layout
 from agentdebt.archive.attempts import ArchivedAttempts
 from agentdebt.code.sources import open_sources
@@ -11,8 +9,6 @@ from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.patches.patches import assess, live_attempt
 from agentdebt.replay.tables.stages import TASKS
 from agentdebt.replay.tasks.tasks import eligible
-
-snakemake: Snakemake
 
 given, params = snakemake.input, snakemake.params
 with job(snakemake), open_sources(given.store, params.roles) as sources:

@@ -2,12 +2,8 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.archive.package import package
 from agentdebt.core.runtime.jobs import job
-
-snakemake: Snakemake
 
 params = snakemake.params
 with job(snakemake):

@@ -2,16 +2,12 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.archive.edition import Dictionary
 from agentdebt.archive.restore import restore_store, restore_table
 from agentdebt.archive.study_files import read_archived
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.tables.stages import PREDICTIONS, RELEASES
 from agentdebt.study.tables import TableFile, table_files
-
-snakemake: Snakemake
 
 
 def restore(result: TableFile, file: Path) -> None:
@@ -23,8 +19,8 @@ def restore(result: TableFile, file: Path) -> None:
 
 
 output, unpacked = snakemake.output, Path(snakemake.params.unpacked)
-dictionary = Dictionary(unpacked)
 with job(snakemake):
+    dictionary = Dictionary(unpacked)
     results = {result.path: result for result in table_files(read_archived(unpacked))}
     for file in output.tables:
         restore(results[file], Path(file))

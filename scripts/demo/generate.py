@@ -2,12 +2,8 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.demo.study import generate
-
-snakemake: Snakemake
 
 settings = snakemake.params.settings
 with job(snakemake):

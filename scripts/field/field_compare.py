@@ -1,14 +1,10 @@
 """Gather the Field study's pull requests, choose those to compare, and compare them."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.field import tables as tables
 from agentdebt.field.cohorts import balance, draw_baseline, match
 from agentdebt.field.comparisons import compare_cohorts
 from agentdebt.field.summary import attrition, summarise
-
-snakemake: Snakemake
 
 given, params, output = snakemake.input, snakemake.params, snakemake.output
 with job(snakemake):

@@ -2,12 +2,8 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.field.aidev import table_files, write_index
-
-snakemake: Snakemake
 
 params = snakemake.params
 with job(snakemake):

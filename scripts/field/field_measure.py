@@ -1,14 +1,10 @@
 """Measure the pull requests of some of the Field study's repositories."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.progress import counted
 from agentdebt.field.measure import Rows, measure_repository
 from agentdebt.field.repositories import repositories_of
 from agentdebt.field.tables import MEASURED_PART, REPOSITORIES_PART, SIGHTINGS_PART
-
-snakemake: Snakemake
 
 output, rows = snakemake.output, Rows()
 with job(snakemake):

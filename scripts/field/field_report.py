@@ -2,13 +2,9 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.field.report.results import read_field
 from agentdebt.field.report.section import write_field_section
-
-snakemake: Snakemake
 
 with job(snakemake):
     results = Path("results")

@@ -1,15 +1,11 @@
 """Gather every pull request's pairs, compare the cohorts, and check the states against raters."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.field.pairs import tables as tables
 from agentdebt.field.pairs.analysis import PairAnalysis
 from agentdebt.field.pairs.calibration import Calibration
 from agentdebt.field.pairs.decided import decided, stability
 from agentdebt.field.tables import PULL_REQUESTS
-
-snakemake: Snakemake
 
 given, params, output = snakemake.input, snakemake.params, snakemake.output
 with job(snakemake):

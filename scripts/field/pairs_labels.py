@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.rating.handouts import Handouts
 from agentdebt.core.runtime.jobs import job
 from agentdebt.field.config import PairCalibration
@@ -11,12 +9,10 @@ from agentdebt.field.pairs.handouts import draw_cases, label_rows, rate
 from agentdebt.field.pairs.tables import PAIR_LABELS
 from agentdebt.field.tables import PULL_REQUESTS, REPOSITORIES
 
-snakemake: Snakemake
-
 given, output = snakemake.input, snakemake.output
-settings = PairCalibration.model_validate(snakemake.params.settings, context={"folder": Path()})
-synthetic = any(row["synthetic"] for row in REPOSITORIES.rows(given.repositories))
 with job(snakemake):
+    settings = PairCalibration.model_validate(snakemake.params.settings, context={"folder": Path()})
+    synthetic = any(row["synthetic"] for row in REPOSITORIES.rows(given.repositories))
     cases = draw_cases(PULL_REQUESTS.rows(given.pull_requests), given.changes, settings)
     to = Handouts(Path(output[0]).parent, settings.seed, snakemake.params.title, synthetic)
     labels = rate(cases, snakemake.params.sheets, settings, to)

@@ -2,13 +2,9 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.field.pairs.report.results import read_pairs
 from agentdebt.field.pairs.report.section import write_pairs_section
-
-snakemake: Snakemake
 
 with job(snakemake):
     results = Path("results")

@@ -3,14 +3,10 @@
 import gc
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.ledger.attempts import AttemptLedger
 from agentdebt.core.runtime import user_messages
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.processes import end_tidily
-
-snakemake: Snakemake
 
 given, key, names = snakemake.input, snakemake.params.key, dict(snakemake.wildcards.items())
 ledger = AttemptLedger(Path(snakemake.params.ledger))

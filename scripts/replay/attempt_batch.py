@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.processes import end_tidily
@@ -13,17 +11,15 @@ from agentdebt.replay.attempts.batches import holds
 from agentdebt.replay.attempts.schedule import write_receipt
 from agentdebt.replay.attempts.setup import Setup
 
-snakemake: Snakemake
-
 given, model, batch = snakemake.input, snakemake.wildcards.model, snakemake.wildcards.batch
-wanted = [
-    Due(file.parent, issue, key)
-    for file in map(Path, given.planned)
-    for issue, key in json.loads(file.read_bytes())[model].items()
-    if holds(batch, (file.parent.name, issue))
-]
-end_tidily()
 with job(snakemake):
+    wanted = [
+        Due(file.parent, issue, key)
+        for file in map(Path, given.planned)
+        for issue, key in json.loads(file.read_bytes())[model].items()
+        if holds(batch, (file.parent.name, issue))
+    ]
+    end_tidily()
     setup = Setup.model_validate_json(Path(given.setup).read_bytes())
     log = Path(f"results/servers/{model}-{batch}.log")
     attempt_all(setup, model, wanted, snakemake.resources.attempts, log)

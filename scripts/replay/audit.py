@@ -2,16 +2,12 @@
 
 from itertools import combinations
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.rating.agreement import agreement
 from agentdebt.core.rating.consensus import consensus
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.audit.correction import correct
 from agentdebt.replay.audit.labels import from_rows
 from agentdebt.replay.tables.audit import AGREEMENT, AUDIT, CORRECTED, DRAWN, LABELS, TOTALS
-
-snakemake: Snakemake
 
 given, params, output = snakemake.input, snakemake.params, snakemake.output
 with job(snakemake):

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.rating.config import ADJUDICATION
 from agentdebt.core.rating.consensus import consensus
 from agentdebt.core.rating.handouts import Handouts
@@ -11,8 +9,6 @@ from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.audit.handouts import write_handouts
 from agentdebt.replay.audit.labels import as_rows, read_audit_sheets
 from agentdebt.replay.tables.audit import DRAWN, LABELS
-
-snakemake: Snakemake
 
 params, output = snakemake.params, snakemake.output
 with job(snakemake):

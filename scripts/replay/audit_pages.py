@@ -2,14 +2,10 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.rating.handouts import Handouts
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.audit.handouts import write_handouts
 from agentdebt.replay.tables.audit import DRAWN
-
-snakemake: Snakemake
 
 params, folder = snakemake.params, Path(snakemake.output[0]).parent
 with job(snakemake):

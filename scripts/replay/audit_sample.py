@@ -2,14 +2,10 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.rating.config import Size
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.audit.draw import draw
 from agentdebt.replay.tables.audit import DRAWN, TOTALS
-
-snakemake: Snakemake
 
 params = snakemake.params
 with job(snakemake):

@@ -2,15 +2,11 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.cases.pages import write_case
 from agentdebt.replay.cases.project import open_project
 from agentdebt.replay.patches.reading import find_task
 from agentdebt.replay.tables.stages import TASKS
-
-snakemake: Snakemake
 
 params, case, results = snakemake.params, snakemake.wildcards, Path("results")
 with job(snakemake), open_project(results, case.project, params.roles, [case.issue]) as project:

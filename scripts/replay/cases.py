@@ -2,12 +2,8 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.cases.pages import select, write_cases
-
-snakemake: Snakemake
 
 params, output = snakemake.params, snakemake.output
 with job(snakemake):

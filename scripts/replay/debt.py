@@ -1,7 +1,5 @@
 """Summarise what each model's patches add, beside the human's."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.code.analyzers.tables import FINDINGS
 from agentdebt.core.runtime.jobs import job
@@ -10,8 +8,6 @@ from agentdebt.replay.analysis.debt import count_findings, summarise
 from agentdebt.replay.analysis.design import Design
 from agentdebt.replay.analysis.patch_matrix import read_patch_matrix
 from agentdebt.replay.tables.findings import DEBT, RULES
-
-snakemake: Snakemake
 
 given, output, study = snakemake.input, snakemake.output, snakemake.params.study
 with job(snakemake):

@@ -3,14 +3,10 @@
 import json
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.patches.files import declarations
 from agentdebt.replay.patches.reading import find_rows
-
-snakemake: Snakemake
 
 given, issue = snakemake.input, snakemake.wildcards.issue
 with job(snakemake), open_sources(given.store, snakemake.params.roles) as sources:

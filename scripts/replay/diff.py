@@ -3,14 +3,10 @@
 import json
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.patches.files import diff
 from agentdebt.replay.patches.reading import find_rows
-
-snakemake: Snakemake
 
 given, wildcards = snakemake.input, snakemake.wildcards
 with job(snakemake):

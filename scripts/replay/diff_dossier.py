@@ -3,15 +3,11 @@
 import json
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.catalogue import DIFF, read_catalogue
 from agentdebt.code.diffs.patches import measure_added
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.patches.reading import as_patch, find_rows
-
-snakemake: Snakemake
 
 given, issue = snakemake.input, snakemake.wildcards.issue
 with job(snakemake), open_sources(given.store, snakemake.params.roles) as sources:

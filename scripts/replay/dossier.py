@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.patch_report import dossier
 from agentdebt.code.analyzers.per_file import facts_for, fold_of
@@ -13,8 +11,6 @@ from agentdebt.code.analyzers.visit_order import plan_routes
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.patches.reading import find_patch
-
-snakemake: Snakemake
 
 given, params = snakemake.input, snakemake.params
 heading = {key: snakemake.wildcards[key] for key in ("analyzer", "issue", "model")}

@@ -1,13 +1,9 @@
 """Put one tool's scans of one project into the tables that every analyzer fills."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.scanners.jobs import gather
 from agentdebt.code.analyzers.tables import BY_PATCH
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.tables.stages import RELEASES, UNMEASURED
-
-snakemake: Snakemake
 
 given, wildcards, output = snakemake.input, snakemake.wildcards, snakemake.output
 with job(snakemake):

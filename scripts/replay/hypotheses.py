@@ -1,7 +1,5 @@
 """Run the registered and the calibrated tests, in every variant."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.stats.calibrated import Thresholds
@@ -13,8 +11,6 @@ from agentdebt.replay.analysis.patch_matrix import read_patch_matrix
 from agentdebt.replay.analysis.scores import read_scores
 from agentdebt.replay.analysis.verdicts import add_verdicts, changed_conclusions
 from agentdebt.replay.tables.inference import MEAN_SCORES, SENSITIVITY, TESTS
-
-snakemake: Snakemake
 
 given, output, params = snakemake.input, snakemake.output, snakemake.params
 with job(snakemake):

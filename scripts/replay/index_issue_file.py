@@ -2,15 +2,11 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.ledger.downloads import downloaded
 from agentdebt.core.runtime.cache import seal
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.issues.file import index_file
 from agentdebt.replay.issues.files.config import Columns
-
-snakemake: Snakemake
 
 with job(snakemake):
     params = snakemake.params

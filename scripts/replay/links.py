@@ -1,14 +1,10 @@
 """Link a project's issues to its commits, and take their text back to before the fix."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.tables.stages import ISSUES, LINKS, REPORTED, SET_ASIDE
 from agentdebt.replay.tasks.links import NEEDED, find_links
 from agentdebt.replay.tasks.text import before_the_fix
-
-snakemake: Snakemake
 
 given, params, output = snakemake.input, snakemake.params, snakemake.output
 with job(snakemake), open_sources(given.store, params.roles) as sources:

@@ -1,7 +1,5 @@
 """List the states of one project that an imported tool needs an export of."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.scanners.files import Files
 from agentdebt.code.analyzers.scanners.listing import as_row, states_of_release, states_of_task
 from agentdebt.code.sources import open_sources
@@ -12,13 +10,11 @@ from agentdebt.replay.tables.stages import STATES, TAGS, TASKS
 from agentdebt.replay.tasks.releases import releases_among
 from agentdebt.replay.tasks.tasks import eligible
 
-snakemake: Snakemake
-
 given, params, project = snakemake.input, snakemake.params, snakemake.wildcards.project
-tasks = TASKS.rows(given.tasks)
-traced = all(task["project_weight"] for task in tasks)
-rows: list[Row] = []
 with job(snakemake), open_sources(given.store, params.roles) as sources:
+    tasks = TASKS.rows(given.tasks)
+    traced = all(task["project_weight"] for task in tasks)
+    rows: list[Row] = []
     patches = PatchReader(sources, params.authors, given)
     for task in eligible(tasks):  # `Files` remembers every tree, so each has its own.
         rows += map(as_row, states_of_task(project, Files(sources), patches.of(task)))

@@ -3,8 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.facts import facts_of
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
@@ -13,20 +11,20 @@ from agentdebt.replay.patches.patches import Assessment
 from agentdebt.replay.tables.stages import ASSESSMENT, ISSUES, SCORES, TASKS
 from agentdebt.replay.tasks.markup import readable_text
 
-snakemake: Snakemake
-
 given, params = snakemake.input, snakemake.params
-assessments = {
-    author: Assessment(**{name: table.rows(given[name][i]) for name, table in ASSESSMENT.items()})
-    for i, author in enumerate(params.authors)
-}
-tasks = {task["issue"]: task for task in TASKS.rows(given.tasks) if task["weight"]}
-texts = {
-    row["issue"]: readable_text(row)
-    for row in ISSUES.stream(given.issues, ["issue", "title", "description"])
-    if row["issue"] in tasks
-}
 with job(snakemake), open_sources(given.store, params.roles) as sources:
+    assessments = {
+        author: Assessment(
+            **{name: table.rows(given[name][i]) for name, table in ASSESSMENT.items()}
+        )
+        for i, author in enumerate(params.authors)
+    }
+    tasks = {task["issue"]: task for task in TASKS.rows(given.tasks) if task["weight"]}
+    texts = {
+        row["issue"]: readable_text(row)
+        for row in ISSUES.stream(given.issues, ["issue", "title", "description"])
+        if row["issue"] in tasks
+    }
     facts = partial(facts_of, store=sources.store, cache=Path(params.cache))
     scores = score_localization(sources, facts, list(tasks.values()), texts, assessments)
     SCORES.write(scores, snakemake.output[0])

@@ -3,8 +3,6 @@
 from itertools import chain, product
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.per_file import facts_for, fold_of
 from agentdebt.code.analyzers.states import files_on, measure_states, unmeasured
 from agentdebt.code.analyzers.tables import BY_PATCH
@@ -16,13 +14,11 @@ from agentdebt.replay.tables.stages import RELEASES, TAGS, TASKS, UNMEASURED
 from agentdebt.replay.tasks.releases import releases_among
 from agentdebt.replay.tasks.tasks import eligible
 
-snakemake: Snakemake
-
 given, params, output = snakemake.input, snakemake.params, snakemake.output
 names, threads, squad = params.analyzers, snakemake.threads, given.get("squad")
-tasks = TASKS.rows(given.tasks)
-traced = all(task["project_weight"] for task in tasks)
 with job(snakemake), open_sources(given.store, params.roles) as sources:
+    tasks = TASKS.rows(given.tasks)
+    traced = all(task["project_weight"] for task in tasks)
     patches = chain(*map(PatchReader(sources, params.authors, given).of, eligible(tasks)))
     tags = releases_among(TAGS.rows(given.tags)) if traced and not squad else []
     routes = plan_routes(sources, patches, tags, threads)

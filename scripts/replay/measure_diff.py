@@ -1,7 +1,5 @@
 """Measure the lines that each patch of one project adds."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.catalogue import DIFF, read_catalogue
 from agentdebt.code.analyzers.states import Measurements
 from agentdebt.code.analyzers.tables import BY_PATCH
@@ -13,13 +11,11 @@ from agentdebt.replay.patches.reading import as_patch
 from agentdebt.replay.tables.stages import PATCHES, RELEASES, TAGS, TASKS, UNMEASURED
 from agentdebt.replay.tasks.releases import releases_among
 
-snakemake: Snakemake
-
 given, params, output = snakemake.input, snakemake.params, snakemake.output
-tasks = {task["issue"]: task for task in TASKS.rows(given.tasks)}
-metrics = read_catalogue(params.catalogue, [DIFF])
-left_out: list[Source] = []
 with job(snakemake), open_sources(given.store, params.roles) as sources:
+    tasks = {task["issue"]: task for task in TASKS.rows(given.tasks)}
+    metrics = read_catalogue(params.catalogue, [DIFF])
+    left_out: list[Source] = []
     for at, author in enumerate(params.authors):
         measured = Measurements()
         for row in counted(PATCHES.rows(given.patches[at]), "patches measured"):

@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.sources import open_sources
 from agentdebt.core.ledger.attempts import AttemptLedger
 from agentdebt.core.runtime.jobs import job
@@ -14,8 +12,6 @@ from agentdebt.replay.patches.patches import Attempt, assess, live_attempt, reco
 from agentdebt.replay.patches.recorded import by_issue
 from agentdebt.replay.tables.stages import PREDICTIONS, TASKS
 from agentdebt.replay.tasks.tasks import eligible
-
-snakemake: Snakemake
 
 given = snakemake.input
 with job(snakemake), open_sources(given.store, snakemake.params.roles) as sources:

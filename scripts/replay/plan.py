@@ -3,18 +3,14 @@
 import json
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.attempts.plan import Plan
 from agentdebt.replay.attempts.schedule import Schedule
 from agentdebt.replay.attempts.setup import Setup
 
-snakemake: Snakemake
-
 settings = snakemake.params.settings
-projects, setup = settings["projects"], Setup.model_validate_json(settings["setup"])
 with job(snakemake):
+    projects, setup = settings["projects"], Setup.model_validate_json(settings["setup"])
     folders = (Path(file).parent for file in snakemake.input.snapshots)
     plan = Plan(setup.identified(remember=True), dict(zip(projects, folders, strict=True)))
     if settings["pay"] == "once":

@@ -4,15 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.attempts.batches import divide
 from agentdebt.replay.tables.stages import TAGS, TASKS
 from agentdebt.replay.tasks.releases import releases_among
 from agentdebt.replay.tasks.tasks import eligible
-
-snakemake: Snakemake
 
 given, batches = snakemake.input, snakemake.params.batches
 with job(snakemake):

@@ -1,12 +1,8 @@
 """Read a model's recorded predictions."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.patches.recorded import read_predictions
 from agentdebt.replay.tables.stages import PREDICTIONS
-
-snakemake: Snakemake
 
 with job(snakemake):
     PREDICTIONS.write(read_predictions(snakemake.params.file), snakemake.output[0])

@@ -2,16 +2,12 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.ledger.downloads import downloaded
 from agentdebt.core.runtime.cache import intact
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.issues.collect import write_issues
 from agentdebt.replay.issues.file import read_issues
 from agentdebt.replay.issues.files.config import IssueFileKeys
-
-snakemake: Snakemake
 
 with job(snakemake):
     inputs, params = snakemake.input, snakemake.params

@@ -2,15 +2,11 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.report.rendering import read_sections
 from agentdebt.core.report.study import WrittenTables
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.report.page import write_report
 from agentdebt.replay.report.results import read_results
-
-snakemake: Snakemake
 
 with job(snakemake):
     page = Path(snakemake.output.page)

@@ -1,14 +1,10 @@
 """Draw the study's samples."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.tables.findings import SAMPLE, SAMPLE_WEIGHTS
 from agentdebt.replay.tables.stages import POPULATION, STRATA, TASKS
 from agentdebt.replay.tasks.config import Sample
 from agentdebt.replay.tasks.sample import Draw
-
-snakemake: Snakemake
 
 given, params, output = snakemake.input, snakemake.params, snakemake.output
 with job(snakemake):

@@ -1,7 +1,5 @@
 """Scan a task's base, and every author's patch of it, with one tool; or a batch of tasks."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.scanners.jobs import open_survey, save
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.progress import counted
@@ -9,8 +7,6 @@ from agentdebt.replay.attempts.batches import holds
 from agentdebt.replay.patches.reading import PatchReader, find_task
 from agentdebt.replay.tables.stages import TASKS
 from agentdebt.replay.tasks.tasks import eligible
-
-snakemake: Snakemake
 
 given, params, wildcards = snakemake.input, snakemake.params, snakemake.wildcards
 with job(snakemake), open_survey(wildcards.project, wildcards.analyzer, given, params) as survey:

@@ -1,14 +1,10 @@
 """Scan one release with one tool, or all of a project's."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.scanners.jobs import open_survey, save
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.progress import counted
 from agentdebt.replay.tables.stages import TAGS
 from agentdebt.replay.tasks.releases import releases_among
-
-snakemake: Snakemake
 
 given, params, wildcards = snakemake.input, snakemake.params, snakemake.wildcards
 with job(snakemake), open_survey(wildcards.project, wildcards.analyzer, given, params) as survey:

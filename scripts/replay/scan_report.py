@@ -3,13 +3,9 @@
 import json
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.scanners.jobs import as_document, open_survey
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.patches.reading import find_patch
-
-snakemake: Snakemake
 
 given, params, wildcards = snakemake.input, snakemake.params, snakemake.wildcards
 issue, model = wildcards.issue, wildcards.model

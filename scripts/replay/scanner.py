@@ -3,12 +3,8 @@
 import json
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.scanners.loading import open_tool
 from agentdebt.core.runtime.jobs import job
-
-snakemake: Snakemake
 
 with job(snakemake):
     tool = open_tool(snakemake.wildcards.analyzer, snakemake.params.section)

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.attempts.prompt import Prompt
@@ -12,13 +10,11 @@ from agentdebt.replay.patches.reading import find_task
 from agentdebt.replay.tables.stages import ISSUES, TASKS
 from agentdebt.replay.tasks.tasks import eligible
 
-snakemake: Snakemake
-
 given, settings = snakemake.input, snakemake.params.settings
-tasks, folder = TASKS.rows(given.tasks), Path(snakemake.output[0]).parent
-issues = ISSUES.stream(given.issues, ["issue", "title", "description"])
-one = snakemake.wildcards.get("issue")
 with job(snakemake):
+    tasks, folder = TASKS.rows(given.tasks), Path(snakemake.output[0]).parent
+    issues = ISSUES.stream(given.issues, ["issue", "title", "description"])
+    one = snakemake.wildcards.get("issue")
     wanted = [find_task(one, tasks)] if one else eligible(tasks)
     prompt, withhold = Prompt(**settings["prompt"]), settings["withhold"]
     snapshots = take_snapshots(Store(given.store), wanted, issues, prompt, withhold)

@@ -2,15 +2,11 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.core.runtime.cache import seal
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.squad.extract import extract
 from agentdebt.replay.squad.layouts import LAYOUTS
-
-snakemake: Snakemake
 
 params, name = snakemake.params, snakemake.wildcards.analyzer
 with job(snakemake):

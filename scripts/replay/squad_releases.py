@@ -2,16 +2,12 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.core.runtime.cache import intact
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.squad.releases import squad_releases
 from agentdebt.replay.tables.stages import RELEASES, TAGS, TASKS
 from agentdebt.replay.tasks.releases import releases_among
-
-snakemake: Snakemake
 
 given, analyzer = snakemake.input, snakemake.wildcards.analyzer
 with job(snakemake):

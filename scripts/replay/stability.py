@@ -1,7 +1,6 @@
 """Compare each repeated model's repetitions."""
 
 import pandas as pd
-from snakemake.iocontainers import Snakemake
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.core.runtime.jobs import job
@@ -12,8 +11,6 @@ from agentdebt.replay.analysis.stability import stability
 from agentdebt.replay.tables.findings import STABILITY
 from agentdebt.replay.tables.stages import ENTITIES, ENTITIES_BY_LINES, PATCHES, TASKS
 from agentdebt.replay.tasks.sample import in_issue_sample
-
-snakemake: Snakemake
 
 given, study = snakemake.input, snakemake.params.study
 

@@ -2,12 +2,8 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.git.clone import create_store
 from agentdebt.core.runtime.jobs import job
-
-snakemake: Snakemake
 
 with job(snakemake):
     # Only the workflow's own clones are inputs, and those may be deleted with the cache.

@@ -1,13 +1,9 @@
 """Find the strata of a project's tasks."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.tables.stages import ISSUES, POPULATION, STRATA
 from agentdebt.replay.tasks.strata import stratify
-
-snakemake: Snakemake
 
 given = snakemake.input
 with job(snakemake), open_sources(given.store, snakemake.params.roles) as sources:

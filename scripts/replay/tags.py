@@ -2,15 +2,11 @@
 
 from datetime import date
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.tables.stages import TAGS
 from agentdebt.replay.tasks.config import Releases
 from agentdebt.replay.tasks.releases import classify_tags
-
-snakemake: Snakemake
 
 cutoff = date.fromisoformat(snakemake.params.cutoff) if snakemake.params.cutoff else None
 with job(snakemake):

@@ -2,8 +2,6 @@
 
 from datetime import date
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.tables.stages import COMMITS, ISSUES, LINKS, SET_ASIDE, TAGS, TASKS
@@ -11,8 +9,6 @@ from agentdebt.replay.tasks.commits import describe_commits
 from agentdebt.replay.tasks.cutoff import GIVEN, refuse_to_drop_instances
 from agentdebt.replay.tasks.links import Linked
 from agentdebt.replay.tasks.tasks import build_tasks
-
-snakemake: Snakemake
 
 given, params = snakemake.input, snakemake.params
 with job(snakemake), open_sources(given.store, params.roles) as sources:

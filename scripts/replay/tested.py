@@ -2,25 +2,21 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.patches.tested import all_verdicts, read_test_results, tested_patches
 from agentdebt.replay.patches.tested_notes import require_the_same_patches
 from agentdebt.replay.tables.stages import PATCHES, TASKS, TEST_RESULTS
 
-snakemake: Snakemake
-
 given, params = snakemake.input, snakemake.params
-issues = {
-    names["project"]: (task["issue"] for task in TASKS.stream(file, ["issue"]))
-    for file, names in TASKS.locate(given.tasks)
-}
-patches = {
-    names["project"]: PATCHES.stream(file, ["issue", "status", "tree"])
-    for file, names in PATCHES.locate(given.patches)
-}
 with job(snakemake):
+    issues = {
+        names["project"]: (task["issue"] for task in TASKS.stream(file, ["issue"]))
+        for file, names in TASKS.locate(given.tasks)
+    }
+    patches = {
+        names["project"]: PATCHES.stream(file, ["issue", "status", "tree"])
+        for file, names in PATCHES.locate(given.patches)
+    }
     results = read_test_results(params.file, issues)
     ledger, tested = Path(params.ledger), tested_patches(results, patches)
     verdicts, model = all_verdicts(params.file), snakemake.wildcards.model

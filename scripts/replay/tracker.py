@@ -3,14 +3,11 @@
 from pathlib import Path
 
 from pydantic import TypeAdapter
-from snakemake.iocontainers import Snakemake
 
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.issues.collect import write_issues
 from agentdebt.replay.issues.config import TrackerKeys
 from agentdebt.replay.issues.tracker import read_tracker
-
-snakemake: Snakemake
 
 with job(snakemake):
     settings = TypeAdapter[TrackerKeys](TrackerKeys).validate_python(snakemake.params.settings)

@@ -1,7 +1,5 @@
 """Trace the human's and the counterfactual trajectories, and fit their slopes."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.progress import counted
@@ -11,8 +9,6 @@ from agentdebt.replay.analysis.patch_matrix import read_patch_matrix
 from agentdebt.replay.analysis.trajectories import trace
 from agentdebt.replay.tables.findings import SLOPES, TRAJECTORIES
 from agentdebt.replay.tables.stages import RELEASES
-
-snakemake: Snakemake
 
 given, output, params = snakemake.input, snakemake.output, snakemake.params
 with job(snakemake):

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.code.analyzers.scanners.files import Files
 from agentdebt.code.analyzers.scanners.listing import states_of_release, states_of_task
 from agentdebt.code.analyzers.scanners.runner import unpack
@@ -13,8 +11,6 @@ from agentdebt.core.runtime import user_messages
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.patches.reading import PatchReader, find_task
 from agentdebt.replay.tables.stages import STATES, TAGS, TASKS
-
-snakemake: Snakemake
 
 given, params = snakemake.input, snakemake.params
 project, wanted = snakemake.wildcards.project, snakemake.wildcards.state

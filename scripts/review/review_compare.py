@@ -1,14 +1,10 @@
 """Score the models' comments, compare the routings, and check the scores against raters."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.review import tables as tables
 from agentdebt.review.evaluation.policies import compare_policies
 from agentdebt.review.evaluation.quality import quality, scores, with_cases
 from agentdebt.review.evaluation.raters import agreement_rows, rated_rows
-
-snakemake: Snakemake
 
 given, params, output = snakemake.input, snakemake.params, snakemake.output
 with job(snakemake):

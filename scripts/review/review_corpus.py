@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.review.comment import Comment
 from agentdebt.review.config import CorpusKeys
@@ -11,8 +9,6 @@ from agentdebt.review.corpus import gather
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.tables import CORPUS, INTAKE
 from agentdebt.review.vectors import write_vectors
-
-snakemake: Snakemake
 
 params, output = snakemake.params, snakemake.output
 with job(snakemake):

@@ -2,14 +2,10 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.review.config import CorpusKeys
 from agentdebt.review.encoder import Encoder
 from agentdebt.review.github_threads import GitHubThreads
-
-snakemake: Snakemake
 
 params = snakemake.params
 sources = CorpusKeys(**params.sources)

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.llm.asking import Asker
 from agentdebt.core.llm.config import Budget
 from agentdebt.core.runtime.jobs import job
@@ -13,11 +11,9 @@ from agentdebt.review.evaluation.answers import generate
 from agentdebt.review.prompt import is_remark
 from agentdebt.review.tables import ANSWERS, CASES
 
-snakemake: Snakemake
-
 params = snakemake.params
 ledger, budget = Path(params.ledger), Budget(**params.budget)
-asker = Asker(Expert(**params.asked), ledger, budget, is_remark, params.pay)
 with job(snakemake):
+    asker = Asker(Expert(**params.asked), ledger, budget, is_remark, params.pay)
     cases, k = CASES.rows(snakemake.input.cases), int(snakemake.wildcards.k)
     ANSWERS.write(generate(cases, k, asker, Encoder(params.encoder)), snakemake.output[0])

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.llm.asking import Asker
 from agentdebt.core.llm.config import Budget
 from agentdebt.core.runtime.jobs import job
@@ -11,11 +9,9 @@ from agentdebt.review.config import Prompted
 from agentdebt.review.evaluation.judge import is_verdict, judge
 from agentdebt.review.tables import ANSWERS, CASES, JUDGED
 
-snakemake: Snakemake
-
 given, params = snakemake.input, snakemake.params
 ledger, budget = Path(params.ledger), Budget(**params.budget)
-asker = Asker(Prompted(**params.asked), ledger, budget, is_verdict, params.pay)
 with job(snakemake):
+    asker = Asker(Prompted(**params.asked), ledger, budget, is_verdict, params.pay)
     rows = judge(CASES.rows(given.cases), ANSWERS.rows(given.answers), params.author, asker)
     JUDGED.write(rows, snakemake.output[0])

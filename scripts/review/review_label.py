@@ -3,8 +3,6 @@
 import pickle
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime import user_messages
 from agentdebt.core.runtime.jobs import job
 from agentdebt.review.config import Labelling
@@ -12,8 +10,6 @@ from agentdebt.review.labeller import self_train
 from agentdebt.review.routing import fit_router
 from agentdebt.review.tables import COMMENTS, CORPUS
 from agentdebt.review.vectors import read_embedded
-
-snakemake: Snakemake
 
 given, settings = snakemake.input, snakemake.params.settings
 with job(snakemake):

@@ -1,12 +1,8 @@
 """Score the classifiers' held-out predictions."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.review.classifier_scores import score_rows, self_training
 from agentdebt.review.tables import CLASSIFIERS, FOLDS, SELF_TRAINING
-
-snakemake: Snakemake
 
 params, output = snakemake.params, snakemake.output
 with job(snakemake):

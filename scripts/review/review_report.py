@@ -2,14 +2,10 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.report.study import WrittenTables
 from agentdebt.core.runtime.jobs import job
 from agentdebt.review.report.results import read_review
 from agentdebt.review.report.section import write_review_section
-
-snakemake: Snakemake
 
 with job(snakemake):
     tables = WrittenTables(Path("results"), snakemake.input.tables)

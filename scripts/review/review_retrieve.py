@@ -1,7 +1,5 @@
 """Split the corpus, and retrieve and route with nothing but its earlier part."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime import user_messages
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.progress import counted
@@ -13,8 +11,6 @@ from agentdebt.review.labeller import self_train
 from agentdebt.review.routing import fit_router
 from agentdebt.review.tables import CASES, COMMENTS, CORPUS, LEAKS, PARTS
 from agentdebt.review.vectors import read_embedded
-
-snakemake: Snakemake
 
 given, settings, output = snakemake.input, snakemake.params.settings, snakemake.output
 with job(snakemake):

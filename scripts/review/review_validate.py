@@ -1,14 +1,10 @@
 """Predict each given label from the other folds."""
 
-from snakemake.iocontainers import Snakemake
-
 from agentdebt.core.runtime.jobs import job
 from agentdebt.review.config import Labelling
 from agentdebt.review.tables import CORPUS, FOLDS
 from agentdebt.review.validation import cross_validate
 from agentdebt.review.vectors import read_embedded
-
-snakemake: Snakemake
 
 given, settings = snakemake.input, snakemake.params.settings
 with job(snakemake):
