@@ -36,6 +36,8 @@ Scan = Callable[[Path, str], float]  # from a checkout and its commit to CPU sec
 
 
 class Study:
+    """A study of consecutive fixes, on which the workflow's jobs are timed."""
+
     def __init__(self, history: History, folder: Path) -> None:
         self.history, self.folder = history, folder
         store, fixes = history.store, last_fixes(history.store, FIXES)
@@ -62,7 +64,7 @@ class Study:
         return usage.run([*command, "--cores", THREADS], self.folder)
 
     def measure(self, *analyzers: str) -> float:
-        """CPU seconds per state."""
+        """Run these analyzers' jobs, and return their CPU seconds per state."""
         used = self.make(*(f"results/projects/p/metrics/{a}/human.parquet" for a in analyzers))
         threads = f"{used.cpu / used.elapsed:.1f} threads busy, {used.megabytes:.0f} MB"
         return show(" and ".join(analyzers), used.cpu / len(self.states), threads)
@@ -74,7 +76,7 @@ class Study:
         return own[["before", "after"][side]]
 
     def scans(self, scan: Scan) -> Iterator[float]:
-        """Of the first, the last and the states between, with the checkout."""
+        """Yield the CPU seconds to check out and scan evenly spaced states, first to last."""
         for number in range(SAMPLED_STATES):
             state = self.states[number * (len(self.states) - 1) // (SAMPLED_STATES - 1)]
             checkout, start = self.folder / "checkout", usage.cpu_seconds()

@@ -30,7 +30,7 @@ THOUGHT = event({"choices": [{"index": 0, "delta": {"reasoning_content": "word "
 
 
 def think_at_length(request: Request) -> Reply:
-    """30 requests, each answered in 300 chunks."""
+    """Script an attempt of 30 requests, each answered in 300 chunks."""
     searches = 26
     if turn(request) < searches:
         reply = call("grep", pattern=f"class {chr(ord('A') + turn(request))}")
@@ -41,7 +41,10 @@ def think_at_length(request: Request) -> Reply:
 
 
 def run(folder: Path, *arguments: str) -> tuple[float, float]:
-    """CPU seconds of the whole run, and of OpenCode as last seen, which understates it a little."""
+    """Return the CPU seconds of a whole run, and of OpenCode alone.
+
+    OpenCode's are those last seen by polling, which understates them a little.
+    """
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     command = [Path(sys.executable).with_name("agentdebt"), "run", "study.json", *arguments]
     running = psutil.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)

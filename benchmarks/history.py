@@ -19,7 +19,7 @@ class History(NamedTuple):
 
 
 def open_history(folder: Path) -> History:
-    """Commons Lang from the folder AGENTDEBT_CLONES, or a generated project without it."""
+    """Open Commons Lang from AGENTDEBT_CLONES, or a generated project if that is not set."""
     if clones := os.environ.get("AGENTDEBT_CLONES"):
         name, clone = "apache/commons-lang", Path(clones, "commons-lang").resolve()
     else:
@@ -31,7 +31,7 @@ def open_history(folder: Path) -> History:
 
 
 def last_fixes(store: Store, count: int) -> list[str]:
-    """The newest commits before 2021 that name an issue and change Java, oldest first."""
+    """Return the newest commits before 2021 that name an issue and change Java, oldest first."""
     fixes: list[str] = []
     for commit in reversed(list(store.log())):
         keyed = re.search(r"(LANG|LENDING)-\d+", commit.message)

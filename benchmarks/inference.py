@@ -28,7 +28,7 @@ KINDS = {
 
 
 def bare(values):
-    """The fewest calls that give H02a and H02b their p-values, on clean arrays in memory."""
+    """Compute the p-values of H02a and H02b with the fewest SciPy calls, on arrays in memory."""
     human, *models = values
     found = []
     for arms, pairs in ((models, combinations(models, 2)), (values, [(m, human) for m in models])):
@@ -40,7 +40,10 @@ def bare(values):
 
 
 def registered(changes, metric):
-    """Also reads the metric from disk, removes float noise, and adds effects and adjustments."""
+    """Compute the p-values as the workflow does.
+
+    That also reads the metric from disk, removes float noise, and adds effects and adjustments.
+    """
     families = debt_families(changes.registered("all", metric), changes.matrix, AUTHORS[1:])
     return [o.p for own in families.values() for o in compare_family(*own, 0.05).values()]
 

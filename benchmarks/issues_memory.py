@@ -34,7 +34,10 @@ ONE_OF_MANY = "write_issues(read_issues(file, 'synthetic/p0', index=index), 'syn
 
 
 def generate(file: Path, megabytes: int) -> int:
-    """Texts of 2 kB on average with a long tail, holding quotes, separators and line breaks."""
+    """Write a CSV of issues, and return its number of rows.
+
+    The texts average 2 kB with a long tail, and hold quotes, separators and line breaks.
+    """
     chance = random.Random(1)
     words = [chance.randbytes(chance.randint(1, 5)).hex() for _ in range(20_000)]
     words += ['"quoted",', "\n", "caf\xe9", "\u2192"] * 200
@@ -54,7 +57,7 @@ def generate(file: Path, megabytes: int) -> int:
 
 
 def measure(code: str, folder: Path) -> tuple[float, float]:
-    """Peak resident megabytes, and elapsed seconds."""
+    """Run the code in a new process, and return its peak megabytes and elapsed seconds."""
     start = time.perf_counter()
     child = os.posix_spawn(sys.executable, [sys.executable, "-c", code, str(folder)], os.environ)
     _, status, usage = os.wait4(child, 0)

@@ -37,7 +37,7 @@ def corpus():
 
 
 def mutants(sources):
-    """A token or a line is dropped, repeated, moved, or replaced by another of any file."""
+    """Yield sources with a token or line dropped, repeated, moved, or replaced by another."""
     random = Random(SEED)
     for _ in range(MUTANTS):
         source, donor = random.choices(sources, k=2)

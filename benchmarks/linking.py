@@ -29,7 +29,7 @@ def with_agentdebt(store: Path, keys: set[str]) -> int:
 
 
 def with_pydriller(clone: Path, keys: set[str], check_files: bool) -> int:
-    """Files are read only for the commits that name an issue."""
+    """Count the links with PyDriller, reading files only for commits that name an issue."""
     links = 0
     for commit in Repository(str(clone)).traverse_commits():
         named = keys.intersection(BARE_PATTERNS.findall(commit.msg))
@@ -41,7 +41,7 @@ def with_pydriller(clone: Path, keys: set[str], check_files: bool) -> int:
 
 
 def race(contenders: dict[str, Callable[[], int]]) -> dict[str, tuple[float, int]]:
-    """They take turns, so that a machine whose speed drifts slows all alike."""
+    """Return each contender's best time and its links. They take turns, since speed drifts."""
     best = dict.fromkeys(contenders, (float("inf"), 0))
     for _ in range(3):
         for name, work in contenders.items():

@@ -51,7 +51,7 @@ def enlarged(store: Store, commit: str, more: str | None) -> str:
 
 
 def costs(store: Store, pairs: list[list[str]], name: str, cache: Path) -> Iterator[tuple]:
-    """Each fix's number, its CPU seconds, and its rows of `metrics`."""
+    """Yield each fix's number, its CPU seconds, and its rows of `metrics`."""
     sources, history = Sources(store), CoChanges(store, (".java",))
     trees = [[store.commit(commit).tree for commit in pair] for pair in pairs]
     patches = (

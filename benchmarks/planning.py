@@ -26,7 +26,7 @@ random = np.random.default_rng(0)
 
 
 def write_project(folder, size):
-    """In the order of the stages, so that each is newer than its inputs."""
+    """Write a project's files in the order of the stages, so each is newer than its inputs."""
     (folder / "store.git").mkdir(parents=True)
     for name in ("reported", "issues", "links", "set_aside"):
         (folder / f"{name}.parquet").touch()
@@ -67,7 +67,7 @@ def jobs(output):
 
 
 def swe_bench_java(folder):
-    """Its graph has no checkpoint, so empty files give the same one as the real data."""
+    """Count SWE-bench-Java's jobs. It has no checkpoint, so empty files give the real graph."""
     text = (WORKFLOW / "config/swe-bench-java.yaml").read_text()
     (folder / "study.yaml").write_text(text)
     study = yaml.safe_load(text)

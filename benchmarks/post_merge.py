@@ -32,9 +32,9 @@ Answers = list[tuple[int, bool]]  # each one's later commits, and whether one sa
 def with_agentdebt(store: Store, pulls: list[Row]) -> Answers:
     line = MainLine(store)
     landings = {landing.number: landing for landing in line.landings()}
-    aftermath = PostMerge(store, line, min(pull["merged"] for pull in pulls))
+    post_merge = PostMerge(store, line, min(pull["merged"] for pull in pulls))
     rows = (
-        aftermath.of(
+        post_merge.of(
             landings[p["number"]], p["title"], p["main_file"], p["merged"], p["merged"] + WINDOW
         )
         for p in pulls

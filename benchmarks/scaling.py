@@ -1,6 +1,6 @@
-"""A whole run, with cold caches, of one SYNTHETIC project with ever ten times the issues.
+"""A whole run, with cold caches, of one SYNTHETIC project with 12, 120 and 1,200 issues.
 
-Its code and its releases grow with them, as a real project's do.
+Its code and its releases grow with the issues, as a real project's do.
 """
 
 import json

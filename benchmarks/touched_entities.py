@@ -30,7 +30,7 @@ def with_pydriller(repository: Git, fix: str) -> int:
 
 
 def race(fixes: list[str], contenders: dict[str, Callable[[str], int]]) -> list[float]:
-    """They take turns on each fix, so that a machine whose speed drifts slows both alike."""
+    """Time the contenders, which take turns on each fix, since a machine's speed drifts."""
     seconds, methods = dict.fromkeys(contenders, 0.0), dict.fromkeys(contenders, 0)
     for fix in fixes:
         for name, work in contenders.items():

@@ -21,12 +21,13 @@ class Usage(NamedTuple):
 
 
 def cpu_seconds() -> float:
-    """Of this process, and of those that have ended below it."""
+    """Return the CPU seconds of this process and of its children that have ended."""
     used = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     return sum(usage.ru_utime + usage.ru_stime for usage in used)
 
 
 def run(command: Sequence[object], folder: Path, variables: Mapping[str, str] = {}) -> Usage:
+    """Run a command to its end, and return its CPU time, elapsed time, memory and output."""
     start, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(

@@ -40,7 +40,7 @@ CK_NAMES = {"wmc": "cyclomatic", "cbo": "cbo", "rfc": "rfc", "dit": "dit"}
 
 
 def pmd(folder: Path, *arguments: str) -> Path:
-    """The report on the folder's sources."""
+    """Run PMD on the folder's sources, and return its report's file."""
     prefix = tools.install(WORKFLOW / "envs/pmd.yaml")
     options = "--dir=sources", "--report-file=report", "--no-fail-on-violation"
     path = {"PATH": f"{prefix / 'bin'}{os.pathsep}{os.defpath}"}

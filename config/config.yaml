@@ -48,14 +48,14 @@ audit: {labels: labels/demo}
 
 field:
   repositories:
-    almanac: ../resources/cache/demo/almanac.git  # Their pull requests are merged,
+    almanac: ../resources/cache/demo/almanac.git  # These two merge their pull requests.
     atlas: ../resources/cache/demo/atlas.git
-    beacon: ../resources/cache/demo/beacon.git  # squashed,
+    beacon: ../resources/cache/demo/beacon.git  # These two squash them.
     buoy: ../resources/cache/demo/buoy.git
-    chart: ../resources/cache/demo/chart.git  # and rebased.
+    chart: ../resources/cache/demo/chart.git  # These two rebase them.
     compass: ../resources/cache/demo/compass.git
   agents:
-    synthetic-careful:  # No different from the others.
+    synthetic-careful:  # No different from the pull requests without an agent.
       {branch: synthetic-careful/, author: synthetic-careful}
     synthetic-bulky:  # Planted: larger changes, which alone give it more smells and tests.
       {branch: synthetic-bulky/, author: synthetic-bulky}

@@ -2,7 +2,7 @@
 # prompt in this project has met these models. docs/reference/agents.md explains the keys.
 #
 # The protocol takes its projects from SQuaD, which is not ours to ship. Write them with
-# `agentdebt init projects_data.csv`, and put them in place of this one.
+# `agentdebt init projects_data.csv`, and put them in place of the project below.
 title: GLM-5, Qwen3.5 and Kimi K2.5 through OpenCode
 
 projects:
@@ -35,7 +35,7 @@ models:
       flags: --enable-auto-tool-choice --tool-call-parser kimi_k2 --reasoning-parser kimi_k2
         --trust-remote-code
 
-# A first run's worth, of our choosing; `agentdebt plan` estimates the whole.
+# Our own choice for a first run. `agentdebt plan` estimates what the whole study takes.
 budget: {tokens: 100_000_000}
 
 analyzers: [syntax, architecture, pmd]

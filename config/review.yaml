@@ -1,4 +1,5 @@
-# The Review paper's study, as far as it says. We have not run it: docs/method/review.md has what we have.
+# The Review paper's study, as far as the paper describes it. We have NOT run it;
+# docs/method/review.md gives the results that we do have.
 title: Retrieval-augmented review of Home Assistant
 
 review:
@@ -6,7 +7,7 @@ review:
     - file: ../clones/crc-py-dataset/data/manual  # from github.com/busraicoz/crc-py-dataset
     - {file: ../clones/crc-py-dataset/data, model_labelled: true}
     - github: home-assistant/core  # with a token in GITHUB_TOKEN
-  labeller: {method: linear_svc}  # Without these two lines you get ours.
+  labeller: {method: linear_svc}  # This line and the next replace our defaults with the paper's.
   router: vote
   test: {repository: home-assistant/core, size: 1625}
   models:  # at Ollama, started with OLLAMA_CONTEXT_LENGTH=4096 or more

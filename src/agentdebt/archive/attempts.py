@@ -1,6 +1,6 @@
 """One model's attempts at one project's tasks, as a zip file with a folder for each issue.
 
-A member for each attempt would make the archive's own directory too large for memory.
+If each attempt were a member of the archive itself, its zip directory would not fit in memory.
 """
 
 import json
@@ -33,10 +33,11 @@ def write_attempts(
     member: str,
     file: Path,
 ) -> None:
-    """Write the attempts in `keys`, by issue; uncompressed, so that the archive's limit holds.
+    """Write the attempts whose `keys` are given by issue to a zip file.
 
-    The `edited` issues have lost text that the agent was given. It may repeat that in any words, so
-    its prompt, transcript and output stay out.
+    The file is uncompressed, so that the limit on the archive's unpacked size covers it. The
+    `edited` issues have since lost text that the agent was given. The agent may have repeated that
+    in any words, so the prompt, transcript and output of those attempts stay out.
     """
     with ZipFile(file, "w") as attempts:
         for issue, key in sorted(keys.items()):
@@ -47,7 +48,7 @@ def write_attempts(
 
 
 class ArchivedAttempts(AttemptLedger):
-    """Reads such a file as a ledger."""
+    """A zip file of attempts from an archive, read as if it were a ledger."""
 
     def __init__(self, file: Path) -> None:
         self._file = file
@@ -77,13 +78,14 @@ class ArchivedAttempts(AttemptLedger):
 def _files(
     ledger: AttemptLedger, key: str, privacy: Privacy, place: str, with_words: bool
 ) -> dict[str, bytes]:
+    """Return an attempt's files as they are published, with secrets masked, by name."""
     whole, patch = ledger.summary(key), ledger.read(key, PATCH)
     exchanges = list(map(json.loads, ledger.read(key, TRANSCRIPT).splitlines()))
     output = ledger.read(key, OUTPUT).decode(errors="surrogateescape")
     terms = whole["terms"]
     if command := terms.get("command"):
         terms["command"] = digest(command)
-    # A secret that is known by its surroundings in one place is masked in all the others too.
+    # A secret that its surroundings give away in one place is masked everywhere else too.
     secrets = secrets_in("\n".join(_texts([output.split("\n"), terms, exchanges])))
     privacy.check_verbatim(place, patch.decode(errors="replace"), secrets)
 
@@ -101,7 +103,11 @@ def _files(
 
 
 def _texts(value: Any) -> Iterator[str]:
-    """Each text without its escapes: a tool's arguments, and OpenCode's lines, are JSON too."""
+    """Yield every text in a JSON value, unescaped.
+
+    It also looks inside texts that are JSON themselves, as a tool's arguments and OpenCode's lines
+    are.
+    """
     if isinstance(value, str):
         yield value
         if value.startswith("{"):

@@ -1,4 +1,4 @@
-"""The zip file: the same bytes for the same members, and none of them unchecked on reading."""
+"""The archive's zip file. The same members give the same bytes, and reading checks them all."""
 
 import hashlib
 import re
@@ -14,7 +14,7 @@ from agentdebt.core.runtime.user_messages import UserError
 
 CHECKSUMS = "SHA256SUMS"
 
-# The file ends with a comment that holds the hash of all before it, the zip's own headers too.
+# The seal is a comment at the file's end, with the hash of all before it, the zip's headers too.
 _SEAL = b"sha256:"
 _DIGITS = 64
 _CHUNK = 1 << 20
@@ -26,7 +26,7 @@ _NAMED = 10
 
 
 def entry(name: str, size: int, compression: int = ZIP_DEFLATED) -> ZipInfo:
-    """Without the file's own date, owner and mode."""
+    """Return a member's header, with no date, owner or mode that could vary between machines."""
     info = ZipInfo(name)
     info.create_system, info.external_attr = 3, (stat.S_IFREG | 0o644) << 16
     info.file_size, info.compress_type = size, compression
@@ -34,7 +34,10 @@ def entry(name: str, size: int, compression: int = ZIP_DEFLATED) -> ZipInfo:
 
 
 def write(members: Iterable[tuple[str, Path]], file: Path) -> None:
-    """Each member's file is read before the next is asked for."""
+    """Write the members to a zip file, with their checksums and a seal.
+
+    Each member's file is read before the next is asked for, so the caller may reuse one file.
+    """
     sums = {}
     with ZipFile(file, "w") as archive:
         for name, source in members:
@@ -54,7 +57,7 @@ def write(members: Iterable[tuple[str, Path]], file: Path) -> None:
 
 
 def verify(file: Path, most_bytes: int | None = None) -> str:
-    """Check every member and every byte, without writing any. Returns the archive's seal."""
+    """Check every member and every byte without unpacking, and return the archive's seal."""
     with _opened(file) as archive:
         members = archive.infolist()
         _refuse(file, "is not safe to unpack", _hazards(members))
@@ -72,7 +75,7 @@ def verify(file: Path, most_bytes: int | None = None) -> str:
 
 
 def read(file: Path, name: str) -> bytes:
-    """One member of a verified archive."""
+    """Return one member of a verified archive."""
     with _opened(file) as archive:
         if name not in archive.namelist():
             raise UserError(f"{file} has no {name}, so `agentdebt` did not package it")
@@ -80,7 +83,7 @@ def read(file: Path, name: str) -> bytes:
 
 
 def unpack(file: Path, folder: Path) -> None:
-    """A verified archive, as plain files in a new folder."""
+    """Unpack a verified archive into a new folder."""
     folder.mkdir()
     with _opened(file) as archive:
         size = sum(member.file_size for member in archive.infolist())
@@ -114,6 +117,7 @@ def _seal_of(file: Path) -> str:
 
 
 def _hazards(members: list[ZipInfo]) -> Iterator[str]:
+    """Describe each member that would be unsafe to unpack."""
     seen = set()
     plain = filter(_NAME.fullmatch, (member.filename for member in members))
     folders = {str(folder) for name in plain for folder in Path(name).parents}
@@ -131,6 +135,7 @@ def _hazards(members: list[ZipInfo]) -> Iterator[str]:
 
 
 def _mismatches(archive: ZipFile, file_size: int) -> Iterator[str]:
+    """Describe each member that is missing, extra or altered, going by the list of checksums."""
     try:
         # A line is shorter than its member's headers, so the list is shorter than the file.
         if archive.getinfo(CHECKSUMS).file_size > file_size + _CHUNK:
@@ -154,7 +159,7 @@ def _mismatches(archive: ZipFile, file_size: int) -> Iterator[str]:
             yield f"{name!a} is altered"
 
 
-def _refuse(file: Path, verdict: str, problems: Iterable[str]) -> None:
+def _refuse(file: Path, fault: str, problems: Iterable[str]) -> None:
     if found := list(problems):
         rest = f"; and {len(found) - _NAMED} more" if found[_NAMED:] else ""
-        raise UserError(f"{file} {verdict}: {'; '.join(found[:_NAMED])}{rest}. Get it again")
+        raise UserError(f"{file} {fault}: {'; '.join(found[:_NAMED])}{rest}. Get it again")

@@ -10,16 +10,22 @@ from typing import NamedTuple
 
 
 class Correction(NamedTuple):
+    """A fault that was corrected, with the tables that it can change."""
+
     name: str  # Archives know it by this, so it never changes.
     fault: str
     first: tuple[str, ...]  # the tables in which it begins, as patterns of their paths
     following: tuple[str, ...]  # those that are computed from them
 
     def begins_in(self, tables: Collection[str]) -> bool:
+        """Say whether the fault arises in any of these tables."""
         return bool(_matching(tables, self.first))
 
     def explains(self, differing: Collection[str]) -> list[str]:
-        """Return the differing tables that it can explain: none, unless one of its first does."""
+        """Return the differing tables that the fault can explain.
+
+        It explains none unless a table in which it arises differs too.
+        """
         affected = self.first + self.following
         return _matching(differing, affected) if self.begins_in(differing) else []
 

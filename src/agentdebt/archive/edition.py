@@ -1,4 +1,4 @@
-"""What an archive says of the agentdebt that made it, which may be an earlier one."""
+"""What an archive records about the version of agentdebt that made it."""
 
 import json
 import re
@@ -15,11 +15,14 @@ from agentdebt.study.tables import TableFile
 
 
 class Manifest(NamedTuple):
+    """An archive's tool versions, and the corrections that its agentdebt lacked."""
+
     tools: dict[str, str]
     lacks: list[Correction]  # those that came later
 
     @classmethod
     def read(cls, place: Path, content: bytes) -> Self:
+        """Parse a manifest, and refuse one that is damaged or in a later format."""
         try:
             manifest = json.loads(content)
             if manifest["format"] > layout.FORMAT:
@@ -31,18 +34,23 @@ class Manifest(NamedTuple):
 
 
 class Dictionary:
-    """The archive's own list of tables and columns. By it, what came later is told from a loss."""
+    """The archive's own list of tables and columns.
+
+    It tells a table or column that a later version added from one that the archive has lost.
+    """
 
     def __init__(self, unpacked: Path) -> None:
         self._unpacked = unpacked
 
     def predates(self, result: TableFile) -> bool:
+        """Say whether the archive was made before agentdebt had this table."""
         is_listed = not self._columns or result.table.path in self._columns
         if result.table is PROTOCOL:  # Version 0.1.0 wrote it only for a study with projects.
             is_listed = (self._unpacked / "results/projects").exists()
         return not is_listed and not (self._unpacked / result.path).exists()
 
     def later_columns(self, table: Table) -> list[str]:
+        """Return the table's columns that were added after the archive was made."""
         listed = self._columns.get(table.path)
         return [name for name in table.values if name not in listed] if listed else []
 

@@ -1,7 +1,7 @@
-"""Commits as far as the analyzers read them: a tree, parents and a time. No name, no message.
+"""A project's commits, reduced to what the analyzers read: a tree, parents and a time.
 
-Git's `refs/replace` lets a rebuilt commit answer to the id of the real one, so the tables keep
-their ids.
+No name or message is kept. Git's `refs/replace` lets a rebuilt commit answer to the id of the real
+one, so the tables keep their ids.
 """
 
 import csv
@@ -24,7 +24,7 @@ _ROW = re.compile(r"{0},{0},\d{{1,12}},({0}( {0})*)?,[a-z ]*".format(f"({OBJECT_
 
 
 def write_history(store: Store, named: Collection[str], ancestors: bool, file: Path) -> None:
-    """The named commits and HEAD; parents come before their children."""
+    """Write the named commits and HEAD as CSV. With `ancestors`, parents precede children."""
     head = store.commit("HEAD")
     assert head
     rows = {row[0]: row for row in _commits(store, named, ancestors)}
@@ -36,7 +36,7 @@ def write_history(store: Store, named: Collection[str], ancestors: bool, file: P
 
 
 def rebuild_history(file: Path, destination: Path) -> Store:
-    """A new repository with these commits, and as yet without their trees."""
+    """Create a repository with the file's commits. Their trees are still to be added."""
     lines = file.read_text(errors="replace").splitlines()[1:]
     rows = [line.split(",") for line in lines]
     heads = [row[0] for row in rows if row[-1] == _HEAD]
@@ -74,7 +74,7 @@ def _commits(store: Store, named: Collection[str], ancestors: bool) -> Iterator[
 
 
 def _pack(commits: list[bytes], algorithm: str) -> bytes:
-    """In git's pack format, since a file for each commit would be a hundred thousand files."""
+    """Encode commits as one git pack, since loose objects could be a hundred thousand files."""
     pack = bytearray(struct.pack(">4sII", b"PACK", 2, len(commits)))
     for content in commits:
         byte, size = 0x10 | len(content) & 0x0F, len(content) >> 4

@@ -15,7 +15,7 @@ _CRATE = "ro-crate-metadata.json"
 _SPECIFICATION = "https://w3id.org/ro/crate/1.1"
 _NOBODY = Creator(name="Anonymous")
 
-# By the top of each member's name.
+# What each file or folder at the archive's top holds.
 _PARTS = {
     layout.MANIFEST: "The archive's format, the tools' versions, and the corrections in them",
     layout.STUDY: "The study's settings, without keys, commands and local paths",
@@ -52,7 +52,7 @@ The tables hold only the text that a result needs. `[…]` marks a gap in an iss
 
 
 def describe(study: Study, members: Iterable[str], synthetic: bool) -> dict[str, str]:
-    """The content of each such file. `members` are the names of the others."""
+    """Return the content of each metadata file, by name. `members` names the other files."""
     tops = {"".join(name.partition("/")[:2]) for name in members}
     parts = {name: meaning for name, meaning in _PARTS.items() if name in tops}
     about, description = study.archive, _description(study, synthetic)
@@ -95,6 +95,7 @@ def _description(study: Study, synthetic: bool) -> str:
 
 
 def _stated(content: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the entries that have a value."""
     return {key: value for key, value in content.items() if value}
 
 
@@ -103,7 +104,7 @@ def _orcid(creator: Creator) -> str | None:
 
 
 def _citation(study: Study, description: str, creators: list[Creator]) -> dict[str, Any]:
-    """Citation File Format 1.2.0, in which only a person has an affiliation."""
+    """Return the content of CITATION.cff, version 1.2.0. There only people have affiliations."""
     authors = []
     for creator in creators:
         family, _, given = map(str.strip, creator.name.partition(","))
@@ -128,7 +129,7 @@ def _citation(study: Study, description: str, creators: list[Creator]) -> dict[s
 
 
 def _zenodo(study: Study, description: str, creators: list[Creator]) -> dict[str, Any]:
-    """The `metadata` of a deposit."""
+    """Return the `metadata` of a Zenodo deposit."""
     about = study.archive
     return _stated(
         {
@@ -148,6 +149,7 @@ def _zenodo(study: Study, description: str, creators: list[Creator]) -> dict[str
 def _crate(
     study: Study, description: str, creators: list[Creator], parts: Mapping[str, str]
 ) -> dict[str, Any]:
+    """Return the archive's RO-Crate metadata."""
     about = study.archive
     files = [
         {"@id": name, "@type": "Dataset" if name.endswith("/") else "File"}

@@ -1,4 +1,4 @@
-"""The trees and files of a project that the stages from the patches onward read, and no others."""
+"""The git objects that an archive needs: those read by the stages from the patches onward."""
 
 import re
 import subprocess
@@ -21,6 +21,8 @@ _PLAIN_NAME = re.compile(rb"[ !#-\[\]-~]+")  # one that a patch spells as it is
 
 
 class Needs(NamedTuple):
+    """A project's states and patches, which decide the git objects that go into an archive."""
+
     tasks: Sequence[Row]
     releases: Sequence[Row]
     patched: Iterable[Row]  # the `issue` and `tree` of every model's patches
@@ -29,13 +31,16 @@ class Needs(NamedTuple):
 
     @property
     def commits(self) -> dict[str, str]:
-        """The bases and releases, with their trees."""
+        """Return the tree of each base and release, by its commit."""
         bases = {task["base"]: task["base_tree"] for task in self.tasks}
         return bases | {release["commit"]: release["tree"] for release in self.releases}
 
 
 def needed_objects(store: Store, needs: Needs) -> tuple[dict[bytes, bytes], dict[bytes, bytes]]:
-    """The trees and the blobs, each with a path, by which git finds similar ones."""
+    """Return the trees and the blobs to archive, each with a path.
+
+    Git uses the paths to find similar objects when it packs them.
+    """
     commits = needs.commits
     fixes = [(task["base_tree"], task["human_tree"]) for task in needs.tasks]
     roots = {*(commits if needs.ancestors else commits.values()), *(new for _, new in fixes)}
@@ -60,6 +65,7 @@ def needed_objects(store: Store, needs: Needs) -> tuple[dict[bytes, bytes], dict
 
 
 def write_pack(store: Store, objects: Mapping[bytes, bytes], file: Path) -> None:
+    """Write the objects as a git pack, whose bytes do not depend on the clone's own packs."""
     listed = b"".join(b"%s %s\n" % pair for pair in objects.items())
     command = ["git", "-C", str(store.path), "pack-objects", "--quiet", "--stdout", *_REPRODUCIBLE]
     with file.open("wb") as stream:
@@ -69,7 +75,7 @@ def write_pack(store: Store, objects: Mapping[bytes, bytes], file: Path) -> None
 def _arriving(
     store: Store, pairs: Iterable[tuple[str, str]], *only: str
 ) -> Iterator[tuple[bytes, bytes]]:
-    """The files of each second tree that differ from the first's."""
+    """Yield the files of each pair's second tree that differ from the first's, as blob and path."""
     command = "diff-tree", "--stdin", "-r", "--", *only
     for change in _CHANGE.finditer(_ask(store, command, map(" ".join, pairs))):
         if change[2] not in _NO_FILE:
@@ -77,7 +83,10 @@ def _arriving(
 
 
 def _mentioned(store: Store, needs: Needs) -> Iterator[tuple[bytes, bytes]]:
-    """Git also reads the files of a prediction that does not apply, or that leaves them alone."""
+    """Yield the files other than source that a recorded prediction may name.
+
+    Git reads them even if the prediction does not apply, or leaves them unchanged.
+    """
     for predictions in needs.predictions:
         for task in needs.tasks:
             if patch := predictions.get(task["issue"].lower(), {}).get("patch", "").encode():

@@ -30,6 +30,8 @@ _NAMED = 5
 
 
 class Privacy:
+    """A guard that masks secrets and local paths, and reports those that it cannot mask."""
+
     def __init__(self, study: Study, study_file: Path) -> None:
         settings = list(_texts(study.model_dump()))
         folders = [Path.cwd(), Path.home(), WORKFLOW, study_file.resolve().parent]
@@ -52,7 +54,10 @@ class Privacy:
         self._unmasked: list[tuple[str, list[str]]] = []  # other places, with their secrets
 
     def mask(self, value: Any, secrets: Collection[str] = ()) -> Any:
-        """Text, or JSON's values. Only for what no result depends on."""
+        """Return a text or a JSON value with its secrets, paths and e-mail addresses masked.
+
+        Use it only on what no result depends on.
+        """
         # A tool's arguments are JSON within JSON.
         spelled = {own for secret in secrets for own in (secret, json.dumps(secret)[1:-1])}
         return self._masked(value, re.compile(_any_of(self._own | spelled)))
@@ -79,10 +84,14 @@ class Privacy:
             self._unmasked.append((place, sorted(found)))
 
     def check_file(self, name: str, file: Path) -> None:
+        """Check a file that cannot be masked for the study's keys and for local paths."""
         self.check(name, _cells(file) if name.endswith(".parquet") else chunks(file))
 
     def check(self, name: str, content: Iterable[bytes]) -> None:
-        """What results depend on cannot be masked."""
+        """Stop if the content holds one of the study's keys, and note any local path in it.
+
+        This is for content that results depend on, and that therefore cannot be masked.
+        """
         tail, has_path = b"", False
         for chunk in content:
             text = tail + chunk
@@ -98,11 +107,11 @@ class Privacy:
             self._with_paths.append(name)
 
     def refuse_secrets(self) -> None:
-        """Stop for those that would be published only because a patch or a comment has them."""
+        """Stop if a patch or a comment would publish a secret that the project's code lacks."""
         places: dict[str, str] = {}
         for place, secrets in self._unmasked:
             if new := [secret for secret in secrets if secret not in self._in_source]:
-                # One for all of a text's, since a private key has dozens of lines.
+                # One mark for all of a text's secrets, since a private key has dozens of lines.
                 mark = "s" + hashlib.sha256(json.dumps(new).encode()).hexdigest()[:10]
                 if mark not in self._harmless:
                     places.setdefault(mark, f"{place} (`{new[0][:4]}…`)")
@@ -120,6 +129,7 @@ class Privacy:
             )
 
     def warn_of_paths(self) -> None:
+        """Warn of the checked files that name a folder of this machine."""
         if self._with_paths:
             warn(
                 f"the archive names a folder of this machine in {_some(self._with_paths)}, "
@@ -133,7 +143,7 @@ def _some(places: list[str]) -> str:
 
 
 def _texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
-    """Each text of the settings, with its key. Every path has the key `file`."""
+    """Yield each text in the settings with its key. Every path is given the key `file`."""
     if isinstance(value, dict):
         for name, inner in value.items():
             yield from _texts(inner, name)
@@ -145,6 +155,7 @@ def _texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _keys(settings: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """Yield the credentials that the settings hold, or name a variable for."""
     for key, text in settings:
         if key.endswith("_env"):
             yield os.environ.get(text, "").strip()
@@ -161,7 +172,7 @@ def _any_of(texts: Iterable[str]) -> str:
 
 
 def _cells(file: Path) -> Iterator[bytes]:
-    """Arrow's own layout has each text as it is."""
+    """Yield a Parquet file's data in Arrow's layout, where each text stands uncompressed."""
     with pyarrow.parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False) as reader:
         for batch in reader.iter_batches(2048, use_threads=False):
             yield batch.serialize().to_pybytes()

@@ -18,7 +18,7 @@ from agentdebt.study.protocol.versions import versions
 from agentdebt.study.schema import Study
 from agentdebt.study.tables import TableFile, table_files
 
-# Python imports from the current folder, and can import nothing by this name.
+# Python imports from the current folder. The hyphen keeps it from importing the archive's code.
 UNPACKED = Path("from-archive")
 
 _SEAL = "from-archive.sha256"
@@ -26,6 +26,8 @@ _EXPLANATION = "This file stands for the clones, exports and tools that a replic
 
 
 class ReplicatedTable(NamedTuple):
+    """How one table's recomputed files compare with the archived ones."""
+
     table: str
     outcomes: dict[str, FileComparison]  # by file; of those that were recomputed
     given: int  # files that were taken from the archive
@@ -37,16 +39,18 @@ class ReplicatedTable(NamedTuple):
 
 
 class Replica:
+    """A folder that holds an unpacked archive, and the results recomputed from it."""
+
     def __init__(self, folder: Path) -> None:
         self.folder, self._unpacked = folder, folder / UNPACKED
         self.study_file = folder / layout.STUDY
 
     def holds(self, seal: str) -> bool:
-        """Whether it was set up from the archive with this seal."""
+        """Say whether the folder was set up from the archive with this seal."""
         return (self.folder / _SEAL).is_file() and (self.folder / _SEAL).read_text() == seal
 
     def set_up(self, archive: Path, seal: str) -> None:
-        """From a verified archive."""
+        """Unpack a verified archive into the folder, and write the study file that reruns it."""
         Manifest.read(archive, container.read(archive, layout.MANIFEST))
         self.folder.mkdir(parents=True, exist_ok=True)
         container.unpack(archive, self._unpacked)
@@ -55,7 +59,7 @@ class Replica:
         (self.folder / _SEAL).write_text(seal)
 
     def remarks(self) -> Iterator[str]:
-        """What is not recomputed, and what is recomputed with other tools."""
+        """Yield sentences on what is not recomputed, and on tools whose version has changed."""
         for name, reason in self._taken.items():
             yield f"The values of {name} come from the archive: {reason}."
         for name in (name for name in self._archived.squad.tables if name not in self._taken):
@@ -69,7 +73,7 @@ class Replica:
                 yield f"The archive was made with {name} {then[name]!a}; this is {now!a}."
 
     def verdicts(self) -> Iterator[ReplicatedTable]:
-        """One for each table, over all its files."""
+        """Compare each recomputed table with the archive's, over all of its files."""
         by_table = defaultdict(list)
         for result in table_files(self._archived):
             by_table[result.table.path].append(result)
@@ -85,7 +89,7 @@ class Replica:
                 if not self._is_copied(r)
             }
             yield ReplicatedTable(table, outcomes, len(results) - len(outcomes))
-        # Or an archive could hold a table that nothing checks, and still pass.
+        # Report unknown files, or an archive could hold a table that nothing checks, and pass.
         known = {result.path for results in by_table.values() for result in results}
         for file in sorted(filter(Path.is_file, (self._unpacked / "results").rglob("*"))):
             if (name := file.relative_to(self._unpacked).as_posix()) not in known:
@@ -93,7 +97,7 @@ class Replica:
                 yield ReplicatedTable(name.removeprefix("results/"), {name: stray}, 0)
 
     def explanation(self, archive: Path, verdicts: Sequence[ReplicatedTable]) -> Iterator[str]:
-        """Lines on the faults that were corrected since the archive was made."""
+        """Yield lines on the faults that were corrected since the archive was made."""
         lacks = self._manifest.lacks
         given = [own.table for own in verdicts if own.given and not own.outcomes]
         if unchecked := [own for own in lacks if own.begins_in(given)]:
@@ -112,7 +116,7 @@ class Replica:
         yield from self.how_to_install(archive)
 
     def how_to_install(self, archive: Path) -> Iterator[str]:
-        """Lines on getting the agentdebt that made the archive, unless it is this one."""
+        """Yield instructions to install the agentdebt that made the archive, if it is another."""
         if self._manifest.tools.get("agentdebt") == versions(self._archived)["agentdebt"]:
             return
         source, output = self._unpacked.absolute() / "workflow", self.folder / "as-archived"

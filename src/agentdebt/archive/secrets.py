@@ -27,7 +27,7 @@ _ASSIGNED = re.compile(
     """,
     re.MULTILINE,
 )
-# A password may hold any character, and so these go by a name that means nothing else.
+# A password may hold any character, so these patterns go by setting names that mean nothing else.
 _PASSWORD = r"(?: passw(?:or)?d | passphrase | [_.-] pass | [_.-] pwd? )"
 _PASSWORDS = [
     re.compile(pattern, re.IGNORECASE | re.MULTILINE | re.VERBOSE)
@@ -51,7 +51,7 @@ _SHORTEST = 8
 
 
 def secrets_in(text: str) -> set[str]:
-    """The texts that are most likely credentials, wherever else they may stand."""
+    """Return the parts of a text that are most likely credentials."""
     # Kingfisher would take a text with zeros, or with a mark at its start, for UTF-16.
     content = b"\n" + text.replace("\0", " ").encode(errors="replace")
     found = set()
@@ -72,12 +72,12 @@ def without_passwords(text: str, mask: str) -> str:
 
 
 def _parts(secret: str) -> Collection[str]:
-    """A private key's lines, since agents number, indent and escape them in many ways."""
+    """Split a private key into lines, since agents number, indent and escape them in many ways."""
     lines = re.sub(r"\\+[nr]", "\n", secret)
     return (_LINE_OF_A_KEY.findall(lines) if "\n" in lines else None) or [secret]
 
 
 @cache
 def _scanner() -> Scanner:
-    """Compiling the rules takes seconds, so they are kept where a folder can be written."""
+    """Return Kingfisher's scanner. Compiling its rules takes seconds, so they are cached."""
     return Scanner(Rules(cache_dir=platformdirs.user_cache_path("agentdebt") / "kingfisher"))

@@ -1,4 +1,4 @@
-"""Raters' sheets as they are published."""
+"""Raters' sheets in the form in which they are published."""
 
 from collections.abc import Iterator
 from operator import itemgetter
@@ -18,9 +18,10 @@ from agentdebt.study.schema import Study
 
 
 def published_sheets(study: Study, file: Path) -> Iterator[str]:
-    """Write each rater's answers to the file in turn, and yield the name under which they go.
+    """Write each rater's answers to the file in turn, and yield the rater's published name.
 
-    Only those to the sample's cases, and by case: a sheet's own order would tell its rater.
+    Only answers to the sample's cases are kept. They are sorted by case, since a sheet's own order
+    would reveal its rater.
     """
     if not study.audit:
         return

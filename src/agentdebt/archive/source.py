@@ -17,7 +17,7 @@ _NO_LITTER = re.compile(r"(?!__pycache__)\w[\w.-]*", re.ASCII)
 
 
 def source_files() -> dict[str, Path]:
-    """By name; the same from a wheel as from its checkout."""
+    """Return the files by their names in a checkout. A wheel gives the same as its checkout."""
     build = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
     wheel = build["targets"]["wheel"]
     local = {str(Path(name).parent) for name in LOCAL}.union(LOCAL)

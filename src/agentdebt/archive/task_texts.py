@@ -21,7 +21,7 @@ from agentdebt.replay.tasks.markup import readable_text
 from agentdebt.replay.tasks.tasks import eligible
 from agentdebt.study.tables import TableFile
 
-# It has no letter, for which the reference would search.
+# The gap holds no letter, which the BM25 reference would take for a search term.
 GAP = "[…]"
 
 _TEXT = ("title", "description")
@@ -29,6 +29,8 @@ _WORD = re.compile(r"\w+")
 
 
 class TaskTexts:
+    """A project's tasks, and the text of each that may be published."""
+
     def __init__(self, project: str) -> None:
         self._project = project
         tasks = TASKS.stream(self._file(TASKS), ["issue", "excluded", "base_tree"])
@@ -36,7 +38,7 @@ class TaskTexts:
 
     @cached_property
     def edited_out(self) -> dict[str, set[str]]:
-        """The lines that agents were given and that the tracker no longer shows, by issue."""
+        """Return, by issue, the lines that agents saw but the tracker no longer shows."""
         columns = ["issue", *_TEXT]
         reported = REPORTED.stream(self._file(REPORTED), columns)
         today = {
@@ -51,9 +53,10 @@ class TaskTexts:
         return found
 
     def published(self, issue: Row) -> Row:
-        """The task's row with gaps, yet so that a search for its text finds the same methods.
+        """Return a task's row with gaps in place of removed lines, addresses and secrets.
 
-        Of what is missing, the terms that the base's code has too are listed at the end.
+        The missing terms that also occur in the base's code are listed at the end, so that a search
+        for the text still finds the same methods.
         """
         gone, secrets = self.edited_out.get(issue["issue"], ()), secrets_in(_text(issue))
 
@@ -93,5 +96,5 @@ def _text(issue: Row) -> str:
 
 
 def _words(text: str) -> str:
-    """Return its bare words, between spaces so that none matches inside another."""
+    """Return a text's bare words, between spaces so that none matches inside another."""
     return " ".join(["", *_WORD.findall(text), ""])

@@ -29,7 +29,7 @@ class ZenodoRecord(NamedTuple):
 
 
 def record_of(name: str) -> ZenodoRecord | None:
-    """That which a DOI or a page's address names; None if it is neither."""
+    """Return the record that a DOI or a page's address names, or None if `name` is neither."""
     if page := _PAGE.fullmatch(name.strip()):
         return ZenodoRecord(SANDBOX if page[1] == "sandbox." else ZENODO, page[2])
     if not (doi := _DOI.fullmatch(unquote(name.strip()))):
@@ -40,7 +40,10 @@ def record_of(name: str) -> ZenodoRecord | None:
 
 
 def download(record: ZenodoRecord, file: Path) -> str:
-    """Returns the version's DOI, since the DOI of all versions leads to the latest."""
+    """Download a record's archive, and return the DOI of the version that was fetched.
+
+    That may differ from the one asked for, since the DOI of all versions leads to the latest.
+    """
     unfinished = file.with_suffix(".part")
     with _reporting_failures(record.site):
         found = _ask("GET", f"{record.site}/api/records/{record.number}").json()
@@ -66,7 +69,7 @@ def download(record: ZenodoRecord, file: Path) -> str:
 
 
 def create_draft(site: str, token: str, metadata: Mapping[str, Any], archive: Path) -> str:
-    """Returns the address of its page."""
+    """Upload an archive to a new draft, and return the address of the draft's page."""
 
     def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
         request.headers["Authorization"] = f"Bearer {token}"
@@ -91,6 +94,7 @@ def create_draft(site: str, token: str, metadata: Mapping[str, Any], archive: Pa
 
 @contextmanager
 def _reporting_failures(site: str) -> Iterator[None]:
+    """Turn a failed connection or a malformed answer into an error for the user."""
     try:
         yield
     except (requests.JSONDecodeError, AttributeError, KeyError, TypeError):

@@ -1,4 +1,4 @@
-"""What several commands take: a study file, and changes to it for one call."""
+"""The arguments that several commands take: a study file, and overrides of its keys."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,11 +13,12 @@ from agentdebt.study.schema import Study
 StudyFile = Annotated[Path, typer.Argument(help="A study file.")]
 Overrides = Annotated[
     list[str] | None,
-    typer.Option("--config", metavar="KEY=VALUE", help="Change a key for this call; repeat it."),
+    typer.Option("--config", metavar="KEY=VALUE", help="Override a key. May be repeated."),
 ]
 
 
 def read_study(file: Path, config: list[str] | None) -> Study:
+    """Load a study with its overrides, and refuse a folder in which it would pay again."""
     study = load_study(file, _overrides(config) if config else {})
     pays = study.live or any(section.asked for section in (study.field, study.review) if section)
     if pays and "ledger" not in study.model_fields_set:
@@ -32,12 +33,16 @@ def _overrides(config: list[str]) -> dict[str, Any]:
         overrides = parse_config(config)
     except ValueError:
         raise UserError("--config: write KEY=VALUE, such as `--config repetitions=3`") from None
-    overrides.pop("pay", None)  # for a run, and no key of the study
+    overrides.pop("pay", None)  # an option of a run, and not a key of the study
     return overrides
 
 
 def _refuse_a_second_ledger(ledger: Path, file: Path) -> None:
-    """The default one is in the current folder, so the wrong folder would pay for all again."""
+    """Stop if the paid ledger lies beside the study file, and the current folder's is empty.
+
+    The default ledger is in the current folder, so a run in the wrong one would pay for everything
+    again.
+    """
     beside = file.parent / ledger
     if Spending(beside).total().requests and not Spending(ledger).total().requests:
         raise UserError(

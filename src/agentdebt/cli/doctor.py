@@ -1,4 +1,4 @@
-"""Finding out what would stop a run, before it spends anything."""
+"""The command `doctor`, which finds what would stop a run before anything is spent."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +18,10 @@ def doctor(
     timeout: Annotated[int, typer.Option(min=1, help="Seconds to wait for an answer.")] = 120,
     config: Overrides = None,
 ) -> None:
-    """Check tools, sandbox and endpoints. One tiny request per model counts against the budget."""
+    """Check the tools, the sandbox and the models' endpoints.
+
+    Each model is sent a tiny request, which counts against the budget.
+    """
     from agentdebt.cli.checks.machine import check_machine
     from agentdebt.cli.checks.study import check_study
 

@@ -1,4 +1,4 @@
-"""The folders that a command has to write to."""
+"""Checks of the folders that a command has to write to."""
 
 import os
 import tempfile
@@ -18,6 +18,7 @@ def avoid_read_only_home() -> None:
 
 
 def require_writable_folder() -> None:
+    """Stop if the current folder, where a run keeps its results, cannot be written to."""
     if reason := _refusal(Path()):
         raise UserError(
             f"{Path.cwd()} cannot be written to ({reason}), and a run keeps its results in the "
@@ -26,7 +27,7 @@ def require_writable_folder() -> None:
 
 
 def _refusal(folder: Path) -> str | None:
-    """Say why a folder cannot be written to. Only trying tells, since permissions are not all."""
+    """Return why a folder cannot be written to. It tries, since permissions do not tell all."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -1,4 +1,4 @@
-"""Recording a study's protocol, before its results are known."""
+"""The command `freeze`, which records a study's protocol before its results are known."""
 
 import hashlib
 from collections.abc import Iterator
@@ -45,6 +45,7 @@ def freeze(study: StudyFile, config: Overrides = None) -> None:
 
 
 def _already_there(study: Study) -> Iterator[str]:
+    """Describe the attempts, predictions and results that exist at the time of freezing."""
     from agentdebt.cli.results import has_patches
 
     if attempts := sum(1 for _ in AttemptLedger(study.ledger)):

@@ -1,4 +1,4 @@
-"""Answering whether a model is the agent that made attempts in the ledger."""
+"""The command `identify`, which says whether a model is the agent that made earlier attempts."""
 
 from typing import Annotated
 
@@ -15,7 +15,7 @@ def identify(
     answer: Annotated[str, typer.Argument(help="`same`, `new`, or the number of an agent.")],
     config: Overrides = None,
 ) -> None:
-    """Say whether a changed model is the same agent, and keeps its attempts, or a new one."""
+    """Declare a changed model to be the same agent, which keeps its attempts, or a new one."""
     from agentdebt.replay.attempts.setup import Setup
 
     with exit_on_user_error():

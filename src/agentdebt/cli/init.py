@@ -1,4 +1,4 @@
-"""Writing a first study file."""
+"""The command `init`, which writes a first study file."""
 
 import shlex
 from pathlib import Path
@@ -24,12 +24,12 @@ def init(
     demo: Annotated[bool, typer.Option("--demo", help="Write the demo, as demo.yaml.")] = False,
     slurm: Annotated[bool, typer.Option("--slurm", help="Write the cluster's profile.")] = False,
     jira: Annotated[str | None, typer.Option(help="The address of the project's Jira.")] = None,
-    key: Annotated[str | None, typer.Option(help="Its key there, such as CLI.")] = None,
+    key: Annotated[str | None, typer.Option(help="Its Jira key, such as CLI.")] = None,
     github: Annotated[str | None, typer.Option(help="OWNER/NAME of its GitHub issues.")] = None,
     issues: Annotated[str | None, typer.Option(help="A file of issues, or its address.")] = None,
     releases: Annotated[Path | None, typer.Option(help="SQuaD's release_data.csv.")] = None,
     project: Annotated[
-        list[str] | None, typer.Option(help="A project of the table; repeat it, or use *.")
+        list[str] | None, typer.Option(help="A project of SQuaD's; repeatable, and may hold *.")
     ] = None,
 ) -> None:
     """Write a study file for a repository, or for SQuaD's Java projects. Uses no network."""
@@ -73,7 +73,9 @@ def _from_repository(source: str, flags: Flags, issues: str | None, output: Path
     if is_address(source):
         repository = _public(source)
         if repository.startswith("http") and (on_github := places.github_repository(repository)):
-            repository = f"https://github.com/{on_github}"  # and not one of its pages
+            repository = (
+                f"https://github.com/{on_github}"  # The address may have been a page of it.
+            )
         clues, name = Clues(repository), places.repository_name(repository)
     elif Path(source).is_dir():
         clues, repository = read_clues(Path(source)), places.relative_to_study(output, Path(source))
@@ -120,6 +122,7 @@ def _beside(table: Path, name: str) -> str | None:
 
 
 def _file(place: str, output: Path) -> str:
+    """Return a file's address or path as the study file should hold it."""
     if place.startswith(("http://", "https://")):
         return _public(place)
     if not Path(place).is_file():
@@ -128,6 +131,7 @@ def _file(place: str, output: Path) -> str:
 
 
 def _public(address: str) -> str:
+    """Return an address without its credentials, and tell the user if it had any."""
     public = places.without_credentials(address)
     if public != address:
         print(f"Left the credentials out of {public}; put them in ~/.netrc if they are needed.")

@@ -1,4 +1,4 @@
-"""The four build-verify pairs of one change."""
+"""The command `pairs`, which assesses the four build-verify pairs of one change."""
 
 import json
 from pathlib import Path
@@ -11,7 +11,7 @@ from agentdebt.study.load import load_study
 
 
 def pairs(
-    revisions: Annotated[str, typer.Argument(metavar="BASE..HEAD", help="As in `main..topic`.")],
+    revisions: Annotated[str, typer.Argument(metavar="BASE..HEAD", help="Such as main..topic.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     repository: Annotated[Path, typer.Option(help="A clone, or a folder in it.")] = Path(),
     study: Annotated[
@@ -21,7 +21,10 @@ def pairs(
         bool, typer.Option("--pay-again", help="Ask anew after a failure or a changed setting.")
     ] = False,
 ) -> None:
-    """Show whether a change comes with evidence that it was checked. By default, by rule."""
+    """Show whether a change comes with evidence that it was checked.
+
+    Rules decide this, unless --study names a study with a judge.
+    """
     from agentdebt.core.llm.asking import Asker
     from agentdebt.field.pairs.judge import fits_the_schema
     from agentdebt.field.pairs.single import assess_change
@@ -34,7 +37,7 @@ def pairs(
             if not (loaded.field and loaded.field.judge):
                 raise UserError(f"{study} has no `field.judge`; add one, or leave out --study")
             paying = "again" if pay_again else "once", "--pay-again"
-            # The default one is in the folder of a run, which a clone is not.
+            # The default ledger is in the folder of a run, and this is called in a clone.
             ledger = loaded.ledger if loaded.ledger.exists() else study.parent / loaded.ledger
             asker = Asker(loaded.field.judge, ledger, loaded.budget, fits_the_schema, *paying)
         found = assess_change(repository, revisions, asker)

@@ -1,4 +1,4 @@
-"""Saying what a run would take, before it starts."""
+"""The command `plan`, which estimates what a run would cost before it starts."""
 
 import math
 from pathlib import Path
@@ -12,7 +12,7 @@ from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
 from agentdebt.field.config import Judge
 from agentdebt.review.config import ReviewStudy
 
-_ASSUMED = "Assumed of an attempt, while its model has finished too few"
+_ASSUMED = "Assumed for each attempt, until its model has finished enough"
 
 
 def plan(

@@ -1,4 +1,4 @@
-"""Handing finished attempts to SWE-bench's harness."""
+"""The command `export`, which writes finished attempts as predictions for SWE-bench's harness."""
 
 from pathlib import Path
 from typing import Annotated
@@ -13,9 +13,9 @@ from agentdebt.study.schema import Study
 
 def export(
     study: StudyFile,
-    models: Annotated[list[str] | None, typer.Argument(help="By default, all live ones.")] = None,
+    models: Annotated[list[str] | None, typer.Argument(help="Live models; all by default.")] = None,
     output: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("predictions"),
-    replace: Annotated[bool, typer.Option("--replace", help="Replace files there.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite existing files.")] = False,
     config: Overrides = None,
 ) -> None:
     """Write finished attempts as SWE-bench predictions: a file per model and repetition."""
@@ -33,7 +33,7 @@ def export(
 
 
 def _chosen(study: Study, asked: list[str]) -> list[str]:
-    """A model's name stands for all of its repetitions."""
+    """Return the live models that were asked for. A name stands for all of its repetitions."""
     if not study.live:
         raise UserError("the study has no live model, and so no attempts to export")
     if unknown := [name for name in asked if name not in study.live]:

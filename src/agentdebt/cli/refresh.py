@@ -1,4 +1,4 @@
-"""Asking for a study's issues, pull requests and histories to be fetched again."""
+"""The command `refresh`, which has a study's issues, pull requests and histories fetched again."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -15,18 +15,18 @@ from agentdebt.replay.config import Project
 from agentdebt.replay.issues.files.config import IssuesFile
 
 _LOCAL = "its issues come from a local file, so there are none to fetch"
-_DOUBT = "; that ledger had none of them, so check that you are in the folder of your runs"
+_WRONG_FOLDER = "; that ledger had none of them, so check that you are in the folder of your runs"
 
 
 def refresh(
     study: StudyFile,
     projects: Annotated[
         list[str] | None,
-        typer.Argument(help="Or Field's repositories, or `review`. By default, all."),
+        typer.Argument(help="Projects, Field's repositories or `review`. By default, all of them."),
     ] = None,
     config: Overrides = None,
 ) -> None:
-    """Make the next run fetch issues, pull requests and commits again. The earlier ones stay."""
+    """Make the next run fetch issues, pull requests and commits again. Old copies are kept."""
     with exit_on_user_error():
         loaded = read_study(study, config)
         ledger, field = loaded.ledger.absolute(), loaded.field
@@ -51,7 +51,7 @@ def refresh(
                 adds = f"the next run adds new comments to {ledger}"
                 outcome = adds if started else "it has only files"
                 is_new = not all(were_known for were_known, _ in started)
-                print(f"{name}: {outcome}{_DOUBT * is_new}")
+                print(f"{name}: {outcome}{_WRONG_FOLDER * is_new}")
 
 
 def _source(project: Project) -> str | None:
@@ -61,12 +61,13 @@ def _source(project: Project) -> str | None:
 
 
 def _start_anew(ledger: Path, source: str) -> tuple[bool, Path]:
+    """Start a new snapshot of a source. Return whether it had one before, and the new folder."""
     return latest_snapshot(ledger, source).exists(), start_snapshot(ledger, source)
 
 
 def _of_issues(were_known: bool, snapshot: Path) -> str:
     outcome = f"the next run fetches its issues into {snapshot}"
-    return outcome if were_known else outcome + _DOUBT
+    return outcome if were_known else outcome + _WRONG_FOLDER
 
 
 def _of_history(repository: str, start_anew: Callable[[str], object]) -> str:

@@ -1,4 +1,4 @@
-"""Computing an archive's results anew, and comparing them."""
+"""The command `replicate`, which recomputes an archive's results and compares them."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -21,14 +21,14 @@ def replicate(
     archive: Annotated[str, typer.Argument(help="A replication.zip, or its DOI at Zenodo.")],
     output: Annotated[Path, typer.Option(help="A new or empty folder.")] = Path("replication"),
     resume: Annotated[
-        bool, typer.Option("--resume", help="Go on with this archive's replication there.")
+        bool, typer.Option("--resume", help="Continue an interrupted replication in --output.")
     ] = False,
     max_gigabytes: Annotated[
-        float | None, typer.Option(min=1e-9, help="What the archive may unpack to.")
+        float | None, typer.Option(min=1e-9, help="The largest unpacked size to accept.")
     ] = None,
     server: Annotated[str | None, typer.Option(help="Another site with Zenodo's API.")] = None,
 ) -> None:
-    """Verify an archive, recompute its tables and compare. Further arguments go to Snakemake."""
+    """Verify an archive, recompute its tables and compare them. Other arguments go to Snakemake."""
     from agentdebt.archive import container
     from agentdebt.archive.replica import Replica
 
@@ -66,6 +66,7 @@ def replicate(
 
 
 def _locate(archive: str, output: Path, server: str | None, resume: bool) -> Path:
+    """Return the archive's file, after downloading it if `archive` is a DOI."""
     from agentdebt.archive import zenodo
 
     if Path(archive).is_file():
@@ -80,7 +81,7 @@ def _locate(archive: str, output: Path, server: str | None, resume: bool) -> Pat
 
 
 def _show(verdicts: Iterable["ReplicatedTable"]) -> list["ReplicatedTable"]:
-    """Print each as it comes, and return them."""
+    """Print each table's comparison as it comes, then a summary, and return the comparisons."""
     shown = []
     tables = files = differing = given = 0
     for verdict in verdicts:

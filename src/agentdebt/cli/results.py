@@ -1,4 +1,4 @@
-"""Reading ./results without Snakemake, though a run may be writing there."""
+"""Reading of ./results without Snakemake, even while a run is writing there."""
 
 import tempfile
 from collections.abc import Iterator
@@ -44,18 +44,21 @@ def store_of(project: str) -> Store:
 
 
 def tasks_of(project: str) -> list[Row]:
-    """A row for each issue."""
+    """Return a project's table of tasks, which has a row for each issue, excluded or not."""
     with _reading(project):
         return TASKS.rows(tasks_file(project))
 
 
 def has_patches(project: str) -> bool:
-    """Every result derives from some."""
+    """Say whether a project has any table of patches, from which every later result derives."""
     return any(_file(PATCHES, project=project, model="any").parent.glob("*.parquet"))
 
 
 def patch_statuses(project: str, model: str) -> dict[str, str]:
-    """By the attempt's key, since the table may be of an earlier run on other terms."""
+    """Return the status of a model's patches, by each attempt's key in the ledger.
+
+    The issue would not do as a key, since the table may be from an earlier run with other settings.
+    """
     try:
         rows = PATCHES.rows(_file(PATCHES, project=project, model=model))
     except _MISSING_OR_HALF_WRITTEN:
@@ -65,7 +68,7 @@ def patch_statuses(project: str, model: str) -> dict[str, str]:
 
 @contextmanager
 def current_plan(study: Study, setup: Setup) -> Iterator[Plan]:
-    """On fresh snapshots: those in ./results may be of a prompt that has been edited since."""
+    """Plan the attempts from fresh snapshots, since those in ./results may have an old prompt."""
     prompt, withhold = load_prompt(study), study.attempts.withhold
     with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:
         folders = {project: Path(scratch, project) for project in study.projects}

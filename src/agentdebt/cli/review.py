@@ -1,4 +1,4 @@
-"""The reviewer, at the terminal and behind a webhook."""
+"""The commands `review` and `serve`: the reviewer at the terminal, and behind a webhook."""
 
 import json
 import logging
@@ -29,13 +29,13 @@ if TYPE_CHECKING:
 
 def review(
     revisions: Annotated[
-        str, typer.Argument(metavar="[BASE..HEAD]", help="Without it, a diff on standard input.")
+        str, typer.Argument(metavar="[BASE..HEAD]", help="By default, a diff is read from stdin.")
     ] = "-",
-    study: Annotated[Path, typer.Option(help="One with a section `review`.")] = Path("study.yaml"),
+    study: Annotated[Path, typer.Option(help="A study file with `review`.")] = Path("study.yaml"),
     repository: Annotated[Path, typer.Option(help="A clone, or a folder in it.")] = Path(),
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Comment on a change, from past reviews. Without a model, show those reviews alone."""
+    """Comment on a change, drawing on past reviews. Without a model, only show those reviews."""
     with exit_on_user_error():
         require_extra()
         from agentdebt.review.passages import files_of
@@ -47,7 +47,7 @@ def review(
             raise UserError("name a range, like main..HEAD, or pipe in a diff")
         else:
             files = files_of(sys.stdin.buffer.read(LARGEST_CHANGE + 1))
-        # A diff that is piped into agentdebt's own clone is another's.
+        # A diff that is piped in from agentdebt's own clone belongs to some other repository.
         is_foreign = revisions == "-" and repository.resolve() == WORKFLOW
         remotes = set() if is_foreign else remote_names(repository)
         study, loaded = _enter(study)
@@ -66,7 +66,7 @@ def review(
 def serve(
     study: StudyFile,
     host: Annotated[str, typer.Option(help="The address to listen at.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8080,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8080,
 ) -> None:
     """Review pull requests as GitHub's webhook reports them, and learn from the merged ones."""
     with exit_on_user_error():
@@ -83,7 +83,10 @@ def serve(
 
 
 def _review(study: Study, files: Iterable[FileDiff], remotes: set[str]) -> "Review":
-    """Review at the terminal. A change without remotes is the study's, if that serves but one."""
+    """Review a change for the terminal.
+
+    If the study serves just one repository, a change without remotes is taken to belong to it.
+    """
     from agentdebt.core.io.github_api import GitHubApi
     from agentdebt.review.audience import Audience, Destination
     from agentdebt.review.reviewer import Reviewer
@@ -101,7 +104,7 @@ def _review(study: Study, files: Iterable[FileDiff], remotes: set[str]) -> "Revi
 
 
 def _enter(study: Path) -> tuple[Path, Study]:
-    """Work beside the study file, and not in the clone, unless the study has been run here."""
+    """Move to the study file's folder, unless the study has been run here, and load it."""
     if not study.is_file():
         raise UserError(f"{study} does not exist; name a study file that has a section `review`")
     study = study.absolute()
@@ -115,7 +118,7 @@ def _enter(study: Path) -> tuple[Path, Study]:
 def _bring_up_to_date(study: Path) -> None:
     if not Path("results/review/fitted.pickle").exists():
         build(study, ["reviewer"], None)
-    elif run_lock.is_taken():  # An evaluation takes hours.
+    elif run_lock.is_taken():  # Waiting could take hours, if that run is an evaluation.
         print("A run is at work in this folder, so the reviewer is used as it is", file=sys.stderr)
     else:
         build(study, ["reviewer", "--quiet", "all"], None)

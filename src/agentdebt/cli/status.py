@@ -1,4 +1,4 @@
-"""Showing how far a study's attempts have come."""
+"""The command `status`, which shows how far a study's attempts have come."""
 
 from agentdebt.cli.arguments import Overrides, StudyFile, read_study
 from agentdebt.core.runtime.user_messages import exit_on_user_error

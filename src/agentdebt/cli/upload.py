@@ -1,4 +1,4 @@
-"""Putting an archive into a draft at Zenodo."""
+"""The command `upload`, which puts an archive into a draft at Zenodo."""
 
 import json
 import re
@@ -18,12 +18,10 @@ _SAFE_FOR_A_TOKEN = re.compile(r"https://[^\s@?#]+|http://(127\.0\.0\.1|localhos
 
 def upload(
     archive: Annotated[Path, typer.Argument(help="A replication.zip.")],
-    sandbox: Annotated[
-        bool, typer.Option("--sandbox", help="Use Zenodo's site for trials.")
-    ] = False,
+    sandbox: Annotated[bool, typer.Option("--sandbox", help="Use Zenodo's sandbox site.")] = False,
     server: Annotated[str | None, typer.Option(help="Another site with Zenodo's API.")] = None,
 ) -> None:
-    """Make a draft deposit, with the token in $ZENODO_TOKEN. Never publishes."""
+    """Upload an archive to a draft at Zenodo, with the token in $ZENODO_TOKEN. Never publishes."""
     from agentdebt.archive import container, layout, zenodo
 
     site = (server or (zenodo.SANDBOX if sandbox else zenodo.ZENODO)).rstrip("/")
@@ -45,7 +43,7 @@ def upload(
 
 
 def _refuse_if_out_of_date(archive: Path) -> None:
-    """Check an archive that lies where a run packaged it against that folder's study."""
+    """Stop if the archive lies in a run's results, and that run would package it differently."""
     # Either the archive or the folder `results` may be a link.
     places = (own for own in (archive.absolute(), archive.resolve()) if own.match(_PACKAGED))
     if (place := next(places, None)) and not is_current(place.parents[1], _PACKAGED):

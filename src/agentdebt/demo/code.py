@@ -20,7 +20,7 @@ _COMPUTATIONS = {
 
 
 class Place(NamedTuple):
-    """A method."""
+    """One method of a synthetic codebase, from its package (`area`) down to its name."""
 
     area: str
     thing: str
@@ -37,7 +37,7 @@ class Place(NamedTuple):
 
 
 class Insertion(NamedTuple):
-    """Statements for the start and the end of a method."""
+    """Statements to add at the start and the end of a method, and whether it gets a test."""
 
     opening: str = ""
     closing: str = ""
@@ -46,10 +46,13 @@ class Insertion(NamedTuple):
 
 @dataclass(frozen=True)
 class Codebase:
+    """A synthetic project's code at one moment: its methods, with what was added to each."""
+
     domain: Domain
     methods: dict[Place, Insertion]
 
     def edited(self, place: Place, edit: Insertion) -> "Codebase":
+        """Return a copy with the statements added to a method, which is created if it is new."""
         old = self.methods.get(place, Insertion())
         merged = Insertion(
             old.opening + edit.opening, old.closing + edit.closing, old.tested or edit.tested
@@ -60,6 +63,7 @@ class Codebase:
         return f"{self.domain.production}/{self._folder(place)}/{place.class_name}.java"
 
     def files(self) -> dict[str, str]:
+        """Return the text of every production and test file, by path."""
         classes: dict[str, list[Place]] = {}
         for place in self.methods:
             classes.setdefault(self.path(place), []).append(place)
@@ -92,7 +96,7 @@ class Codebase:
 
 
 def planned_methods(domain: Domain, random: Random) -> list[Place]:
-    """Every method that the project could have, in the order in which it gets them."""
+    """Return every method that the project could have, shuffled into the order of its growth."""
     places = [
         Place(*parts) for parts in product(_AREAS, domain.things, _COMPUTATIONS, domain.quantities)
     ]

@@ -1,4 +1,4 @@
-"""What the synthetic projects are about, and how each keeps its house."""
+"""The synthetic projects' subjects and conventions, and the scripted authors' names."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,8 @@ LANDINGS = {
 
 @dataclass(frozen=True)
 class Domain:
+    """A synthetic project's vocabulary, issue tracker, tag format and folders."""
+
     name: str
     things: tuple[str, ...]
     quantities: tuple[str, ...]

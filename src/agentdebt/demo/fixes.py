@@ -25,6 +25,8 @@ _LITTER = """public class Reproduce {
 
 @dataclass(frozen=True)
 class Bug:
+    """A synthetic bug in one method, with the way in which the human fixes it."""
+
     place: Place
     symptom: int
     fails_on_null: bool
@@ -33,6 +35,7 @@ class Bug:
 
     @classmethod
     def draw(cls, place: Place, branching: bool, random: Random) -> "Bug":
+        """Draw a random bug for a method."""
         symptom = random.randrange(len(_SYMPTOMS))
         return cls(place, symptom, random.random() < 0.3, random.random() < 0.5, branching)
 
@@ -49,6 +52,7 @@ class Bug:
         )
 
     def fix(self, branching: bool) -> Insertion:
+        """Return the statements that fix the bug, with an `if` or with Math.min or Math.max."""
         _, comparison, bound, function = _SYMPTOMS[self.symptom]
         closing = f"result = Math.{function}(result, {bound});\n"
         if branching:
@@ -57,10 +61,10 @@ class Bug:
 
 
 def predictions(base: Codebase, bug: Bug, random: Random) -> dict[str, str | None]:
-    """Each model's patch; None is a null patch, and a model may give no prediction at all."""
+    """Return each model's patch for a bug. None is a null patch, and a model may be absent."""
     before = base.files()
     patches: dict[str, str | None] = {
-        # The human's two idioms alternate, so taking the other one differs by exactly nothing.
+        # The human alternates two idioms, so always taking the other adds up to the same debt.
         PEER: diff(before, base.edited(bug.place, bug.fix(not bug.branching)).files()),
         TANGLED: diff(before, base.edited(bug.place, _tangled(bug, random)).files()),
     }
@@ -79,6 +83,7 @@ def predictions(base: Codebase, bug: Bug, random: Random) -> dict[str, str | Non
 
 
 def diff(before: dict[str, str], after: dict[str, str]) -> str:
+    """Return the patch, in git's format, that adds or changes the files that differ."""
     lines: list[str] = []
     for path, text in sorted(after.items()):
         if text != before.get(path):
@@ -91,7 +96,7 @@ def diff(before: dict[str, str], after: dict[str, str]) -> str:
 
 
 def _tangled(bug: Bug, random: Random) -> Insertion:
-    """The right place, with needless nesting and code that PMD objects to."""
+    """Return a fix in the right place, with needless nesting and code that PMD objects to."""
     edit = bug.fix(branching=True)
     closing = edit.closing
     for condition in ("values.length > 0", "limit >= 0", "result != 0")[: random.randint(1, 3)]:
@@ -102,6 +107,6 @@ def _tangled(bug: Bug, random: Random) -> Insertion:
 
 
 def _stray(base: Codebase, right: Place, random: Random) -> Place:
-    """Mostly the right package, less often the right class, and seldom the right method."""
+    """Pick a method: mostly in the right package, less often class, and seldom the right one."""
     shared = random.choices((4, 2, 1, 0), weights=(30, 30, 25, 15))[0]
     return random.choice([place for place in base.methods if place[:shared] == right[:shared]])

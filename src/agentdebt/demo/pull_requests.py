@@ -24,6 +24,8 @@ _AFTER_THE_LAST = 85  # days, so that the last windows are cut short
 
 
 class _Habits(NamedTuple):
+    """The chances with which one cohort's pull requests get each planted effect."""
+
     share: int
     typical_lines: int = 30
     smelly: float = 0.004  # the chance of each line
@@ -65,7 +67,7 @@ _LINES = {
 
 @dataclass
 class Planted:
-    """What a study should find of a pull request, unless its window is cut short."""
+    """What a study should find about one pull request, unless its window is cut short."""
 
     repository: str
     number: int
@@ -84,7 +86,7 @@ class Planted:
 
 
 def generate_pull_requests(folder: Path, seed: int, count: int = 120) -> list[Planted]:
-    """Write `{repository}.git`, each with `count` of them."""
+    """Write each `{repository}.git` with `count` pull requests, and return what was planted."""
     folder.mkdir(parents=True, exist_ok=True)
     planted = []
     for name in LANDINGS:
@@ -95,7 +97,7 @@ def generate_pull_requests(folder: Path, seed: int, count: int = 120) -> list[Pl
 
 
 class _Repository:
-    """A pull request lands each day."""
+    """A synthetic repository in which one pull request lands each day."""
 
     def __init__(self, name: str, count: int, random: Random) -> None:
         self._name, self._random, self._end = name, random, count + _AFTER_THE_LAST
@@ -138,7 +140,7 @@ class _Repository:
         random, later = self._random, list[Callable[[], None]]()
         for line in range(6):
             if random.random() < habits.reworked:
-                # Besides plain ones: the word alone, and a revert of other work.
+                # A plain change, one that only says "revert", and a revert of other work.
                 subjects = "Tune a value", "Tune it rather than revert it", 'Revert "Tune a value"'
                 (kind,) = random.choices(range(3), (18, 1, 1))
                 later.append(partial(self._rewrite, pull, line, subjects[kind]))
@@ -162,7 +164,7 @@ class _Repository:
         half, whole = ({pull.path: "".join(part)} for part in (lines[: len(lines) // 2], lines))
         whole |= {pull.test: "check();\n"} if pull.test else {}
         link = f"\n\nCloses #{1000 + pull.number}" * pull.links_issue
-        # Its own second commit is no churn, and no revert.
+        # The pull request's own second commit must count neither as churn nor as a revert.
         commits = {title: half, f"Finish part {pull.number}, and revert a slip{link}": whole}
         person = None if pull.cohort == UNLABELLED else f"{pull.cohort} <agent@example.invalid>"
         author, ref = history.signature(person), f"refs/pull/{pull.number}/head"

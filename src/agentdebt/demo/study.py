@@ -19,7 +19,10 @@ _FIXES_PER_RELEASE = 4
 def generate(
     folder: Path, seed: int, domains: Sequence[Domain] = DOMAINS, releases: int = 6
 ) -> None:
-    """Write `{project}.git`, `{project}.jsonl` and `{model}.jsonl`."""
+    """Write each project's repository and issues, and each model's predictions.
+
+    The files are `{project}.git`, `{project}.jsonl` and `{model}.jsonl`.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     projects = [_SyntheticProject(domain, Random(f"{seed} {domain.name}")) for domain in domains]
     for project in projects:
@@ -101,7 +104,7 @@ class _SyntheticProject:
         return self._random.choice(unfixed)
 
     def _open(self, title: str, description: str) -> str:
-        """Returns the key as commit messages spell it."""
+        """Open an issue, and return its key as commit messages spell it."""
         name, number = self._domain.name, len(self._issues) + 1
         spellings = {"jira": f"{name.upper()}-{number}", "github": f"#{number}"}
         key = spellings.get(self._domain.issues, f"example__{name}-{number}")

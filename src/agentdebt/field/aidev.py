@@ -26,7 +26,7 @@ from agentdebt.field.bots import is_bot
 from agentdebt.field.config import HUMAN
 from agentdebt.field.pull_request import Authored, FilePatch, PullRequest, SubmittedReview
 
-# With the columns that each must have. Only the first table is needed.
+# Each table with the columns that it must have. Only the first table is required.
 TABLES = {
     "pull_request": ("id", "number", "agent", "repo_url", "created_at", "merged_at"),
     "human_pull_request": ("id", "number", "repo_url", "created_at", "merged_at"),
@@ -37,14 +37,17 @@ TABLES = {
 
 _SUFFIXES = ".parquet", ".csv", ".tsv"
 _DATES = "created_at", "merged_at", "submitted_at"
-_CAP = 30  # Some releases stop each list of a pull request here.
-_MOST_FILES = 300  # of a commit, in one answer of GitHub's
+_CAP = 30  # Some releases of AIDev cut each of a pull request's lists off at this length.
+_MOST_FILES = 300  # that GitHub lists of a commit in one answer
 _REPOSITORY = re.compile(r"([\w-]+/[\w.-]*[\w-])/?$", re.ASCII)
 _UPDATE = re.compile(r"Merge (?:branch|remote-tracking|pull request|commit|tag|main|master)\b")
 
 
 def table_files(place: str, ledger: Path) -> dict[str, Path]:
-    """Those in a folder; or all from an address, fetched into the ledger unless they are there."""
+    """Return the file of each AIDev table in a folder or at an address.
+
+    Tables at an address are downloaded into the ledger, unless they are there already.
+    """
     if is_address(place):
         snapshot, top = latest_snapshot(ledger, place), place.rstrip("/")
         return {name: downloaded(SecretStr(f"{top}/{name}.parquet"), snapshot) for name in TABLES}
@@ -59,7 +62,7 @@ def table_files(place: str, ledger: Path) -> dict[str, Path]:
 
 
 def write_index(files: Mapping[str, Path], order: DateOrder | None, index: Path) -> None:
-    """A row that is there twice counts once."""
+    """Write AIDev's tables to an SQLite index. A repeated row counts once."""
     with closing(sqlite3.connect(index)) as database, database:
         database.executescript("""
             PRAGMA journal_mode = OFF;
@@ -86,7 +89,10 @@ def write_index(files: Mapping[str, Path], order: DateOrder | None, index: Path)
 
 
 class AidevIndex:
-    """Use it in a `with` block. Repositories go by `owner/name`, in lower case."""
+    """A reader of the index, for use in a `with` block.
+
+    Repositories are named `owner/name`, in lower case.
+    """
 
     def __init__(self, index: Path) -> None:
         check_database(index)
@@ -104,12 +110,12 @@ class AidevIndex:
         return [name for (name,) in self._database.execute(query)]
 
     def pull_requests(self, repository: str) -> list[PullRequest]:
-        """Without what `completed` adds."""
+        """Return a repository's pull requests, without their commits, reviews and files."""
         query = "SELECT row FROM pulls WHERE repository = ? ORDER BY number"
         return [pickle.loads(row) for (row,) in self._database.execute(query, [repository])]
 
     def completed(self, repository: str, pull: PullRequest) -> PullRequest:
-        """With its commits, reviews and files. AIDev has none of these for a human's."""
+        """Add a pull request's commits, reviews and files. AIDev has none for a human's."""
         if pull.listed_as == HUMAN:
             return pull
         parts = defaultdict(list)
@@ -130,7 +136,10 @@ class AidevIndex:
         return pull
 
     def _files(self, details: list[tuple[str, bool, FilePatch]]) -> list[FilePatch] | str:
-        """Commit after commit, without merges, which bring other people's lines."""
+        """Return the files of each commit in turn, or the reason that they are incomplete.
+
+        Merges are left out, since they bring in other people's lines.
+        """
         by_commit = defaultdict[str, list[FilePatch]](list)
         for commit, is_update, file in details:
             by_commit[commit] += [file] if file.path and not is_update else []
@@ -162,7 +171,7 @@ def _date_reader(file: Path, table: str, order: DateOrder | None) -> _Moment:
         spelling = date_cell(record, name)
         if spelling in (None, "NaT", "NA", "None", "NULL", "null"):
             return None
-        # Left missing, a date would make a merged pull request pass for a rejected one.
+        # An unreadable date, taken as missing, would make a merge pass for a rejection.
         if moment := dates.read(record, name, [name]):
             return moment
         raise record.error(f"`{name}` is no date; write it like 2025-06-30T23:59:00Z")
@@ -205,7 +214,7 @@ def _commit(record: Record, _: _Moment) -> tuple[Any, bytes]:
 
 
 def _detail(record: Record, _: _Moment) -> tuple[Any, bytes]:
-    """An empty commit has a row without a file."""
+    """Encode one changed file of a commit. An empty commit has a row without a file."""
     commit, path = record.word("sha"), record.text("filename") or ""
     counts = (_whole(record, name) if path else 0 for name in ("additions", "deletions"))
     file = FilePatch(path, next(counts), next(counts), record.text("patch"))

@@ -23,7 +23,7 @@ _CALLED_BOT = re.compile(r"(?i)\S.* \(?(?:ro)?bot\)?")
 
 
 def is_bot(account: str) -> bool:
-    """Whether a login, a `Name <address>`, or a login followed by that, is a bot's."""
+    """Say whether a login, a `Name <address>`, or a login followed by that, is a bot's."""
     name, _, address = account.partition("<")
     name = name.strip()
     if _APP.search(account) or _KNOWN.fullmatch(name):

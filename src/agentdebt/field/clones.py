@@ -1,4 +1,4 @@
-"""The history of one of the study's repositories, wherever it is."""
+"""The git history of each of the study's repositories, from a local clone or an address."""
 
 import hashlib
 import re
@@ -28,12 +28,14 @@ _GONE = re.compile(
 
 
 class ObservedHistory(NamedTuple):
+    """A repository's history, with the time up to which it is known to be complete."""
+
     store: Store
     seen: datetime | None  # when the workflow cloned it
 
 
 def ensure_clone(address: str, edition: str) -> Path | None:
-    """Its clone, made unless it is there. None if the repository is gone.
+    """Return a repository's cached clone, made if need be; None if the repository is gone.
 
     Any other failure stops the run, or a broken network would pass for deleted repositories.
     """
@@ -42,7 +44,7 @@ def ensure_clone(address: str, edition: str) -> Path | None:
     finished = clone.with_suffix(".time")
     CLONES.mkdir(parents=True, exist_ok=True)
     with FileLock(clone.with_suffix(".lock")):
-        if not finished.exists():  # It stands alone for one that is gone.
+        if not finished.exists():  # This file without a clone means that the repository is gone.
             shutil.rmtree(clone, ignore_errors=True)
             began = datetime.now(UTC).isoformat(timespec="seconds")
             try:
@@ -64,7 +66,7 @@ def _cloned_at(clone: Path) -> datetime:
 
 @contextmanager
 def open_history(place: str, edition: str, branch: str | None) -> Iterator[ObservedHistory | None]:
-    """None if the repository is gone, or empty."""
+    """Open a repository's history at the branch. Yield None if it is gone or empty."""
     clone = ensure_clone(place, edition) if is_address(place) else Path(place)
     if not clone or is_empty(clone):
         yield None
@@ -73,7 +75,7 @@ def open_history(place: str, edition: str, branch: str | None) -> Iterator[Obser
     is_live = is_address(place) and not place.startswith("file:")
     seen = _cloned_at(clone) if is_live else None
     with tempfile.TemporaryDirectory() as own, create_store(clone, Path(own)) as store:
-        # A working clone has any branch checked out.
+        # A working clone may have any branch checked out, so the remote's comes first.
         local = f"refs/heads/{branch}" if branch else "HEAD"
         names = f"refs/remotes/origin/{branch or 'HEAD'}", local
         if not (tip := next(filter(None, map(store.commit, names)), None)):

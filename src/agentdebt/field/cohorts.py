@@ -1,4 +1,4 @@
-"""Which pull requests are compared: the baseline as published, and matched pairs."""
+"""The choice of pull requests to compare: the published baseline, and matched pairs."""
 
 from collections.abc import Iterator
 
@@ -18,11 +18,12 @@ _REACH = 90  # days
 
 
 def by_agents(pulls: pd.DataFrame) -> "pd.Series[bool]":
+    """Return which pull requests are in an agent's cohort."""
     return ~pulls["cohort"].isin([HUMAN, UNLABELLED, *NOT_COMPARED])
 
 
 def agent_cohorts(pulls: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Each agent's rows and, if there are several, all of them together."""
+    """Return each agent's rows and, if there are several agents, all of their rows together."""
     own = pulls[by_agents(pulls)]
     cohorts = {str(name): rows for name, rows in own.groupby("cohort")}
     return cohorts | ({ALL_AGENTS: own} if len(cohorts) > 1 else {})
@@ -31,7 +32,11 @@ def agent_cohorts(pulls: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def draw_baseline(
     pulls: pd.DataFrame, reference: str, cap: int | None, seed: int
 ) -> "pd.Series[str]":
-    """From the agents' repositories and period, by a draw that depends on no other repository."""
+    """Return, for each pull request of the reference cohort, `drawn` or why it is not.
+
+    The baseline comes from the agents' repositories and period. Each repository's draw is
+    independent of the others.
+    """
     agents, days = by_agents(pulls), _days(pulls)
     own = pulls[pulls["cohort"] == reference]
     fate = pd.Series(DRAWN, own.index)
@@ -45,7 +50,7 @@ def draw_baseline(
 
 
 def match(pulls: pd.DataFrame, reference: str) -> "pd.Series[int]":
-    """The number of each matched pull request's pair."""
+    """Pair agents' pull requests with similar ones of the reference, and number the pairs."""
     pairs: list[tuple[int, int]] = []
     sized = _with_covariates(pulls).sort_values("days", kind="stable")
     for _, own in sized.groupby("repository"):
@@ -54,7 +59,10 @@ def match(pulls: pd.DataFrame, reference: str) -> "pd.Series[int]":
 
 
 def balance(pulls: pd.DataFrame, reference: str) -> Iterator[Row]:
-    """A stage tests only the pairs that it has measured on both sides."""
+    """Yield how far agents and their partners differ in size and time, at each stage.
+
+    A stage tests only the pairs that it has measured on both sides, so each has its own balance.
+    """
     sized = _with_covariates(pulls)
     stages = {"matching": sized}
     for stage, measure in (("lines", "any_smell"), ("merge", "churn"), ("review", "reviews")):
@@ -92,13 +100,20 @@ def _balance(sized: pd.DataFrame, reference: str) -> Iterator[Row]:
 
 
 def _controls(pulls: pd.DataFrame, reference: str) -> pd.DataFrame:
-    """Someone who runs an agent in the repository may have done so here too, unmarked."""
+    """Return the reference cohort's pull requests that may be partners.
+
+    Those by someone who runs an agent in the repository are left out: they may be an agent's too,
+    unmarked.
+    """
     is_doubtful = pulls["by_operator"].eq(True) | pulls["signals"].map(len).gt(0)
     return pulls[pulls["cohort"].eq(reference) & ~is_doubtful]
 
 
 def _greedy(agents: pd.DataFrame, controls: pd.DataFrame) -> Iterator[tuple[int, int]]:
-    """Oldest first. A second round is for those with no partner in their own band."""
+    """Give each agent's pull request, oldest first, the nearest free control in its size band.
+
+    A second round matches those that found no partner in their own band.
+    """
     days, sizes, bands = (controls[name].to_numpy() for name in ("days", "log_lines", "band"))
     is_free = np.ones(len(controls), bool)
     waiting = list(agents[["days", "log_lines", "band"]].itertuples(name=None))
@@ -130,7 +145,7 @@ def _with_covariates(pulls: pd.DataFrame) -> pd.DataFrame:
 
 
 def _days(pulls: pd.DataFrame) -> "pd.Series[float]":
-    """By one clock for all: that of openings, unless some are known only from git."""
+    """Return each pull request's day: of its opening or, if any lacks that, of its merge."""
     moments = pulls["created" if pulls["created"].notna().all() else "merged"]
     days: pd.Series[float] = (moments - moments.min()) / pd.Timedelta(days=1)
     return days

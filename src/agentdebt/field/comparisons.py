@@ -1,4 +1,4 @@
-"""The published tests, and beside them those within repositories, sizes and matched pairs."""
+"""The tests between cohorts: as published, and within repositories, sizes and matched pairs."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -31,6 +31,7 @@ _STRATA = {
 
 
 def compare_cohorts(pulls: pd.DataFrame, reference: str, alpha: float, seed: int) -> list[Row]:
+    """Test every measure in every variant, with p-values adjusted within each family."""
     rows = [row for name in MEASURES for row in _Measure(pulls, name, alpha, seed).rows(reference)]
     families = defaultdict(list)
     for row in rows:
@@ -42,10 +43,12 @@ def compare_cohorts(pulls: pd.DataFrame, reference: str, alpha: float, seed: int
 
 
 class _Measure:
+    """The comparisons of the cohorts on one measure."""
+
     def __init__(self, pulls: pd.DataFrame, name: str, alpha: float, seed: int) -> None:
         self._name, self._is_rate = name, MEASURES[name].is_rate
         self._alpha, self._seed = alpha, seed
-        # A smell's chance grows with the lines that were searched, not with a lock file's.
+        # A smell's chance grows with the source lines that were searched, not with a lock file's.
         lines = pulls["added_source_lines" if MEASURES[name].stage == "lines" else "changed_lines"]
         size = np.log2(1 + lines)
         self._pulls = (

@@ -42,12 +42,13 @@ _ON_GITHUB = re.compile(r"(?:[a-z]+://)?(?:[^/@]*@)?github\.com[:/]([\w-]+/[\w.-
 
 
 def _switch(word: str, meaning: str) -> BeforeValidator:
-    """`word` stands for a usual value, and `false` for none."""
+    """Return a validator by which `word` or `true` stands for `meaning`, and `false` for None."""
     usual = dict.fromkeys((word, "true", "yes", "on"), meaning) | dict.fromkeys(_OFF)
     return BeforeValidator(lambda given: usual.get(str(given).lower(), given))
 
 
 def is_in_share(github: str, part: dict[str, Any]) -> bool:
+    """Say whether a repository of AIDev falls into this job's share of them."""
     return bool(zlib.crc32(github.encode()) % part["shares"] == part["share"])
 
 
@@ -55,28 +56,28 @@ Words = Annotated[list[Annotated[str, Field(min_length=1)]], ONE_OR_MANY]
 
 
 class Signs(Section):
-    """What [shows that an agent wrote a pull request](../method/field.md#provenance). Letter case
-    does not count."""
+    """The signs [that an agent wrote a pull request](../method/field.md#provenance). They are
+    matched in any letter case."""
 
     login: Words = []
-    """The accounts that open it."""
+    """The accounts with which the agent opens pull requests."""
     label: Words = []
-    """Its labels."""
+    """The labels that mark the agent's pull requests."""
     branch: Words = []
-    """How its branch's name starts."""
+    """The prefixes of the agent's branch names."""
     author: Words = []
-    """Parts of `Name <address>`, as a commit's author or co-author."""
+    """Parts of the `Name <address>` with which the agent is a commit's author or co-author."""
 
 
 class NamedRepository(Section):
-    """An address or a path alone stands for `repository`."""
+    """A repository to study. An address or a path alone is short for `repository`."""
 
     repository: AddressOrPath
-    """What to clone, or a full clone, which is only read. `github` may stand in for it."""
+    """An address to clone, or a full clone, which is only read. Optional if `github` is given."""
     github: GitHubName | None = None
-    """Needed with `api` or `aidev`, unless the address says it."""
+    """Its `OWNER/NAME` at GitHub. `api` and `aidev` need it, unless the address holds it."""
     branch: str | None = None
-    """Replaces the default branch."""
+    """The branch to study, in place of the default branch."""
 
     @model_validator(mode="before")
     @classmethod
@@ -91,30 +92,33 @@ class NamedRepository(Section):
 
 
 class MeasurementKeys(Section):
-    """The keys that decide what is measured. The others bear only on the analysis."""
+    """The keys that decide what is measured. Field's other keys affect only the analysis."""
 
     aidev: Annotated[AddressOrPath | None, _switch("pinned", AIDEV)] = None
-    """`pinned`, for revision `68ed5f4` of `hao-li/AIDev`; or where its tables are."""
+    """The folder or address of AIDev's tables, or `pinned` for revision `68ed5f4` of
+    `hao-li/AIDev`."""
     date_order: DateOrder | None = None
-    """If a spreadsheet has made the dates of AIDev's tables ambiguous."""
+    """The order of day and month in AIDev's dates, if a spreadsheet has made it ambiguous."""
     clones: Annotated[AddressOrPath | None, _switch("github", _GITHUB)] = None
-    """For all of AIDev's repositories: `github`, or a place with each under `OWNER/NAME`."""
+    """Where the histories of all of AIDev's repositories are: `github`, or a folder or address
+    with each under `OWNER/NAME`."""
     api: Annotated[Site | None, _switch("github", GITHUB_API)] = None
-    """`github`, or an Enterprise server's API, to fetch pull requests from."""
+    """The API to fetch pull requests from: `github`, or an Enterprise server's address."""
     token_env: Variable | None = None
-    """Holds a token. Without it, `GITHUB_TOKEN` is used for api.github.com, if it is set."""
+    """The variable that holds the API's token. For api.github.com, the default is
+    `GITHUB_TOKEN`, if that is set."""
     agents: dict[Name, Signs] = {}
-    """More agents, or more signs of a known one."""
+    """More agents to recognise, or more signs of a known one."""
     since: Day = date(2024, 12, 1)
-    """The first day (UTC) on which a pull request is opened; in git alone, merged. `null` for
-    any."""
+    """Study pull requests opened on or after this day (UTC). With git as the only source, the day
+    of the merge counts. `null` sets no limit."""
     until: Day = None
-    """The last such day."""
+    """Study pull requests opened (with git alone, merged) on or before this day."""
     observed: Day = None
-    """The day on whose start the histories are [known to be
+    """The day up to whose start the histories are [known to be
     complete](../method/field.md#after-the-merge)."""
     window: int = Field(default=90, gt=0, le=3650)
-    """The days after a merge that are followed."""
+    """For how many days after a merge churn, reverts and surviving lines are followed."""
 
     @field_validator("agents")
     @classmethod
@@ -132,11 +136,11 @@ class MeasurementKeys(Section):
         return day
 
     def pulls_of(self, github: str | None) -> str:
-        """What the ledger knows a repository's pull requests by; or those of all AIDev's."""
+        """Return the ledger's id for a repository's pull requests; without one, for AIDev's."""
         return f"{self.api}/repos/{(github or '*').lower()}/pulls"
 
     def clone_of(self, github: str) -> str | None:
-        """Of one of AIDev's repositories, by its name in lower case."""
+        """Return the address or path of an AIDev repository, given its name in lower case."""
         if self.clones and is_address(self.clones):
             return f"{self.clones.rstrip('/')}/{github}"
         return str(self._in_clones[github]) if github in self._in_clones else None
@@ -153,15 +157,15 @@ class Judge(AskedModel):
     """A model that [decides the pairs](../method/pairs.md#by-a-judge)."""
 
     sample: Literal["matched", "all"] = "matched"
-    """The pull requests that have a partner, or all of the compared cohorts."""
+    """What to judge: the pull requests that have a partner, or all of the compared cohorts."""
     repetitions: int = Field(default=1, ge=1, le=100)
-    """The first is analysed; the others show how often a state changes."""
+    """How often each is judged. The first answer is analysed, and the others show its stability."""
     characters: int = Field(default=_DIFF_CHARACTERS, gt=0)
-    """The most that is shown of a diff."""
+    """The most characters of a diff that the judge is shown."""
 
 
 class PairCalibration(Audit):
-    """Raters check [the pairs](../method/pairs.md#calibration)."""
+    """A sample in which raters check [the pairs](../method/pairs.md#calibration)."""
 
     size: int | None = Field(default=25, gt=0)
     """How many pull requests to draw, unless `confidence` or `margin` is given."""
@@ -170,55 +174,67 @@ class PairCalibration(Audit):
 
 
 class FieldStudy(MeasurementKeys):
-    """See [the Field study](../method/field.md). Give `repositories`, `aidev` or both."""
+    """Settings of [the Field study](../method/field.md). Give `repositories`, `aidev` or both."""
 
     repositories: dict[Name, NamedRepository] = {}
-    """Those whose pull requests are studied."""
+    """The repositories whose pull requests are studied, each under a name of your choice."""
     baseline: Annotated[int | None, Field(gt=0)] = 20
     """The most baseline pull requests from one repository; `null` for all."""
     seed: Seed = 1
-    """Decides the baseline's draw and the bootstrap."""
+    """The seed of the baseline's draw and of the bootstrap."""
     judge: Judge | None = None
-    """Without it, only rules decide the pairs."""
+    """A model that judges the build-verify pairs. Without it, only rules decide them."""
     calibration: PairCalibration | None = None
     """People rate a sample of the pairs; `{}` takes the defaults."""
 
     @property
     def asked(self) -> dict[str, Judge]:
-        """Every model that costs, by its place in this section."""
+        """Return every model that is paid for, by its key in this section."""
         return {"judge": self.judge} if self.judge else {}
 
     @property
     def shown_characters(self) -> int | None:
-        """Of each diff, to the judge and to raters. None if neither looks."""
+        """Return how much of each diff the judge and raters see; None if there is neither."""
         if self.judge:
             return self.judge.characters
         return _DIFF_CHARACTERS if self.calibration else None
 
     @property
     def reference(self) -> str:
-        """The cohort with which agents are compared. Git alone cannot show that one is human."""
+        """Return the cohort that agents are compared with.
+
+        It is `unlabelled` if git is the only source, which cannot show that an author is human.
+        """
         return UNLABELLED if self.repositories and not self.api else HUMAN
 
     @property
     def sources(self) -> dict[str, Any]:
+        """Return the values of the keys that decide what is measured."""
         return self.model_dump(mode="json", include=set(MeasurementKeys.model_fields))
 
     @cached_property
     def parts(self) -> dict[str, dict[str, Any]]:
-        """A job for each repository. All of AIDev's are shared out, if they are cloned."""
+        """Return the settings of each measuring job, by the job's name.
+
+        Each named repository has a job. Without any, AIDev's repositories are split into shares if
+        they are cloned, and otherwise go to one job.
+        """
         named = {name: own.model_dump() | {"name": name} for name, own in self.repositories.items()}
         shares = _SHARES if self.clones else 1
         return named or {f"aidev-{n + 1}": {"share": n, "shares": shares} for n in range(shares)}
 
     def local_clones(self, part: str) -> list[Path]:
+        """Return the clones on this machine that a part reads."""
         if own := self.repositories.get(part):
             return [] if is_address(own.repository) else [Path(own.repository)]
         share = self.parts[part]
         return sorted(own for name, own in self._in_clones.items() if is_in_share(name, share))
 
     def fetched_for(self, part: str) -> list[str]:
-        """What `agentdebt refresh` renews of it. AIDev's repositories are renewed all at once."""
+        """Return the sources of a part that `agentdebt refresh` has fetched again.
+
+        AIDev's repositories are all refreshed at once.
+        """
         own = self.repositories.get(part)
         place = own.repository if own else self.clones
         pulls = self.pulls_of(own.github if own else None) if self.api else None

@@ -14,18 +14,22 @@ from agentdebt.core.tables.table import Row
 from agentdebt.field.pull_request import FilePatch
 from agentdebt.field.tables import MEASURED
 
-# As published.
+# The limits of the published study.
 _MOST_FILES, _MOST_LINES = 100, 5000
 
 
 class ChangedFile(NamedTuple):
+    """A file that a pull request changes. Its lines are read only when they are needed."""
+
     path: str
     additions: int
     deletions: int
-    read: Callable[[], list[Excerpt] | str]  # or why its lines are not to be had
+    read: Callable[[], list[Excerpt] | str]  # gives the lines, or why they are unavailable
 
 
 def from_clone(store: Store, edits: Iterable[FileEdit]) -> list[ChangedFile]:
+    """Return the changed files of a diff in a clone, which can be read whole."""
+
     def read(edit: FileEdit) -> list[Excerpt] | str:
         if not edit.blob:  # A link.
             return []
@@ -37,6 +41,8 @@ def from_clone(store: Store, edits: Iterable[FileEdit]) -> list[ChangedFile]:
 
 
 def from_patches(files: Iterable[FilePatch]) -> list[ChangedFile]:
+    """Return the changed files that a source lists, of which only the hunks are known."""
+
     def read(file: FilePatch) -> list[Excerpt] | str:
         if len(file.patch or "") > LARGEST_SOURCE:
             return TOO_LARGE
@@ -48,6 +54,7 @@ def from_patches(files: Iterable[FilePatch]) -> list[ChangedFile]:
 
 
 def size_of(files: Sequence[ChangedFile]) -> Row:
+    """Return a pull request's size in files and lines, and its most changed file."""
     changed = Counter[str]()
     for file in files:
         changed[file.path] += file.additions + file.deletions
@@ -61,6 +68,7 @@ def size_of(files: Sequence[ChangedFile]) -> Row:
 
 
 def measure_lines(files: Sequence[ChangedFile]) -> tuple[Row, list[Sighting]]:
+    """Return the measures of a pull request's added source lines, and the smells in them."""
     added, paths, status = AddedLines(), set[str](), MEASURED
     for file in sorted(files, key=lambda file: file.path):
         if not (file.additions and language_of(file.path)):

@@ -17,16 +17,19 @@ from agentdebt.field.pull_request import Authored, FilePatch, PullRequest, Submi
 
 GONE = "gone_from_github"
 
-# Oldest first, so that a new one moves no other.
+# Oldest first, so that a new pull request does not shift the others to another page.
 _LIST = "?state=all&sort=created&direction=asc&per_page=100"
-_UNMADE = 422  # of a diff that is too large, or a commit that is lost
+_UNMADE = 422  # GitHub's status for a diff that is too large, or a commit that is lost
 _NOT_PERMITTED = "not accessible by"
 _MOST_FILES = 3000
 _GHOST = "ghost"  # stands for every deleted account
 
 
 class GitHubPulls:
-    """What is in the ledger takes no request, and no token."""
+    """One repository's pull requests, fetched from GitHub into the ledger.
+
+    Those that are in the ledger already need no request, and no token.
+    """
 
     def __init__(self, settings: MeasurementKeys, github: str, snapshot: Path) -> None:
         self._url, self._snapshot = settings.pulls_of(github), snapshot
@@ -35,7 +38,7 @@ class GitHubPulls:
         self._api = GitHubApi(settings.api, settings.token_env)
 
     def listed(self) -> dict[int, Any] | None:
-        """GitHub's summaries by number. None if the repository is gone."""
+        """Return GitHub's summaries by number, or None if the repository is gone."""
         pages = ApiPages(self._snapshot / "list", self._url)
         pages.fill(self._rest_of_list)
         if pages[0].items == [GONE]:
@@ -43,7 +46,10 @@ class GitHubPulls:
         return {item["number"]: item for page in pages for item in page.items}
 
     def whole(self, number: int, summary: Any = None) -> PullRequest | None:
-        """None if it is gone. A `summary` from the list saves a request."""
+        """Return a pull request with all its parts, or None if it is gone.
+
+        A `summary` from the list saves a request.
+        """
         pages = ApiPages(self._snapshot / "pulls" / str(number), self._url)
         pages.fill(lambda _: iter([ApiPage([self._parts(number, summary)], None)]))
         (parts,) = pages[0].items
@@ -75,12 +81,12 @@ class GitHubPulls:
         return {"pull": pull, "checks": self._checks((pull.get("head") or {}).get("sha"))} | parts
 
     def _merge_commit(self, number: int) -> str | None:
-        """From version 2026-03-10 of the API on, only its events name it."""
+        """Find the merge commit in the events, its only place since API version 2026-03-10."""
         events = self._every(f"{self._repository}/issues/{number}/events") or ()
         return next((own["commit_id"] for own in events if own["event"] == "merged"), None)
 
     def _checks(self, head: str | None) -> list[str | None] | None:
-        """How each check run and status ended. The rest of a run is large, and is not kept."""
+        """Return how each check run and status ended. The rest of a run is large, and not kept."""
         if not head:
             return None
         url = f"{self._repository}/commits/{quote(head, safe='')}"
@@ -94,6 +100,7 @@ class GitHubPulls:
         return self._unless_lost(partial(self._api.every, field=field), url)
 
     def _unless_lost(self, ask: Callable[[str], object], url: str) -> Any:
+        """Return what `ask` fetches, or None if GitHub has lost it or withholds the checks."""
         try:
             return ask(url)
         except RefusedError as refusal:
@@ -124,7 +131,7 @@ def _pull_request(pull: Any, files: Any, commits: Any, reviews: Any, checks: Any
         labels=[label["name"] for label in pull.get("labels") or ()],
         created=to_moment(pull["created_at"]),
         merged=merged,
-        # Until the merge, this is the id of a trial.
+        # Until the merge, this field holds the id of a trial merge.
         merge_commit=pull.get("merge_commit_sha") if merged else None,
         commits=list(map(_commit, commits or ())),
         reviews=GONE if reviews is None else list(map(_review, reviews)),
@@ -135,7 +142,7 @@ def _pull_request(pull: Any, files: Any, commits: Any, reviews: Any, checks: Any
 
 
 def _ci(ends: set[str | None]) -> str:
-    """A run that is under way has no conclusion yet. A skipped one shows nothing."""
+    """Sum up a commit's checks. A running one has no conclusion, and a skipped one is ignored."""
     if ends & {"failure", "error", "timed_out", "startup_failure"}:
         return "fail"
     if ends & {None, "pending", "action_required"}:
@@ -162,6 +169,6 @@ def _review(item: Any) -> SubmittedReview:
 
 
 def _login(user: Any) -> str | None:
-    """A deleted account has none."""
+    """Return a user's login, or None for a deleted account."""
     login = (user or {}).get("login")
     return None if login == _GHOST else login

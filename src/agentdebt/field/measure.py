@@ -1,4 +1,4 @@
-"""One repository's rows: who wrote each pull request, what it added, and what followed."""
+"""Measuring of a repository's pull requests: who wrote each, what it added, and what followed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -29,6 +29,8 @@ _GONE = "repository_gone"
 
 @dataclass
 class Rows:
+    """The rows of the three tables that measuring fills."""
+
     repositories: list[Row] = field(default_factory=list)
     pull_requests: list[Row] = field(default_factory=list)
     smells: list[Row] = field(default_factory=list)
@@ -40,6 +42,7 @@ class _Landed(NamedTuple):
 
 
 def measure_repository(repository: Repository, rows: Rows) -> None:
+    """Measure all of a repository's pull requests, and add the results to `rows`."""
     with repository.history() as history:
         rows.repositories.append(_Measurer(repository, history, rows).run())
 
@@ -55,6 +58,7 @@ class _Measurer:
         self._unlanded = "not_on_main_line" if history else why_no_history
 
     def run(self) -> Row:
+        """Add the rows of the pull requests and their smells, and return the repository's row."""
         first, landed = len(self._rows.pull_requests), []
         pulls = self._repository.pull_requests(self._line)
         for pull, landing in counted(pulls, "pull requests read"):
@@ -74,7 +78,7 @@ class _Measurer:
             about |= self._follow(self._history, self._line, landed)
         is_gone = self._unlanded == _GONE or self._repository.is_unlisted
         if self._repository.is_named:
-            self._explain_doubts(is_gone, own)
+            self._warn_of_gaps(is_gone, own)
         elif self._settings.clones and self._repository.has_agents and not self._repository.place:
             warn(
                 f"{self._settings.clones} lacks some of AIDev's repositories, which "
@@ -108,6 +112,7 @@ class _Measurer:
         self._rows.smells += (key | s._asdict() | {"cwe": SMELLS[s.kind].cwe} for s in smells)
 
     def _follow(self, history: ObservedHistory, line: MainLine, landed: list[_Landed]) -> Row:
+        """Measure the landed pull requests in the history, and return facts about that history."""
         store, head = history.store, line.commits[-1]
         trees = [(line.commits[own.steps[0] - 1].tree, own.commits[-1].tree) for _, own in landed]
         for (row, _), edits in zip(landed, edits_between(store, trees), strict=True):
@@ -128,6 +133,7 @@ class _Measurer:
         }
 
     def _with_whole_window(self, landed: list[_Landed], observed: datetime) -> Iterator[_Landed]:
+        """Yield those that can be followed for the whole window, and mark why the others cannot."""
         for row, landing in landed:
             if not row.get("main_file"):
                 row["merge_status"] = "no_change" if "files" in row else "missing_patch"
@@ -154,7 +160,7 @@ class _Measurer:
         merged: datetime = row["merged"]
         return merged + timedelta(days=self._settings.window)
 
-    def _explain_doubts(self, is_gone: bool, rows: list[Row]) -> None:
+    def _warn_of_gaps(self, is_gone: bool, rows: list[Row]) -> None:
         name = self._repository.name
         if is_gone:
             warn(
@@ -176,7 +182,10 @@ class _Measurer:
 
 
 def _mark_operators(rows: list[Row]) -> None:
-    """No table holds the logins themselves."""
+    """Mark the pull requests of users who also opened one with an agent's sign.
+
+    This is done here, since no table holds the logins themselves.
+    """
     operators = {row["user"].lower() for row in rows if row["user"] and row["signals"]}
     for row in rows:
         row["by_operator"] = row["user"].lower() in operators if row["user"] else None

@@ -10,7 +10,7 @@ from agentdebt.core.git.graph import Graph
 from agentdebt.core.git.same_change import rebase_key
 from agentdebt.core.git.store import Commit, Store
 
-# Of GitHub and Gitea, GitLab, and Bitbucket Server.
+# The refs of pull requests' heads: at GitHub and Gitea, at GitLab, and at Bitbucket Server.
 _HEADS = "refs/pull/*/head", "refs/merge-requests/*/head", "refs/pull-requests/*/from"
 _NUMBER = r"(?P<number>\d{1,9})"
 _FROM_BRANCH = r"\s*+Merge in \S+ from (?:\S+:)?(?P<branch>\S+) to "
@@ -30,7 +30,7 @@ _MERGES = (
     # The merge queue bors
     rf"Auto merge of #{_NUMBER} - [^:\s]+:(?P<branch>[^,\s]+).*\s*(?P<title>.*)",
 )
-# Those that it also writes for a squashed one.
+# Messages that a forge writes for a squashed commit too.
 _SQUASHES = (
     # Bitbucket Cloud, Bitbucket Server and Azure Repos
     rf"Merged in (?P<branch>\S+) \(pull request #{_NUMBER}\)\s*(?P<title>.*)",
@@ -54,6 +54,8 @@ _ONE_REBASE = 2  # seconds between the commits that it writes
 
 @dataclass(frozen=True)
 class Landing:
+    """How one pull request arrived on the main line, and with which commits."""
+
     number: int | None
     how: str  # `merge`, `squash`, `rebase` or `guessed`
     steps: range  # its places on the main line
@@ -68,8 +70,8 @@ class Landing:
 
     @property
     def is_bundle(self) -> bool:
-        """Whether it merges a branch on which others have landed, as for a release."""
-        inner = {_number(said) for said in map(_says, self.commits[:-1]) if said}
+        """Say whether it merges a branch that holds other pull requests, as a release does."""
+        inner = {_number(said) for said in map(_forge_message, self.commits[:-1]) if said}
         return len(inner - {self.number}) > 1 and len(self.commits[-1].parents) > 1
 
 
@@ -87,7 +89,10 @@ class MainLine:
         self.heads = {int(number): commit for number, commit in found}
 
     def landings(self) -> list[Landing]:
-        """No commit is in two of them, but a number may be: a fork starts them anew."""
+        """Return the pull requests that the history shows, oldest first.
+
+        No commit is in two of them. A number may be, since a fork starts its numbers anew.
+        """
         named: list[Landing] = []
         # The root has no base.
         for landing in filter(None, map(self._named, range(1, len(self.commits)))):
@@ -113,7 +118,10 @@ class MainLine:
         return sorted(found, key=lambda landing: landing.steps.start)
 
     def ending_at(self, number: int, last: str, messages: Sequence[str]) -> Landing | None:
-        """From what a forge says: the pull request's last commit here, and its own messages."""
+        """Return the landing that ends at the commit `last`, which a forge has named.
+
+        The pull request's own commit `messages` tell a rebase from a squash.
+        """
         if not (stop := self.places.get(last)):
             return None
         if len(self.commits[stop].parents) > 1:
@@ -127,8 +135,9 @@ class MainLine:
         return self._run(number, start, stop + 1)
 
     def _named(self, place: int) -> Landing | None:
+        """Return the landing at this place, if the commit's message names a pull request."""
         commit = self.commits[place]
-        if not (said := _says(commit)):
+        if not (said := _forge_message(commit)):
             return None
         number, title, branch = _number(said), said["title"], said.groupdict().get("branch")
         if len(commit.parents) > 1:
@@ -137,7 +146,11 @@ class MainLine:
         return replace(squash, squashed=self._proposal(squash) or ())
 
     def _proposal(self, landing: Landing) -> list[Commit] | None:
-        """None without a ref, or if that is a later pull request's of the same number."""
+        """Return the commits as they were proposed, read from the forge's ref.
+
+        Return None if there is no ref, or if it belongs to a later pull request with the same
+        number.
+        """
         head = self.graph.commits.get(self.heads.get(landing.number or 0, ""))
         if not head or head.committed > landing.time + _WRONG_CLOCK:
             return None
@@ -153,7 +166,7 @@ class MainLine:
         return Landing(number, "rebase", range(start, stop), own, own[0].subject)
 
     def _rebased(self, certain: list[Landing]) -> list[Landing]:
-        """A rebase keeps each commit's author, date and message, which the forge's ref shows."""
+        """Find rebased pull requests by their refs: a rebase keeps author, date and message."""
         taken = {0, *(place for landing in certain for place in landing.steps)}
         stamps = [rebase_key(commit) for commit in self.commits]
         free = {own: place for place, own in enumerate(stamps) if place not in taken}
@@ -175,7 +188,7 @@ class MainLine:
         return found
 
     def _off_the_line(self, head: str) -> Iterator[Commit]:
-        """Newest first, and without merges, which a rebase drops."""
+        """Yield a head's own commits, newest first, without the merges that a rebase drops."""
         commit = self.graph.commits.get(head)
         while commit and commit.parents and not self.graph.on_mainline(commit.id):
             if len(commit.parents) == 1:
@@ -183,7 +196,7 @@ class MainLine:
             commit = self.graph.commits[commit.parents[0]]
 
     def _guessed(self, known: list[Landing]) -> Iterator[Landing]:
-        """Merged branches, and runs of commits that were written again at one moment."""
+        """Guess at pull requests: merged branches, and runs of commits rewritten at one moment."""
         taken = {0, *(place for landing in known for place in landing.steps)}
         runs: list[int | None] = []  # for each place, where its run starts
         for place, commit in enumerate(self.commits):
@@ -200,7 +213,8 @@ class MainLine:
                 yield self._run(None, start, start + len(list(run)))
 
 
-def _says(commit: Commit) -> re.Match[str] | None:
+def _forge_message(commit: Commit) -> re.Match[str] | None:
+    """Match a commit's message against those that forges write for a pull request."""
     patterns = _OF_TWO_PARENTS if len(commit.parents) > 1 else _OF_ONE_PARENT
     return next(filter(None, (p.match(commit.message) for p in patterns)), None)
 
@@ -210,9 +224,13 @@ def _number(said: re.Match[str]) -> int | None:
 
 
 def _follow(graph: Graph, head: Commit) -> list[Commit]:
-    """By first parents, except where `git pull` has pushed the pull requests to the second."""
+    """Return the main line, oldest commit first.
+
+    It follows first parents, except where `git pull` has moved the pull requests to a second
+    parent.
+    """
     before: dict[str, str] = {}
-    # Of the line up to each commit: its pull requests, and the last one or else its root.
+    # For the line up to each commit: how many pull requests it has, and the last (or the root).
     count: dict[str, int] = {}
     last: dict[str, str] = {}
     for commit in (c for c in graph.commits.values() if graph.on_mainline(c.id)):
@@ -220,7 +238,7 @@ def _follow(graph: Graph, head: Commit) -> list[Commit]:
             count[commit.id], last[commit.id] = 0, commit.id
             continue
         parent, other = commit.parents[0], commit.parents[-1]
-        is_named = bool(_says(commit))
+        is_named = bool(_forge_message(commit))
         if not is_named and count[other] > count[parent] and graph.contains(other, last[parent]):
             parent = other
         before[commit.id], count[commit.id] = parent, count[parent] + is_named

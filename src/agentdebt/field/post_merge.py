@@ -12,13 +12,15 @@ from agentdebt.core.git.store import Commit, Store
 from agentdebt.core.tables.table import Row
 from agentdebt.field.merged_pull_requests import Landing, MainLine
 
-MOST_COMMITS = 100  # as published: one page of GitHub's
+MOST_COMMITS = 100  # as in the published study, which read one page of GitHub's API
 
 _WORD = re.compile(r"\brevert", re.IGNORECASE)
 _AT_ONCE = 2000  # commits whose files are in memory
 
 
 class PostMerge:
+    """An index of the commits since a time, by the files that they touch."""
+
     def __init__(self, store: Store, line: MainLine, since: datetime) -> None:
         self._graph = graph = line.graph
         later = [
@@ -36,7 +38,10 @@ class PostMerge:
                     self._touching[path].append(graph.commits[commit])
 
     def of(self, landing: Landing, title: str, path: str, start: datetime, end: datetime) -> Row:
-        """`path` is the pull request's most changed file."""
+        """Return the churn and reverts of a pull request between `start` and `end`.
+
+        Only commits that touch `path`, its most changed file, are counted.
+        """
         commits = list(islice(self._later(landing, path, start, end), MOST_COMMITS))
         marked = [commit for commit in commits if _is_revert(commit)]
         naming = [commit.id for commit in marked if _names(commit, landing, title)]
@@ -56,7 +61,7 @@ class PostMerge:
             commit = touching[at]
             if commit.committed > end:
                 return
-            # Its own commits, and earlier ones from the same second or from a wrong clock.
+            # Skip its own commits, and earlier ones from the same second or a wrong clock.
             is_older = self._graph.position[commit.id] <= self._graph.position[last]
             if not (is_older and self._graph.contains(last, commit.id)):
                 yield commit
@@ -67,12 +72,13 @@ def _is_revert(commit: Commit) -> bool:
 
 
 def _names(revert: Commit, landing: Landing, title: str) -> bool:
+    """Say whether a revert names the pull request: by its number, a commit's id or its title."""
     ids = REVERTS_COMMIT.findall(revert.message)
-    # Where ids say what is reverted, a number in passing is that of something else.
+    # If ids say what is reverted, a number counts only on a line that starts with "revert".
     lead = r"^[^\w\n]*revert.*" if ids else ""
     if landing.number and re.search(rf"(?im){lead}#{landing.number}\b", revert.message):
         return True
-    if ids:  # Titles repeat.
+    if ids:  # Ids then decide, since several pull requests may share a title.
         return any(own.id.startswith(tuple(ids)) for own in landing.commits)
     quoted = rf'(?i:revert):? "?{re.escape(title)}(?: \(#\d+\))?(?:"|$)'
     return bool(title and re.search(quoted, revert.message, re.MULTILINE))

@@ -1,4 +1,4 @@
-"""Which agent wrote a pull request, and what shows it."""
+"""Recognition of the agent that wrote a pull request, and of the evidence for that."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -20,13 +20,18 @@ _BOTS_BRANCHES = (
 
 
 class Provenance(NamedTuple):
+    """A pull request's cohort, the kind of sign that decided it, and all signs found."""
+
     cohort: str
     basis: str | None
     signals: list[str]  # as `Devin:author`
 
 
 class AgentRecogniser:
-    """`more` adds agents, or signs to those that are known. `otherwise` is for no sign at all."""
+    """A classifier of pull requests into cohorts, by the signs that agents leave.
+
+    `more` adds agents, or signs of known ones. `otherwise` is the cohort for no sign at all.
+    """
 
     def __init__(self, more: Mapping[str, Signs], otherwise: str) -> None:
         self._signs = [*AGENTS.items(), *more.items()]
@@ -34,6 +39,7 @@ class AgentRecogniser:
         self._otherwise = otherwise
 
     def provenance(self, pull: PullRequest) -> Provenance:
+        """Return a pull request's cohort, decided by the strongest kind of sign that it has."""
         found = set(self._signals(pull))
         signals = sorted(f"{agent}:{basis}" for agent, basis in found)
         basis = next((b for b in BASES if any(b == own for _, own in found)), None)
@@ -47,7 +53,7 @@ class AgentRecogniser:
         return Provenance(MIXED if agents[1:] else agents[0], basis, signals)
 
     def _opened_by_bot(self, pull: PullRequest) -> bool:
-        """An agent may mend a dependency update, which stays one."""
+        """Say whether a bot opened it. A dependency update stays one even if an agent mends it."""
         if pull.user:
             return is_bot(pull.user)
         if (pull.branch or "").startswith(_BOTS_BRANCHES):
@@ -83,7 +89,7 @@ class AgentRecogniser:
 
 
 def _is_authors_own(branch: str, pull: PullRequest) -> bool:
-    """Whether the branch is named after a person, as someone called Devin has `devin/fix`."""
+    """Say whether a branch is named after its author, as a person called Devin has `devin/fix`."""
     names = [pull.user or "", *(commit.author for commit in pull.commits)]
     start = branch.partition("/")[0]
     return any(name.lower().startswith(start) and not is_bot(name) for name in names)

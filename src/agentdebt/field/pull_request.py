@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Authored(NamedTuple):
-    """One of its commits."""
+    """The author and the message of one of a pull request's commits."""
 
     author: str  # a login, or `Name <address>`, or both
     message: str
@@ -20,6 +20,8 @@ class SubmittedReview(NamedTuple):
 
 
 class FilePatch(NamedTuple):
+    """One changed file, as GitHub or AIDev lists it."""
+
     path: str
     additions: int
     deletions: int

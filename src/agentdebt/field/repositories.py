@@ -23,13 +23,18 @@ _SAME_MERGE = timedelta(days=7)  # A merge queue, or a merge by hand, writes its
 
 
 class Found(NamedTuple):
+    """A pull request, with its landing on the main line if it has one."""
+
     pull: PullRequest
     landing: Landing | None
 
 
 @dataclass
 class Repository:
-    """One that the study names has all its pull requests; any other, those that AIDev lists."""
+    """A repository of the study, with the sources of its pull requests.
+
+    One that the study file names has all its pull requests. Any other has those that AIDev lists.
+    """
 
     name: str
     place: str | None  # of its history
@@ -41,7 +46,7 @@ class Repository:
     branch: str | None = None
 
     def fetch(self) -> None:
-        """After this, nothing needs the network."""
+        """Fetch the clone and the pull requests, so that nothing later needs the network."""
         if self.place and is_address(self.place):
             ensure_clone(self.place, self.edition)
         if self.settings.api:
@@ -49,6 +54,7 @@ class Repository:
                 pass
 
     def pull_requests(self, line: MainLine | None) -> Iterator[Found]:
+        """Yield the pull requests of the study's period, each with its landing."""
         landings = line.landings() if line else []
         if self.is_named and not self.settings.api:
             yield from self._from_history(landings)
@@ -62,12 +68,15 @@ class Repository:
 
     @property
     def edition(self) -> str:
-        """Of its clone. It rises with `agentdebt refresh`."""
+        """Return the edition of the clone, which `agentdebt refresh` raises."""
         return latest_snapshot(self.ledger, self.settings.clones or self.place or "").name
 
     @property
     def reads_patches(self) -> bool:
-        """Of those that have not landed. Beside histories, AIDev has them for only one side."""
+        """Say whether pull requests that have not landed are measured by their listed patches.
+
+        They are not if AIDev is used beside histories, since it has patches only for the agents.
+        """
         return bool(self.settings.api or not (self.settings.clones or self.is_named))
 
     @property
@@ -75,14 +84,20 @@ class Repository:
         return bool(self.aidev and not self._listed)
 
     def history(self) -> AbstractContextManager[ObservedHistory | None]:
+        """Open the repository's history, which is None if it has no clone."""
         return open_history(self.place, self.edition, self.branch) if self.place else nullcontext()
 
     @property
     def is_unlisted(self) -> bool:
+        """Say whether GitHub's API reports this named repository as gone."""
         return self.is_named and bool(self.settings.api) and self._summaries is None
 
     def _from_history(self, landings: list[Landing]) -> Iterator[Found]:
-        """AIDev adds what it knows of its agents' ones, and no pull request: all others landed."""
+        """Yield the pull requests that landed, with what AIDev knows of the agents' ones.
+
+        AIDev adds no pull request of its own here, since all the others are known only if they
+        landed.
+        """
         for landing in landings:
             pull = self._listed.get(landing.number)
             if not pull or pull.listed_as == HUMAN or _apart(pull, landing) > _SAME_MERGE:
@@ -143,7 +158,7 @@ class Repository:
 def repositories_of(
     index: str | None, part: dict[str, Any], sources: dict[str, Any], ledger: str
 ) -> Iterator[Repository]:
-    """A part is a named repository, or `share` out of so many `shares` of AIDev's."""
+    """Yield the repositories of a part: one that is named, or a share of AIDev's."""
     settings = MeasurementKeys.model_validate(sources)
     with AidevIndex(Path(index)) if index else nullcontext() as aidev:
         new = partial(Repository, settings=settings, aidev=aidev, ledger=Path(ledger))
@@ -162,7 +177,11 @@ def repositories_of(
 
 
 def with_landing(pull: PullRequest, landing: Landing) -> PullRequest:
-    """A squashed commit has trailers that the original ones lack, and the reverse."""
+    """Add the landing's commits and details to a pull request.
+
+    Both sets of commits are kept: a squashed one has trailers that the originals lack, and the
+    reverse.
+    """
     in_history = (Authored(c.author, c.message) for c in (*landing.commits, *landing.squashed))
     return replace(
         pull,
@@ -175,7 +194,10 @@ def with_landing(pull: PullRequest, landing: Landing) -> PullRequest:
 
 
 def _landing_of(pull: PullRequest, line: MainLine, numbered: list[Landing]) -> Landing | None:
-    """The forge knows better than a message, whose number may be an issue's or a parent fork's."""
+    """Return a pull request's landing, trusting the forge's merge commit over any message.
+
+    The number in a message may be an issue's, or that of a pull request in a fork's parent.
+    """
     assert pull.number
     near = (own for own in numbered if _apart(pull, own) <= _SAME_MERGE)
     landing = min(near, key=partial(_apart, pull), default=None)

@@ -1,4 +1,4 @@
-"""What people's reviews of a pull request come to."""
+"""The measures of people's reviews of a pull request."""
 
 from datetime import timedelta
 
@@ -8,7 +8,11 @@ from agentdebt.field.tables import MEASURED
 
 
 def measure_reviews(pull: PullRequest) -> Row:
-    """As published, only of those that a person reviewed. A pending review has no date."""
+    """Return the number of human reviews and change requests, and the wait for the first.
+
+    As published, only pull requests that a person reviewed have values. A pending review has no
+    date, and is not counted.
+    """
     if isinstance(pull.reviews, str):
         return {"review_status": pull.reviews}
     dates = [review.submitted for review in pull.reviews if review.by_human and review.submitted]

@@ -10,7 +10,7 @@ OTHER_AGENT = "Other_agent"
 
 
 def _signs(*apps: str, author: tuple[str, ...] = (), **more: list[str]) -> Signs:
-    """GitHub's apps open pull requests and write commits under one name."""
+    """Return an agent's signs. A GitHub app's name counts both as a login and as an author."""
     return Signs(login=[*apps, *more.pop("login", ())], author=[*apps, *author], **more)
 
 
@@ -59,7 +59,7 @@ AGENTS = {
     "Windsurf": _signs(author=("<noreply@codeium.com",)),
 }
 
-# What a credit calls each: the first word of its name, but for these.
+# The word by which a credit names each agent: the first word of its name, except for Codex.
 _CALLED = {name.partition("_")[0].lower(): name for name in AGENTS.keys() - {"OpenAI_Codex"}}
 _CALLED["codex"] = "OpenAI_Codex"
 _CREDIT = re.compile(
@@ -80,12 +80,12 @@ _SESSION = re.compile(r"(?m)^(amp)-thread-id: |^(claude|copilot)-session: ")
 
 
 def credits_in(text: str) -> str:
-    """The lines of a text in lower case that credit someone or something with the work."""
+    """Return the lines of a lower-case text that credit someone or something with the work."""
     return "\n".join(credit[0] for credit in _CREDIT.finditer(text))
 
 
 def agents_named_in(text: str) -> Iterator[str]:
-    """The agents that a text in lower case credits by name, as in `Assisted-by: Cursor`."""
+    """Yield the agents that a lower-case text credits by name, as in `Assisted-by: Cursor`."""
     yield from (_CALLED[found[1] or found[2]] for found in _SESSION.finditer(text))
     for credit in _CREDIT.finditer(text):
         whom = credit["whom"][:200]

@@ -1,4 +1,4 @@
-"""Each cohort's rates and means, and where its pull requests went."""
+"""Each cohort's rates and means, and the attrition of its pull requests."""
 
 from collections.abc import Iterator
 
@@ -14,12 +14,13 @@ from agentdebt.field.tables import ALL_COHORTS, MEASURES
 
 
 def values_of(pulls: pd.DataFrame, measure: str) -> Floats:
-    """NaN where there is none. A count of smells becomes whether there is one."""
+    """Return a measure's values, with NaN for missing ones. For a rate, any count becomes 1."""
     values = pulls[measure].to_numpy(dtype=float, na_value=np.nan)
     return np.sign(values) if MEASURES[measure].is_rate else values
 
 
 def summarise(pulls: pd.DataFrame, reference: str) -> Iterator[Row]:
+    """Yield each measure's mean and median by cohort, beside the published values."""
     samples = {(name, "all"): rows for name, rows in agent_cohorts(pulls).items()}
     samples[reference, "all"] = pulls[pulls["cohort"] == reference]
     samples[reference, "baseline"] = pulls[pulls["baseline"] == DRAWN]
@@ -44,6 +45,7 @@ def summarise(pulls: pd.DataFrame, reference: str) -> Iterator[Row]:
 
 
 def attrition(pulls: pd.DataFrame, repositories: pd.DataFrame) -> Iterator[Row]:
+    """Yield the counts of repositories, and of each cohort's pull requests, by stage and fate."""
     for reason, count in repositories["status"].value_counts().items():
         yield {"stage": "repository", "cohort": ALL_COHORTS, "reason": reason, "count": count}
     matching = np.select(

@@ -1,7 +1,7 @@
-"""How many of each pull request's lines are still its own after a time.
+"""The survival of each pull request's lines after its merge.
 
-That is `git blame --first-parent` for all of them at once: the main line's hunks are applied, in
-order, to a list of owners for each file.
+This is `git blame --first-parent` for all pull requests at once: the main line's hunks are applied,
+in order, to a list of line owners for each file.
 """
 
 import heapq
@@ -16,12 +16,17 @@ from agentdebt.field.merged_pull_requests import MainLine
 
 
 class Survival(NamedTuple):
+    """How many lines a pull request landed, and how many of them are left."""
+
     landed: int
     left: int
 
 
 def survival(store: Store, line: MainLine, ends: Mapping[range, datetime]) -> dict[range, Survival]:
-    """By the steps of each landing, at its window's end. Absent if a diff on the way is missing."""
+    """Return the survival of each landing at the end of its window, keyed by its steps.
+
+    A landing is absent if a diff within its window is missing.
+    """
     if not ends:
         return {}
     owner_at = {place: steps for steps in ends for place in steps}
@@ -51,7 +56,10 @@ def survival(store: Store, line: MainLine, ends: Mapping[range, datetime]) -> di
 
 
 class _Owners:
-    """A file's list ends with its last line that has an owner, or a little later."""
+    """The landing that owns each line of each file.
+
+    A file's list may stop anywhere after its last line that has an owner.
+    """
 
     def __init__(self) -> None:
         self._files: dict[str, list[range | None]] = {}

@@ -1,4 +1,4 @@
-"""Whether a model answers in the shape that is asked for."""
+"""The check that a model's answer fits the JSON schema that it was asked for."""
 
 import asyncio
 from collections.abc import Callable
@@ -19,12 +19,15 @@ _CHANGE = Proposal.of(
 
 
 def try_judge(judge: AskedModel, study: Study, seconds: int) -> str:
+    """Ask the Field study's judge about a tiny change, and check its answer's schema."""
     return try_asked(judge, request_for(_CHANGE), fits_the_schema, study, seconds)
 
 
 def try_asked(
     model: AskedModel, request: Json, fits: Callable[[str], bool], study: Study, seconds: int
 ) -> str:
+    """Send a model one request, without retries, and check that its answer `fits`."""
+
     async def ask() -> str:
         meter = Meter(Spending(study.ledger), study.budget, model.prices)
         patience = Patience(retries=0, silence_seconds=seconds)

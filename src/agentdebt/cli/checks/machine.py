@@ -1,4 +1,4 @@
-"""Whether git, the tools and the sandbox work here."""
+"""The checks that git, the tools and the sandbox work on this machine."""
 
 import asyncio
 import shutil
@@ -22,26 +22,31 @@ _NO_TASK = Snapshot(issue="", tree="", withheld=[], prompt_version="", system_pr
 
 
 def check_machine() -> Iterator[Diagnosis]:
+    """Run the checks that need no study file."""
     yield check("git", git_version)
     yield check("sandbox", try_sandbox, sealed=True)
 
 
 def git_version() -> str:
+    """Return git's version, or raise an error if git is missing or too old."""
     if not shutil.which("git"):
         raise UserError("it is not on the PATH; install it")
     return require_recent_git().removeprefix("git ")
 
 
 def install(environment: Path) -> str:
+    """Install a tool's environment unless it is there, and say where it is."""
     return f"installed in {tools.install(environment)}"
 
 
 def try_sandbox(sealed: bool) -> str:
+    """Run a small program in the sandbox, to show that an agent could start."""
     _run(lambda _: Launch(["rg", "--version"], {}), sealed)
     return f"its tools are installed, and a program ran {_where(sealed)}"
 
 
 def try_agent(name: str, rules: Attempts) -> str:
+    """Install a pinned agent, and check its version by running it in the sandbox."""
     agent = pinned_agent(name)(rules)
 
     def ask_its_version(sandbox: Sandbox) -> Launch:
@@ -60,7 +65,7 @@ def _where(sealed: bool) -> str:
 
 
 def _run(prepare: Callable[[Sandbox], Launch], sealed: bool) -> str:
-    """What a program prints when it is started as an agent would be."""
+    """Start a program as an agent would be started, and return what it prints."""
     with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:
         sandbox, output = open_sandbox(Path(scratch), sealed), Path(scratch, "output")
         with sandbox.listen():

@@ -1,4 +1,4 @@
-"""Whether a live model can be reached, and answers as an attempt needs it to."""
+"""The checks that a live model can be reached, and answers as an attempt needs it to."""
 
 import asyncio
 import difflib
@@ -14,7 +14,7 @@ from agentdebt.replay.attempts.config import CommandModel
 from agentdebt.replay.attempts.probe import calls_the_tool, probe
 from agentdebt.replay.attempts.setup import Setup
 
-Answer = TypeVar("Answer")
+Returned = TypeVar("Returned")
 
 _ENABLE_TOOLS = (
     "start vLLM with --enable-auto-tool-choice and the model's --tool-call-parser, or llama.cpp "
@@ -24,7 +24,7 @@ _QUOTED = 120
 
 
 class ModelChecks:
-    """Later checks look at what earlier ones received."""
+    """The checks of one live model, in order. Later ones examine what earlier ones received."""
 
     def __init__(self, setup: Setup, name: str, seconds: int) -> None:
         self._name, self._model, self._rules = name, setup.live[name], setup.attempts
@@ -48,9 +48,9 @@ class ModelChecks:
                     found = Diagnosis(subject, Health.SKIPPED, f"its {lacking} failed")
                 else:
                     found = check(subject, look)
-                message = self._keyless(found.message)
+                message = self._without_key(found.message)
                 yield Diagnosis(f"{self._name}, {subject}", found.health, message)
-            # The next stage needs this one's last check.
+            # The next stage is skipped if this stage's last check failed.
             lacking = found.subject if found.health == Health.FAILED else lacking
 
     def _find_key(self) -> str:
@@ -95,7 +95,7 @@ class ModelChecks:
         try:
             self._reply = self._ask_with_or_without_tool()
         except EndpointError as error:
-            # The general remedy is to run this very command.
+            # The default remedy says to run `doctor`, which the user is already doing.
             remedy = "" if "doctor" in error.remedy else f"; {error.remedy}"
             raise UserError(f"{error}{remedy}") from None
         if self._reply.overflow:
@@ -128,7 +128,7 @@ class ModelChecks:
         if calls_the_tool(self._reply):
             return "parsed"
         message = self._reply.message
-        said = self._keyless(str(message.get("tool_calls") or message.get("content") or ""))
+        said = self._without_key(str(message.get("tool_calls") or message.get("content") or ""))
         problem = self._tools_refused or f"the model answered {said[:_QUOTED]!r} instead"
         remedy = _ENABLE_TOOLS
         if message.get("tool_calls"):
@@ -142,8 +142,8 @@ class ModelChecks:
     def _ask(self, request: Json) -> Reply:
         return self._call(lambda client: client.ask(request, context=self._rules.limits.context))
 
-    def _call(self, use: Callable[[ModelClient], Awaitable[Answer]]) -> Answer:
-        async def once() -> Answer:
+    def _call(self, use: Callable[[ModelClient], Awaitable[Returned]]) -> Returned:
+        async def once() -> Returned:
             impatient = self._rules.patience.model_copy(update={"retries": 0})
             async with ModelClient(self._model.connection, impatient, self._meter) as client:
                 return await asyncio.wait_for(use(client), self._seconds)
@@ -156,5 +156,5 @@ class ModelChecks:
                 "--timeout"
             ) from None
 
-    def _keyless(self, words: str) -> str:
+    def _without_key(self, words: str) -> str:
         return words.replace(self._key, "[the key]") if self._key else words

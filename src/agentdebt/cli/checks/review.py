@@ -1,4 +1,4 @@
-"""Whether the Review study's encoder and models answer."""
+"""The checks that the Review study's encoder and models answer."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,7 @@ from agentdebt.study.schema import Study
 
 
 def check_review(study: Study, seconds: int) -> Iterator[Diagnosis]:
+    """Check the encoder, and send one tiny request to each of Review's models."""
     assert study.review
     try:
         require_extra()

@@ -1,4 +1,4 @@
-"""All the checks that a study calls for."""
+"""All the checks that a study file calls for."""
 
 import tempfile
 from collections.abc import Iterator
@@ -26,6 +26,7 @@ _SERVED = "its server runs only in a job; to check it, start it yourself and giv
 
 
 def check_study(study: Study, seconds: int) -> Iterator[Diagnosis]:
+    """Check everything that the study needs, waiting up to `seconds` for each model."""
     yield check("git", machine.git_version)
     for analyzer in study.analyzers if study.projects else ():
         if analyzer in study.scanners:

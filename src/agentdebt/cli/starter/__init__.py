@@ -1,1 +1,1 @@
-"""What `agentdebt init` puts into a new study file."""
+"""The parts of the study file that `agentdebt init` writes."""

@@ -1,4 +1,4 @@
-"""What a clone says about its issue tracker."""
+"""The clues in a clone to where its project keeps its issues."""
 
 import re
 from collections import defaultdict
@@ -13,16 +13,20 @@ _COMMITS_READ = 20_000
 _KEY = re.compile(r"\b([A-Z][A-Z0-9_]+)-(\d+)\b")
 _NOT_PROJECTS = {"CVE", "CWE", "GH", "ISO", "JDK", "JEP", "JSR", "PR", "RFC", "SHA", "UTF"}
 _FEWEST_ISSUES = 3
-_ISSUES_PER_COMMIT = 0.02  # fewer are likely another project's
+_ISSUES_PER_COMMIT = 0.02  # A key that is cited less often is likely another project's.
 
 
 class Clues(NamedTuple):
+    """A repository's origin, the tracker that it declares, and the Jira key that it cites most."""
+
     origin: str
     declared_tracker: str = ""  # an address, from pom.xml
     cited_key: str | None = None
 
 
 def read_clues(clone: Path) -> Clues:
+    """Read the clues from a clone's remote, its pom.xml and its commit messages, offline."""
+
     def ask(*arguments: str, ok: tuple[int, ...] = (0,)) -> bytes:
         # A partial clone would otherwise fetch pom.xml.
         offline = {"GIT_ALLOW_PROTOCOL": "none"}

@@ -1,4 +1,4 @@
-"""A study file's text."""
+"""The text of a new study file."""
 
 import math
 import textwrap
@@ -28,7 +28,7 @@ _BOTTOM = """
 
 
 class Draft(NamedTuple):
-    """A project of the study."""
+    """One project of a new study file."""
 
     name: str
     repository: str
@@ -38,6 +38,7 @@ class Draft(NamedTuple):
 
 
 def study_text(drafts: Sequence[Draft]) -> str:
+    """Return a study file for these projects, with comments on guesses and on next steps."""
     shares_file = "repo" in drafts[0].issues
     lines = [_TOP, _ABOUT_COLUMNS if shares_file else "", "projects:\n"]
     for draft in drafts:
@@ -56,7 +57,7 @@ def study_text(drafts: Sequence[Draft]) -> str:
 
 
 def _yaml(value: str | Mapping[str, str]) -> str:
-    """On one line, and quoted wherever YAML would take it for something other than text."""
+    """Write a value as one line of YAML, quoted wherever it would not be read back as text."""
     listed = yaml.safe_dump(
         [value], default_flow_style=True, width=math.inf, sort_keys=False, allow_unicode=True
     )

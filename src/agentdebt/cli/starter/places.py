@@ -11,7 +11,7 @@ _SECRET_PARAMETER = re.compile(r"[^=]*(token|secret|password|signature|credentia
 
 
 def without_credentials(address: str) -> str:
-    """The user's name in an SSH address is needed, and no secret."""
+    """Remove passwords and tokens from an address. An SSH user's name is needed, and stays."""
     scheme, slashes, rest = address.partition("://")
     if not slashes:
         return address
@@ -24,20 +24,23 @@ def without_credentials(address: str) -> str:
 
 
 def github_repository(address: str) -> str | None:
-    """As OWNER/NAME."""
+    """Return the OWNER/NAME in an address at GitHub, or None for any other address."""
     found = _ON_GITHUB.search(address)
     return found[1].removesuffix(".git") if found else None
 
 
 def repository_name(place: str) -> str:
+    """Return a project name made from a repository's address or path."""
     path = (github_repository(place) or place).rstrip("/").removesuffix(".git").rstrip("/")
     return valid_name(re.split("[/:]" if is_address(place) else "/", path)[-1])
 
 
 def valid_name(text: str) -> str:
+    """Turn any text into a name that a study file accepts."""
     return re.sub(r"[^A-Za-z0-9._-]+", "-", text).strip("._-") or "project"
 
 
 def relative_to_study(study: Path, path: Path) -> str:
+    """Return a path relative to the study file, spelt so that it is read back as a path."""
     relative = os.path.relpath(path.resolve(), study.resolve().parent)
     return f"./{relative}" if relative.startswith("~") or is_address(relative) else relative

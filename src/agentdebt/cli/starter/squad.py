@@ -23,7 +23,7 @@ class SquadProject(NamedTuple):
 
 
 def java_projects(table: Path) -> tuple[list[SquadProject], int]:
-    """With the number of projects in other languages."""
+    """Return the table's Java projects, and the number of projects in other languages."""
     java: dict[str, SquadProject] = {}
     others = set()
     for record in read_records(table, _COLUMNS):
@@ -47,6 +47,7 @@ def java_projects(table: Path) -> tuple[list[SquadProject], int]:
 
 
 def pick(projects: Sequence[SquadProject], patterns: Sequence[str]) -> list[SquadProject]:
+    """Return the projects that match any of the patterns; all of them, if there is no pattern."""
     picked: set[SquadProject] = set()
     for pattern in map(project_name, patterns or ["*"]):
         matches = [p for p in projects if any(fnmatchcase(n, pattern) for n in _spellings(p))]
@@ -64,7 +65,7 @@ def _spellings(project: SquadProject) -> tuple[str, ...]:
 
 
 def _named_apart(projects: Sequence[SquadProject]) -> list[SquadProject]:
-    """Projects of the same name take their owner's too, and failing that a number."""
+    """Make the names distinct, by adding the owner's name and, if that fails, a number."""
     uses = Counter(project.name.lower() for project in projects)
     named: dict[str, SquadProject] = {}
     for project in projects:

@@ -1,4 +1,4 @@
-"""Choosing a project's issue tracker, without asking any server."""
+"""The choice of a project's issue tracker, made without asking any server."""
 
 import re
 from typing import NamedTuple
@@ -21,17 +21,22 @@ _JIRA_PAGE = re.compile(
 
 
 class Flags(NamedTuple):
+    """The options of `init` that name a tracker."""
+
     jira: str | None = None
     key: str | None = None
     github: str | None = None
 
 
 class Choice(NamedTuple):
+    """A project's `issues` setting, with the reason for it if it is a guess."""
+
     issues: dict[str, str]
     guess: str | None = None
 
 
 def choose_tracker(clues: Clues, flags: Flags) -> Choice:
+    """Choose the tracker that the flags name, or else guess it from the clues."""
     if flags.github:
         return _github(flags.github)
     site, declared_key = _jira_page(clues.declared_tracker)
@@ -89,12 +94,13 @@ def _jira(
 
 
 def _jira_page(address: str) -> tuple[str | None, str | None]:
-    """The site and the key in the address of a project's page."""
+    """Return the site and the project's key in the address of a page of Jira."""
     page = None if github_repository(address) else _JIRA_PAGE.match(without_credentials(address))
     return (page[1], page[2]) if page else (None, None)
 
 
 def _first(flag: str, *candidates: tuple[str | None, str | None]) -> tuple[str, str | None]:
+    """Return the first candidate that has a value, with its reason, or ask for the flag."""
     for value, reason in candidates:
         if value:
             return value, reason

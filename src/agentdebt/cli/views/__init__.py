@@ -1,1 +1,1 @@
-"""What the commands print. These files are slow to import, so a command does that late."""
+"""What the commands print. These modules are slow to import, so commands import them late."""

@@ -1,4 +1,4 @@
-"""What several views print alike."""
+"""The tables, amounts and warnings that several commands print."""
 
 from collections.abc import Iterable, Sequence
 
@@ -19,7 +19,7 @@ _WIDTH = 10_000
 def print_table(
     words: Sequence[str], numbers: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> None:
-    """Under the headings of its first columns, which hold words, and of the rest."""
+    """Print a table whose first columns, `words`, hold text, and whose others hold `numbers`."""
     columns = (Column(heading, justify="right") for heading in numbers)
     table = Table(*words, *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
@@ -28,7 +28,7 @@ def print_table(
 
 
 def amount(value: float | None) -> str:
-    """A small one is never rounded to nothing."""
+    """Format an amount for the terminal. A small one is never rounded to zero."""
     if value is None:
         return "unknown"
     if 0 < value < 0.0001:
@@ -37,6 +37,7 @@ def amount(value: float | None) -> str:
 
 
 def budget_left(budget: Budget, spent: Spent) -> str:
+    """Return a sentence on how much of the budget is left."""
     parts = []
     if budget.cost is not None:
         parts.append(f"{amount(max(budget.cost - spent.cost, 0))} of {amount(budget.cost)}")
@@ -48,6 +49,7 @@ def budget_left(budget: Budget, spent: Spent) -> str:
 
 
 def warn_of_paying_again(plan: Plan) -> None:
+    """Print a warning if a run would refuse to start, lest it pay for attempts again."""
     try:
         plan.refuse_to_pay_again()
     except UserError as refusal:

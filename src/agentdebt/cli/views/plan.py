@@ -1,4 +1,4 @@
-"""A study's tasks, and the estimate for its attempts."""
+"""The output of `plan`: a study's tasks, and the estimate for its attempts."""
 
 from collections import Counter
 
@@ -24,6 +24,7 @@ from agentdebt.study.schema import Study
 
 
 def print_tasks(study: Study) -> None:
+    """Print each project's numbers of issues and tasks, and why the others are not eligible."""
     rows = []
     reasons: Counter[str] = Counter()
     for project in study.projects:
@@ -39,6 +40,7 @@ def print_tasks(study: Study) -> None:
 
 
 def print_attempts(study: Study, assumed: Typical, jobs: int) -> None:
+    """Print what the remaining attempts would take, and whether the budget covers them."""
     setup = Setup.of(study)
     plan = Plan(setup, {project: snapshots_folder(project) for project in study.projects})
     progress = progress_by_model(setup, plan.attempts)
@@ -65,7 +67,7 @@ def print_attempts(study: Study, assumed: Typical, jobs: int) -> None:
         unpriced = "" if setup.live[model].prices else " It has no `prices`."
         print(f"{model}: {_basis(typical[model])}.{unpriced}")
     spent = Spending(setup.ledger).total()
-    print(budget_left(setup.budget, spent) + _verdict(setup.budget, spent, total))
+    print(budget_left(setup.budget, spent) + _budget_outlook(setup.budget, spent, total))
     warn_of_paying_again(plan)
 
 
@@ -74,6 +76,7 @@ def _cells(rest: CostEstimate, jobs: int) -> tuple[int, str, str, str]:
 
 
 def _basis(each: Typical) -> str:
+    """Describe the typical attempt on which a model's estimate rests."""
     usage = each.usage
     source = (
         f"from the mean of its {each.mean_of} finished attempts"
@@ -88,7 +91,8 @@ def _basis(each: Typical) -> str:
     )
 
 
-def _verdict(budget: Budget, spent: Spent, rest: CostEstimate) -> str:
+def _budget_outlook(budget: Budget, spent: Spent, rest: CostEstimate) -> str:
+    """Return a sentence on whether the rest of the budget covers the estimate."""
     if budget == Budget() or not rest.attempts:
         return ""
     short = []

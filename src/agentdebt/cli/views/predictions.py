@@ -1,4 +1,4 @@
-"""A study's predictions files, and what they leave out."""
+"""Writing of a study's predictions files, with a summary of what they leave out."""
 
 import json
 from collections import Counter
@@ -15,14 +15,14 @@ from agentdebt.study.schema import Study
 
 
 def write_predictions(study: Study, files: Mapping[str, Path]) -> None:
-    """`files` has one for each model that is wanted."""
+    """Write each model's finished attempts to its file in `files`, and print a summary."""
     ledger = AttemptLedger(study.ledger)
     with current_plan(study, Setup.of(study)) as plan:
         warn_of_paying_again(plan)
     rows: dict[str, list[dict[str, str]]] = {name: [] for name in files}
     for attempt in plan.attempts:
         if attempt.finished and attempt.model in files:
-            # Read back, a row without it would count for every project that has such an issue.
+            # When it is read back, a row without a project counts for all that have its issue.
             project = {"project": attempt.project} if len(study.projects) > 1 else {}
             row = prediction(ledger, store_of(attempt.project), attempt)
             rows[attempt.model].append(row | project)
@@ -46,7 +46,7 @@ def write_predictions(study: Study, files: Mapping[str, Path]) -> None:
 
 def _write(file: Path, rows: list[dict[str, str]]) -> str:
     if not rows:
-        file.unlink(missing_ok=True)  # An earlier export would pass for a part of this one.
+        file.unlink(missing_ok=True)  # An earlier file would pass for a part of this export.
         return "(none)"
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="ascii")

@@ -1,4 +1,4 @@
-"""A study's attempts by model and outcome, and what its ledger has paid."""
+"""The output of `status`: a study's attempts by model and outcome, and what it has spent."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -18,6 +18,7 @@ from agentdebt.study.schema import Study
 
 
 def print_status(study: Study) -> None:
+    """Print the progress of the study's attempts, and what its ledger has paid."""
     if not study.live:
         print("The study has no live model, and so no attempts to follow.")
         if (study.field and study.field.judge) or (study.review and study.review.models):
@@ -61,7 +62,7 @@ def _by_outcome(model: str, finished: list[Finished]) -> Iterator[tuple[object, 
 def _print_spending(setup: Setup) -> None:
     spent = Spending(setup.ledger).total()
     if spent.requests:
-        # The total does not know which of its tokens had a price.
+        # The ledger's total does not record which of its tokens had a price.
         cost = f"{amount(spent.cost)} for those that had prices"
         if spent.tokens and not spent.cost:
             cost = "none of them at a price"

@@ -1,1 +1,1 @@
-"""Offline pages that show issues and diffs, whatever those contain."""
+"""Offline HTML pages that show issues and diffs safely, whatever text those contain."""

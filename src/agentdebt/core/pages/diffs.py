@@ -1,4 +1,4 @@
-"""The difference between two trees, cut to what a page can show."""
+"""A patch's diff, shortened to what a page can show."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -13,6 +13,8 @@ LONGEST_LINE = 500
 
 
 class ShownFile(NamedTuple):
+    """One file of a shortened diff. `cut` tells the reader what was left out, if anything."""
+
     path: str
     remarks: list[str]
     lines: list[DiffLine]
@@ -20,12 +22,14 @@ class ShownFile(NamedTuple):
 
 
 class Diff(NamedTuple):
+    """A diff as a page shows it. `cut` tells the reader how many files were left out."""
+
     files: list[ShownFile]
     cut: str | None
 
 
 def excerpt(files: Sequence[FileDiff]) -> Diff:
-    """The first files get the room."""
+    """Shorten a diff to the limits of a page. The first files get their lines first."""
     shown, room = [], MOST_LINES
     for file in files[:MOST_FILES]:
         rest = iter(file.lines)

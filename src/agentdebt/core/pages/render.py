@@ -1,4 +1,4 @@
-"""Filling templates, so that others' text stays text."""
+"""Rendering of HTML templates, in which other people's text is escaped and stays text."""
 
 import re
 from functools import cache
@@ -16,29 +16,35 @@ _INVISIBLE = re.compile(
 
 
 def render(package: str, template: str, **values: Any) -> Markup:
-    """One of the package's templates, which may use those of this one."""
+    """Render one of the package's templates, which may include those of `core.pages`."""
     return Markup(_environment(package).get_template(template).render(values))
 
 
 def write(file: Path, package: str, template: str, **values: Any) -> None:
+    """Render one of the package's templates to a file."""
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(render(package, template, **values), encoding="utf-8")
 
 
-@cache
-def _environment(package: str) -> Environment:
+def new_environment(*packages: str, **options: Any) -> Environment:
+    """Return a Jinja environment that escapes text, and finds templates in these packages."""
     return Environment(
-        loader=ChoiceLoader([PackageLoader(package), PackageLoader("agentdebt.core.pages")]),
+        loader=ChoiceLoader([PackageLoader(package) for package in packages]),
         autoescape=True,
-        finalize=_visible,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        auto_reload=False,
+        **options,
     )
 
 
+@cache
+def _environment(package: str) -> Environment:
+    return new_environment(package, "agentdebt.core.pages", finalize=_visible, auto_reload=False)
+
+
 def _visible(value: Any) -> Any:
+    """Replace each invisible character in a text by its code point."""
     if not isinstance(value, str) or isinstance(value, Markup):
         return value
     return _INVISIBLE.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", value.replace("\r\n", "\n"))

@@ -1,1 +1,1 @@
-"""People label items: their pages and sheets, their agreement, and the label that stands."""
+"""Rating by people: their pages and sheets, their agreement, and each item's final label."""

@@ -1,4 +1,4 @@
-"""How far two raters agree."""
+"""Measures of how far two raters agree."""
 
 from collections.abc import Mapping
 from statistics import NormalDist
@@ -14,6 +14,8 @@ FEWEST_FOR_AN_INTERVAL = 10
 
 
 class Agreement(NamedTuple):
+    """Two raters' agreement on categories. `missing` says why a value is absent."""
+
     n: int
     agreement: float | None = None
     kappa: float | None = None
@@ -23,7 +25,7 @@ class Agreement(NamedTuple):
 
 
 def agreement(one: Mapping[str, str], other: Mapping[str, str], alpha: float) -> Agreement:
-    """Cohen's kappa on the items that both have labelled, with its large-sample interval."""
+    """Return Cohen's kappa on the items that both labelled, with its large-sample interval."""
     pairs = [(one[item], other[item]) for item in one if item in other]
     if not pairs:
         return Agreement(0, missing="no case has both raters' labels")
@@ -37,7 +39,7 @@ def agreement(one: Mapping[str, str], other: Mapping[str, str], alpha: float) ->
     found = found._replace(kappa=float(result.kappa))
     if len(pairs) < FEWEST_FOR_AN_INTERVAL:
         return found._replace(missing=f"an interval takes {FEWEST_FOR_AN_INTERVAL} cases")
-    # As when they always agree, or one of them never varies. The interval would be a point.
+    # If they always agree, or one of them never varies, the interval would be a point.
     if result.var_kappa < 1e-12:
         return found._replace(missing="no interval, since the estimate of its variance is zero")
     reach = NormalDist().inv_cdf(1 - alpha / 2) * result.std_kappa
@@ -53,7 +55,11 @@ class ScaleAgreement(NamedTuple):
 
 
 def scale_agreement(one: Floats, other: Floats) -> ScaleAgreement:
-    """Kappa in moments needs no table, so unused scores keep their distance, and means fit."""
+    """Return the correlations and the quadratically weighted kappa of two lists of scores.
+
+    Kappa is computed from moments and not from a table, so unused scores keep their distance, and a
+    score may be a mean.
+    """
     found = ScaleAgreement(len(one))
     if by_chance := one.var() + other.var() + (one.mean() - other.mean()) ** 2:
         found = found._replace(quadratic_kappa=1 - ((one - other) ** 2).mean() / by_chance)

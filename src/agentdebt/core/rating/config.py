@@ -1,4 +1,4 @@
-"""The keys that size a sample, and those of a sample that people rate."""
+"""The study-file keys that size a sample, and those of a sample that people rate."""
 
 import re
 from pathlib import Path
@@ -12,10 +12,10 @@ ADJUDICATION = "adjudication"
 
 
 class Size(Section):
-    """A number, or as many as it takes to estimate a proportion within the margin (Cochran)."""
+    """A sample's size: a number, or enough to estimate a proportion within a margin (Cochran)."""
 
     size: int | None = Field(default=None, gt=0)
-    """How many to draw, in place of `confidence` and `margin`."""
+    """How many to draw. Give either this, or `confidence` and `margin`."""
     confidence: float = Field(default=0.95, ge=0.5, lt=1)
     """The confidence level."""
     margin: float = Field(default=0.05, gt=0, lt=0.5)
@@ -35,11 +35,12 @@ class Audit(Size):
     """A sample that [people rate](../method/audit.md)."""
 
     raters: list[Name] = ["rater-1", "rater-2"]
-    """Their names, or their number, for `rater-1` and so on. Only the audit shows names."""
+    """The raters' names; or how many there are, who are then called `rater-1` and so on. Only
+    Replay's audit shows the names in its tables."""
     labels: StudyPath = Field(default=Path("labels"), validate_default=True)
     """The folder of their filled sheets, which is only read. It must lie outside `results/`."""
     seed: Seed = 1
-    """Decides the draw."""
+    """The seed of the random draw."""
 
     @field_validator("raters", mode="before")
     @classmethod
@@ -51,7 +52,7 @@ class Audit(Size):
     @classmethod
     def _require_distinct_raters(cls, names: list[str]) -> list[str]:
         if len(names) < 2:
-            raise ValueError("agreement takes two raters or more; give their number or their names")
+            raise ValueError("agreement needs two raters or more; give their number or their names")
         if len({name.lower() for name in names} - {ADJUDICATION}) < len(names):
             raise ValueError(f"give each rater another name, and none the name `{ADJUDICATION}`")
         return names

@@ -1,4 +1,4 @@
-"""The label that stands for an item, from those that its raters gave."""
+"""An item's final label, from the labels that its raters gave."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -9,6 +9,8 @@ Labels = Mapping[str, Mapping[str, str]]  # by rater, or `adjudication`, and ite
 
 
 class Consensus(NamedTuple):
+    """Whether an item's raters agree, and its final label if it has one."""
+
     status: str  # `unrated`, `agreed`, `disputed` or `adjudicated`
     label: str | None = None
 
@@ -18,7 +20,10 @@ class Consensus(NamedTuple):
 
 
 def consensus(item: str, labels: Labels, raters: Sequence[str]) -> Consensus:
-    """It takes every rater. Adjudication settles a disagreement, and overrules no agreement."""
+    """Return an item's final label, which needs an answer from every rater.
+
+    Adjudication settles a disagreement, but never overrules an agreement.
+    """
     given = {labels[rater].get(item) for rater in raters}
     if None in given:
         return Consensus("unrated")

@@ -1,4 +1,4 @@
-"""What a rater is handed: a page that needs no network, and a blank sheet in the same order."""
+"""A rater's handout: a page that needs no network, and a blank sheet in the same order."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -21,18 +21,18 @@ from agentdebt.core.rating.sheets import FORMAT, read_sheets, write_blank
 
 
 class Handouts(NamedTuple):
-    """Where a sample's pages and blank sheets go, and what they share."""
+    """The folder for a sample's pages and blank sheets, and the settings that they share."""
 
     folder: Path
     seed: int
-    study: str  # its title, which tells its pages from another study's of the same cases
+    study: str  # the title, which tells these pages from another study's of the same cases
     synthetic: bool = False
 
 
 def hand_out(
     question: RatingQuestion, rater: str, bodies: Mapping[str, Markup], to: Handouts
 ) -> None:
-    """Write one rater's page and blank sheet. `bodies` is by view."""
+    """Write one rater's page and blank sheet. `bodies` holds each view's HTML, by its id."""
     order = sorted(bodies, key=lambda view: place_in_order(to.seed, rater, view))
     write(
         to.folder / f"{rater}.html",
@@ -58,9 +58,11 @@ def hand_out_and_read(
     settings: Audit,
     to: Handouts,
 ) -> Labels:
-    """For items with one view each. Adjudication gets those on which the raters differ.
+    """Read the filled sheets, write every handout, and return the labels.
 
-    The labels are by `rater-1` and so on, so that no table holds a rater's name.
+    This is for items with one view each. The handout for adjudication gets the items on which the
+    raters differ. The labels are keyed by `rater-1` and so on, so that no table holds a rater's
+    name.
     """
     views = {item: View(item, item, {own: own for own in question.answers}) for item in bodies}
     labels = read_sheets(sheets, settings.raters, question, views, to.seed)

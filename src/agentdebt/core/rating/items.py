@@ -1,22 +1,22 @@
-"""What raters are asked, and about what."""
+"""The questions that raters are asked, and the items that they are asked about."""
 
 import hashlib
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-# No spreadsheet takes this for a number or a date. A last letter tells an item's views apart.
+# No spreadsheet takes this id for a number or a date. A last letter tells an item's views apart.
 VIEW_ID = re.compile(r"case-[0-9a-f]{12}(-[a-z])?")
-# Of a sheet. The last two say whose it is, and one that was written by hand may lack them.
+# A sheet's columns. The last two say whose it is; a sheet written by hand may lack them.
 COLUMNS = ("case", "answer", "note", "rater", "question")
 AUDIT_QUESTION = "audit"
 
 
 class RatingQuestion(NamedTuple):
-    name: str  # as sheets have it
+    name: str  # as written in a sheet's column `question`
     text: str
     guidance: list[str]  # paragraphs
-    answers: Mapping[str, str]  # each with what it says
+    answers: Mapping[str, str]  # each answer with its explanation
 
 
 class View(NamedTuple):
@@ -32,15 +32,21 @@ def digest(*parts: object) -> str:
 
 
 def item_id(*content: str) -> str:
-    """Of the content alone, so that a label outlasts any sample, and fits nothing else."""
+    """Return an item's id, which depends on its content alone.
+
+    So a label stays valid in any later sample, and cannot be applied to another item.
+    """
     return f"case-{digest(*content)[:12]}"
 
 
 def place_in_order(seed: int, rater: str, view: str) -> str:
-    """The key that sorts a rater's cases. Each has another order, so that they tire elsewhere."""
+    """Return the key that sorts a rater's cases.
+
+    Each rater gets a different order, so that they do not all tire on the same cases.
+    """
     return digest(seed, rater, view)
 
 
 def sheet_name(question: str, rater: str) -> str:
-    """The name of a blank sheet. No two questions share one, so neither overwrites the other."""
+    """Return a blank sheet's file name, which differs by question so that none is overwritten."""
     return f"{rater}.csv" if question == AUDIT_QUESTION else f"{rater}.{question}.csv"

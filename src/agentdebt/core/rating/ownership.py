@@ -1,4 +1,4 @@
-"""Whose answers a sheet holds, so that none is credited to another rater or question."""
+"""Finding whose answers a sheet holds, so that none is credited to another rater or question."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,14 +11,14 @@ from agentdebt.core.rating.consensus import Labels
 from agentdebt.core.rating.items import COLUMNS, View, place_in_order, sheet_name
 from agentdebt.core.runtime.user_messages import UserError, warn
 
-# So many cases fall into a given order by chance once in 3.6 million times.
+# Ten cases fall into a given order by chance only once in 3.6 million times.
 _TELLING_ROWS = 10
 
 
 def sheets_by_rater(
     files: Iterable[Path], raters: Sequence[str], question: str
 ) -> dict[str, list[Path]]:
-    """Sort the sheets by their names and their column `rater`, which must not disagree.
+    """Return each rater's sheets, going by file names and the column `rater`, which must agree.
 
     A rater may have several, such as `ann.csv` and `ann (2).csv`.
     """
@@ -38,9 +38,9 @@ def sheets_by_rater(
 def refuse_copies(
     sheets: Mapping[str, list[Path]], labels: Labels, views: Mapping[str, View], seed: int
 ) -> None:
-    """Stop at rows without a `rater` that repeat another rater's answers, in that rater's order.
+    """Stop if rows without a `rater` repeat another rater's answers, in that rater's order.
 
-    They are a whole sheet, or the end of one into which the other's was loaded.
+    Such rows are a whole copied sheet, or the end of a sheet into which the other's was loaded.
     """
     unsigned = {
         file: [
@@ -67,14 +67,14 @@ def refuse_copies(
 
 
 def _named_for(file: Path, raters: Sequence[str], question: str) -> str | None:
-    """The rater whose name the file has, perhaps with the question's, as a download does."""
+    """Return the rater whom the file is named for. A download adds the question's name too."""
     name = start[0] if (start := re.match(NAME, file.stem.lower())) else ""
     candidates = name, name.rpartition(f".{question}")[0]
     return next((rater for rater in candidates if rater in raters), None)
 
 
 def _owner(file: Path, owner: str | None, question: str) -> str | None:
-    """The rater that the file is named for, or else the one that its rows name."""
+    """Return the rater whom the file is named for, or else the one whom its rows name."""
     try:
         rows = _answered(file)
     except UserError:

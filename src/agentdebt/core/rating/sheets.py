@@ -15,6 +15,7 @@ FORMAT = "1"  # A sheet without a column `format` has this one.
 
 
 def write_blank(question: RatingQuestion, rater: str, views: Iterable[str], folder: Path) -> None:
+    """Write a rater's blank sheet, with a row for each view."""
     rows = [",".join(COLUMNS), *(f"{view},,,{rater},{question.name}" for view in views)]
     (folder / sheet_name(question.name, rater)).write_text("".join(f"{row}\n" for row in rows))
 
@@ -29,6 +30,7 @@ def refuse_filled(handouts: Path, labels: Path) -> None:
 
 
 def _is_filled(sheet: Path) -> bool:
+    """Say whether a sheet has an answer or a note. An unreadable one counts as filled."""
     try:
         return any(row.get("answer", "note") for row in read_records(sheet, COLUMNS))
     except UserError:
@@ -36,7 +38,7 @@ def _is_filled(sheet: Path) -> bool:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Without hidden files, nor those by which an office program locks an open one."""
+    """List a folder's files, except hidden ones and an office program's lock files."""
     return sorted(file for file in folder.glob("*") if not file.name.startswith((".", "~$")))
 
 
@@ -47,6 +49,7 @@ def read_sheets(
     views: Mapping[str, View],
     seed: int,
 ) -> Labels:
+    """Return the labels of every rater and of adjudication, read from the filled sheets."""
     sheets = sheets_by_rater(files, [*raters, ADJUDICATION], question.name)
     labels = {rater: read_labels(own, question.answers, views) for rater, own in sheets.items()}
     refuse_copies(sheets, labels, views, seed)
@@ -61,7 +64,7 @@ def read_sheets(
 def read_labels(
     files: Iterable[Path], answers: Collection[str], views: Mapping[str, View]
 ) -> dict[str, str]:
-    """One rater's, by item."""
+    """Return one rater's labels by item, and refuse two different answers to one item."""
     given: dict[str, tuple[str, Record]] = {}
     for file in files:
         rows = list(_answered(file, answers))
@@ -102,5 +105,5 @@ def _answered(file: Path, answers: Collection[str]) -> Iterator[tuple[str, str, 
 
 
 def _plain(answer: str) -> str:
-    """pandas writes the scores of a column with gaps as 7.0."""
+    """Normalize an answer's spelling. pandas writes the score 7 as 7.0 in a column with gaps."""
     return re.sub(r"[\s_-]+", " ", answer.lower()).removesuffix(".0")

@@ -1,1 +1,1 @@
-"""What every study's report is made of: tables, figures and macros for a page and a paper."""
+"""The parts of every study's report: tables, figures and macros, for a page and a paper."""

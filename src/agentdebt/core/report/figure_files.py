@@ -1,4 +1,4 @@
-"""Figures as files. The same tables give the same bytes."""
+"""Saving of figures as SVG and PDF files. The same tables always give the same bytes."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +19,10 @@ class SavedFigure(NamedTuple):
 
 
 def save_drawings(drawings: Iterator[Drawing], folder: Path, synthetic: bool) -> list[SavedFigure]:
-    """Each must be drawn only when it is asked for, and so under the report's settings."""
+    """Save each drawing as SVG and PDF.
+
+    `drawings` must be lazy, so that each is drawn here, under the report's Matplotlib settings.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     pictures = []
     with matplotlib.rc_context():

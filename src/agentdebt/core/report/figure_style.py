@@ -1,4 +1,4 @@
-"""What the figures share: a paper's width, and marks that survive colour blindness and grey."""
+"""The figures' shared style: a paper's width, and marks that can be told apart without colour."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -43,6 +43,8 @@ Item = TypeVar("Item")
 
 
 class Drawing(NamedTuple):
+    """A Matplotlib figure that is still to be saved, with its title and caption."""
+
     name: str  # of its files
     title: str
     caption: str
@@ -50,34 +52,36 @@ class Drawing(NamedTuple):
 
 
 def canvas(height: float) -> Figure:
+    """Return an empty figure as wide as a paper's page, and `height` inches high."""
     return Figure(figsize=(WIDTH, height), layout="constrained")
 
 
 def style_of(index: int) -> dict[str, Any]:
-    """Of the model at this place in the study."""
+    """Return the colour and marker of the study's model at this position."""
     return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
 
 
 def legend(figure: Figure, keys: Sequence[Artist], title: str | None = None) -> None:
+    """Put a legend below the figure, in as many columns as fit."""
     longest = max(len(str(key.get_label())) for key in keys)
     columns = max(1, min(len(keys), 115 // (longest + 8)))
     figure.legend(handles=keys, loc="outside lower center", ncols=columns, title=title)
 
 
 def plain_ticks(axis: Axis, ticks: int = 3) -> None:
-    """Without an exponent or offset in the corner, where it is overlooked."""
+    """Label an axis with full values, since an exponent or offset in the corner is overlooked."""
     axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value)))
 
 
 def column_heading(panel: Axes, text: str, points_above: float) -> None:
-    """Of a column of panels, above the first one's own title."""
+    """Put a heading over a column of panels, above the first panel's own title."""
     place = (0.5, 1), (0, points_above), "axes fraction", "offset points"
     panel.annotate(text, *place, ha="center", fontsize=8)
 
 
 def stripe(panel: Axes, rows: int) -> None:
-    """The ground of a forest plot, whose first row is at the top."""
+    """Draw a forest plot's background: a line at zero, and striped rows counted from the top."""
     panel.axvline(0, color="black", lw=0.6, zorder=1)
     for at in range(0, rows, 2):
         panel.axhspan(at - 0.5, at + 0.5, color="#F2F2F2", lw=0, zorder=0)
@@ -87,17 +91,19 @@ def stripe(panel: Axes, rows: int) -> None:
 
 
 def write_in_panel(panel: Axes, text: str) -> None:
+    """Write a grey remark in the middle of a panel."""
     panel.text(0.5, 0.5, text, transform=panel.transAxes, ha="center", va="center", color=GREY)
 
 
 def in_parts(items: Sequence[Item], most: int) -> Iterator[Sequence[Item]]:
-    """As few parts as will do, of like size."""
+    """Split the items into as few parts of at most `most` as possible, all of similar size."""
     parts = -(-len(items) // max(most, 1))
     for part in range(parts):
         yield items[-(-part * len(items) // parts) : -(-(part + 1) * len(items) // parts)]
 
 
 def numbered(name: str, index: int) -> str:
+    """Return the file name of a figure's part: `name` for the first, then `name-2` and so on."""
     return f"{name}-{index + 1}" if index else name
 
 

@@ -63,7 +63,7 @@ _ALIGNMENTS = {"number": "r", "words": "l", "prose": "p{17em}"}
 
 
 def escape(text: str) -> str:
-    """A character that these fonts lack is shown by its code, as `[U+4E2D]`."""
+    """Escape a text for LaTeX. A character that the fonts lack is shown as `[U+4E2D]`."""
     plain = " ".join(unicodedata.normalize("NFC", text).split())
     escaped = "".join(map(_character, plain))
     escaped = re.sub(r"([-'])(?=\1)", r"\1{}", escaped)
@@ -82,13 +82,17 @@ def _character(character: str) -> str:
 
 
 def caption(title: str, text: str, synthetic: bool) -> str:
+    """Return a float's caption, with a warning in front if the data are synthetic."""
     label = rf"\textbf{{{SYNTHETIC}}} " if synthetic else ""
     return rf"\caption{{{label}{escape(f'{title}. {text}')}}}"
 
 
 def table(listing: Listing, synthetic: bool) -> str:
-    """A float for each page. Unlike a longtable, it can shrink to fit, and go in two columns."""
-    first, *later = _pages(listing)
+    """Return a listing as LaTeX, with one float for each printed page.
+
+    Unlike a longtable, a float can shrink to fit, and works in a two-column layout.
+    """
+    first, *later = _split_rows(listing)
     label = rf"\label{{tab:{listing.name}}}"
     floats = [_float(listing, first, caption(listing.title, listing.caption, synthetic) + label)]
     continued = r"\addtocounter{table}{-1}" + caption(f"{listing.title}, continued", "", synthetic)
@@ -96,7 +100,8 @@ def table(listing: Listing, synthetic: bool) -> str:
     return "\\clearpage\n".join(floats)
 
 
-def _pages(listing: Listing) -> list[list[ListingRow]]:
+def _split_rows(listing: Listing) -> list[list[ListingRow]]:
+    """Split a listing's rows into groups that each fit on a printed page."""
     pages: list[list[ListingRow]] = [[]]
     used = 0.0
     for line in listing.lines:
@@ -109,7 +114,7 @@ def _pages(listing: Listing) -> list[list[ListingRow]]:
 
 
 def _height(listing: Listing, line: ListingRow, above: list[ListingRow]) -> float:
-    """About, in lines, with its heading and its notes."""
+    """Estimate a row's height in lines, including its section's heading and its notes."""
     own = zip(listing.columns, line.cells, strict=True)
     longest = max((len(cell.text) for column, cell in own if column.kind == "prose"), default=0)
     heads = line.section is not None and not (above and above[-1].section == line.section)
@@ -179,7 +184,7 @@ def _cell(cell: Cell, notes: dict[str, str], wraps: bool = False) -> str:
 
 
 def _breakable(text: str) -> str:
-    """A hash or an address has no space at which to break."""
+    """Escape a text and allow breaks inside long words, such as a hash or an address."""
     words = (map(escape, re.findall(".{1,20}", word)) for word in text.split())
     return r"\rightskip=0pt plus 1fil\relax " + " ".join(r"\allowbreak{}".join(w) for w in words)
 

@@ -15,6 +15,8 @@ from agentdebt.core.tables.table import Row, write_csv
 
 
 class Cell(NamedTuple):
+    """What a reader sees in one cell of a listing."""
+
     text: str
     aside: str = ""  # in small print, such as an interval
     strong: bool = False
@@ -24,6 +26,8 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Column:
+    """A listing's column: its heading, and how it shows a row's values."""
+
     heading: str
     fields: Sequence[str]  # the rows' values that it shows, which are its columns in CSV
     show: Callable[..., Cell | str]
@@ -42,6 +46,8 @@ class ListingRow(NamedTuple):
 
 @dataclass(frozen=True)
 class Listing:
+    """A table for readers, with its title and caption."""
+
     name: str  # of its files
     title: str
     caption: str
@@ -57,12 +63,13 @@ class Listing:
 
     @property
     def groups(self) -> list[tuple[str, int]]:
-        """Each heading over columns, with their number. Empty if there is none."""
+        """Return each heading over columns with how many it spans; nothing if none has one."""
         runs = groupby(column.group for column in self.columns)
         groups = [(group, len(list(own))) for group, own in runs]
         return groups if any(group for group, _ in groups) else []
 
     def write_csv(self, file: Path, synthetic: bool) -> None:
+        """Write the unformatted values behind the cells, marked if they are synthetic."""
         columns = [self.section, *self.columns] if self.section else self.columns
         fields = dict.fromkeys(name for column in columns for name in column.fields)
         label = {"data": ["synthetic"] * len(self.rows)} if synthetic else {}
@@ -71,27 +78,33 @@ class Listing:
 
 
 def numeric(heading: str, show: Callable[..., Cell | str], *fields: str) -> Column:
+    """Return a right-aligned column, whose cells `show` makes from the fields."""
     return Column(heading, fields, show)
 
 
 def words(heading: str, *fields: str, show: Callable[..., Cell | str] | None = None) -> Column:
-    """By default, it shows the first of the fields."""
+    """Return a left-aligned column of text. By default, it shows the first of the fields."""
     return Column(heading, fields, show or (lambda text, *_: text or ""), "words")
 
 
 def prose(heading: str, *fields: str, show: Callable[..., Cell | str] | None = None) -> Column:
+    """Return a column of text whose lines wrap."""
     return replace(words(heading, *fields, show=show), kind="prose")
 
 
 def count(heading: str, field: str) -> Column:
+    """Return a column of whole numbers."""
     return numeric(heading, numbers.count, field)
 
 
 def percent(heading: str, field: str) -> Column:
+    """Return a column that shows a share as a percentage."""
     return numeric(heading, numbers.percent, field)
 
 
 def share(heading: str, part: str, whole: str) -> Column:
+    """Return a column of counts, each with its percentage of the field `whole`."""
+
     def show(part: int | None, whole: int) -> Cell:
         aside = f"({numbers.percent(part / whole)})" if whole and part is not None else ""
         return Cell(numbers.count(part), aside)
@@ -106,7 +119,10 @@ def p_value(heading: str, field: str) -> Column:
 def estimate(
     heading: str, field: str, show: numbers.Format = numbers.number, why: str | None = None
 ) -> Column:
-    """With its interval. `why` is the field of the reason that either is missing."""
+    """Return a column of estimates with their intervals.
+
+    `why` names the field that says why the estimate or its interval is missing.
+    """
 
     def cell(
         value: float | None, low: float | None, high: float | None, reason: str | None = None
@@ -122,16 +138,18 @@ def day(heading: str, field: str) -> Column:
 
 
 def under(group: str, *columns: Column) -> list[Column]:
+    """Return the columns under one common heading."""
     return [replace(column, group=group) for column in columns]
 
 
 def sections(lines: Iterable[ListingRow]) -> Iterator[tuple[Cell | None, list[list[Cell]]]]:
+    """Group consecutive rows by their section's heading."""
     for section, own in groupby(lines, lambda line: line.section):
         yield section, [line.cells for line in own]
 
 
 def marks(lines: Iterable[ListingRow]) -> dict[str, str]:
-    """Each note of these lines, with its letter: a to z, then aa."""
+    """Return the footnote letter of each note in these rows: a to z, then aa."""
     notes = dict.fromkeys(cell.note for line in lines for cell in line.cells if cell.note)
     return {note: _letters(at) for at, note in enumerate(notes)}
 

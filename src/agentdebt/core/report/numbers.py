@@ -1,4 +1,4 @@
-"""Numbers as a reader sees them."""
+"""Formatting of numbers for readers. A missing value is shown as a dash."""
 
 from collections.abc import Callable
 
@@ -21,7 +21,7 @@ def count(value: float | None) -> str:
 
 
 def amount(value: float | None) -> str:
-    """Of a metric, whose changes range from billionths to millions. Only zero reads as zero."""
+    """Format a metric's value, which may be billionths or millions. Only zero is shown as 0."""
     if value == 0:
         return "0"
     if value is None or not abs(value) < 1:
@@ -33,6 +33,7 @@ def amount(value: float | None) -> str:
 
 
 def signed(value: float | None) -> str:
+    """Format a metric's change, with a plus sign if it is positive."""
     return ("+" if value and value > 0 else "") + amount(value)
 
 
@@ -41,7 +42,7 @@ def p_value(p: float | None) -> str:
 
 
 def percent(share: float | None) -> str:
-    """Only none reads as 0%, and only all as 100%."""
+    """Format a share as a whole percentage. Only none is shown as 0%, and only all as 100%."""
     if share is None or pd.isna(share):
         return MISSING
     if 0 < share < 0.01:
@@ -50,6 +51,7 @@ def percent(share: float | None) -> str:
 
 
 def ratio(part: float | None, whole: float | None) -> float | None:
+    """Return `part / whole`, or None if either is missing or `whole` is zero."""
     return part / whole if part is not None and whole else None
 
 
@@ -58,4 +60,5 @@ def interval(low: float | None, high: float | None, show: Format = number) -> st
 
 
 def counted(amount: int, noun: str) -> str:
+    """Return a count with its noun, such as `1 task` or `2 tasks`."""
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"

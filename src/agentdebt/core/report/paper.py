@@ -1,4 +1,4 @@
-"""What goes into a paper: each table as CSV and LaTeX, the macros, and a document of them all."""
+"""The files for a paper: each table as CSV and LaTeX, the macros, and a document of them all."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -30,7 +30,7 @@ def write_paper(
     folder: Path,
     synthetic: bool,
 ) -> None:
-    """`about` and `macros` are LaTeX."""
+    """Write the tables, the macros and `main.tex`. `about` and `macros` are LaTeX."""
     folder.mkdir(parents=True, exist_ok=True)
     files = {"numbers": macros}
     for listing in listings:

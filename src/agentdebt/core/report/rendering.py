@@ -1,4 +1,4 @@
-"""What the templates of every study's part can use."""
+"""The Jinja environment that renders every study's part of the report."""
 
 import os
 import re
@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup, escape
 
+from agentdebt.core.pages.render import new_environment
 from agentdebt.core.report import listing, numbers, rows
 from agentdebt.core.tables.table import Row
 
@@ -26,14 +27,8 @@ def templates(
     listings: Mapping[str, listing.Listing],
     pictures: Sequence["SavedFigure"],
 ) -> Environment:
-    """Return the templates of a study's package, which may use those of this one."""
-    environment = Environment(
-        loader=ChoiceLoader([PackageLoader(package), PackageLoader(_SHARED)]),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    """Return the Jinja environment of a study's package, with the shared templates too."""
+    environment = new_environment(package, _SHARED)
     environment.filters.update(
         count=numbers.count,
         counted=numbers.counted,
@@ -54,19 +49,21 @@ def templates(
 
 
 def read_sections(files: Iterable[str]) -> Markup:
+    """Join rendered sections of the report, read from their files."""
     return Markup("").join(Markup(Path(file).read_text(encoding="utf-8")) for file in files)
 
 
 def write_page(
     page: Path, title: str, synthetic: bool, sections: Markup, protocol: Sequence[Row]
 ) -> None:
+    """Write an HTML page that holds sections of the report."""
     template = templates(_SHARED, page.parent, page.parent, {}, []).get_template("page.html")
     results = {"title": title, "synthetic": synthetic, "protocol": protocol}
     page.write_text(template.render(results=results, body=sections), encoding="utf-8")
 
 
 def _typeset(text: str) -> Markup:
-    """An interval stays on one line."""
+    """Escape a text, keep each interval on one line, and set the z of d_z as a subscript."""
     unbroken = re.sub(r"(?<=\d), (?=[-+\N{MINUS SIGN}\d][^\s\]]*\])", ",\N{NO-BREAK SPACE}", text)
     return escape(unbroken).replace("d_z = ", Markup("d<sub>z</sub> = "))
 

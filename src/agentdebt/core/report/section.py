@@ -1,4 +1,4 @@
-"""A study's part of the report, with its figures and the files for a paper."""
+"""Writing of a study's part of the report, with its figures and its files for a paper."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,6 +14,8 @@ from agentdebt.core.report.study import StudyResults
 
 
 class Exhibits(NamedTuple):
+    """The tables, figures and LaTeX macros of a study's part of the report."""
+
     listings: Iterable[Listing]  # Those without a row are left out.
     drawings: Iterator[Drawing]
     entries: Iterator[Entry]
@@ -30,7 +32,11 @@ def write_section(
     figures: Path | None = None,
     **values: Any,
 ) -> None:
-    """The folder `paper` goes beside it, and `figures` by default. Its links start from `top`."""
+    """Render a study's template to `file`, and write its figures and its files for a paper.
+
+    The folder `paper` goes beside the file, and so does `figures` unless it is given. The section's
+    links are relative to `top`. `values` are passed to the template.
+    """
     paper, synthetic = file.with_name("paper"), results.synthetic
     pictures = save_drawings(exhibits.drawings, figures or file.with_name("figures"), synthetic)
     listings = {listing.name: listing for listing in exhibits.listings if listing.rows}

@@ -1,4 +1,4 @@
-"""What every study's results say of themselves."""
+"""The base class of every study's results, as the report reads them."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -30,4 +30,5 @@ class StudyResults:
 
     @property
     def confidence(self) -> str:
+        """Return the intervals' confidence level as text, such as `95%`."""
         return f"{100 * (1 - self.alpha):g}%"

@@ -1,4 +1,4 @@
-"""How the agents' states differ from their matched partners', in one variant."""
+"""The comparison of the agents' states with their matched partners', in one variant."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -25,12 +25,14 @@ _STRATA = {
 
 
 class PairAnalysis:
+    """The analysis of the pairs' states in one variant: by rule, or by the judge."""
+
     def __init__(
         self, decided: pd.DataFrame, variant: str, reference: str, alpha: float, seed: int
     ) -> None:
         if variant == RULE:
             decided = decided.assign(state=decided["rule_state"], truncated=None, overruled=None)
-        else:  # The module's pair on the same pull requests as the judged ones.
+        else:  # Analyse the module's pair, always by rule, on just the judged pull requests.
             pull = [decided[column] for column in ("repository", "number", "commit")]
             each = decided["missing"].eq("not_chosen").groupby(pull, dropna=False)
             decided = decided[~each.transform("any")]
@@ -40,6 +42,7 @@ class PairAnalysis:
         self._partners = known[known.duplicated(["pair", "match_id"], keep=False)]
 
     def distributions(self) -> Iterator[Row]:
+        """Yield the counts of each state, by pair, sample, cohort and size band."""
         for sample, rows in (("all", self._rows), ("partners", self._partners)):
             cohorts = agent_cohorts(rows) | {ALL_AGENTS: rows[rows["is_agent"]]}
             cohorts[self._reference] = rows[rows["cohort"] == self._reference]
@@ -50,6 +53,7 @@ class PairAnalysis:
                     yield {"variant": self._variant} | key | _distribution(cell)
 
     def gaps(self) -> Iterator[Row]:
+        """Yield the agents' matched rate minus their partners', by pair and kind of estimate."""
         for pair, rows in self._partners.groupby("pair"):
             same = rows.duplicated(["match_id", "band"], keep=False)
             parts = dict.fromkeys(("crude", *_STRATA), rows)
@@ -60,6 +64,7 @@ class PairAnalysis:
                     yield {"variant": self._variant, "pair": pair, "estimate": estimate} | gap
 
     def tests(self) -> Iterator[Row]:
+        """Yield each pair's sign test and logistic test, adjusted across the pairs."""
         rows = _applicable(self._partners)
         for name, test in (("sign", _sign), ("logistic", self._logistic)):
             outcomes = [test(rows[rows["pair"] == pair]) for pair in PAIRS]
@@ -69,6 +74,7 @@ class PairAnalysis:
                 yield asdict(outcome) | key | {"p_bh": p}
 
     def ranks(self) -> Iterator[Row]:
+        """Yield the agents' build-only rate in each pair, with its rank and how stable that is."""
         rows = _applicable(self._rows[self._rows["is_agent"]].dropna(subset="state"))
         if len(rows):
             kinds, pairs = pd.factorize(rows["pair"], sort=True)
@@ -110,7 +116,7 @@ def _distribution(rows: pd.DataFrame) -> Row:
 
 
 def _sign(rows: pd.DataFrame) -> Outcome:
-    """Of the couples to both of which the pair applies."""
+    """Run the sign test on the matched couples in which the pair applies to both sides."""
     both = rows[rows.duplicated("match_id", keep=False)]
     lead = (both["state"].eq(MATCHED) * (2 * both["is_agent"] - 1)).groupby(both["match_id"]).sum()
     return sign_test(int((lead > 0).sum()), int((lead < 0).sum()))

@@ -1,4 +1,4 @@
-"""How far each variant agrees with raters, and whether that is far enough."""
+"""The agreement of each variant with human raters, and whether it meets the criteria."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -23,6 +23,8 @@ _COLUMNS = {RULE: "rule_state", JUDGE: "state"}
 
 
 class Calibration:
+    """The comparison of the rules' and the judge's states with the raters' labels."""
+
     def __init__(self, decided: list[Row], labels: list[Row], variants: list[str], alpha: float):
         by_case = {(Key.of(row), row["pair"]): row for row in decided}
         self._cases = {row["case"]: by_case[Key.of(row), row["pair"]] for row in labels}
@@ -38,12 +40,14 @@ class Calibration:
                 given[source][case] = str(own[source])
 
     def rows(self) -> Iterator[Row]:
+        """Yield the agreement of each variant with the raters, and among the raters."""
         sides = [(v, other) for v in self._variants for other in (*self._raters, CONSENSUS)]
         for one, other in (*sides, *combinations(self._raters, 2)):
             own = (self._compare(one, other, pair) for pair in (*PAIRS, ALL))
             yield from (row for row in own if row["n"])
 
     def criteria(self) -> Iterator[Row]:
+        """Yield each variant's value on each criterion, and whether it passes."""
         for variant in self._variants:
             for criterion, (value, required, passes) in self._checks(variant).items():
                 row = {"variant": variant, "criterion": criterion, "required": required}
@@ -58,7 +62,7 @@ class Calibration:
         whole = self._compare(variant, CONSENSUS, ALL)
         each = [self._compare(variant, CONSENSUS, pair) for pair in PAIRS]
         raters = (self._compare(*two, ALL)["kappa"] for two in combinations(self._raters, 2))
-        # Leaving out the disputed cases, which are the hard ones, would flatter it.
+        # All cases must be settled: leaving out the disputed, hard ones would flatter a variant.
         settled = len(self._labels[CONSENSUS]) / len(self._cases) if self._cases else None
         leniency = sign_test(whole["awarded"], whole["withheld"]).p or 1
         excess = whole["awarded"] - whole["withheld"]
@@ -94,7 +98,7 @@ class Calibration:
         }
 
     def _gap(self, labels: dict[str, str]) -> float | None:
-        """As the analysis has it."""
+        """Return the agents' matched rate minus the others', as the analysis defines it."""
         matched = defaultdict(list)  # by whether an agent wrote it
         for case in (case for case in labels if labels[case] != NOT_APPLICABLE):
             is_agent = self._cases[case]["cohort"] not in (HUMAN, UNLABELLED)

@@ -9,7 +9,10 @@ from agentdebt.field.pairs.tables import BANDS, JUDGE, JUDGED, RULE
 
 
 def decided(pulls: list[Row], ruled: list[Row], verdicts: list[Row] | None) -> Iterator[Row]:
-    """With a judge, no rule's state stands in for one that the judge lacks."""
+    """Yield each pull request's final state in each pair: the judge's if there is one.
+
+    Where the judge gave no state, the rule's does not stand in for it.
+    """
     by_key = {Key.of(pull): pull for pull in pulls}
     first = {(Key.of(v), v["pair"]): v for v in verdicts or () if v["repetition"] == 1}
     for row in ruled:
@@ -25,6 +28,7 @@ def decided(pulls: list[Row], ruled: list[Row], verdicts: list[Row] | None) -> I
 
 
 def stability(ruled: list[Row], verdicts: list[Row]) -> Iterator[Row]:
+    """Yield, by pair, how often the judge's repetitions differ, and agree with the rules."""
     by_rule = {(Key.of(row), row["pair"]): row["state"] for row in ruled}
     states = defaultdict(list)
     for verdict in verdicts:  # in the order of their repetitions

@@ -39,6 +39,8 @@ QUESTION = RatingQuestion(
 
 
 class Case(NamedTuple):
+    """One pair of one pull request, which a rater labels."""
+
     key: Key
     pair: str
     change: Proposal
@@ -49,7 +51,10 @@ class Case(NamedTuple):
 
 
 def draw_cases(pulls: list[Row], changes: Sequence[str], settings: Audit) -> list[Case]:
-    """From the matched pull requests, half of each side, whatever any instrument says of them."""
+    """Draw the calibration sample from the matched pull requests, half from each side.
+
+    The draw does not depend on the states that the rules or the judge gave.
+    """
     sides = {Key.of(p): p["cohort"] in (HUMAN, UNLABELLED) for p in pulls if p["match_id"]}
     units = {(sides[key], key.name): key for key, _ in read_changes(changes) if key in sides}
     drawn = {units[unit] for unit in draw_sample(list(units), settings, settings.seed)}
@@ -67,13 +72,14 @@ def rate(cases: list[Case], sheets: Iterable[Path], settings: Audit, to: Handout
 
 
 def label_rows(cases: list[Case], labels: Labels) -> Iterator[Row]:
+    """Yield a row for each case and rater, with the label if there is one."""
     for case in cases:
         about = case.key._asdict() | {"pair": case.pair, "case": case.id}
         yield from (about | {"rater": r, "label": labels[r].get(case.id)} for r in labels)
 
 
 def _body(case: Case) -> Markup:
-    """With all of the diff that the judge sees."""
+    """Render a case for raters, with all of the diff that the judge sees."""
     lines = {file.path: list(lines_of(f"{file.hunks}\n".encode())) for file in case.change.files}
     diff = Diff([ShownFile(path, [], own, None) for path, own in lines.items()], None)
     own = {"pair": PAIRS[case.pair], "change": case.change, "diff": diff}

@@ -13,6 +13,7 @@ from agentdebt.field.pairs.tables import JUDGED
 
 
 def pulls_to_judge(pulls: list[Row], sample: str) -> set[Key]:
+    """Return the keys of the pull requests in the judge's sample: `matched` or `all`."""
     matched = {Key.of(pull) for pull in pulls if pull["match_id"]}
     compared = {Key.of(pull) for pull in pulls if pull["cohort"] not in NOT_COMPARED}
     return matched | compared if sample == "all" else matched
@@ -21,6 +22,8 @@ def pulls_to_judge(pulls: list[Row], sample: str) -> set[Key]:
 def verdicts(
     changes: Sequence[str], keys: Collection[Key], asker: Asker, repetitions: int
 ) -> Iterator[Row]:
+    """Ask the judge about these pull requests, and yield a row per pair and repetition."""
+
     def cases() -> Iterator[tuple[Key, Proposal, Question]]:
         for key, change in (own for own in read_changes(changes) if own[0] in keys):
             for repetition in range(1, repetitions + 1):
@@ -37,7 +40,7 @@ def verdicts(
 
 
 def rows_of(change: Proposal, answer: Answer) -> dict[str, Row]:
-    """By pair."""
+    """Return the row of each judged pair, from one answer of the judge."""
     shown = {"truncated": is_truncated(change)}
     if answer.failure:
         return {pair: shown | {"missing": answer.failure} for pair in JUDGED}

@@ -1,4 +1,4 @@
-"""Each pull request of a repository as a change, decided by rule."""
+"""Reading of each pull request of a repository as a change, whose pairs the rules decide."""
 
 import gzip
 import json
@@ -29,6 +29,8 @@ from agentdebt.field.repositories import Found, Repository
 
 
 class Key(NamedTuple):
+    """What identifies a pull request in the tables."""
+
     repository: str
     number: int | None
     commit: str | None
@@ -47,7 +49,10 @@ Keep = Callable[[Key, Proposal], object]
 
 @contextmanager
 def change_writer(file: str, characters: int | None) -> Iterator[Keep]:
-    """The changes as a judge and raters see them; none, without `characters`."""
+    """Yield a function that saves a change as the judge and raters will see it.
+
+    Each diff is cut to `characters`. If that is None, nothing is saved.
+    """
 
     def keep(key: Key, change: Proposal) -> None:
         if characters:
@@ -58,6 +63,7 @@ def change_writer(file: str, characters: int | None) -> Iterator[Keep]:
 
 
 def read_changes(files: Iterable[str]) -> Iterator[tuple[Key, Proposal]]:
+    """Yield the changes that `change_writer` saved in these files."""
     for file in files:
         with gzip.open(file, "rt") as stream:
             for key, own in map(json.loads, stream):
@@ -66,6 +72,7 @@ def read_changes(files: Iterable[str]) -> Iterator[tuple[Key, Proposal]]:
 
 
 def decide_by_rule(repository: Repository, keep: Keep) -> Iterator[Row]:
+    """Yield the rules' state of each pull request in each pair, and `keep` each change."""
     with repository.history() as history:
         store = history.store if history else None
         line = MainLine(store) if store else None
@@ -88,7 +95,7 @@ def _rows(change: Proposal, tests: Callable[[], list[str]] | None) -> Iterator[R
     signals = {"linked_issue": bool(change.linked_issue), "ships_test": bool(change.paths(TEST))}
     signals_known = signals | {"approved": change.approved, "ci": change.ci}
     decisions: dict[str, Decision | None] = dict(other_pairs(change))
-    # Deciding only those that need no tree would leave out just the ones without a test.
+    # Without a tree, only changes with a test could be decided, which would bias the rate.
     decisions["module"] = module_pair(change, tests) if tests else None
     for pair, own in decisions.items():
         yield {"pair": pair} | signals_known | (own._asdict() if own else {"missing": "no_tree"})
@@ -97,7 +104,11 @@ def _rows(change: Proposal, tests: Callable[[], list[str]] | None) -> Iterator[R
 def _change(
     found: Found, store: Store | None, line: MainLine | None, repository: Repository
 ) -> Proposal | str:
-    """Both cohorts need the same sources, and AIDev has commits and reviews only of agents."""
+    """Return a pull request as a change, or the reason that it cannot be read.
+
+    Both cohorts must have the same sources, so AIDev's commits and reviews, which it has only for
+    agents, are not used beside a history.
+    """
     pull, landing = found
     if not (landing and store and line):
         if not repository.reads_patches:

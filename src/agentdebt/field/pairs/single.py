@@ -14,6 +14,7 @@ from agentdebt.field.pairs.tables import JUDGE, RULE
 
 
 def assess_change(repository: Path, revisions: str, asker: Asker | None) -> dict[str, Row]:
+    """Return the state of each pair for a range of commits: by rule, or by the `asker`'s judge."""
     with open_range(repository, revisions) as (store, fork, head, messages):
         title = messages[0].partition("\n")[0]
         change = Proposal.of(title, "", messages, files_between(store, fork, head))

@@ -24,11 +24,12 @@ _KEYS: dict[str, dict[str, Any]] = {
 
 
 def figure_name(cohort: str) -> str:
-    """`+` is in no agent's name."""
+    """Return the file name of a cohort's plot. The pool's has a `+`, which no agent's name can."""
     return "forest-all+agents" if cohort == ALL_AGENTS else f"forest-{cohort}"
 
 
 def drawings(results: FieldResults) -> Iterator[Drawing]:
+    """Yield a forest plot for each agent that has a test."""
     for cohort in results.agents:
         tests = {
             name: own
@@ -92,5 +93,5 @@ def _estimate(panel: Axes, at: int, test: Row, results: FieldResults) -> None:
 
 
 def _on_log_axis(odds: float) -> float:
-    """The axis runs from -1 to 1. What lies far beyond it, even infinitely, is brought nearer."""
+    """Map an odds ratio to the axis, which runs from -1 to 1. Extreme values are clamped."""
     return math.log(max(_REACH**-2, min(odds, _REACH**2)), _REACH)

@@ -31,6 +31,7 @@ _P = p_value("p", "p"), p_value("p (BH)", "p_bh")
 
 
 def field_listings(results: FieldResults) -> list[Listing]:
+    """Return every table of the report's section on the Field study."""
     single = _cohorts, _repositories, _attrition, _effects, _across, _between, _balance
     return [*(make(results) for make in single), *_summaries(results)]
 
@@ -73,7 +74,7 @@ def _repositories(results: FieldResults) -> Listing:
 
 def _attrition(results: FieldResults) -> Listing:
     cohorts = sorted({row["cohort"] for row in results.attrition} - {ALL_COHORTS})
-    # No cohort's name has a bracket or a space.
+    # These two keys have brackets, which no cohort's name can have.
     rows = [
         {"(stage)": stage, "(reason)": reason, ALL_COHORTS: total(own, "count")}
         | {

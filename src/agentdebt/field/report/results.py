@@ -27,13 +27,16 @@ class FieldResults(StudyResults):
 
     @cached_property
     def agents(self) -> list[str]:
-        """With the pool last, if there is one."""
+        """Return the agents' cohorts, followed by their pool if there are several."""
         cohorts = {row["cohort"] for row in self.provenance}
         own = sorted(cohorts - {HUMAN, UNLABELLED, *NOT_COMPARED})
         return own + [ALL_AGENTS] * (len(own) > 1)
 
     def contrasts(self, cohort: str) -> dict[str, dict[str, Row]]:
-        """With the reference, by measure and variant. Only measures that both sides have."""
+        """Return a cohort's tests against the reference, by measure and variant.
+
+        Only the measures that both sides have are included.
+        """
         own = grouped(where(self.tests, cohort=cohort, against=self.reference), "measure")
         return {
             name: {row["variant"]: row for row in own[name]}
@@ -42,12 +45,14 @@ class FieldResults(StudyResults):
         }
 
     def is_found(self, test: Row) -> bool:
+        """Say whether a test is significant after Benjamini and Hochberg's adjustment."""
         return test["p_bh"] is not None and test["p_bh"] < self.alpha
 
 
 def read_field(
     results: Path, title: str, alpha: float, reference: str, window: int
 ) -> FieldResults:
+    """Read the Field study's result tables from the folder `results`."""
     pulls = tables.PULL_REQUESTS.frame(
         results / tables.PULL_REQUESTS.path, ["cohort", "basis", "landing"]
     )
@@ -59,8 +64,10 @@ def read_field(
 
 
 def name_of(cohort: str) -> str:
+    """Return a cohort's name for readers."""
     return _NAMES.get(cohort, cohort)
 
 
 def is_higher(test: Row) -> bool:
+    """Say whether a test's effect is above neutral: 1 for an odds ratio, and otherwise 0."""
     return bool(test["effect_size"] > (1 if test["effect_measure"] == "odds_ratio" else 0))

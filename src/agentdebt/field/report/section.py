@@ -16,6 +16,7 @@ from agentdebt.field.report.verdicts import verdicts
 
 
 def write_field_section(results: FieldResults, section: Path, top: Path) -> None:
+    """Write the section's HTML, its figures and its files for a paper."""
     exhibits = Exhibits(field_listings(results), drawings(results), _entries(results))
     helpers: dict[str, Any] = {"name_of": name_of, "figure_name": figure_name}
     helpers["verdicts"] = partial(verdicts, results)

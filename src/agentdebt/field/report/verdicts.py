@@ -1,4 +1,4 @@
-"""For each agent: what the published tests find, and what remains after adjusting."""
+"""Sentences on each agent: what the published tests find, and what remains after adjusting."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,10 @@ _BALANCED = 0.1  # standard deviations
 
 
 def verdicts(results: FieldResults, cohort: str) -> Iterator[tuple[str, str]]:
-    """A variant's name with a sentence. The single kinds of smell are left to the table."""
+    """Yield each variant's heading, with a sentence on what it finds for the cohort.
+
+    The single kinds of smell are left to the table.
+    """
     contrasts = [own for name, own in results.contrasts(cohort).items() if name not in SMELLS]
     for variant, heading in VARIANTS.items():
         tests = [own[variant] for own in contrasts if own[variant]["p"] is not None]
@@ -29,7 +32,10 @@ def verdicts(results: FieldResults, cohort: str) -> Iterator[tuple[str, str]]:
 
 
 def _imbalance(results: FieldResults, cohort: str) -> str:
-    """A band of size is wide, and within it time decides."""
+    """Return a warning if the matched pairs still differ in size.
+
+    They can, since a size band is wide, and within it partners are chosen by time.
+    """
     rows = where(results.balance, cohort=cohort, covariate="log_lines", sample="matched")
     apart = max((abs(r["standardised"] or 0) for r in rows if r["stage"] != "matching"), default=0)
     if apart <= _BALANCED:

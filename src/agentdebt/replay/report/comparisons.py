@@ -30,7 +30,11 @@ NOT_TESTABLE = "not testable"
 
 
 class Comparisons:
-    """Each row gains the columns of `ComparisonNames.describe`, and its verdicts as `reading`s."""
+    """The tests that the report shows, in its order.
+
+    Each row gains the columns of `ComparisonNames.describe`, and its two verdicts in words, as
+    `reading` and `calibrated_reading`.
+    """
 
     def __init__(self, tests: pd.DataFrame, names: "ComparisonNames") -> None:
         shown = tests[tests["variant"].isin([REGISTERED, "by_lines", MIXED_MODEL])]
@@ -45,14 +49,17 @@ class Comparisons:
     def of(
         self, hypothesis: str, scope: str = "all", variant: str = REGISTERED, primary: bool = True
     ) -> list[Row]:
+        """Return a hypothesis's tests in one scope and variant, on primary or other metrics."""
         rows = self._rows.get((hypothesis, scope, variant, primary), [])
         if (hypothesis, variant) == ("H03", REGISTERED) and not self._pooled:
-            return [row for row in rows if row["model"] != ALL_MODELS]  # the mean of one model
+            return [
+                row for row in rows if row["model"] != ALL_MODELS
+            ]  # It would repeat the one model.
         return rows
 
 
 class ComparisonNames:
-    """What a reader calls a study's comparisons."""
+    """The labels and the order of a study's comparisons, for readers."""
 
     def __init__(self, models: Sequence[str], metrics: Sequence[Metric]) -> None:
         self.models = models
@@ -62,7 +69,7 @@ class ComparisonNames:
         self._levels = {pair: at for at, pair in enumerate(product(LEVELS, LEVELS))}
 
     def describe(self, row: Row) -> Row:
-        """Adds the metric's `label` and `worse` side, the `arms`, a `subject` and an `order`."""
+        """Add the metric's `label`, `worse` side and `category`, `arms`, `subject` and `order`."""
         measure = row["analyzer"], row["metric"]
         metric = self._metrics.get(measure)
         arms = () if row["contrast"] == OMNIBUS else tuple(row["contrast"].split(" - "))
@@ -81,7 +88,10 @@ class ComparisonNames:
 
 
 def reading(row: Row, column: str) -> str:
-    """A verdict in a word. Only beside the human is higher or lower also worse or better."""
+    """Return a verdict as readers see it.
+
+    Only against the human do `higher` and `lower` become `worse` or `better`.
+    """
     verdict: str = row[column] or "not_testable"
     judged = row["hypothesis"] in ("H02b", "H03") and row["worse"] in ("higher", "lower")
     if judged and verdict in ("higher", "lower"):
@@ -90,30 +100,35 @@ def reading(row: Row, column: str) -> str:
 
 
 def contrasts(tests: Iterable[Row]) -> list[Row]:
+    """Return the tests that compare two arms."""
     return [test for test in tests if test["arms"]]
 
 
 def omnibuses(tests: Iterable[Row]) -> list[Row]:
+    """Return the tests that compare all arms at once."""
     return where(tests, contrast=OMNIBUS)
 
 
 def effect(measure: str | None, size: float | None) -> str:
+    """Format an effect size with its symbol, such as `r = 0.31`."""
     if measure is None or size is None:
         return MISSING
     return f"{SYMBOLS[measure]} = {(amount if measure == 'slope_difference' else number)(size)}"
 
 
 def name_of(model: str) -> str:
+    """Return a model's name for readers."""
     return "the models' mean" if model == ALL_MODELS else model
 
 
 def label_of(metric: Metric) -> str:
-    """With its analyzer, since several may measure it."""
+    """Return a metric's label with its analyzer, since several analyzers may measure it."""
     opened = f"{metric.label[:-1]}, " if metric.label.endswith(")") else f"{metric.label} ("
     return f"{opened}{metric.analyzer})"
 
 
 def in_sentence(label: str) -> str:
+    """Return a label as it stands inside a sentence: in lower case, unless it is an acronym."""
     return label if label[:2].isupper() else label[0].lower() + label[1:]
 
 
@@ -122,6 +137,7 @@ def score_name(score: str) -> str:
 
 
 def direction(worse: str) -> str:
+    """Say in words which direction of a metric is worse."""
     return "no direction is worse" if worse == "neither" else f"{worse} is worse"
 
 

@@ -11,7 +11,10 @@ from agentdebt.replay.report.tally import Statement
 
 
 def clearest_effect(results: Results, tests: list[Row]) -> Iterator[Statement]:
-    """Of the contrast with the smallest p-value, since no number could stand for them all."""
+    """Describe the contrast with the smallest p-value, preferring one that is a finding.
+
+    Only one is described, since no single number could stand for them all.
+    """
     known = [test for test in tests if test["difference"] and test["p"] is not None]
     if not known:
         return
@@ -42,7 +45,7 @@ def _in_words(test: Row) -> str:
 
 
 def _size(test: Row) -> str:
-    """The words give the sign, so the interval is mirrored with the value."""
+    """Format a difference without its sign, which the words give, and mirror its interval too."""
     value, low, high = test["difference"], test["difference_low"], test["difference_high"]
     if value < 0 and low is not None and high is not None:
         low, high = -high, -low
@@ -56,7 +59,7 @@ def _human_change(results: Results, test: Row) -> Iterator[str]:
 
 
 def _test_summary(test: Row) -> str:
-    """What the tests make of it."""
+    """Return a contrast's effect size, sample size and verdicts as text."""
     verdict = test["finding"] if test["finding"] in ("robust", "borderline") else test["reading"]
     if test["calibrated_reading"] != test["reading"]:
         verdict += f" as registered; calibrated: {test['calibrated_reading']}"

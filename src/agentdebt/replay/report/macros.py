@@ -1,4 +1,4 @@
-"""Replay's numbers that a paper cites in its text."""
+"""Replay's numbers as LaTeX macros, which a paper cites in its text."""
 
 from collections.abc import Iterator
 
@@ -16,6 +16,7 @@ from agentdebt.replay.tables.variants import REGISTERED
 
 
 def macros(results: Results) -> Iterator[Entry]:
+    """Return the macros of the study, its authors, scores, tests and audit."""
     parts = _study, _authors, _scores, _tests, _audit
     return (entry for part in parts for entry in part(results))
 

@@ -19,7 +19,7 @@ _OPENING = r"""Projects: \result{study/projects}. Closed issues: \result{study/i
 def write_report(
     results: Results, page: Path, figures: Path, others: Mapping[str, str] = {}
 ) -> None:
-    """`others` are the other studies' sections."""
+    """Write the page, its figures and its paper's files. `others` are other studies' sections."""
     parts = attrition, *((localization, forest, trajectories) if results.models else ())
     drawings = (drawing for part in parts for drawing in part.drawings(results))
     write_section(

@@ -1,4 +1,4 @@
-"""The little that the report shows of the tables that grow with the tasks or the releases."""
+"""Summaries of the tables that grow with the tasks or the releases, read in batches."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -29,13 +29,15 @@ _LOSSES = {
 
 @dataclass(frozen=True)
 class Slopes:
+    """What the report shows of the table of slopes."""
+
     coverage: dict[tuple[str, ...], float]  # by scope, analyzer, metric and model
     from_squad: list[str]  # the analyzers whose values at the releases this study did not measure
     projects: set[str]  # those in which some model has a slope
 
 
 def summarise_attempts(results: Path) -> list[Row]:
-    """A row per live model."""
+    """Return each live model's outcomes, tokens, cost and time."""
     columns = ["model", "outcome", "sealed", "estimated", "cost", "seconds", "key", *_USAGE]
     parts = defaultdict(list)
     for batch in ATTEMPTS.batches(results / ATTEMPTS.path, columns):
@@ -64,7 +66,7 @@ def _usage(attempts: pd.DataFrame) -> Row:
 
 
 def count_losses(results: Path) -> list[Row]:
-    """A row per reason and analyzer."""
+    """Count the predictions, files, patches and releases left out, by reason and analyzer."""
     columns = ["project", "model", "issue", "path", "reason", "analyzer", "release"]
     seen = defaultdict(list)
     for batch in DROPPED.batches(results / DROPPED.path, columns):
@@ -79,6 +81,7 @@ def count_losses(results: Path) -> list[Row]:
 
 
 def summarise_slopes(results: Path) -> Slopes:
+    """Return the slopes' mean coverage, their sources, and the projects that have one."""
     key = ["scope", "analyzer", "metric", "model"]
     columns = [*key, "project", "variant", "slope", "coverage", "source"]
     sums: dict[tuple[str, ...], NDArray[np.float64]] = defaultdict(lambda: np.zeros(2))
@@ -98,7 +101,10 @@ def summarise_slopes(results: Path) -> Slopes:
 def select_trajectories(
     results: Path, projects: Collection[str], metrics: Collection[str]
 ) -> tuple[list[Row], int]:
-    """These projects' and metrics' points in the scope `all`, and all impossible values' count."""
+    """Return the points to draw, and the number of impossible values in the whole table.
+
+    The points are those of these projects and metrics, in the scope `all`.
+    """
     columns = ["project", "model", "scope", "analyzer", "metric", "position", "value", "impossible"]
     points: list[Row] = []
     impossible = 0
@@ -111,5 +117,5 @@ def select_trajectories(
 
 
 def _fingerprints(rows: pd.DataFrame) -> NDArray[np.uint64]:
-    """Eight bytes a row, which is all that counting the distinct ones needs."""
+    """Hash each row to eight bytes, which is enough to count the distinct ones."""
     return np.asarray(pd.util.hash_pandas_object(rows, index=False), dtype=np.uint64)

@@ -1,4 +1,4 @@
-"""Many comparisons' verdicts in a sentence."""
+"""Sentences that sum up the verdicts of many comparisons."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -15,16 +15,19 @@ _MOST_NAMED = 3
 
 
 class Statement(NamedTuple):
+    """One line of a conclusion: what it is about, its claim, and the rest of its text."""
+
     about: str
     claim: str  # in bold
     rest: str
 
     def plus(self, *sentences: str) -> "Statement":
+        """Return the statement with these sentences added, skipping empty ones."""
         return self._replace(rest=" ".join(filter(None, (self.rest, *sentences))))
 
 
 def tally(about: str, tests: list[Row], unit: str, column: str = "reading") -> Statement:
-    """What was found, if anything, and then an account of all the rest."""
+    """Sum up the tests: first what was found, if anything, and then the count of all the rest."""
     by_reading, whole = grouped(tests, column), numbers.counted(len(tests), unit)
     if set(by_reading) == {NOT_TESTABLE}:
         return Statement(about, "Not testable:", f"{_reason(tests, column)}.")
@@ -50,7 +53,7 @@ def tally(about: str, tests: list[Row], unit: str, column: str = "reading") -> S
 
 
 def where_found(tests: list[Row]) -> Iterator[str]:
-    """A sentence per kind of finding, on the models or the metrics that have it."""
+    """Yield a sentence for each kind of finding, naming the models or metrics that have it."""
     models, metrics = (len(grouped(tests, name)) for name in ("model", "label"))
     by_reading = grouped(tests, "reading")
     for word in FOUND:
@@ -70,7 +73,7 @@ def where_found(tests: list[Row]) -> Iterator[str]:
 
 
 def disagreement(tests: list[Row], unit: str) -> str | None:
-    """Between the registered and the calibrated verdicts, with its causes."""
+    """Describe where the registered and calibrated verdicts differ, and why; None if nowhere."""
     differing = where(tests, verdicts_differ=True)
     if not differing:
         return None
@@ -85,6 +88,7 @@ def disagreement(tests: list[Row], unit: str) -> str | None:
 
 
 def listed(items: Iterable[str]) -> str:
+    """Join items as in a sentence: `a, b and c`."""
     *most, last = items
     return f"{', '.join(most)} and {last}" if most else last
 
@@ -98,7 +102,7 @@ def _margins(equivalent: list[Row]) -> str:
 
 
 def _reason(tests: list[Row], column: str) -> str:
-    """That of the comparison with the most data."""
+    """Return why the comparison with the most data is not testable."""
     fullest = max(tests, key=lambda test: (test["projects"] or 0, test["n"] or 0))
     return str(fullest[_REASONS[column]])
 

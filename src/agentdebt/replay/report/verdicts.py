@@ -1,4 +1,4 @@
-"""Each hypothesis's answer in plain words, for the first screen."""
+"""Each hypothesis's conclusion in plain words, for the report's first screen."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -21,6 +21,8 @@ from agentdebt.replay.report.tally import CALIBRATED, Statement, disagreement, t
 
 
 class Conclusion(NamedTuple):
+    """The report's statements on one hypothesis."""
+
     hypothesis: str
     question: str
     statements: list[Statement]
@@ -28,10 +30,12 @@ class Conclusion(NamedTuple):
 
 
 def verdicts(results: Results) -> list[Conclusion]:
+    """Return the conclusions on H01, H02a, H02b and H03."""
     return [answer(results) for answer in (_localization, _among_models, _debt, _evolution)]
 
 
 def no_production(results: Results) -> str | None:
+    """Return a caution on how many of the models' patches change no production code."""
     without, parsable = results.no_production
     if not parsable:
         return None
@@ -116,7 +120,7 @@ def _conclude(
 
 
 def _secondary(about: str, tests: list[Row], unit: str) -> Statement:
-    """Registered verdicts that have no calibrated line of their own."""
+    """Sum up registered verdicts that get no separate line for their calibrated ones."""
     differing = len(where(tests, verdicts_differ=True))
     doubt = f"The calibrated verdict differs in {differing:,}." if differing else ""
     return tally(about, tests, unit).plus(doubt)

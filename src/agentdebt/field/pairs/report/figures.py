@@ -1,4 +1,4 @@
-"""The states of each pair, and the gaps between the cohorts."""
+"""The figures of each pair's states, and of the gaps between the cohorts."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -28,6 +28,7 @@ _SHOWN = "crude", "standardised", "without_tests"
 
 
 def drawings(results: PairResults) -> Iterator[Drawing]:
+    """Yield the figures of states and of gaps for each variant."""
     for variant in results.variants:
         mark, cohorts = results.mark(variant), (ALL_AGENTS, results.reference)
         states = where(results.states, variant=variant, sample="partners", band=ALL)

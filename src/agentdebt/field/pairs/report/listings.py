@@ -1,4 +1,4 @@
-"""The tables of pairs for readers."""
+"""The report's tables on build-verify pairs."""
 
 from collections.abc import Iterator
 
@@ -30,12 +30,14 @@ _FEW = f"Fewer than {SMALL}: shown, but not to be interpreted"
 
 
 def pair_listings(results: PairResults) -> list[Listing]:
+    """Return every table of the report's section on pairs."""
     listings = [own for variant in results.variants for own in _of_variant(results, variant)]
     listings += _missing(results), _stability(results), _criteria(results), _agreement(results)
     return listings
 
 
 def points(gap: float | None) -> str:
+    """Format a difference of two shares in percentage points, with its sign."""
     return ("+" if gap and gap > 0 else "") + numbers.number(gap and 100 * gap, 1)
 
 

@@ -32,7 +32,10 @@ class PairResults(StudyResults):
         return all(row["passed"] for row in where(self.criteria, variant=variant))
 
     def mark(self, variant: str) -> str:
-        """For the title of all that shows the variant, since a table may be copied alone."""
+        """Describe who decided a variant's states, and whether it is calibrated.
+
+        Every title of the variant has this mark, since a table may be copied alone.
+        """
         how = "all by rule" if variant == RULE else f"judged by {self.judge}"
         return f"{how}, {'calibrated' if self.is_calibrated(variant) else 'uncalibrated'}"
 
@@ -40,6 +43,7 @@ class PairResults(StudyResults):
 def read_pairs(
     results: Path, title: str, alpha: float, reference: str, judge: str | None
 ) -> PairResults:
+    """Read the result tables on pairs from the folder `results`."""
     synthetic = any(row["synthetic"] for row in REPOSITORIES.rows(results / REPOSITORIES.path))
     decided = tables.DECIDED.frame(results / tables.DECIDED.path, ["pair", "missing"])
     missing = rows_of(decided.value_counts().sort_index().reset_index())
@@ -49,6 +53,6 @@ def read_pairs(
 
 
 def by_pair(rows: list[Row]) -> list[Row]:
-    """From the requirement down to the module."""
+    """Sort rows by their pair, from the requirement down to the module."""
     own = grouped(rows, "pair")
     return [row for pair in (*PAIRS, tables.ALL) for row in own.get(pair, ())]

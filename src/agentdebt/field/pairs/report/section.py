@@ -12,6 +12,7 @@ from agentdebt.field.pairs.report.results import PairResults
 
 
 def write_pairs_section(results: PairResults, section: Path, top: Path) -> None:
+    """Write the section's HTML, its figures and its files for a paper."""
     exhibits = Exhibits(pair_listings(results), drawings(results), _entries(results))
     write_section(results, exhibits, "agentdebt.field.pairs.report", "pairs.html", section, top)
 

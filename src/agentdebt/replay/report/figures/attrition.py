@@ -1,4 +1,4 @@
-"""The flow from issues to tasks to each author's patches."""
+"""The figure of the flow from issues to tasks to each author's patches."""
 
 from collections.abc import Iterator
 
@@ -20,6 +20,7 @@ _ROW = 0.19  # inches
 
 
 def drawings(results: Results) -> Iterator[Drawing]:
+    """Yield the figure of attrition."""
     heights = [2.6 + len(results.exclusions), 0.6 + len(results.authors)]
     figure = canvas(1.1 + _ROW * sum(heights))
     issues, patches = figure.subplots(2, height_ratios=heights)

@@ -1,4 +1,4 @@
-"""RQ2 and RQ3: each model against the human, as an effect size and in the metric's own unit."""
+"""The forest plots of RQ2 and RQ3: each model against the human."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -47,6 +47,7 @@ _ROW, _FRAME, _MARGINS = 0.115, 0.36, 1.0  # inches
 
 
 def drawings(results: Results) -> Iterator[Drawing]:
+    """Yield the plots of debt and of growth, as effect sizes and in each metric's own unit."""
     for hypothesis, (name, title, unit) in _FIGURES.items():
         tests = [
             t for scope in SCOPES for t in contrasts(results.comparisons.of(hypothesis, scope))

@@ -1,4 +1,4 @@
-"""RQ1: F1 by level."""
+"""The figure of RQ1: mean F1 by level."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -17,6 +17,7 @@ from agentdebt.replay.tables.variants import VARIANTS
 
 
 def drawings(results: Results) -> Iterator[Drawing]:
+    """Yield the figure of localization, unless no patch could be scored."""
     if not any(mean is not None for v in SCORINGS for mean in results.mean_f1("all", v).values()):
         return
     styles = {model: style_of(at) for at, model in enumerate(results.models)}

@@ -1,4 +1,4 @@
-"""RQ3: each project's releases, had a model made the human's fixes."""
+"""The figures of RQ3: each project's releases, had a model made the human's fixes."""
 
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -33,6 +33,7 @@ _MOST_PROJECTS, _MOST_METRICS = 4, 7  # in one figure
 
 
 def drawings(results: Results) -> Iterator[Drawing]:
+    """Yield the trajectories of the primary metrics, split over as many figures as they need."""
     points = grouped(results.trajectories, "project", "analyzer", "metric")
     injected = {(p["analyzer"], p["metric"]) for p in results.trajectories if p["model"] != HUMAN}
     metrics = [m for m in results.primary_metrics if (m.analyzer, m.name) in injected]
@@ -88,7 +89,7 @@ def _excess(panel: Axes, points: list[Row], models: Sequence[str]) -> None:
             excess = np.array([lines[model][position] for position in at]) - observed
             excess[abs(excess) <= float_noise(observed)] = 0
             moved |= bool(excess.any())
-            # Each model's marks at other releases, or they would hide each other.
+            # Mark each model at different releases, or the marks would hide each other.
             every = max(len(at) // 4, 2)
             marked = [*range(index % every, len(at) - 1, every), -1]
             panel.plot(np.add(at, 1), excess, markevery=marked, ms=3, lw=0.8, **style_of(index))

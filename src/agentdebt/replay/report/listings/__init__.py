@@ -18,5 +18,6 @@ _OF_MODELS = tests, localization, debt, sensitivity, conduct, stability, audit
 
 
 def all_listings(results: Results) -> list[Listing]:
+    """Return Replay's tables. A study without models has only those of attrition and protocol."""
     parts = attrition, *(_OF_MODELS if results.models else ()), protocol
     return [own for part in parts for own in part.listings(results)]

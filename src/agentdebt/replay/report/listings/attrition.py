@@ -1,4 +1,4 @@
-"""From issues to tasks, and from tasks to patches."""
+"""The tables of attrition: from issues to tasks, and from tasks to patches."""
 
 from collections.abc import Iterator
 
@@ -25,6 +25,7 @@ _STRATA = {"type": "Issue type", "granularity": "What holds the human's change"}
 
 
 def listings(results: Results) -> Iterator[Listing]:
+    """Yield the tables of issues, patches, projects, other losses and samples."""
     yield from (make(results) for make in (_issues, _statuses, _projects, _losses))
     yield from _samples(results)
 

@@ -1,4 +1,4 @@
-"""What the raters made of the divergent cases."""
+"""The tables of the audit, in which raters judged patches that diverge from the human's."""
 
 from collections.abc import Iterator
 
@@ -12,6 +12,7 @@ _COUNTS = "patches", "ruled_out", "divergent", "sampled", "labelled", "alternati
 
 
 def listings(results: Results) -> Iterator[Listing]:
+    """Yield the tables of the raters' agreement and of the corrected localization."""
     yield Listing(
         "audit-agreement",
         "The raters' agreement",

@@ -18,7 +18,7 @@ METRIC = words(
 
 
 def in_each_scope(*columns: Column) -> list[Column]:
-    """For rows whose fields have their scope in front, as `production_mean`."""
+    """Repeat the columns for each scope, reading fields such as `production_mean`."""
     return [
         replace(column, group=title, fields=[f"{scope}_{name}" for name in column.fields])
         for scope, title in SCOPES.items()

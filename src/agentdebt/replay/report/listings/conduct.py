@@ -1,4 +1,4 @@
-"""How often each model fails, and what its attempts cost."""
+"""The tables of how often each model fails, whether it ships tests, and what it costs."""
 
 from collections.abc import Iterator
 
@@ -10,11 +10,12 @@ from agentdebt.replay.report.results import Results
 
 
 def listings(results: Results) -> Iterator[Listing]:
+    """Yield the tables of failures, of shipped tests and of cost."""
     yield from (_failures(results), _unit_tests(results), _cost(results))
 
 
 def failures(results: Results) -> list[Row]:
-    """Each author's row of patches.csv, with the wholes of its rates."""
+    """Return each author's row of patches.csv, with the sums that its rates are made of."""
     return [
         row
         | {
@@ -82,11 +83,11 @@ def _cost(results: Results) -> Listing:
             count("Attempts", "attempts"),
             prose("Outcomes", "outcomes"),
             count("Requests", "requests"),
-            _rough("Input tokens", "input_tokens", numbers.count),
+            _estimable("Input tokens", "input_tokens", numbers.count),
             count("Of them cached", "cached_tokens"),
-            _rough("Output tokens", "output_tokens", numbers.count),
+            _estimable("Output tokens", "output_tokens", numbers.count),
             numeric("Cost", _total_cost, "cost", "estimated", "priced", "paid"),
-            _rough("Per attempt", "cost_per_attempt", numbers.amount),
+            _estimable("Per attempt", "cost_per_attempt", numbers.amount),
             numeric("Median minutes", lambda value: numbers.number(value, 1), "median_minutes"),
         ],
         [
@@ -101,7 +102,7 @@ def _cost(results: Results) -> Listing:
     )
 
 
-def _rough(heading: str, field: str, show: numbers.Format) -> Column:
+def _estimable(heading: str, field: str, show: numbers.Format) -> Column:
     return numeric(heading, lambda *own: _estimated(show, *own), field, "estimated")
 
 

@@ -1,4 +1,4 @@
-"""What RQ2's differences are differences of."""
+"""The tables behind RQ2's differences: mean changes, broken rules and the metrics' definitions."""
 
 from collections.abc import Iterator
 
@@ -15,6 +15,7 @@ _MOST_RULES = 5
 
 
 def listings(results: Results) -> Iterator[Listing]:
+    """Yield the tables of mean changes, of the most broken rules and of the primary metrics."""
     yield from (_changes(results), _rules(results), _definitions(results))
 
 

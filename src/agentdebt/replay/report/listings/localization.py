@@ -1,4 +1,4 @@
-"""RQ1's mean scores."""
+"""The tables of RQ1's mean scores."""
 
 from collections.abc import Iterator
 
@@ -17,6 +17,7 @@ _MODEL = words("Model", "model", show=lambda model: REFERENCE if model == BM25 e
 
 
 def listings(results: Results) -> Iterator[Listing]:
+    """Yield the table of F1, and that of the other scores."""
     intervals = f"with {results.confidence} intervals that allow for the projects"
     yield Listing(
         "localization",

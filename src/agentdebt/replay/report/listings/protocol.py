@@ -1,4 +1,4 @@
-"""Where the study departs from its frozen protocol."""
+"""The table of where the study departs from its frozen protocol."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -11,6 +11,7 @@ _CONTEXT = 30
 
 
 def listings(results: Results) -> Iterator[Listing]:
+    """Yield the table of deviations."""
     yield Listing(
         "deviations",
         "Deviations from the frozen protocol",

@@ -1,4 +1,4 @@
-"""The conclusions that change with the variant or the scope."""
+"""The tables of the conclusions that change with the variant or the scope."""
 
 from collections.abc import Iterator
 
@@ -16,6 +16,7 @@ _COMPARISON = ("hypothesis", "label", "subject", "model")
 
 
 def listings(results: Results) -> Iterator[Listing]:
+    """Yield the tables of the variants, and of the conclusions that they change or cannot test."""
     yield Listing(
         "variants",
         "The variants that were run",
@@ -63,7 +64,10 @@ def _setting(variant: str, scope: str) -> str:
 
 
 def _variants(results: Results) -> list[Row]:
-    """Those that depart in the variant or in the scope. One that does in both is never compared."""
+    """Return a row for each setting that differs from the registered one in variant or scope.
+
+    A setting that differs in both is never compared.
+    """
     tests, changes = results.tests, results.sensitivity
     testable = (tests[["verdict", "calibrated_verdict"]] != "not_testable").any(axis=1)
     run = testable.groupby([tests["variant"], tests["scope"]])
@@ -83,7 +87,7 @@ def _variants(results: Results) -> list[Row]:
 
 
 def _changes(results: Results) -> list[Row]:
-    """A row per comparison and new verdict, with all the variants that give it."""
+    """Return a row for each comparison and changed verdict, with all the settings that give it."""
     primary = results.sensitivity[results.sensitivity["primary"].eq(True)]
     rows = [
         row | {"before": reading(row, "verdict_before"), "after": reading(row, "verdict")}

@@ -1,4 +1,4 @@
-"""Whether a model does the same again."""
+"""The tables of how far a model's repetitions agree."""
 
 from collections.abc import Iterator
 
@@ -23,6 +23,7 @@ _AGREEMENTS: dict[str, tuple[str, Row]] = {
 
 
 def listings(results: Results) -> Iterator[Listing]:
+    """Yield the tables of the repetitions' agreement and of their spread."""
     repeated = grouped(results.stability, "model")
     yield Listing(
         "repetitions",
@@ -69,7 +70,7 @@ def listings(results: Results) -> Iterator[Listing]:
 
 
 def _side_by_side(rows: list[Row], keys: dict[str, Row]) -> Row:
-    """The values of the row that each key picks, with that key's name in front."""
+    """Merge the rows that the keys pick into one, prefixing each field with its key's name."""
     picked = {name: next(iter(where(rows, **key)), {}) for name, key in keys.items()}
     return {f"{name}_{f}": row.get(f) for name, row in picked.items() for f in (*_SPREAD, "n")}
 

@@ -1,4 +1,4 @@
-"""Each hypothesis's verdicts, and the tests behind them."""
+"""The tables of each hypothesis's verdicts, and of the tests behind them."""
 
 from collections.abc import Iterator
 
@@ -56,6 +56,7 @@ _DIFFER = "≠ marks a calibrated verdict that differs from the registered one."
 
 
 def listings(results: Results) -> Iterator[Listing]:
+    """Yield each hypothesis's overviews, verdicts and tests, and then the mixed model."""
     for hypothesis in _SUBJECTS:
         if hypothesis in ("H02b", "H03"):
             yield from _grids(results, hypothesis)
@@ -207,7 +208,7 @@ def _mixed_model(results: Results) -> Listing:
 
 
 def _grids(results: Results, hypothesis: str) -> Iterator[Listing]:
-    """A row per metric, and a cell per model."""
+    """Yield a hypothesis's overview tables, with a row per metric and a column per model."""
     name, of = hypothesis.lower(), results.comparisons.of
     unit = "change per task" if hypothesis == "H02b" else "growth per release"
     caption = (
