@@ -68,7 +68,7 @@ def test_text_that_quotes_the_fix_is_flagged(repository, text, lines, flagged):
     fix = repository.commit({A: NEW, TEST: test}, "AB-1")
     issue = {"issue": "AB-1", "description": text.replace("FIX", fix[:8])}
     (task,) = tasks_of(repository, issues(issue))
-    assert (task["quoteds"], task["quotes_fix"]) == (lines, flagged)
+    assert (task["quoted_lines"], task["quotes_fix"]) == (lines, flagged)
 
 
 @pytest.mark.parametrize(

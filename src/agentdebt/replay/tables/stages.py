@@ -138,7 +138,7 @@ TASKS = Table(
         "commits": texts("The fix's commits, in the order of their replay."),
         "span_days": number("Days from the first of them to the last, by `authored`."),
         "files": texts("The files that the fix changes, Java or not."),
-        "quoteds": integer("Production lines that the fix adds and the issue's text holds."),
+        "quoted_lines": integer("Production lines that the fix adds and the issue's text holds."),
         "quotes_fix": flag("Whether the text holds such a line, or the id of one of the commits."),
         "earlier_test": flag("Whether a test for the issue was committed days before the fix."),
         **WEIGHTS,

@@ -49,7 +49,7 @@ def leaks(sources: Sources, issue: Row, changes: list[FileChange], commits: list
         new |= _lines(sources, after.blob) if after and after.role == "production" else set()
     quoted = sum(line in squeezed for line in new - old)
     cited = any(commit.startswith(word) for word in _HEX.findall(text) for commit in commits)
-    return {"quoteds": quoted, "quotes_fix": bool(quoted or cited)}
+    return {"quoted_lines": quoted, "quotes_fix": bool(quoted or cited)}
 
 
 def _lines(sources: Sources, blob: str) -> set[str]:
