@@ -21,6 +21,7 @@ lint: .venv/.development
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/mkdocs build --strict
 
 bench: .venv/.development
 	$(BIN)/python benchmarks/touched_entities.py
@@ -42,6 +43,7 @@ docs: .venv/.runtime
 	$(BIN)/python -m agentdebt.study.reference > docs/reference/keys.md
 	$(BIN)/python -m agentdebt.study.dictionary > docs/reference/tables.md
 	$(BIN)/python -m agentdebt.code.analyzers.glossary resources/metrics.csv > docs/reference/metrics.md
+	$(BIN)/python docs/rule_graphs.py
 
 # Needs uv. Keeps the versions already locked, where they still fit. ConfigArgParse is held back,
 # since 1.10 takes ten times as long over Snakemake's arguments.

@@ -1,9 +1,11 @@
 """Checks that the manual's links, paths and commands exist."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
+import pytest
 import snakemake.cli
 import typer
 
@@ -39,6 +41,12 @@ def test_every_link_leads_somewhere_on_github(root):
         if not leads_somewhere(page.parent / (name or page.name), anchor)
     ]
     assert broken == []
+
+
+def test_the_home_page_leads_to_every_page(root):
+    home = root / "docs/README.md"
+    linked = {home.parent / name for name, _ in _LINK.findall(prose(home))}
+    assert set(root.glob("docs/*/*.md")) - linked == set()
 
 
 def sources(root):
@@ -83,3 +91,11 @@ def test_every_command_and_option_exists(root):
         if name in ("run", "replicate"):
             known |= set(theirs._option_string_actions)
         assert options <= known, name
+
+
+@pytest.mark.parametrize("kind", ["replay", "field", "review"])
+def test_the_rule_graph_is_current(root, tmp_path, kind):
+    script = runpy.run_path(root / "docs/rule_graphs.py")
+    planned = script["planned_edges"](kind, tmp_path)
+    assert planned
+    assert script["drawn_edges"](kind) == planned, "run `make docs`"
