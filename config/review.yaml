@@ -1,5 +1,5 @@
 # The Review paper's study, as far as the paper describes it. We have NOT run it;
-# docs/method/review.md gives the results that we do have.
+# docs/method/validation.md gives the results that we do have.
 title: Retrieval-augmented review of Home Assistant
 
 review:
