@@ -13,7 +13,7 @@ import usage
 from history import last_fixes, open_history
 
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
-from agentdebt.code.analyzers.incremental_state import Walk
+from agentdebt.code.analyzers.incremental_state import IncrementalState
 from agentdebt.code.analyzers.per_file import facts_for, fold_of
 from agentdebt.code.analyzers.states import files_on, measure_patch
 from agentdebt.code.analyzers.visit_order import plan_routes
@@ -65,7 +65,7 @@ def costs(store: Store, pairs: list[list[str]], name: str, cache: Path) -> Itera
     )
     (route,) = plan_routes(sources, patches, [], 1)
     facts = facts_for(name, files_on([route]), store, cache, 2, {})
-    walk = Walk(fold_of(name, WORKFLOW / "resources/metrics.csv"), facts, history)
+    walk = IncrementalState(fold_of(name, WORKFLOW / "resources/metrics.csv"), facts, history)
     for stop in route:
         history.end = stop.commit
         walk.update(stop.removed, stop.added)

@@ -6,12 +6,12 @@ from agentdebt.core.runtime.jobs import job
 from agentdebt.core.tables.protocol import PROTOCOL
 from agentdebt.replay.tables.stages import TASKS
 from agentdebt.study.protocol.deviations import compare
-from agentdebt.study.protocol.frozen import Frozen
-from agentdebt.study.protocol.record import Protocol
+from agentdebt.study.protocol.frozen import FrozenProtocol
+from agentdebt.study.protocol.record import StudyProtocol
 
 given, params = snakemake.input, snakemake.params
 with job(snakemake):
     folders = {names["project"]: Path(file).parent for file, names in TASKS.locate(given.tasks)}
-    frozen = Frozen.read(params.frozen) if params.frozen else None
-    protocol = Protocol.of(params.declared, folders)
+    frozen = FrozenProtocol.read(params.frozen) if params.frozen else None
+    protocol = StudyProtocol.of(params.declared, folders)
     PROTOCOL.write(compare(protocol, frozen), snakemake.output[0])

@@ -3,8 +3,7 @@
 import json
 from pathlib import Path
 
-from agentdebt.code.analyzers.architecture.cochange import CoChanges
-from agentdebt.code.analyzers.patch_report import dossier
+from agentdebt.code.analyzers.patch_report import patch_report
 from agentdebt.code.analyzers.per_file import facts_for, fold_of
 from agentdebt.code.analyzers.states import files_on
 from agentdebt.code.analyzers.visit_order import plan_routes
@@ -19,8 +18,5 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
     routes = plan_routes(sources, [find_patch(sources, model, issue, given)], [], 1)
     files = files_on(routes)
     facts = facts_for(name, files, sources.store, Path(params.cache), 1, params.arguments)
-    fold = fold_of(name, params.catalogue)
-    document = dossier(
-        routes[0][0], fold, facts, CoChanges(sources.store, sources.language.suffixes)
-    )
+    document = patch_report(routes[0][0], fold_of(name, params.catalogue), facts, sources)
     Path(snakemake.output[0]).write_text(json.dumps(heading | document, indent=2))

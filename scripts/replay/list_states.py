@@ -1,7 +1,7 @@
 """List the states of one project that an imported tool needs an export of."""
 
-from agentdebt.code.analyzers.scanners.files import Files
-from agentdebt.code.analyzers.scanners.listing import as_row, states_of_release, states_of_task
+from agentdebt.code.analyzers.scanners.files import ScannedFiles
+from agentdebt.code.analyzers.scanners.listing import as_row, states_of
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.tables.table import Row
@@ -16,8 +16,8 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
     traced = all(task["project_weight"] for task in tasks)
     rows: list[Row] = []
     patches = PatchReader(sources, params.authors, given)
-    for task in eligible(tasks):  # `Files` remembers every tree, so each has its own.
-        rows += map(as_row, states_of_task(project, Files(sources), patches.of(task)))
+    for task in eligible(tasks):  # `ScannedFiles` keeps every tree, so each has its own.
+        rows += map(as_row, states_of(project, ScannedFiles(sources), patches.of(task)))
     for release in releases_among(TAGS.rows(given.tags)) if traced else []:
-        rows += map(as_row, states_of_release(project, Files(sources), release))
+        rows += map(as_row, states_of(project, ScannedFiles(sources), releases=[release]))
     STATES.write(rows, snakemake.output[0])

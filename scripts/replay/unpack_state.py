@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from agentdebt.code.analyzers.scanners.files import Files
-from agentdebt.code.analyzers.scanners.listing import states_of_release, states_of_task
+from agentdebt.code.analyzers.scanners.files import ScannedFiles
+from agentdebt.code.analyzers.scanners.listing import states_of
 from agentdebt.code.analyzers.scanners.runner import unpack
 from agentdebt.code.analyzers.scanners.scanner import ScanError
 from agentdebt.code.sources import open_sources
@@ -20,14 +20,14 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
         raise user_messages.UserError(
             f"{project} has no state {wanted}; take an id from {given.states}"
         )
-    files = Files(sources)
+    files = ScannedFiles(sources)
     if row["release"]:
         release = next(tag for tag in TAGS.rows(given.tags) if tag["tag"] == row["release"])
-        states = states_of_release(project, files, release)
+        states = states_of(project, files, releases=[release])
     else:
         task = find_task(row["issue"], TASKS.rows(given.tasks))
         patches = PatchReader(sources, params.authors, given).of(task)
-        states = states_of_task(project, files, patches)
+        states = states_of(project, files, patches)
     state = next(state for state in states if state.tree == wanted)
     try:
         unpack({f.path: state.content(f.blob) for f in state.files}, Path(snakemake.output[0]))

@@ -21,8 +21,8 @@ from scripted_studies import MAIN, java, scripted_model, write_project
 from studies import command, run
 
 from agentdebt.code.analyzers.report import Reading, Report
-from agentdebt.code.analyzers.scanners.runner import Runner
-from agentdebt.code.analyzers.scanners.tool import StateFiles
+from agentdebt.code.analyzers.scanners.runner import ScanRunner
+from agentdebt.code.analyzers.scanners.scanner import StateFiles
 from agentdebt.core.git.store import File
 from agentdebt.core.ledger.snapshots import ApiPage, ApiPages, latest_snapshot
 from agentdebt.core.llm.asking import Asker, Question
@@ -72,7 +72,7 @@ class Scanner:
 def scanned(lines):
     files = frozenset([File("A.java", "a" * 40)])
     state = StateFiles("p", ("t-1",), False, "all", "b" * 40, files, lambda _: b"")
-    return Runner("scripted", Scanner(lines), 1).report(state).readings[0].values["lines"]
+    return ScanRunner("scripted", Scanner(lines), 1).report(state).readings[0].values["lines"]
 
 
 def _run_study(address):

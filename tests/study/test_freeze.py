@@ -14,8 +14,8 @@ from agentdebt.demo.domains import DOMAINS
 from agentdebt.demo.study import generate
 from agentdebt.study.load import load_study
 from agentdebt.study.protocol.deviations import compare
-from agentdebt.study.protocol.frozen import Frozen
-from agentdebt.study.protocol.record import Protocol, declared
+from agentdebt.study.protocol.frozen import FrozenProtocol
+from agentdebt.study.protocol.record import StudyProtocol, declared
 
 TABLE = "results/tables/protocol.csv"
 # The dots and the names of keys in these names must not hide their settings.
@@ -62,13 +62,15 @@ def protocol(tmp_path):
 
     def protocol(text=STUDY):
         (tmp_path / "study.yaml").write_text(text)
-        return Protocol.of(declared(load_study(tmp_path / "study.yaml")), {})
+        return StudyProtocol.of(declared(load_study(tmp_path / "study.yaml")), {})
 
     return protocol
 
 
 def frozen(protocol):
-    return Frozen(frozen_at="2020-01-01T00:00:00+00:00", already_there=[], protocol=protocol)
+    return FrozenProtocol(
+        frozen_at="2020-01-01T00:00:00+00:00", already_there=[], protocol=protocol
+    )
 
 
 def test_the_record_has_defaults_and_versions_but_no_secret_or_path(protocol, tmp_path, root):
@@ -160,10 +162,10 @@ def test_a_damaged_file_is_refused_but_not_one_saved_another_way(
     record.write(file)
     text = file.read_text()
     file.write_text(text, encoding="utf-8-sig", newline="\r\n")
-    assert Frozen.read(file) == record
+    assert FrozenProtocol.read(file) == record
     file.write_text(damage(text))
     with pytest.raises(UserError, match=problem):
-        Frozen.read(file)
+        FrozenProtocol.read(file)
 
 
 def test_freezing_then_deviating(tmp_path):

@@ -17,7 +17,7 @@ from mutations import versions
 from agentdebt.archive import container
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.code.analyzers.scanners import codescene, dv8, jasome, understand
-from agentdebt.code.analyzers.scanners.paths import from_the_top
+from agentdebt.code.analyzers.scanners.paths import with_repository_paths
 from agentdebt.core.rating.items import View
 from agentdebt.core.rating.sheets import read_labels
 from agentdebt.core.runtime.user_messages import UserError
@@ -32,7 +32,7 @@ from agentdebt.replay.squad.releases import squad_releases
 from agentdebt.review.config import CorpusFile
 from agentdebt.review.files import read_comments
 from agentdebt.study.load import load_study
-from agentdebt.study.protocol.frozen import Frozen
+from agentdebt.study.protocol.frozen import FrozenProtocol
 
 ROUNDS = 40
 
@@ -140,7 +140,7 @@ def aidev_table(file):
 def tool(read):
     def checked(file):
         """What is read must fit a table, too."""
-        report = from_the_top(read(file), ["A.java"])
+        report = with_repository_paths(read(file), ["A.java"])
         assert all(math.isfinite(v) for reading in report.readings for v in reading.values.values())
         texts = [text for f in report.findings for text in (f.rule, f.priority, f.path, f.message)]
         pa.array(texts + [reading.path for reading in report.readings], pa.string())
@@ -178,7 +178,7 @@ def parquet(_):
 
 
 def frozen(file):
-    Frozen(frozen_at=DAY, already_there=[], protocol=PROTOCOL).write(file)
+    FrozenProtocol(frozen_at=DAY, already_there=[], protocol=PROTOCOL).write(file)
     return json.loads(file.read_bytes())
 
 
@@ -210,7 +210,7 @@ READERS = {
     "anti-pattern-summary.csv": (tool(dv8_folder), PATTERNS),
     **{f"{analyzer}.csv": (squad, SQUAD) for analyzer in LAYOUTS},
     **{f"{table}.json": (aidev_table, [AIDEV]) for table in aidev.TABLES},
-    "study.frozen.json": (Frozen.read, frozen),
+    "study.frozen.json": (FrozenProtocol.read, frozen),
     "archive.zip": (container.verify, archive),
 }
 

@@ -16,8 +16,8 @@ def freeze(study: StudyFile, config: Overrides = None) -> None:
     """Record the settings, prompt, sample and tool versions. Contacts no model."""
     from agentdebt.cli.results import tasks_file
     from agentdebt.review.extra import require_extra
-    from agentdebt.study.protocol.frozen import Frozen, frozen_file, refuse_to_replace
-    from agentdebt.study.protocol.record import Protocol, declared
+    from agentdebt.study.protocol.frozen import FrozenProtocol, frozen_file, refuse_to_replace
+    from agentdebt.study.protocol.record import StudyProtocol, declared
     from agentdebt.study.protocol.versions import NOT_FOUND
 
     with exit_on_user_error():
@@ -32,10 +32,10 @@ def freeze(study: StudyFile, config: Overrides = None) -> None:
         tables = ("tasks", "issues", "tags")
         if targets := [f / f"{name}.parquet" for f in folders.values() for name in tables]:
             build(study, targets, config)
-        frozen = Frozen(
+        frozen = FrozenProtocol(
             frozen_at=datetime.now(UTC).isoformat(timespec="seconds"),
             already_there=list(_already_there(loaded)),
-            protocol=Protocol.of(known, folders),
+            protocol=StudyProtocol.of(known, folders),
         )
         frozen.write(file)
     print(f"The protocol is frozen in {file}. Commit or register that file.")

@@ -28,7 +28,7 @@ def plan(
     from agentdebt.cli.results import snapshots_folder, tasks_file
     from agentdebt.cli.views.plan import print_attempts, print_tasks
     from agentdebt.core.llm.reply import TokenUsage
-    from agentdebt.replay.attempts.estimate import Typical
+    from agentdebt.replay.attempts.estimate import TypicalAttempt
     from agentdebt.replay.attempts.snapshot import LISTING
 
     with exit_on_user_error():
@@ -47,7 +47,8 @@ def plan(
         build(study, targets, config)
         print_tasks(loaded)
         if loaded.live:
-            assumed = Typical(TokenUsage(input_tokens, 0, output_tokens), minutes * 60, megabytes)
+            usage = TokenUsage(input_tokens, 0, output_tokens)
+            assumed = TypicalAttempt(usage, minutes * 60, megabytes)
             print_attempts(loaded, assumed, jobs)
         elif not (judge or reviewing):
             print("The study has no live model, so a run pays for nothing.")

@@ -16,20 +16,27 @@ from agentdebt.review.config import CorpusFile
 from agentdebt.study.schema import Study
 
 _PRIVATE = [Path("results"), Path("resources/cache"), Path(".snakemake"), Path("/proc")]
+# For a path that does not exist, by its key. Under `field`, the last key is a name of the user's.
+_OTHER_REMEDIES: dict[str | int, str] = {
+    "repository": "clone the repository there, give its address instead, or ",
+    "exports": "make the folder, or ",
+}
 
 
 def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     """Validate the file, and check that what it names is there."""
     document = Document(path, "projects")
     study = document.validate(Study, overrides or {})
-    for keys, problem in _loose_ends(study):
+    for keys, problem in _inconsistencies(study):
         raise document.error(keys, problem)
     named_paths = list(_named_paths(study))
-    for keys, named, remedy in named_paths:
+    for keys, named in named_paths:
         if not study.generates(named) and not named.exists():
+            other = _OTHER_REMEDIES.get(keys[-1], "") if keys[0] != "field" else ""
+            remedy = f"{other}correct the path, which is relative to the study file"
             raise document.error(keys, f"{named} does not exist; {remedy}")
-    mounts = {keys: named for keys, named, _ in named_paths if keys[2:3] == ("mounts",)}
-    inputs = [named for keys, named, _ in named_paths if keys not in mounts]
+    mounts = {keys: named for keys, named in named_paths if keys[2:3] == ("mounts",)}
+    inputs = [named for keys, named in named_paths if keys not in mounts]
     for keys, mount in mounts.items():
         if private := _exposed(mount, [study.ledger, *_PRIVATE, *inputs]):
             raise document.error(keys, f"this would show the agent {private}; mount less")
@@ -49,7 +56,7 @@ def _exposed(mount: Path, private: list[Path]) -> Path | None:
     return next((p for p in places if p.is_relative_to(mount) or mount.is_relative_to(p)), None)
 
 
-def _loose_ends(study: Study) -> Iterator[tuple[Keys, str]]:
+def _inconsistencies(study: Study) -> Iterator[tuple[Keys, str]]:
     for tool in study.analyzers:
         if getattr(study, tool, True) is None:
             yield ("analyzers",), f"`{tool}` needs a section with its `command` or its `exports`"
@@ -67,47 +74,34 @@ def _loose_ends(study: Study) -> Iterator[tuple[Keys, str]]:
             yield ("squad", "names"), f"say what SQuaD calls `{name}`, as in `{name}: owner#repo`"
 
 
-def _named_paths(study: Study) -> Iterator[tuple[Keys, Path, str]]:
-    correct = "correct the path, which is relative to the study file"
+def _named_paths(study: Study) -> Iterator[tuple[Keys, Path]]:
+    """Yield each file and folder that the study names as an input, after its keys."""
+    places: dict[Keys, str | Path | None] = {}
     for name, project in study.projects.items():
-        if not is_address(project.repository):
-            remedy = f"clone the repository there, give its address instead, or {correct}"
-            yield ("projects", name, "repository"), Path(project.repository), remedy
-        if isinstance(project.issues, IssuesFile) and not is_address(project.issues.file):
-            yield ("projects", name, "issues", "file"), Path(project.issues.file), correct
-        if project.releases.file:
-            yield ("projects", name, "releases", "file"), project.releases.file, correct
-    if study.field:
-        places: dict[Keys, str | None] = {
-            ("aidev",): study.field.aidev,
-            ("clones",): study.field.clones,
-        }
-        places |= {("repositories", n): r.repository for n, r in study.field.repositories.items()}
-        for keys, place in places.items():
-            if place and not is_address(place):
-                yield ("field", *keys), Path(place), correct
+        places["projects", name, "repository"] = project.repository
+        if isinstance(project.issues, IssuesFile):
+            places["projects", name, "issues", "file"] = project.issues.file
+        places["projects", name, "releases", "file"] = project.releases.file
+    if field := study.field:
+        places |= {("field", "aidev"): field.aidev, ("field", "clones"): field.clones}
+        for name, own in field.repositories.items():
+            places["field", "repositories", name] = own.repository
     if study.review:
         for at, source in enumerate(study.review.corpus):
             if isinstance(source, CorpusFile):
-                yield ("review", "corpus", at, "file"), source.file, correct
-        if study.review.encoder:
-            yield ("review", "encoder"), study.review.encoder, correct
+                places["review", "corpus", at, "file"] = source.file
+        places["review", "encoder"] = study.review.encoder
     for name, model in study.models.items():
-        if model.test_results:
-            yield ("models", name, "test_results"), model.test_results, correct
+        places["models", name, "test_results"] = model.test_results
         if isinstance(model, RecordedModel):
-            yield ("models", name, "predictions"), model.predictions, correct
+            places["models", name, "predictions"] = model.predictions
         elif isinstance(model, CommandModel):
-            for variable, mount in model.mounts.items():
-                yield ("models", name, "mounts", variable), mount, correct
-    if study.attempts.prompt:
-        yield ("attempts", "prompt"), study.attempts.prompt, correct
+            places |= {("models", name, "mounts", key): at for key, at in model.mounts.items()}
+    places["attempts", "prompt"] = study.attempts.prompt
     for name in ANALYZERS:
-        for key, file in (own := study.keys_of(name)):
-            if file and key in own.default_files:
-                yield (name, key), file, correct
-    for name, section in study.scanners.items():
-        if isinstance(section, BroughtKeys) and section.exports:
-            yield (name, "exports"), section.exports, f"make the folder, or {correct}"
-    for name, table in study.squad.tables.items():
-        yield ("squad", name), table, correct
+        section = study.keys_of(name)
+        places |= {(name, key): getattr(section, key) for key in section.default_files}
+        if isinstance(section, BroughtKeys) and name in study.analyzers:
+            places[name, "exports"] = section.exports
+    places |= {("squad", name): table for name, table in study.squad.tables.items()}
+    return ((keys, Path(at)) for keys, at in places.items() if at and not is_address(str(at)))

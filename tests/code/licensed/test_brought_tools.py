@@ -10,8 +10,7 @@ import scripted_tool
 from studies import command, rules_run, run
 
 from agentdebt.code.analyzers.scanners.loading import open_tool
-from agentdebt.code.analyzers.scanners.scanner import ScanError
-from agentdebt.code.analyzers.scanners.tool import StateFiles
+from agentdebt.code.analyzers.scanners.scanner import ScanError, StateFiles
 from agentdebt.code.sources import Source
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.study.load import load_study

@@ -7,7 +7,7 @@ from reading import metrics_of, of_entity, some, totals
 
 from agentdebt.code.analyzers.report import Reading, Report
 from agentdebt.code.analyzers.scanners import codescene, dv8, jasome, understand
-from agentdebt.code.analyzers.scanners.paths import from_the_top
+from agentdebt.code.analyzers.scanners.paths import with_repository_paths
 from agentdebt.core.runtime.user_messages import UserError
 
 UNDERSTAND = """\
@@ -249,10 +249,10 @@ def test_dv8_refuses_what_it_cannot_be_sure_of(dv8_folder, name, text, cause):
 def test_paths_are_found_from_any_machine(top, separator):
     files = ["src/A.java", "core/src/A.java", "src/B.java"]
     readings = [Reading("file", "", top + path.replace("/", separator), {}) for path in files]
-    assert [r.path for r in from_the_top(Report(readings, []), files).readings] == files
+    assert [r.path for r in with_repository_paths(Report(readings, []), files).readings] == files
 
 
 def test_paths_from_a_source_root_are_completed_and_strange_ones_stay():
     readings = [Reading("file", "", path, {}) for path in ("p/A.java", "p/B.java", "q/A.java")]
-    report = from_the_top(Report(readings, []), {"src/p/A.java", "src/p/B.java"})
+    report = with_repository_paths(Report(readings, []), {"src/p/A.java", "src/p/B.java"})
     assert [r.path for r in report.readings] == ["src/p/A.java", "src/p/B.java", "q/A.java"]

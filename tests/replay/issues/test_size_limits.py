@@ -12,7 +12,7 @@ from memory import memory_below
 
 from agentdebt.archive import container
 from agentdebt.code.analyzers.report import Reading, Report
-from agentdebt.code.analyzers.scanners.paths import from_the_top
+from agentdebt.code.analyzers.scanners.paths import with_repository_paths
 from agentdebt.core.io.records import json_stream, read_records
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.issues.collect import write_issues
@@ -117,7 +117,7 @@ def test_aliases_that_multiply(tmp_path):
 def test_paths_of_very_many_folders(tmp_path):
     path = "a/" * 20_000 + "A.java"
     report = Report([Reading("file", "", path, {})], [])
-    assert from_the_top(report, ["A.java"]) == report
+    assert with_repository_paths(report, ["A.java"]) == report
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr(path, "")
     with memory_below(10), pytest.raises(UserError, match="no plain path"):

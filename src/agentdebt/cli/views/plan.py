@@ -10,7 +10,7 @@ from agentdebt.core.tables.columns import NOT_SAMPLED
 from agentdebt.replay.attempts.estimate import (
     ENOUGH,
     CostEstimate,
-    Typical,
+    TypicalAttempt,
     estimate,
     together,
     typical_attempts,
@@ -39,7 +39,7 @@ def print_tasks(study: Study) -> None:
         print(f"Not eligible: {counts}.\n")
 
 
-def print_attempts(study: Study, assumed: Typical, jobs: int) -> None:
+def print_attempts(study: Study, assumed: TypicalAttempt, jobs: int) -> None:
     """Print what the remaining attempts would take, and whether the budget covers them."""
     setup = Setup.of(study)
     plan = Plan(setup, {project: snapshots_folder(project) for project in study.projects})
@@ -75,7 +75,7 @@ def _cells(rest: CostEstimate, jobs: int) -> tuple[int, str, str, str]:
     return rest.tokens, amount(rest.cost), amount(rest.hours(jobs)), amount(rest.megabytes)
 
 
-def _basis(each: Typical) -> str:
+def _basis(each: TypicalAttempt) -> str:
     """Describe the typical attempt on which a model's estimate rests."""
     usage = each.usage
     source = (

@@ -7,7 +7,7 @@ from agentdebt.cli.results import NoTasksError, current_plan, patch_statuses
 from agentdebt.cli.views.parts import amount, budget_left, print_table, warn_of_paying_again
 from agentdebt.core.ledger.spending import Spending
 from agentdebt.replay.attempts.progress import (
-    Finished,
+    FinishedAttempt,
     Progress,
     paid,
     progress_by_model,
@@ -45,7 +45,7 @@ def _print_progress(progress: Mapping[str, Progress]) -> None:
     print("The tasks are those that the last `run` or `plan` found.")
 
 
-def _by_outcome(model: str, finished: list[Finished]) -> Iterator[tuple[object, ...]]:
+def _by_outcome(model: str, finished: list[FinishedAttempt]) -> Iterator[tuple[object, ...]]:
     statuses = {
         project: patch_statuses(project, model) for project in {a.project for a in finished}
     }

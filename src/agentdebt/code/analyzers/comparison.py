@@ -26,11 +26,16 @@ def metric_rows(metrics: Sequence[Metric], before: Measured, after: Measured) ->
         yield {"metric": metric.name, "before": was, "after": now, "missing": missing}
 
 
-def release_rows(metrics: Sequence[Metric], measured: Measured) -> Iterator[Row]:
+def release_rows(
+    release: Row, scope: str, metrics: Sequence[Metric], measured: Measured
+) -> Iterator[Row]:
+    """Yield a release's rows of the table `releases`, in one scope."""
+    key = {"release": release["tag"], "position": release["position"], "scope": scope}
+    key["source"] = "measured"
     value_of = _spread(measured, metrics)
     for metric in metrics:
         value, missing = value_of(metric)
-        yield {"metric": metric.name, "value": value, "missing": missing, "source": "measured"}
+        yield key | {"metric": metric.name, "value": value, "missing": missing}
 
 
 def patch_rows(

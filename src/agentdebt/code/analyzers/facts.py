@@ -1,6 +1,5 @@
 """Facts about single files, measured once and kept by blob id."""
 
-import hashlib
 import json
 import uuid
 import zlib
@@ -17,6 +16,7 @@ from agentdebt.code.languages.outline import Outline
 from agentdebt.core.git.limits import TOO_LARGE
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.progress import doing
+from agentdebt.core.runtime.stamps import value_hash
 
 # What was measured, or the reason that nothing could be.
 Facts = dict[str, Any] | str
@@ -35,10 +35,9 @@ class Analyzer(Protocol):
 
     def measure(self, sources: Mapping[str, bytes]) -> Mapping[str, Facts]:
         """The facts of each file, by blob id."""
-        ...
 
 
-class Known(Mapping[str, Facts]):
+class FactStore(Mapping[str, Facts]):
     """Facts by blob id. They stay on disk until they are asked for."""
 
     def __init__(self, archives: dict[str, Path], failures: dict[str, str]) -> None:
@@ -56,7 +55,7 @@ class Known(Mapping[str, Facts]):
         return len(self._archives)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Known, (self._archives, self.failures)
+        return FactStore, (self._archives, self.failures)
 
     def _decode(self, blob: str) -> Any:
         return json.loads(self._open(self._archives[blob]).read(blob))
@@ -84,14 +83,13 @@ class OutlineAnalyzer(ABC):
 
 def facts_of(
     blobs: Iterable[str], analyzer: Analyzer, store: Store, cache: Path, processes: int = 1
-) -> Known:
+) -> FactStore:
     """Files are measured in the order given: it pays to keep a file's versions together.
 
     The cache is a folder of files that never change, so that jobs can share it unlocked.
     """
-    identity = json.dumps([analyzer.settings, *analyzer.language.version], sort_keys=True)
-    name = f"{analyzer.name}-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
-    folder = cache.absolute() / name
+    identity = value_hash([analyzer.settings, *analyzer.language.version])
+    folder = cache.absolute() / f"{analyzer.name}-{identity[:16]}"
     folder.mkdir(parents=True, exist_ok=True)
     wanted = dict.fromkeys(blobs)
     archives: dict[str, Path] = {}
@@ -113,7 +111,7 @@ def facts_of(
     with doing(f"measuring {len(wanted) - len(archives):,} versions of files"):
         for archive in in_parallel(_measure, calls, processes):
             take_in(archive)
-    return Known(archives, failures)
+    return FactStore(archives, failures)
 
 
 def _failure(archive: ZipFile, blob: str) -> str | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.catalogue import Metric
-from agentdebt.code.analyzers.facts import Known
+from agentdebt.code.analyzers.facts import FactStore
 from agentdebt.code.analyzers.report import Report, Values
 from agentdebt.code.languages.registry import language_of
 from agentdebt.code.roles import SCOPES
@@ -19,16 +19,14 @@ class AnalyzerState(Protocol):
 
     def update(self, removed: list[Source], added: list[Source]) -> None:
         """At a cost that follows these files, not the others."""
-        ...
 
     def values(self) -> Values: ...
 
     def report(self, file: Source) -> Report:
         """On the file's classes and methods."""
-        ...
 
 
-NewState = Callable[[Known, Sequence[Metric], CoChanges], AnalyzerState]
+NewState = Callable[[FactStore, Sequence[Metric], CoChanges], AnalyzerState]
 
 
 class Fold(NamedTuple):
@@ -43,13 +41,13 @@ class StateMetrics(NamedTuple):
     reports: dict[Source, Report]
 
 
-class Walk:
+class IncrementalState:
     """Changes wait for the next view, since undoing a fix and moving on largely cancel."""
 
-    def __init__(self, fold: Fold, facts: Known, history: CoChanges) -> None:
+    def __init__(self, fold: Fold, facts: FactStore, history: CoChanges) -> None:
         self.metrics, self.failures = fold.metrics, facts.failures
         self._production, self._all = (
-            _Lagging(fold.new_state(facts, fold.metrics, history)) for _ in range(2)
+            _DeferredState(fold.new_state(facts, fold.metrics, history)) for _ in range(2)
         )
         self._scratch: set[Source] = set()
         self._history = history
@@ -100,7 +98,7 @@ def _report(state: AnalyzerState, file: Source) -> Report:
     )
 
 
-class _Lagging:
+class _DeferredState:
     def __init__(self, state: AnalyzerState) -> None:
         self._state, self._pending = state, Counter[Source]()
         self.files = 0

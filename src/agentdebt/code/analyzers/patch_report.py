@@ -5,19 +5,21 @@ from collections.abc import Collection
 from typing import Any
 
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
-from agentdebt.code.analyzers.facts import Known
-from agentdebt.code.analyzers.incremental_state import Fold, StateMetrics, Walk
+from agentdebt.code.analyzers.facts import FactStore
+from agentdebt.code.analyzers.incremental_state import Fold, IncrementalState, StateMetrics
+from agentdebt.code.analyzers.report import as_json
 from agentdebt.code.analyzers.states import measure_patch
 from agentdebt.code.analyzers.visit_order import Stop
 from agentdebt.code.roles import SCOPES
-from agentdebt.code.sources import Source, sides
+from agentdebt.code.sources import Source, Sources, sides
 
 
-def dossier(stop: Stop, fold: Fold, facts: Known, history: CoChanges) -> dict[str, Any]:
+def patch_report(stop: Stop, fold: Fold, facts: FactStore, sources: Sources) -> dict[str, Any]:
     """`stop` is the first of its route, and has that one patch."""
     (patch,) = stop.patches
+    history = CoChanges(sources.store, sources.language.suffixes)
     history.end = stop.commit
-    walk = Walk(fold, facts, history)
+    walk = IncrementalState(fold, facts, history)
     walk.update([], stop.added)
     base = walk.view(stop.added)
     tables: dict[str, list[Any]] = {"metrics": [], "entity_metrics": [], "findings": []}
@@ -45,8 +47,5 @@ def _excerpt(view: StateMetrics, changed: Collection[Source]) -> dict[str, Any]:
         for finding in report.findings
     )
     own = [view.reports[file] for file in sorted(changed) if file in view.reports]
-    return {
-        "rules": [{"rule": r, "priority": p, "count": n} for (r, p), n in sorted(rules.items())],
-        "readings": [reading._asdict() for report in own for reading in report.readings],
-        "findings": [finding._asdict() for report in own for finding in report.findings],
-    }
+    counts = [{"rule": r, "priority": p, "count": n} for (r, p), n in sorted(rules.items())]
+    return {"rules": counts} | as_json(own)

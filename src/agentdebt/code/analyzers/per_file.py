@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
-from agentdebt.code.analyzers.facts import Known, facts_of
+from agentdebt.code.analyzers.facts import FactStore, facts_of
 from agentdebt.code.analyzers.incremental_state import Fold
 from agentdebt.code.analyzers.registry import PER_FILE
 from agentdebt.code.sources import Source
@@ -25,7 +25,7 @@ def facts_for(
     cache: Path,
     threads: int,
     arguments: Mapping[str, Any],
-) -> Known:
+) -> FactStore:
     """Return the analyzer's facts about the files, measuring those that the cache lacks."""
     entry, blobs = PER_FILE[name], (file.blob for file in files)
     analyzer = resolve_name(entry.facts)

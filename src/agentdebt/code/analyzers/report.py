@@ -1,7 +1,7 @@
 """What any analyzer says about source code."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 Values = Mapping[str, float]
 
@@ -28,3 +28,11 @@ class Finding(NamedTuple):
 class Report(NamedTuple):
     readings: list[Reading]
     findings: list[Finding]
+
+
+def as_json(reports: Sequence[Report]) -> dict[str, Any]:
+    """Return the reports' readings and findings as plain values."""
+    return {
+        "readings": [reading._asdict() for report in reports for reading in report.readings],
+        "findings": [finding._asdict() for report in reports for finding in report.findings],
+    }

@@ -13,8 +13,8 @@ from agentdebt.code.analyzers.comparison import (
     patch_rows,
     release_rows,
 )
-from agentdebt.code.analyzers.facts import Known
-from agentdebt.code.analyzers.incremental_state import Fold, StateMetrics, Walk
+from agentdebt.code.analyzers.facts import FactStore
+from agentdebt.code.analyzers.incremental_state import Fold, IncrementalState, StateMetrics
 from agentdebt.code.analyzers.tables import BY_PATCH
 from agentdebt.code.analyzers.visit_order import Stop
 from agentdebt.code.analyzers.workers import in_parallel
@@ -49,13 +49,13 @@ def files_on(routes: list[list[Stop]]) -> list[Source]:
     return list(dict.fromkeys(file for versions in by_name.values() for file in versions))
 
 
-def unmeasured(files: list[Source], facts: Known) -> list[Row]:
+def unmeasured(files: list[Source], facts: FactStore) -> list[Row]:
     failed = {(file.path, file.blob) for file in files if file.blob in facts.failures}
     return [{"path": path, "blob": blob, "reason": facts.failures[blob]} for path, blob in failed]
 
 
 def measure_states(
-    routes: list[list[Stop]], folds: Mapping[str, Fold], facts: Known, sources: Sources
+    routes: list[list[Stop]], folds: Mapping[str, Fold], facts: FactStore, sources: Sources
 ) -> dict[str, Measurements]:
     """By analyzer, as are the folds. Each route has a process."""
     results = {name: Measurements() for name in folds}
@@ -69,7 +69,9 @@ def measure_states(
     return results
 
 
-def measure_patch(walk: Walk, base: StateMetrics, patch: Patch) -> Iterator[tuple[str, list[Row]]]:
+def measure_patch(
+    walk: IncrementalState, base: StateMetrics, patch: Patch
+) -> Iterator[tuple[str, list[Row]]]:
     """The name of a table with some of its rows, several times over."""
     removed, added = sides(patch.changes)
     with walk.patched(patch.changes):
@@ -90,12 +92,12 @@ def measure_patch(walk: Walk, base: StateMetrics, patch: Patch) -> Iterator[tupl
 def _follow(
     route: list[Stop],
     folds: Mapping[str, Fold],
-    facts: Known,
+    facts: FactStore,
     repository: Path,
     suffixes: tuple[str, ...],
 ) -> dict[str, Measurements]:
     history = CoChanges(Store(repository), suffixes)
-    walks = {name: Walk(fold, facts, history) for name, fold in folds.items()}
+    walks = {name: IncrementalState(fold, facts, history) for name, fold in folds.items()}
     results = {name: Measurements() for name in folds}
     for stop in counted(route, "bases and releases measured"):
         history.end = stop.commit
@@ -104,14 +106,13 @@ def _follow(
     return results
 
 
-def _visit(stop: Stop, walk: Walk, result: Measurements) -> None:
+def _visit(stop: Stop, walk: IncrementalState, result: Measurements) -> None:
     walk.update(stop.removed, stop.added)
     base = walk.view({c.before for patch in stop.patches for c in patch.changes if c.before})
     for release in stop.releases:
         for scope, values in base.values.items():
-            key = {"release": release["tag"], "position": release["position"], "scope": scope}
             measured = NO_SOURCES if walk.is_empty(scope) else values
-            result.releases += (key | row for row in release_rows(walk.metrics, measured))
+            result.releases += release_rows(release, scope, walk.metrics, measured)
     for patch in stop.patches:
         for table, rows in measure_patch(walk, base, patch):
             result.spool(table, patch.model).extend(rows, issue=patch.issue)

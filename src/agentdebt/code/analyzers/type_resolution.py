@@ -40,7 +40,7 @@ class _Written(NamedTuple):
     classes: dict[str, tuple[str | None, list[str], list[str]]]
 
 
-class Links:
+class TypeResolver:
     def __init__(self, facts: Mapping[str, Any]) -> None:
         self._facts = facts
         self._written: dict[str, _Written] = {}

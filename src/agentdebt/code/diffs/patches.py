@@ -60,8 +60,7 @@ def unmeasured_rows(sources: Sources, files: Iterable[Source]) -> Iterator[Row]:
 def valueless_releases(releases: Iterable[Row], metrics: Sequence[Metric]) -> Iterator[Row]:
     """Yield the releases' rows, all missing: added lines belong to a change, not to a state."""
     for release, scope in product(releases, SCOPES):
-        key = {"release": release["tag"], "position": release["position"], "scope": scope}
-        yield from (key | row for row in release_rows(metrics, NOT_OF_RELEASES))
+        yield from release_rows(release, scope, metrics, NOT_OF_RELEASES)
 
 
 def _passage(store: Store, before: Source | None, after: Source) -> Excerpt:

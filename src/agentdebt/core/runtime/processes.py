@@ -12,6 +12,7 @@ from typing import Any
 # Standard input is a pipe that only we hold. It closes however we die, by SIGKILL too.
 _LIFELINE = 'exec 3<&0 </dev/null; (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-'
 _ENDINGS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+_LAST_WORDS = 400  # bytes
 
 
 @contextmanager
@@ -28,6 +29,13 @@ def started(command: Sequence[str | Path], **options: Any) -> Iterator[subproces
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
+
+
+def last_words(log: Path) -> str:
+    """Return the end of a program's output, on one line."""
+    with log.open("rb") as stream:
+        stream.seek(max(0, log.stat().st_size - _LAST_WORDS))
+        return " ".join(stream.read().decode(errors="replace").split())
 
 
 def end_tidily() -> None:

@@ -1,6 +1,7 @@
 """Stamps: short values that change whenever a file does, whatever its size and date say."""
 
 import hashlib
+import json
 import os
 from collections.abc import Mapping
 from functools import cache
@@ -10,6 +11,11 @@ from agentdebt.core.runtime.code_digest import code_digest, loaded_by
 
 # Reading a larger file on every run would take too long: one of SQuaD's has hundreds of gigabytes.
 _READ_UP_TO = 64 * 2**20
+
+
+def value_hash(value: object) -> str:
+    """Return the SHA-256 of a value's JSON. Caches and frozen protocols store it."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def content_hash(file: Path) -> str:

@@ -32,11 +32,22 @@ class Artifact(NamedTuple):
     coordinates: str  # group:name:version:packaging, and perhaps :classifier
     sha256: str
 
+    @property
+    def version(self) -> str:
+        return self.coordinates.split(":")[2]
+
 
 def packages(environment: Path) -> dict[str, list[str]]:
     """The file's channels and dependencies."""
     declared: dict[str, list[str]] = yaml.safe_load(environment.read_bytes())
     return declared
+
+
+def pinned_in(environment: Path, name: str) -> dict[str, str]:
+    """Return the versions of the package `name` and of its JDK, as far as the file pins them."""
+    labels = {name: name, "openjdk": f"{name}.java"}
+    pins = (pin.split("=") for pin in packages(environment)["dependencies"])
+    return {labels[pin[0]]: pin[1] for pin in pins if pin[0] in labels}
 
 
 def install(environment: Path) -> Path:

@@ -15,19 +15,15 @@ class Agent(Protocol):
     @property
     def terms(self) -> dict[str, Any]:
         """Its part of the ledger's key: `agent_version`, `command` and `tools`."""
-        ...
 
     def prepare(self, sandbox: Sandbox, snapshot: Snapshot) -> Launch:
         """Install it, and fill its home. It gets the prompt on its standard input."""
-        ...
 
-    def mend(self, request: Json) -> Json:
+    def normalize(self, request: Json) -> Json:
         """Take out of a request what would differ between models or days."""
-        ...
 
     def ended_well(self, status: int, last: Reply | None, output: Path) -> bool | None:
         """None if the fault may be ours, which must never be scored."""
-        ...
 
 
 class PinnedAgent(Agent, Protocol):
@@ -43,7 +39,6 @@ class PinnedAgent(Agent, Protocol):
     @staticmethod
     def install() -> Path:
         """Install it unless it is there, and return its folder."""
-        ...
 
 
 def pinned_agent(name: str) -> type[PinnedAgent]:

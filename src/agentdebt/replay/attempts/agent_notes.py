@@ -10,7 +10,7 @@ from agentdebt.core.ledger.attempts import key_of
 from agentdebt.core.ledger.entries import read_entry, with_format, write_entry
 
 
-class Guise(NamedTuple):
+class AgentTraits(NamedTuple):
     """How a study gives an agent, apart from the terms. All but the name are hashes."""
 
     name: str
@@ -21,28 +21,28 @@ class Guise(NamedTuple):
     settings: str | None  # likewise its scripts, templates and variables
 
 
-class Note(NamedTuple):
+class AgentNote(NamedTuple):
     number: int  # of the agent, from 1
     answer: str | None = None  # the user's, if there was a question
 
 
-class Agents:
+class AgentNotes:
     """Holds a note for each guise in which an agent of one kind has been met."""
 
     def __init__(self, ledger: Path, kind: str) -> None:
         self._folder = ledger / "agents" / kind
 
-    def notes(self) -> dict[Guise, Note]:
+    def notes(self) -> dict[AgentTraits, AgentNote]:
         files = sorted(self._folder.glob("*.json.gz"))
         entries = (read_entry(file, "move it away") for file in files)
-        return {Guise(**e["guise"]): Note(e["number"], e["answer"]) for e in entries}
+        return {AgentTraits(**e["guise"]): AgentNote(e["number"], e["answer"]) for e in entries}
 
     def claim(self) -> FileLock:
         """Two runs may share a ledger."""
         self._folder.mkdir(parents=True, exist_ok=True)
         return FileLock(self._folder / ".lock")
 
-    def add(self, guise: Guise, note: Note) -> None:
+    def add(self, traits: AgentTraits, note: AgentNote) -> None:
         """Under a claim. Only a user's answer replaces a note."""
-        entry = with_format({"guise": guise._asdict(), **note._asdict()})
-        write_entry(self._folder / f"{key_of(guise._asdict())}.json.gz", json.dumps(entry).encode())
+        entry = with_format({"guise": traits._asdict(), **note._asdict()})
+        write_entry(self._folder / f"{key_of(entry['guise'])}.json.gz", json.dumps(entry).encode())

@@ -16,6 +16,7 @@ from agentdebt.core.ledger.attempts import OUTPUT, TRANSCRIPT, AttemptLedger, ke
 from agentdebt.core.llm.client import BrokenReplyError, EndpointError, ModelClient
 from agentdebt.core.llm.reply import Reply
 from agentdebt.core.runtime import clock
+from agentdebt.core.runtime.processes import last_words
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.sandbox.sandbox import Launch, Quota, Sandbox, open_sandbox
 from agentdebt.replay.attempts.gateway import Gateway
@@ -25,7 +26,6 @@ from agentdebt.replay.attempts.transcript import Transcript
 
 _BY_FINISH_REASON = {"length": "truncated", "content_filter": "refused"}
 _RUNAWAY = "out_of_memory", "out_of_disk", "out_of_output"
-_LAST_WORDS = 400
 _MOST_SUSPENSIONS = 10  # without progress
 
 
@@ -120,7 +120,7 @@ class _Attempt:
         copy = WorkingCopy(self._store, snapshot.tree, sandbox.copy, hidden)
         with sandbox.listen() as listening:
             launch = self._agent.prepare(sandbox, snapshot)
-            ending = asyncio.run(self._let_it_work(sandbox, launch, listening, transcript))
+            ending = asyncio.run(self._run_agent(sandbox, launch, listening, transcript))
         changed = copy.collect(*SUFFIXES)
         has_run = transcript.requests or ending.limit in _RUNAWAY
         if not (has_run or self._store.changes(snapshot.tree, changed.tree, *SUFFIXES)):
@@ -143,17 +143,15 @@ class _Attempt:
             "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         }
 
-    async def _let_it_work(
+    async def _run_agent(
         self, sandbox: Sandbox, launch: Launch, listening: socket, transcript: Transcript
     ) -> _Ending:
-        connection, limits = self._model.connection, self._rules.limits
+        prompt, limits = self._snapshot.prompt, self._rules.limits
         quota = Quota(limits.memory_gb, limits.disk_gb, limits.printed_mb)
-        async with ModelClient(connection, self._rules.patience, self._meter) as client:
-            gateway = Gateway(client, transcript, self._rules, self._agent.mend, sandbox.password)
+        async with ModelClient(self._model.connection, self._rules.patience, self._meter) as client:
+            gateway = Gateway(client, transcript, self._rules, self._agent, sandbox.password)
             async with gateway.serving(listening):
-                async with sandbox.running(
-                    launch, self._snapshot.prompt, self._output, quota
-                ) as ended:
+                async with sandbox.running(launch, prompt, self._output, quota) as ended:
                     either: list[asyncio.Future[Any]] = [ended, gateway.stop]
                     await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
                 report = ended.result()
@@ -179,7 +177,5 @@ class _Attempt:
     def _error(self, problem: str, ending: _Ending) -> AgentError:
         if ending.refused:
             problem += f" (the gateway refused {ending.refused})"
-        with self._output.open("rb") as stream:
-            stream.seek(max(0, self._output.stat().st_size - _LAST_WORDS))
-            words = " ".join(stream.read().decode(errors="replace").split())
+        words = last_words(self._output)
         return AgentError(f"{problem}; its last words: {words!r}" if words else problem)

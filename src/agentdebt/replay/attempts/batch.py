@@ -1,11 +1,11 @@
 """Many attempts of one model in one job, several at a time."""
 
 import asyncio
-import multiprocessing
 import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from multiprocessing import get_context
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -43,7 +43,7 @@ def attempt_all(setup: Setup, name: str, wanted: Sequence[Due], at_once: int, lo
     # Those that have failed before come last, lest they keep the others from ever starting.
     waiting = sorted(by_key.values(), key=lambda own: ledger.unfinished(own.key).exists())
     with _with_server(setup, name, log) as ready, counting("attempts ended", len(waiting)) as count:
-        _work_off(ready, name, deque(waiting), at_once, count)
+        _run_all(ready, name, deque(waiting), at_once, count)
     if left := sum(key not in ledger for key in by_key):
         where = f"; its server's output is in {log}" if setup.live[name].serve else ""
         raise user_messages.UserError(
@@ -82,7 +82,7 @@ async def _require_tool_calls(setup: Setup, name: str) -> None:
         )
 
 
-def _work_off(setup: Setup, name: str, waiting: deque[Due], at_once: int, count: Count) -> None:
+def _run_all(setup: Setup, name: str, waiting: deque[Due], at_once: int, count: Count) -> None:
     """A process each, so that a signal stops an attempt just as it stops a job of its own."""
     running: dict[object, BaseProcess] = {}
     failures = 0
@@ -90,7 +90,7 @@ def _work_off(setup: Setup, name: str, waiting: deque[Due], at_once: int, count:
         while waiting or running:
             while waiting and len(running) < at_once:
                 arguments = setup, name, waiting.popleft()
-                process = multiprocessing.get_context("fork").Process(target=_one, args=arguments)
+                process = get_context("fork").Process(target=_run_one, args=arguments)
                 process.start()
                 running[process.sentinel] = process
             for ended in map(running.pop, wait([own.sentinel for own in running.values()])):
@@ -105,7 +105,7 @@ def _work_off(setup: Setup, name: str, waiting: deque[Due], at_once: int, count:
                 stop(left)
 
 
-def _one(setup: Setup, name: str, wanted: Due) -> None:
+def _run_one(setup: Setup, name: str, wanted: Due) -> None:
     with explained(f"{name}'s attempt at {wanted.issue}"):
         try:
             attempt_planned(setup, name, *wanted)

@@ -33,7 +33,7 @@ class Command:
         }
         return Launch(["/bin/sh", "-c", self._model.command], environment, list(mounts.values()))
 
-    def mend(self, request: Json) -> Json:
+    def normalize(self, request: Json) -> Json:
         return request
 
     def ended_well(self, status: int, last: Reply | None, output: Path) -> bool | None:

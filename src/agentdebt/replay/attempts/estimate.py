@@ -9,14 +9,14 @@ from zipfile import ZipFile
 from agentdebt.core.ledger.attempts import AttemptLedger
 from agentdebt.core.llm.config import Prices
 from agentdebt.core.llm.reply import TokenUsage
-from agentdebt.replay.attempts.progress import Finished, Progress, paid, total_cost
+from agentdebt.replay.attempts.progress import FinishedAttempt, Progress, paid, total_cost
 from agentdebt.replay.attempts.setup import Setup
 from agentdebt.replay.authors import split_repetition
 
 ENOUGH = 5  # finished attempts, for their mean to replace the assumptions
 
 
-class Typical(NamedTuple):
+class TypicalAttempt(NamedTuple):
     """One attempt."""
 
     usage: TokenUsage
@@ -38,10 +38,10 @@ class CostEstimate(NamedTuple):
 
 
 def typical_attempts(
-    setup: Setup, progress: Mapping[str, Progress], assumed: Typical
-) -> dict[str, Typical]:
+    setup: Setup, progress: Mapping[str, Progress], assumed: TypicalAttempt
+) -> dict[str, TypicalAttempt]:
     """By model. Its repetitions work on the same terms, so their attempts are pooled."""
-    pools: dict[str, list[Finished]] = {}
+    pools: dict[str, list[FinishedAttempt]] = {}
     for name, own in progress.items():
         pools.setdefault(split_repetition(name)[0], []).extend(paid(own.finished))
     ledger = AttemptLedger(setup.ledger)
@@ -51,7 +51,7 @@ def typical_attempts(
     }
 
 
-def estimate(progress: Progress, each: Typical, prices: Prices | None) -> CostEstimate:
+def estimate(progress: Progress, each: TypicalAttempt, prices: Prices | None) -> CostEstimate:
     """At today's prices, whatever the finished attempts cost."""
     count = len({planned.key for planned in progress.to_run})
     if not count:
@@ -72,7 +72,7 @@ def together(estimates: Collection[CostEstimate]) -> CostEstimate:
     )
 
 
-def _mean(attempts: list[Finished], ledger: AttemptLedger) -> Typical:
+def _mean(attempts: list[FinishedAttempt], ledger: AttemptLedger) -> TypicalAttempt:
     usage = TokenUsage(
         round(fmean(attempt.usage.input for attempt in attempts)),
         round(fmean(attempt.usage.cached for attempt in attempts)),
@@ -81,7 +81,7 @@ def _mean(attempts: list[Finished], ledger: AttemptLedger) -> Typical:
     )
     seconds = fmean(attempt.seconds for attempt in attempts)
     size = fmean(_bytes_on_disk(ledger.file(attempt.key)) for attempt in attempts)
-    return Typical(usage, seconds, size / 1e6, len(attempts))
+    return TypicalAttempt(usage, seconds, size / 1e6, len(attempts))
 
 
 def _bytes_on_disk(entry: Path) -> int:

@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -11,6 +11,7 @@ from aiohttp import web
 from agentdebt.core.llm.client import BrokenReplyError, ModelClient, TooLittleRoomError
 from agentdebt.core.llm.reply import Json, Reply, estimate_tokens
 from agentdebt.core.runtime import clock
+from agentdebt.replay.attempts.agent import Agent
 from agentdebt.replay.attempts.agent_response import AgentResponse, refusal
 from agentdebt.replay.attempts.config import Attempts
 from agentdebt.replay.attempts.transcript import Transcript
@@ -37,10 +38,10 @@ class Gateway:
         client: ModelClient,
         transcript: Transcript,
         rules: Attempts,
-        mend: Callable[[Json], Json],
+        agent: Agent,
         password: str,
     ) -> None:
-        self._client, self._transcript, self._rules, self._mend = client, transcript, rules, mend
+        self._client, self._transcript, self._rules, self._agent = client, transcript, rules, agent
         self._password = password
         # Held while a request is with the endpoint, so that limits are checked on exact totals.
         self._turn = asyncio.Lock()
@@ -126,8 +127,9 @@ class Gateway:
         return dict(asked)
 
     def _request(self, asked: Json) -> Json:
-        own = self._mend({name: asked[name] for name in _AGENTS_OWN if asked.get(name) is not None})
-        return own | self._rules.sampling.model_dump() | {"max_tokens": self._rules.limits.output}
+        own = {name: asked[name] for name in _AGENTS_OWN if asked.get(name) is not None}
+        ours = self._rules.sampling.model_dump() | {"max_tokens": self._rules.limits.output}
+        return self._agent.normalize(own) | ours
 
     async def _answer(self, answer: AgentResponse, request: Json) -> web.StreamResponse:
         async def listen(chunk: Json) -> bool:

@@ -73,7 +73,7 @@ class OpenCode:
         command = ["run", "--format", "json", "--title", "issue", "--dir", str(sandbox.repository)]
         return Launch([f"{prefix}/bin/opencode", *command], environment, [prefix])
 
-    def mend(self, request: Json) -> Json:
+    def normalize(self, request: Json) -> Json:
         first, *rest = request["messages"]
         if first.get("role") == "system" and isinstance(first.get("content"), str):
             first = first | {"content": _DATE.sub("", first["content"])}

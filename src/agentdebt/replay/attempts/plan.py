@@ -14,7 +14,7 @@ from agentdebt.replay.attempts.snapshot import Snapshot, read_snapshots
 _SHOWN_LENGTH = 60
 
 
-class Planned(NamedTuple):
+class PlannedAttempt(NamedTuple):
     project: str
     issue: str
     model: str
@@ -44,13 +44,13 @@ class Plan:
             "that, or run with `--config pay=again`; the earlier attempts stay in the ledger"
         )
 
-    def _of_project(self, project: str) -> Iterator[Planned]:
+    def _of_project(self, project: str) -> Iterator[PlannedAttempt]:
         for snapshot in read_snapshots(self._snapshots[project]):
             for name in self._setup.live:
                 key = key_of(self._setup.terms(name, snapshot))
-                yield Planned(project, snapshot.issue, name, key, key in self._stored)
+                yield PlannedAttempt(project, snapshot.issue, name, key, key in self._stored)
 
-    def _repeated(self) -> Iterator[tuple[Planned, dict[str, str]]]:
+    def _repeated(self) -> Iterator[tuple[PlannedAttempt, dict[str, str]]]:
         """Attempts to be made, at a task that their model has attempted on other terms."""
         open_by_issue = defaultdict(list)
         for planned in self.attempts:
@@ -70,7 +70,7 @@ class Plan:
                     yield planned, min((_changes(old, terms) for old in own), key=len)
 
 
-def _same_try(entry: dict[str, Any], planned: Planned, terms: dict[str, Any]) -> bool:
+def _same_try(entry: dict[str, Any], planned: PlannedAttempt, terms: dict[str, Any]) -> bool:
     """A project or a model may have been renamed since."""
     old = entry["terms"]
     same_task = entry["project"] == planned.project or old["base_tree"] == terms["base_tree"]

@@ -7,12 +7,12 @@ from agentdebt.core.git.patch_encoding import is_utf8
 from agentdebt.core.git.store import Store
 from agentdebt.core.ledger.attempts import PATCH, AttemptLedger
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.replay.attempts.plan import Planned
+from agentdebt.replay.attempts.plan import PlannedAttempt
 
 _ALL_AS_BINARY = ("-c", "diff.default.binary=true")
 
 
-def prediction(ledger: AttemptLedger, store: Store, attempt: Planned) -> dict[str, str]:
+def prediction(ledger: AttemptLedger, store: Store, attempt: PlannedAttempt) -> dict[str, str]:
     """Its patch is known to read back as the tree that the agent left."""
     entry = ledger.summary(attempt.key)
     base = entry["terms"]["base_tree"]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from agentdebt.core.ledger.attempts import AttemptLedger
 from agentdebt.core.llm.reply import TokenUsage
-from agentdebt.replay.attempts.plan import Planned
+from agentdebt.replay.attempts.plan import PlannedAttempt
 from agentdebt.replay.attempts.setup import Setup
 
 
-class Finished(NamedTuple):
+class FinishedAttempt(NamedTuple):
     project: str
     key: str
     outcome: str
@@ -21,8 +21,8 @@ class Finished(NamedTuple):
 
 @dataclass
 class Progress:
-    finished: list[Finished] = field(default_factory=list)
-    to_run: list[Planned] = field(default_factory=list)
+    finished: list[FinishedAttempt] = field(default_factory=list)
+    to_run: list[PlannedAttempt] = field(default_factory=list)
     unfinished: int = 0  # those of `to_run` that have begun
 
     @property
@@ -30,7 +30,7 @@ class Progress:
         return len(self.finished) + len(self.to_run)
 
 
-def progress_by_model(setup: Setup, attempts: Iterable[Planned]) -> dict[str, Progress]:
+def progress_by_model(setup: Setup, attempts: Iterable[PlannedAttempt]) -> dict[str, Progress]:
     ledger = AttemptLedger(setup.ledger)
     by_model = {name: Progress() for name in setup.live}
     for planned in attempts:
@@ -43,7 +43,7 @@ def progress_by_model(setup: Setup, attempts: Iterable[Planned]) -> dict[str, Pr
     return by_model
 
 
-def paid(attempts: Iterable[Finished]) -> list[Finished]:
+def paid(attempts: Iterable[FinishedAttempt]) -> list[FinishedAttempt]:
     """Tasks with the same base and text share a key, which is paid for once."""
     return list({attempt.key: attempt for attempt in attempts}.values())
 
@@ -54,10 +54,10 @@ def total_cost(costs: Iterable[float | None]) -> float | None:
     return None if None in parts else sum(filter(None, parts))
 
 
-def _finished(planned: Planned, ledger: AttemptLedger) -> Finished:
+def _finished(planned: PlannedAttempt, ledger: AttemptLedger) -> FinishedAttempt:
     entry = ledger.summary(planned.key)
     tokens = (entry[f"{kind}_tokens"] for kind in ("input", "cached", "output"))
     usage = TokenUsage._make([*tokens, entry["estimated"]])
-    return Finished(
+    return FinishedAttempt(
         planned.project, planned.key, entry["outcome"], usage, entry["cost"], entry["seconds"]
     )

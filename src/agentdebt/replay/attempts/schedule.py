@@ -6,7 +6,7 @@ from typing import Any
 
 from agentdebt.core.ledger.attempts import key_of
 from agentdebt.replay.attempts.batches import divide
-from agentdebt.replay.attempts.plan import Planned
+from agentdebt.replay.attempts.plan import PlannedAttempt
 
 
 def write_receipt(file: Path, attempts: Iterable[tuple[str, str, str]]) -> None:
@@ -25,7 +25,7 @@ class Schedule:
         }
         self._open: set[str] = set()
 
-    def add(self, planned: Planned) -> None:
+    def add(self, planned: PlannedAttempt) -> None:
         self.keys[planned.project][planned.model][planned.issue] = planned.key
         if not planned.finished:
             self._open.add(planned.key)

@@ -13,12 +13,11 @@ import requests
 from filelock import FileLock
 
 from agentdebt.core.runtime import clock
-from agentdebt.core.runtime.processes import started
+from agentdebt.core.runtime.processes import last_words, started
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts.config import Serve
 
 _SECONDS_TO_STOP = 20  # SLURM waits 30 by default
-_LAST_WORDS = 400
 
 
 @contextmanager
@@ -33,7 +32,8 @@ def serving(model: str, serve: Serve, log: Path) -> Iterator[str]:
         with started(command, env=os.environ | variables, stdout=said, stderr=said) as process:
             try:
                 if problem := _wait(process, f"http://127.0.0.1:{port}{serve.health}", serve):
-                    raise UserError(f"the server of {model} {problem}; {_last_words(log)}")
+                    ending = f"{log} ends with {last_words(log)!r}"
+                    raise UserError(f"the server of {model} {problem}; {ending}")
                 yield f"http://127.0.0.1:{port}/v1"
             finally:
                 _ask_to_stop(process)
@@ -57,12 +57,6 @@ def _wait(process: subprocess.Popen[bytes], health: str, serve: Serve) -> str | 
                 return f"ended with status {process.returncode} before it was healthy"
             time.sleep(0.5)
     return f"did not answer {serve.health} within `start_minutes` ({serve.start_minutes:g})"
-
-
-def _last_words(log: Path) -> str:
-    with log.open("rb") as stream:
-        stream.seek(max(0, log.stat().st_size - _LAST_WORDS))
-        return f"{log} ends with {' '.join(stream.read().decode(errors='replace').split())!r}"
 
 
 def _ask_to_stop(process: subprocess.Popen[bytes]) -> None:

@@ -10,11 +10,11 @@ from agentdebt.core.ledger.spending import Spending
 from agentdebt.core.llm.config import Budget
 from agentdebt.core.llm.meter import Meter
 from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.attempts import identity
 from agentdebt.replay.attempts.agent import Agent, pinned_agent
-from agentdebt.replay.attempts.agent_notes import Guise
+from agentdebt.replay.attempts.agent_notes import AgentTraits
 from agentdebt.replay.attempts.command import Command
 from agentdebt.replay.attempts.config import Attempts, CommandModel, PinnedAgentModel
-from agentdebt.replay.attempts.identity import NUMBER, Census, Kin, differences, guise_of, kind_of
 from agentdebt.replay.attempts.snapshot import Snapshot
 from agentdebt.replay.authors import split_repetition
 
@@ -27,7 +27,7 @@ class Setup(BaseModel):
     budget: Budget
     ledger: Path
     # These two are by the name of a model, which its repetitions share.
-    guises: dict[str, Guise] = {}  # as they were when the study was read
+    traits: dict[str, AgentTraits] = {}  # as they were when the study was read
     numbers: dict[str, int] = {}  # of their agents, once it is `identified`
 
     @classmethod
@@ -37,29 +37,32 @@ class Setup(BaseModel):
     def identified(self, remember: bool = False) -> Self:
         """Find out from the ledger which agent each model is, or raise the question."""
         numbers: dict[str, int] = {}
-        for kin in self._kin().values():
+        for numbering in self._numberings().values():
             try:
-                numbers |= kin.remember() if remember else kin.numbers()
+                numbers |= numbering.remember() if remember else numbering.numbers()
             except OSError as error:
                 if error.errno not in (errno.EACCES, errno.EROFS):
                     raise
-                numbers |= kin.numbers()  # Another's ledger can still be reported on.
+                numbers |= numbering.numbers()  # Another's ledger can still be reported on.
         return self.model_copy(update={"numbers": numbers})
 
     def answer(self, name: str, answer: str) -> int:
-        return self._kin()[kind_of(self._kind(name))].answer(self.guises[name], answer)
+        numbering = self._numberings()[identity.kind_of(self._kind(name))]
+        return numbering.answer(self.traits[name], answer)
 
     def answers(self) -> dict[str, int]:
         """Return the numbers that the user has given to the models as they stand."""
-        return {name: n for kin in self._kin().values() for name, n in kin.answers().items()}
+        numberings = self._numberings().values()
+        return {name: n for own in numberings for name, n in own.answers().items()}
 
     def require_unchanged(self, name: str) -> None:
         """An attempt may start days after it was planned."""
         if not self.attempts.sealed:  # Then the agent itself may write among its files.
             return
         first = split_repetition(name)[0]
-        now = guise_of(first, self.live[name])._replace(settings=None)  # A node has its own.
-        if found := differences(now, [self.guises[first]]):
+        # Each node of a cluster may have its own variables and scripts.
+        now = identity.traits_of(first, self.live[name])._replace(settings=None)
+        if found := identity.differences(now, [self.traits[first]]):
             raise UserError(f"{first}: {found[0]} have changed during the run; run again")
 
     def agent(self, name: str) -> Agent:
@@ -76,7 +79,7 @@ class Setup(BaseModel):
         rules, (first, repetition) = self.attempts, split_repetition(name)
         number = self.numbers.get(first, 1)
         return self._kind(name) | {
-            **({NUMBER: number} if number > 1 else {}),
+            **({identity.NUMBER: number} if number > 1 else {}),
             "version": 1,
             "base_tree": snapshot.tree,
             "withheld": snapshot.withheld,
@@ -93,15 +96,15 @@ class Setup(BaseModel):
         model = self.live[name]
         return self.agent(name).terms | {"agent": model.agent, "model": model.model}
 
-    def _kin(self) -> dict[str, Kin]:
-        by_kind: dict[str, list[Guise]] = {}
-        for name, guise in self.guises.items():
-            by_kind.setdefault(kind_of(self._kind(name)), []).append(guise)
-        census = Census(self.ledger)
-        return {kind: Kin(census, kind, guises) for kind, guises in by_kind.items()}
+    def _numberings(self) -> dict[str, identity.AgentNumbering]:
+        by_kind: dict[str, list[AgentTraits]] = {}
+        for name, own in self.traits.items():
+            by_kind.setdefault(identity.kind_of(self._kind(name)), []).append(own)
+        counts = identity.AttemptCounts(self.ledger)
+        return {kind: identity.AgentNumbering(counts, kind, own) for kind, own in by_kind.items()}
 
     @model_validator(mode="after")
     def _look_at_the_agents(self) -> Self:
         firsts = {name: m for name, m in self.live.items() if split_repetition(name)[1] == 1}
-        self.guises = self.guises or {name: guise_of(name, m) for name, m in firsts.items()}
+        self.traits = self.traits or {n: identity.traits_of(n, m) for n, m in firsts.items()}
         return self

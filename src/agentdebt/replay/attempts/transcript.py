@@ -15,7 +15,7 @@ from agentdebt.core.llm.reply import Json, Reply, TokenUsage
 class Transcript:
     def __init__(self, file: Path) -> None:
         self._file = file
-        self._size = self._size_before_last = 0
+        self.size = self._size_before_last = 0  # in bytes
         self._previous: Json = {"messages": []}
         self.requests = 0
         self.usage = TokenUsage()
@@ -23,28 +23,23 @@ class Transcript:
         self.recalled_seconds = 0.0  # what the recalled replies took when they were made
         file.touch()
 
-    @property
-    def size(self) -> int:
-        """The transcript's size in bytes."""
-        return self._size
-
     def recall(self, request: Json) -> Reply | None:
         with self._file.open("rb") as stream:
-            stream.seek(self._size)
+            stream.seek(self.size)
             line = stream.readline()
         try:
             earlier = json.loads(line[: line.index(b"\n")])
         except ValueError:  # The end, or a line that a killed job left unfinished.
             return None
         reply = Reply(**earlier["reply"])
-        if earlier["request"] != self._news(request) or reply.cut_off:
+        if earlier["request"] != self._new_in(request) or reply.cut_off:
             return None
         self.recalled_seconds += earlier["seconds"]
         self._count(request, reply, line)
         return reply
 
     def add(self, request: Json, reply: Reply, seconds: float) -> None:
-        exchange = {"request": self._news(request), "reply": asdict(reply), "seconds": seconds}
+        exchange = {"request": self._new_in(request), "reply": asdict(reply), "seconds": seconds}
         line = json.dumps(exchange).encode() + b"\n"
         self.drop_unrecalled()
         with self._file.open("ab") as stream:
@@ -54,21 +49,21 @@ class Transcript:
     def drop_unrecalled(self) -> None:
         """Of an earlier try, which this one has not followed."""
         with self._file.open("ab") as stream:
-            stream.truncate(self._size)
+            stream.truncate(self.size)
 
     def forget_last_reply(self) -> None:
         """If that reply caused a failure, recalling it would cause the same one on every run."""
-        if self._size == self._file.stat().st_size:  # An earlier try got past any other.
-            self._size = self._size_before_last
+        if self.size == self._file.stat().st_size:  # An earlier try got past any other.
+            self.size = self._size_before_last
             self.drop_unrecalled()
 
     def _count(self, request: Json, reply: Reply, line: bytes) -> None:
         self._previous, self.last = request, reply
-        self._size_before_last, self._size = self._size, self._size + len(line)
+        self._size_before_last, self.size = self.size, self.size + len(line)
         self.requests += 1
         self.usage = self.usage.plus(reply.used(request))
 
-    def _news(self, request: Json) -> Json:
+    def _new_in(self, request: Json) -> Json:
         """Each request repeats the one before it. A field that it no longer has is null."""
         before, messages = self._previous, request["messages"]
         pairs = zip(before["messages"], messages, strict=False)

@@ -20,8 +20,8 @@ from agentdebt.replay.issues.files.saved import (
     unwrap_searches,
 )
 from agentdebt.replay.issues.files.status import security_level
-from agentdebt.replay.issues.files.warnings import Doubts
-from agentdebt.replay.issues.restricted import guarded
+from agentdebt.replay.issues.files.warnings import FileWarnings
+from agentdebt.replay.issues.restricted import hide_if_restricted
 
 _USUAL = IssueFileKeys()
 _ROWS_FOR_COLUMNS = 100  # a JSON row may leave out what it lacks
@@ -42,16 +42,16 @@ def read_issues(
         columns = (*names["created"], *names["closed"], "updated", "updated_at")
         return filter(None, (date_cell(row, column) for row in records() for column in columns))
 
-    dates, doubts = Dates(reading.date_order, all_dates), Doubts(file, names)
+    dates, warnings = Dates(reading.date_order, all_dates), FileWarnings(file, names)
     for record in records():
         if is_payload(record):
             issue, level = payload_issue(record), payload_level(record)
         else:
             issue = flat_issue(record, names, dates, reading.closed_statuses)
             level = security_level(record, names)
-        doubts.see(record, issue["issue"])
-        yield guarded(issue, level, reading.security_levels) | {"place": record.place}
-    doubts.report()
+        warnings.see(record, issue["issue"])
+        yield hide_if_restricted(issue, level, reading.security_levels) | {"place": record.place}
+    warnings.report()
 
 
 def index_file(file: Path, columns: Columns, index: Path) -> None:

@@ -18,7 +18,7 @@ from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.issues.config import Jira
 from agentdebt.replay.issues.jira import has_whole_changelog, is_closed, security_level, to_issue
-from agentdebt.replay.issues.restricted import guarded
+from agentdebt.replay.issues.restricted import hide_if_restricted
 
 _FIELDS = "summary,description,issuetype,labels,created,resolutiondate,resolution,status,security"
 _PAGE_SIZE = 100  # a wish: the server may give fewer
@@ -62,7 +62,7 @@ class JiraTracker:
         for index in reversed(range(len(self._pages))):
             for payload in self._pages[index].items:
                 level = security_level(payload)
-                yield guarded(to_issue(payload), level, self._settings.security_levels)
+                yield hide_if_restricted(to_issue(payload), level, self._settings.security_levels)
 
     def may_hide_restricted(self) -> bool:
         """Whether a login fetched issues without their security levels, as version 0.1 did."""

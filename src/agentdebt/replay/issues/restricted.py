@@ -16,7 +16,7 @@ RESTRICTED = (
 _TEXT = ("title", "description", "edits", "patch", "test_patch")
 
 
-def guarded(issue: Row, level: str | None, permitted: Collection[str]) -> Row:
+def hide_if_restricted(issue: Row, level: str | None, permitted: Collection[str]) -> Row:
     """The issue; or, if its security level is not permitted, the issue without its text."""
     if level is None or level.casefold() in {"public", *map(str.casefold, permitted)}:
         return issue

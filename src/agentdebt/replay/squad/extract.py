@@ -29,7 +29,7 @@ class WantedColumns(NamedTuple):
     metrics: Sequence[str]  # at least one of them, unless there are none
 
 
-def spelled(name: str) -> str:
+def squad_spelling(name: str) -> str:
     """As SQuaD writes the name of a project or a tag."""
     return name.replace("/", "#")
 
@@ -56,7 +56,7 @@ def extract(table: Path, wanted: WantedColumns, projects: Collection[str], folde
         )
 
 
-class Extract:
+class ProjectExtract:
     """One project's part of what `extract` kept."""
 
     def __init__(self, folder: Path, project: str) -> None:
@@ -83,9 +83,9 @@ class _Damage:
         first_line = row.text.splitlines()[:1]
         cells = next(csv.reader(first_line, delimiter=self._separator), [])
         fields = dict(zip(self._names, map(str.strip, cells), strict=False))
-        project = spelled(fields.get(PROJECT, "")).lower()
+        project = squad_spelling(fields.get(PROJECT, "")).lower()
         if project in self._projects:  # A stray separator may have moved the release's name.
-            self.releases |= {(project, spelled(cell.strip())) for cell in cells}
+            self.releases |= {(project, squad_spelling(cell.strip())) for cell in cells}
         else:
             self.others += any(fields.values())
         return "skip"

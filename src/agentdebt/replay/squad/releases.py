@@ -9,7 +9,7 @@ from agentdebt.code.analyzers.comparison import UNDEFINED, Measured, release_row
 from agentdebt.code.roles import SCOPES
 from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.tables.table import Row
-from agentdebt.replay.squad.extract import Extract, spelled
+from agentdebt.replay.squad.extract import ProjectExtract, squad_spelling
 from agentdebt.replay.squad.layouts import ABSENT, AMBIGUOUS, LAYOUTS, UnusableError
 
 NO_SCOPES = "no_scopes_in_squad"
@@ -20,8 +20,8 @@ def squad_releases(
     extracted: Path, project: str, analyzer: str, releases: Sequence[Row], metrics: Sequence[Metric]
 ) -> list[Row]:
     """`project` is SQuaD's name for it, in lower case."""
-    extract = Extract(extracted, project)
-    values = {r["tag"]: _values(extract, spelled(r["tag"]), analyzer, metrics) for r in releases}
+    extract = ProjectExtract(extracted, project)
+    values = {r["tag"]: _values(extract, r["tag"], analyzer, metrics) for r in releases}
     if releases:
         warn(
             f"the releases' values of {analyzer} are SQuaD's, whose version of the tool, rules and "
@@ -36,20 +36,18 @@ def squad_releases(
             f"{len(releases)} releases, such as {next(iter(reasons))} ({counts}); {known}"
         )
     return [
-        row
-        | {"missing": NO_METRIC if row["missing"] == UNDEFINED else row["missing"]}
-        | {"release": r["tag"], "position": r["position"], "scope": scope, "source": "squad"}
+        row | {"source": "squad"} | ({"missing": NO_METRIC} if row["missing"] == UNDEFINED else {})
         for r in releases
-        for scope in SCOPES
-        for row in release_rows(metrics, values[r["tag"]] if scope == "all" else NO_SCOPES)
+        for scope, own in (dict.fromkeys(SCOPES, NO_SCOPES) | {"all": values[r["tag"]]}).items()
+        for row in release_rows(r, scope, metrics, own)
     ]
 
 
-def _values(extract: Extract, release: str, analyzer: str, metrics: Sequence[Metric]) -> Measured:
-    if release in extract.damaged:
+def _values(extract: ProjectExtract, tag: str, tool: str, metrics: Sequence[Metric]) -> Measured:
+    if (release := squad_spelling(tag)) in extract.damaged:
         return f"{AMBIGUOUS} (a row does not fit the header)"
     rows = extract.rows(release)
     try:
-        return LAYOUTS[analyzer].values(rows.to_pandas(), metrics) if len(rows) else ABSENT
+        return LAYOUTS[tool].values(rows.to_pandas(), metrics) if len(rows) else ABSENT
     except UnusableError as reason:
         return str(reason)

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.tables.table import Row
-from agentdebt.study.protocol.frozen import Frozen
-from agentdebt.study.protocol.record import Protocol
+from agentdebt.study.protocol.frozen import FrozenProtocol
+from agentdebt.study.protocol.record import StudyProtocol
 
 _NAMED = 5
 
 
-def compare(protocol: Protocol, frozen: Frozen | None) -> Iterator[Row]:
+def compare(protocol: StudyProtocol, frozen: FrozenProtocol | None) -> Iterator[Row]:
     now, then = protocol.items(), frozen.protocol.items() if frozen else {}
     for part, item in now | then:
         value, earlier = now.get((part, item)), then.get((part, item))

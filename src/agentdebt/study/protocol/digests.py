@@ -1,21 +1,15 @@
 """Hashes that stand in for what is too long, or too private, to be written out."""
 
-import hashlib
-import json
 from pathlib import Path
 
-from agentdebt.core.runtime.stamps import content_hash
+from agentdebt.core.runtime.stamps import content_hash, value_hash
 from agentdebt.core.runtime.user_messages import UserError
 
 _SHOWN = 16  # digits
 
 
-def sha256(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
-
-
 def digest(value: object) -> str:
-    return f"sha256:{sha256(value)[:_SHOWN]}"
+    return f"sha256:{value_hash(value)[:_SHOWN]}"
 
 
 def file_digest(file: Path) -> str:

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
+from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.study.protocol.digests import sha256
-from agentdebt.study.protocol.record import Protocol
+from agentdebt.study.protocol.record import StudyProtocol
 from agentdebt.study.protocol.versions import OF_REVIEW
 
 FORMAT = 2
@@ -29,11 +29,11 @@ def refuse_to_replace(file: Path) -> None:
         )
 
 
-class Frozen(BaseModel):
+class FrozenProtocol(BaseModel):
     format: int = FORMAT
     frozen_at: str
     already_there: list[str]  # attempts and results, which may have shaped the protocol
-    protocol: Protocol
+    protocol: StudyProtocol
 
     def could_hold(self, item: str) -> bool:
         later = (
@@ -43,7 +43,7 @@ class Frozen(BaseModel):
 
     def write(self, file: Path) -> None:
         content = self.model_dump()
-        text = json.dumps(content | {"checksum": sha256(content)}, indent=2, ensure_ascii=False)
+        text = json.dumps(content | {"checksum": value_hash(content)}, indent=2, ensure_ascii=False)
         try:
             with file.open("x", encoding="utf-8") as stream:
                 stream.write(f"{text}\n")
@@ -70,6 +70,6 @@ class Frozen(BaseModel):
 
 def _checked(content: dict[str, Any]) -> dict[str, Any]:
     """By the values and not the bytes, so that other line ends or indentation do no harm."""
-    if content.pop("checksum") != sha256(content):
+    if content.pop("checksum") != value_hash(content):
         raise ValueError("wrong checksum")
     return content

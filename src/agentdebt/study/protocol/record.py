@@ -24,7 +24,7 @@ def declared(study: Study) -> dict[str, Any]:
     }
 
 
-class Protocol(BaseModel):
+class StudyProtocol(BaseModel):
     settings: dict[str, str]
     prompt: dict[str, str]
     tools: dict[str, str]

@@ -5,8 +5,9 @@ from typing import Self
 
 from pydantic import BaseModel
 
+from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.replay.tables.stages import ISSUES, TAGS, TASKS
-from agentdebt.study.protocol.digests import digest, sha256
+from agentdebt.study.protocol.digests import digest
 
 _TASK = ("base", "human_tree", "release", "weight", "project_weight")
 _MARK = 5  # digits; enough to count by, since the summary's hash decides whether any differs
@@ -24,7 +25,7 @@ class ProjectSample(BaseModel):
         rows = TASKS.stream(folder / "tasks.parquet", ["issue", "excluded", *_TASK])
         tasks = {row["issue"]: [row[name] for name in _TASK] for row in rows if not row["excluded"]}
         hashes = {
-            row["issue"]: sha256([row, tasks[row["issue"]]])
+            row["issue"]: value_hash([row, tasks[row["issue"]]])
             for row in ISSUES.stream(folder / "issues.parquet", ["issue", "title", "description"])
             if row["issue"] in tasks
         }

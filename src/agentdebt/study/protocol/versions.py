@@ -6,9 +6,9 @@ from pkgutil import resolve_name
 
 import agentdebt
 from agentdebt.code.analyzers.config import AnalyzerKeys, BroughtKeys
-from agentdebt.code.analyzers.pins import pinned_in
 from agentdebt.code.analyzers.registry import ANALYZERS, SCANNERS
 from agentdebt.code.analyzers.scanners.loading import open_tool
+from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts.agent import pinned_agent
@@ -39,7 +39,7 @@ def analyzer_versions(name: str, section: AnalyzerKeys) -> dict[str, str]:
     if name in SCANNERS:
         return dict(resolve_name(SCANNERS[name].scanner)(section.model_dump()).versions)
     environment = ANALYZERS[name].environment
-    return pinned_in(environment, name) if environment else {}
+    return tools.pinned_in(environment, name) if environment else {}
 
 
 def _own_code() -> str:

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from agentdebt.code.analyzers.architecture.cochange import CoChanges, Pairs
 from agentdebt.code.analyzers.architecture.structure import Node, Structure
 from agentdebt.code.analyzers.catalogue import Metric
-from agentdebt.code.analyzers.facts import Known
+from agentdebt.code.analyzers.facts import FactStore
 from agentdebt.code.analyzers.report import Reading, Report, Values
-from agentdebt.code.analyzers.type_resolution import LinkedFile, Links, Type
+from agentdebt.code.analyzers.type_resolution import LinkedFile, Type, TypeResolver
 from agentdebt.code.sources import Source
 
 
 class ArchitectureState:
-    def __init__(self, facts: Known, _: Sequence[Metric], history: CoChanges) -> None:
-        self._facts, self._history, self._links = facts, history, Links(facts)
+    def __init__(self, facts: FactStore, _: Sequence[Metric], history: CoChanges) -> None:
+        self._facts, self._history, self._links = facts, history, TypeResolver(facts)
         self._nodes: dict[str, Node] = {}
         self._structure = Structure({}, ())
         # What the structure was made from: a history, and nodes that have been replaced since.

@@ -99,12 +99,8 @@ class Pmd:
                 [
                     *(prefix / "libexec/pmd/bin/pmd", "check", "--dir=src", "--rulesets=rules.xml"),
                     *("--format=json", "--report-file=report.json", f"--threads={self._threads}"),
-                    *(
-                        "--no-cache",
-                        "--no-progress",
-                        "--no-fail-on-violation",
-                        "--no-fail-on-error",
-                    ),
+                    *("--no-cache", "--no-progress"),
+                    *("--no-fail-on-violation", "--no-fail-on-error"),
                 ],
                 cwd=folder,
                 # Nothing inherited: a CLASSPATH, for one, would change how types resolve.

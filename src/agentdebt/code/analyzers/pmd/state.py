@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.catalogue import Metric
-from agentdebt.code.analyzers.facts import Known
+from agentdebt.code.analyzers.facts import FactStore
 from agentdebt.code.analyzers.pmd.files import Violation
 from agentdebt.code.analyzers.report import Finding, Reading, Report, Values
 from agentdebt.code.analyzers.totals import Totals, zeros
@@ -13,7 +13,7 @@ from agentdebt.code.sources import Source
 
 
 class PmdState:
-    def __init__(self, facts: Known, metrics: Sequence[Metric], _: CoChanges) -> None:
+    def __init__(self, facts: FactStore, metrics: Sequence[Metric], _: CoChanges) -> None:
         self._facts, self._zeros, self._totals = facts, zeros(metrics), Totals(metrics)
         # By the catalogue's words for what a metric counts, such as `priority 1`.
         self._metric_of = {metric.sources["file"][0]: metric.name for metric in metrics}

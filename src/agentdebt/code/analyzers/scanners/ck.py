@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from agentdebt.code.analyzers.pins import pinned_in, version_of
 from agentdebt.code.analyzers.report import Reading, Report
 from agentdebt.code.analyzers.scanners import java, process
 from agentdebt.code.analyzers.scanners.scanner import ScanError
@@ -29,7 +28,7 @@ CkRow = Mapping[str, str]
 class Ck:
     def __init__(self, _section: Mapping[str, Any]) -> None:
         self.settings = {"version": 1, "ck": JAR, "java": tools.packages(java.ENVIRONMENT)}
-        self.versions = {"ck": version_of(JAR)} | pinned_in(java.ENVIRONMENT, "ck")
+        self.versions = {"ck": JAR.version} | tools.pinned_in(java.ENVIRONMENT, "ck")
 
     def prepare(self) -> None:
         java.java()

@@ -9,7 +9,7 @@ from agentdebt.code.sources import Source, Sources, sides
 from agentdebt.core.git.command import ISOLATED, git
 
 
-class Files:
+class ScannedFiles:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.unparsable: dict[Source, str] = {}  # those met so far

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from agentdebt.code.analyzers.report import Report
-from agentdebt.code.analyzers.scanners.paths import from_the_top
+from agentdebt.code.analyzers.scanners.paths import with_repository_paths
 from agentdebt.code.analyzers.scanners.program import Program
-from agentdebt.code.analyzers.scanners.scanner import ScanError
-from agentdebt.code.analyzers.scanners.tool import StateFiles
+from agentdebt.code.analyzers.scanners.scanner import ScanError, StateFiles
 from agentdebt.code.languages.registry import language_of
 from agentdebt.code.sources import Source
 from agentdebt.core.runtime.user_messages import UserError
@@ -19,9 +18,7 @@ NO_EXPORT = "no_export"
 _ENDINGS = ("", ".csv", ".xml", ".json", ".jsonl", ".CSV", ".XML", ".JSON", ".JSONL")
 
 
-class Imported:
-    lists_files = True
-
+class ImportedExports:
     def __init__(self, name: str, program: Program, folder: Path, contents: str | None) -> None:
         """`contents` changes with the folder's files; it is worked out once for all jobs."""
         self._name, self._program, self._folder = name, program, folder
@@ -42,7 +39,8 @@ class Imported:
             raise ScanError(NO_EXPORT)
         if exports[1:]:
             raise UserError(f"{exports[0]} and {exports[1]} are of the same state; keep one")
-        report = from_the_top(self._program.read(exports[0]), {file.path for file in state.files})
+        paths = {file.path for file in state.files}
+        report = with_repository_paths(self._program.read(exports[0]), paths)
         if mismatch := self._mismatch(report, state):
             raise UserError(
                 f"{exports[0]} is not of the state with this id ({state.project}, "

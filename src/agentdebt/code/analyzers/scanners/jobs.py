@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
-from agentdebt.code.analyzers.report import Report
-from agentdebt.code.analyzers.scanners.files import Files
+from agentdebt.code.analyzers.report import Report, as_json
+from agentdebt.code.analyzers.scanners.files import ScannedFiles
 from agentdebt.code.analyzers.scanners.imported import NO_EXPORT
 from agentdebt.code.analyzers.scanners.loading import open_tool
-from agentdebt.code.analyzers.scanners.scan_states import SKIPPED, Survey
+from agentdebt.code.analyzers.scanners.scan_states import SKIPPED, ScanJob
 from agentdebt.code.analyzers.states import Measurements
 from agentdebt.code.analyzers.tables import BY_PATCH
 from agentdebt.code.sources import open_sources
@@ -22,9 +22,9 @@ from agentdebt.core.tables.table import Row
 
 
 @contextmanager
-def open_survey(
+def open_scan_job(
     project: str, analyzer: str, given: Mapping[str, str], params: Mapping[str, Any]
-) -> Iterator[Survey]:
+) -> Iterator[ScanJob]:
     """`given` and `params` are those of a rule in scan.smk."""
     end_tidily()  # also on a user's server
     tool = open_tool(analyzer, params["section"])
@@ -35,27 +35,22 @@ def open_survey(
         )
     metrics = read_catalogue(params["catalogue"], [analyzer])
     with open_sources(given["store"], params["roles"]) as sources:
-        yield Survey(project, tool, Files(sources), metrics)
+        yield ScanJob(project, tool.report, ScannedFiles(sources), metrics)
         sources.store.pack()
 
 
-def save(survey: Survey, file: str) -> None:
-    Path(file).write_bytes(gzip.compress(json.dumps(survey.rows()).encode(), mtime=0))
+def save(scan_job: ScanJob, file: str) -> None:
+    Path(file).write_bytes(gzip.compress(json.dumps(scan_job.rows()).encode(), mtime=0))
 
 
-def as_document(survey: Survey, reports: Mapping[str, Report | None]) -> dict[str, Any]:
+def as_document(scan_job: ScanJob, reports: Mapping[str, Report | None]) -> dict[str, Any]:
     """Of a survey of one patch: its rows of the tables, and the reports in the tool's names."""
-    rows = survey.rows()
+    rows = scan_job.rows()
     document: dict[str, Any] = {}
     for name, table in zip(("metrics", "entities", "findings"), BY_PATCH, strict=True):
         columns = BY_PATCH[table].columns
         document[name] = [{key: row[key] for key in columns} for row in rows.get(table, [])]
-    for side, report in reports.items():
-        document[side] = report and {
-            "readings": [reading._asdict() for reading in report.readings],
-            "findings": [finding._asdict() for finding in report.findings],
-        }
-    return document
+    return document | {side: report and as_json([report]) for side, report in reports.items()}
 
 
 def gather(project: str, analyzer: str, files: Iterable[str]) -> tuple[Measurements, list[Row]]:

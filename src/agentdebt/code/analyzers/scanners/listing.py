@@ -1,49 +1,32 @@
 """The states that a whole-repository tool is asked about, for users who analyse them elsewhere."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
-from agentdebt.code.analyzers.report import Report
-from agentdebt.code.analyzers.scanners.files import Files
-from agentdebt.code.analyzers.scanners.scan_states import Survey
-from agentdebt.code.analyzers.scanners.tool import StateFiles
+from agentdebt.code.analyzers.report import Reading, Report
+from agentdebt.code.analyzers.scanners.files import ScannedFiles
+from agentdebt.code.analyzers.scanners.scan_states import ScanJob
+from agentdebt.code.analyzers.scanners.scanner import StateFiles
 from agentdebt.code.patch import Patch
 from agentdebt.core.tables.table import Row
 
 
-class _Listener:
-    """Stands where the tool would, so that the list cannot differ from what a study asks for."""
+def states_of(
+    project: str, files: ScannedFiles, patches: Iterable[Patch] = (), releases: Iterable[Row] = ()
+) -> list[StateFiles]:
+    """Return the states that a tool would be given for these patches and releases."""
+    states = []
 
-    lists_files = False
-    settings: Mapping[str, Any] = {}
+    # It stands where the tool would, so that the list cannot differ from what a study asks for.
+    def note(state: StateFiles) -> Report:
+        states.append(state)
+        return Report([Reading("file", "", file.path, {}) for file in state.files], [])
 
-    def __init__(self) -> None:
-        self.states: list[StateFiles] = []
-
-    def prepare(self) -> None:
-        pass
-
-    def check(self) -> str:
-        return ""
-
-    def report(self, state: StateFiles) -> Report:
-        self.states.append(state)
-        return Report([], [])
-
-
-def states_of_task(project: str, files: Files, patches: Iterable[Patch]) -> list[StateFiles]:
-    """Return the states of one task's patches, and of their parents."""
-    listener = _Listener()
-    survey = Survey(project, listener, files, [])
+    scan_job = ScanJob(project, note, files, [])
     for patch in patches:
-        survey.patch(patch)
-    return listener.states
-
-
-def states_of_release(project: str, files: Files, release: Row) -> list[StateFiles]:
-    listener = _Listener()
-    Survey(project, listener, files, []).release(release)
-    return listener.states
+        scan_job.patch(patch)
+    for release in releases:
+        scan_job.release(release)
+    return states
 
 
 def as_row(state: StateFiles) -> Row:

@@ -8,7 +8,7 @@ from agentdebt.code.analyzers.report import Report
 _LONGEST_PATH = 4096  # on Linux
 
 
-def from_the_top(report: Report, files: Collection[str]) -> Report:
+def with_repository_paths(report: Report, files: Collection[str]) -> Report:
     """Exports come from any machine and folder. A path that fits no file stays as it is."""
     spelled = {reading.path for reading in report.readings} - {""}
     tidy = {path: path.replace("\\", "/").removeprefix("./") for path in spelled}

@@ -1,7 +1,5 @@
 """Running a scanner on each distinct set of files once, and keeping its output."""
 
-import hashlib
-import json
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -12,10 +10,10 @@ from filelock import FileLock
 
 from agentdebt.code.analyzers.report import Report
 from agentdebt.code.analyzers.scanners.process import TIMEOUT
-from agentdebt.code.analyzers.scanners.scanner import ScanError, Scanner
-from agentdebt.code.analyzers.scanners.tool import StateFiles
+from agentdebt.code.analyzers.scanners.scanner import ScanError, Scanner, StateFiles
 from agentdebt.core.runtime.cache import CACHE, damaged, intact, seal
 from agentdebt.core.runtime.disk import require_room
+from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 
 _TRIAL = {
@@ -25,10 +23,8 @@ _TRIAL = {
 }
 
 
-class Runner:
+class ScanRunner:
     """The cache's folders never change, and hold no failure: a later run tries those again."""
-
-    lists_files = True
 
     def __init__(self, name: str, scanner: Scanner, minutes: float, cache: Path = CACHE) -> None:
         self._name, self._scanner, self._seconds = name, scanner, minutes * 60
@@ -60,7 +56,7 @@ class Runner:
     def report(self, state: StateFiles) -> Report:
         if state.tree in self._failures:
             raise self._failures[state.tree]
-        identity = hashlib.sha256(json.dumps(self.settings, sort_keys=True).encode()).hexdigest()
+        identity = value_hash(self.settings)
         kept = self._cache / f"{self._name}-{identity[:16]}" / state.tree[:2] / state.tree
         try:
             return self._read(kept) if kept.exists() else self._fill(kept, state)

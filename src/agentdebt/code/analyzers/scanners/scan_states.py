@@ -1,7 +1,7 @@
 """A task's or a release's states, measured by a whole-repository tool, as rows of the tables."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,9 +14,13 @@ from agentdebt.code.analyzers.comparison import (
     release_rows,
 )
 from agentdebt.code.analyzers.report import Finding, Reading, Report
-from agentdebt.code.analyzers.scanners.files import Files
-from agentdebt.code.analyzers.scanners.scanner import ScanError, in_canonical_names, state_values
-from agentdebt.code.analyzers.scanners.tool import StateFiles, Tool
+from agentdebt.code.analyzers.scanners.files import ScannedFiles
+from agentdebt.code.analyzers.scanners.scanner import (
+    ScanError,
+    StateFiles,
+    in_canonical_names,
+    state_values,
+)
 from agentdebt.code.patch import MEASURABLE, Patch
 from agentdebt.code.roles import SCOPES
 from agentdebt.code.sources import Source, sides
@@ -36,13 +40,17 @@ class Scan(NamedTuple):
 
 
 Scans = Mapping[str, Scan]  # by scope
+# Returns a tool's report on a state, in the tool's own names, or raises a `ScanError`.
+Reporter = Callable[[StateFiles], Report]
 
 
-class Survey:
+class ScanJob:
     """Collects the rows of one job."""
 
-    def __init__(self, project: str, tool: Tool, files: Files, metrics: Sequence[Metric]) -> None:
-        self._project, self._tool, self._files, self._metrics = project, tool, files, metrics
+    def __init__(
+        self, project: str, report: Reporter, files: ScannedFiles, metrics: Sequence[Metric]
+    ) -> None:
+        self._project, self._report, self._files, self._metrics = project, report, files, metrics
         self._rows: dict[str, list[Row]] = defaultdict(list)
         self._skipped: set[Source] = set()
         self._before = lru_cache(1)(self._scan_scopes)  # A task's patches share their parent.
@@ -57,8 +65,7 @@ class Survey:
     def release(self, release: Row) -> None:
         scans = self._scan_scopes((release["tag"],), self._files.of(release["tree"]), True)
         for scope, scan in scans.items():
-            key = {"release": release["tag"], "position": release["position"], "scope": scope}
-            self._add("releases", release_rows(self._metrics, scan.values), key)
+            self._rows["releases"] += release_rows(release, scope, self._metrics, scan.values)
 
     def patch(self, patch: Patch) -> dict[str, Report | None]:
         """Scan a patch and its parent, and return what the tool says `before` and `after` it.
@@ -119,17 +126,15 @@ class Survey:
         tree = self._files.tree(files)
         state = StateFiles(self._project, name, is_release, scope, tree, files, self._files.content)
         try:
-            report = self._tool.report(state)
+            report = self._report(state)
         except ScanError as error:
             self._add("failures", [{"reason": str(error)}], {"state": "/".join(name)})
             return Scan(str(error))
-        skipped: frozenset[Source] = frozenset()
-        if self._tool.lists_files:
-            seen = {reading.path for reading in report.readings}
-            skipped = frozenset(f for f in files if f.path not in seen and self._files.has_class(f))
-            self._skipped |= skipped
-            if skipped and not any(file.path in seen for file in files):
-                return Scan(f"{SKIPPED} (every file)")
+        seen = {reading.path for reading in report.readings}
+        skipped = frozenset(f for f in files if f.path not in seen and self._files.has_class(f))
+        self._skipped |= skipped
+        if skipped and not any(file.path in seen for file in files):
+            return Scan(f"{SKIPPED} (every file)")
         return Scan(state_values(report.readings, self._metrics), report, skipped)
 
     def _about(self, report: Report, files: Collection[Source], role: str) -> Report:

@@ -1,12 +1,26 @@
 """What a whole-repository tool must offer, and how its words become the catalogue's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from agentdebt.code.analyzers.catalogue import COUNT, Metric
 from agentdebt.code.analyzers.report import Reading, Report, Values
 from agentdebt.code.analyzers.totals import combine
+from agentdebt.code.sources import Source
+
+
+class StateFiles(NamedTuple):
+    """The Java files of one scope of a base, a patched base or a release."""
+
+    project: str
+    # `(issue,)` for a base, `(issue, model)` after a patch, `(tag,)` for a release.
+    name: tuple[str, ...]
+    is_release: bool
+    scope: str
+    tree: str  # the id of the git tree that holds just these files
+    files: frozenset[Source]  # all parsable
+    content: Callable[[str], bytes]  # by blob id
 
 
 class ScanError(Exception):
@@ -26,18 +40,15 @@ class Scanner(Protocol):
     @property
     def settings(self) -> Mapping[str, Any]:
         """As JSON, all that its output depends on besides the sources, its version included."""
-        ...
 
     def prepare(self) -> None:
         """Install it, or find it, once before the scans."""
-        ...
 
     def scan(self, sources: Path, output: Path, seconds: float) -> None:
         """Leave the tool's own files in the empty folder `output`, with no path of this machine.
 
         `sources` is a private copy, and the folder that holds it is for scratch files.
         """
-        ...
 
     def read(self, output: Path) -> Report:
         """In the tool's own names.
@@ -45,7 +56,6 @@ class Scanner(Protocol):
         A file that it analysed in full has a reading with its path, if only an empty one. Any
         other file that declares a class counts as skipped.
         """
-        ...
 
 
 def state_values(readings: Sequence[Reading], metrics: Sequence[Metric]) -> dict[str, float]:

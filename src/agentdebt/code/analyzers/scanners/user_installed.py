@@ -1,7 +1,6 @@
 """Running the user's own copy of a tool."""
 
 import gzip
-import hashlib
 import json
 import shutil
 from collections.abc import Mapping, Sequence
@@ -11,17 +10,18 @@ from typing import Any
 
 from agentdebt.code.analyzers.report import Finding, Reading, Report
 from agentdebt.code.analyzers.scanners import process
-from agentdebt.code.analyzers.scanners.paths import from_the_top
+from agentdebt.code.analyzers.scanners.paths import with_repository_paths
 from agentdebt.code.analyzers.scanners.program import Program
 from agentdebt.code.analyzers.scanners.scanner import ScanError
 from agentdebt.core.runtime import clock
+from agentdebt.core.runtime.stamps import content_hash
 from agentdebt.core.runtime.user_messages import UserError
 
 _REPORT = "report.json.gz"
 _REDIRECT = ("/bin/sh", "-c", 'exec "$@" >"$0"')
 
 
-class OwnCopy:
+class UserInstalled:
     """What is kept is the report, since the tools' own files are full of this machine's paths."""
 
     def __init__(self, name: str, program: Program, command: Sequence[str]) -> None:
@@ -72,7 +72,7 @@ class OwnCopy:
         files = {file.relative_to(sources).as_posix() for file in sources.rglob("*.java")}
         self._program.run(call, sources, written)
         try:
-            report = from_the_top(self._program.read(written), files)
+            report = with_repository_paths(self._program.read(written), files)
         except UserError as error:  # The remedy is for those who export.
             problem = str(error).rpartition("; ")[0]
             raise ScanError(f"{self._name} left no usable output ({problem}): {said}") from None
@@ -82,7 +82,4 @@ class OwnCopy:
 
 
 def _digest(word: str) -> str:
-    if not (word.startswith("/") and Path(word).is_file()):
-        return word
-    with Path(word).open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+    return content_hash(Path(word)) if word.startswith("/") and Path(word).is_file() else word

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from agentdebt.code.analyzers.catalogue import COUNT, SUM
 from agentdebt.code.analyzers.syntax import cohesion
 from agentdebt.code.analyzers.syntax.lines import Lines
-from agentdebt.code.analyzers.syntax.scores import MethodScores, Setting, added_up, score
+from agentdebt.code.analyzers.syntax.scores import MethodContext, MethodScores, added_up, score
 from agentdebt.code.analyzers.syntax.smells import SMELLS, class_smells, member_smells, smell_counts
 from agentdebt.code.languages.java.declaration import UNKNOWN
 from agentdebt.code.languages.java.imports import QUALIFIED, Imports, leading_type
@@ -43,7 +43,7 @@ class Enclosing(NamedTuple):
         )
 
 
-class Class:
+class ClassMeasurer:
     def __init__(self, declared: DeclaredClass, context: Enclosing, lines: Lines) -> None:
         self._declared, self._context, self._lines = declared, context, lines
         self._members = [member for _, member in declared.members]
@@ -98,7 +98,8 @@ class Class:
         if not name:
             return score(member, lines, None)
         recursive = sum(self._recurs(name, call, member) for call in member.usage.namesakes)
-        return score(member, lines, Setting(name, self._is_public(member), documented, recursive))
+        context = MethodContext(name, self._is_public(member), documented, recursive)
+        return score(member, lines, context)
 
     def _recurs(self, name: str, call: tuple[Receiver, ...], method: Member) -> bool:
         """Among overloads of one length, only if the arguments have the parameters' very types."""

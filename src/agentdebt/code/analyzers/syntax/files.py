@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agentdebt.code.analyzers.facts import Facts
-from agentdebt.code.analyzers.syntax.classes import Class, DeclaredClass, Enclosing
+from agentdebt.code.analyzers.syntax.classes import ClassMeasurer, DeclaredClass, Enclosing
 from agentdebt.code.analyzers.syntax.lines import Codes, Lines
 from agentdebt.code.languages.java.imports import Imports
 from agentdebt.code.languages.java.language import JAVA
@@ -56,10 +56,9 @@ class FileReader:
         contexts: dict[str, Enclosing] = {}
         classes = []
         for each in declared:
-            contexts[each.name] = contexts.get(each.name.rpartition(".")[0], Enclosing()).inside(
-                each
-            )
-            classes.append(Class(each, contexts[each.name], lines).facts(imports))
+            outer = contexts.get(each.name.rpartition(".")[0], Enclosing())
+            contexts[each.name] = outer.inside(each)
+            classes.append(ClassMeasurer(each, contexts[each.name], lines).facts(imports))
         return {
             "values": lines.values() | {"files": 1, "imports": len(statements)},
             "package": package,

@@ -51,7 +51,7 @@ class MethodScores(NamedTuple):
     maintainability_index_count: int = 0
 
 
-class Setting(NamedTuple):
+class MethodContext(NamedTuple):
     """What a method's scores depend on, besides its own text."""
 
     name: str
@@ -61,7 +61,7 @@ class Setting(NamedTuple):
 
 
 @lru_cache(_RECENT_MEMBERS)
-def score(member: Member, code_lines: int, method: Setting | None) -> MethodScores:
+def score(member: Member, code_lines: int, method: MethodContext | None) -> MethodScores:
     """`method` is None for a field, an initializer or an enum constant."""
     decisions, cognitive, nesting, _ = member.complexity
     scores = MethodScores(decisions, cognitive, nesting, **member.counts)
@@ -96,7 +96,7 @@ def added_up(rows: Sequence[Sequence[float]]) -> dict[str, float]:
     return sums | {name: max(columns[source]) for name, source in _MAXIMA.items()}
 
 
-def _as_method(scores: MethodScores, member: Member, method: Setting) -> MethodScores:
+def _as_method(scores: MethodScores, member: Member, method: MethodContext) -> MethodScores:
     is_test = not _TEST_ANNOTATIONS.isdisjoint(member.modifiers) or (
         method.public and method.name.startswith("test") and _takes_and_returns_nothing(member)
     )

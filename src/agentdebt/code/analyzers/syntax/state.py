@@ -6,21 +6,21 @@ from typing import Any
 
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.catalogue import Metric
-from agentdebt.code.analyzers.facts import Known
+from agentdebt.code.analyzers.facts import FactStore
 from agentdebt.code.analyzers.report import Finding, Reading, Report, Values
 from agentdebt.code.analyzers.syntax.duplication import Duplication
 from agentdebt.code.analyzers.syntax.hierarchy import Hierarchy
 from agentdebt.code.analyzers.syntax.scores import added_up
 from agentdebt.code.analyzers.syntax.smells import METHOD_SMELLS, smell_counts
 from agentdebt.code.analyzers.totals import Totals, zeros
-from agentdebt.code.analyzers.type_resolution import Links, Type
+from agentdebt.code.analyzers.type_resolution import Type, TypeResolver
 from agentdebt.code.sources import Source
 
 
 class SyntaxState:
-    def __init__(self, facts: Known, metrics: Sequence[Metric], _: CoChanges) -> None:
+    def __init__(self, facts: FactStore, metrics: Sequence[Metric], _: CoChanges) -> None:
         self._facts, self._zeros, self._totals = facts, zeros(metrics), Totals(metrics)
-        self._links, self._hierarchy = Links(facts), Hierarchy()
+        self._links, self._hierarchy = TypeResolver(facts), Hierarchy()
         self._duplication = Duplication(lambda blob: facts[blob]["tokens"])
         self._blobs: dict[str, str] = {}  # by path, as are the next two
         self._duplicated: dict[str, Values] = {}

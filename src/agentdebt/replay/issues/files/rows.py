@@ -33,7 +33,7 @@ def flat_issue(
         # The row names its fix, and the state that it may have is that pull request's.
         if not issue["base_commit"]:
             issue["problem"] = "the row has no `base_commit`; add it"
-    elif status.is_pull_request(record, names) and not status.is_own_list(record, names):
+    elif status.is_pull_request(record, names) and not status.is_users_selection(record, names):
         issue["skipped"] = "pull_request"
     elif (is_closed := status.is_closed(record, names, closed_statuses)) is None:
         issue["problem"] = "the row's status is blank; fill it in"

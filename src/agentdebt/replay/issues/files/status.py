@@ -25,14 +25,14 @@ def is_pull_request(record: Record, names: ColumnNames) -> bool:
     )
 
 
-def tells_closing(record: Record, names: ColumnNames) -> bool:
+def has_status_columns(record: Record, names: ColumnNames) -> bool:
     return any(names.is_in(record, field) for field in ("status", "resolution", "closed"))
 
 
-def is_own_list(record: Record, names: ColumnNames) -> bool:
+def is_users_selection(record: Record, names: ColumnNames) -> bool:
     """Rows in the plain shape that no tracker exports were chosen by the user, and all count."""
     is_plain = {"key", "title"} <= record.fields.keys() and not names.is_squad
-    return is_plain and not (names.chosen.pull_request or tells_closing(record, names))
+    return is_plain and not (names.chosen.pull_request or has_status_columns(record, names))
 
 
 def resolution(record: Record, names: ColumnNames) -> str | None:

@@ -20,7 +20,7 @@ _EFFECTS = {
 }
 
 
-class Doubts:
+class FileWarnings:
     """Sees each row of a project, and warns once of each kind."""
 
     def __init__(self, file: Path, names: ColumnNames) -> None:
@@ -38,9 +38,9 @@ class Doubts:
             self._absent.update(absent_from_payload(record))
             return
         self._absent.update(self._names.absent_text())
-        if status.is_own_list(record, self._names):
+        if status.is_users_selection(record, self._names):
             self._kept_pull_requests += status.is_pull_request(record, self._names)
-        elif not status.tells_closing(record, self._names):
+        elif not status.has_status_columns(record, self._names):
             self._absent.add("status")
         if self._names.is_squad and key.isdecimal():
             self._has_internal_ids |= float(key) >= _SMALLEST_INTERNAL_ID

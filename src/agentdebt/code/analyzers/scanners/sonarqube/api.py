@@ -17,7 +17,7 @@ _REMEDIES = {
 }
 
 
-class Api:
+class SonarApi:
     def __init__(self, address: str, token: str, password: str = "", private: bool = False) -> None:
         """With a `password`, the `token` is a login. A private server is never behind a proxy."""
         self.address, self.token, self.private = address, token, private

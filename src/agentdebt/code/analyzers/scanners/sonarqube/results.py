@@ -9,19 +9,15 @@ from typing import Any
 
 from agentdebt.code.analyzers.report import Finding, Reading, Report
 from agentdebt.code.analyzers.scanners.scanner import ScanError
-from agentdebt.code.analyzers.scanners.sonarqube.api import Api, total
+from agentdebt.code.analyzers.scanners.sonarqube.api import SonarApi, total
 
 _NEWER = "software_quality_maintainability_"
 _SMELLS = ("code_smells", f"{_NEWER}issues")
 # More than the catalogue uses, so that a new row there needs no new scan. Never `coverage`,
 # which is 0 where no test was run.
 KEYS = (
-    *(
-        "sqale_index",
-        "sqale_rating",
-        "sqale_debt_ratio",
-        "effort_to_reach_maintainability_rating_a",
-    ),
+    *("sqale_index", "sqale_rating", "sqale_debt_ratio"),
+    "effort_to_reach_maintainability_rating_a",
     *(f"{_NEWER}remediation_effort", f"{_NEWER}rating", f"{_NEWER}debt_ratio", *_SMELLS),
     *("ncloc", "lines", "files", "classes", "functions", "statements", "lines_to_cover"),
     *("complexity", "cognitive_complexity", "comment_lines", "comment_lines_density"),
@@ -32,7 +28,7 @@ _MOST_ISSUES = 10_000  # that one search gives
 _FILE = "results.json.gz"
 
 
-def fetch(api: Api, project: str, output: Path, failed: list[str]) -> None:
+def fetch(api: SonarApi, project: str, output: Path, failed: list[str]) -> None:
     """Keeps the server's own pages. `failed` are the files that the scanner gave up on."""
     known = {metric["key"] for page in api.pages("metrics/search") for metric in page["metrics"]}
     keys = [key for key in KEYS if key in known]  # One unknown key would fail a request.
@@ -84,7 +80,7 @@ def report_from(measures: list[Any], issues: list[Any]) -> Report:
     )
 
 
-def _issue_pages(api: Api, project: str, smelly: list[str], counted: str) -> list[Any]:
+def _issue_pages(api: SonarApi, project: str, smelly: list[str], counted: str) -> list[Any]:
     kind = {"types": "CODE_SMELL"}
     if counted != "code_smells":
         kind = {"impactSoftwareQualities": "MAINTAINABILITY"}

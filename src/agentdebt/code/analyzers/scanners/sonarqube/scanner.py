@@ -10,12 +10,11 @@ from typing import Any
 
 import platformdirs
 
-from agentdebt.code.analyzers.pins import version_of
 from agentdebt.code.analyzers.report import Report
 from agentdebt.code.analyzers.scanners import java, process
 from agentdebt.code.analyzers.scanners.scanner import ScanError
 from agentdebt.code.analyzers.scanners.sonarqube import results, server, sharing
-from agentdebt.code.analyzers.scanners.sonarqube.api import Api
+from agentdebt.code.analyzers.scanners.sonarqube.api import SonarApi
 from agentdebt.core.config.credentials import credential
 from agentdebt.core.runtime import clock, tools, user_messages
 from agentdebt.core.runtime.user_messages import UserError
@@ -40,8 +39,8 @@ _POLL_SECONDS = 0.3
 class SonarQube:
     def __init__(self, section: Mapping[str, Any]) -> None:
         self._address, self._variable = section["server"], section["token_env"]
-        own = "the user's own server" if self._address else version_of(server.APPLICATION)
-        self.versions = {"sonarqube": own, "sonarqube.scanner": version_of(CLI)}
+        own = "the user's own server" if self._address else server.APPLICATION.version
+        self.versions = {"sonarqube": own, "sonarqube.scanner": CLI.version}
 
     @cached_property
     def settings(self) -> Mapping[str, Any]:
@@ -69,10 +68,11 @@ class SonarQube:
         return results.read(output)
 
     @cached_property
-    def _api(self) -> Api:
+    def _api(self) -> SonarApi:
         if not self._address:
             return sharing.borrow()
-        return Api(self._address, credential(self._variable, f"a user token for {self._address}"))
+        token = credential(self._variable, f"a user token for {self._address}")
+        return SonarApi(self._address, token)
 
     def _server(self) -> Mapping[str, Any]:
         if not self._address:  # Known without starting it.
@@ -131,7 +131,7 @@ class SonarQube:
             raise
 
 
-def _await(api: Api, task: str, deadline: float) -> None:
+def _await(api: SonarApi, task: str, deadline: float) -> None:
     while (found := api.get("ce/task", id=task)["task"])["status"] in ("PENDING", "IN_PROGRESS"):
         if clock.awake() > deadline:
             raise ScanError(process.TIMEOUT)

@@ -16,7 +16,7 @@ from typing import Any
 import requests
 
 from agentdebt.code.analyzers.scanners import java
-from agentdebt.code.analyzers.scanners.sonarqube.api import Api
+from agentdebt.code.analyzers.scanners.sonarqube.api import SonarApi
 from agentdebt.core.runtime import clock, tools
 from agentdebt.core.runtime.processes import started
 from agentdebt.core.runtime.user_messages import UserError
@@ -33,7 +33,7 @@ _QUICK = "-XX:TieredStopAtLevel=1"
 
 
 @contextmanager
-def private_server(pause: Callable[[float], None] = time.sleep) -> Iterator[Api]:
+def private_server(pause: Callable[[float], None] = time.sleep) -> Iterator[SonarApi]:
     """`pause` passes the time while it starts."""
     with tempfile.TemporaryDirectory(prefix="agentdebt-sonarqube-") as folder:
         home, jdk = Path(folder, "home"), Path(folder, "java")
@@ -137,14 +137,15 @@ def _comes_up(
     return False
 
 
-def _sign_in(address: str) -> Api:
+def _sign_in(address: str) -> SonarApi:
     """Nobody keeps the new password."""
     password = secrets.token_hex(16)
-    Api(address, "admin", "admin", private=True).post(
+    SonarApi(address, "admin", "admin", private=True).post(
         "users/change_password", login="admin", previousPassword="admin", password=password
     )
-    made = Api(address, "admin", password, private=True).post("user_tokens/generate", name="scans")
-    return Api(address, made["token"], private=True)
+    admin = SonarApi(address, "admin", password, private=True)
+    made = admin.post("user_tokens/generate", name="scans")
+    return SonarApi(address, made["token"], private=True)
 
 
 def _first_error(folder: Path) -> str:

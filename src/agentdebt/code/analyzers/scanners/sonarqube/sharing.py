@@ -19,7 +19,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from agentdebt.code.analyzers.scanners.sonarqube.api import Api
+from agentdebt.code.analyzers.scanners.sonarqube.api import SonarApi
 from agentdebt.code.analyzers.scanners.sonarqube.server import private_server
 from agentdebt.core.runtime.user_messages import UserError
 
@@ -28,7 +28,7 @@ _IDLE_SECONDS = 30  # enough for the next job to begin
 _held: list[socket.socket] = []
 
 
-def borrow() -> Api:
+def borrow() -> SonarApi:
     """The server, which is started unless it runs. It stays until this process ends."""
     for _ in range(2):  # The first try may meet a keeper that is just ending.
         try:
@@ -41,7 +41,7 @@ def borrow() -> Api:
                 if "error" in answer:
                     raise UserError(answer["error"])
                 _held.append(connection)
-                return Api(answer["address"], answer["token"], private=True)
+                return SonarApi(answer["address"], answer["token"], private=True)
     raise UserError("the private SonarQube was stopped while it started; run again")
 
 

@@ -9,10 +9,10 @@ from measuring import assessed
 
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.report import Finding, Reading, Report
-from agentdebt.code.analyzers.scanners.files import Files
+from agentdebt.code.analyzers.scanners.files import ScannedFiles
 from agentdebt.code.analyzers.scanners.jobs import gather, save
-from agentdebt.code.analyzers.scanners.runner import Runner
-from agentdebt.code.analyzers.scanners.scan_states import Survey
+from agentdebt.code.analyzers.scanners.runner import ScanRunner
+from agentdebt.code.analyzers.scanners.scan_states import ScanJob
 from agentdebt.code.analyzers.scanners.scanner import ScanError
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.patches.patches import Attempt
@@ -69,8 +69,8 @@ def survey(repository, tmp_path):
     def surveyed(files, scanner=None):
         base, tree = repository.tree(), repository.variant(files)
         sources = repository.sources()
-        tool = Runner("scripted", scanner or ScriptedScanner(), 1, tmp_path / "cache")
-        made = Survey("p", tool, Files(sources), [LINES])
+        tool = ScanRunner("scripted", scanner or ScriptedScanner(), 1, tmp_path / "cache")
+        made = ScanJob("p", tool.report, ScannedFiles(sources), [LINES])
         made.patch(assessed(sources, base, Attempt(tree)))
         return made
 
