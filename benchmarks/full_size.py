@@ -29,7 +29,7 @@ from agentdebt.replay.tables import stages
 
 PROJECTS, TASKS, RELEASES = 450, 1334, 20
 MODELS = ["synthetic-a", "synthetic-b", "synthetic-c"]
-RULES = ["attrition", "localization", "debt", "trajectories", "hypotheses", "report"]
+FINDINGS_BY_RULE = ["attrition", "localization", "debt", "trajectories", "hypotheses", "report"]
 CATALOGUE = Path(__file__).parents[1] / "resources/metrics.csv"
 
 random = np.random.default_rng(0)
@@ -131,7 +131,7 @@ def measure(folder, analyzers):
     generate(folder, analyzers)
     count = sum(not metric.term for metric in read_catalogue(CATALOGUE, analyzers))
     print(f"{PROJECTS * TASKS:,} SYNTHETIC tasks by {1 + len(MODELS)} authors, {count} metrics")
-    for rule in RULES:
+    for rule in FINDINGS_BY_RULE:
         command = [Path(sys.executable).with_name("agentdebt"), "run", "study.yaml", rule]
         used = run([*command, "--allowed-rules", rule], folder)
         print(f"  {rule:14} {used.cpu:6,.0f} CPU s {used.megabytes:6,.0f} MB", flush=True)

@@ -21,7 +21,7 @@ ROOT = Path(workflow.basedir)
 IS_A_RUN = workflow.is_main_process and not workflow.output_settings.dryrun
 if IS_A_RUN:
     with user_messages.exit_on_user_error():
-        TURN = run_lock.take_turn()
+        LOCK = run_lock.acquire()
         cache.check_format()
         sys.executable = plain_python()
 

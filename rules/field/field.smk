@@ -89,7 +89,7 @@ rule field_measure:
         unpack(part_inputs),
     output:
         pull_requests=field_tables.MEASURED_PART.file,
-        smells=field_tables.SIGHTINGS_PART.file,
+        smells=field_tables.SMELLY_LINES_PART.file,
         repositories=field_tables.REPOSITORIES_PART.file,
     log:
         "logs/field_measure/{part}.log",
@@ -108,7 +108,7 @@ rule field_measure:
 rule field_compare:
     input:
         pull_requests=every(field_tables.MEASURED_PART),
-        smells=every(field_tables.SIGHTINGS_PART),
+        smells=every(field_tables.SMELLY_LINES_PART),
         repositories=every(field_tables.REPOSITORIES_PART),
     output:
         repositories=field_tables.REPOSITORIES.file,
@@ -117,7 +117,7 @@ rule field_compare:
         tests=field_tables.TESTS.file,
         balance=field_tables.BALANCE.file,
         pull_requests=field_tables.PULL_REQUESTS.file,
-        smells=field_tables.SIGHTINGS.file,
+        smells=field_tables.SMELLY_LINES.file,
     log:
         "logs/field_compare.log",
     resources:

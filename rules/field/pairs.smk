@@ -100,7 +100,7 @@ rule pairs_compare:
         gaps=pair_tables.GAPS.file,
         tests=pair_tables.PAIR_TESTS.file,
         ranks=pair_tables.RANKS.file,
-        stability=pair_tables.REJUDGED.file,
+        stability=pair_tables.STABILITY.file,
         calibration=pair_tables.CALIBRATION.file,
         criteria=pair_tables.CRITERIA.file,
         pairs=pair_tables.DECIDED.file,

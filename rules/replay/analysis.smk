@@ -66,7 +66,7 @@ rule debt:
         findings=every(measured.FINDINGS),
     output:
         debt=findings.DEBT.file,
-        findings=findings.RULES.file,
+        findings=findings.FINDINGS_BY_RULE.file,
     log:
         "logs/debt.log",
     resources:
@@ -163,7 +163,7 @@ rule attrition:
     output:
         projects=findings.PROJECTS.file,
         attrition=findings.ATTRITION.file,
-        conduct=findings.CONDUCT.file,
+        conduct=findings.PATCH_COUNTS.file,
         attempts=findings.ATTEMPTS.file,
         dropped=findings.DROPPED.file,
     log:

@@ -55,7 +55,7 @@ rule review_corpus:
         fetched=REVIEW_FETCHED,
     output:
         **REVIEW_CORPUS,
-        attrition=review_tables.INTAKE.file,
+        attrition=review_tables.ATTRITION.file,
     log:
         "logs/review_corpus.log",
     resources:

@@ -14,7 +14,7 @@ with job(snakemake):
     pulls["match_id"] = match(pulls, params.reference)
 
     tables.PULL_REQUESTS.write(pulls, output.pull_requests)
-    tables.SIGHTINGS.write(tables.SIGHTINGS_PART.gather(given.smells), output.smells)
+    tables.SMELLY_LINES.write(tables.SMELLY_LINES_PART.gather(given.smells), output.smells)
     tables.REPOSITORIES.write(repositories, output.repositories)
     tables.ATTRITION.write(attrition(pulls, repositories), output.attrition)
     tables.SUMMARY.write(summarise(pulls, params.reference), output.summary)

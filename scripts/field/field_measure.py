@@ -4,7 +4,7 @@ from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.progress import counted
 from agentdebt.field.measure import Rows, measure_repository
 from agentdebt.field.repositories import repositories_of
-from agentdebt.field.tables import MEASURED_PART, REPOSITORIES_PART, SIGHTINGS_PART
+from agentdebt.field.tables import MEASURED_PART, REPOSITORIES_PART, SMELLY_LINES_PART
 
 output, rows = snakemake.output, Rows()
 with job(snakemake):
@@ -12,5 +12,5 @@ with job(snakemake):
     for repository in counted(repositories, "repositories done"):
         measure_repository(repository, rows)
     MEASURED_PART.write(rows.pull_requests, output.pull_requests)
-    SIGHTINGS_PART.write(rows.smells, output.smells)
+    SMELLY_LINES_PART.write(rows.smells, output.smells)
     REPOSITORIES_PART.write(rows.repositories, output.repositories)

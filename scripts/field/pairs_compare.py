@@ -13,7 +13,7 @@ with job(snakemake):
     verdicts = tables.VERDICTS.rows(*given.verdicts) if given.verdicts else None
     rows = list(decided(PULL_REQUESTS.rows(given.pull_requests), ruled, verdicts))
     tables.DECIDED.write(rows, output.pairs)
-    tables.REJUDGED.write(stability(ruled, verdicts or []), output.stability)
+    tables.STABILITY.write(stability(ruled, verdicts or []), output.stability)
 
     variants = [tables.RULE] if verdicts is None else [tables.RULE, tables.JUDGE]
     frame = tables.DECIDED.frame(output.pairs)

@@ -29,7 +29,7 @@ with job(snakemake):
     findings.PROJECTS.write(projects, output.projects)
     tasks, patches = stages.TASKS.gather(given.tasks), stages.PATCHES.gather(given.patches)
     findings.ATTRITION.write(attrition(tasks, patches, study["authors"]), output.attrition)
-    findings.CONDUCT.write(
+    findings.PATCH_COUNTS.write(
         conduct(in_issue_sample(patches, tasks), study["authors"]), output.conduct
     )
     findings.ATTEMPTS.write(patches.dropna(subset="key"), output.attempts)

@@ -7,7 +7,7 @@ from agentdebt.replay.analysis.changes import read_changes
 from agentdebt.replay.analysis.debt import count_findings, summarise
 from agentdebt.replay.analysis.design import Design
 from agentdebt.replay.analysis.patch_matrix import read_patch_matrix
-from agentdebt.replay.tables.findings import DEBT, RULES
+from agentdebt.replay.tables.findings import DEBT, FINDINGS_BY_RULE
 
 given, output, study = snakemake.input, snakemake.output, snakemake.params.study
 with job(snakemake):
@@ -15,4 +15,4 @@ with job(snakemake):
     changes = read_changes(given.metrics, read_patch_matrix(given, design.models), design.metrics)
     DEBT.write(summarise(changes, design), output.debt)
     findings = (FINDINGS.gather(given.findings, project) for project in study["projects"])
-    RULES.write(count_findings(findings, changes, design), output.findings)
+    FINDINGS_BY_RULE.write(count_findings(findings, changes, design), output.findings)

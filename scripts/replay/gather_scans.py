@@ -10,7 +10,7 @@ with job(snakemake):
     measured, unmeasured = gather(wildcards.project, wildcards.analyzer, given.scans)
     for table in BY_PATCH:
         for author, file in zip(snakemake.params.authors, output[table], strict=True):
-            measured.spool(table, author).write(file)
+            measured.rows_of(table, author).write(file)
     RELEASES.write(
         RELEASES.rows(given.squad) if given.squad else measured.releases, output.releases
     )

@@ -11,16 +11,15 @@ from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.patches.reading import PatchReader
 from agentdebt.replay.tables.stages import RELEASES, TAGS, TASKS, UNMEASURED
-from agentdebt.replay.tasks.releases import releases_among
+from agentdebt.replay.tasks.releases import traced_releases
 from agentdebt.replay.tasks.tasks import eligible
 
 given, params, output = snakemake.input, snakemake.params, snakemake.output
 names, threads, squad = params.analyzers, snakemake.threads, given.get("squad")
 with job(snakemake), open_sources(given.store, params.roles) as sources:
     tasks = TASKS.rows(given.tasks)
-    traced = all(task["project_weight"] for task in tasks)
     patches = chain(*map(PatchReader(sources, params.authors, given).of, eligible(tasks)))
-    tags = releases_among(TAGS.rows(given.tags)) if traced and not squad else []
+    tags = [] if squad else traced_releases(tasks, TAGS.rows(given.tags))
     routes = plan_routes(sources, patches, tags, threads)
     files = files_on(routes)
     facts = facts_for(names[0], files, sources.store, Path(params.cache), threads, params.arguments)
@@ -28,7 +27,7 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
     measured = measure_states(routes, folds, facts, sources)
     for table in BY_PATCH:
         for (author, name), file in zip(product(params.authors, names), output[table], strict=True):
-            measured[name].spool(table, author).write(file)
+            measured[name].rows_of(table, author).write(file)
     for name, releases, left_out in zip(names, output.releases, output.unmeasured, strict=True):
         RELEASES.write(RELEASES.rows(squad) if squad else measured[name].releases, releases)
         UNMEASURED.write(unmeasured(files, facts), left_out)

@@ -9,7 +9,7 @@ from agentdebt.core.runtime.jobs import job
 from agentdebt.core.runtime.progress import counted
 from agentdebt.replay.patches.reading import as_patch
 from agentdebt.replay.tables.stages import PATCHES, RELEASES, TAGS, TASKS, UNMEASURED
-from agentdebt.replay.tasks.releases import releases_among
+from agentdebt.replay.tasks.releases import traced_releases
 
 given, params, output = snakemake.input, snakemake.params, snakemake.output
 with job(snakemake), open_sources(given.store, params.roles) as sources:
@@ -21,12 +21,11 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
         for row in counted(PATCHES.rows(given.patches[at]), "patches measured"):
             patch = as_patch(sources, author, tasks[row["issue"]], row)
             rows = measure_added(sources, patch, metrics)
-            measured.spool("metrics", author).extend(rows.metrics)
-            measured.spool("findings", author).extend(rows.findings)
+            measured.rows_of("metrics", author).extend(rows.metrics)
+            measured.rows_of("findings", author).extend(rows.findings)
             left_out += rows.unmeasured
         for table in BY_PATCH:
-            measured.spool(table, author).write(output[table][at])
-    traced = all(task["project_weight"] for task in tasks.values())
-    releases = releases_among(TAGS.rows(given.tags)) if traced else []
+            measured.rows_of(table, author).write(output[table][at])
+    releases = traced_releases(tasks.values(), TAGS.rows(given.tags))
     RELEASES.write(valueless_releases(releases, metrics), output.releases[0])
     UNMEASURED.write(unmeasured_rows(sources, left_out), output.unmeasured[0])

@@ -7,7 +7,7 @@ from typing import Any
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.attempts.batches import divide
 from agentdebt.replay.tables.stages import TAGS, TASKS
-from agentdebt.replay.tasks.releases import releases_among
+from agentdebt.replay.tasks.releases import traced_releases
 from agentdebt.replay.tasks.tasks import eligible
 
 given, batches = snakemake.input, snakemake.params.batches
@@ -15,8 +15,7 @@ with job(snakemake):
     plans: list[dict[str, Any]] = []
     for tasks_file, tags_file in zip(given.tasks, given.tags, strict=True):
         tasks = TASKS.rows(tasks_file)
-        traced = all(task["project_weight"] for task in tasks)
-        releases = releases_among(TAGS.rows(tags_file)) if traced else []
+        releases = traced_releases(tasks, TAGS.rows(tags_file))
         issues = [task["issue"] for task in eligible(tasks)]
         plans.append({"issues": issues, "releases": [release["position"] for release in releases]})
 

@@ -7,12 +7,11 @@ from agentdebt.core.runtime.cache import intact
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.squad.releases import squad_releases
 from agentdebt.replay.tables.stages import RELEASES, TAGS, TASKS
-from agentdebt.replay.tasks.releases import releases_among
+from agentdebt.replay.tasks.releases import traced_releases
 
 given, analyzer = snakemake.input, snakemake.wildcards.analyzer
 with job(snakemake):
-    traced = all(task["project_weight"] for task in TASKS.rows(given.tasks))
-    releases = releases_among(TAGS.rows(given.tags)) if traced else []
+    releases = traced_releases(TASKS.rows(given.tasks), TAGS.rows(given.tags))
     metrics = read_catalogue(snakemake.params.catalogue, [analyzer])
     extract = intact(Path(given.extract))
     rows = squad_releases(extract, snakemake.params.name, analyzer, releases, metrics)

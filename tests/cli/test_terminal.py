@@ -70,7 +70,7 @@ def test_a_review_does_not_wait_for_a_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "results/review").mkdir(parents=True)
     (tmp_path / "results/review/fitted.pickle").touch()
-    turn = run_lock.take_turn()
+    turn = run_lock.acquire()
     _bring_up_to_date(tmp_path / "study.yaml")
     assert "the reviewer is used as it is" in capsys.readouterr().err
     turn.release()

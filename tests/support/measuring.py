@@ -49,7 +49,7 @@ def measure(sources, pairs, folder, name="syntax", analyzer=None, processes=1):
     measured = measure_states(routes, folds, facts, sources)[name]
     tables = {}
     for table in BY_PATCH:
-        measured.spool(table, "m").write(folder / "table.parquet")
+        measured.rows_of(table, "m").write(folder / "table.parquet")
         tables[table] = pyarrow.parquet.read_table(folder / "table.parquet").to_pylist()
     return tables
 

@@ -29,7 +29,7 @@ def project(name="p", **values):
 
 
 def patches(model, **counts):
-    return dict.fromkeys(findings.CONDUCT.values, 0) | {"model": model} | counts
+    return dict.fromkeys(findings.PATCH_COUNTS.values, 0) | {"model": model} | counts
 
 
 def comparison(hypothesis="H02b", model="a", metric="debt", verdict="higher", **values):

@@ -92,9 +92,7 @@ rule last:
     ("amendment", "is_rerun"),
     [("", True), ("add_input_downstream(workflow, 'first.txt', planned)", False)],
 )
-def test_a_checkpoint_reruns_the_jobs_behind_an_unchanged_one(
-    workflow, amendment, is_rerun
-):
+def test_a_checkpoint_reruns_the_jobs_behind_an_unchanged_one(workflow, amendment, is_rerun):
     workflow.write(PLANNED, amendment)
     workflow.run("--config", "version=1")
     again = workflow.run("--config", "version=2")

@@ -1,4 +1,4 @@
-"""A recomputed table beside the archived one."""
+"""Comparing a recomputed table with the archived one."""
 
 import csv
 import filecmp

@@ -36,7 +36,7 @@ from agentdebt.replay.issues.jira_tracker import JiraTracker
 from agentdebt.replay.patches.recorded import by_issue
 from agentdebt.replay.tables import stages
 from agentdebt.replay.tables.findings import PROJECTS
-from agentdebt.replay.tasks.releases import releases_among
+from agentdebt.replay.tasks.releases import traced_releases
 from agentdebt.replay.tasks.tasks import eligible
 from agentdebt.review.tables import CORPUS
 from agentdebt.study.dictionary import dictionary
@@ -146,13 +146,12 @@ class _Packer:
 
     def _needs(self, project: str) -> Needs:
         study, issues = self._study, _rows(stages.TASKS, project=project)
-        traced = all(task["project_weight"] for task in issues)
         patches = (_rows(stages.PATCHES, project=project, model=m) for m in study.authors[1:])
         recorded = (TableFile(stages.PREDICTIONS, {"model": m}).path for m in study.recorded)
         ledger = AttemptLedger(study.ledger)
         return Needs(
             tasks=eligible(issues),
-            releases=releases_among(_rows(stages.TAGS, project=project)) if traced else [],
+            releases=traced_releases(issues, _rows(stages.TAGS, project=project)),
             # As the agent left it, an attempt may change files that its patch's tree has mended.
             patched=(
                 row | {"tree": ledger.summary(row["key"])["tree"]} if row["key"] else row

@@ -35,7 +35,7 @@ _MOST_PATHS = 5_000_000
 def restore_table(
     table: Table, source: Path, destination: Path, later: Collection[str] = ()
 ) -> None:
-    """The `later` columns, which the archive may lack, are added as missing."""
+    """Check a table and copy it. The `later` columns, which it may lack, are added as missing."""
     try:
         if source.suffix == ".parquet":
             found = pyarrow.parquet.read_schema(source)
@@ -55,7 +55,7 @@ def restore_table(
 
 
 def restore_store(unpacked: Path, project: str, destination: Path) -> None:
-    """A new repository, so that no configuration, hook or alternate comes from the archive."""
+    """Put the archive's objects into a new repository, so that no setting or hook comes along."""
     pack = unpacked / layout.PACK.format(project=project)
     try:
         store = rebuild_history(unpacked / layout.HISTORY.format(project=project), destination)
@@ -80,7 +80,7 @@ def _check_names(table: Table, source: Path) -> None:
 
 
 def _check_objects(store: Store, most_bytes: int) -> None:
-    """Not `git fsck`, which minds the files that are left out, and flaws of real histories."""
+    """Refuse objects that are too large or unsafe. `git fsck` would also mind those left out."""
     listed = store.git("cat-file", "--batch-all-objects", "--batch-check").decode().splitlines()
     objects = [line.split() for line in listed]
     if sum(int(size) for _, _, size in objects) > most_bytes:
@@ -98,7 +98,7 @@ def _check_objects(store: Store, most_bytes: int) -> None:
 
 
 def _entries(store: Store, tree: str) -> Iterator[str | None]:
-    """The id of each that is a tree. Scanners get files at the paths that these names spell."""
+    """Yield each subtree's id, and None for a file. Refuse a name that would leave the tree."""
     content, at = store.read(tree), 0
     shape = re.compile(rb"([0-7]{5,7}) (?!\.\.?\0)[^/\0]+\0(.{%d})" % (len(tree) // 2), re.DOTALL)
     while at < len(content):

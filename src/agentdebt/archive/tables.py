@@ -72,6 +72,7 @@ _SIGNATURE = re.compile(r"(?im)^(from|author|cc|[a-z][\w-]*-by): [^\r\n]*@[^\r\n
 
 
 def withheld_columns(table: Table) -> list[str]:
+    """Return the columns of text that an archive leaves empty."""
     if table.recomputed is True and table.path not in _TEXT:
         return []
     named = _TEXT.get(table.path, "").split()
@@ -82,7 +83,7 @@ def withheld_columns(table: Table) -> list[str]:
 def published_table(
     result: TableFile, study: Study, tasks: Mapping[str, TaskTexts], scratch: Path
 ) -> Path:
-    """The table's own file; or `scratch`, with a copy that has less. `tasks` is by project."""
+    """Return the file to publish: the table's own, or a copy in `scratch` that withholds some."""
     table, file = result.table, Path(result.path)
     if table in (audit.AGREEMENT, audit.LABELS):
         names = published_raters(study)
@@ -101,7 +102,7 @@ def published_table(
 
 
 def _needed(result: TableFile, tasks: Mapping[str, TaskTexts]) -> Iterator[Row]:
-    """Every row, so that counts add up; but of an issue that is no task, next to nothing."""
+    """Return every row, so that counts add up, but next to nothing of an issue that is no task."""
     table, rows = result.table, result.table.stream(result.path)
     if table is stages.REPORTED:
         return ({"skipped": r["skipped"]} if r["skipped"] else {"issue": r["issue"]} for r in rows)

@@ -30,7 +30,7 @@ def run(context: typer.Context, study: StudyFile) -> None:
 
 
 def split_settings(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Each KEY=VALUE that follows a `--config`, and the other arguments."""
+    """Separate each KEY=VALUE that follows a `--config` from the other arguments."""
     settings: list[str] = []
     targets: list[str] = []
     others: list[str] = []

@@ -79,7 +79,7 @@ MEASURED_PART = Table(
         "files": integer("The files that it changes."),
         "additions": integer("The lines that it adds, in all files."),
         "deletions": integer("Those that it removes."),
-        "changed_lines": integer("Both."),
+        "changed_lines": integer("The sum of both."),
         "main_file": text("The file with the most changed lines; the first by path, if several."),
         "lines_status": text("Whether its added lines were measured, or why not."),
         "added_source_lines": integer("The added lines that were measured."),
@@ -92,18 +92,18 @@ MEASURED_PART = Table(
         "indentation": number("The most leading spaces of a line of code, divided by four."),
         "merge_status": text("Whether what followed its merge was measured, or why not."),
         "churn": integer("Later commits to `main_file` within the window; at most 100."),
-        "churn_per_100": number("The same, per 100 changed lines."),
+        "churn_per_100": number("`churn` per 100 changed lines."),
         "revert_word": flag("A, as published: one of those commits says `revert`."),
         "revert_marked": flag("B: one of them is a revert, of any work."),
         "revert_named": flag("C: one is a revert that names this pull request."),
         "reverted_by": text("The first such commit."),
         "landed_lines": integer("The lines that were its own when it landed, in all files."),
         "surviving_lines": integer("Those that still are at the window's end."),
-        "survival": number("Their share."),
+        "survival": number("The share of its landed lines that survive."),
         "review_status": text("Whether its reviews were measured, or why not."),
         "reviews": integer("Reviews by people; missing if there is none."),
         "change_requests": integer("Those that request changes."),
-        "hours_to_review": number("From its opening to the first."),
+        "hours_to_review": number("The hours from its opening to the first review."),
     },
     recomputed=False,
 )
@@ -123,7 +123,7 @@ PULL_REQUESTS = replace(
     recomputed=True,
 )
 
-SIGHTINGS = Table(
+SMELLY_LINES = Table(
     "field/smells.parquet",
     "added line and kind of security smell. The line's text is left out, as it may be a secret",
     key=PULL_REQUEST
@@ -142,13 +142,13 @@ REPOSITORIES = Table(
     values={
         "status": text("`cloned`, `no_clone` or `repository_gone`."),
         "synthetic": flag("Whether a program generated it."),
-        "pull_requests": integer("Those of the study."),
+        "pull_requests": integer("Its pull requests in the study."),
         "head": text("The commit at which its history ends."),
         "observed": moment(
             "Up to when its history is known. A window that ends later is censored."
         ),
         "other_commits": integer(
-            "Of the main line since the first of them, those in none of them."
+            "Commits of the main line, since the first pull request, that belong to none."
         ),
     },
 )
@@ -175,7 +175,7 @@ SUMMARY = Table(
         "mean": number("The mean, or the rate."),
         "median": number("The median."),
         "published_mean": number("The mean or rate that the paper's author found, on other data."),
-        "published_median": number("Likewise."),
+        "published_median": number("The median that the paper's author found."),
     },
 )
 
@@ -189,13 +189,13 @@ TESTS = Table(
     values={
         "test": text("The test's name."),
         "n": integer("The cohort's pull requests, in strata that have both sides."),
-        "n_against": integer("Likewise, the other side's."),
-        "strata": integer("Those strata."),
+        "n_against": integer("The other side's pull requests in those strata."),
+        "strata": integer("The number of those strata."),
         "mean": number("The mean or rate of these pull requests, unadjusted."),
-        "mean_against": number("Likewise."),
+        "mean_against": number("The other side's mean or rate, unadjusted."),
         "statistic": number("The test's statistic."),
-        "p": number("Two-sided."),
-        "p_bh": number("After Benjamini-Hochberg, over the variant's contrasts of all measures."),
+        "p": number("The two-sided p-value."),
+        "p_bh": number("`p` after Benjamini-Hochberg, over all of the variant's contrasts."),
         "effect_measure": text("`odds_ratio` or `cliffs_delta`."),
         "effect_size": number("Above 1, or above 0, if the cohort has more."),
         **interval("effect"),
@@ -221,7 +221,9 @@ BALANCE = Table(
     },
 )
 
-SIGHTINGS_PART = replace(SIGHTINGS, path="field/parts/{part}/smells.parquet", recomputed=False)
+SMELLY_LINES_PART = replace(
+    SMELLY_LINES, path="field/parts/{part}/smells.parquet", recomputed=False
+)
 REPOSITORIES_PART = replace(
     REPOSITORIES, path="field/parts/{part}/repositories.parquet", recomputed=False
 )

@@ -33,15 +33,15 @@ _EACH_RUN = {"model": "review.models", "k": "review.ks"}
 _ID = {"id": text("The comment, as `owner/name#PULL-REQUEST/ID`.")}
 _PLACE = {
     "repository": text("`owner/name`, in lower case."),
-    "pull_request": integer("Its number."),
+    "pull_request": integer("The pull request's number."),
     "created": moment("When the comment was made."),
-    "path": text("Of the file."),
+    "path": text("The file that the comment is on."),
     "hunk": text("The diff's hunk, up to the line that the comment is on."),
     "text": text("What the reviewer wrote."),
 }
 _LABEL = {
     "category": text(", ".join(f"`{name}`" for name in TAXONOMY) + "; or missing."),
-    "subcategory": text("One of that category's; or missing."),
+    "subcategory": text("One of that category's subcategories; or missing."),
     "labelled_by": text(f"`{GIVEN}` by its file, or `{MODEL_LABELLED}`."),
 }
 _SYNTHETIC = {"synthetic": flag("Whether a generator wrote it.")}
@@ -59,9 +59,9 @@ _GUESSED = {"model_labelled": integer("Those whose category is the labeller's gu
 _FAILURE = text("Why there is none: `malformed`, `cut_off`, `timed_out`, `not_asked` and so on.")
 _ANSWER = {
     "text": text("The comment that the model wrote."),
-    "category": text("The one that the model gave its own comment."),
+    "category": text("The category that the model gave its own comment."),
     "missing": _FAILURE,
-    "cosine": number("Between its embedding and that of the reviewer's comment."),
+    "cosine": number("The cosine between its embedding and that of the reviewer's comment."),
 }
 
 CORPUS = Table(
@@ -71,7 +71,7 @@ CORPUS = Table(
     _PLACE | _LABEL | _SYNTHETIC,
     recomputed=False,
 )
-INTAKE = Table(
+ATTRITION = Table(
     "review/attrition.csv",
     "source and fate of its comments",
     {
@@ -91,13 +91,13 @@ COMMENTS = Table(
 FOLDS = Table(
     "review/folds/{split}.parquet",
     "comment with a given label, classifier and repeat",
-    _CLASSIFIER | {"repeat": integer("Of the cross-validation, from 1.")} | _ID,
+    _CLASSIFIER | {"repeat": integer("The cross-validation's repeat, from 1.")} | _ID,
     {
         "group": text("Its pull request or its repository."),
-        "fold": integer("In which it was held out, from 1."),
-        "category": text("The given one."),
-        "predicted": text("The classifier's."),
-        "settings": text("Those that the inner folds chose."),
+        "fold": integer("The fold in which it was held out, from 1."),
+        "category": text("Its given category."),
+        "predicted": text("The category that the classifier predicted."),
+        "settings": text("The settings that the inner folds chose."),
         "self_trained": text(
             "By pull request, in a labeller's first repeat: the label that it kept, if any."
         ),
@@ -111,13 +111,13 @@ CLASSIFIERS = Table(
     _SPLIT | _CLASSIFIER,
     {
         "n": integer("Comments."),
-        "accuracy": number("Of all held-out predictions, averaged over the repeats."),
-        "macro_f1": number("Likewise."),
+        "accuracy": number("The accuracy of the held-out predictions, averaged over the repeats."),
+        "macro_f1": number("Their macro-F1, averaged over the repeats."),
         **interval("macro_f1", ", by a bootstrap of the split's groups"),
-        "weighted_f1": number("With each category weighted by its comments."),
+        "weighted_f1": number("Their F1, with each category weighted by its comments."),
         "published_in": text("The paper's table, whose data and split are other than ours."),
-        "published_accuracy": number("As printed there."),
-        "published_macro_f1": number("Likewise."),
+        "published_accuracy": number("The accuracy that is printed there."),
+        "published_macro_f1": number("The macro-F1 that is printed there."),
         "missing": text("Why it was not measured."),
     },
 )
@@ -154,9 +154,9 @@ PARTS = Table(
     "part of the corpus in the evaluation",
     {"part": text("`indexed`, `tested`, or why they are neither.")},
     {
-        "comments": integer("How many."),
-        "first": moment("The earliest."),
-        "last": moment("The latest."),
+        "comments": integer("The number of its comments."),
+        "first": moment("When the earliest was made."),
+        "last": moment("When the latest was made."),
     },
     written="review.models",
     recomputed=False,
@@ -185,7 +185,11 @@ JUDGED = Table(
     "review/judged/{model}/{k}.parquet",
     "comment that the model wrote",
     _ID,
-    {"score": integer("From 0 to 10."), "reason": text("The judge's."), "missing": _FAILURE},
+    {
+        "score": integer("The judge's score, from 0 to 10."),
+        "reason": text("The judge's reason."),
+        "missing": _FAILURE,
+    },
     for_each=_EACH_RUN,
     written="review.judge",
     recomputed=False,
@@ -196,7 +200,7 @@ SCORES = Table(
     _RUN | _ID,
     _ANSWER
     | {
-        "rouge_l": number("F1, against the reviewer's comment."),
+        "rouge_l": number("The F1 of ROUGE-L against the reviewer's comment."),
         "judge": integer("The judge's score."),
         "judge_missing": _FAILURE,
     },
@@ -205,22 +209,22 @@ SCORES = Table(
 QUALITY = Table(
     "review/quality.csv",
     "model, k and category of the reviewer's comment",
-    _RUN | {"category": text(f"Or `{ALL}`, which has those without one too.")},
+    _RUN | {"category": text(f"The category; or `{ALL}`, which also has those without.")},
     {
         "n": integer("Test comments."),
         **_GUESSED,
         "answered": integer("Those for which the model wrote one. The means are of these."),
-        "bleu4": number("Of the corpus, from 0 to 1."),
-        "rouge_l": number("Mean F1."),
-        "cosine": number("Mean."),
+        "bleu4": number("BLEU-4 over all of them, from 0 to 1."),
+        "rouge_l": number("The mean F1 of ROUGE-L."),
+        "cosine": number("The mean cosine."),
         "judged": integer("Those with a score."),
-        "judge": number("Their mean."),
+        "judge": number("Their mean score."),
         **interval("judge", ", allowing for the pull requests"),
         "not_functional": integer(
             "Answered ones whose reviewer's comment has another category than functional."
         ),
         "overestimated": integer("Those that the model called functional."),
-        "severity_overestimation": number("Their share."),
+        "severity_overestimation": number("Their share of `not_functional`."),
     },
     written="review.models",
 )
@@ -239,10 +243,10 @@ ROUTING = Table(
         ),
         **_GUESSED,
         "categories": integer("How many of the four they cover."),
-        "mean": number("The policy's."),
+        "mean": number("The policy's mean."),
         "gain": number("`routed` minus this policy, on this row's comments."),
         **interval("gain"),
-        "p": number("Two-sided and not adjusted."),
+        "p": number("The two-sided p-value of `gain`, unadjusted."),
         "missing": text("Why there is no mean or no interval."),
     },
     written="review.models",
@@ -272,9 +276,9 @@ AGREEMENT = Table(
     },
     {
         "n": integer("Cases that both have scored."),
-        "pearson": number("Missing if one side is constant."),
-        "spearman": number("Likewise."),
-        "quadratic_kappa": number("Of two sources on the scale from 0 to 10."),
+        "pearson": number("Pearson's correlation; missing if one side is constant."),
+        "spearman": number("Spearman's correlation; missing if one side is constant."),
+        "quadratic_kappa": number("Quadratic kappa, if both sources score from 0 to 10."),
     },
     written="review.models",
 )
@@ -285,7 +289,7 @@ RATED = Table(
     {
         "drawn": integer("Comments in the sample."),
         "scored": integer("Those that every rater has scored."),
-        "score": number("Their mean."),
+        "score": number("Their mean score."),
         "checked": integer("Those that every rater has checked for fabrications."),
         "hallucination_rate": number("The mean share of raters who found one."),
     },

@@ -161,7 +161,7 @@ def test_findings_are_counted_by_scope_over_the_patches_that_were_measured(value
         ("9", "introduced", "A", "production"),
     )
     rows = count_findings([listed], *study(values, metrics, patches)).set_index("scope")
-    assert rows.loc[SCOPES, list(findings.RULES.values)].to_numpy().tolist() == [
+    assert rows.loc[SCOPES, list(findings.FINDINGS_BY_RULE.values)].to_numpy().tolist() == [
         [2, 1, 1, 1, 8],
         [1, 1, 1, 1, 8],
         [3, 1, 2, 1, 8],

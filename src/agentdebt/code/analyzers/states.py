@@ -24,18 +24,18 @@ from agentdebt.code.sources import Source, Sources, sides
 from agentdebt.code.unread import why_unknown
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.progress import counted
-from agentdebt.core.tables.row_buffer import Spool
+from agentdebt.core.tables.row_buffer import RowBuffer
 from agentdebt.core.tables.table import Row
 
 
 @dataclass
 class Measurements:
-    by_patch: dict[tuple[str, str], Spool] = field(default_factory=dict)  # by table and model
+    by_patch: dict[tuple[str, str], RowBuffer] = field(default_factory=dict)  # by table and model
     releases: list[Row] = field(default_factory=list)
 
-    def spool(self, table: str, model: str) -> Spool:
+    def rows_of(self, table: str, model: str) -> RowBuffer:
         if (table, model) not in self.by_patch:
-            self.by_patch[table, model] = Spool(BY_PATCH[table])
+            self.by_patch[table, model] = RowBuffer(BY_PATCH[table])
         return self.by_patch[table, model]
 
 
@@ -64,8 +64,8 @@ def measure_states(
     for parts in in_parallel(_follow, calls, len(routes)):
         for name, part in parts.items():
             results[name].releases += part.releases
-            for key, spool in part.by_patch.items():
-                results[name].spool(*key).absorb(spool)
+            for key, rows in part.by_patch.items():
+                results[name].rows_of(*key).absorb(rows)
     return results
 
 
@@ -115,7 +115,7 @@ def _visit(stop: Stop, walk: IncrementalState, result: Measurements) -> None:
             result.releases += release_rows(release, scope, walk.metrics, measured)
     for patch in stop.patches:
         for table, rows in measure_patch(walk, base, patch):
-            result.spool(table, patch.model).extend(rows, issue=patch.issue)
+            result.rows_of(table, patch.model).extend(rows, issue=patch.issue)
 
 
 def _failure(patch: Patch, roles: Sequence[str], failures: Mapping[str, str]) -> str | None:

@@ -22,7 +22,7 @@ ENTITY_METRICS = Table(
     key=ISSUE | LEVEL | {"entity": text("The entity's qualified name.")} | _ROLE | METRIC,
     values={
         "before": number("Its value at the base; missing if it is new, or has no such value."),
-        "after": number("Its value after the patch; likewise."),
+        "after": number("Its value after the patch; missing if it is gone, or has no such value."),
     },
 )
 

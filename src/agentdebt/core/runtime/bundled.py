@@ -1,4 +1,4 @@
-"""The workflow's own files, in a wheel or in a checkout."""
+"""Where the workflow's own files lie, in a wheel or in a checkout."""
 
 from pathlib import Path
 

@@ -17,6 +17,7 @@ _SEAL = ".sizes"
 
 
 def check_format() -> None:
+    """Refuse a cache in a later format, and mark a new one with this version's."""
     marker, found = CACHE / "format", 0
     with suppress(FileNotFoundError, ValueError):
         found = int(marker.read_bytes())
@@ -28,13 +29,14 @@ def check_format() -> None:
 
 
 def seal(folder: Path) -> None:
-    """Once it is complete."""
+    """Record the size of each file of a finished folder, so that `intact` notices truncation."""
     files = (file for file in folder.rglob("*") if file.is_file())
     sizes = {str(file.relative_to(folder)): file.stat().st_size for file in files}
     (folder / _SEAL).write_text(json.dumps(sizes))
 
 
 def intact(folder: Path) -> Path:
+    """Return the sealed folder, or raise if one of its files is missing or cut short."""
     with suppress(OSError, ValueError):
         sizes = json.loads((folder / _SEAL).read_bytes())
         if all((folder / name).stat().st_size == size for name, size in sizes.items()):
@@ -43,7 +45,10 @@ def intact(folder: Path) -> Path:
 
 
 def check_database(file: Path) -> None:
-    """SQLite reads what its last page lacks as zeros, and an empty file as a new database."""
+    """Raise if the SQLite file is cut short.
+
+    SQLite itself reads what its last page lacks as zeros, and an empty file as a new database.
+    """
     try:
         with closing(sqlite3.connect(file, timeout=600)) as database:
             pages, size = database.execute(

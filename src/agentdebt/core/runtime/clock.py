@@ -26,7 +26,7 @@ class _Clock:
         threading.Thread(target=self._run, daemon=True).start()
 
     def look(self) -> "_Clock":
-        """Each reader looks for itself, since it may wake up before the thread does."""
+        """Read the time. Each caller does so, since it may wake up before the thread does."""
         with self._lock:
             now = time.monotonic(), time.time()
             steady, by_the_wall = (new - old for new, old in zip(now, self._last, strict=True))

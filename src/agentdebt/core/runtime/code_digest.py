@@ -31,7 +31,7 @@ def loaded_by(import_path: str) -> list[Path]:
 
 
 def used_by(script: Path) -> set[Path]:
-    """The modules that it imports, however indirectly or late, and their packages' other files."""
+    """Return the modules that it imports, however indirectly or late, and their data files."""
     found, waiting = set(), [script]
     while waiting:
         if (module := waiting.pop()) not in found:
@@ -42,7 +42,7 @@ def used_by(script: Path) -> set[Path]:
 
 
 def packages_used_by(script: Path) -> dict[str, str | None]:
-    """The versions of the packages that it imports, and of those that they require."""
+    """Return the versions of the packages that it imports, and of those that they require."""
     modules = (file for file in used_by(script) if file.suffix == ".py")
     tops = {name.partition(".")[0] for module in modules for name in _imports(module)}
     waiting = [_INSTALLED_AS.get(name, name) for name in tops - _NO_PACKAGES]
@@ -90,7 +90,7 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def _files_of(name: str) -> Iterator[Path]:
-    """Importing `a.b.c` runs `a` and `a.b` too, and `c` may be no module."""
+    """Yield our files that an import runs: for `a.b.c`, those of `a` and `a.b` too."""
     top, *parts = name.split(".")
     for length in range(len(parts) + 1 if top == _PACKAGE.name else 0):
         place = _PACKAGE.joinpath(*parts[:length])
@@ -99,4 +99,6 @@ def _files_of(name: str) -> Iterator[Path]:
 
 @cache
 def _data(package: Path) -> list[Path]:
-    return [*package.glob("*.java"), *package.glob("templates/[!.]*")]
+    """Return the files beside a package's modules: its templates, and programs that it runs."""
+    beside = (file for file in package.glob("[!.]*.*[a-z]") if file.suffix != ".py")
+    return [*beside, *package.glob("templates/[!.]*")]

@@ -1,4 +1,4 @@
-"""A full disk, which other programs may pass over, or report as a fault of their input."""
+"""Noticing a full disk, which other programs may ignore or blame on their input."""
 
 import errno
 import os
@@ -10,6 +10,7 @@ _LEAST_ROOM = 5_000_000
 
 
 def require_room(*folders: Path) -> None:
+    """Raise the error of a full disk if one of the folders has next to no room left."""
     for folder in folders:
         if shutil.disk_usage(folder).free < _LEAST_ROOM:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))

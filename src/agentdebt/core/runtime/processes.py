@@ -17,7 +17,7 @@ _LAST_WORDS = 400  # bytes
 
 @contextmanager
 def started(command: Sequence[str | Path], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-    """In a process group of its own, which is killed at the end. `options` are Popen's."""
+    """Start the command in a process group that is killed at the end. `options` are Popen's."""
     with subprocess.Popen(
         ["/bin/sh", "-c", _LIFELINE, "sh", *command],
         stdin=subprocess.PIPE,
@@ -39,7 +39,7 @@ def last_words(log: Path) -> str:
 
 
 def end_tidily() -> None:
-    """From now on, being cancelled is like Ctrl-C, and a second signal spares the cleaning up."""
+    """Treat a cancelled job like Ctrl-C from now on, and ignore signals during the clean-up."""
 
     def interrupt(number: int, frame: FrameType | None) -> None:
         for ending in _ENDINGS:

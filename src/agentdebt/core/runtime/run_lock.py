@@ -19,14 +19,17 @@ _PATIENCE = 30  # seconds
 
 
 class Run(NamedTuple):
+    """What a run was started with."""
+
     study: str
     config: list[str]  # each KEY=VALUE of `--config`
 
 
-def take_turn() -> BaseFileLock:
-    """Keep the result for as long as the run lasts. However that ends, the lock ends with it.
+def acquire() -> BaseFileLock:
+    """Wait for the folder's lock and return it. The caller keeps it for as long as the run lasts.
 
-    Snakemake's own lock comes only once it has decided what is due, and outlives a killed run.
+    However the run ends, this lock ends with it. Snakemake's own lock comes only once it has
+    decided what is due, and outlives a killed run.
     """
     lock = FileLock(_LOCK)
     try:
@@ -63,6 +66,7 @@ def last_run(folder: Path) -> Run | None:
 
 
 def note_remote_jobs() -> None:
+    """Record that this run's jobs are on other machines, where the next run cannot end them."""
     _HOST.unlink(missing_ok=True)
 
 
@@ -71,7 +75,7 @@ def _is_locked() -> bool:
 
 
 def _end_orphans() -> None:
-    """Jobs outlive a Snakemake that is killed alone, and would write into this run's files."""
+    """End the jobs that have outlived a killed Snakemake, and would write into this run's files."""
     scripts = f"{_STATE.absolute()}/scripts/"
     jobs = [
         process

@@ -35,7 +35,7 @@ def last_change(file: Path) -> str:
 
 
 def stamp(file: Path) -> str:
-    """A hash of the file's content, or a very large file's last change."""
+    """Return a hash of the file's content, or a very large file's last change."""
     try:
         if file.stat().st_size > _READ_UP_TO:
             return last_change(file)

@@ -1,4 +1,4 @@
-"""Outside tools from conda-forge (without conda), npm and Maven, in the user's cache folder."""
+"""Installing tools from conda-forge (without conda), npm and Maven into the user's cache."""
 
 import base64
 import hashlib
@@ -21,6 +21,7 @@ import yaml
 from filelock import FileLock
 
 from agentdebt.core.runtime.conda import build_environment
+from agentdebt.core.runtime.stamps import content_hash
 from agentdebt.core.runtime.user_messages import UserError
 
 _MAVEN_COPY = "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy"
@@ -38,7 +39,7 @@ class Artifact(NamedTuple):
 
 
 def packages(environment: Path) -> dict[str, list[str]]:
-    """The file's channels and dependencies."""
+    """Return the channels and dependencies of a conda environment's file."""
     declared: dict[str, list[str]] = yaml.safe_load(environment.read_bytes())
     return declared
 
@@ -51,13 +52,13 @@ def pinned_in(environment: Path, name: str) -> dict[str, str]:
 
 
 def install(environment: Path) -> Path:
-    """The environment's prefix, which is built first unless it is there."""
+    """Install the conda environment unless it is there, and return its folder."""
     declared = packages(environment)
     return _once(environment.stem, declared, "conda-forge", partial(build_environment, declared))
 
 
 def install_from_npm(package: str, version: str, integrity: str, node: Path) -> Path:
-    """A package's files. None of its scripts runs; `node` is an environment file with npm."""
+    """Unpack a package, run none of its scripts, and return its folder. `node` provides npm."""
 
     def unpack(prefix: Path) -> None:
         with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
@@ -73,17 +74,16 @@ def install_from_npm(package: str, version: str, integrity: str, node: Path) -> 
 
 
 def install_from_maven(artifact: Artifact, maven: Path) -> Path:
-    """A folder with the jar, or with what the zip's top folder holds. `maven` has mvn."""
+    """Download a jar, or unpack a zip, and return its folder. `maven` provides mvn."""
 
     def unpack(prefix: Path) -> None:
         with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
             file = _copy_artifact(artifact.coordinates, install(maven), Path(scratch))
-            with file.open("rb") as stream:
-                if hashlib.file_digest(stream, "sha256").hexdigest() != artifact.sha256:
-                    raise ValueError(
-                        f"{file.name} does not have the pinned checksum; remove it from Maven's "
-                        "local repository"
-                    )
+            if content_hash(file) != artifact.sha256:
+                raise ValueError(
+                    f"{file.name} does not have the pinned checksum; remove it from Maven's "
+                    "local repository"
+                )
             if file.suffix == ".zip":
                 _unzip(file, Path(scratch, "unpacked")).rename(prefix)
             else:
@@ -94,7 +94,7 @@ def install_from_maven(artifact: Artifact, maven: Path) -> Path:
 
 
 def java_trust(java: Path) -> list[str]:
-    """Options that make a JVM from conda-forge trust the certificates that this machine does."""
+    """Return the options that make a JVM from conda-forge trust this machine's certificates."""
     bundle = os.environ.get("REQUESTS_CA_BUNDLE") or ssl.get_default_verify_paths().cafile
     if not bundle or not Path(bundle).is_file():
         return []
@@ -112,6 +112,7 @@ def java_trust(java: Path) -> list[str]:
 
 
 def _once(name: str, identity: object, source: str, build: Callable[[Path], None]) -> Path:
+    """Build a tool's folder unless it is finished, one process at a time, and return it."""
     digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:12]
     prefix = platformdirs.user_cache_path("agentdebt") / "tools" / f"{name}-{digest}"
     finished = prefix / ".installed"
@@ -133,7 +134,7 @@ def _once(name: str, identity: object, source: str, build: Callable[[Path], None
 
 
 def _pack(name: str, node: Path, scratch: Path) -> Path:
-    """Through npm itself, which knows the user's mirror, proxy and certificates."""
+    """Download a package with npm itself, which knows the user's mirror and certificates."""
     build_environment(packages(node), scratch / "node")
     done = subprocess.run(
         ["npm", "pack", name, "--ignore-scripts", "--no-update-notifier", "--cache", "cache"],
@@ -148,7 +149,7 @@ def _pack(name: str, node: Path, scratch: Path) -> Path:
 
 
 def _copy_artifact(coordinates: str, maven: Path, scratch: Path) -> Path:
-    """Through mvn itself, which knows the user's mirror and proxy."""
+    """Download an artifact with mvn itself, which knows the user's mirror and proxy."""
     # These options come before MAVEN_OPTS, so a trust store that the user names there wins.
     options = [*map(shlex.quote, java_trust(maven)), os.environ.get("JDK_JAVA_OPTIONS", "")]
     done = subprocess.run(
@@ -168,7 +169,7 @@ def _copy_artifact(coordinates: str, maven: Path, scratch: Path) -> Path:
 
 
 def _unzip(file: Path, folder: Path) -> Path:
-    """The top folder. Any user may read its files, since a server may not run as root."""
+    """Unpack the zip and return its top folder. All may read it: a server may not run as root."""
     with ZipFile(file) as archive:
         for member in archive.infolist():
             runs = member.is_dir() or member.external_attr >> 16 & 0o100

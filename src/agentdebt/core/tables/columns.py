@@ -13,14 +13,14 @@ METRIC = {"metric": text("The metric's name in `resources/metrics.csv`.")}
 
 
 def interval(of: str, how: str = "") -> dict[str, ColumnSpec]:
-    """The two columns that follow an estimate."""
+    """Return the two columns of an estimate's confidence interval."""
     return {
         f"{of}_low": number(f"The lower end of its interval, at 1 - `alpha`{how}."),
-        f"{of}_high": number("The upper end."),
+        f"{of}_high": number("The upper end of that interval."),
     }
 
 
-# Of two raters.
+# The agreement of two raters.
 KAPPA = {
     "agreement": number("The share of them with the same label."),
     "kappa": number("Cohen's kappa."),
@@ -30,7 +30,8 @@ KAPPA = {
 
 # The model of a row that covers several. No study can give a model this name.
 ALL_MODELS = "(all)"
-# Nor this one, of RQ1's reference: the few methods that best match the issue's text.
+# The model name of RQ1's reference, which is reserved too: the few methods that best match the
+# issue's text.
 BM25 = "(bm25)"
 BM25_METHODS = 3
 NOT_SAMPLED = "not_sampled"

@@ -19,8 +19,11 @@ from agentdebt.core.tables.frames import find
 _NAN = np.float64("nan").view(np.uint64)
 
 
-class Cube:
-    """Numbers in a temporary file, by measure, field, arm and unit. Indexes name their columns."""
+class MetricStore:
+    """Numbers in a temporary file, by measure, field, arm (such as a model) and unit (a task).
+
+    The names of each index are the columns that hold its keys in the rows that fill the store.
+    """
 
     def __init__(
         self,
@@ -32,12 +35,12 @@ class Cube:
         self._axes, self._fields = (measures, arms, units), fields
         self._place = {key: place for place, key in enumerate(measures)}
         self._shape = len(measures), len(fields), len(arms), len(units)
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the cube)
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the store)
         self._file.truncate(_NAN.nbytes * math.prod(self._shape))
         weakref.finalize(self, self._file.close)
 
     def fill(self, batches: Iterable[pd.DataFrame]) -> Self:
-        """Rows whose keys it does not have are passed over."""
+        """Store the rows' values. A row whose keys are in no index is passed over."""
         for rows in batches:
             found = np.array([find(axis, rows) for axis in self._axes])
             known = (found >= 0).all(axis=0)
@@ -50,7 +53,7 @@ class Cube:
         return self
 
     def read(self, *measure: str) -> NDArray[np.float64]:
-        """By field, arm and unit."""
+        """Return one measure's values, by field, arm and unit."""
         cells = np.empty(self._shape[1:], np.uint64)
         self._file.seek(self._place[measure] * cells.nbytes)
         self._file.readinto(cells.data)

@@ -1,4 +1,4 @@
-"""More rows than fit in memory as dictionaries, on their way to a Parquet table."""
+"""A buffer for more rows than would fit in memory as dictionaries."""
 
 import io
 from collections.abc import Iterable
@@ -13,8 +13,8 @@ from agentdebt.core.tables.table import Row, Table
 _LOOSE_ROWS = 20_000
 
 
-class Spool:
-    """Keeps them compressed, at a few bytes each."""
+class RowBuffer:
+    """Collects rows and keeps them compressed, at a few bytes each, until it writes their table."""
 
     def __init__(self, table: Table) -> None:
         self._table = table

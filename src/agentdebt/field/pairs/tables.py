@@ -9,7 +9,7 @@ from agentdebt.field.tables import PULL_REQUEST
 
 RULE, JUDGE = "rule", "judge"
 ALL = "(all)"
-# The most changed lines of each.
+# The bands of size, each with its most changed lines.
 BANDS = {"XS": 50, "S": 200, "M": 1000, "L": 5000, "XL": float("inf")}
 SMALL = 30
 
@@ -94,7 +94,7 @@ DECIDED = Table(
     key=PULL_REQUEST | _PAIR,
     values={
         "cohort": text("As in `field/pull_requests.parquet`."),
-        "match_id": integer("Likewise."),
+        "match_id": integer("Shared with the pull request that it is matched with."),
         "band": text("Up to 50, 200, 1,000 and 5,000 changed lines, and more: `XS` to `XL`."),
         "decided_by": text("`rule` or `judge`."),
         **_DECISION,
@@ -116,8 +116,8 @@ DISTRIBUTIONS = Table(
         "n": integer("The pull requests that have a state."),
         "without_state": integer("Those that have none."),
         **{state: integer(f"Those that are {state.replace('_', ' ')}.") for state in STATES},
-        "matched_rate": number("Among those to which the pair applies."),
-        "build_only_rate": number("Likewise."),
+        "matched_rate": number("The share that are matched, of those to which the pair applies."),
+        "build_only_rate": number("The share of those that are build-only."),
         "truncated": integer("Those that the judge saw only in part."),
         "overruled": integer("Those in which a signal stood against it."),
         "small": flag(f"Whether the pair applies to fewer than {SMALL}."),
@@ -130,11 +130,11 @@ GAPS = Table(
     key=_VARIANT | _PAIR | {"estimate": text(", ".join(f"`{e}`" for e in ESTIMATES) + ".")},
     values={
         "n": integer("The agents' pull requests to which the pair applies."),
-        "n_against": integer("Likewise, their partners."),
+        "n_against": integer("Their partners to which it applies."),
         "dropped": integer("Those of both sides left out besides, in strata of only one side."),
         "repositories": integer("The repositories of those that count."),
         "rate": number("The agents' matched rate."),
-        "rate_against": number("Their partners'."),
+        "rate_against": number("Their partners' matched rate."),
         "gap": number("The first minus the second."),
         **interval("gap", _RESAMPLED),
         **_SMALL,
@@ -149,8 +149,8 @@ PAIR_TESTS = Table(
         "n": integer("Discordant couples; or the pull requests in the model."),
         "higher": integer("Couples in which only the agent's is matched."),
         "lower": integer("Those in which only its partner is."),
-        "p": number("Two-sided and exact."),
-        "p_bh": number("After Benjamini-Hochberg, over the four pairs."),
+        "p": number("The exact two-sided p-value."),
+        "p_bh": number("`p` after Benjamini-Hochberg, over the four pairs."),
         "effect_size": number("The agents' odds ratio of build-only, within repositories."),
         **interval("effect"),
         "not_testable": text("Why there is no test, if so."),
@@ -172,7 +172,7 @@ RANKS = Table(
     },
 )
 
-REJUDGED = Table(
+STABILITY = Table(
     "field/pair_stability.csv",
     "judged pair",
     key=_PAIR,
@@ -219,6 +219,6 @@ CRITERIA = Table(
     values={
         "value": number("What was found; missing without labels."),
         "required": text("What passes."),
-        "passed": flag("Whether it does."),
+        "passed": flag("Whether the value passes."),
     },
 )

@@ -13,7 +13,7 @@ from agentdebt.code.analyzers.tables import METRICS
 from agentdebt.code.roles import SCOPES
 from agentdebt.core.stats.noise import Floats, float_noise
 from agentdebt.core.tables.frames import index_from
-from agentdebt.core.tables.metric_store import Cube
+from agentdebt.core.tables.metric_store import MetricStore
 from agentdebt.replay.analysis.design import CODE_LINES, SUBSETS
 from agentdebt.replay.analysis.patch_matrix import PatchMatrix
 from agentdebt.replay.tables.variants import REGISTERED
@@ -44,7 +44,9 @@ class Changes:
         self.matrix = matrix
         self._metrics = {(metric.analyzer, metric.name): metric for metric in metrics}
         measures = index_from(MEASURE, [(scope, *key) for scope in SCOPES for key in self._metrics])
-        self._cube = Cube(measures, _SIDES, matrix.author_index, matrix.task_index).fill(values)
+        self._cube = MetricStore(measures, _SIDES, matrix.author_index, matrix.task_index).fill(
+            values
+        )
 
     def registered(self, scope: str, metric: Metric) -> MetricChange:
         """Return the changes of the applied patches only, since an empty one would look clean."""

@@ -11,7 +11,7 @@ from agentdebt.core.stats.arms import Arms
 from agentdebt.core.stats.trend import Trends
 from agentdebt.core.tables.columns import ALL_MODELS
 from agentdebt.core.tables.frames import index_from
-from agentdebt.core.tables.metric_store import Cube
+from agentdebt.core.tables.metric_store import MetricStore
 from agentdebt.replay.analysis.changes import MEASURE
 from agentdebt.replay.analysis.design import Design
 from agentdebt.replay.authors import HUMAN
@@ -38,13 +38,13 @@ class Evolution:
         self._time = releases["position"].to_numpy(dtype=float)
         measures = [(scope, m.analyzer, m.name) for scope, m in design.measures()]
         fits = [(v, *own) for own in measures for v in design.variants("evolution", own[0])]
-        self._slopes = Cube(
+        self._slopes = MetricStore(
             index_from(["variant", *MEASURE], fits),
             _FITTED,
             index_from(["model"], zip(self._authors)),
             index_from(["project"], zip(projects)),
         ).fill(slopes)
-        self._points = Cube(
+        self._points = MetricStore(
             index_from(MEASURE, measures),
             ["value"],
             index_from(["model"], zip(self._authors[:2])),

@@ -14,7 +14,7 @@ from agentdebt.core.stats.clustered import clustered_mean
 from agentdebt.core.stats.noise import Floats
 from agentdebt.core.tables.columns import BM25
 from agentdebt.core.tables.frames import index_from
-from agentdebt.core.tables.metric_store import Cube
+from agentdebt.core.tables.metric_store import MetricStore
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.analysis.design import SUBSETS
 from agentdebt.replay.analysis.patch_matrix import PatchMatrix
@@ -36,7 +36,7 @@ class LocalizationScores:
         self._settings = list(product([*matrix.authors[1:], BM25], SCOPES, SCORED_VARIANTS))
         settings, levels = index_from(_SETTING, self._settings), index_from(["level"], zip(LEVELS))
         marked = (own.assign(patch=1) for own in rows)
-        self._cube = Cube(settings, _FIELDS, levels, matrix.task_index).fill(marked)
+        self._cube = MetricStore(settings, _FIELDS, levels, matrix.task_index).fill(marked)
 
     def of(self, model: str, scope: str, variant: str) -> dict[str, Floats]:
         """Return an array for each score, by level and task."""

@@ -1,4 +1,4 @@
-"""What the report reads of the result tables."""
+"""The result tables, as Replay's report reads them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -153,10 +153,10 @@ def read_results(
         metrics,
         projects=projects,
         attrition=rows(findings.ATTRITION),
-        conduct=rows(findings.CONDUCT),
+        conduct=rows(findings.PATCH_COUNTS),
         scores=rows(inference.MEAN_SCORES),
         debt=rows(findings.DEBT),
-        findings=rows(findings.RULES),
+        findings=rows(findings.FINDINGS_BY_RULE),
         tests=inference.TESTS.frame(results / inference.TESTS.path),
         sensitivity=inference.SENSITIVITY.frame(results / inference.SENSITIVITY.path),
         attempts=summaries.summarise_attempts(results),

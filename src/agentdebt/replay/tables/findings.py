@@ -82,7 +82,7 @@ DROPPED = Table(
     },
 )
 
-CONDUCT = Table(
+PATCH_COUNTS = Table(
     "tables/patches.csv",
     "model",
     key=MODEL,
@@ -135,7 +135,7 @@ DEBT = Table(
     },
 )
 
-RULES = Table(
+FINDINGS_BY_RULE = Table(
     "tables/findings.csv",
     "author, scope and rule of which an applied patch introduced or removed a finding",
     key=MODEL
@@ -146,7 +146,7 @@ RULES = Table(
         "introduced": integer("Findings that the author's patches introduced."),
         "removed": integer("Findings that they removed; missing for `diff`, which sees none."),
         "introducing_patches": integer("Patches that introduced at least one."),
-        "removing_patches": integer("Patches that removed at least one; likewise."),
+        "removing_patches": integer("Patches that removed at least one; missing for `diff`."),
         "patches": integer("The author's applied patches that the analyzer measured in the scope."),
     },
 )
@@ -174,7 +174,7 @@ SLOPES = Table(
         "releases": integer("Releases in the fit."),
         "coverage": number("The share of released tasks that add a difference."),
         "missing": text("Why the slope is missing, if it is."),
-        "source": text("Of the releases' values: `measured` or `squad`."),
+        "source": text("Where the releases' values come from: `measured` or `squad`."),
     },
 )
 

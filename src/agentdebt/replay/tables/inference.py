@@ -22,10 +22,10 @@ TESTS = Table(
         "test": text("`friedman`, `rm_anova`, `wilcoxon`, `paired_t` or `mixed_model`."),
         "n": integer("Complete blocks or pairs, ties included; a mixed model's observations."),
         "statistic": number("Q, F, the sum of positive ranks, t or z."),
-        "p": number("Two-sided, unadjusted."),
-        "p_bonferroni": number("Adjusted within the metric's contrasts."),
-        "p_bh": number("Likewise, by Benjamini and Hochberg."),
-        "q": number("Adjusted across metrics, by Benjamini and Hochberg."),
+        "p": number("The two-sided p-value, unadjusted."),
+        "p_bonferroni": number("`p`, adjusted by Bonferroni within the metric's contrasts."),
+        "p_bh": number("`p`, adjusted by Benjamini and Hochberg within those contrasts."),
+        "q": number("`p`, adjusted across metrics by Benjamini and Hochberg."),
         "effect_measure": text(
             "`kendall_w`, `partial_eta_squared`, `rank_biserial`, `cohen_dz` or `slope_difference`."
         ),
@@ -50,11 +50,11 @@ TESTS = Table(
         "difference": number("The mean of first minus second, per task; in H03, per release."),
         **interval("difference", _BY_PROJECT),
         "calibrated_test": text("`project_sign_flip`, `project_friedman` or `cluster_robust`."),
-        "p_calibrated": number("Two-sided, unadjusted."),
-        "q_calibrated": number("Adjusted across metrics."),
+        "p_calibrated": number("Its two-sided p-value, unadjusted."),
+        "q_calibrated": number("`p_calibrated`, adjusted across metrics."),
         "margin": number("The smallest `difference` of interest, in the metric's unit."),
-        "p_equivalence": number("Of two one-sided tests that it lies within that margin of zero."),
-        "q_equivalence": number("Adjusted across metrics."),
+        "p_equivalence": number("The p-value of two one-sided tests that it is within `margin`."),
+        "q_equivalence": number("`p_equivalence`, adjusted across metrics."),
         "calibrated_not_testable": text("Why there is no calibrated p-value, if there is none."),
         "calibrated_verdict": text(
             "As `verdict`, from `q_calibrated`; or `equivalent`, from `q_equivalence`."
@@ -78,9 +78,9 @@ SENSITIVITY = Table(
     values={
         "change": text("The conclusion is `lost`, `untestable`, `gained` or `replaced`."),
         "verdict_before": text("The verdict of the variant `registered` in the scope `all`."),
-        "verdict": text("That of this variant and scope."),
-        "n_before": integer("The units behind the first."),
-        "n": integer("Those behind the second."),
+        "verdict": text("The verdict of this variant and scope."),
+        "n_before": integer("The units behind `verdict_before`."),
+        "n": integer("The units behind `verdict`."),
         **_PRIMARY,
     },
 )
@@ -96,7 +96,7 @@ MEAN_SCORES = Table(
     values={
         "n": integer("Tasks on which the score is defined."),
         "undefined": integer("Tasks with a patch on which it is not."),
-        "mean": number("Its mean over the first."),
+        "mean": number("Its mean over the `n` tasks."),
         **interval("mean", _BY_PROJECT),
     },
 )

@@ -37,11 +37,11 @@ _ISSUE_FIELDS = {
     "created": moment("When it was opened."),
     "closed": moment("When it was closed."),
     "resolution": text("How it was closed, in the source's own words."),
-    "base_commit": text("Given: the commit from which agents start."),
-    "fix_commit": text("Given: the human's fix."),
-    "fix_parent": text("Given: the commit on which the fix was made."),
-    "patch": text("Given: the human's patch."),
-    "test_patch": text("Given: the human's patch of the tests."),
+    "base_commit": text("If the file gives it: the commit from which agents start."),
+    "fix_commit": text("If the file gives it: the human's fix."),
+    "fix_parent": text("If the file gives it: the commit on which the fix was made."),
+    "patch": text("If the file gives it: the human's patch."),
+    "test_patch": text("If the file gives it: the human's patch of the tests."),
     "problem": text("Why the row cannot become a task, if so."),
     "place": text("The file's name and where in it the row stands, or the tracker's name."),
 }
@@ -120,8 +120,8 @@ TAGS = Table(
 )
 
 WEIGHTS = {
-    "weight": number("The tasks that it stands for in RQ1 and RQ2; missing if they leave it out."),
-    "project_weight": number("The projects that its own stands for in RQ3; likewise."),
+    "weight": number("How many tasks it stands for in RQ1 and RQ2; missing if left out."),
+    "project_weight": number("How many projects its own stands for in RQ3; missing if left out."),
 }
 
 TASKS = Table(
@@ -192,7 +192,7 @@ LIVE = {
     "cached_tokens": integer("The part of it that the endpoint had cached."),
     "output_tokens": integer("Their output, reasoning included."),
     "estimated": flag("Whether some tokens are estimates, since the endpoint gave no count."),
-    "cost": number("At the prices of the time; missing if the model had none."),
+    "cost": number("Its cost at the prices of the time; missing if the model had none."),
     "seconds": number("The time that counts against the attempt's limit."),
     "key": text("The attempt's key in the ledger."),
 }
@@ -210,7 +210,7 @@ PATCHES = Table(
         "scratch_lines": integer("Those of them in scratch files."),
         "scratch_files": integer("Scratch files that it adds."),
         "changed_lines": integer("Lines that it adds to or removes from production and test Java."),
-        "similarity": number("To the human's patch, from 0 to 1; missing for the human's own."),
+        "similarity": number("How like the human's patch it is, from 0 to 1; missing for that."),
         "unread": records(
             "Each file that it changes and whose change is unknown: `path`, `role`, and the "
             "`cause`, which is the file's `detail` in `unparsable/`. Missing if there is none.",
@@ -315,7 +315,7 @@ STATES = Table(
     | SCOPE,
     values={
         "id": text("The git tree of just its Java files, which names its export."),
-        "files": integer("How many those are."),
+        "files": integer("The number of those files."),
     },
     written=False,
 )

@@ -82,6 +82,11 @@ def _out_of_order(store: Store, releases: list[Row]) -> dict[tuple[str, str], bo
     return pairs
 
 
+def traced_releases(tasks: Iterable[Row], tags: Iterable[Row]) -> list[Row]:
+    """Return the project's releases in order, or none if a sample leaves it out of RQ3."""
+    return releases_among(tags) if all(task["project_weight"] for task in tasks) else []
+
+
 def releases_among(tags: Iterable[Row]) -> list[Row]:
     """Return the rows of the tags that are releases, in order."""
     return sorted((tag for tag in tags if not tag.get("excluded")), key=lambda tag: tag["position"])

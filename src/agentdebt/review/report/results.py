@@ -62,7 +62,7 @@ def read_review(
     columns = ["category", "labelled_by", "synthetic"]
     comments = tables.COMMENTS.frame(written.folder / tables.COMMENTS.path, columns)
     labels = rows_of(comments[columns[:2]].value_counts(dropna=False).reset_index())
-    labelling = tables.INTAKE, tables.CLASSIFIERS, tables.SELF_TRAINING
+    labelling = tables.ATTRITION, tables.CLASSIFIERS, tables.SELF_TRAINING
     testing = tables.PARTS, tables.LEAKS, tables.QUALITY, tables.ROUTING
     rows = map(written.rows, (*labelling, *testing, tables.AGREEMENT, tables.RATED))
     synthetic = bool(comments["synthetic"].any())

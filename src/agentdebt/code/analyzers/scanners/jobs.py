@@ -62,7 +62,7 @@ def gather(project: str, analyzer: str, files: Iterable[str]) -> tuple[Measureme
         rows = json.loads(gzip.decompress(Path(file).read_bytes()))
         for table in BY_PATCH:
             for row in rows.get(table, []):
-                measured.spool(table, row["model"]).extend([row])
+                measured.rows_of(table, row["model"]).extend([row])
         measured.releases += rows.get("releases", [])
         unmeasured |= {(row["path"], row["blob"]): row for row in rows["unmeasured"]}
         failures |= {row["state"]: row["reason"] for row in rows.get("failures", [])}

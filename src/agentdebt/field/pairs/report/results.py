@@ -47,7 +47,7 @@ def read_pairs(
     synthetic = any(row["synthetic"] for row in REPOSITORIES.rows(results / REPOSITORIES.path))
     decided = tables.DECIDED.frame(results / tables.DECIDED.path, ["pair", "missing"])
     missing = rows_of(decided.value_counts().sort_index().reset_index())
-    others = tables.DISTRIBUTIONS, tables.GAPS, tables.PAIR_TESTS, tables.RANKS, tables.REJUDGED
+    others = tables.DISTRIBUTIONS, tables.GAPS, tables.PAIR_TESTS, tables.RANKS, tables.STABILITY
     rows = (t.rows(results / t.path) for t in (*others, tables.CALIBRATION, tables.CRITERIA))
     return PairResults(title, alpha, synthetic, reference, judge, missing, *rows)
 
