@@ -49,7 +49,7 @@ Members = Iterator[tuple[str, Path]]
 
 
 def package(study: Study, study_file: Path, archive: Path) -> None:
-    """From ./results and the ledger."""
+    """Write the archive from ./results and the ledger."""
     _require_security_levels(study)
     with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:
         packer = _Packer(study, study_file, Path(scratch, "member"))
@@ -69,7 +69,10 @@ def _require_security_levels(study: Study) -> None:
 
 
 class _Packer:
-    """A member that is not yet a file is written to `scratch`, over the one before it."""
+    """Yields the archive's members, and checks each for what must not be published.
+
+    A member that is not yet a file is written to `scratch`, over the one before it.
+    """
 
     def __init__(self, study: Study, study_file: Path, scratch: Path) -> None:
         self._study, self._frozen, self._scratch = study, frozen_file(study_file), scratch

@@ -37,7 +37,7 @@ _TELLING_FLAG = re.compile(
 
 
 def published(study: Study) -> dict[str, Any]:
-    """Without credentials, commands, private servers and this machine's paths."""
+    """Return the study file to publish, without credentials, commands, private servers or paths."""
     content = _analysis(study, Path())
     if study.projects:
         content["projects"] = {name: _project(project) for name, project in study.projects.items()}
@@ -60,14 +60,16 @@ def published(study: Study) -> dict[str, Any]:
 
 
 def published_raters(study: Study) -> dict[str, str]:
+    """Return each rater's name in the archive, which is a number in an anonymous one."""
     raters = study.audit.raters if study.audit else []
     return {r: f"rater-{n}" if study.archive.anonymous else r for n, r in enumerate(raters, 1)}
 
 
 def replica(archived: Study, unpacked: Path) -> dict[str, Any]:
-    """It names no command and no real address, and no path but our own.
+    """Return the study file that a replication runs.
 
-    Live models become recorded ones, so that no rule could make an attempt.
+    It names no command, no real address, and no path but our own. Live models become recorded ones,
+    so that no rule could make an attempt.
     """
     nowhere = {"repository": WITHHELD, "issues": {"file": WITHHELD}}
     content = _analysis(archived, unpacked)
@@ -94,7 +96,7 @@ def as_yaml(content: Mapping[str, Any]) -> str:
 
 
 def read_archived(unpacked: Path) -> Study:
-    """Not as a user's own file is read: what it names is neither looked for nor used."""
+    """Read an archive's study file, without looking for or using the files that it names."""
     try:
         return Document(unpacked / layout.STUDY, "projects").validate(Study, {})
     except UserError as error:
@@ -104,7 +106,7 @@ def read_archived(unpacked: Path) -> Study:
 
 
 def _analysis(study: Study, top: Path) -> dict[str, Any]:
-    """The settings of the stages from the patches onward. `top` is the archive's folder."""
+    """Return the settings of the stages from the patches onward. `top` is the archive's folder."""
     plain = {"title", "analyzers", "cutoff", "alpha", "equivalence"}
     content = study.model_dump(mode="json", include=plain)
     for name, section in study.analyzer_keys.items():
@@ -140,7 +142,7 @@ def _project(project: Project) -> dict[str, Any]:
 
 
 def _field(field: FieldStudy, shown: Callable[[str], str]) -> dict[str, Any]:
-    """`shown` gives what stands for a place."""
+    """Return the public keys of `field`. `shown` gives what stands for a path or an address."""
     plain = {"agents", "since", "until", "observed", "window", "baseline", "seed"}
     content = field.model_dump(mode="json", include=plain)
     content["repositories"] = {
@@ -159,7 +161,7 @@ def _field(field: FieldStudy, shown: Callable[[str], str]) -> dict[str, Any]:
 
 
 def _review(review: ReviewStudy, named: bool) -> dict[str, Any]:
-    """`named` keeps its sources on GitHub."""
+    """Return the public keys of `review`. Its sources on GitHub are kept only if `named`."""
     plain = {"since", "labeller", "router", "routing", "k", "depths", "test", "seed"}
     content = review.model_dump(mode="json", include=plain)
     content["corpus"] = [

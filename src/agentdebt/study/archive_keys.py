@@ -39,7 +39,7 @@ class Creator(Section):
 
 
 class Archive(Section):
-    """See [Replication](archive.md)."""
+    """What describes the replication archive. See [Replication](archive.md)."""
 
     creators: list[Creator] = []
     """Its authors."""
@@ -48,11 +48,11 @@ class Archive(Section):
     date: Day = None
     """The day of publication. The clock is never read."""
     version: str | None = None
-    """For the citation and for Zenodo."""
+    """Its version, for the citation and for Zenodo."""
     description: str | None = None
-    """For the citation and for Zenodo."""
+    """Its abstract, for the citation and for Zenodo."""
     keywords: list[str] = []
-    """For the citation and for Zenodo."""
+    """Its keywords, for the citation and for Zenodo."""
     anonymous: bool = False
     """Drops the creators' and the raters' names."""
     harmless: list[str] = []

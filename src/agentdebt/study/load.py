@@ -44,12 +44,16 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
 
 
 def load_prompt(study: Study) -> Prompt:
+    """Read the study's prompt file, or the default one."""
     file = study.attempts.prompt or WORKFLOW / "resources/prompt.yaml"
     return Document(file, "task").validate(Prompt, {})
 
 
 def _exposed(mount: Path, private: list[Path]) -> Path | None:
-    """The user's home may hold keys, and later releases of the projects."""
+    """Return a private place that the mount would show to an agent, if there is one.
+
+    The user's home is one, since it may hold keys and later releases of the projects.
+    """
     if Path.home().resolve().is_relative_to(mount):
         return Path.home()
     places = (place.resolve() for place in private)
@@ -57,6 +61,7 @@ def _exposed(mount: Path, private: list[Path]) -> Path | None:
 
 
 def _inconsistencies(study: Study) -> Iterator[tuple[Keys, str]]:
+    """Yield each problem that lies between two sections, after the keys at which to show it."""
     for tool in study.analyzers:
         if getattr(study, tool, True) is None:
             yield ("analyzers",), f"`{tool}` needs a section with its `command` or its `exports`"

@@ -30,6 +30,7 @@ _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusi
 
 
 def reference() -> str:
+    """Return the page as Markdown."""
     study = Study.model_json_schema(schema_generator=_Described)
     page = _Page(study["$defs"])
     page.find(study, "")
@@ -40,7 +41,10 @@ def reference() -> str:
 
 
 class _Described(GenerateJsonSchema):
-    """Pydantic's own `use_attribute_docstrings` would read the sources at each start of a job."""
+    """Adds each key's docstring to the JSON schema.
+
+    Pydantic's own `use_attribute_docstrings` would read the sources at each start of a job.
+    """
 
     def model_schema(self, schema: ModelSchema) -> Node:
         section = super().model_schema(schema)
@@ -62,13 +66,17 @@ def _docstrings(section: type[Section]) -> Iterator[tuple[str, str]]:
 
 
 class _Page:
-    """A section that has several places in the file is described at the first."""
+    """Writes the page's sections.
+
+    A section that has several places in the study file is described at the first.
+    """
 
     def __init__(self, sections: dict[str, Node]) -> None:
         self._sections = sections
         self.headings: dict[str, str] = {}
 
     def find(self, section: Node, place: str) -> None:
+        """Note a heading for each section that lies within this one."""
         for key, node in section["properties"].items():
             kinds = list(_sections_in(node, place + key))
             for name, inner in kinds:
@@ -78,6 +86,7 @@ class _Page:
                     self.find(self._sections[name], f"{inner}.")
 
     def section(self, heading: str, section: Node) -> str:
+        """Return one section's table of keys, as Markdown."""
         required = section.get("required", [])
         lines = ["| Key | Type | Default | Meaning |", "|---|---|---|---|"]
         for key in sorted(section["properties"], key=lambda key: key not in required):
@@ -112,7 +121,7 @@ def _section_name(node: Node) -> str:
 
 
 def _sections_in(node: Node, place: str) -> Iterator[tuple[str, str]]:
-    """Each by its name, with its place."""
+    """Yield the name and the place of each section that a key may hold."""
     if name := _section_name(node):
         yield name, place
     for inner in [node["items"]] if "items" in node else node.get("anyOf", []):
@@ -122,7 +131,7 @@ def _sections_in(node: Node, place: str) -> Iterator[tuple[str, str]]:
 
 
 def _mark(section: Node) -> str:
-    """What tells it from the other kinds in its place."""
+    """Return the key, or key and value, that tells a section from the other kinds in its place."""
     key: str = section["required"][0]
     node = section["properties"][key]
     word = node.get("const") or " or ".join(node.get("enum", []))

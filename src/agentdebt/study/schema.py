@@ -35,10 +35,10 @@ _AnalyzerName = Annotated[Literal[*ANALYZERS], shown_as("name")]  # type: ignore
 
 
 class Synthetic(Section):
-    """The generator writes the projects and predictions that the study then names."""
+    """Settings of the demo's generator, which writes the projects and predictions of the study."""
 
     folder: StudyPath
-    """Where it writes them."""
+    """The folder that it writes to."""
     seed: Seed = 1
     """Decides what it writes."""
 
@@ -78,7 +78,7 @@ else:
 
 
 class Study(_WithAnalyzers):
-    """It needs at least one of `projects`, `field` and `review`."""
+    """A study file needs at least one of `projects`, `field` and `review`."""
 
     squad: Squad = Squad()
     """Takes the metrics of releases from SQuaD, instead of measuring them."""
@@ -86,7 +86,7 @@ class Study(_WithAnalyzers):
     """Fixes and releases from this day on (UTC) are left out; `null` keeps all. If the default
     would drop an instance that a file lists with its commits or patch, the run stops and asks."""
     sample: Sample | None = None
-    """Without it, every task is used."""
+    """Draws a sample of the tasks. Without it, every task is used."""
     audit: Audit | None = None
     """People rate a sample of the divergent cases; `{}` takes the defaults."""
     field: FieldStudy | None = None
@@ -124,6 +124,7 @@ class Study(_WithAnalyzers):
 
     @cached_property
     def served(self) -> dict[str, Serve]:
+        """The live models whose server the workflow starts."""
         return {name: model.serve for name, model in self.live.items() if model.serve}
 
     @cached_property
@@ -148,6 +149,7 @@ class Study(_WithAnalyzers):
 
     @property
     def authors(self) -> list[str]:
+        """All who have patches: the human, the registered models, and then the repetitions."""
         return [HUMAN, *self.registered, *self.repeats]
 
     @property
@@ -178,6 +180,7 @@ class Study(_WithAnalyzers):
         return getattr(self, analyzer, None) or AnalyzerKeys()
 
     def generates(self, path: Path) -> bool:
+        """Return whether the demo's generator writes this file, so that it need not exist yet."""
         return bool(self.synthetic and path.is_relative_to(self.synthetic.folder))
 
     @field_validator("models", "budget", mode="before")

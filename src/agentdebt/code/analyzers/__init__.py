@@ -1,1 +1,1 @@
-"""Debt metrics of whole repository states, folded from facts about single files."""
+"""The analyzers, which measure the debt of whole repository states, and their engine."""

@@ -14,7 +14,7 @@ NOT_OF_RELEASES = "it measures the lines that a patch adds, so a release has no 
 
 @dataclass(frozen=True)
 class Metric:
-    """One analyzer's measure of a row of the catalogue."""
+    """A row of the catalogue, as one analyzer measures it."""
 
     analyzer: str
     name: str
@@ -34,11 +34,15 @@ class Metric:
 
     @property
     def of_patch(self) -> bool:
+        """Whether it measures the lines that a patch adds, and not a state."""
         return self.analyzer == DIFF
 
 
 def read_catalogue(file: str | Path, analyzers: Collection[str]) -> list[Metric]:
-    """A state's `mean` becomes a ratio, followed by its two terms."""
+    """Return the metrics that these analyzers measure.
+
+    A state's `mean` becomes a ratio, which is followed by its two terms.
+    """
     with Path(file).open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream))
     listed = (_metric(row, analyzer) for row in rows for analyzer in analyzers if row[analyzer])
@@ -46,7 +50,7 @@ def read_catalogue(file: str | Path, analyzers: Collection[str]) -> list[Metric]
 
 
 def without_terms(metrics: Iterable[Metric]) -> list[Metric]:
-    """Those that are tested and reported."""
+    """Return the metrics that are tested and reported, which a mean's terms are not."""
     return [metric for metric in metrics if not metric.term]
 
 

@@ -17,7 +17,10 @@ Measured = Values | str
 
 
 def metric_rows(metrics: Sequence[Metric], before: Measured, after: Measured) -> Iterator[Row]:
-    """Without `before` there is no change to speak of, so `after` is then missing too."""
+    """Yield a row of the table `metrics` for each metric, without its key.
+
+    If the state before was not measured, the change is unknown, so `after` is missing too.
+    """
     old, new = (_spread(side, metrics) for side in (before, after))
     for metric in metrics:
         (was, lacking), (now, missing) = old(metric), new(metric)
@@ -45,9 +48,10 @@ def patch_rows(
     before: Sequence[Report],
     after: Sequence[Report],
 ) -> Iterator[tuple[str, list[Row]]]:
-    """The rows of `entity_metrics` and `findings`, from reports on the changed files of a role.
+    """Yield the names and rows of the tables `entity_metrics` and `findings`, for one role.
 
-    `touched` has the role, level and name of each touched entity.
+    `before` and `after` are the reports on the changed files of that role. `touched` has the role,
+    level and name of each touched entity.
     """
     own = {entity[1:] for entity in touched if entity[0] == role}
     old, new = ([r for report in side for r in report.readings] for side in (before, after))
@@ -62,7 +66,7 @@ def _entity_rows(
     before: Iterable[Reading],
     after: Iterable[Reading],
 ) -> Iterator[Row]:
-    """Overloads share a name, and so add up."""
+    """Yield the touched entities' values before and after. Overloads share a name, and add up."""
     sides: dict[tuple[str, str], tuple[list[Values], list[Values]]] = defaultdict(lambda: ([], []))
     for side, readings in enumerate((before, after)):
         for reading in readings:
@@ -76,7 +80,10 @@ def _entity_rows(
 
 
 def _finding_rows(before: Iterable[Finding], after: Iterable[Finding]) -> Iterator[Row]:
-    """A finding stays the same one if its code moves, or is edited within its method or class."""
+    """Yield the findings that a patch removed or introduced.
+
+    A finding stays the same one if its code moves, or is edited within its method or class.
+    """
     removed, introduced = list(before), list(after)
     likenesses: list[Callable[[Finding], Hashable]] = [
         lambda f: (f.rule, f.entity or f.path, f.anchor, f.message),
@@ -93,7 +100,7 @@ def _finding_rows(before: Iterable[Finding], after: Iterable[Finding]) -> Iterat
 def _spread(
     measured: Measured, metrics: Sequence[Metric]
 ) -> Callable[[Metric], tuple[float | None, str | None]]:
-    """Each metric's value, or why it has none."""
+    """Return a function from a metric to its value and, if it has none, the reason."""
     if isinstance(measured, str):
         return lambda _: (None, measured)
     values = with_ratios(measured, metrics)

@@ -74,8 +74,8 @@ class SonarQubeKeys(ScannerKeys):
 
 
 class BroughtKeys(ScannerKeys):
-    """Also `codescene`, `dv8` and `jasome`: [tools that you bring](licensed-tools.md). Give either
-    `command` or `exports`."""
+    """[A tool that you bring](licensed-tools.md); `codescene`, `dv8` and `jasome` have the same
+    keys. Give either `command` or `exports`."""
 
     command: Annotated[list[str] | None, ONE_OR_MANY] = Field(default=None, min_length=1)
     """Your copy of the tool, with any first arguments."""
@@ -85,7 +85,10 @@ class BroughtKeys(ScannerKeys):
     @computed_field  # type: ignore[prop-decorator]
     @cached_property
     def contents(self) -> str | None:
-        """Among the jobs' parameters, so that they rerun when an export comes, changes or goes."""
+        """A stamp of the exported files.
+
+        It is among the jobs' parameters, so that they rerun when an export comes, changes or goes.
+        """
         if not self.exports:
             return None
         files = filter(Path.is_file, sorted(self.exports.rglob("*")))
@@ -96,7 +99,7 @@ class BroughtKeys(ScannerKeys):
     @field_validator("command")
     @classmethod
     def _find_files(cls, words: list[str] | None, info: ValidationInfo) -> list[str] | None:
-        """The program runs in another folder, so paths beside the study file are made whole."""
+        """Make the command's relative paths absolute, since it runs in another folder."""
         folder: Path = (info.context or {}).get("folder", Path())
 
         def whole(place: int, word: str) -> str:

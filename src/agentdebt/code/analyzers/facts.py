@@ -26,19 +26,24 @@ _RECENT_FACTS = 450
 
 
 class Analyzer(Protocol):
+    """The part of a per-file analyzer that measures single files."""
+
     name: str
     language: Language
     # Everything besides a file's bytes that its facts depend on, the code's version included.
     settings: Mapping[str, Any]
-    # Enough source to outweigh a start; little enough to hold, and to lose to an interruption.
+    # A batch must be worth starting the tool, fit in memory, and be no great loss if interrupted.
     batch_bytes: int
 
     def measure(self, sources: Mapping[str, bytes]) -> Mapping[str, Facts]:
-        """The facts of each file, by blob id."""
+        """Return the facts of each file, given its content. Both are keyed by blob id."""
 
 
 class FactStore(Mapping[str, Facts]):
-    """Facts by blob id. They stay on disk until they are asked for."""
+    """Facts by blob id, which stay on disk until they are asked for.
+
+    `failures` has the reason for each file that could not be measured.
+    """
 
     def __init__(self, archives: dict[str, Path], failures: dict[str, str]) -> None:
         self._archives, self.failures = archives, failures
@@ -84,9 +89,10 @@ class OutlineAnalyzer(ABC):
 def facts_of(
     blobs: Iterable[str], analyzer: Analyzer, store: Store, cache: Path, processes: int = 1
 ) -> FactStore:
-    """Files are measured in the order given: it pays to keep a file's versions together.
+    """Return the facts of these blobs, after measuring those that the cache lacks.
 
-    The cache is a folder of files that never change, so that jobs can share it unlocked.
+    They are measured in the order given, and it is faster to keep a file's versions together. The
+    cache is a folder of files that never change, so jobs can share it without a lock.
     """
     identity = value_hash([analyzer.settings, *analyzer.language.version])
     folder = cache.absolute() / f"{analyzer.name}-{identity[:16]}"
@@ -115,7 +121,7 @@ def facts_of(
 
 
 def _failure(archive: ZipFile, blob: str) -> str | None:
-    """Reading an entry to its end also verifies its checksum."""
+    """Return why a blob could not be measured, if so. Reading it also verifies its checksum."""
     stored = archive.read(blob)
     return json.loads(stored) if stored.startswith(b'"') else None
 

@@ -20,6 +20,7 @@ _LICENSED = {name for name, own in ANALYZERS.items() if own.needs_licence}
 
 
 def glossary(catalogue: Path) -> str:
+    """Return the page as Markdown."""
     with catalogue.open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream))
     measured_by = [[name for name in ANALYZERS if row[name]] for row in rows]

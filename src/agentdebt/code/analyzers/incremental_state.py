@@ -18,31 +18,38 @@ class AnalyzerState(Protocol):
     """An analyzer's view of a set of files. Its values depend on that set alone."""
 
     def update(self, removed: list[Source], added: list[Source]) -> None:
-        """At a cost that follows these files, not the others."""
+        """Remove and add files, at a cost that grows with these files and not with the others."""
 
-    def values(self) -> Values: ...
+    def values(self) -> Values:
+        """Return the metrics of the whole set, except for ratios."""
 
     def report(self, file: Source) -> Report:
-        """On the file's classes and methods."""
+        """Return the readings and findings of one file's classes and methods."""
 
 
 NewState = Callable[[FactStore, Sequence[Metric], CoChanges], AnalyzerState]
 
 
 class Fold(NamedTuple):
-    """How an analyzer gets from facts to metrics."""
+    """What turns an analyzer's facts into metrics: its state's class, and the list of metrics."""
 
     new_state: NewState
     metrics: Sequence[Metric]
 
 
 class StateMetrics(NamedTuple):
+    """The metrics of one state, with reports on some of its files."""
+
     values: dict[str, Values]  # by scope
     reports: dict[Source, Report]
 
 
 class IncrementalState:
-    """Changes wait for the next view, since undoing a fix and moving on largely cancel."""
+    """One analyzer's metrics of a repository, in every scope, as its files change.
+
+    Changes are applied only at the next `view`, since undoing one patch and moving to the next base
+    largely cancel out.
+    """
 
     def __init__(self, fold: Fold, facts: FactStore, history: CoChanges) -> None:
         self.metrics, self.failures = fold.metrics, facts.failures
@@ -60,7 +67,10 @@ class IncrementalState:
 
     @contextmanager
     def patched(self, changes: Sequence[FileChange]) -> Iterator[None]:
-        """A file that the patch moves keeps its history, or moving it would read as less debt."""
+        """Apply a patch for the length of the block.
+
+        A file that the patch moves keeps its history, or moving it would read as less debt.
+        """
         removed, added = sides(changes)
         moves = {old.path: new.path for old, new in changes if old and new and old.path != new.path}
         self.update(removed, added)
@@ -69,7 +79,11 @@ class IncrementalState:
         self.update(added, removed)
 
     def view(self, files: Collection[Source]) -> StateMetrics:
-        """Scratch files are few, so they borrow the state of `all` instead of keeping a third."""
+        """Return the current metrics, with reports on these files.
+
+        Scratch files are few, so they are added to the state of `all` for a moment, and the scope
+        `with_scratch` needs no state of its own.
+        """
         state = self._all.current()
         values = dict.fromkeys(SCOPES, state.values())
         values["production"] = self._production.current().values()
@@ -82,6 +96,7 @@ class IncrementalState:
         return StateMetrics(values, reports)
 
     def is_empty(self, scope: str) -> bool:
+        """Return whether the scope has no file that could be measured."""
         own = self._production if scope == "production" else self._all
         return not own.files and not (scope == "with_scratch" and self._scratch)
 
@@ -99,6 +114,8 @@ def _report(state: AnalyzerState, file: Source) -> Report:
 
 
 class _DeferredState:
+    """A state whose changes are collected, and applied only when it is needed."""
+
     def __init__(self, state: AnalyzerState) -> None:
         self._state, self._pending = state, Counter[Source]()
         self.files = 0

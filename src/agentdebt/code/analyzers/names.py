@@ -8,6 +8,8 @@ from agentdebt.code.languages.outline import LEVELS, Outline
 
 
 class DeclaredNames(OutlineAnalyzer):
+    """Lists the packages, classes and methods that a file declares."""
+
     name = "names"
     settings: Mapping[str, Any] = {"version": 3}
 

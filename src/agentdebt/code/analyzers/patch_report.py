@@ -15,7 +15,10 @@ from agentdebt.code.sources import Source, Sources, sides
 
 
 def patch_report(stop: Stop, fold: Fold, facts: FactStore, sources: Sources) -> dict[str, Any]:
-    """`stop` is the first of its route, and has that one patch."""
+    """Return the patch's rows of each table, and the changed files' details before and after.
+
+    `stop` must be the first of its route, and have just that patch.
+    """
     (patch,) = stop.patches
     history = CoChanges(sources.store, sources.language.suffixes)
     history.end = stop.commit
@@ -39,7 +42,7 @@ def patch_report(stop: Stop, fold: Fold, facts: FactStore, sources: Sources) -> 
 
 
 def _excerpt(view: StateMetrics, changed: Collection[Source]) -> dict[str, Any]:
-    """Counts by rule for the scope `all`, and everything about the changed files."""
+    """Return the findings' counts by rule in the scope `all`, and all about the changed files."""
     rules = Counter(
         (finding.rule, finding.priority)
         for file, report in view.reports.items()

@@ -34,7 +34,10 @@ class PerFile(AnalyzerEntry):
 
     @property
     def code(self) -> list[str]:
-        """What its scripts load late. A rule lists it in `params`, to rerun when it changes."""
+        """The import paths of its classes.
+
+        A rule that runs them lists these in `params`, so that it reruns when their code changes.
+        """
         return [self.facts, self.state]
 
     def arguments(self, section: config.AnalyzerKeys) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What any analyzer says about source code."""
+"""The readings and findings in which every analyzer reports on source code."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -7,6 +7,8 @@ Values = Mapping[str, float]
 
 
 class Reading(NamedTuple):
+    """The metrics' values for one entity, file or project."""
+
     level: str  # `project`, `package`, `file`, `class` or `method`
     entity: str  # a package's, class's or method's name, as the tables spell it
     path: str  # from the top of the repository; empty above the level of a file
@@ -26,6 +28,8 @@ class Finding(NamedTuple):
 
 
 class Report(NamedTuple):
+    """All that an analyzer says about a file or a state."""
+
     readings: list[Reading]
     findings: list[Finding]
 

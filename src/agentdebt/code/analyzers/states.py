@@ -30,17 +30,23 @@ from agentdebt.core.tables.table import Row
 
 @dataclass
 class Measurements:
+    """One analyzer's rows for a project's patches and releases."""
+
     by_patch: dict[tuple[str, str], RowBuffer] = field(default_factory=dict)  # by table and model
     releases: list[Row] = field(default_factory=list)
 
     def rows_of(self, table: str, model: str) -> RowBuffer:
+        """Return the buffer of one model's rows of a table."""
         if (table, model) not in self.by_patch:
             self.by_patch[table, model] = RowBuffer(BY_PATCH[table])
         return self.by_patch[table, model]
 
 
 def files_on(routes: list[list[Stop]]) -> list[Source]:
-    """The versions of a file come together, oldest first, also if it has moved."""
+    """Return every version of every file on the routes.
+
+    A file's versions come together, oldest first, even if it has moved.
+    """
     by_name = defaultdict(list)
     for stop in (stop for route in routes for stop in route):
         written = (change.after for patch in stop.patches for change in patch.changes)
@@ -50,6 +56,7 @@ def files_on(routes: list[list[Stop]]) -> list[Source]:
 
 
 def unmeasured(files: list[Source], facts: FactStore) -> list[Row]:
+    """Return the rows of the table `unmeasured`: the files without facts, and why."""
     failed = {(file.path, file.blob) for file in files if file.blob in facts.failures}
     return [{"path": path, "blob": blob, "reason": facts.failures[blob]} for path, blob in failed]
 
@@ -57,7 +64,10 @@ def unmeasured(files: list[Source], facts: FactStore) -> list[Row]:
 def measure_states(
     routes: list[list[Stop]], folds: Mapping[str, Fold], facts: FactStore, sources: Sources
 ) -> dict[str, Measurements]:
-    """By analyzer, as are the folds. Each route has a process."""
+    """Measure all states on the routes with each analyzer, in a process for each route.
+
+    Both `folds` and the result are keyed by analyzer.
+    """
     results = {name: Measurements() for name in folds}
     project = sources.store.path, sources.language.suffixes
     calls = [(route, folds, facts, *project) for route in routes]
@@ -72,7 +82,10 @@ def measure_states(
 def measure_patch(
     walk: IncrementalState, base: StateMetrics, patch: Patch
 ) -> Iterator[tuple[str, list[Row]]]:
-    """The name of a table with some of its rows, several times over."""
+    """Measure one patch on the current state, and yield tables' names with their rows.
+
+    A table may come several times.
+    """
     removed, added = sides(patch.changes)
     with walk.patched(patch.changes):
         patched = walk.view(added)

@@ -14,6 +14,8 @@ _TERM = re.compile(rf"[A-Z]?{_SMALL_LETTER}+|[A-Z]+(?!{_SMALL_LETTER})")
 
 
 class Terms(OutlineAnalyzer):
+    """Counts the terms of each method of a file."""
+
     name = "terms"
     settings: Mapping[str, Any] = {"version": 3}
 
@@ -30,12 +32,12 @@ class Terms(OutlineAnalyzer):
 
 
 def terms(text: str) -> Counter[str]:
-    """`parseHTTPHeader_v2` has `parse`, `http`, `header` and `v`."""
+    """Count the text's terms: `parseHTTPHeader_v2` has `parse`, `http`, `header` and `v`."""
     return Counter(map(str.lower, _TERM.findall(text)))
 
 
 def methods_in(facts: Facts) -> Iterator[tuple[Owner, str]]:
-    """Each with its packed terms. An unparsable file has none."""
+    """Yield each method of a file with its packed terms. An unparsable file has none."""
     if isinstance(facts, dict):
         for name, methods in facts["classes"].items():
             for method, packed in methods.items():
@@ -43,10 +45,14 @@ def methods_in(facts: Facts) -> Iterator[tuple[Owner, str]]:
 
 
 def unpack(packed: str) -> dict[str, int]:
+    """Return the count of each term, from its packed form."""
     fields = packed.split()
     return dict(zip(fields[::2], map(int, fields[1::2]), strict=True))
 
 
 def _pack(counts: Counter[str]) -> str:
-    """A job holds every version of every file, and a string is far smaller than a dictionary."""
+    """Pack counts into a string, which is far smaller than a dictionary.
+
+    That matters because a job holds every version of every file.
+    """
     return " ".join(f"{term} {count}" for term, count in counts.items())

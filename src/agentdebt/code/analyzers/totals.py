@@ -14,7 +14,10 @@ Key = TypeVar("Key")
 
 
 class Totals:
-    """Of parts that come and go. A metric for which no part has a value has no total."""
+    """The sums and extremes of parts that come and go.
+
+    A metric for which no part has a value has no total.
+    """
 
     def __init__(self, metrics: Sequence[Metric]) -> None:
         self._sums = {m.name: 0 for m in metrics if m.aggregation == "sum"}
@@ -26,7 +29,7 @@ class Totals:
         }
 
     def add(self, values: Values, sign: int = 1) -> None:
-        """A sign of -1 takes them out again."""
+        """Add a part's values or, with a sign of -1, take them out again."""
         for name, value in values.items():
             if name in self._sums:
                 self._sums[name] += sign * round(value * _UNITS)
@@ -38,7 +41,7 @@ class Totals:
                     del seen[value]
 
     def replace(self, parts: dict[Key, Values], key: Key, values: Values | None) -> None:
-        """Change one of the `parts` that have been added, both here and there."""
+        """Set `parts[key]` to the new values, and change the totals to match."""
         if parts.get(key) != values:
             self.add(parts.pop(key, {}), -1)
             if values:
@@ -50,6 +53,7 @@ class Totals:
 
 
 def combine(parts: Iterable[Values], metrics: Sequence[Metric]) -> dict[str, float]:
+    """Return the totals of these parts."""
     totals = Totals(metrics)
     for part in parts:
         totals.add(part)
@@ -57,6 +61,7 @@ def combine(parts: Iterable[Values], metrics: Sequence[Metric]) -> dict[str, flo
 
 
 def with_ratios(values: Values, metrics: Sequence[Metric]) -> dict[str, float]:
+    """Return the values with each ratio added whose terms they have, unless it divides by 0."""
     return dict(values) | {
         metric.name: values[metric.numerator] / values[metric.denominator]
         for metric in metrics
@@ -65,5 +70,5 @@ def with_ratios(values: Values, metrics: Sequence[Metric]) -> dict[str, float]:
 
 
 def zeros(metrics: Sequence[Metric]) -> dict[str, float]:
-    """The values of no code at all, for an analyzer that always measures everything."""
+    """Return the values of no code at all, for an analyzer that always measures every metric."""
     return {metric.name: 0 for metric in metrics if metric.aggregation != "ratio"}

@@ -15,17 +15,23 @@ _NESTED = re.compile(r"(.*\.)?[A-Z][^.]*\.[^.]+")
 
 
 class Type(NamedTuple):
+    """A class, with the file that declares it."""
+
     name: str
     path: str | None  # None for one of a library
 
 
 class LinkedClass(NamedTuple):
+    """The types that a class extends, implements and uses."""
+
     superclass: Type | None  # None for Object
     interfaces: frozenset[Type]
     uses: frozenset[Type]  # other than itself and the JDK's
 
 
 class LinkedFile(NamedTuple):
+    """A file's classes, with all their names resolved."""
+
     package: str
     classes: dict[Type, LinkedClass]
     mentioned: frozenset[Type]  # by an import, or for a static field
@@ -41,6 +47,8 @@ class _Written(NamedTuple):
 
 
 class TypeResolver:
+    """Resolves the type names in a set of files, and again only where a change can matter."""
+
     def __init__(self, facts: Mapping[str, Any]) -> None:
         self._facts = facts
         self._written: dict[str, _Written] = {}
@@ -50,7 +58,10 @@ class TypeResolver:
         self._askers: dict[str, set[str]] = defaultdict(set)
 
     def update(self, removed: list[Source], added: list[Source]) -> dict[str, LinkedFile | None]:
-        """The files whose links may have changed, by path; None for one that is gone."""
+        """Remove and add files, and return by path those whose links may have changed.
+
+        A file that is gone has None.
+        """
         gone = {(name, f.path) for f in removed for name in self._written.pop(f.path).classes}
         self._written |= {file.path: _written(self._facts[file.blob]) for file in added}
         come = {(name, f.path) for f in added for name in self._written[f.path].classes}
@@ -101,7 +112,10 @@ def _written(facts: Mapping[str, Any]) -> _Written:
 
 
 def _candidates(name: str, scopes: list[str]) -> Iterator[str]:
-    """In Java's order. `Outer.Inherited` falls back on `Outer`."""
+    """Yield the full names that a name may stand for, in Java's order.
+
+    `Outer.Inherited` falls back on `Outer`.
+    """
     for scope in [""] if name.startswith(QUALIFIED) else scopes:
         part = name.removeprefix(QUALIFIED)
         yield scope + part
@@ -111,7 +125,10 @@ def _candidates(name: str, scopes: list[str]) -> Iterator[str]:
 
 
 def _nearest(paths: set[str], user: str) -> str:
-    """Modules, and an agent's scratch copies, may declare the same class."""
+    """Return the path that is nearest to `user`, of those that declare the same class.
+
+    Several modules may do that, and so may an agent's scratch copies.
+    """
     if len(paths) == 1:
         return next(iter(paths))
     return min(paths, key=lambda path: (-len(commonpath([path, user])), path))

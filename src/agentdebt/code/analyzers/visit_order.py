@@ -8,8 +8,8 @@ from agentdebt.code.patch import Patch
 from agentdebt.code.sources import Source, Sources
 from agentdebt.core.tables.table import Row
 
-_FEWEST_STOPS = 90  # that are worth a process, which has to load a whole state first
-_MOST_FILES = 12_000  # that the processes of a job hold between them, which takes about 1 GB
+_FEWEST_STOPS = 90  # Fewer are not worth a process, which has to load a whole state first.
+_MOST_FILES = 12_000  # held by all processes of a job together; so many take about 1 GB
 
 
 @dataclass

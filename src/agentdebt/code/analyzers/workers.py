@@ -16,7 +16,10 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 def in_parallel(
     function: Callable[..., Result], calls: Sequence[tuple[Any, ...]], processes: int
 ) -> list[Result]:
-    """The results, in order. A single call starts no process."""
+    """Call the function with each tuple of arguments, and return the results in order.
+
+    A single call starts no process.
+    """
     parallel = Parallel(
         n_jobs=processes if len(calls) > 1 else 1, batch_size=1, return_as="generator"
     )

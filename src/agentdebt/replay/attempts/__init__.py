@@ -1,1 +1,4 @@
-"""Agents that the workflow runs itself. Each attempt imports this, so it stays clear of pandas."""
+"""Live attempts, which the workflow's own agents make.
+
+Every attempt imports this package, so it must not import pandas, which is slow to load.
+"""

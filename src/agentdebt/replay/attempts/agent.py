@@ -1,4 +1,4 @@
-"""What an attempt needs of an agent."""
+"""The interface between an attempt and an agent."""
 
 from pathlib import Path
 from pkgutil import resolve_name
@@ -12,18 +12,26 @@ from agentdebt.replay.attempts.snapshot import Snapshot
 
 
 class Agent(Protocol):
+    """A program that works on a snapshot, and asks its model through the gateway."""
+
     @property
     def terms(self) -> dict[str, Any]:
-        """Its part of the ledger's key: `agent_version`, `command` and `tools`."""
+        """The agent's part of the ledger's key: `agent_version`, `command` and `tools`."""
 
     def prepare(self, sandbox: Sandbox, snapshot: Snapshot) -> Launch:
-        """Install it, and fill its home. It gets the prompt on its standard input."""
+        """Install the agent, fill its home, and return how to start it.
+
+        It gets the prompt on its standard input.
+        """
 
     def normalize(self, request: Json) -> Json:
-        """Take out of a request what would differ between models or days."""
+        """Return the request without whatever would differ between models or days."""
 
     def ended_well(self, status: int, last: Reply | None, output: Path) -> bool | None:
-        """None if the fault may be ours, which must never be scored."""
+        """Return True if the agent finished, and False if it gave up.
+
+        Return None if the fault may be ours, since that must never be scored.
+        """
 
 
 class PinnedAgent(Agent, Protocol):

@@ -1,4 +1,4 @@
-"""Which agent is which, among those of one kind, whose attempts' terms would be the same."""
+"""The ledger's notes on which agent is which, where their attempts' terms would be the same."""
 
 import json
 from pathlib import Path
@@ -11,7 +11,7 @@ from agentdebt.core.ledger.entries import read_entry, with_format, write_entry
 
 
 class AgentTraits(NamedTuple):
-    """How a study gives an agent, apart from the terms. All but the name are hashes."""
+    """What identifies an agent besides its terms. All but the name are hashes."""
 
     name: str
     endpoint: str | None  # None if the workflow serves it
@@ -22,12 +22,14 @@ class AgentTraits(NamedTuple):
 
 
 class AgentNote(NamedTuple):
+    """The number that an agent with certain traits was given."""
+
     number: int  # of the agent, from 1
     answer: str | None = None  # the user's, if there was a question
 
 
 class AgentNotes:
-    """Holds a note for each guise in which an agent of one kind has been met."""
+    """The notes on the agents of one kind: one for each set of traits that has been met."""
 
     def __init__(self, ledger: Path, kind: str) -> None:
         self._folder = ledger / "agents" / kind
@@ -38,11 +40,11 @@ class AgentNotes:
         return {AgentTraits(**e["guise"]): AgentNote(e["number"], e["answer"]) for e in entries}
 
     def claim(self) -> FileLock:
-        """Two runs may share a ledger."""
+        """Return the lock on the notes, since two runs may share a ledger."""
         self._folder.mkdir(parents=True, exist_ok=True)
         return FileLock(self._folder / ".lock")
 
     def add(self, traits: AgentTraits, note: AgentNote) -> None:
-        """Under a claim. Only a user's answer replaces a note."""
+        """Store a note, while holding the claim. Only a user's answer may replace a note."""
         entry = with_format({"guise": traits._asdict(), **note._asdict()})
         write_entry(self._folder / f"{key_of(entry['guise'])}.json.gz", json.dumps(entry).encode())

@@ -9,7 +9,7 @@ from agentdebt.core.llm.reply import Json, Reply
 
 
 class AgentResponse:
-    """To one request of the agent: streamed if it asked for that, and else in one piece."""
+    """The response to one request: streamed if the agent asked for that, or else in one piece."""
 
     def __init__(self, incoming: web.BaseRequest, asked: Json) -> None:
         self._incoming, self._asked = incoming, asked
@@ -17,9 +17,11 @@ class AgentResponse:
 
     @property
     def abandoned(self) -> bool:
+        """Whether the agent has closed the connection."""
         return self._incoming.transport is None or self._incoming.transport.is_closing()
 
     async def relay(self, chunk: Json) -> None:
+        """Pass a chunk of the model's reply on, if the agent asked for a stream."""
         # A client that did not ask for the closing count may not expect a chunk without choices.
         if self._asked.get("stream") and (
             chunk.get("choices") or self._asked.get("stream_options")
@@ -27,6 +29,7 @@ class AgentResponse:
             await self._send(json.dumps(chunk))
 
     async def finish(self, reply: Reply) -> web.StreamResponse:
+        """End the response, sending the whole reply if none of it was relayed."""
         if reply.overflow:
             return refusal(reply.overflow, "context_length_exceeded")
         if not self._asked.get("stream"):
@@ -51,5 +54,6 @@ def _whole(reply: Reply, kind: str, part: str) -> Json:
 
 
 def refusal(message: str, code: str = "refused") -> web.Response:
+    """Return an error response in OpenAI's shape."""
     error = {"message": message, "type": "invalid_request_error", "code": code}
     return web.json_response({"error": error}, status=400)

@@ -26,7 +26,7 @@ from agentdebt.replay.attempts.transcript import Transcript
 
 _BY_FINISH_REASON = {"length": "truncated", "content_filter": "refused"}
 _RUNAWAY = "out_of_memory", "out_of_disk", "out_of_output"
-_MOST_SUSPENSIONS = 10  # without progress
+_MOST_SUSPENSIONS = 10  # in a row, without progress
 
 
 class AgentError(UserError):
@@ -41,7 +41,10 @@ class _Ending(NamedTuple):
 
 
 def attempt_planned(setup: Setup, name: str, folder: Path, issue: str, key: str) -> None:
-    """What a job does with an attempt. `folder` is the project's, under results/."""
+    """Make an attempt of the plan, unless the ledger has it.
+
+    `folder` is the project's, under results/.
+    """
     setup = setup.identified(remember=True)
     snapshot = Snapshot.read(folder / "snapshots", issue)
     if key != key_of(setup.terms(name, snapshot)):
@@ -51,7 +54,7 @@ def attempt_planned(setup: Setup, name: str, folder: Path, issue: str, key: str)
 
 
 def attempt(setup: Setup, name: str, project: str, snapshot: Snapshot, store: Store) -> str:
-    """The key of the attempt, which is made first unless the ledger has it."""
+    """Make the attempt unless the ledger has it, and return its key."""
     ledger, terms = AttemptLedger(setup.ledger), setup.terms(name, snapshot)
     key = key_of(terms)
     if key in ledger:
@@ -91,7 +94,10 @@ class _Attempt:
         self._output, self._transcript = folder / OUTPUT, folder / TRANSCRIPT
 
     def run(self) -> dict[str, Any]:
-        """Starting over costs no tokens, since the transcript answers what was asked before."""
+        """Run the agent, starting over after a broken reply, and return the attempt's summary.
+
+        Starting over costs no tokens, since the transcript answers what was asked before.
+        """
         patience = self._rules.patience
         failures = interruptions = furthest = 0
         while True:

@@ -27,20 +27,25 @@ _MOST_IN_A_ROW = 10
 
 
 class Due(NamedTuple):
+    """An attempt that a batch is to make."""
+
     folder: Path  # the project's
     issue: str
     key: str
 
 
 def attempt_all(setup: Setup, name: str, wanted: Sequence[Due], at_once: int, log: Path) -> None:
-    """Each enters the ledger as it ends, so a job that is cut short loses none that has."""
+    """Make those of the attempts that the ledger lacks, `at_once` at a time.
+
+    Each enters the ledger as it ends, so a job that is cut short loses no finished one.
+    """
     ledger = AttemptLedger(setup.ledger)
     by_key = {own.key: own for own in wanted if own.key not in ledger}
     if not by_key:
         return
     setup.meter(name).check()  # before a server is loaded for nothing
     setup.require_unchanged(name)
-    # Those that have failed before come last, lest they keep the others from ever starting.
+    # Those that have failed before come last, so that they cannot keep the others waiting.
     waiting = sorted(by_key.values(), key=lambda own: ledger.unfinished(own.key).exists())
     with _with_server(setup, name, log) as ready, counting("attempts ended", len(waiting)) as count:
         _run_all(ready, name, deque(waiting), at_once, count)
@@ -66,7 +71,10 @@ def _with_server(setup: Setup, name: str, log: Path) -> Iterator[Setup]:
 
 
 async def _require_tool_calls(setup: Setup, name: str) -> None:
-    """With a wrong parser they come as text, and each attempt would be scored as an empty patch."""
+    """Stop unless the server parses tool calls.
+
+    With a wrong parser they come as text, and each attempt would be scored as an empty patch.
+    """
     try:
         async with ModelClient(
             setup.live[name].connection, setup.attempts.patience, setup.meter(name)
@@ -83,7 +91,7 @@ async def _require_tool_calls(setup: Setup, name: str) -> None:
 
 
 def _run_all(setup: Setup, name: str, waiting: deque[Due], at_once: int, count: Count) -> None:
-    """A process each, so that a signal stops an attempt just as it stops a job of its own."""
+    """Run each attempt in a process, so that a signal stops it as it would a job of its own."""
     running: dict[object, BaseProcess] = {}
     failures = 0
     try:

@@ -14,6 +14,7 @@ _BITS = 64
 
 
 def divide(tasks: Iterable[Task], size: int) -> dict[str, list[Task]]:
+    """Return batches of at most `size` tasks, by their names."""
     placed = sorted((_place(task), task) for task in tasks)
 
     def halve(start: int, depth: int) -> Iterator[tuple[str, list[Task]]]:
@@ -29,6 +30,7 @@ def divide(tasks: Iterable[Task], size: int) -> dict[str, list[Task]]:
 
 
 def holds(batch: str, task: Task) -> bool:
+    """Return whether the task belongs to the batch of this name."""
     start, depth = batch.split("-")
     return (int(start, 16) ^ _place(task)) >> _BITS - int(depth) == 0
 

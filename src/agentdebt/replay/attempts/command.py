@@ -1,4 +1,4 @@
-"""Any other agent, through its command line."""
+"""The agent `command`: a user's own program, started by its command line."""
 
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,8 @@ _OWN_STATUSES = range(1, 126)
 
 
 class Command:
+    """Runs the user's command in `sh`, with the model and the prompts named in variables."""
+
     def __init__(self, model: CommandModel) -> None:
         self._model = model
 

@@ -14,7 +14,7 @@ _VLLM = 'vllm serve "$MODEL" --host 127.0.0.1 --port "$PORT" --tensor-parallel-s
 
 
 class Sampling(Section):
-    """The gateway sets these, whatever the agent asks for."""
+    """How the model samples. The gateway sets these, whatever the agent asks for."""
 
     temperature: float = Field(default=0.0, ge=0, le=2)
     """As in OpenAI's API."""
@@ -23,15 +23,15 @@ class Sampling(Section):
 
 
 def _size(default: float) -> Any:
-    """A limit that is no part of a ledger's key or a frozen protocol, unless a study changes it."""
+    """Declare a limit that is in neither the ledger's key nor the protocol at its default."""
     return Field(default=default, gt=0, le=10_000, exclude_if=lambda given: given == default)
 
 
 class Limits(Section):
-    """Of one attempt."""
+    """The limits of one attempt."""
 
     requests: int = Field(default=100, gt=0)
-    """Its requests to the model."""
+    """The number of its requests to the model."""
     tokens: int = Field(default=5_000_000, gt=0)
     """Input and output, summed over its requests. The request that passes it is the last."""
     minutes: float = Field(default=30.0, gt=0)
@@ -45,7 +45,7 @@ class Limits(Section):
     disk_gb: float = _size(4.0)
     """What the agent's files take, beyond those that it is given."""
     printed_mb: float = _size(100.0)
-    """What the agent prints; and likewise its transcript."""
+    """The size of what the agent prints, and also that of its transcript."""
 
     @model_validator(mode="after")
     def _leave_room_for_input(self) -> Self:
@@ -58,14 +58,15 @@ Tool = Literal["read", "edit", "grep", "glob", "bash"]
 
 
 class Attempts(Section):
-    """[The same for every live model](agents.md#the-same-terms-for-every-model)."""
+    """The terms of an attempt, which are
+    [the same for every live model](agents.md#the-same-terms-for-every-model)."""
 
     prompt: StudyPath | None = None
     """[A prompt file](#the-prompt-file), in place of `resources/prompt.yaml`."""
     sampling: Sampling = Sampling()
     """How the model samples."""
     tools: list[Tool] = Field(default=["read", "edit", "grep", "glob"], min_length=1)
-    """OpenCode's. With `bash`, the machine's programs affect the results."""
+    """The tools that OpenCode may use. With `bash`, the machine's programs affect the results."""
     limits: Limits = Limits()
     """When an attempt is cut short."""
     withhold: list[str] = []
@@ -73,11 +74,11 @@ class Attempts(Section):
     sealed: bool = True
     """Runs the agent in [the sandbox](agents.md#the-sandbox)."""
     patience: Patience = Patience()
-    """With an endpoint that fails."""
+    """How long to keep trying an endpoint that fails."""
 
 
 class AnyModel(Section):
-    # Comes after the attempts, so it stays out of the settings that they and a freeze go by.
+    # Test results come after the attempts, so neither those nor a frozen protocol depend on them.
     test_results: StudyPath | None = Field(default=None, exclude=True)
     """[Which of its patches pass their tests](study-file.md#test-results)."""
 
@@ -93,9 +94,9 @@ class Serve(Section):
     health: str = Field(default="/health", pattern=r"^/\S*$")
     """The path that answers 200 when the server is ready."""
     start_minutes: float = Field(default=60.0, gt=0)
-    """How long that may take."""
+    """How long the server may take to become ready."""
     at_once: int = Field(default=32, gt=0)
-    """Attempts at a time."""
+    """How many attempts run at a time."""
     batch: int = Field(default=2000, gt=0)
     """The most attempts per load of the model."""
     gpus: int = Field(default=1, ge=0)
@@ -113,19 +114,19 @@ class LiveModel(AnyModel):
     model: str = Field(min_length=1)
     """The id that the endpoint knows it by."""
     endpoint: Endpoint | None = None
-    """OpenAI-compatible, up to where `/chat/completions` follows. It must stream."""
+    """The address of an OpenAI-compatible API that streams, without `/chat/completions`."""
     serve: Serve | None = None
-    """In place of `endpoint`."""
+    """Has the workflow start a server for it, in place of `endpoint`."""
     api_key_env: Variable | None = None
     """Holds the endpoint's key, if it needs one."""
     prices: Prices | None = None
-    """Without them, cost is missing."""
+    """What its tokens cost. Without them, the cost of its attempts is missing."""
     repetitions: int | None = Field(default=None, ge=1, le=100)
-    """Overrides the study's."""
+    """How often it attempts each task, in place of the study's `repetitions`."""
 
     @property
     def identity(self) -> dict[str, Any]:
-        """What tells it from the study's other models."""
+        """The settings that tell it from the study's other models."""
         parts = self.model_dump(include={"agent", "model", "command", "version", "mounts"})
         return parts | {"serve": self.serve and (self.serve.command, self.serve.flags)}
 
@@ -164,7 +165,7 @@ class CommandModel(LiveModel):
     command: str = Field(min_length=1)
     """`sh` runs it in the snapshot, with the prompt on its standard input."""
     version: str | None = None
-    """Another value makes it [another agent](ledger.md#which-agent-is-which), with no question."""
+    """A new value makes it [another agent](ledger.md#which-agent-is-which), without asking."""
     failure_statuses: list[Annotated[int, Field(ge=1, le=255)]] = []
     """Exit statuses which mean that the agent gave up. Any other but 0 stops the run."""
     # By name, so that the command, which is part of the ledger's key, holds no path.
@@ -188,7 +189,7 @@ _AGENTS: dict[str, type[Section]] = {
 
 
 def _kind_of_agent(given: Any, info: ValidationInfo) -> Any:
-    """Choose by `agent`, so that a mistake is reported for the one kind that was meant."""
+    """Validate a model as the kind that its `agent` names, so that errors are about that kind."""
     keys = given if isinstance(given, dict) else {}
     agent = str(keys.get("agent")).lower()
     if kind := _AGENTS.get(agent):

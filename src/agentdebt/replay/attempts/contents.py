@@ -41,8 +41,8 @@ def mounts_digest(mounts: Mapping[str, Path]) -> str:
 def weights_digest(command: str) -> str | None:
     """Hash samples of the weights that a server's command names by a path, if any are there.
 
-    So does a script or a settings file that it names. A folder of weights counts with the template
-    and the settings in it.
+    Weights count too if a script or a settings file of the command names them. A folder of weights
+    counts with the template and the settings in it.
     """
     small = (own for own in _settings_in(command) if own.stat().st_size <= _LARGEST_SCRIPT)
     files: list[Path] = []
@@ -88,7 +88,10 @@ def _numbered(files: Iterable[Path]) -> _Files:
 
 
 def _tree(path: str, name: str = "") -> Iterator[tuple[str, str]]:
-    """Links are not followed: the agent sees only what is mounted."""
+    """Yield the name and path of each file below `path`.
+
+    Links are not followed, since the agent sees only what is mounted.
+    """
     try:
         entries = list(os.scandir(path))
     except OSError:
@@ -104,7 +107,10 @@ def _tree(path: str, name: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _digest(files: _Files, read: Callable[[Path], str]) -> str:
-    """An environment may have gigabytes, so the hash is kept for as long as no file is touched."""
+    """Hash the files with `read`.
+
+    An environment may have gigabytes, so the hash is cached for as long as no file is touched.
+    """
     states = {}
     for name, path in files.items():
         with suppress(OSError):
@@ -134,7 +140,10 @@ def _content(file: Path, read: Callable[[Path], str]) -> str | None:
 
 
 def _sampled(file: Path) -> str:
-    """Weights may have a terabyte, and training changes them throughout."""
+    """Hash evenly spaced samples of a file.
+
+    Weights may have a terabyte, and training changes them throughout.
+    """
     size, digest = file.stat().st_size, hashlib.sha256()
     with file.open("rb") as stream:
         for number in range(_SAMPLES + 1):

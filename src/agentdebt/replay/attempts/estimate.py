@@ -1,4 +1,4 @@
-"""What the attempts still to run will take."""
+"""Estimates of the tokens, money, time and disk that the remaining attempts will take."""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -17,7 +17,7 @@ ENOUGH = 5  # finished attempts, for their mean to replace the assumptions
 
 
 class TypicalAttempt(NamedTuple):
-    """One attempt."""
+    """What one attempt is expected to take."""
 
     usage: TokenUsage
     seconds: float
@@ -26,6 +26,8 @@ class TypicalAttempt(NamedTuple):
 
 
 class CostEstimate(NamedTuple):
+    """What a number of attempts are expected to take together."""
+
     attempts: int
     tokens: int
     cost: float | None
@@ -33,14 +35,17 @@ class CostEstimate(NamedTuple):
     megabytes: float
 
     def hours(self, jobs: int) -> float:
-        """One attempt cannot be spread over several jobs."""
+        """Return the hours with this many jobs at a time, of which each attempt can use one."""
         return self.seconds / 3600 / max(1, min(jobs, self.attempts))
 
 
 def typical_attempts(
     setup: Setup, progress: Mapping[str, Progress], assumed: TypicalAttempt
 ) -> dict[str, TypicalAttempt]:
-    """By model. Its repetitions work on the same terms, so their attempts are pooled."""
+    """Return each model's mean attempt, or `assumed` if it has finished too few.
+
+    A model's repetitions work on the same terms, so their attempts are pooled.
+    """
     pools: dict[str, list[FinishedAttempt]] = {}
     for name, own in progress.items():
         pools.setdefault(split_repetition(name)[0], []).extend(paid(own.finished))
@@ -52,7 +57,7 @@ def typical_attempts(
 
 
 def estimate(progress: Progress, each: TypicalAttempt, prices: Prices | None) -> CostEstimate:
-    """At today's prices, whatever the finished attempts cost."""
+    """Estimate a model's remaining attempts at today's prices, whatever the finished ones cost."""
     count = len({planned.key for planned in progress.to_run})
     if not count:
         return CostEstimate(0, 0, 0, 0, 0)
@@ -63,6 +68,7 @@ def estimate(progress: Progress, each: TypicalAttempt, prices: Prices | None) ->
 
 
 def together(estimates: Collection[CostEstimate]) -> CostEstimate:
+    """Add up several estimates."""
     return CostEstimate(
         sum(part.attempts for part in estimates),
         sum(part.tokens for part in estimates),
@@ -85,6 +91,6 @@ def _mean(attempts: list[FinishedAttempt], ledger: AttemptLedger) -> TypicalAtte
 
 
 def _bytes_on_disk(entry: Path) -> int:
-    """It lies packed in the ledger, and unpacked in results/."""
+    """Return an attempt's size packed in the ledger, plus its size unpacked in results/."""
     with ZipFile(entry) as files:
         return entry.stat().st_size + sum(file.file_size for file in files.infolist())

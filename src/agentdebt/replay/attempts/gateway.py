@@ -1,4 +1,4 @@
-"""An agent's only way to its model, and the keeper of one attempt's limits."""
+"""The gateway: an agent's only way to its model, which also enforces the attempt's limits."""
 
 import asyncio
 import socket
@@ -24,7 +24,10 @@ _LOOK_EVERY = 0.1  # seconds
 
 
 class SuspendedError(BrokenReplyError):
-    """The agent's own clocks ran on during a suspension, so what it does next is not its own."""
+    """The machine was suspended during the attempt.
+
+    The agent's own clocks ran on meanwhile, so what it does next would not be the model's doing.
+    """
 
     remedy = "keep the machine awake and the job running"
 
@@ -33,6 +36,8 @@ class SuspendedError(BrokenReplyError):
 
 
 class Gateway:
+    """Serves chat completions to one agent, on the study's terms, and records them."""
+
     def __init__(
         self,
         client: ModelClient,
@@ -52,12 +57,13 @@ class Gateway:
 
     @property
     def seconds(self) -> float:
-        """The agent's and the model's time. Neither an outage nor a suspension uses it up."""
+        """The time that the agent and the model have used, without outages and suspensions."""
         passed = clock.awake() - self._began
         return passed - self._client.lost_seconds + self._transcript.recalled_seconds
 
     @asynccontextmanager
     async def serving(self, listening: socket.socket) -> AsyncIterator[None]:
+        """Answer requests on this socket for the length of the block."""
         runner = web.ServerRunner(web.Server(self._handle, access_log=None), shutdown_timeout=0.1)
         await runner.setup()
         await web.SockSite(runner, listening).start()
@@ -69,7 +75,7 @@ class Gateway:
             await runner.cleanup()
 
     async def close(self) -> str | None:
-        """The limit that was reached, if any, once a request that the agent left has ended."""
+        """Wait for any request under way, and return the limit that was reached, if any."""
         async with self._turn:
             self._stop_if(True, None)
         return self.stop.result()
@@ -86,7 +92,7 @@ class Gateway:
         return self._rules.limits.minutes * 60 - self.seconds
 
     def _stop_if(self, reached: bool, outcome: str | None) -> None:
-        """After a suspension, there is no outcome."""
+        """End the attempt with this outcome if `reached`, or with an error after a suspension."""
         if self.stop.done():
             return
         if clock.suspensions() > self._suspensions:
@@ -148,7 +154,10 @@ class Gateway:
         return await answer.finish(reply)
 
     def _check_room(self, request: Json, reply: Reply) -> None:
-        """A server that is set up too small must not look like an agent that is wasteful."""
+        """Raise if the server has less room than the limits promise.
+
+        Otherwise a server that is set up too small would look like a wasteful agent.
+        """
         limits, used = self._rules.limits, reply.used(request)
         if reply.overflow and estimate_tokens(request) < (limits.context - limits.output) / 2:
             raise TooLittleRoomError(f"the endpoint refused a short request: {reply.overflow}")

@@ -30,11 +30,12 @@ _Notes = Mapping[AgentTraits, AgentNote]
 
 
 def kind_of(terms: Mapping[str, Any]) -> str:
+    """Return a hash of the terms that say what kind of agent this is."""
     return key_of({name: terms[name] for name in KIND})
 
 
 def traits_of(name: str, model: LiveModel) -> AgentTraits:
-    """Return how the model stands now, for which its files are read."""
+    """Return the model's present traits, for which its files are read."""
     files = mounts_digest(model.mounts if isinstance(model, CommandModel) else {})
     if not model.serve:
         return AgentTraits(name, key_of({"endpoint": model.endpoint}), files, None, None, None)
@@ -45,7 +46,7 @@ def traits_of(name: str, model: LiveModel) -> AgentTraits:
 
 
 def differences(traits: AgentTraits, earlier: Collection[AgentTraits]) -> list[str]:
-    """Name what makes it doubtful that it is the agent that had those guises."""
+    """Name the traits in which an agent differs from all that an earlier one had."""
     seen = {part: {getattr(other, part) for other in earlier} for part in AgentTraits._fields}
     found = [
         words
@@ -58,7 +59,10 @@ def differences(traits: AgentTraits, earlier: Collection[AgentTraits]) -> list[s
 
 
 class AttemptCounts:
-    """Counts a ledger's attempts by agent. That reads them all, so it is done only if need be."""
+    """The ledger's attempts, counted by agent.
+
+    That reads them all, so it is done only on demand.
+    """
 
     def __init__(self, ledger: Path) -> None:
         self.ledger = ledger
@@ -77,14 +81,14 @@ class AttemptCounts:
 
 
 class AgentNumbering:
-    """A study's models of one kind, and the agents of that kind that the ledger knows."""
+    """Matches a study's models of one kind with the agents of that kind that the ledger knows."""
 
     def __init__(self, attempts: AttemptCounts, kind: str, models: Collection[AgentTraits]) -> None:
         self._attempts, self._kind, self._traits = attempts, kind, models
         self._notes = AgentNotes(attempts.ledger, kind)
 
     def numbers(self) -> dict[str, int]:
-        """Give each model its agent's number. Where that is in doubt, raise the question."""
+        """Return each model's agent number, or raise a `UserError` that asks if it is in doubt."""
         notes = self._notes.notes()
         names = {traits.name for traits in notes}
         if len(self._traits) > 1 and not notes:
@@ -96,7 +100,7 @@ class AgentNumbering:
         return numbers
 
     def remember(self) -> dict[str, int]:
-        """Do the same, and note it, so that no other agent is given one of those numbers."""
+        """Return the numbers after storing them, so that no other agent is given one of them."""
         if not self._notes.notes().keys() >= set(self._traits):
             with self._notes.claim():
                 notes, numbers = self._notes.notes(), self.numbers()
@@ -105,11 +109,12 @@ class AgentNumbering:
         return self.numbers()
 
     def answers(self) -> dict[str, int]:
+        """Return the numbers that the user has chosen for these models."""
         notes = self._notes.notes().items()
         return {g.name: note.number for g, note in notes if note.answer and g in self._traits}
 
     def answer(self, traits: AgentTraits, answer: str) -> int:
-        """Note that the model is `new`, the `same`, or the agent of that number, and return it."""
+        """Store the user's answer (`new`, `same` or a number), and return the agent's number."""
         with self._notes.claim():
             notes = self._notes.notes()
             before = notes.get(traits)

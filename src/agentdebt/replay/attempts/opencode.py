@@ -1,4 +1,4 @@
-"""OpenCode, pinned, and set up alike for every model."""
+"""The agent `opencode`, at a pinned version and set up alike for every model."""
 
 import json
 import platform
@@ -37,6 +37,8 @@ _NEVER = 2**31 - 1  # in milliseconds; the gateway keeps the time
 
 
 class OpenCode:
+    """Installs, configures and starts OpenCode."""
+
     version = _VERSION
 
     def __init__(self, rules: Attempts) -> None:
@@ -116,7 +118,7 @@ class OpenCode:
 
 
 def _errors(output: Path) -> set[str]:
-    """Their names. An event that is cut short may have been any error."""
+    """Return the names of the errors in its output. An event that is cut short is `unknown`."""
     names = set()
     with output.open("rb") as lines:
         for line in lines:

@@ -15,6 +15,8 @@ _SHOWN_LENGTH = 60
 
 
 class PlannedAttempt(NamedTuple):
+    """An attempt that the study asks for, with its key in the ledger."""
+
     project: str
     issue: str
     model: str
@@ -23,14 +25,17 @@ class PlannedAttempt(NamedTuple):
 
 
 class Plan:
+    """The attempts of every live model at every task."""
+
     def __init__(self, setup: Setup, snapshots: Mapping[str, Path]) -> None:
-        """`snapshots` has each project's folder of them."""
+        """Work out every attempt's key. `snapshots` has each project's folder of snapshots."""
         self._setup, self._snapshots = setup.identified(), snapshots
         self._ledger = AttemptLedger(setup.ledger)
         self._stored = set(self._ledger)
         self.attempts = [planned for project in snapshots for planned in self._of_project(project)]
 
     def refuse_to_pay_again(self) -> None:
+        """Raise if a model would attempt a task again because the terms have changed."""
         repeated = list(self._repeated())
         if not repeated:
             return
@@ -51,7 +56,7 @@ class Plan:
                 yield PlannedAttempt(project, snapshot.issue, name, key, key in self._stored)
 
     def _repeated(self) -> Iterator[tuple[PlannedAttempt, dict[str, str]]]:
-        """Attempts to be made, at a task that their model has attempted on other terms."""
+        """Yield each open attempt that its model has made on other terms, with the changes."""
         open_by_issue = defaultdict(list)
         for planned in self.attempts:
             if not planned.finished:
@@ -71,7 +76,7 @@ class Plan:
 
 
 def _same_try(entry: dict[str, Any], planned: PlannedAttempt, terms: dict[str, Any]) -> bool:
-    """A project or a model may have been renamed since."""
+    """Return whether a ledger's entry is of this task, model and repetition, even if renamed."""
     old = entry["terms"]
     same_task = entry["project"] == planned.project or old["base_tree"] == terms["base_tree"]
     same_model = entry["model"] == planned.model

@@ -13,7 +13,7 @@ _ALL_AS_BINARY = ("-c", "diff.default.binary=true")
 
 
 def prediction(ledger: AttemptLedger, store: Store, attempt: PlannedAttempt) -> dict[str, str]:
-    """Its patch is known to read back as the tree that the agent left."""
+    """Return the attempt as a prediction, after checking that its patch gives the agent's tree."""
     entry = ledger.summary(attempt.key)
     base = entry["terms"]["base_tree"]
     try:
@@ -30,7 +30,10 @@ def prediction(ledger: AttemptLedger, store: Store, attempt: PlannedAttempt) -> 
 
 
 def _as_text(store: Store, base: str, patch: bytes) -> str:
-    """JSON holds only Unicode, so a file's part that is not UTF-8 becomes a binary patch."""
+    """Return the patch as text.
+
+    JSON holds only Unicode, so a file's part that is not UTF-8 becomes a binary patch.
+    """
     if is_utf8(patch):
         return patch.decode()
     trees = base, apply_exactly(store, base, patch)

@@ -18,9 +18,10 @@ _TOOL = {
 
 
 def probe(rules: Attempts, with_tool: bool = True) -> Json:
-    """With an attempt's room for output, in which a reasoning model can think first.
+    """Return a request that asks for one tool call, or just for a greeting.
 
-    The call is not forced: agents do not force theirs, and a server parses forced ones otherwise.
+    It has an attempt's room for output, in which a reasoning model can think first. The call is not
+    forced: agents do not force theirs, and a server parses forced ones differently.
     """
     words = "Call the tool `read` on the file pom.xml." if with_tool else "Say hello."
     request = {"messages": [{"role": "user", "content": words}], "max_tokens": rules.limits.output}
@@ -29,6 +30,7 @@ def probe(rules: Attempts, with_tool: bool = True) -> Json:
 
 
 def calls_the_tool(reply: Reply) -> bool:
+    """Return whether the reply has the call that `probe` asks for, well formed."""
     for call in reply.message.get("tool_calls") or ():
         with suppress(KeyError, TypeError, ValueError):
             name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])

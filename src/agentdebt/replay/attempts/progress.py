@@ -11,6 +11,8 @@ from agentdebt.replay.attempts.setup import Setup
 
 
 class FinishedAttempt(NamedTuple):
+    """The outcome and the cost of an attempt in the ledger."""
+
     project: str
     key: str
     outcome: str
@@ -21,6 +23,8 @@ class FinishedAttempt(NamedTuple):
 
 @dataclass
 class Progress:
+    """One model's finished and remaining attempts."""
+
     finished: list[FinishedAttempt] = field(default_factory=list)
     to_run: list[PlannedAttempt] = field(default_factory=list)
     unfinished: int = 0  # those of `to_run` that have begun
@@ -44,12 +48,12 @@ def progress_by_model(setup: Setup, attempts: Iterable[PlannedAttempt]) -> dict[
 
 
 def paid(attempts: Iterable[FinishedAttempt]) -> list[FinishedAttempt]:
-    """Tasks with the same base and text share a key, which is paid for once."""
+    """Return each key's attempt once: tasks with the same base and text are paid for together."""
     return list({attempt.key: attempt for attempt in attempts}.values())
 
 
 def total_cost(costs: Iterable[float | None]) -> float | None:
-    """Unknown if any part is."""
+    """Return the sum of the costs, or None if any of them is unknown."""
     parts = list(costs)
     return None if None in parts else sum(filter(None, parts))
 

@@ -11,7 +11,7 @@ _PLACEHOLDER = re.compile(r"\{(title|description)\}")
 
 class Prompt(Section):
     version: str
-    """Raise it with any change: each attempt records it."""
+    """The prompt's version, which each attempt records. Raise it with any change."""
     # Without one, OpenCode would use its own.
     system: str = Field(pattern=r"\S")
     """The system prompt."""
@@ -19,7 +19,7 @@ class Prompt(Section):
     """What the agent is asked. `{title}` and `{description}` stand for the issue's."""
 
     def about(self, title: str | None, description: str | None) -> str:
-        """In one pass, so that an issue's own braces stay text."""
+        """Fill in the task for one issue, in one pass, so that the issue's own braces stay text."""
         parts = {"title": title, "description": description}
         return _PLACEHOLDER.sub(lambda found: (parts[found[1]] or "").strip(), self.task)
 

@@ -1,4 +1,4 @@
-"""The plan's keys, and as little of them as Snakemake needs to make its jobs."""
+"""The plan's keys, and the outline of them from which Snakemake makes its jobs."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -10,14 +10,16 @@ from agentdebt.replay.attempts.plan import PlannedAttempt
 
 
 def write_receipt(file: Path, attempts: Iterable[tuple[str, str, str]]) -> None:
-    """A finished batch's projects, issues and keys."""
+    """Record that a batch is finished, with the project, issue and key of each attempt."""
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text("".join("\t".join(attempt) + "\n" for attempt in sorted(attempts)))
 
 
 class Schedule:
+    """The planned attempts by project and model, and their division into batches."""
+
     def __init__(self, projects: Iterable[str], models: Iterable[str], receipts: str) -> None:
-        """`receipts` is the path of one, with `{model}` and `{batch}`."""
+        """Start with no attempts. `receipts` is a path with `{model}` and `{batch}` in it."""
         self._models, self._receipts = list(models), receipts
         # By project, model and issue.
         self.keys: dict[str, dict[str, dict[str, str]]] = {
@@ -31,7 +33,10 @@ class Schedule:
             self._open.add(planned.key)
 
     def outline(self, sizes: Mapping[str, int]) -> dict[str, Any]:
-        """`sizes` has the models that work in batches. A digest changes with the keys behind it."""
+        """Return the batches, and a digest of the keys of each project, model and batch.
+
+        `sizes` has the batch size of each model that works in batches.
+        """
         batches = {model: self._batches(model, size) for model, size in sizes.items()}
         projects: dict[str, dict[str, Any]] = {
             project: {

@@ -22,7 +22,10 @@ _SECONDS_TO_STOP = 20  # SLURM waits 30 by default
 
 @contextmanager
 def serving(model: str, serve: Serve, log: Path) -> Iterator[str]:
-    """Its address, once it is healthy. The port is a free one, since jobs may share a node."""
+    """Start the server, and yield its address once it is healthy.
+
+    It gets any free port, since jobs may share a node.
+    """
     log.parent.mkdir(parents=True, exist_ok=True)
     with _own_gpus(log.parent), log.open("ab") as said:
         with socket.create_server(("127.0.0.1", 0)) as free:
@@ -40,12 +43,12 @@ def serving(model: str, serve: Serve, log: Path) -> Iterator[str]:
 
 
 def _own_gpus(folder: Path) -> FileLock:
-    """A cluster gives each job its own. The jobs of a local run share them, and take turns."""
+    """Return a lock on the GPUs, for the jobs of a local run. A cluster gives each job its own."""
     return FileLock(folder / f".{socket.gethostname()}-{os.environ.get('SLURM_JOB_ID')}.lock")
 
 
 def _wait(process: subprocess.Popen[bytes], health: str, serve: Serve) -> str | None:
-    """What went wrong, if anything."""
+    """Wait until the server is healthy, or else return what went wrong."""
     deadline = clock.awake() + serve.start_minutes * 60
     with requests.Session() as session:
         session.trust_env = False  # No proxy leads to this machine's loopback.
@@ -60,7 +63,7 @@ def _wait(process: subprocess.Popen[bytes], health: str, serve: Serve) -> str | 
 
 
 def _ask_to_stop(process: subprocess.Popen[bytes]) -> None:
-    """Before it is killed, which would leave a container running.
+    """Ask the server's processes to end, since killing them would leave a container running.
 
     Its shell may be gone already, since SLURM signals all of a job's processes at once.
     """

@@ -20,7 +20,10 @@ from agentdebt.replay.authors import split_repetition
 
 
 class Setup(BaseModel):
-    """All that an attempt needs of the study file, which may be large, or edited meanwhile."""
+    """The part of the study file that attempts need.
+
+    They never read the file itself, which may be large, or may be edited meanwhile.
+    """
 
     live: dict[str, PinnedAgentModel | CommandModel]
     attempts: Attempts
@@ -35,7 +38,7 @@ class Setup(BaseModel):
         return cls.model_validate(study, from_attributes=True)
 
     def identified(self, remember: bool = False) -> Self:
-        """Find out from the ledger which agent each model is, or raise the question."""
+        """Return a copy that knows which agent each model is, or ask through a `UserError`."""
         numbers: dict[str, int] = {}
         for numbering in self._numberings().values():
             try:
@@ -47,6 +50,7 @@ class Setup(BaseModel):
         return self.model_copy(update={"numbers": numbers})
 
     def answer(self, name: str, answer: str) -> int:
+        """Store the user's answer about which agent a model is, and return that agent's number."""
         numbering = self._numberings()[identity.kind_of(self._kind(name))]
         return numbering.answer(self.traits[name], answer)
 
@@ -56,7 +60,7 @@ class Setup(BaseModel):
         return {name: n for own in numberings for name, n in own.answers().items()}
 
     def require_unchanged(self, name: str) -> None:
-        """An attempt may start days after it was planned."""
+        """Raise if the agent's files have changed since the plan, which may be days old."""
         if not self.attempts.sealed:  # Then the agent itself may write among its files.
             return
         first = split_repetition(name)[0]
@@ -75,7 +79,10 @@ class Setup(BaseModel):
         return Meter(Spending(self.ledger), self.budget, self.live[name].prices)
 
     def terms(self, name: str, snapshot: Snapshot) -> dict[str, Any]:
-        """What the key hashes. A change to this list makes users pay for every attempt again."""
+        """Return what an attempt's key hashes.
+
+        A change to this list makes users pay for every attempt again.
+        """
         rules, (first, repetition) = self.attempts, split_repetition(name)
         number = self.numbers.get(first, 1)
         return self._kind(name) | {

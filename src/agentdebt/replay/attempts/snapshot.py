@@ -28,6 +28,8 @@ WITHHELD = (
 
 
 class Snapshot(BaseModel):
+    """One task as an agent gets it."""
+
     issue: str
     tree: str
     withheld: list[str]
@@ -49,7 +51,10 @@ class Snapshot(BaseModel):
 
 
 def write_snapshots(folder: Path, snapshots: Iterable[Snapshot]) -> None:
-    """In place of those that the folder has. The listing, which rules go by, changes with each."""
+    """Replace the folder's snapshots, and write their listing.
+
+    Rules depend on the listing, which has a hash of each snapshot.
+    """
     for earlier in folder.glob("*.json"):
         earlier.unlink()
     issues = []
@@ -61,12 +66,16 @@ def write_snapshots(folder: Path, snapshots: Iterable[Snapshot]) -> None:
 
 
 def read_snapshots(folder: Path) -> Iterator[Snapshot]:
+    """Yield the snapshots that the folder's listing names."""
     issues = (folder / LISTING).read_text().split()[::2]
     return (Snapshot.read(folder, issue) for issue in issues)
 
 
 def withholding(more: Sequence[str]) -> re.Pattern[bytes]:
-    """Finds the names in a path, at any depth. `*` stands for any part of one name."""
+    """Return a pattern that finds the withheld names, and `more`, at any depth of a path.
+
+    `*` stands for any part of one name.
+    """
     names = (re.escape(name.strip("/")).replace(r"\*", "[^/]*") for name in (*WITHHELD, *more))
     return re.compile(f"(?:^|/)(?:{'|'.join(names)})(?:/|$)".encode())
 
@@ -78,6 +87,7 @@ def take_snapshots(
     prompt: Prompt,
     withhold: Sequence[str],
 ) -> Iterator[Snapshot]:
+    """Yield a snapshot for each issue that is a task."""
     trees = {task["issue"]: task["base_tree"] for task in tasks}
     withheld = withholding(withhold).search
     for issue in issues:

@@ -13,6 +13,8 @@ from agentdebt.core.llm.reply import Json, Reply, TokenUsage
 
 
 class Transcript:
+    """An attempt's file of exchanges, with the totals of those that this try has made."""
+
     def __init__(self, file: Path) -> None:
         self._file = file
         self.size = self._size_before_last = 0  # in bytes
@@ -24,6 +26,7 @@ class Transcript:
         file.touch()
 
     def recall(self, request: Json) -> Reply | None:
+        """Return an earlier try's next reply, if that try sent this same request."""
         with self._file.open("rb") as stream:
             stream.seek(self.size)
             line = stream.readline()
@@ -39,6 +42,7 @@ class Transcript:
         return reply
 
     def add(self, request: Json, reply: Reply, seconds: float) -> None:
+        """Record a new exchange, in place of whatever an earlier try did from here on."""
         exchange = {"request": self._new_in(request), "reply": asdict(reply), "seconds": seconds}
         line = json.dumps(exchange).encode() + b"\n"
         self.drop_unrecalled()
@@ -47,12 +51,12 @@ class Transcript:
         self._count(request, reply, line)
 
     def drop_unrecalled(self) -> None:
-        """Of an earlier try, which this one has not followed."""
+        """Delete the exchanges of an earlier try that this one has not repeated."""
         with self._file.open("ab") as stream:
             stream.truncate(self.size)
 
     def forget_last_reply(self) -> None:
-        """If that reply caused a failure, recalling it would cause the same one on every run."""
+        """Delete the last reply, which would cause the same failure on every run."""
         if self.size == self._file.stat().st_size:  # An earlier try got past any other.
             self.size = self._size_before_last
             self.drop_unrecalled()
@@ -64,7 +68,7 @@ class Transcript:
         self.usage = self.usage.plus(reply.used(request))
 
     def _new_in(self, request: Json) -> Json:
-        """Each request repeats the one before it. A field that it no longer has is null."""
+        """Return what the request adds to the one before it. A field that it drops is null."""
         before, messages = self._previous, request["messages"]
         pairs = zip(before["messages"], messages, strict=False)
         kept = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))

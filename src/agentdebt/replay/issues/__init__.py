@@ -1,1 +1,1 @@
-"""Sources of issues."""
+"""Reading a project's issues from a tracker or from a file."""

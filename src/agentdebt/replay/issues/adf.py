@@ -11,7 +11,7 @@ _ATTACHMENTS = ("media", "mediaInline")
 
 
 def to_text(document: Node) -> str:
-    """Code, addresses and structure stay. Styling and attachments go."""
+    """Return the text, with its code, addresses and structure, but no styling or attachments."""
     return _text(document).strip("\n")
 
 

@@ -1,4 +1,4 @@
-"""From any source's rows to a project's table of reported issues."""
+"""Turning the rows of any source into a project's table of reported issues."""
 
 import pickle
 import re

@@ -10,17 +10,17 @@ from agentdebt.core.config.section import Section, Site, Variable
 
 
 class Jira(Section):
-    """See [Trackers](trackers.md)."""
+    """A project's issues in Jira. See [Trackers](trackers.md)."""
 
     usage: ClassVar = "jira: ADDRESS"
     reader: ClassVar = "agentdebt.replay.issues.jira_tracker:JiraTracker"
 
     jira: Site
-    """The site, up to `/browse`."""
+    """The site's address, without `/browse`."""
     key: str
     """The project's key: `CLI` for `CLI-12`."""
     deployment: Literal["server", "cloud"] | None = None
-    """Data Center is `server`. Without it, whichever search answers."""
+    """The kind of Jira; Data Center is `server`. Without it, both kinds are tried."""
     token_env: Variable | None = None
     """Holds a personal access token, or Cloud's API token."""
     email: str | None = None
@@ -30,7 +30,7 @@ class Jira(Section):
 
     @property
     def source(self) -> str:
-        """What the ledger knows these issues by."""
+        """The name under which the ledger keeps these issues."""
         return f"{self.jira}/projects/{self.key}"
 
     @field_validator("key")
@@ -48,7 +48,7 @@ class Jira(Section):
 
 
 class GitHub(Section):
-    """See [Trackers](trackers.md)."""
+    """A repository's issues on GitHub. See [Trackers](trackers.md)."""
 
     usage: ClassVar = "github: OWNER/NAME"
     reader: ClassVar = "agentdebt.replay.issues.github_tracker:GitHubTracker"
@@ -56,13 +56,13 @@ class GitHub(Section):
     github: GitHubName
     """The repository."""
     api: Site = GITHUB_API
-    """For Enterprise Server, `https://HOST/api/v3`."""
+    """The API's address. For Enterprise Server, it is `https://HOST/api/v3`."""
     token_env: Variable | None = None
     """Holds a token. Without it, `GITHUB_TOKEN` is used for api.github.com, if it is set."""
 
     @property
     def source(self) -> str:
-        """What the ledger knows these issues by."""
+        """The name under which the ledger keeps these issues."""
         return f"{self.api}/repos/{self.github.lower()}"
 
 

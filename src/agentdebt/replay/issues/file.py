@@ -30,7 +30,10 @@ _ROWS_FOR_COLUMNS = 100  # a JSON row may leave out what it lacks
 def read_issues(
     file: Path, repo: str | None = None, reading: IssueFileKeys = _USUAL, index: Path | None = None
 ) -> Iterator[Row]:
-    """A project's rows for `write_issues`. An `index` from `index_file` spares parsing the file."""
+    """Yield one project's issues, as rows for `write_issues`.
+
+    With an `index` from `index_file`, the file need not be parsed again.
+    """
     names = _column_names(file, reading.columns)
 
     def records() -> Iterator[Record]:
@@ -55,6 +58,7 @@ def read_issues(
 
 
 def index_file(file: Path, columns: Columns, index: Path) -> None:
+    """Parse a file that several projects share, and write an index of their rows."""
     write_index(_records(file, columns), _column_names(file, columns), index)
 
 

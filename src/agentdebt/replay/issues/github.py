@@ -1,4 +1,4 @@
-"""GitHub's issues."""
+"""Converting issues and their edits, as GitHub's APIs give them, to rows."""
 
 from collections.abc import Mapping
 from itertools import pairwise
@@ -25,7 +25,7 @@ _REVISIONS_KEPT = 100  # Beyond these, GitHub drops revisions from the middle.
 
 
 def to_issue(payload: Mapping[str, Any]) -> Row:
-    """One element of a page of the REST API, which lists pull requests too and has no history."""
+    """Convert one item of the REST API's list, which has pull requests too, and no history."""
     skipped = None if payload["state"] == "closed" else "open"
     return {
         "issue": str(payload["number"]),
@@ -45,7 +45,10 @@ def to_issue(payload: Mapping[str, Any]) -> Row:
 
 
 def to_history(node: Mapping[str, Any]) -> Row:
-    """What one node of HISTORY_QUERY adds to an issue: its edits, and the text that they led to."""
+    """Return an issue's edits and its present text, from one node of `HISTORY_QUERY`.
+
+    The result is empty if the history is not complete.
+    """
     revisions, renames = _revisions(node), node["timelineItems"]
     if revisions is None or not _is_whole(renames) or renames["pageInfo"]["hasNextPage"]:
         return {}
@@ -62,7 +65,7 @@ def to_history(node: Mapping[str, Any]) -> Row:
 
 
 def _revisions(node: Mapping[str, Any]) -> list[Any] | None:
-    """Every version of the body, oldest first, or None if one is missing."""
+    """Return every version of the body, oldest first, or None if one is missing."""
     listed = node["userContentEdits"]
     if not _is_whole(listed) or listed["totalCount"] >= _REVISIONS_KEPT:
         return None
@@ -77,5 +80,5 @@ def _revisions(node: Mapping[str, Any]) -> list[Any] | None:
 
 
 def _is_whole(connection: Mapping[str, Any] | None) -> bool:
-    """GraphQL puts null for whatever it failed to find."""
+    """Return whether a list has no gap. GraphQL puts null for whatever it failed to find."""
     return connection is not None and connection["nodes"] is not None and all(connection["nodes"])

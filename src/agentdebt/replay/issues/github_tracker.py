@@ -27,6 +27,8 @@ _REMEDY = (
 
 
 class GitHubTracker:
+    """Fetches a repository's issues into a snapshot in the ledger, and reads them from there."""
+
     history_advice = (
         "GitHub gives histories only with a token; if there was none, set one and run "
         "`agentdebt refresh`"
@@ -70,7 +72,7 @@ class GitHubTracker:
             yield ApiPage(items, following)
 
     def _read_back(self, urls: list[str], seen: set[int]) -> list[Any]:
-        """The issues that have moved up into pages already read."""
+        """Return the unseen issues that have moved up into pages already read."""
         moved: list[Any] = []
         for url in reversed(urls):
             items, _ = self._api.page(url)
@@ -114,7 +116,10 @@ class GitHubTracker:
 
 
 def _may_have_skipped(url: str, last_number: int, items: list[Any]) -> bool:
-    """Deleting an issue moves all later ones up, past a page number but not past a cursor."""
+    """Return whether an issue may have been missed between two pages.
+
+    Deleting an issue moves all later ones up, past a page number but not past a cursor.
+    """
     has_cursor = "after" in parse_qs(urlsplit(url).query)
     return not has_cursor and _numbers(items[:1]) != [last_number + 1]
 

@@ -1,4 +1,4 @@
-"""Jira's issues."""
+"""Converting issues, as Jira's API gives them, to rows."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +11,7 @@ _TEXT_FIELDS = {"summary": "title", "description": "description"}
 
 
 def to_issue(payload: Mapping[str, Any]) -> Row:
-    """One element of a search's `issues`, in version 2 or 3 of the API."""
+    """Convert one element of a search's `issues`, in version 2 or 3 of the API."""
     fields = payload.get("fields") or {}
     description = fields.get("description")
     if isinstance(description, dict):
@@ -31,7 +31,10 @@ def to_issue(payload: Mapping[str, Any]) -> Row:
 
 
 def is_closed(fields: Mapping[str, Any]) -> bool:
-    """A status may have any name, and a reopened issue may keep its resolution."""
+    """Return whether the issue is closed, by its status's category if it has one.
+
+    A status may have any name, and a reopened issue may keep its resolution.
+    """
     status = fields.get("status") or {}
     category = (status.get("statusCategory") or {}).get("key", "undefined")
     if category != "undefined":
@@ -41,7 +44,7 @@ def is_closed(fields: Mapping[str, Any]) -> bool:
 
 
 def security_level(payload: Mapping[str, Any]) -> str | None:
-    """The name of the level that limits who may see the issue, if it has one."""
+    """Return the name of the level that limits who may see the issue, if it has one."""
     level = (payload.get("fields") or {}).get("security")
     return str(level.get("name") or level.get("id")) if level else None
 

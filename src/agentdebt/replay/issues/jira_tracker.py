@@ -21,7 +21,7 @@ from agentdebt.replay.issues.jira import has_whole_changelog, is_closed, securit
 from agentdebt.replay.issues.restricted import hide_if_restricted
 
 _FIELDS = "summary,description,issuetype,labels,created,resolutiondate,resolution,status,security"
-_PAGE_SIZE = 100  # a wish: the server may give fewer
+_PAGE_SIZE = 100  # The server may give fewer.
 _DEEPEST_RESULT = 10_000  # Data Center's default max_result_window
 _CHANGELOG_CAPS = (20, 40, 100)  # the lengths at which Cloud's search has cut changelogs
 _NO_SUCH_API = (404, 405, 410, 501)
@@ -44,6 +44,8 @@ class _SearchPosition:
 
 
 class JiraTracker:
+    """Fetches a project's issues into a snapshot in the ledger, and reads them from there."""
+
     history_advice = "Jira gave no changelog for them, or only a part"
 
     def __init__(self, settings: Jira, snapshot: Path) -> None:
@@ -65,7 +67,7 @@ class JiraTracker:
                 yield hide_if_restricted(to_issue(payload), level, self._settings.security_levels)
 
     def may_hide_restricted(self) -> bool:
-        """Whether a login fetched issues without their security levels, as version 0.1 did."""
+        """Return whether a login fetched issues without security levels, as version 0.1 did."""
         payloads = (payload for page in self._pages for payload in page.items)
         unasked = ("security" not in payload.get("fields", {}) for payload in payloads)
         return bool(self._settings.token_env) and any(unasked)
@@ -92,7 +94,10 @@ class JiraTracker:
             place, found = self._search_on(following)
 
     def _first_search(self) -> tuple[_SearchPosition, Any]:
-        """Neither kind of Jira has the other's search, and a site's name need not tell."""
+        """Fetch the first page, trying both kinds of Jira unless `deployment` names one.
+
+        Neither kind has the other's search, and a site's name need not tell which it is.
+        """
         settings = self._settings
         if settings.deployment:
             kinds = [settings.deployment == "cloud"]
@@ -108,7 +113,7 @@ class JiraTracker:
         raise min(refusals, key=lambda refusal: refusal.status in _NO_SUCH_API)
 
     def _search_on(self, place: _SearchPosition) -> tuple[_SearchPosition, Any]:
-        """The page at this place, or at an earlier one if that is needed to leave no gap."""
+        """Fetch the page at this place, or at an earlier one if that is needed to leave no gap."""
         try:
             found = self._search(place)
         except RefusedError as refusal:
@@ -139,7 +144,11 @@ class JiraTracker:
         return replace(place, offset=end - overlaps, overlaps=overlaps)
 
     def _anew(self, place: _SearchPosition) -> _SearchPosition:
-        """By date: a search from a key fails, or finds nothing, once that issue is deleted."""
+        """Return the start of a new search from the day reached.
+
+        It goes by date, since a search from a key fails, or finds nothing, once that issue is
+        deleted.
+        """
         return _SearchPosition(place.cloud, since=self._day_reached)
 
     def _note(self, issues: list[Any]) -> None:
@@ -192,13 +201,16 @@ class JiraTracker:
 
     @cached_property
     def _client(self) -> HttpClient:
-        """Made on first use, so that stored pages need no token."""
+        """The HTTP client, made on first use so that stored pages need no token."""
         variable, email = self._settings.token_env, self._settings.email
         token = Token(credential(variable, "Jira's token"), email) if variable else None
         return HttpClient(self._settings.jira, token, self._require_login)
 
     def _require_login(self, reply: HttpReply) -> None:
-        """Given a bad token, Jira may answer as to a stranger, without the restricted issues."""
+        """Raise if Jira did not accept the token.
+
+        It may then answer as it would a stranger, without the restricted issues.
+        """
         headers = reply.response.headers
         reason = headers.get("X-Seraph-LoginReason", "")
         failed = "FAILED" in reason or "DENIED" in reason

@@ -17,7 +17,7 @@ _TEXT = ("title", "description", "edits", "patch", "test_patch")
 
 
 def hide_if_restricted(issue: Row, level: str | None, permitted: Collection[str]) -> Row:
-    """The issue; or, if its security level is not permitted, the issue without its text."""
+    """Return the issue, without its text if its security level is not permitted."""
     if level is None or level.casefold() in {"public", *map(str.casefold, permitted)}:
         return issue
     return issue | dict.fromkeys(_TEXT) | {"problem": RESTRICTED}

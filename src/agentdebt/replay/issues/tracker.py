@@ -11,17 +11,19 @@ from agentdebt.replay.issues.config import TrackerKeys
 
 
 class Tracker(Protocol):
+    """Reads one tracker. It is made from its keys and the folder of its snapshot in the ledger."""
+
     history_advice: str  # for a user whose issues lack their edits
 
     def fetch(self) -> None:
         """Complete the snapshot. If it is complete, ask for nothing, not even a token."""
 
     def latest_first(self) -> Iterator[Row]:
-        """The snapshot's issues. Pages may overlap; the later copy of an issue comes first."""
+        """Yield the snapshot's issues. Pages may overlap: an issue's later copy comes first."""
 
 
 def read_tracker(settings: TrackerKeys, snapshot: Path) -> Iterator[Row]:
-    """Each issue once, after fetching what the snapshot still lacks."""
+    """Yield each issue once, after fetching what the snapshot still lacks."""
     tracker: Tracker = resolve_name(settings.reader)(settings, snapshot)
     tracker.fetch()
     seen: set[str] = set()

@@ -24,11 +24,11 @@ class Squad(Section):
 
     @property
     def tables(self) -> dict[str, Path]:
-        """By analyzer."""
+        """The tables that are given, by analyzer."""
         return {name: table for name, table in self if isinstance(table, Path)}
 
 
 def squad_name(*clues: str | None) -> str:
-    """`owner#repo`, from the first clue that has both."""
+    """Return `owner#repo` from the first clue that has both parts, or else nothing."""
     names = (_NAME.fullmatch(clue.lower()) for clue in clues if clue)
     return next((f"{name[1]}#{name[2]}" for name in names if name), "")

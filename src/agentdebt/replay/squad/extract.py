@@ -24,18 +24,23 @@ _BLOCK_BYTES = 2**23  # and so the longest row
 
 
 class WantedColumns(NamedTuple):
+    """The columns to keep of a table."""
+
     required: Sequence[str]
     optional: Sequence[str]
     metrics: Sequence[str]  # at least one of them, unless there are none
 
 
 def squad_spelling(name: str) -> str:
-    """As SQuaD writes the name of a project or a tag."""
+    """Return the name of a project or a tag as SQuaD writes it."""
     return name.replace("/", "#")
 
 
 def extract(table: Path, wanted: WantedColumns, projects: Collection[str], folder: Path) -> None:
-    """`projects` are in lower case. Cells stay text: a release `1.10` is not `1.1`."""
+    """Copy the wanted columns of these projects' rows into `folder`.
+
+    `projects` are in lower case. Cells stay text, since the release `1.10` is not `1.1`.
+    """
     header, names = _header(table)
     columns = _columns(table, names, wanted)
     damage = _Damage(header, names, projects)
@@ -68,11 +73,12 @@ class ProjectExtract:
         return self._rows.to_table(filter=pc.field(RELEASE) == release)
 
     def some_release(self) -> str | None:
+        """Return the name of any one release, as an example for a message."""
         return next(iter(self._rows.head(1, columns=[RELEASE])[RELEASE].to_pylist()), None)
 
 
 class _Damage:
-    """Notes whose rows do not fit the header: without them, a release's sums would be too low."""
+    """Notes the releases with rows that do not fit the header, whose sums would be too low."""
 
     def __init__(self, header: HeaderLine, names: list[str], projects: Collection[str]) -> None:
         self._separator, self._names, self._projects = header.separator, names, projects

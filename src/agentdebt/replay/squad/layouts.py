@@ -27,6 +27,8 @@ class UnusableError(Exception):
 
 
 class Layout(NamedTuple):
+    """Which columns of a tool's table are needed, and how a release's rows give its values."""
+
     wanted: Callable[[Sequence[Metric]], WantedColumns]
     values: Callable[[pd.DataFrame, Sequence[Metric]], Values]
 
@@ -36,7 +38,10 @@ def _sonarqube_columns(metrics: Sequence[Metric]) -> WantedColumns:
 
 
 def _sonarqube(rows: pd.DataFrame, metrics: Sequence[Metric]) -> Values:
-    """The table mixes issues with measures of files, and perhaps of folders and of projects."""
+    """Add up a release's measures.
+
+    The table mixes issues with measures of files, and perhaps of folders and of projects.
+    """
     columns = _columns("measures", _sums(metrics))
     rows = _of_kind(rows, "measure") if _KIND in rows else rows
     measures = _numbers(rows, list(columns)).dropna(how="all")
@@ -76,7 +81,7 @@ def _pmd_columns(_: Sequence[Metric]) -> WantedColumns:
 
 
 def _pmd(rows: pd.DataFrame, _: Sequence[Metric]) -> Values:
-    """A row is a violation. The table does not say a rule's category."""
+    """Count a release's violations, each of which is a row. The table gives no rule's category."""
     priorities = rows["priority"][rows["filename"].str.endswith(DEFAULT.suffixes)].str.removesuffix(
         ".0"
     )
@@ -96,7 +101,7 @@ def _ck_columns(metrics: Sequence[Metric]) -> WantedColumns:
 
 
 def _ck(rows: pd.DataFrame, metrics: Sequence[Metric]) -> Values:
-    """Of the rows of classes; the columns of its other rows are not known."""
+    """Add up a release's rows of classes. The columns of its other rows are not known."""
     columns = _columns("class", metrics)
     rows = _of_kind(rows, "class")
     if rows.empty:
@@ -121,7 +126,7 @@ def _sums(metrics: Sequence[Metric]) -> list[Metric]:
 
 
 def _columns(prefix: str, metrics: Sequence[Metric]) -> dict[str, str]:
-    """The tool's own names, by their columns."""
+    """Return the tool's own names for the metrics, keyed by SQuaD's columns."""
     names = (name for metric in metrics for name in next(iter(metric.sources.values()), ()))
     return {field_name(f"{prefix}_{name}"): name for name in names}
 

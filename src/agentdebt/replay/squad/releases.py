@@ -19,7 +19,10 @@ NO_METRIC = "metric_not_in_squad"
 def squad_releases(
     extracted: Path, project: str, analyzer: str, releases: Sequence[Row], metrics: Sequence[Metric]
 ) -> list[Row]:
-    """`project` is SQuaD's name for it, in lower case."""
+    """Return the rows of the table `releases`, and warn of the releases that SQuaD lacks.
+
+    `project` is SQuaD's name for the project, in lower case.
+    """
     extract = ProjectExtract(extracted, project)
     values = {r["tag"]: _values(extract, r["tag"], analyzer, metrics) for r in releases}
     if releases:

@@ -1,4 +1,4 @@
-"""The protocol of today beside the frozen one."""
+"""Comparing a study's present protocol with its frozen one."""
 
 from collections.abc import Iterable, Iterator
 
@@ -11,6 +11,7 @@ _NAMED = 5
 
 
 def compare(protocol: StudyProtocol, frozen: FrozenProtocol | None) -> Iterator[Row]:
+    """Yield the rows of protocol.csv: each item's present and frozen value, and if they differ."""
     now, then = protocol.items(), frozen.protocol.items() if frozen else {}
     for part, item in now | then:
         value, earlier = now.get((part, item)), then.get((part, item))

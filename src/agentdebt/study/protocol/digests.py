@@ -9,11 +9,12 @@ _SHOWN = 16  # digits
 
 
 def digest(value: object) -> str:
+    """Return a short hash of a value."""
     return f"sha256:{value_hash(value)[:_SHOWN]}"
 
 
 def file_digest(file: Path) -> str:
-    """It starts as the output of `sha256sum` does."""
+    """Return a short hash of a file, whose digits start as the output of `sha256sum` does."""
     try:
         return f"sha256:{content_hash(file)[:_SHOWN]}"
     except OSError as error:

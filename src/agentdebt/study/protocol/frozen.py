@@ -18,6 +18,7 @@ _SINCE = {2: ("field.*", "review.*", "models.*.serve.*", "models.*.mounts", *OF_
 
 
 def frozen_file(study: Path) -> Path:
+    """Return where the frozen protocol of a study file lies."""
     return study.resolve().with_suffix(".frozen.json")
 
 
@@ -30,18 +31,22 @@ def refuse_to_replace(file: Path) -> None:
 
 
 class FrozenProtocol(BaseModel):
+    """A protocol as it was frozen, with the time of that."""
+
     format: int = FORMAT
     frozen_at: str
     already_there: list[str]  # attempts and results, which may have shaped the protocol
     protocol: StudyProtocol
 
     def could_hold(self, item: str) -> bool:
+        """Return whether this file's format had a place for the item."""
         later = (
             own for since, patterns in _SINCE.items() if since > self.format for own in patterns
         )
         return not any(fnmatchcase(item, pattern) for pattern in later)
 
     def write(self, file: Path) -> None:
+        """Write the file with a checksum. It must not exist yet."""
         content = self.model_dump()
         text = json.dumps(content | {"checksum": value_hash(content)}, indent=2, ensure_ascii=False)
         try:
@@ -54,6 +59,7 @@ class FrozenProtocol(BaseModel):
 
     @classmethod
     def read(cls, file: Path) -> Self:
+        """Read a frozen protocol, refusing one that was edited or has a later format."""
         try:
             content = json.loads(file.read_bytes())
             if content["format"] > FORMAT:
@@ -69,7 +75,10 @@ class FrozenProtocol(BaseModel):
 
 
 def _checked(content: dict[str, Any]) -> dict[str, Any]:
-    """By the values and not the bytes, so that other line ends or indentation do no harm."""
+    """Return the content if its checksum fits.
+
+    That is of the values and not of the bytes, so other line ends or indentation do no harm.
+    """
     if content.pop("checksum") != value_hash(content):
         raise ValueError("wrong checksum")
     return content

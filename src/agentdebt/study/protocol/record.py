@@ -1,4 +1,4 @@
-"""A study's protocol."""
+"""A study's protocol: its settings, prompt, tools and sample."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,7 +15,7 @@ from agentdebt.study.schema import Study
 
 
 def declared(study: Study) -> dict[str, Any]:
-    """What is known before any job runs."""
+    """Return the part of the protocol that is known before any job runs."""
     return {
         "settings": settings(study),
         "files": defining_files(study),
@@ -25,6 +25,8 @@ def declared(study: Study) -> dict[str, Any]:
 
 
 class StudyProtocol(BaseModel):
+    """All that decides a study's results, in the form in which it is frozen."""
+
     settings: dict[str, str]
     prompt: dict[str, str]
     tools: dict[str, str]
@@ -32,7 +34,7 @@ class StudyProtocol(BaseModel):
 
     @classmethod
     def of(cls, known: Mapping[str, Any], folders: Mapping[str, Path]) -> Self:
-        """From what is `declared`, and each project's folder of results."""
+        """Complete what `declared` gave with the sample in each project's folder of results."""
         contents = {item: file_digest(file) for item, file in known["files"].items()}
         return cls(
             settings=dict(sorted((known["settings"] | contents).items())),
@@ -42,7 +44,7 @@ class StudyProtocol(BaseModel):
         )
 
     def items(self) -> dict[tuple[str, str], str]:
-        """By part and item."""
+        """Return every value, keyed by its part and its item."""
         sample = {name: project.tasks for name, project in self.sample.items()}
         sample |= {f"{name} releases": project.releases for name, project in self.sample.items()}
         parts = self.model_dump(exclude={"sample"}) | {"sample": sample}

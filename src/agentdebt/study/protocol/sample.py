@@ -1,4 +1,4 @@
-"""A project's tasks and releases, in few bytes, yet so that a change can be counted."""
+"""A short record of a project's tasks and releases, from which later changes can be counted."""
 
 from pathlib import Path
 from typing import Self
@@ -15,13 +15,15 @@ _PER_LINE = 10
 
 
 class ProjectSample(BaseModel):
+    """One project's part of the protocol."""
+
     tasks: str
     releases: str
     listing: list[str]  # lines of ISSUE:MARK, where the mark hashes all else of the task
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        """From the project's folder of results."""
+        """Read it from the project's folder of results."""
         rows = TASKS.stream(folder / "tasks.parquet", ["issue", "excluded", *_TASK])
         tasks = {row["issue"]: [row[name] for name in _TASK] for row in rows if not row["excluded"]}
         hashes = {
@@ -40,6 +42,7 @@ class ProjectSample(BaseModel):
         )
 
     def since(self, frozen: Self) -> str:
+        """Say how many tasks were added, removed and changed since the freeze."""
         now, then = self._marks(), frozen._marks()
         changed = sum(now[issue] != then[issue] for issue in now.keys() & then.keys())
         added, removed = len(now.keys() - then.keys()), len(then.keys() - now.keys())

@@ -18,7 +18,8 @@ from agentdebt.study.schema import Study
 _ACCESS = "endpoint", "api_key_env", "prices"
 _ASKED = "field.judge.", "review.judge.", "review.models.*/"
 _SERVING = "health", "start_minutes", "at_once", "batch", "gpus", "cpus", "memory_gb", "hours"
-# Labels, money, patience, places and access. What comes from a project's places is in the sample.
+# These change no result: labels, money, patience, places and access. What is read from a project's
+# repository and issues is frozen as its sample.
 _INCIDENTAL = (
     *("title", "budget", "attempts.patience", "sonarqube.server", "sonarqube.token_env"),
     *("batches", "archive", "field.token_env"),
@@ -40,10 +41,13 @@ _SHARED = {"alpha", "synthetic", "field", "review"}  # All other keys are Replay
 
 
 def settings(study: Study) -> dict[str, str]:
-    """With their defaults, by their place in the study file. No path is among them."""
+    """Return the settings as text, defaults included, by their place in the study file.
+
+    No path is among them.
+    """
     unused = ANALYZERS.keys() - study.analyzers
     unused |= set() if study.live else {"attempts", "repetitions"}
-    brought = {name: {"command", "contents"} for name in study.scanners}  # these are tools
+    brought = {name: {"command", "contents"} for name in study.scanners}  # `versions` has these
     given = study.model_dump(exclude=brought | dict.fromkeys(unused, True))
     given["cutoff"] = study.cutoff or "none"
     for name, model in study.models.items():
@@ -60,7 +64,7 @@ def settings(study: Study) -> dict[str, str]:
 
 
 def defining_files(study: Study) -> dict[str, Path]:
-    """The settings whose value is a file's content."""
+    """Return the files whose content is part of the protocol, by their item there."""
     files = {}
     if study.projects:
         files["catalogue"] = WORKFLOW / "resources/metrics.csv"
@@ -82,7 +86,10 @@ def _is_among(key: str, patterns: Iterable[str]) -> bool:
 
 
 def _items(key: str, value: Any) -> Iterator[tuple[str, str]]:
-    """A `/` ends a name that the user chose, which may hold dots."""
+    """Yield the settings under one key.
+
+    In the key, a `/` ends a name that the user chose, since such a name may hold dots.
+    """
     if isinstance(value, Path | None) or _is_among(key, _INCIDENTAL):
         return
     if key in _BY_NAME:

@@ -22,6 +22,7 @@ OF_REVIEW = ("scikit-learn", "sacrebleu", "rouge-score")
 
 
 def versions(study: Study) -> dict[str, str]:
+    """Return the version of agentdebt and of each library, tool and agent that the study uses."""
     found = {"agentdebt": f"{version('agentdebt')} (code {_own_code()})"}
     found |= {name: version(name) for name in _LIBRARIES}
     found |= {name: version(name) for name in OF_REVIEW if study.review}
@@ -43,7 +44,10 @@ def analyzer_versions(name: str, section: AnalyzerKeys) -> dict[str, str]:
 
 
 def _own_code() -> str:
-    """A checkout changes under one version number. A wheel of it gives the same digest."""
+    """Hash agentdebt's code, since a checkout changes under one version number.
+
+    A wheel of the same code gives the same hash.
+    """
     files = set(Path(agentdebt.__file__).parent.rglob("*.py"))
     files |= {WORKFLOW / "Snakefile", *WORKFLOW.glob("rules/**/*.smk")}
     files |= set(WORKFLOW.glob("scripts/**/*.py"))

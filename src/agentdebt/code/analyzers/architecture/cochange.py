@@ -16,7 +16,10 @@ Pairs = frozenset[tuple[str, ...]]
 
 
 class CoChanges:
-    """Set `end`, and ask. Only the commits between the old end and the new one are read."""
+    """The pairs of files that have changed together, in the history up to the commit `end`.
+
+    The caller moves `end`. Only the commits between the old end and the new one are then read.
+    """
 
     def __init__(self, store: Store, suffixes: tuple[str, ...]) -> None:
         self.end: str | None = None
@@ -26,9 +29,9 @@ class CoChanges:
         self._pairs = Pairs()
 
     def pairs(self) -> Pairs:
-        """The paths, in order, that at least `FEWEST_COMMITS` commits have changed together.
+        """Return the pairs of paths that at least `FEWEST_COMMITS` commits have changed together.
 
-        It is the same object for as long as it is equal.
+        Each pair is sorted. The result stays the same object until its content changes.
         """
         if self.end and self.end != self._counted:
             span = f"{self._counted}...{self.end}" if self._counted else self.end
@@ -43,7 +46,10 @@ class CoChanges:
 
     @contextmanager
     def moved(self, paths: Mapping[str, str]) -> Iterator[None]:
-        """Gives these files' pairs to their new paths, while `end` stays."""
+        """Give the pairs of moved files to their new paths, for the length of the block.
+
+        `paths` maps old paths to new ones. `end` must not change meanwhile.
+        """
         if not paths:
             yield
             return
@@ -55,7 +61,7 @@ class CoChanges:
         self._pairs = pairs
 
     def _changes(self, span: str) -> Iterator[tuple[int, list[str]]]:
-        """Each commit's source files, after -1 if it lies on the span's left side and 1 if not."""
+        """Yield each commit's sign and source files. The sign is -1 on the span's left side."""
         options = "--left-right", "--no-merges", "--no-renames", "--name-only", "-z"
         # No path holds two slashes in a row.
         log = self._store.git("log", *options, "--format=//%m", span, "--")

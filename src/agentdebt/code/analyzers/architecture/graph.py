@@ -16,27 +16,27 @@ _CROSSING_FAN = 4
 
 
 def matrix(pairs: Iterable[tuple[str, ...]], positions: Mapping[str, int]) -> Matrix:
-    """Pairs with a member that has no position are left out."""
+    """Build the matrix of these pairs, leaving out any with a member that has no position."""
     cells = [(positions[a], positions[b]) for a, b in pairs if a in positions and b in positions]
     rows, columns = np.array(cells, int).reshape(-1, 2).T
     return _from_cells(rows, columns, len(positions))
 
 
 def grouped(dependencies: Matrix, group_of: Counts) -> Matrix:
-    """The dependencies between the groups of its nodes, such as packages."""
+    """Return the dependencies between groups of nodes, such as packages."""
     rows, columns = (group_of[side] for side in dependencies.nonzero())
     apart = rows != columns
     return _from_cells(rows[apart], columns[apart], group_of.max(initial=-1) + 1)
 
 
 def components(dependencies: Matrix) -> Counts:
-    """A number for each node, which those share that all reach each other."""
+    """Label each node with the number of its strongly connected component."""
     labels: Counts = connected_components(dependencies, connection="strong")[1]
     return labels
 
 
 def reach(dependencies: Matrix) -> Counts:
-    """How many nodes each depends on, directly or not, itself included."""
+    """Count for each node the nodes that it depends on, directly or not, itself included."""
     component_of = components(dependencies)
     condensed = grouped(dependencies, component_of)
     targets, starts = condensed.indices.tolist(), condensed.indptr.tolist()
@@ -52,6 +52,7 @@ def reach(dependencies: Matrix) -> Counts:
 
 
 def unhealthy_parents(dependencies: Matrix, inherits: Matrix) -> int:
+    """Count the parents that depend on a child, or that share a client with a child."""
     knows_child = dependencies.multiply(inherits.T).sum(axis=1)
     clients = dependencies - inherits
     torn_clients = (dependencies @ inherits).multiply(clients).sum(axis=0)
@@ -59,12 +60,14 @@ def unhealthy_parents(dependencies: Matrix, inherits: Matrix) -> int:
 
 
 def crossings(dependencies: Matrix, co_changes: Matrix) -> int:
+    """Count the nodes of high fan-in and fan-out that have changed with nodes on both sides."""
     both = dependencies.multiply(co_changes)
     sides = [(dependencies.sum(axis=a) >= _CROSSING_FAN) & (both.sum(axis=a) > 0) for a in (0, 1)]
     return int(np.count_nonzero(sides[0] & sides[1]))
 
 
 def unexplained_pairs(dependencies: Matrix, co_changes: Matrix) -> int:
+    """Count the pairs that have changed together though neither depends on the other."""
     explained = co_changes.multiply(dependencies + dependencies.T)
     return int(co_changes.count_nonzero() - explained.count_nonzero()) // 2
 

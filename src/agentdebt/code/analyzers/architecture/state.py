@@ -12,6 +12,8 @@ from agentdebt.code.sources import Source
 
 
 class ArchitectureState:
+    """The dependency graph of a set of files, kept current as files come and go."""
+
     def __init__(self, facts: FactStore, _: Sequence[Metric], history: CoChanges) -> None:
         self._facts, self._history, self._links = facts, history, TypeResolver(facts)
         self._nodes: dict[str, Node] = {}
@@ -33,7 +35,7 @@ class ArchitectureState:
         return self._current().values(len(self._nodes))
 
     def report(self, file: Source) -> Report:
-        """A class has the values of its file."""
+        """Report on the file's classes, each of which has the values of the whole file."""
         values = self._current().of_file(file.path, len(self._nodes))
         names = dict.fromkeys(each["name"] for each in self._facts[file.blob]["classes"])
         return Report([Reading("class", name, file.path, values) for name in names], [])
@@ -47,7 +49,10 @@ class ArchitectureState:
         return self._structure
 
     def _matters(self, path: str) -> bool:
-        """A file that comes or goes alone does not. If another uses it, that one matters."""
+        """Return whether replacing this file has changed the structure.
+
+        An isolated file that comes or goes has not. If another file uses it, that one matters.
+        """
         old, new = self._replaced[path], self._nodes.get(path)
         either = old or new
         return bool((old and new) or (either and either.depends_on) or path in self._with_history)

@@ -1,4 +1,4 @@
-"""All that follows from the dependencies between a state's files, and from their history."""
+"""The metrics that follow from the dependencies between files, and from their co-changes."""
 
 from collections.abc import Collection, Mapping
 from math import fsum
@@ -15,13 +15,19 @@ _WIDELY_USED, _OFTEN_DRAGGED = 0.01, 10
 
 
 class Node(NamedTuple):
+    """A file in the dependency graph."""
+
     package: str
     depends_on: frozenset[str]  # paths, as are the next
     inherits_from: frozenset[str]
 
 
 class Structure:
-    """Its figures take the number of files as given, since an isolated one changes nothing else."""
+    """The analysis of one dependency graph.
+
+    Its methods take the number of files as an argument, since an isolated file changes nothing
+    else, and so needs no new analysis.
+    """
 
     def __init__(self, nodes: Mapping[str, Node], co_changed: Collection[tuple[str, ...]]) -> None:
         self._positions = at = {path: position for position, path in enumerate(nodes)}
@@ -50,11 +56,13 @@ class Structure:
         }
 
     def values(self, files: int) -> Values:
+        """Return the metrics of the whole state, which has this many files."""
         unstable = np.count_nonzero(self._dragging >= _WIDELY_USED * files)
         found = self._values | {"files": files, "unstable_interfaces": unstable}
         return _floats(found | _propagation(self._indirect + files, files, files))
 
     def of_file(self, path: str, files: int) -> Values:
+        """Return one file's metrics, in a state that has this many files."""
         at = self._positions.get(path)
         fan_in, fan_out, others, in_clique = (
             0 if at is None else column[at]

@@ -1,1 +1,1 @@
-"""Rule violations, from the real PMD."""
+"""The analyzer `pmd`, which counts the rule violations that PMD finds."""

@@ -35,6 +35,8 @@ _LONG_RUN = (
 
 
 class Violation(NamedTuple):
+    """One violation, as it is cached."""
+
     rule: str
     category: str
     priority: int
@@ -45,6 +47,8 @@ class Violation(NamedTuple):
 
 
 class Pmd:
+    """Runs PMD on batches of files."""
+
     name = "pmd"
     language: Language = JAVA
     batch_bytes = 120_000_000
@@ -126,7 +130,7 @@ class Pmd:
 
 
 def _spans(outline: Outline) -> list[tuple[str, range]]:
-    """Each class and method with its lines, after whatever holds it."""
+    """Return each class and method with its lines. One that holds another comes before it."""
     classes = [(owner.type, lines) for owner, lines in outline.classes]
     methods = (part for part in outline.parts if part.owner.method)
     return classes + [(f"{part.owner.type}#{part.owner.method}", part.lines) for part in methods]

@@ -13,6 +13,8 @@ from agentdebt.code.sources import Source
 
 
 class PmdState:
+    """The counts of violations in a set of files."""
+
     def __init__(self, facts: FactStore, metrics: Sequence[Metric], _: CoChanges) -> None:
         self._facts, self._zeros, self._totals = facts, zeros(metrics), Totals(metrics)
         # By the catalogue's words for what a metric counts, such as `priority 1`.
@@ -27,7 +29,7 @@ class PmdState:
         return self._zeros | self._totals.values()
 
     def report(self, file: Source) -> Report:
-        """A class's violations include those of its methods."""
+        """Report the file's violations. A class's counts include those of its methods."""
         violations = self._violations(file)
         held = defaultdict(list)
         for violation in violations:

@@ -1,4 +1,4 @@
-"""Class and method metrics, from the real CK."""
+"""The scanner `ck`, which gives metrics of classes and methods."""
 
 import csv
 import gzip
@@ -26,6 +26,8 @@ CkRow = Mapping[str, str]
 
 
 class Ck:
+    """Installs and runs CK, and reads its tables."""
+
     def __init__(self, _section: Mapping[str, Any]) -> None:
         self.settings = {"version": 1, "ck": JAR, "java": tools.packages(java.ENVIRONMENT)}
         self.versions = {"ck": JAR.version} | tools.pinned_in(java.ENVIRONMENT, "ck")
@@ -72,7 +74,10 @@ def _readings(classes: list[CkRow], methods: list[CkRow]) -> Iterator[Reading]:
 
 
 def _class_entity(row: CkRow, outer_ones: Mapping[str, str]) -> str:
-    """Empty for a local or anonymous class. A `$` may also be part of a name."""
+    """Return a class's name as the tables spell it, or nothing for a local or anonymous one.
+
+    CK joins nested names with `$`, which may also be part of a name.
+    """
     name = row["class"]
     outer = max((o for o in outer_ones if name.startswith(f"{o}$")), key=len, default=None)
     if outer is None or row["type"] == "class":
@@ -83,6 +88,6 @@ def _class_entity(row: CkRow, outer_ones: Mapping[str, str]) -> str:
 
 
 def _values(row: CkRow) -> dict[str, float]:
-    """CK writes NaN or -1 for a cohesion that is undefined."""
+    """Return a row's metrics, without any undefined cohesion, for which CK writes NaN or -1."""
     numbers = {name: float(cell) for name, cell in row.items() if name not in _NOT_METRICS}
     return {name: number for name, number in numbers.items() if number >= 0}

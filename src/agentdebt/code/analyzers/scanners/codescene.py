@@ -38,6 +38,7 @@ def run(call: Call, sources: Path, output: Path) -> None:
 
 
 def read(export: Path) -> Report:
+    """Read the reviews in a file or a folder."""
     report, seen = Report([], []), set()
     for file in files_in(export, ".json", ".jsonl"):
         for review in read_records(file):
@@ -59,7 +60,10 @@ def read(export: Path) -> Report:
 
 
 def _values(review: Record, findings: list[Finding]) -> dict[str, float]:
-    """A file without functions has no score, which is not a score of 0, nor one of 10."""
+    """Return a file's counts of smells, and its score.
+
+    A file without functions has no score, which must be read neither as 0 nor as 10.
+    """
     counts = dict.fromkeys(CATEGORIES, 0) | Counter(finding.rule for finding in findings)
     values: dict[str, float] = {**counts, "code-smells": len(findings)}
     score = review.get("score")

@@ -23,7 +23,7 @@ _STRUCTURAL = ("Clique", "PackageCycle", "UnhealthyInheritance")
 _HISTORICAL = ("Crossing", "ModularityViolation", "UnstableInterface")
 _PATHS = TypeAdapter(list[str])
 _PERCENT = r"(\d{1,3}(?:[.,]\d+)?)\s*%"
-_SUMMARY_CHARACTERS = 10_000_000  # are searched
+_SUMMARY_CHARACTERS = 10_000_000  # No more of the page is searched.
 _SUMMARY = re.compile(
     rf"all the files, the Decoupling Level is {_PERCENT}, and the Propagation Cost is {_PERCENT}"
 )
@@ -45,6 +45,7 @@ def run(call: Call, sources: Path, output: Path) -> None:
 
 
 def read(export: Path) -> Report:
+    """Read the project's scores and anti-patterns, and each file's fan-in and fan-out."""
     scores = dict(_scores_in_summary(export)) | dict(_scores(export))
     files = list(_measured_files(export)) or list(_files_in_matrix(export))
     if not scores or not files:
@@ -81,7 +82,7 @@ def _share(percent: str) -> float:
 
 
 def _anti_patterns(export: Path) -> dict[str, float]:
-    """The summary leaves out a type that has no instance."""
+    """Return the counts of the structural anti-patterns. DV8 omits a type that has none."""
     file = one_file(export, "anti-pattern-summary.csv")
     if not file:
         return {}
@@ -113,7 +114,7 @@ def _measured_files(export: Path) -> Iterator[Reading]:
 
 
 def _files_in_matrix(export: Path) -> Iterator[Reading]:
-    """The same two counts, for the commands that write no report on files."""
+    """Count fan-in and fan-out in the matrix, for the commands that write no report on files."""
     for matrix in (record for file in _matrices(export)[:1] for record in read_records(file)):
         try:
             paths = dict(enumerate(_PATHS.validate_python(matrix.fields["variables"])))

@@ -11,13 +11,14 @@ _NUMBER = re.compile(r"\d{1,15}([.,]\d+)?")
 
 
 def files_in(export: Path, *endings: str) -> list[Path]:
-    """Hidden files aside, such as those that macOS adds to an archive."""
+    """Return the export's files with these endings, except hidden ones such as macOS adds."""
     files = sorted(export.rglob("*")) if export.is_dir() else [export]
     shown = (file for file in files if file.is_file() and not file.name.startswith("."))
     return [file for file in shown if file.name.lower().endswith(endings)]
 
 
 def one_file(export: Path, ending: str) -> Path | None:
+    """Return the export's only file with this ending, if it has one. Several are an error."""
     files = files_in(export, ending)
     if files[1:]:
         raise UserError(f"{export}: {files[0].name} and {files[1].name} both fit; keep one")
@@ -25,6 +26,7 @@ def one_file(export: Path, ending: str) -> Path | None:
 
 
 def number_in(record: Record, field: str) -> float | None:
+    """Return a cell's number, or None if it is blank. One like `1,234` is refused as ambiguous."""
     cell = record.word(field)
     if cell is None:
         return None

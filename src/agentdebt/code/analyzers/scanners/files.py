@@ -10,6 +10,8 @@ from agentdebt.core.git.command import ISOLATED, git
 
 
 class ScannedFiles:
+    """Picks the source files of a tree that can be parsed, and remembers those that cannot."""
+
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.unparsable: dict[Source, str] = {}  # those met so far
@@ -26,7 +28,7 @@ class ScannedFiles:
         return bool(self.sources.class_count(file.blob))
 
     def entity_at(self, file: Source, line: int | None) -> str:
-        """The method or class that holds the line; empty if none does."""
+        """Return the name of the method or class that holds the line, or nothing if none does."""
         outline = self.sources.outline(file.blob)
         assert outline
         spans = outline.classes + [(part.owner, part.lines) for part in outline.parts]
@@ -44,7 +46,10 @@ class ScannedFiles:
 
 
 def _tree_id(files: Iterable[Source]) -> str:
-    """Built in a repository of its own, since the project's store is another job's output."""
+    """Return the id of the git tree that holds just these files.
+
+    It is built in a temporary repository, since the project's store is another job's output.
+    """
     entries = "".join(f"100644 {file.blob}\t{file.path}\0" for file in files).encode()
     kind = "sha1" if entries.index(b"\t") == len("100644 ") + 40 else "sha256"
     with tempfile.TemporaryDirectory() as folder:

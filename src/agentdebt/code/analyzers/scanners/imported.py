@@ -19,20 +19,25 @@ _ENDINGS = ("", ".csv", ".xml", ".json", ".jsonl", ".CSV", ".XML", ".JSON", ".JS
 
 
 class ImportedExports:
+    """Stands in for a tool that is not run here, by reading what the user exported from it."""
+
     def __init__(self, name: str, program: Program, folder: Path, contents: str | None) -> None:
-        """`contents` changes with the folder's files; it is worked out once for all jobs."""
+        """Take the folder, and a stamp of its `contents`, which is made once for all jobs."""
         self._name, self._program, self._folder = name, program, folder
         self.settings: Mapping[str, Any] = {"exports": contents}
 
     def prepare(self) -> None:
+        """Check that the folder is there."""
         if not self._folder.is_dir():
             raise UserError(f"{self._folder} is not a folder; correct `{self._name}.exports`")
 
     def check(self) -> str:
+        """Return what `agentdebt doctor` says of the folder."""
         self.prepare()
         return f"its folder of exports has {len(list(self._folder.iterdir()))} entries"
 
     def report(self, state: StateFiles) -> Report:
+        """Read the state's export, after checking that it is of this very state."""
         places = (self._folder / f"{state.tree}{ending}" for ending in _ENDINGS)
         exports = list({place.stat().st_ino: place for place in places if place.exists()}.values())
         if not exports:

@@ -28,6 +28,7 @@ def run(call: Call, sources: Path, output: Path) -> None:
 
 
 def read(export: Path) -> Report:
+    """Read the one XML file of an export."""
     file = one_file(export, ".xml")
     if not file:
         raise UserError(f"{export}: there is no XML file; write one with JaSoMe's `--output`")
@@ -42,6 +43,7 @@ def read(export: Path) -> Report:
 
 
 def fits(readings: Sequence[Reading], source: bytes) -> bool:
+    """Return whether the readings can be of this source, by the lines on which its classes end."""
     parsed = parse(source)
     if not parsed:
         return True
@@ -78,7 +80,10 @@ def _file(path: str, prefix: str, classes: list[Element]) -> Iterator[Reading]:
 
 
 def _is_nested(element: Element, classes: list[Element]) -> bool:
-    """The name of a local class does not say so, and older versions give no lines."""
+    """Return whether the class lies within another, by its lines or by its name.
+
+    Both are needed: a local class's name does not say so, and older versions give no lines.
+    """
 
     def lines(each: Element) -> tuple[int, int]:
         return int(each.get("lineStart", 0)), int(each.get(_LAST_LINE, 0))
@@ -89,7 +94,7 @@ def _is_nested(element: Element, classes: list[Element]) -> bool:
 
 
 def _full_name(name: str, classes: list[Element]) -> str:
-    """JaSoMe names only the nearest outer class: `B.C` for `A.B.C`."""
+    """Return a class's name with all its outer classes. JaSoMe writes `B.C` for `A.B.C`."""
     near = [other.attrib["name"] for other in classes]
     for _ in near if "." in name else ():
         outer = [other for other in near if other.endswith("." + name.partition(".")[0])]

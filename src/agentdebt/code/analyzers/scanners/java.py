@@ -19,8 +19,10 @@ VARIABLES = {"PATH": os.defpath, "LC_ALL": "C.UTF-8"}
 
 
 def java() -> Path:
+    """Return the path of the program `java`, which is installed first if need be."""
     return tools.install(ENVIRONMENT) / "lib/jvm/bin/java"
 
 
 def install(artifact: tools.Artifact) -> Path:
+    """Install a tool from Maven unless it is there, and return its folder."""
     return tools.install_from_maven(artifact, ENVIRONMENT)

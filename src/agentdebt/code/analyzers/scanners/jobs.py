@@ -25,8 +25,8 @@ from agentdebt.core.tables.table import Row
 def open_scan_job(
     project: str, analyzer: str, given: Mapping[str, str], params: Mapping[str, Any]
 ) -> Iterator[ScanJob]:
-    """`given` and `params` are those of a rule in scan.smk."""
-    end_tidily()  # also on a user's server
+    """Start a job's scans, given the inputs and the parameters of its rule in scan.smk."""
+    end_tidily()  # so that no project is left on a user's server
     tool = open_tool(analyzer, params["section"])
     if json.loads(json.dumps(tool.settings)) != json.loads(Path(given["settings"]).read_bytes()):
         raise user_messages.UserError(
@@ -40,11 +40,12 @@ def open_scan_job(
 
 
 def save(scan_job: ScanJob, file: str) -> None:
+    """Write the job's rows to a file, for `gather`."""
     Path(file).write_bytes(gzip.compress(json.dumps(scan_job.rows()).encode(), mtime=0))
 
 
 def as_document(scan_job: ScanJob, reports: Mapping[str, Report | None]) -> dict[str, Any]:
-    """Of a survey of one patch: its rows of the tables, and the reports in the tool's names."""
+    """Return the rows of a job that scanned one patch, with the reports in the tool's own names."""
     rows = scan_job.rows()
     document: dict[str, Any] = {}
     for name, table in zip(("metrics", "entities", "findings"), BY_PATCH, strict=True):
@@ -54,7 +55,10 @@ def as_document(scan_job: ScanJob, reports: Mapping[str, Report | None]) -> dict
 
 
 def gather(project: str, analyzer: str, files: Iterable[str]) -> tuple[Measurements, list[Row]]:
-    """What the jobs saved; the second is the rows of `unmeasured`."""
+    """Join what a project's jobs saved, and warn of failures.
+
+    The second value is the rows of the table `unmeasured`.
+    """
     measured = Measurements()
     unmeasured: dict[tuple[str, str], Row] = {}
     failures: dict[str, str] = {}

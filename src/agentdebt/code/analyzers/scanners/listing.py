@@ -30,6 +30,7 @@ def states_of(
 
 
 def as_row(state: StateFiles) -> Row:
+    """Return the state as a row of states.csv."""
     names = ("release",) if state.is_release else ("issue", "model")
     kind = "release" if state.is_release else "patched" if state.name[1:] else "base"
     row = {"id": state.tree, "kind": kind, "scope": state.scope, "files": len(state.files)}

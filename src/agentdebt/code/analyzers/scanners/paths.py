@@ -1,4 +1,4 @@
-"""From the paths that a tool writes to those of the repository."""
+"""Translating the paths that a tool writes into those of the repository."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -9,7 +9,10 @@ _LONGEST_PATH = 4096  # on Linux
 
 
 def with_repository_paths(report: Report, files: Collection[str]) -> Report:
-    """Exports come from any machine and folder. A path that fits no file stays as it is."""
+    """Return the report with its paths as they are among the repository's `files`.
+
+    Exports come from any machine and folder. A path that fits no file stays as it is.
+    """
     spelled = {reading.path for reading in report.readings} - {""}
     tidy = {path: path.replace("\\", "/").removeprefix("./") for path in spelled}
     surplus, lacking = _tops(tidy.values(), files)
@@ -25,7 +28,7 @@ def with_repository_paths(report: Report, files: Collection[str]) -> Report:
 
 
 def _tops(paths: Collection[str], files: Collection[str]) -> tuple[str, str]:
-    """The folders to take from the start of every path, or to put there, so that most fit."""
+    """Return the prefix to remove from every path, and the one to add, so that most paths fit."""
     given = set(paths)
     votes = Counter((top, "") for path in given for top, rest in _cuts(path) if rest in files)
     votes.update(("", top) for file in files for top, rest in _cuts(file) if top and rest in given)

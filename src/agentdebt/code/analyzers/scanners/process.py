@@ -19,12 +19,14 @@ _LAST_WORDS = 300
 
 
 class Ended(NamedTuple):
+    """The exit status and the output of a program."""
+
     status: int
     said: str  # standard output and error together
 
     @property
     def last_words(self) -> str:
-        """Without the frames of a Java stack trace."""
+        """The end of the output, on one line, without the frames of a Java stack trace."""
         lines = (line for line in self.said.splitlines() if not line.startswith("\t"))
         return " ".join(" ".join(lines).split())[-_LAST_WORDS:]
 
@@ -35,7 +37,10 @@ def run(
     seconds: float,
     env: Mapping[str, str] | None = None,
 ) -> Ended:
-    """Raises a `ScanError` when the time is up. Without `env`, the job's own is inherited."""
+    """Run a program in a folder, and raise a `ScanError` if it takes more than `seconds`.
+
+    Without `env`, it inherits the job's variables.
+    """
     with tempfile.TemporaryFile() as log:
         with started(command, cwd=folder, env=env, stdout=log, stderr=log) as process:
             deadline = clock.awake() + seconds  # A suspension is no fault of the state.

@@ -12,8 +12,10 @@ Call = Callable[..., None]
 
 
 class Program(NamedTuple):
+    """How to run a tool that users bring, and how to read what it writes."""
+
     run: Callable[[Call, Path, Path], None]  # from the sources to an empty folder
     read: Callable[[Path], Report]  # a file or a folder; paths stay as the tool spells them
-    # Whether the readings of one file can be of this text. Most patches change no file's name.
+    # Whether one file's readings can be of this text. Paths alone rarely tell two states apart.
     fits: Callable[[Sequence[Reading], bytes], bool] = lambda readings, source: True
     skips_files: bool = False

@@ -24,7 +24,10 @@ _TRIAL = {
 
 
 class ScanRunner:
-    """The cache's folders never change, and hold no failure: a later run tries those again."""
+    """Runs a scanner, and caches its output by the scanned tree.
+
+    A cached folder never changes. A failure is not cached, so a later run tries it again.
+    """
 
     def __init__(self, name: str, scanner: Scanner, minutes: float, cache: Path = CACHE) -> None:
         self._name, self._scanner, self._seconds = name, scanner, minutes * 60
@@ -33,13 +36,17 @@ class ScanRunner:
 
     @property
     def settings(self) -> Mapping[str, Any]:
+        """What the scanner's output depends on. A run refuses to mix scans with different ones."""
         return self._scanner.settings
 
     def prepare(self) -> None:
         self._scanner.prepare()
 
     def check(self) -> str:
-        """Also tells a fault of one state from a fault of the tool."""
+        """Scan two small files, and raise a `UserError` if even that fails.
+
+        `agentdebt doctor` shows the result. It also tells a fault of the tool from one of a state.
+        """
         self.prepare()
         with tempfile.TemporaryDirectory() as output:
             try:
@@ -54,6 +61,7 @@ class ScanRunner:
         return "it measured two small files"
 
     def report(self, state: StateFiles) -> Report:
+        """Return the report on a state, in the tool's own names, or raise a `ScanError`."""
         if state.tree in self._failures:
             raise self._failures[state.tree]
         identity = value_hash(self.settings)
@@ -67,7 +75,7 @@ class ScanRunner:
             raise
 
     def _read(self, kept: Path) -> Report:
-        """It was read before it was kept, so a failure now is no fault of the state."""
+        """Read a cached scan. It was readable when it was kept, so a failure means damage."""
         try:
             return self._scanner.read(intact(kept))
         except (ScanError, UserError, OSError, ValueError, EOFError):
@@ -104,6 +112,7 @@ class ScanRunner:
 
 
 def unpack(files: Mapping[str, bytes], folder: Path) -> None:
+    """Write the files, given by path, into the folder."""
     for path, content in sorted(files.items()):
         if ".." in Path(path).parts:
             raise ScanError(f"a path leaves the repository ({path})")

@@ -34,6 +34,8 @@ _SCOPE_OF = {"production": "all", "test": "all", "scratch": "with_scratch"}
 
 
 class Scan(NamedTuple):
+    """What a tool said about one state in one scope."""
+
     values: Measured
     report: Report = Report([], [])
     skipped: frozenset[Source] = frozenset()
@@ -45,7 +47,7 @@ Reporter = Callable[[StateFiles], Report]
 
 
 class ScanJob:
-    """Collects the rows of one job."""
+    """Scans the states of one job's patches and releases, and collects the tables' rows."""
 
     def __init__(
         self, project: str, report: Reporter, files: ScannedFiles, metrics: Sequence[Metric]
@@ -57,12 +59,13 @@ class ScanJob:
         self.sources = files.sources
 
     def rows(self) -> dict[str, list[Row]]:
-        """By table. `failures` lists the states on which the tool failed."""
+        """Return the rows by table. `failures` lists the states on which the tool failed."""
         reasons = self._files.unparsable | dict.fromkeys(self._skipped, SKIPPED)
         left_out = [{"path": f.path, "blob": f.blob, "reason": why} for f, why in reasons.items()]
         return self._rows | {"unmeasured": left_out}
 
     def release(self, release: Row) -> None:
+        """Scan a release in every scope."""
         scans = self._scan_scopes((release["tag"],), self._files.of(release["tree"]), True)
         for scope, scan in scans.items():
             self._rows["releases"] += release_rows(release, scope, self._metrics, scan.values)
@@ -138,7 +141,10 @@ class ScanJob:
         return Scan(state_values(report.readings, self._metrics), report, skipped)
 
     def _about(self, report: Report, files: Collection[Source], role: str) -> Report:
-        """On those that have the role; in the catalogue's names, with the findings' entities."""
+        """Return the part of a report that is about those of the files that have the role.
+
+        Its readings get the catalogue's names, and its findings the entities that hold them.
+        """
         by_path = {file.path: file for file in files if file.role == role}
         readings: list[Reading] = [
             in_canonical_names(reading, self._metrics)
@@ -161,7 +167,7 @@ def _within(files: frozenset[Source], scope: str) -> frozenset[Source]:
 
 
 def _excerpt(scans: Scans, files: Iterable[Source]) -> Report | None:
-    """The project's values are those of the scope `all`."""
+    """Return the readings and findings of these files, with the project's in the scope `all`."""
     if isinstance(scans["all"].values, str):
         return None
     excerpt = Report([r for r in scans["all"].report.readings if r.level == "project"], [])

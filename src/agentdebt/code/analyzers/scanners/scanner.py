@@ -1,4 +1,4 @@
-"""What a whole-repository tool must offer, and how its words become the catalogue's."""
+"""What a whole-repository tool must offer, and how its names become the catalogue's."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,7 +11,7 @@ from agentdebt.code.sources import Source
 
 
 class StateFiles(NamedTuple):
-    """The Java files of one scope of a base, a patched base or a release."""
+    """The source files of one scope of a base, a patched base or a release."""
 
     project: str
     # `(issue,)` for a base, `(issue, model)` after a patch, `(tag,)` for a release.
@@ -39,7 +39,7 @@ class Scanner(Protocol):
 
     @property
     def settings(self) -> Mapping[str, Any]:
-        """As JSON, all that its output depends on besides the sources, its version included."""
+        """All that its output depends on besides the sources, as JSON, with its version."""
 
     def prepare(self) -> None:
         """Install it, or find it, once before the scans."""
@@ -51,15 +51,18 @@ class Scanner(Protocol):
         """
 
     def read(self, output: Path) -> Report:
-        """In the tool's own names.
+        """Read what `scan` left, keeping the tool's own names for the metrics.
 
-        A file that it analysed in full has a reading with its path, if only an empty one. Any
-        other file that declares a class counts as skipped.
+        Each file that it analysed in full must have a reading with its path, if only an empty one.
+        Any other file that declares a class counts as skipped.
         """
 
 
 def state_values(readings: Sequence[Reading], metrics: Sequence[Metric]) -> dict[str, float]:
-    """From readings in the tool's own names, each metric at the first level that it lists."""
+    """Add up readings in the tool's own names to a state's metrics.
+
+    Each metric comes from the readings of the first level that the catalogue lists for it.
+    """
     first = {m.name: next(iter(m.sources), None) for m in metrics}
     at = {level: [m for m in metrics if first[m.name] == level] for level in first.values()}
     parts = (dict(_translated(reading, at.get(reading.level, []))) for reading in readings)
@@ -67,6 +70,7 @@ def state_values(readings: Sequence[Reading], metrics: Sequence[Metric]) -> dict
 
 
 def in_canonical_names(reading: Reading, metrics: Sequence[Metric]) -> Reading:
+    """Return the reading with the catalogue's names in place of the tool's."""
     values: Values = dict(_translated(reading, metrics))
     return reading._replace(values=values)
 

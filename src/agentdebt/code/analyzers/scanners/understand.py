@@ -44,6 +44,7 @@ def run(call: Call, sources: Path, output: Path) -> None:
 
 
 def read(export: Path) -> Report:
+    """Read the one CSV file of an export."""
     file = one_file(export, ".csv")
     if not file:
         raise UserError(f"{export}: there is no CSV file; export Understand's metrics as one")
@@ -61,6 +62,7 @@ def read(export: Path) -> Report:
 
 
 def fits(readings: Sequence[Reading], source: bytes) -> bool:
+    """Return whether the readings can be of this source, by its number of lines."""
     counted = (r.values.get("CountLine") for r in readings if r.level == "file")
     return all(lines in (None, len(source.splitlines())) for lines in counted)
 
@@ -103,7 +105,7 @@ def _readings(file: Path, path: str, rows: list[_Row]) -> Iterator[Reading]:
 
 
 def _member_classes(names: list[str]) -> set[str]:
-    """Not the anonymous and local ones, as in `Outer.(Anon_1)` and `Outer.method.Local`."""
+    """Return the names without anonymous and local classes (`A.(Anon_1)`, `A.method.Local`)."""
     members: set[str] = set()
     for name in sorted(names, key=len):
         is_nested = any(name.startswith(f"{outer}.") for outer in members)
@@ -113,7 +115,7 @@ def _member_classes(names: list[str]) -> set[str]:
 
 
 def _method(row: _Row, path: str, classes: set[str]) -> Reading:
-    """A lambda, or a method of an anonymous class, adds to the method that holds it."""
+    """Return a method's reading. A lambda or an anonymous class counts for the method around it."""
     owner = max((name for name in classes if row.name.startswith(f"{name}.")), key=len, default="")
     member, _, inner = row.name.removeprefix(f"{owner}.").partition(".")
     if member == owner.rpartition(".")[2] and (inner or row.is_constructor):

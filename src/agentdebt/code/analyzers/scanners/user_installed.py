@@ -22,14 +22,20 @@ _REDIRECT = ("/bin/sh", "-c", 'exec "$@" >"$0"')
 
 
 class UserInstalled:
-    """What is kept is the report, since the tools' own files are full of this machine's paths."""
+    """A scanner that runs the user's own copy of a tool.
+
+    It keeps only the report, since the tools' own files are full of this machine's paths.
+    """
 
     def __init__(self, name: str, program: Program, command: Sequence[str]) -> None:
         self._name, self._program, self._command = name, program, command
 
     @cached_property
     def settings(self) -> Mapping[str, Any]:
-        """Not every tool tells its version, but a new one changes the program's file."""
+        """The command, with a hash in place of each file.
+
+        Not every tool tells its version, but a new version changes the program's file.
+        """
         words = [self._executable, *self._command[1:]]
         return {"version": 1, "command": [_digest(word) for word in words]}
 
@@ -44,7 +50,7 @@ class UserInstalled:
         return str(Path(found).absolute())
 
     def prepare(self) -> None:
-        """A missing licence shows at the first scan, as a failure on any sources."""
+        """Find the program. A missing licence shows only later, when every scan fails."""
         _ = self._executable
 
     def scan(self, sources: Path, output: Path, seconds: float) -> None:

@@ -19,6 +19,8 @@ _INTERFACES = ("interface_declaration", "annotation_type_declaration")
 
 
 class DeclaredClass(NamedTuple):
+    """A class as its file declares it."""
+
     name: str
     lines: range
     header: ClassHeader
@@ -26,13 +28,14 @@ class DeclaredClass(NamedTuple):
 
 
 class Enclosing(NamedTuple):
-    """What a class has from the classes around it, and from itself."""
+    """The names that are in scope in a class: its own, and those of the classes around it."""
 
     fields: Mapping[str, str] = {}  # with their types
     method_holders: Mapping[str, str] = {}  # the class that declares each
     type_parameters: frozenset[str] = frozenset()
 
     def inside(self, declared: DeclaredClass) -> "Enclosing":
+        """Return the names that are in scope in a class that is declared here."""
         fields = {name: kind for _, m in declared.members for name, kind in m.fields.items()}
         fields |= declared.header.components
         methods = filter(None, (part.owner.method for part, _ in declared.members))
@@ -44,6 +47,8 @@ class Enclosing(NamedTuple):
 
 
 class ClassMeasurer:
+    """Measures one class."""
+
     def __init__(self, declared: DeclaredClass, context: Enclosing, lines: Lines) -> None:
         self._declared, self._context, self._lines = declared, context, lines
         self._members = [member for _, member in declared.members]
@@ -59,6 +64,7 @@ class ClassMeasurer:
         self._variables = {n for n, said in self._fields.items() if not {"static", "final"} <= said}
 
     def facts(self, imports: Imports) -> dict[str, Any]:
+        """Return the class's values, its methods' scores, its smells and the types it uses."""
         name, lines, header, members = self._declared
         rows, methods = [], []
         smells: list[tuple[str, int, str | None, str]] = []
@@ -102,7 +108,10 @@ class ClassMeasurer:
         return score(member, lines, context)
 
     def _recurs(self, name: str, call: tuple[Receiver, ...], method: Member) -> bool:
-        """Among overloads of one length, only if the arguments have the parameters' very types."""
+        """Return whether a call to the method's own name is a call to itself.
+
+        If overloads have as many parameters, the arguments must have exactly this one's types.
+        """
         receiver, *arguments = map(self._type_of, call)
         if name == "<init>" or not self._is_own(receiver):
             return False
@@ -130,7 +139,10 @@ class ClassMeasurer:
         }
 
     def _cohesion(self) -> dict[str, float]:
-        """Constructors would tie all fields together, and constants are no state."""
+        """Return the cohesion metrics, leaving out constructors and constants.
+
+        Constructors would tie all fields together, and constants are no state.
+        """
         working = [m for name, m in self._methods if m.has_body and name != "<init>"]
         used = [self._variables & method.usage.words for method in working]
         visible = [u for u, m in zip(used, working, strict=True) if "private" not in m.modifiers]
@@ -152,7 +164,7 @@ class ClassMeasurer:
         }
 
     def _foreign_attributes(self, member: Member) -> set[tuple[str, str]]:
-        """Those read from a variable whose declared type is another class."""
+        """Return the attributes that it reads from variables whose type is another class."""
         typed = (
             (self._type_of(receiver), name)
             for receiver, name in member.usage.attributes
@@ -165,6 +177,7 @@ class ClassMeasurer:
         }
 
     def _envy(self, member: Member) -> tuple[int, int]:
+        """Return the most attributes that it reads of one other type, and how many of its own."""
         if not member.usage.attributes:
             return 0, 0
         by_type = Counter(kind for kind, _ in self._foreign_attributes(member))
@@ -172,7 +185,7 @@ class ClassMeasurer:
         return max(by_type.values(), default=0), len(self._variables & member.usage.words | getters)
 
     def _references(self, imports: Imports) -> set[str]:
-        """The types that it names, or whose methods it calls."""
+        """Return the types that the class names, or whose methods it calls."""
         _, holders, type_parameters = self._context
         types = _union(usage.types for usage in self._usages)
         # Each stands for some other type, so CK counts them too. No file can declare such a name.

@@ -10,24 +10,29 @@ FieldsUsed = Sequence[Collection[str]]  # by each method
 
 
 def lack_of_cohesion(methods: FieldsUsed) -> int:
-    """Chidamber and Kemerer's, which is 0 if no method uses a field."""
+    """Return Chidamber and Kemerer's LCOM, which is 0 if no method uses a field."""
     return max(comb(len(methods), 2) - 2 * _sharing_pairs(methods), 0) if any(methods) else 0
 
 
 def henderson_sellers(methods: FieldsUsed, fields: int) -> float | None:
+    """Return Henderson-Sellers's LCOM, or None where it is undefined."""
     if len(methods) < 2 or not fields:
         return None
     return (len(methods) - sum(map(len, methods)) / fields) / (len(methods) - 1)
 
 
 def tight_cohesion(methods: FieldsUsed, fields: int) -> float | None:
+    """Return the share of the pairs of methods that use a common field (TCC), if defined."""
     if len(methods) < 2 or not fields:
         return None
     return _sharing_pairs(methods) / comb(len(methods), 2)
 
 
 def _sharing_pairs(methods: FieldsUsed) -> int:
-    """With a bit per method, since a generated class has too many pairs to visit."""
+    """Count the pairs of methods that use a common field.
+
+    It keeps a bit per method, since a generated class has too many pairs to visit.
+    """
     users: dict[str, int] = defaultdict(int)
     for position, fields in enumerate(methods):
         for field in fields:

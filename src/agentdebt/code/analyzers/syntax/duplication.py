@@ -25,7 +25,7 @@ Positions = NDArray[np.intp]
 
 
 class Windows(NamedTuple):
-    """Of one file."""
+    """The runs of `WINDOW` tokens in one file."""
 
     hashes: Keys  # by the window's first token
     keys: Keys  # the same, distinct and in order
@@ -34,8 +34,10 @@ class Windows(NamedTuple):
 
 
 class Duplication:
+    """Finds duplicated code among a set of files, as files come and go."""
+
     def __init__(self, packed_tokens: Callable[[str], str]) -> None:
-        """`packed_tokens` gives those of a blob."""
+        """Take a function from a blob id to that file's packed tokens."""
         self._packed_tokens = packed_tokens
         self._tally = Tally()
         self._shared = Tally()  # 1 for a window that several files have: few, so quick to search
@@ -43,7 +45,7 @@ class Duplication:
         self._paths: list[str] = []
 
     def update(self, old: Mapping[str, str], new: Mapping[str, str]) -> set[str]:
-        """Takes blobs by path. Returns the paths whose duplication may have changed."""
+        """Replace the `old` blobs by the `new`, and return the paths that this may affect."""
         paths = sorted({*old, *new})
         affected = set(paths)
         for at in range(0, len(paths), _FILES_AT_ONCE):
@@ -66,7 +68,10 @@ class Duplication:
         return affected
 
     def values(self, blob: str) -> dict[str, float]:
-        """A block's lines run from its first token to its last, comments between included."""
+        """Return the duplication metrics of one file of the set.
+
+        A block's lines run from its first token to its last, with any comments between them.
+        """
         hashes, keys, repeated, lines = self._windows(blob)
         shared = keys[self._shared.get(keys) > 0]
         starts = np.sort(np.concatenate([_positions(hashes, shared), repeated]))
@@ -107,7 +112,10 @@ def _windows(packed: str) -> Windows:
 
 
 def _positions(hashes: Keys, wanted: Keys) -> Positions:
-    """`wanted` is in order, and mostly short: a sieve of top bits spares nearly all searches."""
+    """Return where in `hashes` any of the sorted keys `wanted` occurs.
+
+    These are mostly few, so a sieve of their top bits spares nearly all searches.
+    """
     sieve = np.zeros(1 << 16, bool)
     sieve[wanted >> 48] = True
     at = np.flatnonzero(sieve[hashes >> 48]) if len(wanted) else np.zeros(0, np.intp)
@@ -118,7 +126,7 @@ def _positions(hashes: Keys, wanted: Keys) -> Positions:
 
 
 def _rolling_hashes(codes: NDArray[np.uint32]) -> Keys:
-    """A polynomial in each window's codes, modulo 2**64, from prefix sums."""
+    """Hash each window as a polynomial in its codes, modulo 2**64, by prefix sums."""
     count = max(len(codes) - WINDOW + 1, 0)
     sums = np.cumulative_sum(codes * _powers(_BASE, len(codes)), include_initial=True)
     hashes: Keys = sums[WINDOW:] - sums[:count]

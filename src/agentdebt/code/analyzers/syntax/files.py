@@ -17,6 +17,8 @@ _PREAMBLE = ("package_declaration", "import_declaration")
 
 
 class Syntax:
+    """Measures the facts from which `syntax` and `architecture` are both folded."""
+
     name = "syntax"
     language: Language = JAVA
     settings: Mapping[str, Any] = {"version": 4}
@@ -28,13 +30,14 @@ class Syntax:
 
 
 class FileReader:
-    """The versions of a file share nearly all their members, and each is read only once."""
+    """Measures files, reading each member only once: a file's versions share nearly all of them."""
 
     def __init__(self) -> None:
         self._parser, self._codes = Reparser(), Codes()
         self._members: dict[tuple[str, bytes, bool], Member] = {}
 
     def facts(self, source: bytes) -> Facts:
+        """Return the file's facts, or the reason that it has none."""
         try:
             return self._facts(source)
         except MemoryError:  # It is the machine's, and must not be cached as the file's.
@@ -70,7 +73,7 @@ class FileReader:
         }
 
     def _declared(self, parsed: Parsed) -> list[DeclaredClass]:
-        """Outer classes come before those that they hold."""
+        """Return the file's classes with their members, outer classes first."""
         declared: list[DeclaredClass] = []
         for part, node in zip(parsed.outline.parts, parsed.nodes, strict=True):
             if node.type in TYPES:

@@ -21,14 +21,14 @@ _ADMITS_DEBT = re.compile(rb"\b(?:TODO|FIXME|XXX|HACK)\b")
 
 
 class Codes:
-    """Of the pieces of many versions of a file, which are nearly all the same."""
+    """Turns pieces of source into codes, and caches them: a file's versions share most pieces."""
 
     def __init__(self) -> None:
         self._lexemes = _Lexemes()
         self._pieces: dict[bytes, tuple[bytes, bool]] = {}
 
     def of(self, piece: bytes) -> tuple[bytes, bool]:
-        """Also whether it ends with Javadoc."""
+        """Return the piece's codes, and whether it ends with Javadoc."""
         if piece not in self._pieces:
             found = lexemes(piece)
             last = next((lexeme for lexeme in reversed(found) if lexeme != b"\n"), b"")
@@ -38,6 +38,8 @@ class Codes:
 
 
 class Lines:
+    """Tells which lines of a file have code, and which have comments."""
+
     def __init__(self, source: bytes, parts: Iterable[ClassPart], codes: Codes) -> None:
         cuts = {at for part in parts for at in (part.start, part.start + len(part.text))}
         cuts |= {len(BOM_UTF8) * source.startswith(BOM_UTF8), len(source)}
@@ -53,6 +55,7 @@ class Lines:
         self._code_lines_up_to: list[int] = [0, *np.cumsum(has_code).tolist()]
 
     def values(self) -> dict[str, int]:
+        """Return the file's counts of lines, and of comments that admit debt."""
         return {
             "lines": self._count,
             "code_lines": self._code_lines_up_to[-1],
@@ -61,13 +64,18 @@ class Lines:
         }
 
     def of_code(self, lines: range) -> int:
+        """Count those of the lines that have code."""
         return self._code_lines_up_to[lines.stop - 1] - self._code_lines_up_to[lines.start - 1]
 
     def follows_javadoc(self, offset: int) -> bool:
+        """Return whether Javadoc comes directly before the member at this byte offset."""
         return offset in self._documented
 
     def packed_tokens(self, preamble: int) -> str:
-        """Tokens and line ends, but for semicolons and the `preamble` first statements."""
+        """Return the codes of the tokens and line ends as text, for finding duplicates.
+
+        Semicolons are left out, and so are the first `preamble` statements.
+        """
         kept = self._codes > _SEMICOLON
         if preamble:
             kept[: np.flatnonzero(self._codes == _SEMICOLON)[preamble - 1]] = False
@@ -75,7 +83,7 @@ class Lines:
 
 
 def unpack_tokens(packed: str) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:
-    """Each token's code, and its line."""
+    """Return each token's code and its line, from what `Lines.packed_tokens` gave."""
     codes = np.frombuffer(bytes.fromhex(packed), _CODE)
     at = np.flatnonzero(codes != _END)
     return codes[at], (at - np.arange(len(at)) + 1).astype(np.int32)

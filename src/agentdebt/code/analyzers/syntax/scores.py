@@ -19,7 +19,10 @@ _MAXIMA = {
 
 
 class MethodScores(NamedTuple):
-    """Named as in the catalogue. A file keeps one per method, so they are a plain row."""
+    """The metrics of one member, named as in the catalogue.
+
+    A file's facts have one for each method, so they are stored as a plain row.
+    """
 
     cyclomatic: int
     cognitive: int
@@ -62,7 +65,7 @@ class MethodContext(NamedTuple):
 
 @lru_cache(_RECENT_MEMBERS)
 def score(member: Member, code_lines: int, method: MethodContext | None) -> MethodScores:
-    """`method` is None for a field, an initializer or an enum constant."""
+    """Score a member. `method` is None for a field, an initializer or an enum constant."""
     decisions, cognitive, nesting, _ = member.complexity
     scores = MethodScores(decisions, cognitive, nesting, **member.counts)
     if method:
@@ -86,6 +89,7 @@ def score(member: Member, code_lines: int, method: MethodContext | None) -> Meth
 
 
 def added_up(rows: Sequence[Sequence[float]]) -> dict[str, float]:
+    """Return the sums and the maxima of several members' scores."""
     if not rows:
         return dict.fromkeys((*MethodScores._fields, *_MAXIMA), 0)
     if len(rows) == 1:  # Most methods, and worth the shortcut.

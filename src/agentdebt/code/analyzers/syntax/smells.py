@@ -25,7 +25,10 @@ Smell = tuple[str, int, str]
 
 
 def member_smells(member: Member, scores: MethodScores, envied: int, own: int) -> Iterator[Smell]:
-    """It reads `envied` attributes of one other type, and `own` of its class."""
+    """Yield the smells of one member.
+
+    It reads `envied` attributes of one other type, and `own` attributes of its class.
+    """
     if scores.method_lines_sum > 50:
         yield "long_methods", 0, f"{scores.method_lines_sum} lines of code"
     if member.has_body and scores.cyclomatic > 10:
@@ -49,7 +52,7 @@ def member_smells(member: Member, scores: MethodScores, envied: int, own: int) -
 
 
 def class_smells(values: Mapping[str, float], exposed: int, public: int) -> Iterator[Smell]:
-    """Of its `public` members, `exposed` are fields and accessors."""
+    """Yield the smells of a class, of whose `public` members `exposed` are fields or accessors."""
     lines, weight, foreign = values["code_lines"], values["cyclomatic"], values["foreign_data"]
     if lines > 500:
         yield "large_classes", 0, f"{lines} lines of code"
@@ -60,4 +63,5 @@ def class_smells(values: Mapping[str, float], exposed: int, public: int) -> Iter
 
 
 def smell_counts(kinds: tuple[str, ...], found: list[str]) -> dict[str, int]:
+    """Count the smells of each kind, and all of them together."""
     return {kind: found.count(kind) for kind in kinds} | {"design_smells": len(found)}

@@ -18,6 +18,8 @@ from agentdebt.code.sources import Source
 
 
 class SyntaxState:
+    """The `syntax` metrics of a set of files, kept current as files come and go."""
+
     def __init__(self, facts: FactStore, metrics: Sequence[Metric], _: CoChanges) -> None:
         self._facts, self._zeros, self._totals = facts, zeros(metrics), Totals(metrics)
         self._links, self._hierarchy = TypeResolver(facts), Hierarchy()
@@ -62,7 +64,7 @@ class SyntaxState:
             self._totals.add(each["values"] | {"code_lines": 0}, sign)
 
     def _relink(self, removed: list[Source], added: list[Source]) -> set[Type]:
-        """The classes whose relations may have changed."""
+        """Resolve the changed files' types, and return the classes whose relations may differ."""
         parents: dict[Type, Type | None] = {}
         for path, linked in self._links.update(removed, added).items():
             parents |= dict.fromkeys(self._coupling.pop(path, ()))

@@ -12,11 +12,13 @@ _RECENT_KEYS = 30_000
 
 
 class Sums(NamedTuple):
+    """A sum for each key, in two parallel arrays."""
+
     keys: Keys  # distinct, in order
     values: Amounts  # none of them 0
 
     def get(self, keys: Keys) -> Amounts:
-        """They are distinct and in order too."""
+        """Return each key's sum, or 0 if it has none. The keys must be distinct and sorted."""
         if not len(self.keys) or not len(keys):
             return np.zeros(len(keys), np.int64)
         if len(self.keys) < len(keys):  # The shorter array is looked up in the longer.
@@ -28,7 +30,7 @@ class Sums(NamedTuple):
         return np.where(self.keys[at] == keys, self.values[at], 0)
 
     def plus(self, other: "Sums") -> "Sums":
-        """It takes over this one's memory."""
+        """Return the sums of both. This object is changed on the way, so do not use it again."""
         at, known = np.searchsorted(self.keys, other.keys), self.get(other.keys) != 0
         self.values[at[known]] += other.values[known]
         values = np.insert(self.values, at[~known], other.values[~known])
@@ -37,7 +39,10 @@ class Sums(NamedTuple):
 
 
 class Tally:
-    """Small changes gather in a small array, so that their cost does not follow the large one."""
+    """Sums by key that can be added to cheaply.
+
+    Small changes gather in a small array, so that their cost does not grow with the large one.
+    """
 
     def __init__(self) -> None:
         self._settled, self._recent = _empty(), _empty()
@@ -52,6 +57,7 @@ class Tally:
 
 
 def net(keys: Keys, amounts: Amounts) -> Sums:
+    """Add up the amounts by key, and drop the keys whose sum is 0."""
     order = np.argsort(keys, kind="stable")  # which merges runs that are sorted already
     keys = keys[order]
     starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]][: len(keys)])

@@ -28,7 +28,7 @@ _USUAL_NAMES = {
 
 
 def expected_names(chosen: Columns) -> list[str]:
-    """Names by which a header is known."""
+    """Return the column names by which a file's header is recognized."""
     usual = [name for names in _USUAL_NAMES.values() for name in names]
     return [*usual, "issue_id", "problem_statement", *filter(None, chosen.model_dump().values())]
 
@@ -53,15 +53,19 @@ class ColumnNames:
         return self._names[field]
 
     def present(self, field: str) -> list[str]:
+        """Return those of the field's names that the file has."""
         return [name for name in self[field] if name in self._spellings]
 
     def has(self, field: str, *or_named: str) -> bool:
+        """Return whether the file has a column for the field, or one of the other names."""
         return not self._spellings.keys().isdisjoint(self[field] + or_named)
 
     def is_in(self, record: Record, field: str) -> bool:
+        """Return whether this row has a column for the field, even a blank one."""
         return not record.fields.keys().isdisjoint(self[field])
 
     def absent_text(self) -> list[str]:
+        """Return which of `title` and `description` the file has no column for."""
         return [f for f in ("title", "description") if not self.has(f, "problem_statement")]
 
     def require_key_and_text(self) -> None:
@@ -79,10 +83,11 @@ class ColumnNames:
             raise self._error(problem, "description", likely)
 
     def listing(self) -> str:
+        """List the file's columns, for a message."""
         return ", ".join(f"`{spelling[:60]}`" for spelling in list(self._spellings.values())[:150])
 
     def _looks_like_squad(self) -> bool:
-        """SQuaD's `issue_id` names an issue; Jira's `Issue id` does not."""
+        """Return whether this is SQuaD's table, whose `issue_id` is a key. Jira's is not."""
         spelling = self._spellings.get("issue_id", "")
         has_project = "project_name" in self._spellings and "project_key" not in self._spellings
         return has_project and spelling.lower() == "issue_id"

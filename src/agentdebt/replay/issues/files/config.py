@@ -36,7 +36,7 @@ class Columns(Section):
 
 
 class IssueFileKeys(Section):
-    """What a file cannot say for itself."""
+    """How to read a file of issues, where the file itself does not tell."""
 
     columns: Columns = Columns()
     """Names its columns."""
@@ -49,7 +49,7 @@ class IssueFileKeys(Section):
 
 
 class IssuesFile(IssueFileKeys):
-    """See [Issues from files](issue-files.md)."""
+    """A file that holds the project's issues. See [Issues from files](issue-files.md)."""
 
     file: AddressOrPath
     """An export or a data set's table. One at an address is downloaded once."""

@@ -30,7 +30,7 @@ def write_index(records: Iterable[Record], names: ColumnNames, index: Path) -> N
 
 
 def read_index(index: Path, file: Path, repo: str) -> Iterator[Record]:
-    """What `of_project` gives from the file itself."""
+    """Yield the rows that `of_project` would yield from the file itself."""
     contents = json.loads((index / _CONTENTS).read_text())
     own, unnamed = (contents["offsets"].get(name, []) for name in (project_name(repo), _NO_PROJECT))
     report_pick(file, repo, len(own), len(unnamed), contents["projects"])

@@ -15,14 +15,14 @@ _ON_GITHUB = re.compile(r"https?://(?:api\.)?github\.com/(?:repos/)?([^/]+/[^/]+
 
 
 def project_name(spelling: str) -> str:
-    """SQuaD writes `owner#repo` for `owner/repo`."""
+    """Return a project's name in one spelling. SQuaD writes `owner#repo` for `owner/repo`."""
     address = _ON_GITHUB.match(spelling)
     name = address[1].removesuffix(".git") if address else spelling
     return name.strip().lower().replace("#", "/")
 
 
 def projects_of(record: Record, names: ColumnNames) -> list[str]:
-    """The names by which `repo` can pick the row. The first tells projects apart."""
+    """Return the names by which `repo` can pick the row. The first one tells projects apart."""
     found = [term(record, name) for name in names["repo"]]
     if not any(found):
         address = _ON_GITHUB.match(term(record, "repository_url", "html_url", "url") or "")
@@ -34,7 +34,7 @@ def projects_of(record: Record, names: ColumnNames) -> list[str]:
 
 
 def of_project(records: Iterable[Record], names: ColumnNames, repo: str | None) -> Iterator[Record]:
-    """The rows of `repo`; or without it all rows, which must then be of one project."""
+    """Yield the rows of `repo`. Without it, yield all rows, which must be of one project."""
     seen: set[str] = set()
     wanted, picked, unnamed = project_name(repo or ""), 0, 0
     for record in records:
@@ -54,6 +54,7 @@ def of_project(records: Iterable[Record], names: ColumnNames, repo: str | None) 
 
 
 def report_pick(file: Path, repo: str, picked: int, unnamed: int, seen: Iterable[str]) -> None:
+    """Raise if `repo` picked no row, and warn of rows that name no project."""
     if not picked:
         raise UserError(
             f"{file}: no row has the `repo` {repo} (found: {_some(seen, repo)}); correct it in "

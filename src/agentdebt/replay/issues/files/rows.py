@@ -1,4 +1,4 @@
-"""A flat row, with a column for each field, as an issue."""
+"""Reading an issue from a flat row, which has a column for each field."""
 
 from collections.abc import Collection
 
@@ -14,6 +14,7 @@ from agentdebt.replay.issues.files.saved import rich_text
 def flat_issue(
     record: Record, names: ColumnNames, dates: Dates, closed_statuses: Collection[str]
 ) -> Row:
+    """Return the row as an issue, with the reason if it is skipped or unusable."""
     is_instance = record.get("instance_id") is not None and record.get("key") is None
     issue: Row = {
         "issue": _key(record, names),
@@ -43,7 +44,7 @@ def flat_issue(
 
 
 def _key(record: Record, names: ColumnNames) -> str:
-    """Where there is none, the message names only the columns that this file has."""
+    """Return the row's key. If it has none, the error names only the columns that this file has."""
     filled = [name for name in names["key"] if record.get(name) is not None]
     return record.issue(*(filled or names.present("key") or ["key"]))
 

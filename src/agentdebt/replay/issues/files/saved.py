@@ -22,7 +22,7 @@ _JIRA_FIELDS = {
 
 
 def unwrap_searches(records: Iterable[Record]) -> Iterator[Record]:
-    """Put its issues in the place of each page of a search, and leave other rows as they are."""
+    """Replace each saved page of a search by its issues, and leave other rows as they are."""
     found: set[str | None] = set()
     page, total = None, 0
     for record in records:
@@ -48,11 +48,13 @@ def unwrap_searches(records: Iterable[Record]) -> Iterator[Record]:
 
 
 def is_payload(record: Record) -> bool:
+    """Return whether the row is an issue as Jira's or GitHub's API gives it."""
     is_github = isinstance(record.get("user"), dict) and record.get("repository_url") is not None
     return is_github or _is_jira(record)
 
 
 def payload_issue(record: Record) -> Row:
+    """Convert such a row to an issue."""
     with _as_the_api_gives_it(record):
         payload = _any_case(dict(record.fields))
         if _is_jira(record):
@@ -66,17 +68,20 @@ def payload_issue(record: Record) -> Row:
 
 
 def payload_level(record: Record) -> str | None:
+    """Return the security level of such a row, if it has one."""
     with _as_the_api_gives_it(record):
         return jira.security_level(_any_case(dict(record.fields)))
 
 
 def rich_text(record: Record, document: adf.Node) -> str:
+    """Return a description in Atlassian Document Format as plain text."""
     with _as_the_api_gives_it(record):
         return adf.to_text(document)
 
 
 @contextmanager
 def _as_the_api_gives_it(record: Record) -> Iterator[None]:
+    """Turn the errors that a malformed issue causes into a message that names its place."""
     try:
         yield
     except KeyError as error:
@@ -88,7 +93,7 @@ def _as_the_api_gives_it(record: Record) -> Iterator[None]:
 
 
 def absent_from_payload(record: Record) -> list[str]:
-    """A search gives only the fields that it was asked for."""
+    """Return the fields that a Jira issue lacks, since its search did not ask for them."""
     if not _is_jira(record):
         return []
     given = set(map(field_name, record.get("fields")))

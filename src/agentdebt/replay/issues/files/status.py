@@ -26,11 +26,15 @@ def is_pull_request(record: Record, names: ColumnNames) -> bool:
 
 
 def has_status_columns(record: Record, names: ColumnNames) -> bool:
+    """Return whether the row has a column that could tell whether it is closed."""
     return any(names.is_in(record, field) for field in ("status", "resolution", "closed"))
 
 
 def is_users_selection(record: Record, names: ColumnNames) -> bool:
-    """Rows in the plain shape that no tracker exports were chosen by the user, and all count."""
+    """Return whether the row has the plain shape that no tracker exports.
+
+    The user chose such rows, so all of them count.
+    """
     is_plain = {"key", "title"} <= record.fields.keys() and not names.is_squad
     return is_plain and not (names.chosen.pull_request or has_status_columns(record, names))
 
@@ -41,7 +45,7 @@ def resolution(record: Record, names: ColumnNames) -> str | None:
 
 
 def security_level(record: Record, names: ColumnNames) -> str | None:
-    """Jira names a level. A column that only says yes or no has the level `confidential`."""
+    """Return the row's security level. A column that only says yes gives `confidential`."""
     for word in (term(record, name) for name in names["security"]):
         if word and word.lower() not in NO:
             return "confidential" if word.lower() in YES else word
@@ -49,7 +53,7 @@ def security_level(record: Record, names: ColumnNames) -> str | None:
 
 
 def is_closed(record: Record, names: ColumnNames, closed_statuses: Collection[str]) -> bool | None:
-    """None if the row's status is blank and nothing else tells."""
+    """Return whether the issue is closed, or None if its status is blank and nothing else tells."""
     word = term(record, *names["status"])
     status = field_name(word or "")
     category = field_name(term(record, "status_category") or "")

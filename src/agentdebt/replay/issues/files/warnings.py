@@ -21,7 +21,7 @@ _EFFECTS = {
 
 
 class FileWarnings:
-    """Sees each row of a project, and warns once of each kind."""
+    """Collects those signs from a project's rows, and gives each kind of warning once."""
 
     def __init__(self, file: Path, names: ColumnNames) -> None:
         self._file, self._names = file, names
@@ -31,6 +31,7 @@ class FileWarnings:
         self._has_internal_ids = False
 
     def see(self, record: Record, key: str) -> None:
+        """Note the signs in one row."""
         if "instance_id" in record.fields:
             return
         self._rows_with.update(column for column in _LIMITS if column in record.fields)
@@ -48,6 +49,7 @@ class FileWarnings:
                 self._absent.add("pull_request")
 
     def report(self) -> None:
+        """Give the warnings."""
         if absent := [field for field in _EFFECTS if field in self._absent]:
             effects = "; nor for ".join(_EFFECTS[field] for field in absent)
             mapping = ", ".join(f"{field}: NAME" for field in absent)

@@ -18,8 +18,13 @@ _REMEDIES = {
 
 
 class SonarApi:
+    """A client of one server, whose errors never show the token."""
+
     def __init__(self, address: str, token: str, password: str = "", private: bool = False) -> None:
-        """With a `password`, the `token` is a login. A private server is never behind a proxy."""
+        """Connect with a token or, if a `password` is given, with `token` as the login.
+
+        A private server is never behind a proxy.
+        """
         self.address, self.token, self.private = address, token, private
         self._credentials = base64.b64encode(f"{token}:{password}".encode()).decode()
         self._session = retrying_session(4)
@@ -33,6 +38,7 @@ class SonarApi:
         return self._request("POST", path, data=form)
 
     def pages(self, path: str, **query: Any) -> Iterator[Any]:
+        """Yield each page of a paged answer."""
         for number in count(1):
             page = self.get(path, **query, p=number, ps=_PAGE)
             yield page
@@ -40,6 +46,7 @@ class SonarApi:
                 return
 
     def hide(self, text: str) -> str:
+        """Return the text with the credentials masked."""
         return text.replace(self._credentials, "***").replace(self.token, "***")
 
     def _request(self, method: str, path: str, **arguments: Any) -> Any:
@@ -70,4 +77,5 @@ class SonarApi:
 
 
 def total(page: Any) -> int:
+    """Return the number of results on all pages together."""
     return int(page.get("paging", page)["total"])

@@ -24,12 +24,15 @@ KEYS = (
     *("duplicated_lines", "duplicated_lines_density", "duplicated_blocks", "duplicated_files"),
 )
 _KEYS_AT_ONCE = 15
-_MOST_ISSUES = 10_000  # that one search gives
+_MOST_ISSUES = 10_000  # No search gives more.
 _FILE = "results.json.gz"
 
 
 def fetch(api: SonarApi, project: str, output: Path, failed: list[str]) -> None:
-    """Keeps the server's own pages. `failed` are the files that the scanner gave up on."""
+    """Save the server's own pages of measures and issues in `output`.
+
+    `failed` lists the files that the scanner gave up on.
+    """
     known = {metric["key"] for page in api.pages("metrics/search") for metric in page["metrics"]}
     keys = [key for key in KEYS if key in known]  # One unknown key would fail a request.
     measures = [
@@ -57,6 +60,7 @@ def fetch(api: SonarApi, project: str, output: Path, failed: list[str]) -> None:
 
 
 def read(output: Path) -> Report:
+    """Read what `fetch` saved, without the files that were not analysed in full."""
     saved = json.loads(gzip.decompress((output / _FILE).read_bytes()))
     report = report_from(saved["component_tree"], saved["issues"])
     # A file that SonarQube could not parse still has lines, and a debt of 0.
@@ -69,7 +73,7 @@ def read(output: Path) -> Report:
 
 
 def report_from(measures: list[Any], issues: list[Any]) -> Report:
-    """From pages of `measures/component_tree` and of `issues/search`."""
+    """Make a report from pages of `measures/component_tree` and of `issues/search`."""
     readings = [
         Reading("file" if path else "project", "", path, values)
         for path, values in sorted(_values_by_path(measures).items())
@@ -96,7 +100,7 @@ def _issue_pages(api: SonarApi, project: str, smelly: list[str], counted: str) -
 
 
 def _values_by_path(pages: list[Any]) -> dict[str, dict[str, float]]:
-    """The project's are under the empty path."""
+    """Return each file's measures. Those of the project are under the empty path."""
     values: dict[str, dict[str, float]] = defaultdict(dict)
     for page in pages:
         values[""].update(_values(page["baseComponent"]))

@@ -1,4 +1,4 @@
-"""One state as a short-lived project on a SonarQube server."""
+"""The scanner `sonarqube`, which makes each state a short-lived project on a server."""
 
 import re
 import time
@@ -37,6 +37,8 @@ _POLL_SECONDS = 0.3
 
 
 class SonarQube:
+    """Scans a state on the user's server or a private one, and then deletes the project."""
+
     def __init__(self, section: Mapping[str, Any]) -> None:
         self._address, self._variable = section["server"], section["token_env"]
         own = "the user's own server" if self._address else server.APPLICATION.version
@@ -90,7 +92,7 @@ class SonarQube:
         }
 
     def _submit(self, project: str, sources: Path, seconds: float) -> tuple[str, list[str]]:
-        """The id of the server's task, and the files that could not be analysed in full."""
+        """Run the scanner, and return the id of the server's task and the files it gave up on."""
         api, scratch = self._api, sources.parent
         (scratch / "classes").mkdir()
         properties = _PROPERTIES | {
@@ -142,6 +144,6 @@ def _await(api: SonarApi, task: str, deadline: float) -> None:
 
 
 def _cause(ended: process.Ended) -> str:
-    """The scanner ends with advice; the cause follows its first error."""
+    """Return the text of the scanner's first error, since its last lines are only advice."""
     first = re.search(r"\bERROR\b:?(.*(\n[^\t\n].*)*)", ended.said)
     return " ".join(first[1].split())[:300] if first else ended.last_words

@@ -34,7 +34,7 @@ _QUICK = "-XX:TieredStopAtLevel=1"
 
 @contextmanager
 def private_server(pause: Callable[[float], None] = time.sleep) -> Iterator[SonarApi]:
-    """`pause` passes the time while it starts."""
+    """Start a server, and yield a client of it. `pause` is called to wait while it starts."""
     with tempfile.TemporaryDirectory(prefix="agentdebt-sonarqube-") as folder:
         home, jdk = Path(folder, "home"), Path(folder, "java")
         _lay_out(home, jdk)
@@ -60,7 +60,7 @@ def private_server(pause: Callable[[float], None] = time.sleep) -> Iterator[Sona
 
 
 def _lay_out(home: Path, jdk: Path) -> None:
-    """Copies, since it writes to its home, and root's cache is closed to other users."""
+    """Copy SonarQube and its JDK: it writes to its home, and root's cache is closed to others."""
     shutil.copytree(java.install(APPLICATION), home, copy_function=_link)
     for plugin in home.glob("lib/extensions/*.jar"):
         if not plugin.name.startswith("sonar-java-plugin"):  # Others only slow every start.
@@ -78,7 +78,10 @@ def _link(source: str, target: str) -> None:
 
 
 def _configure(file: Path) -> str:
-    """Returns its address. The path in it is secret, which covers the moment of admin/admin."""
+    """Write the server's settings, and return its address.
+
+    The address has a secret path, which protects the server while its login is admin/admin.
+    """
     web, search, transport, database = _free_ports(4)
     context = f"/{secrets.token_hex(16)}"
     properties = {
@@ -113,7 +116,10 @@ def _free_ports(count: int) -> list[int]:
 
 
 def _unprivileged(folder: Path) -> dict[str, Any]:
-    """Popen's options. As root, the folders go to `nobody`; linked files stay as they are."""
+    """Return Popen's options for running as `nobody` if we are root, and give it the folder.
+
+    Hard-linked files keep their owner.
+    """
     if os.geteuid():
         return {}
     user = pwd.getpwnam("nobody")
@@ -138,7 +144,7 @@ def _comes_up(
 
 
 def _sign_in(address: str) -> SonarApi:
-    """Nobody keeps the new password."""
+    """Replace the default password with one that nobody keeps, and return a client with a token."""
     password = secrets.token_hex(16)
     SonarApi(address, "admin", "admin", private=True).post(
         "users/change_password", login="admin", previousPassword="admin", password=password

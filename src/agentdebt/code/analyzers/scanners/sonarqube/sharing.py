@@ -29,7 +29,10 @@ _held: list[socket.socket] = []
 
 
 def borrow() -> SonarApi:
-    """The server, which is started unless it runs. It stays until this process ends."""
+    """Return a client of the shared server, which is started if need be.
+
+    The server stays at least until this process ends.
+    """
     for _ in range(2):  # The first try may meet a keeper that is just ending.
         try:
             connection = _connect_or_start(_meeting_place())
@@ -46,7 +49,7 @@ def borrow() -> SonarApi:
 
 
 def stop() -> None:
-    """At the end of a run. Returns when the server is gone."""
+    """Stop the run's server, if there is one, and wait until it is gone."""
     with socket.socket(socket.AF_UNIX) as connection, suppress(OSError, UserError):
         connection.connect(str(_meeting_place()))
         connection.sendall(b"stop")
@@ -55,7 +58,10 @@ def stop() -> None:
 
 
 def _meeting_place() -> Path:
-    """A cluster ends all of a job's processes with the job, so its jobs cannot share."""
+    """Return the path of the keeper's socket.
+
+    Each job on a cluster has its own, since a cluster ends all of a job's processes with the job.
+    """
     folder = Path(tempfile.gettempdir(), f"agentdebt-{os.geteuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)
     if (found := folder.lstat()).st_uid != os.geteuid() or found.st_mode & 0o077:
@@ -82,6 +88,8 @@ def _connect_or_start(place: Path) -> socket.socket:
 
 
 class _ServerKeeper:
+    """Runs the server, and tells each job that connects how to reach it."""
+
     def __init__(self, listener: socket.socket) -> None:
         self._listener, self._last_needed = listener, time.monotonic()
         self._jobs: list[socket.socket] = []
