@@ -166,7 +166,7 @@ def test_picking_from_squads_table_alone(written):
     [
         (["gone"], "gone does not exist"),
         (["clone/src"], "give a clone's top folder"),
-        (["clone"], "nothing tells where this project keeps its issues"),
+        (["clone"], "cannot tell where this project keeps its issues"),
         (["clone", "--key", "A"], "add --jira ADDRESS"),
         ([GSON, "--jira", "https://j.example", "--key", "A-1"], "--key: give the project's key"),
         ([GSON, "--github", "a/b", "--key", "A"], "only one of"),

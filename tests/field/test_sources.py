@@ -108,7 +108,7 @@ def test_the_tables_as_users_save_them_give_the_same_rows(aidev, tmp_path, write
         ({"number": "1,000"}, "`number` is `1,000`, and no whole number"),
         ({"number": "2.000"}, "`number` is `2.000`, and no whole number"),
         ({"number": None}, "`number` is empty"),
-        ({"merged_at": "soon"}, "`merged_at` is no date"),
+        ({"merged_at": "soon"}, "`merged_at` is not a date"),
         ({"repo_url": "shop"}, "`repo_url` does not end with OWNER/NAME"),
     ],
 )

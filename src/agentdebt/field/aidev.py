@@ -55,7 +55,7 @@ def table_files(place: str, ledger: Path) -> dict[str, Path]:
     choices = {name: [found[name + s] for s in _SUFFIXES if name + s in found] for name in TABLES}
     if not choices["pull_request"]:
         raise UserError(
-            f"{place} is no folder with pull_request.parquet or pull_request.csv; "
+            f"{place} is not a folder with pull_request.parquet or pull_request.csv; "
             "set `field.aidev` to the folder of AIDev's tables"
         )
     return {name: files[0] for name, files in choices.items() if files}
@@ -80,7 +80,9 @@ def write_index(files: Mapping[str, Path], order: DateOrder | None, index: Path)
                 pulls = (_pull(row, moment, table == "pull_request") for row in rows)
                 database.executemany("INSERT OR IGNORE INTO pulls VALUES (?, ?, ?, ?)", pulls)
             if database.total_changes == before:
-                raise UserError(f"{file} holds no row of its own; get it again, or remove it")
+                raise UserError(
+                    f"{file} holds no rows, or only repeated ones; get it again, or remove it"
+                )
         database.execute(
             "INSERT INTO kinds SELECT kind, max(n) = ? FROM "
             "(SELECT kind, count(*) AS n FROM parts GROUP BY id, kind) GROUP BY kind",
@@ -174,7 +176,7 @@ def _date_reader(file: Path, table: str, order: DateOrder | None) -> _Moment:
         # An unreadable date, taken as missing, would make a merge pass for a rejection.
         if moment := dates.read(record, name, [name]):
             return moment
-        raise record.error(f"`{name}` is no date; write it like 2025-06-30T23:59:00Z")
+        raise record.error(f"`{name}` is not a date; write it like 2025-06-30T23:59:00Z")
 
     return read
 
@@ -182,7 +184,7 @@ def _date_reader(file: Path, table: str, order: DateOrder | None) -> _Moment:
 def _pull(record: Record, moment: _Moment, by_agent: bool) -> tuple[str, int, int, bytes]:
     agent = re.sub(r"\s+", "_", record.word("agent") or "") if by_agent else HUMAN
     if not re.fullmatch(NAME, agent):
-        raise record.error("`agent` is no agent's name; write it like Claude_Code")
+        raise record.error("`agent` is not a valid name; write it like Claude_Code")
     if not (repository := _REPOSITORY.search((record.word("repo_url") or "")[-200:])):
         raise record.error("`repo_url` does not end with OWNER/NAME; correct it")
     if not (created := moment(record, "created_at")):

@@ -82,7 +82,7 @@ class _Measurer:
         elif self._settings.clones and self._repository.has_agents and not self._repository.place:
             warn(
                 f"{self._settings.clones} lacks some of AIDev's repositories, which "
-                "results/field/repositories.csv lists as `no_clone`; each goes into OWNER/NAME"
+                "results/field/repositories.csv lists as `no_clone`; clone each as OWNER/NAME"
             )
         return about | {"status": _GONE if is_gone else "cloned" if self._history else "no_clone"}
 

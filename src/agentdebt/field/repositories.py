@@ -126,6 +126,7 @@ class Repository:
 
     @cached_property
     def has_agents(self) -> bool:
+        """Say whether AIDev lists any pull request of an agent in this repository."""
         return any(pull.listed_as != HUMAN for pull in self._listed.values())
 
     def _in_period(self, moment: datetime | None) -> bool:

@@ -56,7 +56,7 @@ def test_scores_as_pandas_writes_a_column_with_gaps(tmp_path):
         (f"{TWO},maybe", "1.csv, line 2: `maybe` is not an answer; write one of Yes, No"),
         (f"{TWO[:-1]},yes", "1.csv, line 2: `case-.*` is not a case's id"),
         (",yes", "1.csv, line 2: this answer names no case"),
-        (f"{TWO},no\n{ONE},no", f"1.csv, line 3: 0.csv, line 2 answers {ONE} otherwise"),
+        (f"{TWO},no\n{ONE},no", f"1.csv, line 3: 0.csv, line 2 answers {ONE} differently"),
     ],
 )
 def test_a_bad_answer_names_its_file_and_row(tmp_path, rows, message):

@@ -52,7 +52,7 @@ def choose_tracker(clues: Clues, flags: Flags) -> Choice:
         return _github(repository, reason)
     cited = f" (commits cite keys like {clues.cited_key}-1)" if clues.cited_key else ""
     raise UserError(
-        f"nothing tells where this project keeps its issues{cited}; add --jira ADDRESS with "
+        f"cannot tell where this project keeps its issues{cited}; add --jira ADDRESS with "
         "--key KEY, --github OWNER/NAME, or --issues FILE"
     )
 

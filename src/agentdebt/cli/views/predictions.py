@@ -27,7 +27,7 @@ def write_predictions(study: Study, files: Mapping[str, Path]) -> None:
             row = prediction(ledger, store_of(attempt.project), attempt)
             rows[attempt.model].append(row | project)
     if not any(rows.values()):
-        raise UserError("no attempt has finished on the study's terms; see `agentdebt status`")
+        raise UserError("no attempt has finished with these settings; see `agentdebt status`")
 
     planned = Counter(attempt.model for attempt in plan.attempts)
     written = [
@@ -35,7 +35,7 @@ def write_predictions(study: Study, files: Mapping[str, Path]) -> None:
         for name, own in rows.items()
     ]
     print_table(["model", "file"], ["exported", "left out"], written)
-    print("Left out are tasks without a finished attempt, of those the last `run` or `plan` found.")
+    print("Left out: tasks that the last `run` or `plan` found, but that have no finished attempt.")
     for name, own in rows.items():
         if shared := [i for i, n in Counter(row["instance_id"] for row in own).items() if n > 1]:
             print(

@@ -54,7 +54,7 @@ class Audit(Size):
         if len(names) < 2:
             raise ValueError("agreement needs two raters or more; give their number or their names")
         if len({name.lower() for name in names} - {ADJUDICATION}) < len(names):
-            raise ValueError(f"give each rater another name, and none the name `{ADJUDICATION}`")
+            raise ValueError(f"a name is used twice, or is `{ADJUDICATION}`; choose another name")
         return names
 
     @field_validator("labels")

@@ -28,6 +28,7 @@ class View(NamedTuple):
 
 
 def digest(*parts: object) -> str:
+    """Return the SHA-256 of the parts' texts, joined so that they cannot run into each other."""
     return hashlib.sha256("\0".join(map(str, parts)).encode()).hexdigest()
 
 

@@ -71,7 +71,7 @@ def read_labels(
         for view, answer, row in ((views[i], a, row) for i, a, row in rows if i in views):
             label, first = given.setdefault(view.item, (view.labels[answer], row))
             if label != view.labels[answer]:
-                raise row.error(f"{first.place} answers {view.item} otherwise; keep one answer")
+                raise row.error(f"{first.place} answers {view.item} differently; keep one answer")
         if strays := [row for view, _, row in rows if view not in views]:
             warn(
                 f"{file}: {len(strays)} of its {len(rows)} answers are not used, since their cases "

@@ -96,6 +96,7 @@ def is_truncated(change: Proposal) -> bool:
 
 
 def fits_the_schema(text: str) -> bool:
+    """Say whether a model's answer is JSON of the shape that was asked for."""
     try:
         Verdict.model_validate_json(text)
     except ValidationError:

@@ -29,8 +29,8 @@ class Memory {
     }
   }
 
-  // Rows by case. A page owns those of a copy of it, and of its study's earlier pages in its place.
-  // Any others may be another study's, whose rater of this name is someone else.
+  // Return the rows by case. `own` are those of this page, its copies, and the study's earlier pages
+  // in its place. `others` may be from another study, whose rater of this name is someone else.
   recall() {
     const [own, others] = [new Map(), new Map()];
     const entries = [...this.#ofTheFirstVersion(), ...this.#entries()];

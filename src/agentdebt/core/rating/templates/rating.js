@@ -17,7 +17,7 @@ function keep(id, field, value) {
   undownloaded = true;
 }
 
-// The rows of other pages that would add to a case that is open here.
+// Return the rows of other pages that would add an answer or a note to an unanswered case here.
 function offered({ own, others }) {
   const adds = (row, known) => !known?.answer && (row.answer || (row.note && !known?.note));
   return [...others.values()].filter((row) => cases.has(row.case) && adds(row, own.get(row.case)));
@@ -37,7 +37,7 @@ function show() {
   byId("forgetful").hidden = !memory.isForgetful;
 }
 
-// Why these rows cannot be loaded, if they cannot.
+// Return why these rows cannot be loaded, or "" if they can.
 function objection(rows, file) {
   if (!rows.length) return "This is no CSV sheet with answers.";
   const other = (name, own) => rows.find((row) => row[name] && row[name].toLowerCase() !== own)?.[name];
@@ -50,7 +50,7 @@ function objection(rows, file) {
     return `“${given[0].answer}” is no answer here, so this sheet may be for another question.`;
   }
   if (rows.some((row) => row.rater)) return "";
-  // Without a rater, it has only its name to go by, and the order in which it shows each pair.
+  // The sheet names no rater, so go by its file's name, and by the order in which it shows each pair.
   const name = /^[\w.~-]*/.exec(file.name.toLowerCase().replace(/\.\w+$/, ""))[0];
   if (name !== rater.toLowerCase() && !name.startsWith(`${rater.toLowerCase()}.${question}`)) {
     return `${file.name} is not named for ${rater}. If its answers are yours, call it ${blank}.`;
@@ -104,7 +104,7 @@ byId("load").onchange = async ({ target }) => {
   target.value = "";
 };
 
-// With the rows of cases that have left the sample, since it may replace the sheet that held them.
+// Include the cases that have left the sample, since the download may replace the sheet that held them.
 byId("download").onclick = () => {
   const { own } = memory.recall();
   const ids = [...new Set([...cases.keys(), ...own.keys()])];
