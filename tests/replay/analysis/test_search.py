@@ -18,6 +18,8 @@ FILES = {
     "twins": "package a; class Z { void b() {} void a() {} } class Y { void c() {} }",
     "broken": "class Item { void item( }",
     "no methods": "class Item { int item; }",
+    "Cart": "void main() { item(); }",
+    "Shop": "void main() { other(); }",
 }
 
 
@@ -78,6 +80,12 @@ def test_a_method_that_two_files_declare_is_one_document():
     (hit,) = search("add", "cart", "later cart")
     assert hit.score == pytest.approx(log(2) * 2 / (2 + 1.2 * (0.25 + 0.75 * 10 / 9)))
     assert [file.path for file in hit.files] == ["cart.java", "later cart.java"]
+
+
+def test_methods_of_two_compact_files_are_two_documents():
+    (hit,) = search("item", "Cart", "Shop")
+    assert [file.path for file in hit.files] == ["Cart.java"]
+    assert hit.score == pytest.approx(log(2) / (1 + 1.2))
 
 
 def test_ties_go_to_the_first_name():

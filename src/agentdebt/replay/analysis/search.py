@@ -10,7 +10,7 @@ from scipy import sparse
 
 from agentdebt.code.analyzers.facts import Facts
 from agentdebt.code.analyzers.terms import methods_in, terms, unpack
-from agentdebt.code.languages.outline import Owner
+from agentdebt.code.languages.outline import IMPLICIT, Owner
 from agentdebt.code.sources import Source
 from agentdebt.core.stats.bm25 import bm25
 
@@ -37,6 +37,7 @@ class MethodIndex:
         self._methods = sorted({method for method, _ in rows})
         positions = {method: position for position, method in enumerate(self._methods)}
         self._method_of = np.array([positions[method] for method, _ in rows], int)
+        self._is_implicit = np.array([IMPLICIT in method.type for method, _ in rows], bool)
         self._columns, self._counts = _matrix(packed for _, packed in rows)
         self._lengths = self._counts.sum(axis=1)
 
@@ -57,8 +58,11 @@ class MethodIndex:
         by_file = [self._rows_of[file.blob] for file in files]
         rows = np.concatenate(by_file)
         file_of = np.repeat(np.arange(len(files)), list(map(len, by_file)))
-        # Files that declare the same method make one document, as they make one entity.
-        methods, document_of = np.unique(self._method_of[rows], return_inverse=True)
+        # Files that declare the same method make one document, as they make one entity. But an
+        # implicit class is named after its file, so its methods are that file's alone.
+        keys = self._method_of[rows] * len(files) + file_of * self._is_implicit[rows]
+        keys, document_of = np.unique(keys, return_inverse=True)
+        methods = keys // len(files)
         shape = len(methods), len(self._lengths)
         documents = sparse.csr_array((np.ones_like(rows), (document_of, rows)), shape)
         scores = bm25(documents @ counts, documents @ self._lengths, np.array(query))
