@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
+from agentdebt.core.stats.effects import effect
 from agentdebt.core.stats.groups import Groups
 from agentdebt.core.stats.noise import Floats
 from agentdebt.core.stats.outcome import Outcome
@@ -33,16 +34,9 @@ def crude_dominance(groups: Groups, alpha: float, seed: int) -> Outcome:
         return Outcome(n, not_testable=reason)
     result = stats.mannwhitneyu(first, second)
     low, high = np.quantile(_resampled_deltas(first, second, seed), [alpha / 2, 1 - alpha / 2])
-    return Outcome(
-        n,
-        "mann_whitney",
-        float(result.statistic),
-        float(result.pvalue),
-        effect_measure="cliffs_delta",
-        effect_size=float(2 * result.statistic / (len(first) * len(second)) - 1),
-        effect_low=float(low),
-        effect_high=float(high),
-    )
+    delta = float(2 * result.statistic / (len(first) * len(second)) - 1)
+    size = effect("cliffs_delta", delta, float(low), float(high))
+    return Outcome(n, "mann_whitney", float(result.statistic), float(result.pvalue), **size)
 
 
 def common_dominance(groups: Groups, alpha: float) -> Outcome:
@@ -62,16 +56,10 @@ def common_dominance(groups: Groups, alpha: float) -> Outcome:
         return Outcome(n, not_testable="the values vary in no stratum")
     total, scale = float(scores @ groups.in_first), 2 / float((pairs / (sizes + 1)).sum())
     reach = float(-special.ndtri(alpha / 2)) * error
-    return Outcome(
-        n,
-        "van_elteren",
-        total / error,
-        float(2 * special.ndtr(-abs(total) / error)),
-        effect_measure="cliffs_delta",
-        effect_size=total * scale,
-        effect_low=max(-1, (total - reach) * scale),
-        effect_high=min(1, (total + reach) * scale),
-    )
+    low, high = max(-1, (total - reach) * scale), min(1, (total + reach) * scale)
+    size = effect("cliffs_delta", total * scale, low, high)
+    p = float(2 * special.ndtr(-abs(total) / error))
+    return Outcome(n, "van_elteren", total / error, p, **size)
 
 
 def _objection(groups: Groups) -> str | None:

@@ -16,19 +16,18 @@ _FAR = 1e5
 class Effect(TypedDict):
     effect_measure: str
     effect_size: float
-    effect_low: float
-    effect_high: float
+    effect_low: float | None
+    effect_high: float | None
 
 
-def effect(measure: str, size: float, low: float, high: float) -> Effect:
-    """Return an effect's columns, with the interval widened to hold the estimate if need be."""
-    low, high = min(low, size), max(high, size)
-    return Effect(
-        effect_measure=measure,
-        effect_size=float(size),
-        effect_low=float(low),
-        effect_high=float(high),
-    )
+def effect(measure: str, size: float, low: float | None, high: float | None) -> Effect:
+    """Return an effect as the fields of an `Outcome`."""
+    return Effect(effect_measure=measure, effect_size=size, effect_low=low, effect_high=high)
+
+
+def _enclosed(measure: str, size: float, low: float, high: float) -> Effect:
+    """Return an effect whose interval is widened to hold the estimate, if need be."""
+    return effect(measure, float(size), float(min(low, size)), float(max(high, size)))
 
 
 def rank_biserial(signed_ranks: Floats, alpha: float) -> Effect:
@@ -42,7 +41,7 @@ def rank_biserial(signed_ranks: Floats, alpha: float) -> Effect:
     pull = special.ndtri(alpha / 2) ** 2 * np.square(signed_ranks).sum() / total**2
     reach = math.sqrt(pull * (1 - r**2 + pull))
     low, high = np.clip([(r - reach) / (1 + pull), (r + reach) / (1 + pull)], -1, 1)
-    return effect("rank_biserial", r, low, high)
+    return _enclosed("rank_biserial", r, low, high)
 
 
 def cohen_dz(t: float, n: int, alpha: float) -> Effect:
@@ -51,7 +50,7 @@ def cohen_dz(t: float, n: int, alpha: float) -> Effect:
         ends = np.sort(np.sign(t) * _far_ends(abs(t), n - 1, alpha))
     else:
         ends = special.nctdtrinc(n - 1, _tails(alpha), t)
-    return effect("cohen_dz", *(np.array([t, *ends]) / math.sqrt(n)))
+    return _enclosed("cohen_dz", *(np.array([t, *ends]) / math.sqrt(n)))
 
 
 def kendall_w(q: float, n: int, arms: int, alpha: float) -> Effect:
@@ -60,7 +59,7 @@ def kendall_w(q: float, n: int, arms: int, alpha: float) -> Effect:
     The interval errs on the wide side as W grows.
     """
     ends = _shifts(lambda x, shift: special.chndtr(x, arms - 1, shift), q, arms - 1, alpha)
-    return effect("kendall_w", *np.minimum(np.array([q, *ends]) / (n * (arms - 1)), 1))
+    return _enclosed("kendall_w", *np.minimum(np.array([q, *ends]) / (n * (arms - 1)), 1))
 
 
 def partial_eta_squared(f: float, above: float, below: float, alpha: float) -> Effect:
@@ -77,7 +76,7 @@ def partial_eta_squared(f: float, above: float, below: float, alpha: float) -> E
     else:
         ends = _shifts(cdf, estimate, above, alpha)
     shifts = np.array([estimate, *ends])
-    return effect("partial_eta_squared", *(shifts / (shifts + below)))
+    return _enclosed("partial_eta_squared", *(shifts / (shifts + below)))
 
 
 def _tails(alpha: float) -> Floats:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import optimize, special, stats
 
+from agentdebt.core.stats.effects import effect
 from agentdebt.core.stats.groups import Groups
 from agentdebt.core.stats.noise import Floats
 from agentdebt.core.stats.outcome import Outcome
@@ -45,16 +46,8 @@ def crude_odds(groups: Groups, alpha: float) -> Outcome:
         test, statistic, p = "chi_squared", float(result.statistic), result.pvalue
         reach = math.exp(-special.ndtri(alpha / 2) * math.sqrt((1 / table).sum()))
         low, high = fisher.statistic / reach, fisher.statistic * reach
-    return Outcome(
-        len(groups.values),
-        test,
-        statistic,
-        float(p),
-        effect_measure="odds_ratio",
-        effect_size=float(fisher.statistic),
-        effect_low=low,
-        effect_high=high,
-    )
+    size = effect("odds_ratio", float(fisher.statistic), low, high)
+    return Outcome(len(groups.values), test, statistic, float(p), **size)
 
 
 def common_odds(groups: Groups, alpha: float) -> Outcome:
@@ -80,15 +73,12 @@ def common_odds(groups: Groups, alpha: float) -> Outcome:
         return math.exp(found)
 
     counts, null = np.arange(most + 1.0), _tilted(_convolved(nulls, 0), 0)
-    return Outcome(
-        len(groups.values),
-        "exact_conditional",
-        p=min(1.0, 2 * float(min(null[: seen + 1].sum(), null[seen:].sum()))),
-        effect_measure="odds_ratio",
-        effect_size=0.0 if not seen else math.inf if seen == most else solve(counts, seen),
-        effect_low=solve((counts >= seen).astype(float), alpha / 2) if seen else 0.0,
-        effect_high=solve((counts <= seen).astype(float), alpha / 2) if seen < most else math.inf,
-    )
+    p = min(1.0, 2 * float(min(null[: seen + 1].sum(), null[seen:].sum())))
+    ratio = 0.0 if not seen else math.inf if seen == most else solve(counts, seen)
+    low = solve((counts >= seen).astype(float), alpha / 2) if seen else 0.0
+    high = solve((counts <= seen).astype(float), alpha / 2) if seen < most else math.inf
+    size = effect("odds_ratio", ratio, low, high)
+    return Outcome(len(groups.values), "exact_conditional", p=p, **size)
 
 
 def _null(size: int, ones: int, total: int) -> Floats:

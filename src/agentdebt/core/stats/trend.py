@@ -125,5 +125,5 @@ def interaction(trends: Trends, alpha: float) -> Outcome:
         float(2 * special.ndtr(-abs(size / error))),
         converged=True,
         note=_WARNING + ("; the intercepts' variance is estimated as zero" if at_boundary else ""),
-        **effect("slope_difference", size, size - reach, size + reach),
+        **effect("slope_difference", size, float(size - reach), float(size + reach)),
     )
