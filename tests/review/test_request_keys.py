@@ -1,11 +1,11 @@
 """The requests that users have paid for must stay the same, or the ledger no longer answers them.
 
-Renaming a class of an answer, or giving it a docstring, changes a request. The hashes are those of
-version 0.2.0.
+Renaming a class of an answer, or giving it a docstring, changes a request. The hashes come from
+the released code.
 """
 
 from agentdebt.code.pairs.proposal import Proposal, file_of_patch
-from agentdebt.core.ledger.attempts import key_of
+from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.field.pairs.judge import request_for
 from agentdebt.review.comment import Comment
 from agentdebt.review.config import Prompted
@@ -20,13 +20,13 @@ CASE = Comment("a.py", "@@ -1 +1 @@\n-n = 1\n+n = 2", "Why 2?", category="discus
 
 def test_the_request_for_a_comment():
     prompt = prompt_for(CASE, Context([Neighbour(CASE, 1.0)], "discussion"), MODEL)
-    assert key_of(prompt.request).startswith("9315e8f149350059")
+    assert value_hash(prompt.request).startswith("9315e8f149350059")
 
 
 def test_the_request_for_a_score():
-    assert key_of(judge_request(CASE.row, "Name the 2.", MODEL)).startswith("442a0d5b1442d243")
+    assert value_hash(judge_request(CASE.row, "Name the 2.", MODEL)).startswith("442a0d5b1442d243")
 
 
 def test_the_request_for_a_changes_pairs():
     change = Proposal.of("Raise the limit", "", [], [file_of_patch(CASE.path, CASE.hunk)])
-    assert key_of(request_for(change)).startswith("e5095feaabc0366f")
+    assert value_hash(request_for(change)).startswith("e5095feaabc0366f")

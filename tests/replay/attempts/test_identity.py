@@ -10,7 +10,8 @@ from scripted_endpoint import refuse, say, serve
 from scripted_studies import ASK, MAIN, agentdebt, write_project, write_study
 from studies import run
 
-from agentdebt.core.ledger.attempts import OUTPUT, TRANSCRIPT, AttemptLedger, key_of
+from agentdebt.core.ledger.attempts import OUTPUT, TRANSCRIPT, AttemptLedger
+from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts import contents
 from agentdebt.replay.attempts.plan import Plan
@@ -191,7 +192,7 @@ def test_other_flags_do_not_slip_in_by_way_of_an_endpoint(folder):
 def test_before_anything_is_paid_for_nothing_is_asked_and_no_number_is_shared(folder):
     planned = setup_of(a=mounted()).identified(remember=True)
     assert runs(a=mounted("two")) == ["a"]
-    assert key_of(planned.terms("a", SNAPSHOT)) not in AttemptLedger(planned.ledger)
+    assert value_hash(planned.terms("a", SNAPSHOT)) not in AttemptLedger(planned.ledger)
 
 
 @pytest.mark.parametrize(("a", "b"), [(mounted(), mounted("two")), (served(), served("two"))])

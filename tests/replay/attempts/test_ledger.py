@@ -8,7 +8,8 @@ from attempting import in_turn, python_agent, shell
 from memory import memory_below
 from scripted_endpoint import say
 
-from agentdebt.core.ledger.attempts import AttemptLedger, key_of
+from agentdebt.core.ledger.attempts import AttemptLedger
+from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts.plan import Plan
 from agentdebt.replay.attempts.setup import Setup
@@ -27,7 +28,7 @@ MODEL = {"agent": "opencode", "model": "scripted", "endpoint": "http://127.0.0.1
 
 def key(name="m", model=None, snapshot=None, **rules):
     setup = Setup(live={name: MODEL | (model or {})}, attempts=rules, budget={}, ledger="ledger")
-    return key_of(setup.terms(name, SNAPSHOT.model_copy(update=snapshot)))
+    return value_hash(setup.terms(name, SNAPSHOT.model_copy(update=snapshot)))
 
 
 def test_the_key_of_the_default_terms_never_changes():

@@ -7,15 +7,15 @@ from typing import Any
 
 from filelock import AsyncFileLock
 
-from agentdebt.core.ledger.attempts import key_of
 from agentdebt.core.ledger.entries import read_entry, with_format, write_entry
+from agentdebt.core.runtime.stamps import value_hash
 
 
 class Answers:
     """The stored answers about one subject, whichever settings they were asked with."""
 
     def __init__(self, ledger: Path, subject: Mapping[str, Any]) -> None:
-        key = key_of(subject)
+        key = value_hash(subject)
         self._folder, self._subject = ledger / "answers" / key[:2] / key, subject
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
@@ -30,4 +30,4 @@ class Answers:
     def add(self, entry: Mapping[str, Any]) -> None:
         """Store an answer. The caller must hold `claim`."""
         whole = with_format({"subject": self._subject, **entry})
-        write_entry(self._folder / f"{key_of(whole)}.json.gz", json.dumps(whole).encode())
+        write_entry(self._folder / f"{value_hash(whole)}.json.gz", json.dumps(whole).encode())

@@ -1,6 +1,5 @@
 """Finished attempts: one file each, which appears whole and never changes."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
@@ -22,11 +21,6 @@ OUTPUT = "output.log"
 _ABOUT = "about.json"  # of an unfinished attempt
 
 _PIECE = 1 << 20
-
-
-def key_of(terms: Mapping[str, Any]) -> str:
-    """Return the ledger's key for these terms. Any change here would make every user pay again."""
-    return hashlib.sha256(json.dumps(terms, sort_keys=True).encode()).hexdigest()
 
 
 class AttemptLedger:

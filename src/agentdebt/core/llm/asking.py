@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agentdebt.core.ledger.answers import Answers
-from agentdebt.core.ledger.attempts import key_of
 from agentdebt.core.ledger.spending import Spending
 from agentdebt.core.llm.client import EndpointError, ModelClient
 from agentdebt.core.llm.config import AskedModel, Budget
 from agentdebt.core.llm.meter import Meter
 from agentdebt.core.llm.reply import Json, Reply
 from agentdebt.core.runtime.progress import Count, counted, counting
+from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError, warn
 
 _SYSTEM = "the instructions"
@@ -124,7 +124,7 @@ class Asker:
         messages = parts.pop("messages")
         parts[_SYSTEM] = [own for own in messages if own["role"] == "system"]
         parts["the text"] = [own for own in messages if own["role"] != "system"]
-        return {name: key_of({name: part}) for name, part in parts.items()}
+        return {name: value_hash({name: part}) for name, part in parts.items()}
 
     async def _ask_all(self, questions: Iterator[Question], asked: Count) -> None:
         """Ask several questions at a time.

@@ -14,7 +14,10 @@ _READ_UP_TO = 64 * 2**20
 
 
 def value_hash(value: object) -> str:
-    """Return the SHA-256 of a value's JSON. Caches and frozen protocols store it."""
+    """Return the SHA-256 of a value's JSON.
+
+    The ledger's keys, caches and frozen protocols store it, so it must never change.
+    """
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 

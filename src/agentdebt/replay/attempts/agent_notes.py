@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from agentdebt.core.ledger.attempts import key_of
 from agentdebt.core.ledger.entries import read_entry, with_format, write_entry
+from agentdebt.core.runtime.stamps import value_hash
 
 
 class AgentTraits(NamedTuple):
@@ -47,4 +47,6 @@ class AgentNotes:
     def add(self, traits: AgentTraits, note: AgentNote) -> None:
         """Store a note, while holding the claim. Only a user's answer may replace a note."""
         entry = with_format({"guise": traits._asdict(), **note._asdict()})
-        write_entry(self._folder / f"{key_of(entry['guise'])}.json.gz", json.dumps(entry).encode())
+        write_entry(
+            self._folder / f"{value_hash(entry['guise'])}.json.gz", json.dumps(entry).encode()
+        )

@@ -12,11 +12,12 @@ from agentdebt.code.languages.registry import SUFFIXES
 from agentdebt.core.git.apply import exact_patch
 from agentdebt.core.git.store import Store
 from agentdebt.core.git.working_copy import WorkingCopy
-from agentdebt.core.ledger.attempts import OUTPUT, TRANSCRIPT, AttemptLedger, key_of
+from agentdebt.core.ledger.attempts import OUTPUT, TRANSCRIPT, AttemptLedger
 from agentdebt.core.llm.client import BrokenReplyError, EndpointError, ModelClient
 from agentdebt.core.llm.reply import Reply
 from agentdebt.core.runtime import clock
 from agentdebt.core.runtime.processes import last_words
+from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.sandbox.sandbox import Launch, Quota, Sandbox, open_sandbox
 from agentdebt.replay.attempts.gateway import Gateway
@@ -47,7 +48,7 @@ def attempt_planned(setup: Setup, name: str, folder: Path, issue: str, key: str)
     """
     setup = setup.identified(remember=True)
     snapshot = Snapshot.read(folder / "snapshots", issue)
-    if key != key_of(setup.terms(name, snapshot)):
+    if key != value_hash(setup.terms(name, snapshot)):
         raise UserError("the plan is out of date; delete results/, and run again")
     with Store(folder / "store.git") as store:
         attempt(setup, name, folder.name, snapshot, store)
@@ -56,7 +57,7 @@ def attempt_planned(setup: Setup, name: str, folder: Path, issue: str, key: str)
 def attempt(setup: Setup, name: str, project: str, snapshot: Snapshot, store: Store) -> str:
     """Make the attempt unless the ledger has it, and return its key."""
     ledger, terms = AttemptLedger(setup.ledger), setup.terms(name, snapshot)
-    key = key_of(terms)
+    key = value_hash(terms)
     if key in ledger:
         return key
     try:

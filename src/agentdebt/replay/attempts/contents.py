@@ -11,8 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from agentdebt.core.ledger.attempts import key_of
-from agentdebt.core.runtime.stamps import content_hash, signature
+from agentdebt.core.runtime.stamps import content_hash, signature, value_hash
 
 # Using an agent outside the sandbox writes these, and does not change it.
 _BY_PRODUCTS = {"__pycache__", ".git", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
@@ -33,7 +32,7 @@ _Files = Mapping[str, str]  # their paths, by the names that go into a hash
 
 def mounts_digest(mounts: Mapping[str, Path]) -> str:
     """Hash each mount's variable and content, wherever it lies and whatever its dates."""
-    return key_of(
+    return value_hash(
         {name: _digest(dict(_tree(str(top))), content_hash) for name, top in mounts.items()}
     )
 
@@ -61,7 +60,7 @@ def settings_digest(command: str) -> str | None:
     variables = {name: os.environ[name] for name in names if name in os.environ}
     files = _numbered(_settings_in(command))
     return (
-        key_of({"set": variables, "files": _digest(files, content_hash)})
+        value_hash({"set": variables, "files": _digest(files, content_hash)})
         if variables or files
         else None
     )
@@ -116,13 +115,13 @@ def _digest(files: _Files, read: Callable[[Path], str]) -> str:
         with suppress(OSError):
             states[name] = os.lstat(path)
     signatures = {name: signature(status) for name, status in states.items()}
-    key = key_of({"read": read.__name__, "paths": files, "states": signatures})
+    key = value_hash({"read": read.__name__, "paths": files, "states": signatures})
     kept = platformdirs.user_cache_path("agentdebt") / "contents" / key
     with suppress(OSError):
         if len(digest := kept.read_text()) == len(key):
             return digest
     is_settled = all(status.st_ctime < time.time() - _SETTLED for status in states.values())
-    digest = key_of({name: _content(Path(files[name]), read) for name in states})
+    digest = value_hash({name: _content(Path(files[name]), read) for name in states})
     if is_settled:
         with suppress(OSError):  # It only saves time.
             kept.parent.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from agentdebt.core.ledger.attempts import AttemptLedger, key_of
+from agentdebt.core.ledger.attempts import AttemptLedger
+from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts.agent_notes import AgentNote, AgentNotes, AgentTraits
 from agentdebt.replay.attempts.config import CommandModel, LiveModel
@@ -31,16 +32,16 @@ _Notes = Mapping[AgentTraits, AgentNote]
 
 def kind_of(terms: Mapping[str, Any]) -> str:
     """Return a hash of the terms that say what kind of agent this is."""
-    return key_of({name: terms[name] for name in KIND})
+    return value_hash({name: terms[name] for name in KIND})
 
 
 def traits_of(name: str, model: LiveModel) -> AgentTraits:
     """Return the model's present traits, for which its files are read."""
     files = mounts_digest(model.mounts if isinstance(model, CommandModel) else {})
     if not model.serve:
-        return AgentTraits(name, key_of({"endpoint": model.endpoint}), files, None, None, None)
+        return AgentTraits(name, value_hash({"endpoint": model.endpoint}), files, None, None, None)
     command = f"{model.serve.command} {model.serve.flags}"
-    server = key_of({"words": command.split()})
+    server = value_hash({"words": command.split()})
     weights = weights_digest(f"{command} {model.model}")
     return AgentTraits(name, None, files, server, weights, settings_digest(command))
 

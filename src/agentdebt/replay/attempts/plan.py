@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentdebt.core.ledger.attempts import AttemptLedger, key_of
+from agentdebt.core.ledger.attempts import AttemptLedger
+from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts.identity import NUMBER, kind_of
 from agentdebt.replay.attempts.setup import Setup
@@ -52,7 +53,7 @@ class Plan:
     def _of_project(self, project: str) -> Iterator[PlannedAttempt]:
         for snapshot in read_snapshots(self._snapshots[project]):
             for name in self._setup.live:
-                key = key_of(self._setup.terms(name, snapshot))
+                key = value_hash(self._setup.terms(name, snapshot))
                 yield PlannedAttempt(project, snapshot.issue, name, key, key in self._stored)
 
     def _repeated(self) -> Iterator[tuple[PlannedAttempt, dict[str, str]]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from agentdebt.core.ledger.attempts import key_of
+from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.replay.attempts.batches import divide
 from agentdebt.replay.attempts.plan import PlannedAttempt
 
@@ -40,7 +40,7 @@ class Schedule:
         batches = {model: self._batches(model, size) for model, size in sizes.items()}
         projects: dict[str, dict[str, Any]] = {
             project: {
-                model: {"digest": key_of(keys), "batches": [] if model in sizes else None}
+                model: {"digest": value_hash(keys), "batches": [] if model in sizes else None}
                 for model, keys in by_model.items()
             }
             for project, by_model in self.keys.items()
@@ -61,7 +61,7 @@ class Schedule:
                 write_receipt(Path(self._receipts.format(model=model, batch=name)), attempts)
             batches[name] = {
                 "projects": sorted({project for project, _ in held}),
-                "digest": key_of({"attempts": attempts}),
+                "digest": value_hash({"attempts": attempts}),
                 "open": left,
             }
         return batches

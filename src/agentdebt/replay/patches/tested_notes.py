@@ -10,8 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from agentdebt.core.ledger.attempts import key_of
 from agentdebt.core.ledger.entries import read_entry, with_format, write_entry
+from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 
 
@@ -22,7 +22,7 @@ def require_the_same_patches(
 
     `patches` identifies each patch, by its tree or its status, under the name of its task.
     """
-    note = ledger / "tested" / f"{key_of({'verdicts': verdicts})[:16]}.json.gz"
+    note = ledger / "tested" / f"{value_hash({'verdicts': verdicts})[:16]}.json.gz"
     note.parent.mkdir(parents=True, exist_ok=True)
     # Two models' files may well say the same. A new name for the file or the model changes nothing.
     readers = f"file {os.path.relpath(results)}", f"model {model}"
