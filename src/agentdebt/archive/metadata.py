@@ -112,38 +112,36 @@ def _citation(study: Study, description: str, creators: list[Creator]) -> dict[s
         author = _stated({**(person if given else {"name": family}), "orcid": _orcid(creator)})
         authors += [author] if author not in authors else []
     about = study.archive
-    return _stated(
-        {
-            "cff-version": "1.2.0",
-            "message": "If you use this data, please cite it as below.",
-            "type": "dataset",
-            "title": study.title,
-            "abstract": description,
-            "authors": authors,
-            "keywords": list(dict.fromkeys(about.keywords)),
-            "license": about.license,
-            "version": about.version,
-            "date-released": about.date and about.date.isoformat(),
-        }
-    )
+    citation = {
+        "cff-version": "1.2.0",
+        "message": "If you use this data, please cite it as below.",
+        "type": "dataset",
+        "title": study.title,
+        "abstract": description,
+        "authors": authors,
+        "keywords": list(dict.fromkeys(about.keywords)),
+        "license": about.license,
+        "version": about.version,
+        "date-released": about.date and about.date.isoformat(),
+    }
+    return _stated(citation)
 
 
 def _zenodo(study: Study, description: str, creators: list[Creator]) -> dict[str, Any]:
     """Return the `metadata` of a Zenodo deposit."""
     about = study.archive
-    return _stated(
-        {
-            "upload_type": "dataset",
-            "title": study.title,
-            "description": f"<p>{html.escape(description)}</p>",
-            "creators": [creator.model_dump(exclude_none=True) for creator in creators],
-            "access_right": "open",
-            "license": about.license and about.license.lower(),
-            "keywords": about.keywords,
-            "version": about.version,
-            "publication_date": about.date and about.date.isoformat(),
-        }
-    )
+    deposit = {
+        "upload_type": "dataset",
+        "title": study.title,
+        "description": f"<p>{html.escape(description)}</p>",
+        "creators": [creator.model_dump(exclude_none=True) for creator in creators],
+        "access_right": "open",
+        "license": about.license and about.license.lower(),
+        "keywords": about.keywords,
+        "version": about.version,
+        "publication_date": about.date and about.date.isoformat(),
+    }
+    return _stated(deposit)
 
 
 def _crate(

@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from pydantic import SecretStr
 
@@ -91,7 +91,7 @@ def write_index(files: Mapping[str, Path], order: DateOrder | None, index: Path)
 
 
 class AidevIndex:
-    """A reader of the index, for use in a `with` block.
+    """A reader of the index, to be closed after use.
 
     Repositories are named `owner/name`, in lower case.
     """
@@ -101,10 +101,7 @@ class AidevIndex:
         self._database = sqlite3.connect(f"{index.absolute().as_uri()}?immutable=1", uri=True)
         self._capped = dict(self._database.execute("SELECT * FROM kinds"))
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._database.close()
 
     def repositories(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property, partial
@@ -161,7 +161,7 @@ def repositories_of(
 ) -> Iterator[Repository]:
     """Yield the repositories of a part: one that is named, or a share of AIDev's."""
     settings = MeasurementKeys.model_validate(sources)
-    with AidevIndex(Path(index)) if index else nullcontext() as aidev:
+    with closing(AidevIndex(Path(index))) if index else nullcontext() as aidev:
         new = partial(Repository, settings=settings, aidev=aidev, ledger=Path(ledger))
         if "name" in part:
             place, branch = part["repository"], part.get("branch")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from agentdebt.core.report import numbers
 from agentdebt.core.report.listing import (
@@ -151,15 +152,8 @@ def _effects(results: FieldResults) -> Listing:
     )
 
 
-def _effect(
-    results: FieldResults,
-    size: float | None,
-    low: float | None,
-    high: float | None,
-    p_bh: float | None,
-    not_testable: str | None,
-    published: float | None,
-) -> Cell:
+def _effect(results: FieldResults, *values: Any) -> Cell:
+    size, low, high, p_bh, not_testable, published = values  # as in _EFFECT
     note = f"{_PAPER}, on other data: {published:.2f}" if published else not_testable
     is_found = results.is_found({"p_bh": p_bh})
     return Cell(numbers.number(size), numbers.interval(low, high), is_found, note=note)
