@@ -13,7 +13,7 @@ exclude_docs: |
 
 plugins:
   - search:
-      separator: '[\s\-.,:;/()]+'  # Then `limits.minutes` is also found as `minutes`.
+      separator: "[\\s\\-.,:;/()']+"  # So `minutes` also finds `limits.minutes`.
 
 # `make lint` builds with --strict, which makes each of these an error.
 validation:

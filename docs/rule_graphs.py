@@ -9,6 +9,8 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 FIGURES = Path(__file__).parent / "figures"
@@ -38,14 +40,26 @@ Edges = set[tuple[str, str]]
 
 
 def planned_edges(kind: str, folder: Path) -> Edges:
-    """Return the edges of `snakemake --rulegraph` for that study, which is set up in `folder`."""
+    """Return the edges to draw for that study, which is set up in `folder`."""
     (folder / "study.yaml").write_text(STUDIES[kind])
     _write_a_project_with_one_fix(folder)
     if kind == "replay":  # Snakemake knows of the attempts only after the checkpoint `plan`.
         _run(folder, "results/plan.json")
     graph = _run(folder, "--rulegraph")
     rules = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
-    return {(rules[first], rules[then]) for first, then in re.findall(r"(\d+) -> (\d+)", graph)}
+    numbered = re.findall(r"(\d+) -> (\d+)", graph)
+    return _without_shortcuts({(rules[first], rules[then]) for first, then in numbered})
+
+
+def _without_shortcuts(edges: Edges) -> Edges:
+    """Drop each edge that a longer path implies. With them, Replay's graph cannot be read."""
+    parents: dict[str, set[str]] = defaultdict(set)
+    for first, then in edges:
+        parents[then].add(first)
+    further: dict[str, set[str]] = {}  # the ancestors of a rule's parents
+    for rule in TopologicalSorter(parents).static_order():
+        further[rule] = {one for own in parents[rule] for one in parents[own] | further[own]}
+    return {(first, then) for first, then in edges if first not in further[then]}
 
 
 def drawn_edges(kind: str) -> Edges:
@@ -57,8 +71,9 @@ def drawn_edges(kind: str) -> Edges:
 
 def draw(kind: str, edges: Edges) -> None:
     graph = f"""digraph {kind} {{
-        graph [bgcolor=white, nodesep=0.15, ranksep=0.35]
+        graph [bgcolor=white, nodesep=0.15, ranksep=0.3]
         node [shape=box, style="rounded,filled", fillcolor="#e7f2fa", fontname=Helvetica]
+        node [fontsize=11, height=0.3]
         edge [color="#777777", arrowsize=0.6]
         {"; ".join(f'"{first}" -> "{then}"' for first, then in sorted(edges))}
     }}"""

@@ -3,6 +3,8 @@
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -69,6 +71,16 @@ def test_every_page_that_the_source_mentions_exists(root):
     assert [mention for mention in mentions if not leads_somewhere(*mention[1:])] == []
 
 
+def test_every_module_that_the_manual_cites_exists(root):
+    text = "".join(map(prose, pages(root)))
+    cited = set(re.findall(r"`(\w+/[\w/]+\.(?:py|smk)|tests/[\w/]+/)`", text))
+    assert cited
+    found = {
+        path for path in cited for top in ("", "src/agentdebt") if (root / top / path).exists()
+    }
+    assert cited - found == {"swebench/harness/run_evaluation.py"}  # of SWE-bench
+
+
 def commands(root, program):
     """The arguments of each one in a block of code."""
     text = "".join(page.read_text() for page in pages(root))
@@ -99,3 +111,40 @@ def test_the_rule_graph_is_current(root, tmp_path, kind):
     planned = script["planned_edges"](kind, tmp_path)
     assert planned
     assert script["drawn_edges"](kind) == planned, "run `make docs`"
+
+
+_EXAMPLE = re.compile(r"^```python\n# (?:New file:|Add to) (\S+\.py)\n(.*?)^```", re.M | re.S)
+_PROTOCOLS = """
+from agentdebt.code.analyzers.facts import Analyzer
+from agentdebt.code.analyzers.incremental_state import NewState
+from agentdebt.code.analyzers.scanners.scanner import Scanner
+from agentdebt.code.languages.language import Language
+from agentdebt.replay.attempts.agent import PinnedAgent
+from agentdebt.replay.issues.tracker import Tracker
+import compression, feed_tracker, long_lines, one_shot, toy
+
+analyzer: type[Analyzer] = long_lines.LongLines
+state: NewState = long_lines.LongLinesState
+scanner: type[Scanner] = compression.Compression
+tracker: type[Tracker] = feed_tracker.FeedTracker
+agent: type[PinnedAgent] = one_shot.OneShot
+language: Language = toy.Toy()
+"""
+
+
+def test_the_examples_of_extending_fit_their_protocols(root, tmp_path):
+    """Each example becomes a module of its own. One that adds to a module gets a copy of it."""
+    examples = _EXAMPLE.findall((root / "docs/how-to/extend.md").read_text())
+    added_to = [Path(path) for path, _ in examples if (root / path).exists()]
+    for path, code in examples:
+        for module in added_to:
+            name = ".".join(module.with_suffix("").parts[1:])
+            code = code.replace(f"from {name} import", f"from {module.stem} import")
+        before = (root / path).read_text() if Path(path) in added_to else ""
+        if path.startswith("scripts/"):
+            before = "from typing import Any\nsnakemake: Any\n"  # Snakemake defines it.
+        (tmp_path / Path(path).name).write_text(before + code)
+    (tmp_path / "protocols.py").write_text(_PROTOCOLS)
+    mypy = [sys.executable, "-m", "mypy", *tmp_path.glob("*.py")]
+    checked = subprocess.run(mypy, cwd=root, capture_output=True, text=True)
+    assert checked.returncode == 0, checked.stdout + checked.stderr
