@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 
 import pytest
 from changing import Changing
+from scripted_trackers import JiraServer
 from studies import copy_workflow, rules_run
 
 from agentdebt.code.analyzers.registry import PER_FILE, SCANNERS
@@ -30,24 +31,36 @@ def test_reading_the_schema_imports_no_implementation():
     assert not {path.partition(":")[0] for path in LATE} & set(loaded)
 
 
-def test_an_edit_to_an_analyzer_reruns_the_rules_that_load_it(root, tmp_path, monkeypatch):
+@pytest.fixture
+def jira(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    server = JiraServer(2)
+    yield server
+    server.stop()
+
+
+def test_an_edit_to_late_loaded_code_reruns_just_its_rules(root, tmp_path, monkeypatch, jira):
     library = copy_workflow(root, tmp_path / "copy") / "src"
     monkeypatch.setenv("PYTHONPATH", str(library), prepend=os.pathsep)
     monkeypatch.setenv("WARM_PYTHONS", "")  # They have imported the original.
     study = Changing(tmp_path / "study")
     (study.folder / "exports").mkdir()
     study.settings |= {"analyzers": ["syntax", "jasome"], "jasome": {"exports": "exports"}}
+    study.settings["projects"]["tracked"] = {"repository": "kitchen.git", "issues": jira.settings()}
     issue = "example__kitchen-1"
     files = "metrics/syntax/m.parquet", f"sat/syntax/{issue}/m.json", f"sat/jasome/{issue}/m.json"
     targets = [f"results/projects/kitchen/{file}" for file in files]
+    targets.append("results/projects/tracked/reported.parquet")
     study.run(*targets)
 
     def rerun_after_editing(*modules):
         for module in modules:
-            with (library / f"agentdebt/code/analyzers/{module}.py").open("a") as file:
+            with (library / f"agentdebt/{module}.py").open("a") as file:
                 file.write("# edited\n")
         return set(rules_run(study.run(*targets)))
 
-    others = "pmd/files", "scanners/ck"
-    assert rerun_after_editing("syntax/smells", *others) == {"measure_built_in", "dossier"}
-    assert rerun_after_editing("scanners/jasome") == {"scanner", "scan_report"}
+    unused = "code/analyzers/pmd/files", "code/analyzers/scanners/ck"
+    rerun = rerun_after_editing("code/analyzers/syntax/smells", *unused)
+    assert rerun == {"measure_built_in", "dossier"}
+    rerun = rerun_after_editing("code/analyzers/scanners/jasome", "replay/issues/jira_tracker")
+    assert rerun == {"scanner", "scan_report", "tracker"}
