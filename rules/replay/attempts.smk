@@ -48,12 +48,12 @@ rule install_agents:
     resources:
         **needs(gb=2, minutes=30),
     params:
-        sandbox=ROOT / "envs/sandbox.yaml",
+        environment=ROOT / "envs/sandbox.yaml",
         agents=STUDY.pinned_agents,
     message:
         "Installing the agents and their sandbox"
     script:
-        "../../scripts/replay/install_agents.py"
+        "../../scripts/replay/install.py"
 
 
 FETCHED += rules.install_agents.output if STUDY.live else []

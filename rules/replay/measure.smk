@@ -65,7 +65,7 @@ for job, names in measured_together().items():
             message:
                 f"Installing {entry.title}"
             script:
-                "../../scripts/replay/tool.py"
+                "../../scripts/replay/install.py"
 
     # One job for all authors: they share the base's files, and a JVM takes seconds to start.
     rule:

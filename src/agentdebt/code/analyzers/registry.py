@@ -55,7 +55,7 @@ class WholeRepository(AnalyzerEntry):
     """A scanner: a tool that must read all files of each state."""
 
     keys: type[config.ScannerKeys] = config.ScannerKeys
-    # The import path of a `scanner.Scanner`, or of a `program.Program` if users bring the tool.
+    # The import path of a `scanner.Scanner`, or of a `brought.Program` if users bring the tool.
     scanner: str
 
 

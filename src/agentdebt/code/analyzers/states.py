@@ -5,14 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from agentdebt.code.analyzers import comparison
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
-from agentdebt.code.analyzers.comparison import (
-    NO_SOURCES,
-    Measured,
-    metric_rows,
-    patch_rows,
-    release_rows,
-)
 from agentdebt.code.analyzers.facts import FactStore
 from agentdebt.code.analyzers.incremental_state import Fold, IncrementalState, StateMetrics
 from agentdebt.code.analyzers.tables import BY_PATCH
@@ -90,16 +84,16 @@ def measure_patch(
     with walk.patched(patch.changes):
         patched = walk.view(added)
     for scope, roles in SCOPES.items():
-        after: Measured = _failure(patch, roles, walk.failures) or patched.values[scope]
+        after: comparison.Measured = _failure(patch, roles, walk.failures) or patched.values[scope]
         if patch.status not in MEASURABLE:
             after = patch.status
-        rows = metric_rows(walk.metrics, base.values[scope], after)
+        rows = comparison.metric_rows(walk.metrics, base.values[scope], after)
         yield "metrics", [row | {"scope": scope} for row in rows]
     for role in SCOPES["with_scratch"]:
         if not _failure(patch, [role], walk.failures):
             old = [base.reports[f] for f in removed if f.role == role and f in base.reports]
             new = [report for f, report in patched.reports.items() if f.role == role]
-            yield from patch_rows(walk.metrics, patch.touched, role, old, new)
+            yield from comparison.patch_rows(walk.metrics, patch.touched, role, old, new)
 
 
 def _follow(
@@ -124,8 +118,8 @@ def _visit(stop: Stop, walk: IncrementalState, result: Measurements) -> None:
     base = walk.view({c.before for patch in stop.patches for c in patch.changes if c.before})
     for release in stop.releases:
         for scope, values in base.values.items():
-            measured = NO_SOURCES if walk.is_empty(scope) else values
-            result.releases += release_rows(release, scope, walk.metrics, measured)
+            measured = comparison.NO_SOURCES if walk.is_empty(scope) else values
+            result.releases += comparison.release_rows(release, scope, walk.metrics, measured)
     for patch in stop.patches:
         for table, rows in measure_patch(walk, base, patch):
             result.rows_of(table, patch.model).extend(rows, issue=patch.issue)

@@ -8,17 +8,12 @@ from agentdebt.core.io.dates import Dates, date_cell
 from agentdebt.core.io.records import Record, read_records
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.table import Row
+from agentdebt.replay.issues.files import saved
 from agentdebt.replay.issues.files.columns import ColumnNames, expected_names
 from agentdebt.replay.issues.files.config import Columns, IssueFileKeys
 from agentdebt.replay.issues.files.index import read_index, write_index
 from agentdebt.replay.issues.files.projects import of_project
 from agentdebt.replay.issues.files.rows import flat_issue
-from agentdebt.replay.issues.files.saved import (
-    is_payload,
-    payload_issue,
-    payload_level,
-    unwrap_searches,
-)
 from agentdebt.replay.issues.files.status import security_level
 from agentdebt.replay.issues.files.warnings import FileWarnings
 from agentdebt.replay.issues.restricted import hide_if_restricted
@@ -47,8 +42,8 @@ def read_issues(
 
     dates, warnings = Dates(reading.date_order, all_dates), FileWarnings(file, names)
     for record in records():
-        if is_payload(record):
-            issue, level = payload_issue(record), payload_level(record)
+        if saved.is_payload(record):
+            issue, level = saved.payload_issue(record), saved.payload_level(record)
         else:
             issue = flat_issue(record, names, dates, reading.closed_statuses)
             level = security_level(record, names)
@@ -63,7 +58,7 @@ def index_file(file: Path, columns: Columns, index: Path) -> None:
 
 
 def _records(file: Path, columns: Columns) -> Iterator[Record]:
-    return unwrap_searches(read_records(file, expected_names(columns)))
+    return saved.unwrap_searches(read_records(file, expected_names(columns)))
 
 
 def _column_names(file: Path, columns: Columns) -> ColumnNames:
@@ -71,6 +66,6 @@ def _column_names(file: Path, columns: Columns) -> ColumnNames:
     if not first_rows:
         raise UserError(f"{file} holds no issues; check the path in the study file")
     names = ColumnNames(columns, first_rows)
-    if not any(map(is_payload, first_rows)):
+    if not any(map(saved.is_payload, first_rows)):
         names.require_key_and_text()
     return names

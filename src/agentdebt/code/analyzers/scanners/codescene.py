@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from agentdebt.code.analyzers.report import Finding, Reading, Report
-from agentdebt.code.analyzers.scanners.exported import files_in
-from agentdebt.code.analyzers.scanners.program import Call, Program
+from agentdebt.code.analyzers.scanners.brought import Call, Program, files_in
 from agentdebt.core.io.records import Record, read_records
 
 # Those that the catalogue counts. A review that does not mention one found none of it.

@@ -8,8 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from agentdebt.code.analyzers.report import Reading, Report
-from agentdebt.code.analyzers.scanners.exported import files_in, number_in, one_file
-from agentdebt.code.analyzers.scanners.program import Call, Program
+from agentdebt.code.analyzers.scanners.brought import Call, Program, files_in, number_in, one_file
 from agentdebt.core.io.records import read_records
 from agentdebt.core.runtime.user_messages import UserError
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from agentdebt.code.analyzers.report import Report
+from agentdebt.code.analyzers.scanners.brought import Program
 from agentdebt.code.analyzers.scanners.paths import with_repository_paths
-from agentdebt.code.analyzers.scanners.program import Program
 from agentdebt.code.analyzers.scanners.scanner import ScanError, StateFiles
 from agentdebt.code.languages.registry import language_of
 from agentdebt.code.sources import Source

@@ -9,8 +9,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from agentdebt.code.analyzers.report import Reading, Report
-from agentdebt.code.analyzers.scanners.exported import one_file
-from agentdebt.code.analyzers.scanners.program import Call, Program
+from agentdebt.code.analyzers.scanners.brought import Call, Program, one_file
 from agentdebt.code.languages.java.outline import DEFAULT_PACKAGE, parse
 from agentdebt.core.runtime.user_messages import UserError
 

@@ -6,8 +6,8 @@ from pkgutil import resolve_name
 from typing import Any
 
 from agentdebt.code.analyzers.registry import SCANNERS
+from agentdebt.code.analyzers.scanners.brought import Program
 from agentdebt.code.analyzers.scanners.imported import ImportedExports
-from agentdebt.code.analyzers.scanners.program import Program
 from agentdebt.code.analyzers.scanners.runner import ScanRunner
 from agentdebt.code.analyzers.scanners.user_installed import UserInstalled
 

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentdebt.code.analyzers.report import Reading, Report
-from agentdebt.code.analyzers.scanners.exported import number_in, one_file
-from agentdebt.code.analyzers.scanners.program import Call, Program
+from agentdebt.code.analyzers.scanners.brought import Call, Program, number_in, one_file
 from agentdebt.core.io.records import Record, field_name, read_records
 from agentdebt.core.runtime.user_messages import UserError
 

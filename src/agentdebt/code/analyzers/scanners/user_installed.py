@@ -10,8 +10,8 @@ from typing import Any
 
 from agentdebt.code.analyzers.report import Finding, Reading, Report
 from agentdebt.code.analyzers.scanners import process
+from agentdebt.code.analyzers.scanners.brought import Program
 from agentdebt.code.analyzers.scanners.paths import with_repository_paths
-from agentdebt.code.analyzers.scanners.program import Program
 from agentdebt.code.analyzers.scanners.scanner import ScanError
 from agentdebt.core.runtime import clock
 from agentdebt.core.runtime.stamps import content_hash

@@ -1,13 +1,30 @@
-"""Finding a tool's exported files, and reading their numbers."""
+"""What the tools that users bring share: their declaration, and reading the files they export."""
 
 import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from agentdebt.code.analyzers.report import Reading, Report
 from agentdebt.core.io.records import Record
 from agentdebt.core.runtime.user_messages import UserError
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _NUMBER = re.compile(r"\d{1,15}([.,]\d+)?")
+
+# Runs the user's program with these arguments in the folder of the sources. What it prints is
+# kept in the file `into`, if one is given.
+Call = Callable[..., None]
+
+
+class Program(NamedTuple):
+    """How to run a tool that users bring, and how to read what it writes."""
+
+    run: Callable[[Call, Path, Path], None]  # from the sources to an empty folder
+    read: Callable[[Path], Report]  # a file or a folder; paths stay as the tool spells them
+    # Whether one file's readings can be of this text. Paths alone rarely tell two states apart.
+    fits: Callable[[Sequence[Reading], bytes], bool] = lambda readings, source: True
+    skips_files: bool = False
 
 
 def files_in(export: Path, *endings: str) -> list[Path]:
