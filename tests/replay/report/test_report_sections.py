@@ -5,6 +5,9 @@ from itertools import product
 import pytest
 from reports import comparison, in_both_scopes, patches, project, report
 
+from agentdebt.core.report.listing import Listing, words
+from agentdebt.replay.report.listings import protocol
+
 DEBT = {"scope": "all", "analyzer": "one", "metric": "debt"}
 
 
@@ -175,3 +178,12 @@ def test_a_long_deviation_is_shown_where_it_differs(tmp_path):
     start = "…" + before[473:503]
     assert page.rows("deviations") == [["Prompt"], ["text", f"{start}brief", f"{start}thorough"]]
     assert "frozen, with 1 deviation." in page.text
+
+
+def test_a_table_that_no_template_places_is_shown_near_the_end(tmp_path, monkeypatch):
+    assert "Further tables" not in report(tmp_path / "usual").text
+    extra = Listing("extra", "An extra table", "", [words("Name", "name")], [{"name": "one"}])
+    monkeypatch.setattr(protocol, "listings", lambda results: [extra])
+    page = report(tmp_path / "extended")
+    assert "An extra table" in page.section("further")
+    assert page.rows("extra") == [["one"]]

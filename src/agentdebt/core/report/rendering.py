@@ -40,6 +40,7 @@ def templates(
     )
     environment.globals.update(
         listings=listings,
+        placed=set(),  # the listings that the templates have shown so far
         pictures=pictures,
         paper=paper,
         sections=listing.sections,
