@@ -4,6 +4,7 @@ import os
 import subprocess
 
 from snakemake.api import SnakemakeApi
+from snakemake.cli import parse_args
 from snakemake.settings.types import ConfigSettings, ResourceSettings
 from studies import command, run
 
@@ -42,6 +43,14 @@ def test_fetching_is_the_steps_that_need_the_internet(tmp_path):
     table = run(tmp_path, "study.yaml", "fetch", "--dry-run").split("Job stats:")[1]
     planned = sorted(table.split("total")[0].split()[4::2])
     assert planned == ["clone", "download", "fetch", "install_agents", "install_pmd", "scanner"]
+
+
+def test_a_users_workflow_profile_replaces_the_default_one(tmp_path, monkeypatch):
+    monkeypatch.delenv("AGENTDEBT_FULL_LOG", raising=False)
+    (tmp_path / "config.yaml").write_text("scheduler: ilp")
+    for more, scheduler in ([], "greedy"), (["--workflow-profile", str(tmp_path)], "ilp"):
+        _, options = parse_args(snakemake_command(tmp_path / "study.yaml", *more)[3:])
+        assert options.scheduler == scheduler
 
 
 def test_a_profile_decides_the_cores_and_init_writes_it(root, tmp_path):

@@ -21,11 +21,13 @@ def snakemake_command(study: Path, *more: str) -> list[str]:
     """Return the command that runs Snakemake on the study, with these further arguments."""
     # Snakemake keeps the last value of an option, so the user's own --cores wins.
     arguments = ["--configfile", str(study)]
-    if not any(word.partition("=")[0] in _ELSEWHERE for word in more):
+    given = {word.partition("=")[0] for word in more}
+    if given.isdisjoint(_ELSEWHERE):
         arguments += ["--cores", "all"]
     arguments += ["--snakefile", str(WORKFLOW / "Snakefile")]
     if not os.environ.get("AGENTDEBT_FULL_LOG"):
-        arguments += ["--logger", "agentdebt", *_default_options()]
+        arguments += ["--logger", "agentdebt"]
+        arguments += [] if "--workflow-profile" in given else _default_options()
     return [sys.executable, "-m", "snakemake", *arguments, *more]
 
 
