@@ -12,6 +12,11 @@ from pathlib import Path
 import pandas as pd
 import psutil
 
+from agentdebt.code.analyzers.registry import PER_FILE, SCANNERS
+from agentdebt.core.runtime.code_digest import loaded_by
+from agentdebt.replay.attempts.registry import PINNED_AGENTS
+from agentdebt.replay.issues.config import TRACKERS
+
 
 def command(name, folder, *arguments):
     done = subprocess.run(
@@ -82,3 +87,11 @@ def write_lines(file, rows):
 
 def read_lines(file):
     return [json.loads(line) for line in file.read_text().splitlines()]
+
+
+def loaded_late():
+    """Return the modules that the registries name by import path, and that no script imports."""
+    paths = [*PINNED_AGENTS.values(), *(keys.reader for keys in TRACKERS.values())]
+    paths += [entry.scanner for entry in SCANNERS.values()]
+    paths += [path for entry in PER_FILE.values() for path in entry.code]
+    return [loaded_by(path)[-1] for path in paths]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from changing import Changing
-from studies import command, copy_workflow, write_lines
+from studies import command, copy_workflow, loaded_late, write_lines
 from synthetic_reviews import review_comments
 
 import agentdebt
@@ -22,8 +22,10 @@ def test_no_recipe_holds_another_studys_code(root, study):
     package = Path(agentdebt.__file__).parent
     scripts = list(root.glob(f"scripts/{study}/*.py"))
     assert scripts
+    scripts += loaded_late() if study == "replay" else []  # Only its rules use the registries.
     for script in scripts:
-        tops = {file.relative_to(package).parts[0] for file in used_by(script) - {script}}
+        ours = (file for file in used_by(script) if package in file.parents)
+        tops = {file.relative_to(package).parts[0] for file in ours}
         assert tops & {*STUDIES} <= {study}, script.name
 
 

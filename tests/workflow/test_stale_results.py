@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from changing import Changing, edit_unseen, model_of, project
 from packaging.utils import canonicalize_name
-from studies import command, read_lines, rules_run, run, table, write_lines
+from studies import command, loaded_late, read_lines, rules_run, run, table, write_lines
 
 from agentdebt.core.runtime import stamps
 from agentdebt.core.runtime.code_digest import packages_used_by, used_by
@@ -123,7 +123,7 @@ def test_an_upgraded_package_reruns_what_uses_it(study, monkeypatch, package, ta
 
 def test_every_package_that_a_script_imports_has_a_version(root):
     installed = packages_distributions()
-    for script in root.glob("scripts/**/*.py"):
+    for script in [*root.glob("scripts/**/*.py"), *loaded_late()]:
         modules = (file for file in used_by(script) if file.suffix == ".py")
         lines = "\n".join(file.read_text() for file in modules)
         found = {name for name, own in packages_used_by(script).items() if own}
