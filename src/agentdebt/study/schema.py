@@ -133,7 +133,7 @@ class Study(_WithAnalyzers):
 
     @cached_property
     def repeats(self) -> dict[str, str]:
-        """Each later repetition, live or recorded, with the model that it repeats."""
+        """The model that each later repetition repeats, whether live or recorded."""
         firsts = {name: split_repetition(name)[0] for name in (*self.live, *self.recorded)}
         return {name: m for name, m in firsts.items() if name != m and m in self.models}
 
