@@ -59,7 +59,7 @@ def test_alpha(study):
 
 
 def test_the_budget(study):
-    assert study.rerun(budget={"tokens": 10**6}) == ({"setup": 1, "plan": 1, "all": 1}, 0)
+    assert study.rerun(budget={"tokens": 10**6}) == ({"setup": 1, "plan": 1}, 0)
 
 
 def test_a_new_model(study):

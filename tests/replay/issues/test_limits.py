@@ -22,7 +22,7 @@ from agentdebt.core.runtime.user_messages import UserError
 )
 def test_faults_are_retried_with_growing_waits(serve, fetch, waits, monkeypatch, kind, fault):
     if fault == "hang":
-        monkeypatch.setattr(http, "_TIMEOUT", (5, 0.5))
+        monkeypatch.setattr(http, "TIMEOUT", (5, 0.5))
     server = serve(kind, 35)
     server.script = {3: fault, 4: fault}
     assert set(fetch(server)) == up_to(35)

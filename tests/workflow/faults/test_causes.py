@@ -19,7 +19,7 @@ from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.aidev import AidevIndex
 
 PATCH = b"--- a/A.java\n+++ b/A.java\n@@ -1 +1 @@\n-class A {}\n+class A { int b; }\n"
-MEASURE = SimpleNamespace(rule="measure", wildcards=["gson"])
+MEASURE = SimpleNamespace(rule="measure", wildcards=["gson"], log=[])
 # In a namespace of its own: a store on a disk that is full.
 ON_A_FULL_DISK = """
 mount -t tmpfs -o size=1m none disk && git clone -q --bare clone disk/store
