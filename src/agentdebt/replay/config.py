@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from agentdebt.code.builds.config import BuildKeys
 from agentdebt.code.config import RoleGlobs
 from agentdebt.core.config.section import AddressOrPath, Section, chosen_by_key
 from agentdebt.replay.issues.config import TRACKERS, TrackerKeys
@@ -28,6 +29,8 @@ class Project(Section):
     """Which tags are releases."""
     roles: RoleGlobs = RoleGlobs()
     """Globs that set the role of some files, in place of the rule."""
+    build: BuildKeys = BuildKeys()
+    """How it is compiled and tested, if not by Maven with the JDK that its build asks for."""
 
     @property
     def own_names(self) -> list[str]:
@@ -51,3 +54,5 @@ class Batches(Section):
     """How many of a job's attempts run at a time."""
     scans: int = Field(default=100, gt=0)
     """The most tasks in a job of one whole-repository tool."""
+    verification_jobs: int = Field(default=2, gt=0, le=1000)
+    """How many jobs share the compiling and testing of one project, in a study of any size."""

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationInfo, create_model, field_validator, model
 
 from agentdebt.code.analyzers.config import AnalyzerKeys, BroughtKeys, ScannerKeys
 from agentdebt.code.analyzers.registry import ANALYZERS
+from agentdebt.code.builds.config import TestLimits
 from agentdebt.core.config.section import Day, Name, Section, Seed, StudyPath, short_for, shown_as
 from agentdebt.core.llm.config import Budget
 from agentdebt.core.rating.config import Audit
@@ -80,6 +81,11 @@ else:
 class Study(_WithAnalyzers):
     """A study file needs at least one of `projects`, `field` and `review`."""
 
+    verify: Literal["suite", "tests", "compile", False] = "suite"
+    """How far each patch is [verified](../method/verification.md): by the whole `suite`, by the
+    fix's `tests` alone, only by whether it will `compile`, or with `false` not at all."""
+    test_limits: TestLimits = TestLimits()
+    """The time, memory and disk that a project's tests may use."""
     squad: Squad = Squad()
     """Takes the metrics of releases from SQuaD, instead of measuring them."""
     cutoff: Day = date(2021, 1, 1)

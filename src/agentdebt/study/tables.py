@@ -11,7 +11,7 @@ from agentdebt.core.tables import protocol
 from agentdebt.core.tables.table import Table
 from agentdebt.field import tables as field
 from agentdebt.field.pairs import tables as pairs
-from agentdebt.replay.tables import audit, findings, inference, stages
+from agentdebt.replay.tables import audit, findings, inference, stages, verification
 from agentdebt.review import tables as review
 from agentdebt.study.schema import Study
 
@@ -19,7 +19,7 @@ from agentdebt.study.schema import Study
 _DECLARED_IN: dict[ModuleType, bool | str] = {
     **dict.fromkeys((findings, inference, audit), "projects"),
     protocol: True,
-    **dict.fromkeys((stages, measured), "projects"),
+    **dict.fromkeys((stages, verification, measured), "projects"),
     **dict.fromkeys((field, pairs), "field"),
     review: "review",
 }

@@ -1,0 +1,1 @@
+"""Compiling a project's trees and running their tests."""

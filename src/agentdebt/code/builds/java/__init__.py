@@ -1,0 +1,1 @@
+"""Compiling and testing Java with javac and the test frameworks, as Maven describes it."""

@@ -1,0 +1,1 @@
+"""Whether each patch compiles and passes the tests of the human's fix."""
