@@ -123,6 +123,7 @@ def generate(folder, analyzers):
         "projects": {f"p{number}": project for number in range(PROJECTS)},
         "models": {name: {"agent": "recorded", "predictions": "none.jsonl"} for name in MODELS},
         "analyzers": analyzers,
+        "verify": False,
     }
     (folder / "study.yaml").write_text(json.dumps(study))
 

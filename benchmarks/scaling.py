@@ -24,6 +24,7 @@ def measure(issues):
         "projects": {"large": {"repository": "large.git", "issues": {"file": "large.jsonl"}}},
         "models": {name: {"agent": "recorded", "predictions": f"{name}.jsonl"} for name in MODELS},
         "cutoff": None,
+        "verify": False,
     }
     with tempfile.TemporaryDirectory() as temporary:
         generate(folder := Path(temporary), 1, [DOMAIN], 1 + issues // FIXES_PER_RELEASE)

@@ -71,7 +71,7 @@ def write_project(folder):
 def write_study(folder, models, **more):
     project = {"repository": "clone", "issues": {"file": "issues.jsonl"}}
     study = {"projects": {"p": project}, "models": models, "analyzers": ["diff"], "cutoff": None}
-    (folder / "study.yaml").write_text(yaml.safe_dump(study | more))
+    (folder / "study.yaml").write_text(yaml.safe_dump(study | {"verify": False} | more))
 
 
 @pytest.fixture(scope="module")

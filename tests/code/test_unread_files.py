@@ -93,7 +93,7 @@ def test_every_table_of_a_study_accounts_for_an_unread_file_and_a_wrong_module(
     write_lines(tmp_path / "m.jsonl", predictions)
     (tmp_path / "study.yaml").write_text(
         f"projects: {{p: {{repository: {repository.path}, issues: {{file: issues.jsonl}}}}}}\n"
-        "cutoff: null\nanalyzers: [syntax, diff]\n"
+        "cutoff: null\nverify: false\nanalyzers: [syntax, diff]\n"
         "models: {m: {agent: recorded, predictions: m.jsonl}}\n"
     )
     run(tmp_path, "study.yaml")

@@ -176,6 +176,7 @@ def test_freezing_then_deviating(tmp_path):
     write_lines(folder / "kitchen.jsonl", issues)
     (folder / "study.yaml").write_text(
         "projects: {kitchen: {repository: kitchen.git, issues: {file: kitchen.jsonl}}}\n"
+        "verify: false\n"
         "models: {m: {agent: recorded, predictions: synthetic-peer.jsonl, test_results: m.json}}"
     )
     (folder / "m.json").write_text(json.dumps({"resolved": [issues[0]["instance_id"].upper()]}))

@@ -30,6 +30,7 @@ class Changing:
             "projects": {name: project(name) for name in projects},
             "models": {"m": model_of("m")},
             "analyzers": ["architecture"],
+            "verify": False,
         }
 
     def write(self):

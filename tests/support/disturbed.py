@@ -34,6 +34,7 @@ def write_study(folder, endpoint, **settings):
             "peer": {"agent": "recorded", "predictions": "synthetic-peer.jsonl"},
         },
         "analyzers": ["architecture"],
+        "verify": False,
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(study | settings))
 

@@ -41,7 +41,9 @@ def scripted_model(address, name, actions, **more):
 def write_study(folder, models, projects=("p",), file="study.yaml", **settings):
     project = {"repository": "clone", "issues": {"file": "issues.jsonl"}}
     study = {"projects": {name: dict(project) for name in projects}, "analyzers": ["syntax"]}
-    (folder / file).write_text(yaml.safe_dump(study | {"models": models} | settings))
+    (folder / file).write_text(
+        yaml.safe_dump(study | {"models": models, "verify": False} | settings)
+    )
     return file
 
 

@@ -66,6 +66,7 @@ def write_study(folder, endpoint):
             | {"test_results": "tested.json"},
         },
         "analyzers": ["architecture", "diff", "jasome"],
+        "verify": False,
         "jasome": {"command": [sys.executable, str(TOOL), "jasome", "."]},
         "sample": {"issues": 2},
         "audit": {"raters": [PEOPLE[3], "another-placeholder"]},

@@ -39,7 +39,8 @@ def test_every_rule_that_works_asks_for_memory_and_time_and_for_more_on_a_retry(
 
 
 def test_fetching_is_the_steps_that_need_the_internet(tmp_path):
-    (tmp_path / "study.yaml").write_text(EVERYTHING)
+    """Verification adds its builds, and the tasks that they need; its own tests cover that."""
+    (tmp_path / "study.yaml").write_text(f"{EVERYTHING}verify: false")
     table = run(tmp_path, "study.yaml", "fetch", "--dry-run").split("Job stats:")[1]
     planned = sorted(table.split("total")[0].split()[4::2])
     assert planned == ["clone", "download", "fetch", "install_agents", "install_pmd", "scanner"]

@@ -24,7 +24,7 @@ PROJECT = {"repository": "kitchen.git", "issues": {"file": "kitchen.jsonl"}}
 def write_study(folder, models=(), **settings):
     recorded = {name: {"agent": "recorded", "predictions": f"{name}.jsonl"} for name in models}
     study = {"projects": {"kitchen": PROJECT}, "models": recorded, "analyzers": ["architecture"]}
-    (folder / "study.yaml").write_text(yaml.safe_dump(study | settings))
+    (folder / "study.yaml").write_text(yaml.safe_dump(study | {"verify": False} | settings))
     return "study.yaml"
 
 

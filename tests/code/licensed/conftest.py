@@ -31,6 +31,7 @@ def write_study(tmp_path):
         issues = {"file": "issues.jsonl", "repo": "acme/tool"}
         models = {m: {"agent": "recorded", "predictions": f"{m}.jsonl"} for m in attempts}
         study = {"projects": {"tool": {"repository": "clone", "issues": issues}}, "models": models}
+        study["verify"] = False
         (tmp_path / "study.yaml").write_text(json.dumps(study | settings, indent=1))
         return "study.yaml"
 

@@ -48,7 +48,7 @@ def write_study(folder, **settings):
     project = {"repository": "shop", "issues": {"file": "issues.jsonl"}}
     models = {m: {"agent": "recorded", "predictions": f"{m}.jsonl"} for m in ("untidy", "breaks")}
     study = {"projects": {"shop": project}, "models": models, "analyzers": ["ck", "sonarqube"]}
-    (folder / "study.yaml").write_text(yaml.safe_dump(study | settings))
+    (folder / "study.yaml").write_text(yaml.safe_dump(study | {"verify": False} | settings))
     return "study.yaml"
 
 

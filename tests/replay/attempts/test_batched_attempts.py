@@ -45,7 +45,7 @@ def folder(tmp_path, monkeypatch):
 def write_study(folder, model, **settings):
     projects = {p: {"repository": f"{p}.git", "issues": {"file": f"{p}.jsonl"}} for p in PROJECTS}
     study = {"projects": projects, "models": {"m": python_agent() | {"model": "scripted"} | model}}
-    (folder / "study.yaml").write_text(yaml.safe_dump(study | settings))
+    (folder / "study.yaml").write_text(yaml.safe_dump(study | {"verify": False} | settings))
     return "study.yaml"
 
 

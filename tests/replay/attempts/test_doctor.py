@@ -24,7 +24,7 @@ def doctor(folder, models, *arguments, **settings):
     (folder / "issues.jsonl").touch()
     project = {"repository": ".", "issues": {"file": "issues.jsonl"}}
     study = {"projects": {"p": project}, "models": models, "analyzers": ["syntax"]} | settings
-    (folder / "study.yaml").write_text(yaml.safe_dump(study))
+    (folder / "study.yaml").write_text(yaml.safe_dump({"verify": False} | study))
     return lines_of(command("agentdebt", folder, "doctor", "study.yaml", *arguments))
 
 

@@ -39,6 +39,7 @@ def write_study(folder, endpoint, models=None, **settings):
             for name, own in (models or {"editor": {}}).items()
         },
         "analyzers": ["architecture"],
+        "verify": False,
         "sample": {"issues": 2},
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(study | settings))

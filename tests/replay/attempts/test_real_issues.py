@@ -26,6 +26,7 @@ def test_edits_become_measured_patches_and_no_request_holds_its_fix(tmp_path):
         study = {
             "projects": {"cli": {"repository": str(clone), "issues": {"file": str(issues)}}},
             "models": {"scripted": model},
+            "verify": False,
         }
         (tmp_path / "study.yaml").write_text(yaml.safe_dump(study))
         run(tmp_path, "study.yaml")

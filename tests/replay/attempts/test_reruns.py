@@ -34,6 +34,7 @@ def study(root, tmp_path_factory):
             "projects": project("kitchen"),
             "models": {"m": python_agent() | {"model": "scripted", "endpoint": endpoint.address}},
             "analyzers": ["architecture"],
+            "verify": False,
             "sample": {"issues": 2},
             "attempts": {"prompt": "prompt.yaml"},
         }

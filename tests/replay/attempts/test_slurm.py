@@ -69,6 +69,7 @@ def clone_with_a_study(root, folder, data):
         },
         "models": {"served": served},
         "analyzers": ["pmd"],
+        "verify": False,
     }
     (folder / "config/config.yaml").write_text(yaml.safe_dump(study))
     return folder

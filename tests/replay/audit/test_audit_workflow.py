@@ -24,6 +24,7 @@ def write_study(folder, audit):
         "projects": {NAME: {"repository": f"{NAME}.git", "issues": {"file": f"{NAME}.jsonl"}}},
         "models": {m: {"agent": "recorded", "predictions": f"{m}.jsonl"} for m in MODELS},
         "analyzers": ["syntax"],
+        "verify": False,
         "audit": audit,
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(study))

@@ -21,6 +21,7 @@ def run_with(folder, models):
         "projects": {NAME: {"repository": f"{NAME}.git", "issues": {"file": f"{NAME}.jsonl"}}},
         "models": {m: {"agent": "recorded", "predictions": f"{models[m]}.jsonl"} for m in models},
         "analyzers": ["syntax"],
+        "verify": False,
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(study))
     run(folder, "study.yaml")

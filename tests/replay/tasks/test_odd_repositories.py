@@ -217,6 +217,7 @@ def test_a_study_of_all_oddities_together(tmp_path, twin):
         "projects": {"odd": {"repository": odd.path.name, "issues": {"file": "issues.jsonl"}}},
         "models": {"copy": {"agent": "recorded", "predictions": "copy.jsonl"}},
         "analyzers": ["syntax", "architecture", "pmd", "diff"],
+        "verify": False,
     }
     (tmp_path / "study.yaml").write_text(yaml.safe_dump(study))
     run(tmp_path, "study.yaml", "results/tables/localization.csv", "results/tables/dropped.csv")

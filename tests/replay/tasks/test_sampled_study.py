@@ -26,6 +26,7 @@ def run_with(folder, **sample):
         },
         "models": {"peer": {"agent": "recorded", "predictions": "synthetic-peer.jsonl"}},
         "analyzers": ["architecture"],
+        "verify": False,
         "sample": sample,
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(study))
