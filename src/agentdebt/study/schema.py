@@ -11,7 +11,16 @@ from pydantic import Field, ValidationInfo, create_model, field_validator, model
 from agentdebt.code.analyzers.config import AnalyzerKeys, BroughtKeys, ScannerKeys
 from agentdebt.code.analyzers.registry import ANALYZERS
 from agentdebt.code.builds.config import TestLimits
-from agentdebt.core.config.section import Day, Name, Section, Seed, StudyPath, short_for, shown_as
+from agentdebt.core.config.section import (
+    OR_FALSE,
+    Day,
+    Name,
+    Section,
+    Seed,
+    StudyPath,
+    short_for,
+    shown_as,
+)
 from agentdebt.core.llm.config import Budget
 from agentdebt.core.rating.config import Audit
 from agentdebt.field.config import FieldStudy
@@ -81,7 +90,7 @@ else:
 class Study(_WithAnalyzers):
     """A study file needs at least one of `projects`, `field` and `review`."""
 
-    verify: Literal["suite", "tests", "compile", False] = "suite"
+    verify: Annotated[Literal["suite", "tests", "compile", False], OR_FALSE] = "suite"
     """How far each patch is [verified](../method/verification.md): by the whole `suite`, by the
     fix's `tests` alone, only by whether it will `compile`, or with `false` not at all."""
     test_limits: TestLimits = TestLimits()
