@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import product
+from posixpath import join
 from random import Random
 from textwrap import indent
 from typing import NamedTuple
@@ -9,13 +10,25 @@ from typing import NamedTuple
 from agentdebt.demo.domains import Domain
 
 _AREAS = {"planning": "Planner", "billing": "Ledger", "reporting": "Summary"}
-# Each is the body of a loop over the array, which works on `result`.
+_JUNIT = {4: ("org.junit", "Assert"), 5: ("org.junit.jupiter.api", "Assertions")}
+
+
+class _Computation(NamedTuple):
+    step: str  # the body of a loop over the array, which works on `result`
+    ordinary: int  # its result for `values` under a limit of 50, which no fix changes
+    values: str = "4, 8"
+
+
 _COMPUTATIONS = {
-    "total": "result += {0};",
-    "highest": "if ({0} > result) {{\n    result = {0};\n}}",
-    "countLarge": "if ({0} > limit && {0} % 2 == 0) {{\n    result++;\n}}",
-    "net": "if ({0} < 0) {{\n    result -= {0};\n}} else {{\n    result += {0} / 2;\n}}",
-    "weighted": "result = result / 2 + {0};",
+    "total": _Computation("result += {0};", 12),
+    "highest": _Computation("if ({0} > result) {{\n    result = {0};\n}}", 8),
+    "countLarge": _Computation(
+        "if ({0} > limit && {0} % 2 == 0) {{\n    result++;\n}}", 1, "8, 60, 61"
+    ),
+    "net": _Computation(
+        "if ({0} < 0) {{\n    result -= {0};\n}} else {{\n    result += {0} / 2;\n}}", 6
+    ),
+    "weighted": _Computation("result = result / 2 + {0};", 10),
 }
 
 
@@ -35,13 +48,18 @@ class Place(NamedTuple):
     def method_name(self) -> str:
         return self.computation + self.quantity.capitalize()
 
+    def assertion(self, expected: int, limit: int, values: str) -> str:
+        """Return a test's statement that this method gives the expected result."""
+        call = f"new {self.class_name}({limit}).{self.method_name}({values})"
+        return f"assertEquals({expected}, {call});\n"
+
 
 class Insertion(NamedTuple):
-    """Statements to add at the start and the end of a method, and whether it gets a test."""
+    """Statements to add at the start and the end of a method, and those of a further test of it."""
 
     opening: str = ""
     closing: str = ""
-    tested: bool = False
+    test: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,23 +73,19 @@ class Codebase:
         """Return a copy with the statements added to a method, which is created if it is new."""
         old = self.methods.get(place, Insertion())
         merged = Insertion(
-            old.opening + edit.opening, old.closing + edit.closing, old.tested or edit.tested
+            old.opening + edit.opening, old.closing + edit.closing, old.test + edit.test
         )
         return replace(self, methods=self.methods | {place: merged})
-
-    def path(self, place: Place) -> str:
-        return f"{self.domain.production}/{self._folder(place)}/{place.class_name}.java"
 
     def files(self) -> dict[str, str]:
         """Return the text of every production and test file, by path."""
         classes: dict[str, list[Place]] = {}
         for place in self.methods:
-            classes.setdefault(self.path(place), []).append(place)
-        files = {path: self._production(places) for path, places in classes.items()}
-        for places in classes.values():
-            if tested := [place for place in places if self.methods[place].tested]:
-                folder, name = self._folder(tested[0]), tested[0].class_name
-                files[f"{self.domain.tests}/{folder}/{name}Test.java"] = self._test(tested)
+            classes.setdefault(f"{self._folder(place)}/{place.class_name}", []).append(place)
+        domain, files = self.domain, {}
+        for name, places in classes.items():
+            files[join(domain.module, domain.production, f"{name}.java")] = self._production(places)
+            files[join(domain.module, domain.tests, f"{name}Test.java")] = self._test(places)
         return files
 
     def _folder(self, place: Place) -> str:
@@ -90,9 +104,11 @@ class Codebase:
         return self._class(first, f"{head}public class {first.class_name}", members)
 
     def _test(self, places: list[Place]) -> str:
-        head = "import static org.junit.Assert.assertTrue;\n\nimport org.junit.Test;\n\n"
+        package, assertions = _JUNIT[self.domain.junit]
+        head = f"import static {package}.{assertions}.assertEquals;\n\nimport {package}.Test;\n\n"
         head += f"public class {places[0].class_name}Test"
-        return self._class(places[0], head, [_test_method(place) for place in places])
+        tests = [test for place in places for test in _tests(place, self.methods[place])]
+        return self._class(places[0], head, tests)
 
 
 def planned_methods(domain: Domain, random: Random) -> list[Place]:
@@ -106,15 +122,21 @@ def planned_methods(domain: Domain, random: Random) -> list[Place]:
 
 def _method(place: Place, edit: Insertion) -> str:
     item = place.quantity
-    step = indent(_COMPUTATIONS[place.computation].format(item), "    ")
+    step = indent(_COMPUTATIONS[place.computation].step.format(item), "    ")
     body = f"{edit.opening}int result = 0;\nfor (int {item} : values) {{\n{step}\n}}\n"
     body += f"{edit.closing}return result;\n"
     return f"public int {place.method_name}(int... values) {{\n{indent(body, '    ')}}}\n"
 
 
-def _test_method(place: Place) -> str:
-    return (
-        f"@Test\npublic void {place.method_name}StaysInRange() {{\n"
-        f"    int result = new {place.class_name}(50).{place.method_name}(4, 8);\n"
-        "    assertTrue(result >= 0 && result <= 50);\n}\n"
-    )
+def _tests(place: Place, edit: Insertion) -> list[str]:
+    """Return the test that a method has from the start, and the one that its fix may have added."""
+    own = _COMPUTATIONS[place.computation]
+    bodies = {
+        "IsComputed": place.assertion(own.ordinary, 50, own.values),
+        "StaysInRange": edit.test,
+    }
+    return [
+        f"@Test\npublic void {place.method_name}{name}() {{\n{indent(body, '    ')}}}\n"
+        for name, body in bodies.items()
+        if body
+    ]

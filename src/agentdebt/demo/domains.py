@@ -14,7 +14,7 @@ LANDINGS = {
 
 @dataclass(frozen=True)
 class Domain:
-    """A synthetic project's vocabulary, issue tracker, tag format and folders."""
+    """A synthetic project's vocabulary, issue tracker, tag format, folders and test framework."""
 
     name: str
     things: tuple[str, ...]
@@ -23,6 +23,8 @@ class Domain:
     tag: str  # a format for the version
     production: str = "src/main/java"
     tests: str = "src/test/java"
+    module: str = ""  # the folder of its one Maven module, if it has a parent
+    junit: int = 4
 
 
 DOMAINS = (
@@ -39,7 +41,14 @@ DOMAINS = (
         production="src/java",
         tests="test/unit",
     ),
-    Domain("orchard", ("Tree", "Plot", "Crate"), ("harvest", "cost", "rainfall"), "jira", "rel/{}"),
+    Domain(
+        "orchard",
+        ("Tree", "Plot", "Crate"),
+        ("harvest", "cost", "rainfall"),
+        "jira",
+        "rel/{}",
+        junit=5,
+    ),
     Domain("ferries", ("Vessel", "Port", "Crossing"), ("fare", "seat", "load"), "github", "v{}"),
     Domain(
         "metering",
@@ -47,11 +56,17 @@ DOMAINS = (
         ("reading", "rate", "credit"),
         "github",
         "metering-parent-{}",
-        production="core/src/main/java",
-        tests="core/src/test/java",
+        module="core",
     ),
     Domain(
         "kitchen", ("Recipe", "Menu", "Order"), ("portion", "price", "minute"), "swe-bench", "{}"
     ),
-    Domain("tickets", ("Venue", "Event", "Booking"), ("fee", "refund", "sale"), "swe-bench", "v{}"),
+    Domain(
+        "tickets",
+        ("Venue", "Event", "Booking"),
+        ("fee", "refund", "sale"),
+        "swe-bench",
+        "v{}",
+        junit=5,
+    ),
 )

@@ -4,16 +4,36 @@ import difflib
 from dataclasses import dataclass
 from random import Random
 from textwrap import indent
+from typing import NamedTuple
 
 from agentdebt.demo.code import Codebase, Insertion, Place
 from agentdebt.demo.domains import ASTRAY, PEER, TANGLED
+from agentdebt.replay.verification import verdicts
 
-# The complaint, the comparison that detects it, the bound, and the function that enforces it.
+
+class _Symptom(NamedTuple):
+    complaint: str
+    comparison: str  # that detects it
+    bound: str
+    function: str  # of Math, that enforces the bound
+    example: tuple[int, int, str]  # the right result, for a limit and values that show the bug
+    spared: tuple[str, ...] = ()  # the computations that cannot have it
+
+
 _SYMPTOMS = (
-    ("can exceed the configured limit", ">", "limit", "min"),
-    ("can be negative", "<", "0", "max"),
-    ("overflows the five digits of a statement", ">", "99_999", "min"),
+    _Symptom("can exceed the configured limit", ">", "limit", "min", (1, 1, "4, 8")),
+    _Symptom("can be negative", "<", "0", "max", (0, 50, "-4"), ("highest", "countLarge", "net")),
+    _Symptom(
+        "overflows the five digits of a statement",
+        ">",
+        "99_999",
+        "min",
+        (99_999, 50, "400_000"),
+        ("countLarge",),
+    ),
 )
+# The share of fixes that come with a test. Each such fix costs the demo a dozen runs of a JVM.
+_TESTED = 0.2
 _NULL_GUARD = "if (values == null) {\n    return 0;\n}\n"
 _LITTER = """public class Reproduce {
     public static void main(String[] arguments) {
@@ -23,12 +43,19 @@ _LITTER = """public class Reproduce {
 """
 
 
+class Patch(NamedTuple):
+    """An author's patch, with the verdict that compiling and testing it should give."""
+
+    text: str | None  # None is a null patch.
+    verdict: str | None
+
+
 @dataclass(frozen=True)
 class Bug:
     """A synthetic bug in one method, with the way in which the human fixes it."""
 
     place: Place
-    symptom: int
+    symptom: _Symptom
     fails_on_null: bool
     tested: bool
     branching: bool  # whether the human writes an `if`, or calls Math.min or Math.max
@@ -36,50 +63,61 @@ class Bug:
     @classmethod
     def draw(cls, place: Place, branching: bool, random: Random) -> "Bug":
         """Draw a random bug for a method."""
-        symptom = random.randrange(len(_SYMPTOMS))
-        return cls(place, symptom, random.random() < 0.3, random.random() < 0.5, branching)
+        symptom = random.choice(_SYMPTOMS)
+        if place.computation in symptom.spared:
+            symptom = _SYMPTOMS[0]
+        return cls(place, symptom, random.random() < 0.3, random.random() < _TESTED, branching)
 
     @property
     def title(self) -> str:
-        return f"{self.place.class_name}.{self.place.method_name} {_SYMPTOMS[self.symptom][0]}"
+        return f"{self.place.class_name}.{self.place.method_name} {self.symptom.complaint}"
 
     @property
     def description(self) -> str:
         also = " It also throws when it is given null." if self.fails_on_null else ""
         return (
             f"(Synthetic issue.) For a {self.place.thing.lower()} with unusual "
-            f"{self.place.quantity} values, the result {_SYMPTOMS[self.symptom][0]}.{also}"
+            f"{self.place.quantity} values, the result {self.symptom.complaint}.{also}"
         )
 
     def fix(self, branching: bool) -> Insertion:
         """Return the statements that fix the bug, with an `if` or with Math.min or Math.max."""
-        _, comparison, bound, function = _SYMPTOMS[self.symptom]
+        _, comparison, bound, function, example, _ = self.symptom
         closing = f"result = Math.{function}(result, {bound});\n"
         if branching:
             closing = f"if (result {comparison} {bound}) {{\n    result = {bound};\n}}\n"
-        return Insertion(_NULL_GUARD if self.fails_on_null else "", closing, self.tested)
+        opening, test = "", self.place.assertion(*example)
+        if self.fails_on_null:
+            opening, test = _NULL_GUARD, test + self.place.assertion(0, 50, "(int[]) null")
+        return Insertion(opening, closing, test if self.tested else "")
+
+    def verdict(self, by_tests: str) -> str:
+        """Return the verdict on a patch that compiles, given what the fix's test would find."""
+        return by_tests if self.tested else verdicts.COMPILES
 
 
-def predictions(base: Codebase, bug: Bug, random: Random) -> dict[str, str | None]:
-    """Return each model's patch for a bug. None is a null patch, and a model may be absent."""
+def predictions(base: Codebase, bug: Bug, random: Random) -> dict[str, Patch]:
+    """Return each model's patch for a bug. A model may be absent."""
     before = base.files()
-    patches: dict[str, str | None] = {
-        # The human alternates two idioms, so always taking the other adds up to the same debt.
-        PEER: diff(before, base.edited(bug.place, bug.fix(not bug.branching)).files()),
-        TANGLED: diff(before, base.edited(bug.place, _tangled(bug, random)).files()),
+    # The human alternates two idioms, so always taking the other adds up to the same debt.
+    right = {PEER: bug.fix(not bug.branching), TANGLED: _tangled(bug, random)}
+    patches = {
+        model: Patch(
+            diff(before, base.edited(bug.place, edit).files()), bug.verdict(verdicts.PASSES)
+        )
+        for model, edit in right.items()
     }
     fate = random.random()
     if fate < 0.04:
         return patches
     if fate < 0.10:
-        return patches | {ASTRAY: None}
-    edit = bug.fix(bug.branching)._replace(tested=False)
-    if fate < 0.20:
-        edit = edit._replace(closing=edit.closing + "if (result == 0) {\n")  # never closed
-    after = base.edited(_stray(base, bug.place, random), edit).files()
+        return patches | {ASTRAY: Patch(None, None)}
+    place = _stray(base, bug.place, random)
+    edit, verdict = _careless(bug, place, fate)
+    after = base.edited(place, edit).files()
     if random.random() < 0.5:
         after["Reproduce.java"] = _LITTER
-    return patches | {ASTRAY: "\n" + diff(before, after)}
+    return patches | {ASTRAY: Patch("\n" + diff(before, after), verdict)}
 
 
 def diff(before: dict[str, str], after: dict[str, str]) -> str:
@@ -104,6 +142,22 @@ def _tangled(bug: Bug, random: Random) -> Insertion:
     if random.random() < 0.5:
         closing = f"try {{\n{indent(closing, '    ')}}} catch (RuntimeException e) {{\n}}\n"
     return edit._replace(closing=f"int original = result;\n{closing}")
+
+
+def _careless(bug: Bug, place: Place, fate: float) -> tuple[Insertion, str]:
+    """Return an edit of some method, with no test and perhaps with a flaw, and its verdict."""
+    edit, bound = bug.fix(bug.branching)._replace(test=""), bug.symptom.bound
+    if fate < 0.20:  # A brace is never closed.
+        closing, verdict = edit.closing + "if (result == 0) {\n", verdicts.DOES_NOT_COMPILE
+    elif fate < 0.35:  # It parses, but the method that it calls does not exist.
+        closing, verdict = f"result = clamp(result, {bound});\n", verdicts.DOES_NOT_COMPILE
+    elif place != bug.place:
+        closing, verdict = edit.closing, bug.verdict(verdicts.FAILS)
+    elif fate < 0.80:  # It gives the bound for all values, and so breaks the method's older test.
+        closing, verdict = f"result = {bound};\n", bug.verdict(verdicts.REGRESSES)
+    else:
+        closing, verdict = edit.closing, bug.verdict(verdicts.PASSES)
+    return edit._replace(closing=closing), verdict
 
 
 def _stray(base: Codebase, right: Place, random: Random) -> Place:

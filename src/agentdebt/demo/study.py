@@ -4,24 +4,37 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from agentdebt.core.git.synthetic import SYNTHETIC_MARKER
 from agentdebt.demo.code import Codebase, Insertion, Place, planned_methods
 from agentdebt.demo.domains import DOMAINS, MODELS, Domain
 from agentdebt.demo.fixes import Bug, predictions
 from agentdebt.demo.history import DemoHistory
+from agentdebt.demo.poms import poms
+from agentdebt.replay.authors import HUMAN
+from agentdebt.replay.verification.verdicts import PASSES
 
 _FIRST_METHODS = 30
 _FIXES_PER_RELEASE = 4
 
 
+class PlantedVerdict(NamedTuple):
+    """What verification should find for one patch."""
+
+    project: str
+    issue: str
+    model: str
+    verdict: str
+
+
 def generate(
     folder: Path, seed: int, domains: Sequence[Domain] = DOMAINS, releases: int = 6
-) -> None:
+) -> list[PlantedVerdict]:
     """Write each project's repository and issues, and each model's predictions.
 
-    The files are `{project}.git`, `{project}.jsonl` and `{model}.jsonl`.
+    The files are `{project}.git`, `{project}.jsonl` and `{model}.jsonl`. The result has the verdict
+    that is planted for each patch.
     """
     folder.mkdir(parents=True, exist_ok=True)
     projects = [_SyntheticProject(domain, Random(f"{seed} {domain.name}")) for domain in domains]
@@ -31,6 +44,7 @@ def generate(
     for model in MODELS:
         rows = (row for project in projects for row in project.predictions[model])
         _write_lines(folder / f"{model}.jsonl", rows)
+    return [planted for project in projects for planted in project.planted]
 
 
 class _SyntheticProject:
@@ -42,10 +56,11 @@ class _SyntheticProject:
         self._history = DemoHistory()
         self._issues: list[dict[str, Any]] = []
         self.predictions: dict[str, list[dict[str, Any]]] = {model: [] for model in MODELS}
+        self.planted: list[PlantedVerdict] = []
 
     def develop(self, releases: int) -> None:
         notice = "A program generated this project, its history and its issues. None is real.\n"
-        files = self._code.files() | {SYNTHETIC_MARKER: notice}
+        files = self._code.files() | poms(self._domain) | {SYNTHETIC_MARKER: notice}
         self._history.commit("Import the first version", files)
         self._tag("1.0.0")
         for minor in range(1, releases):
@@ -82,16 +97,16 @@ class _SyntheticProject:
     def _fix(self, branching: bool) -> None:
         bug = Bug.draw(self._unfixed_method(), branching, self._random)
         key = self._open(bug.title, bug.description)
+        project, issue = self._domain.name, key.removeprefix("#")
+        self.planted.append(PlantedVerdict(project, issue, HUMAN, bug.verdict(PASSES)))
         for model, patch in predictions(self._code, bug, self._random).items():
-            row: dict[str, Any] = {
-                "instance_id": key.removeprefix("#"),
-                "project": self._domain.name,
-            }
-            row |= {"model_name_or_path": model, "model_patch": patch}
-            self.predictions[model].append(row)
+            row = {"instance_id": issue, "project": project, "model_name_or_path": model}
+            self.predictions[model].append(row | {"model_patch": patch.text})
+            if patch.verdict:
+                self.planted.append(PlantedVerdict(project, issue, model, patch.verdict))
         fix = bug.fix(branching)
-        if fix.tested and self._domain.issues == "jira":  # A fix in two commits.
-            untested = self._code.edited(bug.place, fix._replace(tested=False))
+        if fix.test and self._domain.issues == "jira":  # A fix in two commits.
+            untested = self._code.edited(bug.place, fix._replace(test=""))
             self._history.commit(f"{key}: bound {bug.place.method_name}", untested.files())
             self._history.commit("Note the fix in the changelog", {"CHANGES": f"{bug.title}\n"})
         self._code = self._code.edited(bug.place, fix)
