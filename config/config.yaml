@@ -37,7 +37,7 @@ models:
   synthetic-tangled:  # Planted: the right place, with more complexity and violations.
     agent: recorded
     predictions: ../resources/cache/demo/synthetic-tangled.jsonl
-  synthetic-astray:  # Planted: worse localization at finer levels, no tests, litter, broken files.
+  synthetic-astray:  # Planted: worse localization, no tests, litter, patches that do not work.
     agent: recorded
     predictions: ../resources/cache/demo/synthetic-astray.jsonl
 

@@ -1,4 +1,4 @@
-"""The demo, installed from a wheel, through the real command, Snakemake, git and PMD."""
+"""The demo, installed from a wheel, through the real command, Snakemake, git, PMD and Maven."""
 
 import json
 import os
@@ -79,6 +79,35 @@ def test_the_planted_localization_is_found(demo):
         assert astray.loc[contrast, "finding"] == "robust"
         assert astray.loc[contrast, "effect_size"] < 0
     assert (table(demo, "localization", model=PEER)["f1"] == 1).all()
+
+
+def test_the_planted_verdicts_are_found(demo, tmp_path):
+    planted = {plan[:3]: plan.verdict for plan in generate(tmp_path, seed=1)}
+    found = {
+        (file.parent.name, row.issue, row.model): row
+        for file in demo.glob("results/projects/*/verified.parquet")
+        for row in pd.read_parquet(file).itertuples()
+    }
+    assert {key: found[key].verdict for key in planted} == planted
+    given = {
+        model: {verdict for key, verdict in planted.items() if key[2] == model}
+        for model in ("human", PEER, TANGLED, ASTRAY)
+    }
+    assert given["human"] == given[PEER] == given[TANGLED] == {"passes", "compiles"}
+    assert given[ASTRAY] == {"passes", "compiles", "regresses", "fails", "does_not_compile"}
+    # The test that a fix adds, and the one that each method has from the start.
+    for verdict, suffix in ("fails", "StaysInRange"), ("regresses", "IsComputed"):
+        for row in (row for row in found.values() if row.verdict == verdict):
+            assert [test.endswith(suffix) for test in row.failing] == [True]
+
+
+def test_patches_that_parse_and_do_not_compile_keep_their_status(demo):
+    project = demo / "results/projects/tickets"
+    patches = pd.read_parquet(project / f"patches/{ASTRAY}.parquet")
+    verified = pd.read_parquet(project / "verified.parquet").query("model == @ASTRAY")
+    both = patches[["issue", "status"]].merge(verified, on="issue")
+    errors = both.query("status == 'applied' and verdict == 'does_not_compile'")["detail"]
+    assert {"clamp" in error for error in errors} == {True}
 
 
 def test_every_test_has_a_p_value_or_a_reason(demo):
