@@ -21,6 +21,7 @@ if STUDY.projects:
     include: "rules/replay/attempts.smk"
     include: "rules/replay/patches.smk"
     include: "rules/replay/verification.smk"
+    include: "rules/replay/verdicts.smk"
     include: "rules/replay/squad.smk"
     include: "rules/replay/measure.smk"
     include: "rules/replay/scan.smk"

@@ -1,12 +1,13 @@
 # The three research questions, and the account of what was left out.
 
 from agentdebt.code.analyzers import tables as measured
-from agentdebt.replay.tables import findings, inference, stages
+from agentdebt.replay.tables import findings, inference, stages, verification
 
 PROJECTS_AND_ANALYZERS = {"projects": list(STUDY.projects), "analyzers": STUDY.analyzers}
 DESIGN = {
     "models": STUDY.registered,
-    "tested": bool(STUDY.tested),
+    "compiled": bool(STUDY.verify),
+    "tested": STUDY.verify in ("suite", "tests") or bool(STUDY.tested),
     "weighted": bool(STUDY.sample and not STUDY.sample.repositories),
 }
 # The tables that say what every patch is, and what it changed.
@@ -14,7 +15,6 @@ CHANGES = {
     "tasks": every(stages.TASKS),
     "issues": every(stages.ISSUES),
     "patches": every(stages.PATCHES),
-    "tested": every(stages.TEST_RESULTS),
     "metrics": every(measured.METRICS),
 }
 
@@ -83,6 +83,7 @@ rule debt:
 rule trajectories:
     input:
         **CHANGES,
+        verdicts=every(verification.VERIFICATION),
         releases=every(stages.RELEASES),
     output:
         trajectories=findings.TRAJECTORIES.file,
@@ -105,6 +106,7 @@ rule hypotheses:
     input:
         **CHANGES,
         **rules.trajectories.output,
+        verdicts=every(verification.VERIFICATION),
         scores=every(stages.SCORES),
         tags=every(stages.TAGS),
     output:

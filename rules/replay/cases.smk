@@ -1,8 +1,8 @@
-# A page per case: the issue, both patches, their entities and their findings.
+# A page per case: the issue, both patches, their verdicts, entities and findings.
 
 from agentdebt.code.analyzers import tables as measured
 from agentdebt.code.analyzers.registry import ANALYZERS
-from agentdebt.replay.tables import stages
+from agentdebt.replay.tables import stages, verification
 
 FINDERS = [name for name in STUDY.analyzers if ANALYZERS[name].has_findings]
 CASE_FINDINGS = expand(
@@ -10,11 +10,12 @@ CASE_FINDINGS = expand(
     analyzer=FINDERS,
     allow_missing=True,
 )
+CASE_VERDICTS = per_author(verification.VERIFICATION.file) if STUDY.has_verdicts else []
 
 
 rule cases:
     input:
-        per_project(CASE_FILES + CASE_FINDINGS),
+        per_project(CASE_FILES + CASE_FINDINGS + CASE_VERDICTS),
         candidates=expand(stages.PATCHES.file, project=STUDY.projects, model=STUDY.registered),
     output:
         page="results/cases/index.html",
@@ -26,6 +27,7 @@ rule cases:
     params:
         roles=ALL_ROLES,
         analyzers=FINDERS,
+        verdicts=STUDY.has_verdicts,
     message:
         "Writing the case pages"
     script:
@@ -35,7 +37,7 @@ rule cases:
 # This is made only on request. It lies outside the folder above, which belongs to that rule alone.
 rule case:
     input:
-        CASE_FILES + CASE_FINDINGS,
+        CASE_FILES + CASE_FINDINGS + CASE_VERDICTS,
         tasks=stages.TASKS.file,
     output:
         f"{PROJECT}/cases/{{issue}}/{{model}}.html",
@@ -48,6 +50,7 @@ rule case:
     params:
         roles=roles_of,
         analyzers=FINDERS,
+        verdicts=STUDY.has_verdicts,
     message:
         "Writing {output}"
     script:

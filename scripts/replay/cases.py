@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from agentdebt.core.runtime.jobs import job
-from agentdebt.replay.cases.pages import select, write_cases
+from agentdebt.replay.cases.pages import Shown, select, write_cases
 
 params, output = snakemake.params, snakemake.output
 with job(snakemake):
     selection = select(snakemake.input.candidates)
     places = Path(output.page), Path(output.folder)
-    write_cases(Path("results"), selection, params.roles, params.analyzers, *places)
+    shown = Shown(tuple(params.analyzers), params.verdicts)
+    write_cases(Path("results"), selection, params.roles, shown, *places)

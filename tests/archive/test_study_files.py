@@ -22,6 +22,7 @@ projects:
     issues: {jira: "https://example.invalid", key: A, token_env: PRIVATE, email: private@a.invalid}
     releases: {file: /private/folder/releases.csv, repo: "o#a"}
     roles: {test: ["it/*"]}
+    build: {jdk: 11, command: /private/gradle --offline test, mounts: [/private/libraries]}
   b:
     repository: file:///private/b
     issues: {file: "https://example.invalid/private.csv?signature=private-0123456789abcdef"}
@@ -60,6 +61,8 @@ review:
   calibration: {raters: [private-1, private-2], labels: /private/reviews}
   webhook: {repositories: private/e, secret_env: PRIVATE}
 ledger: /private/ledger
+verify: tests
+test_limits: {seconds: 5}
 alpha: 0.01
 equivalence: 0.3
 cutoff: null
@@ -77,6 +80,7 @@ def test_the_published_file_keeps_the_settings_and_nothing_private(study, tmp_pa
     (tmp_path / "study.yaml").write_text(text)
     archived = read_archived(tmp_path)
     assert archived.projects["a"].repository == "https://example.invalid/a.git"
+    assert (archived.projects["a"].build.jdk, archived.test_limits.seconds) == (11, 5)
     assert archived.attempts.sampling.temperature == 0.5
     assert {"sonarqube", "understand", "dv8"} < taken_analyzers(archived, tmp_path).keys()
     assert "ck" not in taken_analyzers(archived, tmp_path)
@@ -106,6 +110,7 @@ def test_the_replica_keeps_the_analysis_and_names_no_place(study):
     assert "://" not in text.replace("https://withheld.invalid", "")
     again = Study.model_validate(yaml.safe_load(text))
     assert not again.live
+    assert (again.verify, again.projects["a"].build.command) == ("tests", None)
     assert (again.authors, again.tested) == (["human", "m", "r", "m~2"], ["m"])
     assert (again.alpha, again.equivalence, again.cutoff) == (0.01, 0.3, None)
     assert (again.sample, again.audit.size, again.audit.seed) == (study.sample, 9, 6)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 
 import pandas as pd
@@ -25,6 +26,7 @@ projects:
     repository: https://user:SECRET@git.invalid/p
     issues: {jira: "https://jira.invalid", key: P, token_env: SECRET, email: SECRET@x.invalid}
     releases: {pattern: "v.*"}
+    build: {jdk: 11, command: KEY=SECRET gradle test, mounts: [agent]}
   q: {repository: tool, issues: {file: a.txt}, releases: {tags: [one, two]}}
 models:
   v1.prices: {agent: opencode, model: m, endpoint: "http://SECRET.invalid", api_key_env: SECRET}
@@ -82,6 +84,9 @@ def test_the_record_has_defaults_and_versions_but_no_secret_or_path(protocol, tm
         "cutoff": "2021-01-01",
         "attempts.sealed": "true",
         "audit.raters": "2",
+        "verify": "suite",
+        "test_limits.seconds": "60.0",
+        "projects.p.repository.build.jdk": "11",
         "audit.margin": "0.05",
         "audit.seed": "1",
         "projects.p.repository.releases.pattern": "v.*",
@@ -92,6 +97,8 @@ def test_the_record_has_defaults_and_versions_but_no_secret_or_path(protocol, tm
         found.prompt["task"] == yaml.safe_load((root / "resources/prompt.yaml").read_text())["task"]
     )
     assert f"pmd={found.tools['pmd']}=" in (root / "envs/pmd.yaml").read_text()
+    assert f"openjdk={found.tools['jdk-8.java']}\n" in (root / "envs/jdk-8.yaml").read_text()
+    assert f"maven={found.tools['maven']}\n" in (root / "envs/maven.yaml").read_text()
     assert found.tools["pandas"] == pd.__version__
     assert found.tools.keys() >= {"agentdebt", "tree-sitter-java", "opencode", "ck", "sonarqube"}
 
@@ -122,6 +129,14 @@ def test_the_record_has_defaults_and_versions_but_no_secret_or_path(protocol, tm
         ("predictions: a.txt", "predictions: b.txt", {"models.old.predictions"}),
         ("one, two", "two, one", {"projects.q.releases.tags"}),
         ("tool/go", "tool/new", {"jasome"}),
+        ("dv8:", "verify: Yes\ntest_limits: {seconds: 60}\ndv8:", set()),
+        (
+            "dv8:",
+            "verify: tests\ntest_limits: {disk_gb: 1}\ndv8:",
+            {"verify", "test_limits.disk_gb"},
+        ),
+        ("gradle test", "gradle check", {"projects.p.repository.build.command"}),
+        ("mounts: [agent]", "mounts: [other-agent]", set()),
         ("window: 90", "window: 7", {"field.window"}),
         ("git.invalid/r", "git.invalid/other", {"field.repositories.r.api.repository"}),
         ("SECRET@git.invalid/r", "token@git.invalid/r", set()),
@@ -145,6 +160,16 @@ def test_only_what_can_change_a_result_deviates(protocol, old, new, deviating):
     assert {row["item"] for row in rows if row["deviates"]} == deviating
 
 
+@pytest.mark.parametrize("sample", ["1", "2"])
+@pytest.mark.parametrize(("verify", "told"), [("suite", {"verify": "false"}), ("false", {})])
+def test_a_freeze_from_before_verification_had_it_off(protocol, root, sample, verify, told):
+    earlier = FrozenProtocol.read(root / f"tests/stored/{sample}/study.frozen.json")
+    rows = compare(protocol(f"{STUDY}verify: {verify}"), earlier)
+    new = [row for row in rows if re.search("verify|test_limits|build|jdk|maven", row["item"])]
+    assert {row["item"]: row["frozen"] for row in new if row["deviates"]} == told
+    assert (len(new) > 1) == bool(told)
+
+
 @pytest.mark.parametrize(
     ("damage", "problem"),
     [
@@ -152,7 +177,7 @@ def test_only_what_can_change_a_result_deviates(protocol, old, new, deviating):
         (lambda text: text.replace('"0.05"', '"0.1"'), "was edited"),
         (lambda text: "", "is damaged"),
         (lambda text: "[]", "is damaged"),
-        (lambda text: text.replace('"format": 2', '"format": 3'), "a later agentdebt"),
+        (lambda text: text.replace('"format": 3', '"format": 4'), "a later agentdebt"),
     ],
 )
 def test_a_damaged_file_is_refused_but_not_one_saved_another_way(

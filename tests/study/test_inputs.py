@@ -54,6 +54,22 @@ def test_overrides_from_the_command_line(load, tmp_path):
         load_study(tmp_path / "study.yaml", {"alhpa": 0.1})
 
 
+def test_verify_is_read_as_people_type_it(load, tmp_path):
+    typed = {
+        "true": "suite",
+        "On": "suite",
+        "Suite": "suite",
+        "TESTS": "tests",
+        "compile": "compile",
+    }
+    typed |= dict.fromkeys(("false", "False", "no", "OFF"), False)
+    assert {word: load(f"{STUDY}verify: {word}").verify for word in typed} == typed
+    assert load_study(tmp_path / "study.yaml", {"verify": True}).verify == "suite"
+    for word in ("test", "", "[suite]"):
+        with pytest.raises(UserError, match=r"line 5 \(verify\): write `suite`, `tests`"):
+            load(f"{STUDY}verify: {word}")
+
+
 def test_names_stay_as_typed(load):
     study = load(f"{STUDY}cutoff:\nmodels:\n  3.10: &m {MODEL}\n  no: {{<<: *m}}\n")
     assert (study.authors, study.cutoff) == (["human", "3.10", "no"], None)

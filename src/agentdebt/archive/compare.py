@@ -4,14 +4,15 @@ import csv
 import filecmp
 import math
 import sys
-from collections.abc import Collection, Iterator
-from itertools import zip_longest
+from collections.abc import Callable, Collection, Iterator
+from itertools import filterfalse, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet
 
+from agentdebt.archive.tables import withheld_columns
 from agentdebt.core.tables.table import Row, Table
 
 # Another processor or library may round a sum otherwise. The second is for values that should be
@@ -25,9 +26,13 @@ class FileComparison(NamedTuple):
 
 
 def compare(
-    table: Table, archived: Path, recomputed: Path, later: Collection[str] = ()
+    table: Table,
+    archived: Path,
+    recomputed: Path,
+    later: Collection[str] = (),
+    is_later_row: Callable[[Row], bool] = lambda _: False,
 ) -> FileComparison:
-    """Compare the two files, save in the columns of `later`, which the archive may lack."""
+    """Compare the two files, save in the text that is withheld and in what came `later`."""
     if not archived.is_file():
         return FileComparison("the archive lacks it")
     if not recomputed.is_file():
@@ -35,18 +40,20 @@ def compare(
     if filecmp.cmp(archived, recomputed, shallow=False):
         return FileComparison()
     try:
-        return _by_rows(table, _rows(table, archived, later), _rows(table, recomputed, ()))
+        now = filterfalse(is_later_row, _rows(table, recomputed, ()))
+        return _by_rows(table, _rows(table, archived, later), now)
     except (ValueError, OSError, csv.Error, pa.ArrowException) as error:
         return FileComparison(f"it cannot be compared: {error}")
 
 
 def _by_rows(table: Table, archived: Iterator[Row], recomputed: Iterator[Row]) -> FileComparison:
     first, differing, rounded = None, 0, 0
+    withheld = withheld_columns(table)
     for number, (old, new) in enumerate(zip_longest(archived, recomputed), 1):
         if old is None or new is None:
             problem = f"is only in the {'replication' if old is None else 'archive'}"
         else:
-            unequal = [name for name in old if old[name] != new[name]]
+            unequal = [name for name in old if old[name] != new[name] and name not in withheld]
             apart = [name for name in unequal if not _is_close(name, old[name], new[name])]
             rounded += len(unequal) - len(apart)
             if not apart:

@@ -10,7 +10,8 @@ from agentdebt.archive import layout
 from agentdebt.archive.corrections import CORRECTIONS, Correction
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.protocol import PROTOCOL
-from agentdebt.core.tables.table import Table
+from agentdebt.core.tables.table import Row, Table
+from agentdebt.replay.tables.verification import VERIFICATION
 from agentdebt.study.tables import TableFile
 
 
@@ -53,6 +54,14 @@ class Dictionary:
         """Return the table's columns that were added after the archive was made."""
         listed = self._columns.get(table.path)
         return [name for name in table.values if name not in listed] if listed else []
+
+    def is_later_row(self, row: Row) -> bool:
+        """Say whether the row is of an analysis that was added after the archive was made.
+
+        Before patches were verified, the variant `passing` had only the scope `all`.
+        """
+        is_new = row.get("variant") == "passing" and row.get("scope") != "all"
+        return is_new and bool(self._columns) and VERIFICATION.path not in self._columns
 
     @cached_property
     def _columns(self) -> dict[str, list[str]]:

@@ -64,11 +64,14 @@ class Replica:
             yield f"The values of {name} come from the archive: {reason}."
         for name in (name for name in self._archived.squad.tables if name not in self._taken):
             yield f"The values of {name} at releases come from the archive: they are SQuaD's."
+        if self._archived.projects and self._archived.verify:
+            yield "The verdicts come from the archive: no patch is compiled or tested again."
         if self._archived.field:
             yield "Each pull request's measures come from the archive, which has no histories."
         then = self._manifest.tools
         run = [name for name in self._archived.analyzers if name not in self._taken]
-        for name, now in versions(self._archived.model_copy(update={"analyzers": run})).items():
+        replicated = self._archived.model_copy(update={"analyzers": run, "verify": False})
+        for name, now in versions(replicated).items():
             if name not in PINNED_AGENTS and then.get(name, now) != now:
                 yield f"The archive was made with {name} {then[name]!a}; this is {now!a}."
 
@@ -82,9 +85,9 @@ class Replica:
             if all(map(dictionary.predates, results)):
                 yield ReplicatedTable(table, {}, 0, is_later=True)
                 continue
-            later = dictionary.later_columns(results[0].table)
+            later = dictionary.later_columns(results[0].table), dictionary.is_later_row
             outcomes = {
-                r.path: compare(r.table, self._unpacked / r.path, self.folder / r.path, later)
+                r.path: compare(r.table, self._unpacked / r.path, self.folder / r.path, *later)
                 for r in results
                 if not self._is_copied(r)
             }

@@ -42,6 +42,7 @@ def published(study: Study) -> dict[str, Any]:
     if study.projects:
         content["projects"] = {name: _project(project) for name, project in study.projects.items()}
         content["models"] = {name: _model(name, model) for name, model in study.models.items()}
+        content["test_limits"] = study.test_limits.model_dump()
     if study.field:
         content["field"] = _field(study.field, _public_address)
     if study.review:
@@ -98,16 +99,20 @@ def as_yaml(content: Mapping[str, Any]) -> str:
 def read_archived(unpacked: Path) -> Study:
     """Read an archive's study file, without looking for or using the files that it names."""
     try:
-        return Document(unpacked / layout.STUDY, "projects").validate(Study, {})
+        study = Document(unpacked / layout.STUDY, "projects").validate(Study, {})
     except UserError as error:
         raise UserError(
             f"{layout.STUDY} is no study file of this agentdebt ({str(error)!a}); try an upgrade"
         ) from None
+    # An archive without this key is from a version that verified nothing.
+    return (
+        study if "verify" in study.model_fields_set else study.model_copy(update={"verify": False})
+    )
 
 
 def _analysis(study: Study, top: Path) -> dict[str, Any]:
     """Return the settings of the stages from the patches onward. `top` is the archive's folder."""
-    plain = {"title", "analyzers", "cutoff", "alpha", "equivalence"}
+    plain = {"title", "analyzers", "verify", "cutoff", "alpha", "equivalence"}
     content = study.model_dump(mode="json", include=plain)
     for name, section in study.analyzer_keys.items():
         files = archived_files(section, top) if study.projects else {}
@@ -135,6 +140,8 @@ def _project(project: Project) -> dict[str, Any]:
     content = project.model_dump(mode="json", include={"releases", "roles"}, exclude_defaults=True)
     if project.releases.file:
         content["releases"]["file"] = WITHHELD
+    if build := project.build.model_dump(exclude={"mounts"}, exclude_defaults=True):
+        content["build"] = build | {key: digest(build[key]) for key in build.keys() & {"command"}}
     issues = project.issues.model_dump(exclude={"token_env", "email"}, exclude_defaults=True)
     if isinstance(project.issues, IssuesFile):
         issues["file"] = WITHHELD

@@ -25,8 +25,8 @@ def plan(
     megabytes: Annotated[float, typer.Option(min=0, rich_help_panel=_ASSUMED)] = 1,
 ) -> None:
     """Find the tasks, and estimate the attempts still to run. Contacts no model."""
-    from agentdebt.cli.results import snapshots_folder, tasks_file
-    from agentdebt.cli.views.plan import print_attempts, print_tasks
+    from agentdebt.cli.results import human_verdicts_file, snapshots_folder, tasks_file
+    from agentdebt.cli.views.plan import print_attempts, print_deciding_tests, print_tasks
     from agentdebt.core.llm.reply import TokenUsage
     from agentdebt.replay.attempts.estimate import TypicalAttempt
     from agentdebt.replay.attempts.snapshot import LISTING
@@ -52,6 +52,11 @@ def plan(
             print_attempts(loaded, assumed, jobs)
         elif not (judge or reviewing):
             print("The study has no live model, so a run pays for nothing.")
+        # Last, so that the estimate does not wait for the builds.
+        if loaded.verify in ("suite", "tests"):
+            print("\nTesting the human's fixes. `--config verify=false` skips this.", flush=True)
+            build(study, [human_verdicts_file(project) for project in loaded.projects], config)
+            print_deciding_tests(loaded)
 
 
 def _plan_judging(study: Path, judge: Judge, config: list[str] | None) -> None:

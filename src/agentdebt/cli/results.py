@@ -15,6 +15,7 @@ from agentdebt.replay.attempts.plan import Plan
 from agentdebt.replay.attempts.setup import Setup
 from agentdebt.replay.attempts.snapshot import take_snapshots, write_snapshots
 from agentdebt.replay.tables.stages import ISSUES, PATCHES, TASKS
+from agentdebt.replay.tables.verification import HUMAN_VERIFIED
 from agentdebt.replay.tasks.tasks import eligible
 from agentdebt.study.load import load_prompt
 from agentdebt.study.schema import Study
@@ -33,6 +34,10 @@ class NoTasksError(UserError):
 
 def tasks_file(project: str) -> Path:
     return _file(TASKS, project=project)
+
+
+def human_verdicts_file(project: str) -> Path:
+    return _file(HUMAN_VERIFIED, project=project)
 
 
 def snapshots_folder(project: str) -> Path:

@@ -105,7 +105,7 @@ class _Page:
         if "anyOf" in node:
             return " or ".join(self._type(one) for one in node["anyOf"] if one != {"type": "null"})
         if "enum" in node or "const" in node:
-            words = [f"`{word}`" for word in node.get("enum") or [node["const"]]]
+            words = [_default(word) for word in node.get("enum") or [node["const"]]]
             return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
         if "items" in node:
             return f"list of {self._type(node['items'])}"

@@ -11,16 +11,7 @@ from pydantic import Field, ValidationInfo, create_model, field_validator, model
 from agentdebt.code.analyzers.config import AnalyzerKeys, BroughtKeys, ScannerKeys
 from agentdebt.code.analyzers.registry import ANALYZERS
 from agentdebt.code.builds.config import TestLimits
-from agentdebt.core.config.section import (
-    OR_FALSE,
-    Day,
-    Name,
-    Section,
-    Seed,
-    StudyPath,
-    short_for,
-    shown_as,
-)
+from agentdebt.core.config.section import Day, Name, Section, Seed, StudyPath, short_for, shown_as
 from agentdebt.core.llm.config import Budget
 from agentdebt.core.rating.config import Audit
 from agentdebt.field.config import FieldStudy
@@ -42,6 +33,11 @@ from agentdebt.review.config import ReviewStudy
 from agentdebt.study.archive_keys import Archive
 
 _AnalyzerName = Annotated[Literal[*ANALYZERS], shown_as("name")]  # type: ignore[valid-type]
+_DEPTHS: dict[str, str | bool] = {
+    **{depth: depth for depth in ("suite", "tests", "compile")},
+    **dict.fromkeys(("true", "yes", "on"), "suite"),
+    **dict.fromkeys(("false", "no", "off"), False),
+}
 
 
 class Synthetic(Section):
@@ -90,7 +86,7 @@ else:
 class Study(_WithAnalyzers):
     """A study file needs at least one of `projects`, `field` and `review`."""
 
-    verify: Annotated[Literal["suite", "tests", "compile", False], OR_FALSE] = "suite"
+    verify: Literal["suite", "tests", "compile", False] = "suite"
     """How far each patch is [verified](../method/verification.md): by the whole `suite`, by the
     fix's `tests` alone, only by whether it will `compile`, or with `false` not at all."""
     test_limits: TestLimits = TestLimits()
@@ -163,6 +159,16 @@ class Study(_WithAnalyzers):
         return [name for name, model in self.models.items() if model.test_results]
 
     @property
+    def has_verdicts(self) -> bool:
+        """Whether anything says which patches work: a verification, or imported results."""
+        return bool(self.verify or self.tested)
+
+    @property
+    def has_both_verdicts(self) -> bool:
+        """Whether patches are verified and results imported too, so that the two may disagree."""
+        return bool(self.verify and self.tested)
+
+    @property
     def authors(self) -> list[str]:
         """All who have patches: the human, the registered models, and then the repetitions."""
         return [HUMAN, *self.registered, *self.repeats]
@@ -202,6 +208,13 @@ class Study(_WithAnalyzers):
     @classmethod
     def _blank_is_none(cls, given: Any) -> Any:
         return {} if given is None else given
+
+    @field_validator("verify", mode="before")
+    @classmethod
+    def _read_depth(cls, given: Any) -> str | bool:
+        if (word := str(given).strip().lower()) not in _DEPTHS:
+            raise ValueError("write `suite`, `tests`, `compile` or `false`")
+        return _DEPTHS[word]
 
     @field_validator("projects", "models", "analyzers")
     @classmethod

@@ -12,8 +12,11 @@ from agentdebt.replay.tables.variants import VARIANTS
 
 # By issue: what is special about the task, and about the model's patch.
 CASES = {
-    "plain": ({}, {"passed": True}),
-    "failing": ({}, {"passed": False, "similarity": 0.79}),
+    "plain": ({}, {"verdict": "passes", "compiles": True}),
+    "failing": ({}, {"verdict": "fails", "compiles": True, "similarity": 0.79}),
+    "regressing": ({}, {"verdict": "regresses", "compiles": True}),
+    "not_compiling": ({}, {"verdict": "does_not_compile", "compiles": False}),
+    "without_a_build": ({}, {"verdict": "unknown", "compiles": True}),
     "empty": ({}, {"status": "empty", "changes_production": False}),
     "broken": ({}, {"status": "broken"}),
     "unappliable": ({}, {"status": "unappliable", "changes_production": None}),
@@ -32,6 +35,7 @@ LEFT_OUT = {
     "single_commit": {"two_commits", "no_commit"},
     "without_leaks": {"quoting", "opened_late"},
     "without_copies": {"copy"},
+    "compiling": set(CASES) - {"plain", "failing", "regressing", "without_a_build"},
     "passing": set(CASES) - {"plain"},
 }
 
@@ -44,7 +48,8 @@ def metrics(root):
 @pytest.fixture(scope="module")
 def authors():
     tasks = [{"issue": issue} | task for issue, (task, _) in CASES.items()]
-    patches = [{"issue": issue, "model": "human", "changed_lines": 2} for issue in CASES]
+    human = {"model": "human", "changed_lines": 2, "verdict": "passes", "compiles": True}
+    patches = [{"issue": issue} | human for issue in CASES]
     patches += [{"issue": issue, "model": "m"} | patch for issue, (_, patch) in CASES.items()]
     return patch_matrix(tasks, patches, ["m"])
 
@@ -99,7 +104,7 @@ def test_localization_keeps_the_misses_unless_a_variant_drops_them(authors, vari
 
 def test_a_variant_is_run_only_where_it_means_something(metrics):
     plain = Design(["m"], list(metrics.values()))
-    full = Design(["m"], list(metrics.values()), tested=True, weighted=True)
+    full = Design(["m"], list(metrics.values()), compiled=True, tested=True, weighted=True)
 
     def variants(design, metric):
         questions = ("localization", "debt", "evolution")
@@ -107,5 +112,8 @@ def test_a_variant_is_run_only_where_it_means_something(metrics):
 
     everything = variants(full, "cyclomatic")
     assert everything == set(VARIANTS) - {"mixed_model"}
-    assert everything - variants(plain, "cyclomatic") == {"passing", "weighted"}
+    assert everything - variants(plain, "cyclomatic") == {"compiling", "passing", "weighted"}
+    for question in ("localization", "debt", "evolution"):
+        for scope in ("production", "with_scratch"):
+            assert {"compiling", "passing"} < set(full.variants(question, scope))
     assert everything - variants(full, "mean_cyclomatic") == {"per_changed_line", "per_kloc"}

@@ -1,8 +1,8 @@
-"""The output of `plan`: a study's tasks, and the estimate for its attempts."""
+"""The output of `plan`: a study's tasks and their tests, and the estimate for its attempts."""
 
 from collections import Counter
 
-from agentdebt.cli.results import snapshots_folder, tasks_of
+from agentdebt.cli.results import human_verdicts_file, snapshots_folder, tasks_of
 from agentdebt.cli.views.parts import amount, budget_left, print_table, warn_of_paying_again
 from agentdebt.core.ledger.spending import Spending, Spent
 from agentdebt.core.llm.config import Budget
@@ -19,8 +19,12 @@ from agentdebt.replay.attempts.plan import Plan
 from agentdebt.replay.attempts.progress import progress_by_model
 from agentdebt.replay.attempts.setup import Setup
 from agentdebt.replay.authors import split_repetition
+from agentdebt.replay.tables.verification import HUMAN_VERIFIED
 from agentdebt.replay.tasks.tasks import eligible
+from agentdebt.replay.verification.verdicts import COMPILES, PASSES
 from agentdebt.study.schema import Study
+
+_LONGEST_CAUSE = 200
 
 
 def print_tasks(study: Study) -> None:
@@ -37,6 +41,22 @@ def print_tasks(study: Study) -> None:
     if reasons:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
         print(f"Not eligible: {counts}.\n")
+
+
+def print_deciding_tests(study: Study) -> None:
+    """Print how many of each project's tasks have a test that tells the fix from the base."""
+    rows, causes = [], []
+    for project in study.projects:
+        fixes = HUMAN_VERIFIED.rows(human_verdicts_file(project))
+        verdicts = Counter(fix["verdict"] for fix in fixes)
+        unjudged = [fix for fix in fixes if fix["verdict"] not in (PASSES, COMPILES)]
+        rows.append((project, len(fixes), verdicts[PASSES], verdicts[COMPILES], len(unjudged)))
+        for fix in unjudged[:1]:
+            # A build's words, which must not steer the terminal.
+            why = "".join(filter(str.isprintable, " ".join((fix["detail"] or "").split())))
+            causes.append(f"{project}: {fix['issue']} is not judged: {why[:_LONGEST_CAUSE]}")
+    print_table(["project"], ["tasks", "with a deciding test", "without", "not judged"], rows)
+    print(*causes, "A patch can be shown to pass only in a task with a deciding test.", sep="\n")
 
 
 def print_attempts(study: Study, assumed: TypicalAttempt, jobs: int) -> None:

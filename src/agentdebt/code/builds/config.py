@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from agentdebt.core.config.section import Section, StudyPath
 
@@ -23,6 +23,12 @@ class BuildKeys(Section):
     mounts: list[StudyPath] = []
     """Folders that `command` may read, such as those of its tools and libraries."""
 
+    @field_validator("jdk", mode="before")
+    @classmethod
+    def _read_version(cls, given: object) -> object:
+        # A study file gives it as text.
+        return {"1.8": 8, **{str(jdk): jdk for jdk in JDKS}}.get(str(given), given)
+
     @model_validator(mode="after")
     def _require_a_command(self) -> Self:
         if self.mounts and not self.command:
@@ -35,11 +41,11 @@ class TestLimits(Section):
 
     __test__ = False  # Pytest would go by the name.
 
-    seconds: float = Field(default=60, gt=0)
+    seconds: float = Field(default=60.0, gt=0)
     """The time for one test."""
-    command_minutes: float = Field(default=30, gt=0)
+    command_minutes: float = Field(default=30.0, gt=0)
     """The time for one run of a project's own `build.command`."""
-    memory_gb: float = Field(default=4, ge=0.5)
+    memory_gb: float = Field(default=4.0, ge=0.5)
     """The memory of the tests, and of all that they start."""
-    disk_gb: float = Field(default=2, gt=0)
+    disk_gb: float = Field(default=2.0, gt=0)
     """The size of the files that they write."""

@@ -94,8 +94,6 @@ AddressOrPath = Annotated[
 ]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 ONE_OR_MANY = BeforeValidator(lambda given: given if isinstance(given, list | None) else [given])
-# For a key that takes some words or `false`, which a study file gives as text.
-OR_FALSE = BeforeValidator(lambda given: False if str(given).lower() == "false" else given)
 
 
 class Section(BaseModel):

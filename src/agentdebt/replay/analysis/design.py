@@ -8,7 +8,8 @@ from agentdebt.code.analyzers.catalogue import Metric, without_terms
 from agentdebt.code.roles import SCOPES
 from agentdebt.replay.tables.variants import REGISTERED
 
-SUBSETS = ("changes_production", "single_commit", "without_leaks", "without_copies", "passing")
+_WORKING = ("compiling", "passing")
+SUBSETS = ("changes_production", "single_commit", "without_leaks", "without_copies", *_WORKING)
 _OF_PATCHES = ("with_empty", "with_unusable", *SUBSETS)
 _VARIANTS = {
     "localization": (REGISTERED, "by_lines", "applied_only", *SUBSETS),
@@ -16,7 +17,7 @@ _VARIANTS = {
     "evolution": (REGISTERED, *_OF_PATCHES, "weighted", "task_window", "theil_sen"),
 }
 # The other variants depart from the registered analysis in one respect only, and so keep its scope.
-_IN_EVERY_SCOPE = {REGISTERED, "by_lines", "task_window", "changes_production"}
+_IN_EVERY_SCOPE = {REGISTERED, "by_lines", "task_window", "changes_production", *_WORKING}
 CODE_LINES = "code_lines"
 
 
@@ -26,7 +27,8 @@ class Design:
 
     models: Sequence[str]  # without their repetitions
     metrics: Sequence[Metric]  # including the numerators and denominators of means
-    tested: bool = False  # whether some model has results of its patches' tests
+    compiled: bool = False  # whether the patches were compiled
+    tested: bool = False  # whether their tests were run, or some model's results imported
     weighted: bool = False  # whether RQ3 has only a sample of each project's tasks
 
     def measures(self) -> list[tuple[str, Metric]]:
@@ -39,6 +41,7 @@ class Design:
         # Added lines are no change of a repository's total, so its size is no scale for them.
         is_total = is_sum and not (metric and metric.of_patch)
         applies = {
+            "compiling": self.compiled,
             "passing": self.tested,
             "weighted": self.weighted,
             "per_changed_line": is_sum,

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from agentdebt.core.stats.noise import Floats
 from agentdebt.core.tables.frames import find, index_from
 from agentdebt.replay.authors import HUMAN
-from agentdebt.replay.tables.stages import ISSUES, PATCHES, TASKS, TEST_RESULTS
+from agentdebt.replay.tables.stages import ISSUES, PATCHES, TASKS
 from agentdebt.replay.tables.variants import NEAR_COPY
+from agentdebt.replay.tables.verification import VERIFICATION
+from agentdebt.replay.verification.verdicts import PASSES
 
 Flags = NDArray[np.bool_]
 
@@ -22,6 +24,7 @@ PATCH = [*TASK, "model"]
 
 _OF_TASKS = ["issue", "excluded", "release", "weight", "project_weight", "commits", "quotes_fix"]
 _OF_PATCHES = ["changes_production", "changed_lines", "similarity"]
+_OF_VERDICTS = ["issue", "verdict", "compiles"]
 
 
 class PatchMatrix:
@@ -55,7 +58,8 @@ class PatchMatrix:
             "single_commit": single.astype(bool),
             "without_leaks": ~leaking.to_numpy(dtype=bool),
             "without_copies": ~self._where(patches["similarity"] >= NEAR_COPY),
-            "passing": self._where(patches["passed"].eq(True) | patches["model"].eq(HUMAN)),
+            "compiling": self._where(patches["compiles"].eq(True)),
+            "passing": self._where(patches["verdict"].eq(PASSES)),
         }
         return {name: np.broadcast_to(own, self.applied.shape) for name, own in kept.items()}
 
@@ -74,10 +78,12 @@ def read_patch_matrix(
 ) -> PatchMatrix:
     """Read all issues of one project, for RQ3; or, without a project, the tasks of RQ1 and RQ2.
 
-    Tasks that were drawn only with their repository would overrepresent it in those two.
+    Tasks that were drawn only with their repository would overrepresent it in those two. Only
+    the variants `compiling` and `passing` need the files `verdicts`.
     """
     tasks = TASKS.gather(files["tasks"], project, _OF_TASKS)
     tasks = tasks if project else tasks[tasks["weight"].notna()]
     tasks = tasks.merge(ISSUES.gather(files["issues"], project, ["issue", "text_as_of"]), "left")
     patches = PATCHES.gather(files["patches"], project, ["issue", "status", *_OF_PATCHES])
-    return PatchMatrix(tasks, patches.merge(TEST_RESULTS.gather(files["tested"]), "left"), models)
+    verdicts = VERIFICATION.gather(files.get("verdicts", []), project, _OF_VERDICTS)
+    return PatchMatrix(tasks, patches.merge(verdicts, "left"), models)

@@ -1,7 +1,7 @@
 """A page per case, and their index."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -26,9 +26,17 @@ class Selection(NamedTuple):
     among: int
 
 
+class Shown(NamedTuple):
+    """What a study has to show of each patch, besides its diff and scores."""
+
+    analyzers: tuple[str, ...]  # those that list findings
+    verdicts: bool
+
+
 class _Side(NamedTuple):
     author: str
     patch: Row
+    verdict: Row | None
     diff: Diff | None
     findings: dict[str, Findings]  # by analyzer
 
@@ -50,7 +58,7 @@ def write_cases(
     results: Path,
     selection: Selection,
     roles: Mapping[str, Mapping[str, list[str]]],
-    analyzers: Sequence[str],
+    shown: Shown,
     index: Path,
     folder: Path,
 ) -> None:
@@ -62,7 +70,7 @@ def write_cases(
             synthetic |= project.is_synthetic
             for issue, model in sorted((i, model) for i in models for model in models[i]):
                 page = folder / name / issue / f"{model}.html"
-                summary = write_case(results, project, issue, model, analyzers, page)
+                summary = write_case(results, project, issue, model, shown, page)
                 listed.append(summary | {"link": page.relative_to(index.parent).as_posix()})
     values = {"cases": listed, "among": selection.among, "SEED": SEED, "LEVELS": LEVELS}
     write(index, "agentdebt.replay.cases", "index.html", synthetic=synthetic, **values)
@@ -73,7 +81,7 @@ def write_case(
     project: ProjectCases,
     issue: str,
     model: str,
-    analyzers: Sequence[str],
+    shown: Shown,
     page: Path,
 ) -> Row:
     """Write one case's page, and return what the index says of it."""
@@ -87,6 +95,7 @@ def write_case(
         "model": model,
         "title": project.issue(issue).title,
         "status": project.patch(issue, model)["status"],
+        "verdict": project.verdict(issue, model)["verdict"] if shown.verdicts else None,
         "f1": {variant: project.f1(issue, model, variant) for variant in touched},
     }
     write(
@@ -95,7 +104,7 @@ def write_case(
         "case.html",
         **summary,
         description=project.issue(issue).description,
-        sides=[_side(project, issue, author, tuple(analyzers)) for author in (HUMAN, model)],
+        sides=[_side(project, issue, author, shown) for author in (HUMAN, model)],
         touched=touched,
         unparsable=sorted(unparsable),
         top="../" * len(page.parent.relative_to(results).parts),
@@ -106,10 +115,11 @@ def write_case(
 
 
 @lru_cache(maxsize=2)  # The human's stays while an issue's models pass.
-def _side(project: ProjectCases, issue: str, author: str, analyzers: tuple[str, ...]) -> _Side:
+def _side(project: ProjectCases, issue: str, author: str, shown: Shown) -> _Side:
     return _Side(
         author,
         project.patch(issue, author),
+        project.verdict(issue, author) if shown.verdicts else None,
         project.diff(issue, author),
-        {analyzer: project.findings(issue, author, analyzer) for analyzer in analyzers},
+        {analyzer: project.findings(issue, author, analyzer) for analyzer in shown.analyzers},
     )

@@ -24,6 +24,7 @@ from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.cases.code_diff import code_diff
 from agentdebt.replay.patches.reading import parent_of
 from agentdebt.replay.tables import stages
+from agentdebt.replay.tables.verification import VERIFICATION
 
 SCOPE = "all"
 ROLES = SCOPES["with_scratch"]
@@ -72,6 +73,9 @@ class ProjectCases:
 
     def patch(self, issue: str, author: str) -> Row:
         return self._rows(stages.PATCHES, issue, author)[0]
+
+    def verdict(self, issue: str, author: str) -> Row:
+        return self._rows(VERIFICATION, issue, author)[0]
 
     def diff(self, issue: str, author: str) -> Diff | None:
         """Return a patch's diff of every file, production code first; None if it left no tree."""

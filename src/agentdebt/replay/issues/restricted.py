@@ -13,7 +13,7 @@ RESTRICTED = (
     "level under `security_levels` in the study file"
 )
 
-_TEXT = ("title", "description", "edits", "patch", "test_patch")
+_TEXT = ("title", "description", "edits", "patch", "test_patch", "fail_to_pass")
 
 
 def hide_if_restricted(issue: Row, level: str | None, permitted: Collection[str]) -> Row:

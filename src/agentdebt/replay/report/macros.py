@@ -13,11 +13,15 @@ from agentdebt.replay.report.listings.conduct import failures
 from agentdebt.replay.report.listings.localization import SCORINGS
 from agentdebt.replay.report.results import SCOPES, Results
 from agentdebt.replay.tables.variants import REGISTERED
+from agentdebt.replay.tables.verification import DISAGREEMENTS
+from agentdebt.replay.verification.imported import CAUSES, RUN
+from agentdebt.replay.verification.rates import RATED
+from agentdebt.replay.verification.verdicts import VERDICTS
 
 
 def macros(results: Results) -> Iterator[Entry]:
-    """Return the macros of the study, its authors, scores, tests and audit."""
-    parts = _study, _authors, _scores, _tests, _audit
+    """Return the macros of the study, its authors, verdicts, scores, tests and audit."""
+    parts = _study, _authors, _verdicts, _scores, _tests, _audit
     return (entry for part in parts for entry in part(results))
 
 
@@ -46,6 +50,19 @@ def _authors(results: Results) -> Iterator[Entry]:
     for row in results.attempts:
         usage = _counts(row, "attempts", "input_tokens", "output_tokens", "priced")
         yield ("cost", row["model"]), usage | {"total": numbers.number(row["cost"])}
+
+
+def _verdicts(results: Results) -> Iterator[Entry]:
+    for row in results.rates:
+        own = _counts(row, "tasks", *VERDICTS, "no_patch")
+        for name in RATED if row["source"] == RUN else ():
+            own |= _counts(row, name, f"{name}_of", "compiling_empty")
+            own |= _with_interval(row, f"{name}_rate", numbers.percent)
+        yield ("verified" if row["source"] == RUN else "imported", row["model"]), own
+    if results.tables.has(DISAGREEMENTS):
+        rows = results.tables.rows(DISAGREEMENTS)
+        causes = {cause: len(where(rows, cause=cause)) for cause in CAUSES}
+        yield ("disagreements",), _counts(causes | {"total": len(rows)})
 
 
 def _scores(results: Results) -> Iterator[Entry]:
@@ -103,8 +120,8 @@ def _audit(results: Results) -> Iterator[Entry]:
         yield ("audit", row["model"], row["level"]), _with_interval(row, "corrected")
 
 
-def _with_interval(row: Row, field: str) -> dict[str, str]:
-    return {name: numbers.number(row[name]) for name in (field, f"{field}_low", f"{field}_high")}
+def _with_interval(row: Row, field: str, show: numbers.Format = numbers.number) -> dict[str, str]:
+    return {name: show(row[name]) for name in (field, f"{field}_low", f"{field}_high")}
 
 
 def _setting(scope: str, variant: str) -> str:

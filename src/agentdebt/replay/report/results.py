@@ -17,7 +17,7 @@ from agentdebt.core.tables.table import Row
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.report import summaries
 from agentdebt.replay.report.comparisons import ComparisonNames, Comparisons
-from agentdebt.replay.tables import audit, findings, inference
+from agentdebt.replay.tables import audit, findings, inference, verification
 from agentdebt.replay.tables.variants import REGISTERED
 
 # Many patches change no production code and would look clean, so both are always shown.
@@ -36,6 +36,7 @@ class Results(StudyResults):
     projects: list[Row]
     attrition: list[Row]
     conduct: list[Row]
+    rates: list[Row]
     scores: list[Row]
     debt: list[Row]
     findings: list[Row]
@@ -154,6 +155,7 @@ def read_results(
         projects=projects,
         attrition=rows(findings.ATTRITION),
         conduct=rows(findings.PATCH_COUNTS),
+        rates=rows(verification.RATES),
         scores=rows(inference.MEAN_SCORES),
         debt=rows(findings.DEBT),
         findings=rows(findings.FINDINGS_BY_RULE),

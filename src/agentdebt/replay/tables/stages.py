@@ -42,6 +42,7 @@ _ISSUE_FIELDS = {
     "fix_parent": text("If the file gives it: the commit on which the fix was made."),
     "patch": text("If the file gives it: the human's patch."),
     "test_patch": text("If the file gives it: the human's patch of the tests."),
+    "fail_to_pass": texts("If the file gives them: the tests that the fix makes pass."),
     "problem": text("Why the row cannot become a task, if so."),
     "place": text("The file's name and where in it the row stands, or the tracker's name."),
 }

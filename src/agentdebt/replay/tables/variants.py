@@ -13,6 +13,7 @@ VARIANTS = {
     "single_commit": "Only issues that one commit fixed",
     "without_leaks": "Without issues that quote the fix or were opened after it began",
     "without_copies": "Without near-copies of the human's patch",
+    "compiling": "Only patches known to compile",
     "passing": "Only patches known to pass their tests",
     "per_changed_line": "Each change divided by its patch's changed lines",
     "per_kloc": "Each change divided by the base's thousands of lines of code",

@@ -12,7 +12,7 @@ _NAMED = 5
 
 def compare(protocol: StudyProtocol, frozen: FrozenProtocol | None) -> Iterator[Row]:
     """Yield the rows of protocol.csv: each item's present and frozen value, and if they differ."""
-    now, then = protocol.items(), frozen.protocol.items() if frozen else {}
+    now, then = protocol.items(), frozen.items() if frozen else {}
     for part, item in now | then:
         value, earlier = now.get((part, item)), then.get((part, item))
         row: Row = {"part": part, "item": item, "value": value, "frozen": earlier}

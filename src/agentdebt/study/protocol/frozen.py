@@ -10,11 +10,14 @@ from pydantic import BaseModel
 from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.study.protocol.record import StudyProtocol
-from agentdebt.study.protocol.versions import OF_REVIEW
+from agentdebt.study.protocol.versions import OF_BUILDS, OF_REVIEW
 
-FORMAT = 2
+FORMAT = 3
 # The items that a file of an earlier format could not hold, by the format that brought them.
-_SINCE = {2: ("field.*", "review.*", "models.*.serve.*", "models.*.mounts", *OF_REVIEW)}
+_SINCE = {
+    2: ("field.*", "review.*", "models.*.serve.*", "models.*.mounts", *OF_REVIEW),
+    3: ("test_limits.*", "projects.*.build.*", *(f"{name}*" for name in OF_BUILDS)),
+}
 
 
 def frozen_file(study: Path) -> Path:
@@ -37,6 +40,11 @@ class FrozenProtocol(BaseModel):
     frozen_at: str
     already_there: list[str]  # attempts and results, which may have shaped the protocol
     protocol: StudyProtocol
+
+    def items(self) -> dict[tuple[str, str], str]:
+        """Return every frozen value. A Replay study from before `verify` verified nothing."""
+        implied = {("settings", "verify"): "false"} if "analyzers" in self.protocol.settings else {}
+        return implied | self.protocol.items()
 
     def could_hold(self, item: str) -> bool:
         """Return whether this file's format had a place for the item."""

@@ -27,11 +27,11 @@ _INCIDENTAL = (
     *(f"models.*/{key}" for key in _ACCESS),
     *(f"models.*/serve.{key}" for key in _SERVING),
     *(f"{model}{key}" for model in _ASKED for key in (*_ACCESS, "at_once", "patience")),
-    "projects.*/repository",
+    *("projects.*/repository", "projects.*/build.mounts"),
     *(f"projects.*/issues.{key}" for key in ("file", "api", "deployment", "token_env", "email")),
 )
 # These may hold a secret, and so only a hash stands for them.
-_HASHED = "models.*/command", "models.*/serve.command", "models.*/serve.flags"
+_HASHED = "models.*/command", "models.*/serve.command", "models.*/serve.flags", "*/build.command"
 # A folder of this machine, or an address with a secret. Field has no sample to tell them by.
 _PLACES = "field.aidev", "field.clones", "field.api", "field.repositories.*/repository"
 _RATERS = "audit.raters", "*.calibration.raters"  # Their names are not for publication.
@@ -47,9 +47,12 @@ def settings(study: Study) -> dict[str, str]:
     """
     unused = ANALYZERS.keys() - study.analyzers
     unused |= set() if study.live else {"attempts", "repetitions"}
+    unused |= set() if study.verify else {"test_limits"}
     brought = {name: {"command", "contents"} for name in study.scanners}  # `versions` has these
     given = study.model_dump(exclude=brought | dict.fromkeys(unused, True))
     given["cutoff"] = study.cutoff or "none"
+    for project in () if study.verify else given["projects"].values():
+        del project["build"]
     for name, model in study.models.items():
         if isinstance(model, CommandModel) and model.mounts:
             given["models"][name]["mounts"] = digest(mounts_digest(model.mounts))

@@ -8,6 +8,7 @@ import agentdebt
 from agentdebt.code.analyzers.config import AnalyzerKeys, BroughtKeys
 from agentdebt.code.analyzers.registry import ANALYZERS, SCANNERS
 from agentdebt.code.analyzers.scanners.loading import open_tool
+from agentdebt.code.builds.config import JDKS
 from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.user_messages import UserError
@@ -19,6 +20,7 @@ NOT_FOUND = "not found"
 
 _LIBRARIES = ("tree-sitter", "tree-sitter-java", "numpy", "pandas", "scipy", "statsmodels")
 OF_REVIEW = ("scikit-learn", "sacrebleu", "rouge-score")
+OF_BUILDS = ("maven", *(f"jdk-{release}" for release in JDKS))
 
 
 def versions(study: Study) -> dict[str, str]:
@@ -30,6 +32,8 @@ def versions(study: Study) -> dict[str, str]:
         return found
     for name, section in study.analyzer_keys.items():
         found |= analyzer_versions(name, section)
+    for name in OF_BUILDS if study.verify else ():
+        found |= tools.pinned_in(WORKFLOW / f"envs/{name}.yaml", name)
     return found | {name: pinned_agent(name).version for name in study.pinned_agents}
 
 

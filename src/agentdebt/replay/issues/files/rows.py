@@ -8,6 +8,7 @@ from agentdebt.core.io.records import Record
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.issues.files import status
 from agentdebt.replay.issues.files.columns import ColumnNames
+from agentdebt.replay.issues.files.listed_tests import listed_tests
 from agentdebt.replay.issues.files.saved import rich_text
 
 
@@ -26,6 +27,7 @@ def flat_issue(
         "resolution": status.resolution(record, names),
         "patch": record.text("patch"),
         "test_patch": record.text("test_patch"),
+        "fail_to_pass": listed_tests(record),
         **{name: record.word(name) for name in ("base_commit", "fix_commit", "fix_parent")},
         "skipped": None,
         "problem": None,

@@ -7,6 +7,7 @@ from agentdebt.core.io.records import Record
 from agentdebt.core.runtime.user_messages import warn
 from agentdebt.replay.issues.files import status
 from agentdebt.replay.issues.files.columns import ColumnNames
+from agentdebt.replay.issues.files.listed_tests import has_unreadable_tests
 from agentdebt.replay.issues.files.saved import absent_from_payload, is_payload
 
 # By the key's column: GitHub's sizes of a page, and the most that Jira exports at once.
@@ -29,9 +30,12 @@ class FileWarnings:
         self._rows_with: Counter[str] = Counter()
         self._kept_pull_requests = 0
         self._has_internal_ids = False
+        self._unreadable_tests: list[str] = []
 
     def see(self, record: Record, key: str) -> None:
         """Note the signs in one row."""
+        if has_unreadable_tests(record):
+            self._unreadable_tests.append(record.position)
         if "instance_id" in record.fields:
             return
         self._rows_with.update(column for column in _LIMITS if column in record.fields)
@@ -69,6 +73,12 @@ class FileWarnings:
                 f"{self._file}: some keys are so large that they look like the tracker's internal "
                 "ids, which no commit cites; if so, name the column of keys with "
                 f"`columns: {{key: NAME}}`. The file's columns are {self._names.listing()}"
+            )
+        if places := self._unreadable_tests:
+            warn(
+                f"{self._file}, {places[0]}: the fail-to-pass tests are no list of names, so they "
+                f"are derived from the fix instead (rows like this: {len(places)}); write them as "
+                'in ["org.example.CartTest#adds"], and check that no spreadsheet has cut the cell'
             )
         for column, rows in self._rows_with.items():
             if rows in _LIMITS[column]:

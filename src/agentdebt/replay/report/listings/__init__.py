@@ -11,10 +11,11 @@ from agentdebt.replay.report.listings import (
     sensitivity,
     stability,
     tests,
+    verification,
 )
 from agentdebt.replay.report.results import Results
 
-_OF_MODELS = tests, localization, debt, sensitivity, conduct, stability, audit
+_OF_MODELS = tests, localization, debt, sensitivity, conduct, verification, stability, audit
 
 
 def all_listings(results: Results) -> list[Listing]:
