@@ -53,7 +53,7 @@ class Sources:
         self, store: Store, globs: RoleGlobs | None = None, language: Language = DEFAULT
     ) -> None:
         self.store, self.language = store, language
-        self._globs = globs or RoleGlobs()
+        self.globs = globs or RoleGlobs()
         self._outliner = language.outliner()
         self._roles = language.roles(self.read, lambda tree: filter(self.role, self.files(tree)))
         self.outline = lru_cache(_RECENT_OUTLINES)(self._outline)
@@ -78,7 +78,7 @@ class Sources:
         """Return the role of a file that belongs to the project, or None if it is not source."""
         if not file.path.endswith(self.language.suffixes):
             return None
-        return self._globs.override(file.path, self._roles.existing(file))
+        return self.globs.override(file.path, self._roles.existing(file))
 
     def changes(self, parent: str, tree: str) -> list[FileChange]:
         """Return the source files that differ between a tree and its parent."""
@@ -86,7 +86,7 @@ class Sources:
         for old, new in self.store.changes(parent, tree, *self.language.suffixes):
             old_role = new_role = old and self.role(old)
             if new and (not old or old.path != new.path):
-                new_role = self._globs.override(new.path, self._roles.added(new, parent))
+                new_role = self.globs.override(new.path, self._roles.added(new, parent))
             change = FileChange(
                 Source(*old, old_role) if old and old_role else None,
                 Source(*new, new_role) if new and new_role else None,

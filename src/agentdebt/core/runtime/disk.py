@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 BLOCK = 4096  # bytes, the least that a file is taken to occupy
@@ -14,3 +15,16 @@ def require_room(*folders: Path) -> None:
     for folder in folders:
         if shutil.disk_usage(folder).free < _LEAST_ROOM:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
+
+
+def remove(*paths: Path) -> None:
+    """Delete files and folders that another program made, however deep or locked they are."""
+    for path in paths:
+        try:
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+        except (OSError, RecursionError):
+            subprocess.run(["chmod", "-R", "u+rwX", "--", path], capture_output=True)
+            subprocess.run(["rm", "-rf", "--", path], capture_output=True, check=True)

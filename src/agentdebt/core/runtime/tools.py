@@ -54,7 +54,9 @@ def pinned_in(environment: Path, name: str) -> dict[str, str]:
 def install(environment: Path) -> Path:
     """Install the conda environment unless it is there, and return its folder."""
     declared = packages(environment)
-    return _once(environment.stem, declared, "conda-forge", partial(build_environment, declared))
+    return install_once(
+        environment.stem, declared, "conda-forge", partial(build_environment, declared)
+    )
 
 
 def install_from_npm(package: str, version: str, integrity: str, node: Path) -> Path:
@@ -70,7 +72,7 @@ def install_from_npm(package: str, version: str, integrity: str, node: Path) -> 
             subprocess.run(["tar", "-xzf", archive, "-C", scratch], check=True)
             Path(scratch, "package").rename(prefix)
 
-    return _once(package, integrity, "conda-forge and npm's registry", unpack)
+    return install_once(package, integrity, "conda-forge and npm's registry", unpack)
 
 
 def install_from_maven(artifact: Artifact, maven: Path) -> Path:
@@ -90,7 +92,7 @@ def install_from_maven(artifact: Artifact, maven: Path) -> Path:
                 file.parent.rename(prefix)
 
     name = artifact.coordinates.split(":")[1]
-    return _once(name, artifact, "Maven Central, or your mirror of it,", unpack)
+    return install_once(name, artifact, "Maven Central, or your mirror of it,", unpack)
 
 
 def java_trust(java: Path) -> list[str]:
@@ -106,12 +108,12 @@ def java_trust(java: Path) -> list[str]:
         command: list[str | Path] = [java / "bin/java", program, prefix / "p12", _STORE_PASSWORD]
         subprocess.run(command, input=certificates.encode(), capture_output=True, check=True)
 
-    store = _once("trust", certificates, bundle, convert) / "p12"
+    store = install_once("trust", certificates, bundle, convert) / "p12"
     option = "-Djavax.net.ssl.trustStore"
     return [f"{option}={store}", f"{option}Password={_STORE_PASSWORD}"]
 
 
-def _once(name: str, identity: object, source: str, build: Callable[[Path], None]) -> Path:
+def install_once(name: str, identity: object, source: str, build: Callable[[Path], None]) -> Path:
     """Build a tool's folder unless it is finished, one process at a time, and return it."""
     digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:12]
     prefix = platformdirs.user_cache_path("agentdebt") / "tools" / f"{name}-{digest}"

@@ -4,19 +4,20 @@ import asyncio
 import json
 import os
 import secrets
-import shutil
+import select
 import socket
 import subprocess
 import sys
 from abc import ABC, abstractmethod
 from asyncio.subprocess import Process
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.bundled import WORKFLOW
+from agentdebt.core.runtime.disk import remove
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.sandbox import keeper
 from agentdebt.core.sandbox.keeper import ExitReport
@@ -28,6 +29,7 @@ _SYSTEM = (
 )
 _GIT = ("git", "git-*", "bin/git", "bin/git-*", "lib*/git-core")
 _WRITABLE = "home", "tmp", "root", "shm"
+_KEEPER = sys.executable, "-P", "-m", keeper.__name__
 _PORT = 8080
 _SOCKET = "gateway.sock"
 # The sandbox's first process. When it ends, the kernel ends all the others.
@@ -53,6 +55,40 @@ class Quota(NamedTuple):
     printed_mb: float
 
 
+class NoSandboxError(UserError):
+    """This machine does not let the user set up the sandbox."""
+
+    def __init__(self, cause: str) -> None:
+        self.reason = f"the sandbox cannot be set up ({cause})"
+        super().__init__(
+            f"{self.reason}. It needs unprivileged user namespaces: ask for them (on Ubuntu, see "
+            "the setting kernel.apparmor_restrict_unprivileged_userns), or accept that agents can "
+            "read your files and use the network, with `attempts: {sealed: false}`"
+        )
+
+
+class Running:
+    """A program under its keeper. For `select`, it is readable once the program has ended."""
+
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        self._process = process
+
+    def fileno(self) -> int:
+        assert self._process.stdout
+        return self._process.stdout.fileno()
+
+    def ends_within(self, seconds: float) -> bool:
+        return bool(select.select([self], [], [], seconds)[0])
+
+    def end(self) -> ExitReport:
+        """End the program and all that it started, if it still runs, and say how it ended."""
+        said, _ = self._process.communicate()
+        report = _read_report(self._process.returncode, said)
+        if report.fault:
+            raise UserError(f"the machine failed ({report.fault}); mend that, and run again")
+        return report
+
+
 class Sandbox(ABC):
     """A place to run a program, made in a folder of its own.
 
@@ -70,29 +106,26 @@ class Sandbox(ABC):
 
     def give(self, name: str, text: str) -> str:
         """Write a file or a script into the program's home, and return its path as seen there."""
-        file = self._folder / "home" / name
+        file = self.outside(name)
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(text.encode())
         file.chmod(0o700)
-        return str(self._home / name)
+        return self.inside(name)
 
     @asynccontextmanager
     async def running(
         self, launch: Launch, stdin: str, output: Path, quota: Quota
     ) -> AsyncIterator[asyncio.Task[ExitReport]]:
         """Run the program under its keeper. When the block ends, so has all that it started."""
-        (self._folder / "input").write_bytes(stdin.encode())
-        places = str(self._folder.absolute()), str(output.absolute())
-        sizes = quota.memory_gb * 1e9, quota.disk_gb * 1e9, quota.printed_mb * 1e6
-        spec = [self._command(launch), self._environment(launch), *places, *map(round, sizes)]
+        orders = self._orders(launch, stdin, output, quota)
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", keeper.__name__),
+            *_KEEPER,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C must not look like the agent's own end.
         )
         assert process.stdin
-        process.stdin.write(json.dumps(spec).encode() + b"\n")
+        process.stdin.write(orders)
         report = asyncio.create_task(_report_of(process))
         try:
             yield report
@@ -100,10 +133,41 @@ class Sandbox(ABC):
             process.stdin.close()
             await report
 
+    @contextmanager
+    def started(self, launch: Launch, output: Path, quota: Quota) -> Iterator[Running]:
+        """Do as `running` does, for code without an event loop. The program gets no input."""
+        orders, pipe = self._orders(launch, "", output, quota), subprocess.PIPE
+        with subprocess.Popen(_KEEPER, stdin=pipe, stdout=pipe, start_new_session=True) as process:
+            assert process.stdin
+            process.stdin.write(orders)
+            process.stdin.flush()
+            yield Running(process)
+
     def clear(self) -> None:
         """Delete all that the program wrote outside the repository."""
+        remove(*(self._folder / name for name in _WRITABLE))
+
+    def renew(self) -> None:
+        """Clear the sandbox, and make it ready for another program."""
+        self.clear()
         for name in _WRITABLE:
-            shutil.rmtree(self._folder / name, ignore_errors=True)
+            (self._folder / name).mkdir()
+
+    def outside(self, name: str) -> Path:
+        """Return where a file of the program's home lies, as seen from outside."""
+        return self._folder / "home" / name
+
+    def inside(self, name: str) -> str:
+        """Return where a file of the program's home lies, as the program sees it."""
+        return str(self._home / name)
+
+    def _orders(self, launch: Launch, stdin: str, output: Path, quota: Quota) -> bytes:
+        """Write the program's input, and return the line that tells the keeper what to run."""
+        (self._folder / "input").write_bytes(stdin.encode())
+        places = str(self._folder.absolute()), str(output.absolute())
+        sizes = quota.memory_gb * 1e9, quota.disk_gb * 1e9, quota.printed_mb * 1e6
+        spec = [self._command(launch), self._environment(launch), *places, *map(round, sizes)]
+        return json.dumps(spec).encode() + b"\n"
 
     def _environment(self, launch: Launch) -> dict[str, str]:
         places = {"HOME": self._home, "TMPDIR": self._temporary, "PWD": self.repository}
@@ -141,12 +205,13 @@ class Sealed(Sandbox):
             [*self._bwrap(trial), "true"], env=self._environment(trial), capture_output=True
         )
         if done.returncode:
-            raise UserError(
-                f"the sandbox cannot be set up ({done.stderr.decode(errors='replace').strip()}). "
-                "It needs unprivileged user namespaces: ask for them (on Ubuntu, see the setting "
-                "kernel.apparmor_restrict_unprivileged_userns), or accept that agents can read "
-                "your files and use the network, with `attempts: {sealed: false}`"
-            )
+            raise NoSandboxError(done.stderr.decode(errors="replace").strip())
+
+    def name_the_host(self) -> None:
+        """Give the sandbox the files by which programs look up their user and `localhost`."""
+        (etc := self._folder / "root/etc").mkdir(exist_ok=True)
+        (etc / "hosts").write_text("127.0.0.1 localhost sandbox\n")
+        (etc / "passwd").write_text(f"agent:x:1000:1000::{self._home}:/bin/sh\n")
 
     def listen(self) -> socket.socket:
         listening = socket.socket(socket.AF_UNIX)
@@ -195,6 +260,12 @@ def _hide_git(mount: Path) -> Iterator[str]:
 async def _report_of(process: Process) -> ExitReport:
     assert process.stdout
     said = await process.stdout.read()
-    if status := await process.wait():
-        raise UserError(f"the process that watches the agent ended with status {status}; run again")
+    return _read_report(await process.wait(), said)
+
+
+def _read_report(status: int, said: bytes) -> ExitReport:
+    if status:
+        raise UserError(
+            f"the process that watches the sandbox ended with status {status}; run again"
+        )
     return ExitReport(*json.loads(said))

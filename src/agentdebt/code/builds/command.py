@@ -1,0 +1,137 @@
+"""Testing a project by its own command, which leaves JUnit XML."""
+
+import os
+import re
+from collections.abc import Callable, Collection, Hashable, Iterator
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from xml.etree import ElementTree
+
+from agentdebt.code.builds.checkout import Files, differing, files_of, mixed
+from agentdebt.code.builds.config import BuildKeys
+from agentdebt.code.builds.globs import matches
+from agentdebt.code.builds.sealed import TestRoom
+from agentdebt.code.builds.workbench import CannotJudgeError, Compilation, Outcomes, Trees, group_of
+from agentdebt.code.sources import Sources
+from agentdebt.core.runtime import clock
+from agentdebt.core.sandbox.sandbox import Launch
+
+_BUILD_FILE = re.compile(
+    r"(^|/)(pom\.xml|build\.xml|(build|gradle)\.properties|Makefile|BUILD(\.bazel)?|(gradle|mvn)w"
+    r"|[^/]*\.(gradle(\.kts)?|sbt|bzl|mk|sh))$|(^|/)(buildSrc|gradle|\.mvn)/"
+)
+_TEST_FOLDER = re.compile(r"(^|/)(tests?|test[-_]?(data|resources))/", re.IGNORECASE)
+_LARGEST_REPORT = 100_000_000
+
+
+class CommandWorkbench:
+    """A `Workbench` for any build. `compile` finds what the compiler can tell without one."""
+
+    unusable: str | None = None
+
+    def __init__(
+        self,
+        sources: Sources,
+        trees: Trees,
+        keys: BuildKeys,
+        room: TestRoom,
+        compile: Callable[[str], Compilation],
+    ) -> None:
+        self._sources, self._trees, self._keys, self._room = sources, trees, keys, room
+        self._compile = compile
+        self._base, self._human = (files_of(sources.store, tree) for tree in trees)
+
+    def compile(self, tree: str) -> Compilation:
+        return self._compile(tree)
+
+    def changes_the_build(self, tree: str) -> bool:
+        files = files_of(self._sources.store, tree)
+        own = differing(self._base, files) & differing(self._human, files)
+        return any(_BUILD_FILE.search(path) for path in own if path in self._base)
+
+    def production(self, tree: str) -> Hashable:
+        return frozenset(self._overlaid(tree).items() ^ self._human.items())
+
+    def candidates(self) -> Iterator[set[str]]:
+        changes = self._sources.changes(*self._trees)
+        changed = {PurePosixPath(c.after.path).stem for c in changes if c.after}
+        yield {group for group in self.groups() if changed & set(re.split(r"[.$]", group))}
+        yield self.groups()
+
+    def groups(self) -> set[str]:
+        return self._all_groups
+
+    def suite(self, tree: str) -> set[str]:
+        return self._all_groups
+
+    def run(self, tree: str, groups: Collection[str]) -> Iterator[Outcomes]:
+        results, ending = self._run(tree, groups)
+        outcomes = Outcomes(set(groups))
+        for test, failure in results:
+            if group_of(test) in outcomes.groups:
+                outcomes.record(test, failure)
+        for group in outcomes.groups - {group_of(test) for test, _ in results}:
+            outcomes.record(f"{group}#", f"the command left no report of it; {ending}")
+        yield outcomes
+
+    @cached_property
+    def _all_groups(self) -> set[str]:
+        results, ending = self._run(self._trees.human, [])
+        if not results:
+            raise CannotJudgeError(f"`build.command` leaves no report on the human's fix; {ending}")
+        return {group_of(test) for test, _ in results}
+
+    def _overlaid(self, tree: str) -> Files:
+        """Return the human's tests and build files, with all other files as the tree has them."""
+        files = files_of(self._sources.store, tree)
+        changes = self._sources.changes(self._trees.human, tree)
+        roles = {side.path: side.role for change in changes for side in change.sides}
+
+        def is_production(path: str) -> bool:
+            if path in roles:
+                return roles[path] == "production"
+            is_named = path in (self._keys.command or "")
+            return not (is_named or _BUILD_FILE.search(path) or _TEST_FOLDER.search(path))
+
+        return mixed(self._human, files, set(filter(is_production, differing(self._human, files))))
+
+    def _run(self, tree: str, groups: Collection[str]) -> tuple[list[tuple[str, str | None]], str]:
+        """Run the command, and return each test with its failure, and how the command ended."""
+        room, keys = self._room, self._keys
+        # A report that is there from the start, as one in a patch, is of no test that ran.
+        files = {
+            p: own for p, own in self._overlaid(tree).items() if not matches(p, [keys.reports])
+        }
+        with room.holding(files):
+            wanted = room.sandbox.give("tests", "".join(f"{group}\n" for group in sorted(groups)))
+            command = ["/bin/sh", "-c", keys.command or ""]
+            with room.started(Launch(command, {"AGENTDEBT_TESTS": wanted}, keys.mounts)) as running:
+                deadline = clock.awake() + 60 * room.limits.command_minutes
+                while not running.ends_within(1) and clock.awake() < deadline:
+                    pass
+                is_late = not running.ends_within(0)
+                report = running.end()
+            if is_late:
+                return [], f"it ran for more than {room.limits.command_minutes:g} minutes"
+            results = [] if report.limit else list(_results_in(room.sandbox.copy, keys.reports))
+        return results, room.ending(report)
+
+
+def _results_in(repository: Path, glob: str) -> Iterator[tuple[str, str | None]]:
+    """Yield each test of the reports that was not skipped, with its failure if it has one."""
+    for folder, _, names in os.walk(repository):
+        for file in (Path(folder, name) for name in sorted(names)):
+            if not matches(str(file.relative_to(repository)), [glob]) or file.is_symlink():
+                continue
+            if not file.is_file() or file.stat().st_size > _LARGEST_REPORT:
+                continue
+            try:
+                cases = ElementTree.parse(file).iter("testcase")
+            except (ElementTree.ParseError, PermissionError):  # Its tests count as unreported.
+                continue
+            for case in cases:
+                test = f"{case.get('classname', '')}#{case.get('name', '')}"
+                if failures := case.findall("failure") + case.findall("error"):
+                    yield test, failures[0].get("message") or failures[0].text or "it failed"
+                elif case.find("skipped") is None:
+                    yield test, None

@@ -1,0 +1,232 @@
+"""A compiler that stays warm, in a sandbox of its own, since annotation processors are code."""
+
+import os
+import re
+import select
+from base64 import b64decode
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile, ZipFile
+
+from agentdebt.code.builds.checkout import Checkout, Files
+from agentdebt.code.builds.java.jdks import QUICK_START, compile_program, install_jdk
+from agentdebt.code.builds.java.modules import Options
+from agentdebt.code.builds.workbench import CannotJudgeError
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime import clock
+from agentdebt.core.runtime.disk import require_room
+from agentdebt.core.runtime.processes import last_words
+from agentdebt.core.sandbox.sandbox import Launch, Quota, Running, open_sandbox
+
+PROCESSORS = "META-INF/services/javax.annotation.processing.Processor"
+
+Classes = Mapping[str, bytes]  # by their paths, such as `shop/Cart.class`
+
+_HEAP_MB = 1200
+_QUOTA = Quota(memory_gb=1.7, disk_gb=2, printed_mb=100)
+_MINUTES = 10
+# Javac is to go on after an error, and name every file that has one. JDK 8 has another name for it.
+_ALL_ERRORS = (
+    "-Xmaxerrs",
+    "100000",
+    "-XDshould-stop.ifError=FLOW",
+    "-XDshouldStopPolicyIfError=FLOW",
+)
+_SYNTAX = re.compile(
+    r"expected|illegal\.(start|char|esc|dot|line|unicode|underscore)|premature\.eof|unclosed|orphaned"
+    r"|not\.stmt|\.without\.|invalid\.meth\.decl|as\.identifier|not\.supported\.in\.source|malformed"
+    r"|class\.(method\.or\.field|public\.should)|statement\.not|empty\.char|preview\.feature"
+)
+_UNKNOWN_NAME = re.compile(r"cant\.(resolve|access|apply)|doesnt\.exist|static\.imp|not\.override")
+
+
+class Error(NamedTuple):
+    path: str  # empty if it is in none of the given sources
+    line: int
+    code: str
+    message: str
+
+    def __str__(self) -> str:
+        message = re.sub(r"\s*\n\s*", "; ", re.sub(" +", " ", self.message))
+        return f"{self.path}:{self.line}: {message}" if self.path else message
+
+    @property
+    def is_of_syntax(self) -> bool:
+        return bool(_SYNTAX.search(self.code))
+
+    @property
+    def may_lack_a_library(self) -> bool:
+        return bool(_UNKNOWN_NAME.search(self.code))
+
+
+class Output(NamedTuple):
+    """Either each source's classes, or errors. What processors make is under an empty path."""
+
+    classes: dict[str, dict[str, bytes]]
+    errors: list[Error]
+
+
+def install_compiler(jdk: int) -> Path:
+    return compile_program(["Compiler"], jdk)
+
+
+@cache
+def offers_processors(jar: str) -> bool:
+    try:
+        with ZipFile(jar) as opened:
+            return PROCESSORS in opened.namelist()
+    except (OSError, BadZipFile):
+        return False
+
+
+class Javac:
+    """Compiles sources against classes and jars. Unless it is sealed, it runs no processor."""
+
+    def __init__(self, store: Store, folder: Path, sealed: bool) -> None:
+        self.store, self._sealed, self._given = store, sealed, folder / "given"
+        self._sources = Checkout(store, self._given / "sources")
+        self._classes = Checkout(store, self._given / "classes")
+        (folder / "sandbox").mkdir()
+        self._sandbox, self._log = open_sandbox(folder / "sandbox", sealed), folder / "log"
+        self._stack = ExitStack()
+        self._running: Running | None = None
+        self._jdk, self._mounts = 0, set[Path]()
+
+    def compile(self, options: Options, sources: Files, classes: Classes, more: Files) -> Output:
+        """Compile the sources. `more` are the other files that javac needs, such as jars."""
+        if not sources:
+            return Output({}, [])
+        self._sources.show({**more, **sources})
+        self._classes.show(classes)
+        arguments = self._arguments(options, more)
+        paths = {str(self._sources.folder / path): path for path in sorted(sources)}
+        request = [options.encoding, str(len(arguments)), *arguments, *paths]
+        (self._given / "request").write_bytes(b"".join(os.fsencode(own) + b"\0" for own in request))
+        self._start(options)
+        output = Output(defaultdict(dict), [])
+        for word, *encoded in (line.split(b" ") for line in self._answer().splitlines()):
+            fields = list(map(b64decode, encoded))
+            texts = [
+                own.decode(errors="replace") for own in fields[: 2 if word == b"file" else None]
+            ]
+            if word == b"file":
+                output.classes[paths.get(texts[0], "")][texts[1]] = fields[2]
+            elif word == b"error":
+                message = self._without_our_paths(texts[3])
+                output.errors.append(
+                    Error(paths.get(texts[0], ""), int(texts[1]), texts[2], message)
+                )
+            elif word == b"crash":
+                raise self._gives_up(texts[0][:400])
+        if output.errors:
+            require_room(self._given)
+        if PROCESSORS in classes:  # A patch's own processor may have left something in the JVM.
+            self.stop()
+        return output
+
+    def compile_what_compiles(
+        self, options: Options, sources: Files, classes: Classes, more: Files
+    ) -> Output:
+        """Return the classes of as many sources as compile, and the errors of the rest."""
+        left, errors = dict(sources), []
+        while (output := self.compile(options, left, classes, more)).errors:
+            found = [error for error in output.errors if error.path]
+            errors += found or [output.errors[0]._replace(path=path) for path in left]
+            for error in errors:
+                left.pop(error.path, None)
+        return Output(output.classes, errors)
+
+    def stop(self) -> None:
+        self._running = None
+        self._stack.close()
+
+    def _arguments(self, options: Options, more: Files) -> list[str]:
+        def joined(paths: list[str]) -> str:
+            # The outputs of all other modules lie in the one folder of classes.
+            jars = (self._sources.folder / p for p in paths if p.startswith("/") or p in more)
+            return os.pathsep.join(map(str, (self._classes.folder, *jars)))
+
+        arguments = ["-g", "-nowarn", *_ALL_ERRORS, *options.language(), *options.arguments]
+        arguments += "-classpath", joined([library.path for library in options.class_path])
+        if not self._sealed:
+            return [*arguments, "-proc:none"]
+        if options.processor_path:
+            arguments += "-processorpath", joined([own.path for own in options.processor_path])
+        if (
+            options.jdk >= 23 and "-proc:none" not in arguments
+        ):  # It no longer looks for them unasked.
+            arguments.append("-proc:full")
+        return arguments
+
+    def _start(self, options: Options) -> None:
+        """Start the JVM, unless one runs that has this JDK and sees these jars."""
+        jars = {Path(path) for path in options.paths if path.startswith("/")}
+        # Where the jars are Maven's, one JVM sees them all, and so serves every build.
+        mounts = {
+            next((p for p in jar.parents if p.name == "maven-repository"), jar) for jar in jars
+        }
+        if self._running and self._jdk == options.jdk and mounts <= self._mounts:
+            return
+        self.stop()
+        self._jdk, self._mounts = options.jdk, self._mounts | mounts
+        jdk, program, sandbox = (
+            install_jdk(options.jdk),
+            install_compiler(options.jdk),
+            self._sandbox,
+        )
+        sandbox.renew()
+        self._signals, self._answers = self._pipe("signals"), self._pipe("answers")
+        command = [
+            jdk.java,
+            *QUICK_START,
+            f"-Xmx{_HEAP_MB}m",
+            "-Xss16m",
+            "-XX:+ExitOnOutOfMemoryError",
+        ]
+        command += (
+            f"-Djava.io.tmpdir={sandbox.inside('')}",
+            "-cp",
+            str(program),
+            "agentdebt.Compiler",
+        )
+        command += (
+            str(self._given / "request"),
+            sandbox.inside("signals"),
+            sandbox.inside("answers"),
+        )
+        launch = Launch(command, {}, [jdk.prefix, program, self._given, *sorted(self._mounts)])
+        self._running = self._stack.enter_context(sandbox.started(launch, self._log, _QUOTA))
+
+    def _pipe(self, name: str) -> int:
+        os.mkfifo(path := self._sandbox.outside(name))
+        descriptor = os.open(path, os.O_RDWR)  # Opened for both, it never waits for the other end.
+        self._stack.callback(os.close, descriptor)
+        return descriptor
+
+    def _answer(self) -> bytes:
+        assert self._running
+        os.write(self._signals, b"\n")
+        answer, deadline = bytearray(b"\n"), clock.awake() + 60 * _MINUTES
+        while not answer.endswith(b"\ndone\n"):
+            ready, _, _ = select.select([self._answers, self._running.fileno()], [], [], 1)
+            if clock.awake() > deadline or len(answer) > _HEAP_MB * 500_000:
+                raise self._gives_up(f"it went on for over {_MINUTES} minutes")
+            if self._answers in ready:
+                answer += os.read(self._answers, 1 << 16)
+            elif ready:
+                raise self._gives_up(self._running.end().limit or last_words(self._log))
+        return bytes(answer[1:])
+
+    def _gives_up(self, cause: str) -> CannotJudgeError:
+        self.stop()
+        require_room(self._given)
+        return CannotJudgeError(f"the compiler gave up: {self._without_our_paths(cause)}")
+
+    def _without_our_paths(self, message: str) -> str:
+        for folder in (self._sources.folder, self._classes.folder, *self._mounts):
+            message = message.replace(f"{folder}/", "")
+        return message

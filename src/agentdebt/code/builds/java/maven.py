@@ -1,0 +1,248 @@
+"""Asking Maven about each distinct set of the history's build files, once.
+
+This is the only step that reaches a repository of packages, and it never sees a model's patch.
+"""
+
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+import platformdirs
+from filelock import FileLock
+
+from agentdebt.code.builds.checkout import Checkout, Files
+from agentdebt.code.builds.config import JDKS, BuildKeys
+from agentdebt.code.builds.java.description import REPOSITORY, needed_level, read_modules
+from agentdebt.code.builds.java.jdks import QUICK_START, compile_program, install_jdk, jdk_for
+from agentdebt.code.builds.java.modules import Build
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime import processes, tools
+from agentdebt.core.runtime.bundled import WORKFLOW
+from agentdebt.core.runtime.disk import remove, require_room
+from agentdebt.core.runtime.stamps import value_hash
+from agentdebt.core.runtime.user_messages import UserError
+
+_VERSION = 1  # Raise it when the same build files would get another description.
+_BUILD_FILE = re.compile(
+    r"(^|/)(pom\.xml$|\.mvn/maven\.config$|src/(main|test)/java-templates/)"
+    r"|(^|/)src/main/(?!java\d*/|resources|webapp/|javadoc/|assembly/).*(?<!\.java)$"
+    r"|\.(java\.\w+|jjt?|g4?|j?flex|cup|proto|thrift|av(sc|dl|pr)|xjb|wsdl)$"
+)
+_LEFT_BY_TOOLS = (
+    ".orig",
+    ".rej",
+    ".bak",
+    ".backup",
+    ".old",
+    ".new",
+    ".tmp",
+    ".patch",
+    ".diff",
+    ".swp",
+)
+_EXTENSION = "Describe", "Artifacts", "Generators"
+_DOWNLOAD_FAILED = re.compile(r"agentdebt: download failed: (.*)")
+_INHERITED = re.compile(r"PATH|HOME|MAVEN_(OPTS|ARGS)|(JDK_JAVA|JAVA_TOOL)_OPTIONS|(?i:\w+_proxy)")
+_MINUTES = 60
+_LARGEST_GENERATED = 20_000_000
+
+
+class _Answer(NamedTuple):
+    """What one run of Maven left."""
+
+    jdk: int
+    description: bytes  # empty if Maven could not read the build
+    printed: str
+    generated: dict[str, bytes]
+
+
+def build_files(files: Files) -> dict[str, object]:
+    """Return the files that decide a build: the POMs, and what sources are generated from."""
+    found = filter(_BUILD_FILE.search, files)
+    return {path: files[path] for path in found if not path.endswith(_LEFT_BY_TOOLS)}
+
+
+class Builds:
+    """The builds of one project's history, kept in a folder of the cache."""
+
+    def __init__(self, store: Store, keys: BuildKeys, cache: Path) -> None:
+        self._store, self._keys, self._cache = store, keys, cache
+
+    def of(self, files: Files) -> Build:
+        """Return the build of a tree of the history. Never give it a model's tree."""
+        pom = _top_pom(files)
+        if self._keys.command or not pom:
+            return Build(self._keys.jdk or JDKS[-1], problem="the base has no pom.xml")
+        file = (
+            self._cache / f"{value_hash([_VERSION, self._keys.jdk, build_files(files)])[:32]}.zip"
+        )
+        if build := _load(file):
+            return build
+        self._cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(file.with_suffix(".lock")):
+            if not _load(file):
+                _save(self._describe(files, pom), file)
+        build = _load(file)
+        assert build
+        return build
+
+    def _describe(self, files: Files, pom: str) -> _Answer:
+        """Run Maven on newer and newer JDKs, until one is as new as the build turns out to need."""
+        jdk = self._keys.jdk or JDKS[0]
+        while True:
+            answer = _run_maven(self._store, files, pom, jdk)
+            described = ElementTree.fromstring(answer.description) if answer.description else None
+            needed = jdk_for(needed_level(described, answer.printed))
+            if self._keys.jdk or needed <= jdk:
+                return answer
+            jdk = needed
+
+
+def _top_pom(files: Files) -> str | None:
+    """Return the POM nearest to the top, unless there are several."""
+    poms = sorted((p.count("/"), p) for p in files if p.rpartition("/")[2] == "pom.xml")
+    return poms[0][1] if poms and all(depth > poms[0][0] for depth, _ in poms[1:]) else None
+
+
+def _save(answer: _Answer, file: Path) -> None:
+    errors = [
+        line[8:] for line in answer.printed.splitlines() if line.startswith(("[ERR", "[FATAL"))
+    ]
+    with ZipFile(draft := file.with_suffix(".partial"), "w", ZIP_DEFLATED) as saved:
+        saved.writestr("jdk", str(answer.jdk))
+        saved.writestr("description", answer.description)
+        saved.writestr("error", " ".join(" ".join(errors or [answer.printed]).split())[:600])
+        for path, content in answer.generated.items():
+            saved.writestr(f"generated/{path}", content)
+    draft.rename(file)
+
+
+def _load(file: Path) -> Build | None:
+    """Return a saved build, or None if it or one of its libraries is missing or damaged."""
+    try:
+        with ZipFile(file) as saved:
+            parts = {name: saved.read(name) for name in saved.namelist()}
+    except (FileNotFoundError, BadZipFile):
+        return None
+    jdk, description, error = int(parts.pop("jdk")), parts.pop("description"), parts.pop("error")
+    if not description:
+        return Build(jdk, problem=f"Maven cannot read the build: {error.decode()}")
+    described = ElementTree.fromstring(description)
+    jars = {own.text or "" for name in ("library", "processor") for own in described.iter(name)}
+    if any(f"/{_local_repository().name}/" in jar and not Path(jar).exists() for jar in jars):
+        return None
+    generated = {name.removeprefix("generated/"): content for name, content in parts.items()}
+    return Build(jdk, read_modules(described, jdk), generated)
+
+
+def _run_maven(store: Store, files: Files, pom: str, jdk: int) -> _Answer:
+    scratch = Path(tempfile.mkdtemp(prefix="agentdebt-maven-")).resolve()
+    try:
+        # The rest of .mvn names extensions and options that belong to another Maven or JDK.
+        shown = {
+            p: own for p, own in files.items() if ".mvn/" not in p or p.endswith("maven.config")
+        }
+        Checkout(store, tree := scratch / "tree").show(shown)
+        printed = _wait_for_maven(scratch, tree / pom, jdk).replace(str(tree), REPOSITORY)
+        if failed := _DOWNLOAD_FAILED.search(printed):
+            raise UserError(
+                f"Maven could not download what the build needs ({failed[1].strip()}); check the "
+                "network and the mirror in ~/.m2/settings.xml, and run again"
+            )
+        written = scratch / "description"
+        description = written.read_bytes() if written.exists() else b""
+        description = description.replace(os.fsencode(tree), REPOSITORY.encode())
+        return _Answer(jdk, description, printed, dict(_generated(tree, shown)))
+    finally:
+        remove(scratch)
+
+
+def _wait_for_maven(scratch: Path, pom: Path, jdk: int) -> str:
+    """Run Maven with our extension, and return what it printed."""
+    maven, extension = _install_maven()
+    (repository := _local_repository()).mkdir(parents=True, exist_ok=True)
+    options = [*QUICK_START, f"-Djava.io.tmpdir={scratch}", *tools.java_trust(maven)]
+    environment = _inherited() | {"JAVA_HOME": str(install_jdk(jdk).home), "LANG": "C.UTF-8"}
+    # These options come before MAVEN_OPTS, so a trust store that the user names there wins.
+    given = environment.get("JAVA_TOOL_OPTIONS", "")
+    environment["JAVA_TOOL_OPTIONS"] = f"{shlex.join(options)} {given}"
+    command: list[str | Path] = [*_confined(scratch, repository), maven / "bin/mvn", "-B", "-q"]
+    properties = {
+        "maven.repo.local": repository,
+        "maven.ext.class.path": extension,
+        "agentdebt.description": scratch / "description",
+        # Several jobs may download at once.
+        "aether.syncContext.named.factory": "file-lock",
+        "aether.syncContext.named.nameMapper": "file-gav",
+        "aether.syncContext.named.time": 900,
+    }
+    command += *(f"-D{name}={own}" for name, own in properties.items()), "--file", pom, "validate"
+    with (
+        (log := scratch / "log").open("wb") as output,
+        processes.started(
+            command, cwd=pom.parent, env=environment, stdout=output, stderr=output
+        ) as mvn,
+    ):
+        try:
+            status = mvn.wait(60 * _MINUTES)
+        except subprocess.TimeoutExpired:
+            raise UserError(
+                f"Maven took over {_MINUTES} minutes to read a build; run again"
+            ) from None
+    require_room(scratch, repository)
+    if status not in (0, 1):
+        raise UserError(f"Maven ended with status {status}: {processes.last_words(log)}; run again")
+    return log.read_text(errors="replace")
+
+
+def _inherited() -> dict[str, str]:
+    """Return the variables that Maven needs. A build could copy any other into its resources."""
+    settings = Path.home() / ".m2/settings.xml"
+    text = settings.read_text(errors="replace") if settings.is_file() else ""
+    named = re.findall(r"\$\{env\.(\w+)\}", text)
+    return {n: own for n, own in os.environ.items() if _INHERITED.fullmatch(n) or n in named}
+
+
+def _confined(*writable: Path) -> list[str]:
+    """Return the command that keeps a build from writing elsewhere, if this machine allows it."""
+    words = [str(tools.install(WORKFLOW / "envs/sandbox.yaml") / "bin/bwrap"), "--unshare-user"]
+    words += "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev"
+    for folder in map(str, writable):
+        words += "--bind", folder, folder
+    return [] if subprocess.run([*words, "true"], capture_output=True).returncode else words
+
+
+@cache
+def _install_maven() -> tuple[Path, str]:
+    """Return Maven's environment, and the class path of our extension."""
+    maven = tools.install(WORKFLOW / "envs/maven.yaml")
+    libraries = sorted((maven / "bin/mvn").resolve().parents[1].glob("lib/*.jar"))
+
+    def list_components(folder: Path) -> None:
+        (index := folder / "META-INF/sisu/javax.inject.Named").parent.mkdir(parents=True)
+        index.write_text("".join(f"agentdebt.{name}\n" for name in _EXTENSION))
+
+    classes = compile_program(_EXTENSION, JDKS[0], libraries)
+    index = tools.install_once("components", _EXTENSION, "conda-forge", list_components)
+    return maven, f"{classes}{os.pathsep}{index}"
+
+
+def _local_repository() -> Path:
+    """Return our own local repository. In the user's, what they installed would change a result."""
+    return platformdirs.user_cache_path("agentdebt") / "maven-repository"
+
+
+def _generated(tree: Path, given: Files) -> Iterator[tuple[str, bytes]]:
+    for folder, _, names in os.walk(tree):
+        for file in (Path(folder, name) for name in names):
+            is_new = (path := str(file.relative_to(tree))) not in given and not file.is_symlink()
+            if is_new and file.is_file() and file.stat().st_size <= _LARGEST_GENERATED:
+                yield path, file.read_bytes()

@@ -1,0 +1,225 @@
+"""A build as verification sees it: modules, each with production code and tests to compile."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from posixpath import join, normpath
+from typing import NamedTuple
+
+from agentdebt.code.builds.checkout import Content, Files
+from agentdebt.code.builds.globs import matches
+
+_PLACEHOLDER = re.compile(rb"\$\{([\w.-]+)\}|@([\w.-]+)@")
+_OLDEST_LEVEL = {8: 3, 11: 6, 17: 7}  # of Java that a JDK compiles; 8 for later ones
+
+
+class Library(NamedTuple):
+    name: str  # group:artifact
+    path: str  # of a jar; or within the repository, of a jar or another module's output
+
+
+class FileSet(NamedTuple):
+    """Some of a folder's files. A folder's path ends with a slash, unless it is the top."""
+
+    folder: str
+    includes: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
+
+    def holds(self, path: str) -> bool:
+        if not path.startswith(self.folder):
+            return False
+        own = path.removeprefix(self.folder)
+        return (not self.includes or matches(own, self.includes)) and not matches(
+            own, self.excludes
+        )
+
+
+class Resources(NamedTuple):
+    files: FileSet
+    destination: str  # within the output
+    is_filtered: bool
+
+
+@dataclass(frozen=True)
+class Options:
+    """How javac is run."""
+
+    jdk: int
+    level: int | None = None  # of the language; the JDK's own if None
+    is_release: bool = False  # whether the level also limits the JDK's library
+    encoding: str = "UTF-8"
+    arguments: tuple[str, ...] = ()
+    class_path: tuple[Library, ...] = ()
+    processor_path: tuple[Library, ...] = ()
+
+    @property
+    def paths(self) -> list[str]:
+        return [library.path for library in self.class_path + self.processor_path]
+
+    def language(self) -> list[str]:
+        """Return the arguments that set the language's level, or the nearest that the JDK has."""
+        if not self.level:
+            return []
+        level = min(max(self.level, _OLDEST_LEVEL.get(self.jdk, 8)), self.jdk)
+        if self.is_release and self.jdk > 8:
+            return ["--release", str(level)]
+        return ["-source", f"1.{level}" if level < 9 else str(level)]
+
+
+@dataclass(frozen=True)
+class Target:
+    """A module's production code or its tests."""
+
+    output: str
+    roots: tuple[FileSet, ...]
+    resources: tuple[Resources, ...]
+    options: Options
+    is_test: bool
+
+    def compiles(self, path: str) -> bool:
+        return is_source(path) and any(root.holds(path) for root in self.roots)
+
+    def uses(self, path: str) -> bool:
+        return self.compiles(path) or any(own.files.holds(path) for own in self.resources)
+
+    def sources(self, files: Files) -> dict[str, Content]:
+        folders = tuple(root.folder for root in self.roots)
+        return {p: own for p, own in files.items() if p.startswith(folders) and self.compiles(p)}
+
+
+@dataclass(frozen=True)
+class Surefire:
+    """How a module's tests are run."""
+
+    includes: tuple[str, ...]
+    excludes: tuple[str, ...]
+    folder: str
+    arguments: tuple[str, ...]  # of the JVM
+    environment: Mapping[str, str]
+    without: tuple[str, ...]  # globs for the names of libraries
+    more_class_path: tuple[str, ...]
+    reuses_jvm: bool
+
+    def is_excluded(self, name: str) -> bool:
+        return _selects(self.excludes, name)
+
+    def is_in_suite(self, name: str) -> bool:
+        return _selects(self.includes, name) and not self.is_excluded(name)
+
+
+@dataclass(frozen=True)
+class Module:
+    folder: str
+    main: Target
+    test: Target
+    surefire: Surefire
+    properties: Mapping[str, str]
+    problems: tuple[str, ...]  # generators that failed, and libraries that do not exist
+
+    def resources(
+        self, target: Target, files: Files, read: Callable[[Content], bytes]
+    ) -> Iterator[tuple[str, Content]]:
+        """Yield the files that Maven copies to a target's output, by their paths in it."""
+        for own in reversed(target.resources):  # Of two files with one path, the first stays.
+            for path in filter(own.files.holds, files):
+                name = normpath(join(own.destination, path.removeprefix(own.files.folder)))
+                content = files[path]
+                yield (
+                    name,
+                    _PLACEHOLDER.sub(self._value, read(content)) if own.is_filtered else content,
+                )
+
+    def _value(self, placeholder: re.Match[bytes]) -> bytes:
+        value = self.properties.get((placeholder[1] or placeholder[2]).decode())
+        return placeholder[0] if value is None else value.encode()
+
+
+@dataclass(frozen=True)
+class Build:
+    """The modules of one set of build files, each after those that it needs."""
+
+    jdk: int
+    modules: tuple[Module, ...] = ()
+    generated: Files = field(default_factory=dict)
+    problem: str | None = None  # why there are no modules
+
+    @cached_property
+    def by_output(self) -> dict[str, tuple[Module, Target]]:
+        return {
+            t.output: (module, t) for module in self.modules for t in (module.main, module.test)
+        }
+
+    def needs(self, target: Target) -> list[tuple[Module, Target]]:
+        """Return the targets on a target's class path and processor path."""
+        outputs = dict.fromkeys(target.options.paths)
+        return [self.by_output[path] for path in outputs if path in self.by_output]
+
+    def is_production(self, path: str) -> bool:
+        """Tell whether a file goes into some module's production code or resources."""
+        return any(m.main.uses(path) and not _is_inner_test(m, path) for m in self.modules)
+
+    def reached_by(self, paths: set[str], with_tests: bool = False) -> list[Module]:
+        """Return the modules whose production code, or else tests, these files can affect."""
+        changed = {m.main.output for m in self.modules if any(map(m.main.uses, paths))}
+        for module in self.modules:  # A library of a library may be on no class path but its own.
+            if changed.intersection(module.main.options.paths):
+                changed.add(module.main.output)
+        return [
+            module
+            for module in self.modules
+            if module.main.output in changed
+            or (with_tests and changed.intersection(module.test.options.paths))
+        ]
+
+    def at_least(self, level: int) -> "Build":
+        """Return the build with every older level of the language raised to this one."""
+
+        def raised(target: Target) -> Target:
+            own = max(target.options.level or level, level)
+            return replace(target, options=replace(target.options, level=own))
+
+        modules = (replace(m, main=raised(m.main), test=raised(m.test)) for m in self.modules)
+        return replace(self, modules=tuple(modules))
+
+    def with_test_libraries_of(self, other: "Build") -> "Build":
+        """Return the build, with its tests also given the libraries of the other's tests."""
+
+        def completed(test: Target) -> Target:
+            if test.output not in other.by_output:
+                return test
+            own = {library.name for library in test.options.class_path}
+            theirs = other.by_output[test.output][1].options.class_path
+            paths = test.options.class_path + tuple(lib for lib in theirs if lib.name not in own)
+            return replace(test, options=replace(test.options, class_path=paths))
+
+        return replace(
+            self, modules=tuple(replace(m, test=completed(m.test)) for m in self.modules)
+        )
+
+
+def is_source(path: str) -> bool:
+    """Tell whether a file is Java to compile. The class path is used, and no modules."""
+    return path.endswith(".java") and path.rpartition("/")[2] != "module-info.java"
+
+
+def _is_inner_test(module: Module, path: str) -> bool:
+    """Tell whether a file is in a folder of tests within that of the sources, as in `src/test`."""
+    outer = {root.folder for root in module.main.roots}
+    inner = (root.folder for root in module.test.roots if root.folder not in outer)
+    return any(path.startswith(folder) and folder.startswith(tuple(outer)) for folder in inner)
+
+
+def _selects(patterns: tuple[str, ...], name: str) -> bool:
+    """Tell whether one of Surefire's patterns matches a class."""
+    path = name.replace(".", "/")
+    for pattern in patterns:
+        if pattern.startswith("%regex["):
+            try:
+                if re.fullmatch(pattern[7:-1], f"{path}.class"):
+                    return True
+            except re.error:  # Java knows a few constructs that Python does not.
+                continue
+        elif matches(path, ["**/" + re.sub(r"\.(java|class|\*)$", "", pattern).replace(".", "/")]):
+            return True
+    return False

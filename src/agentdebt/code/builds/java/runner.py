@@ -1,0 +1,164 @@
+"""Running a module's test classes in a new JVM in the sandbox, and reading its signed report."""
+
+import hashlib
+import os
+import re
+import secrets
+from base64 import b64decode, b64encode
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from posixpath import join
+from typing import BinaryIO
+
+from agentdebt.code.builds.checkout import Files
+from agentdebt.code.builds.java.description import REPOSITORY
+from agentdebt.code.builds.java.javac import Classes, Javac
+from agentdebt.code.builds.java.jdks import QUICK_START, install_jdk, own_source
+from agentdebt.code.builds.java.modules import Library, Module, Options
+from agentdebt.code.builds.sealed import TestRoom
+from agentdebt.code.builds.workbench import CannotJudgeError, Outcomes
+from agentdebt.core.runtime import clock
+from agentdebt.core.sandbox.sandbox import Launch
+
+_FRAMEWORKS = "JUnit3", "JUnit4", "JUnit5", "TestNg"
+_OURS = ".agentdebt"  # the folder of the repository that gets the runner's classes
+_HEAP_SHARE = 0.6  # of the memory that the tests may use
+_IDENTITY = re.compile(r"@[0-9a-f]{4,8}\b")  # An object's address, in a test's name, never recurs.
+_MOST_READ = 1 << 24
+
+
+class Runner:
+    def __init__(self, room: TestRoom, javac: Javac) -> None:
+        self._room, self._javac = room, javac
+        self._program = cache(self._compile_program)
+
+    def run(self, module: Module, files: Files, classes: Sequence[str]) -> Iterator[Outcomes]:
+        """Run the classes, and yield each JVM's results. After a crash, another JVM goes on."""
+        options = module.test.options
+        libraries = [
+            own
+            for own in options.class_path
+            if not any(fnmatchcase(own.name, _name_in(glob)) for glob in module.surefire.without)
+        ]
+        frameworks = (own for own in libraries if re.search("junit|testng|opentest4j", own.name))
+        program = self._program(options.jdk, tuple(frameworks))
+        files = {**files, **{f"{_OURS}/{name}": content for name, content in program.items()}}
+        left = list(classes)
+        while left:
+            with self._room.holding(files):
+                batch = left if module.surefire.reuses_jvm else left[:1]
+                outcomes = self._run_once(module, libraries, program, batch)
+            left = left[len(outcomes.groups) :]
+            yield outcomes
+
+    def _compile_program(self, jdk: int, libraries: tuple[Library, ...]) -> Classes:
+        """Compile the runner against the project's own frameworks. A part for another drops out."""
+        sources = {f"{_OURS}/{name}.java": own_source(name) for name in ("Runner", *_FRAMEWORKS)}
+        options = Options(jdk, arguments=("-proc:none",), class_path=libraries)
+        output = self._javac.compile_what_compiles(options, sources, {}, {})
+        return {name: own for classes in output.classes.values() for name, own in classes.items()}
+
+    def _run_once(
+        self, module: Module, libraries: list[Library], program: Classes, classes: list[str]
+    ) -> Outcomes:
+        room, key = self._room, secrets.token_hex()
+        orders = room.sandbox.give("orders", "\n".join([key, *classes]))
+        frameworks = [name for name in _FRAMEWORKS if f"agentdebt/{name}.class" in program]
+        if "JUnit4" in frameworks:
+            frameworks.remove("JUnit3")
+        arguments = [
+            orders,
+            room.sandbox.give("report", ""),
+            *(f"agentdebt.{n}" for n in frameworks),
+        ]
+        report, patience = _Report(key), room.limits.seconds
+        with (
+            room.sandbox.outside("report").open("rb") as written,
+            room.started(self._launch(module, libraries, arguments)) as running,
+        ):
+            # Starting the JVM is the machine's work, and gets a minute whatever the limit.
+            deadline = clock.awake() + max(patience, 60)
+            while not (has_ended := running.ends_within(0.25)) and clock.awake() < deadline:
+                if report.read(written):
+                    deadline = clock.awake() + patience
+            ending = room.ending(running.end())
+            while report.read(written):
+                pass
+        if not report.outcomes.groups:
+            raise CannotJudgeError(f"the JVM for the tests does not start: {ending}")
+        return report.closed(ending if has_ended else f"it ran for more than {patience:g} seconds")
+
+    def _launch(self, module: Module, libraries: list[Library], arguments: list[str]) -> Launch:
+        jdk, surefire = install_jdk(module.test.options.jdk), module.surefire
+        paths = [_OURS, module.test.output, *(own.path for own in libraries)]
+        class_path = [join(REPOSITORY, path) for path in (*paths, *surefire.more_class_path)]
+        heap = round(1000 * _HEAP_SHARE * self._room.limits.memory_gb)
+        own = [a for a in surefire.arguments if _can_be_given(a, class_path)]
+        has_collector = any(re.fullmatch(r"-XX:\+Use\w+GC", argument) for argument in own)
+        quick = [flag for flag in QUICK_START if not (has_collector and flag.endswith("GC"))]
+        command = ["/bin/sh", "-c", 'mkdir -p "$0" && cd "$0" && exec "$@"', surefire.folder]
+        command += jdk.java, *quick, f"-Xmx{heap}m", *own, "agentdebt.Runner", *arguments
+        environment = {"JAVA_HOME": str(jdk.home), "TZ": "UTC", **surefire.environment}
+        jars = [Path(library.path) for library in libraries if library.path.startswith("/")]
+        return Launch(
+            command, environment | {"CLASSPATH": os.pathsep.join(class_path)}, [jdk.prefix, *jars]
+        )
+
+
+def _name_in(glob: str) -> str:
+    """Return the `group:artifact` of one of Surefire's patterns for libraries."""
+    return ":".join([*glob.split(":"), "*"][:2])
+
+
+def _can_be_given(argument: str, class_path: list[str]) -> bool:
+    """Tell whether the JVM can start with this. An agent for coverage, say, is not there."""
+    agent = re.match(r"-javaagent:([^=]*)", argument)
+    return not agent or os.path.normpath(agent[1]) in class_path
+
+
+class _Report:
+    """The lines of a report that bear the runner's signature, in their order."""
+
+    def __init__(self, key: str) -> None:
+        self.outcomes = Outcomes(cut_short=True)
+        self._key, self._lines, self._rest = key.encode(), 0, b""
+        self._class = ""
+        self._under_way: set[str] = set()
+
+    def read(self, written: BinaryIO) -> bool:
+        """Read on, and tell whether the runner has added anything."""
+        *lines, rest = (self._rest + written.read(_MOST_READ)).split(b"\n")
+        self._rest, before = rest[-_MOST_READ:], self._lines
+        for signature, _, line in (line.partition(b" ") for line in lines if line):
+            signed = b"%d %s %s" % (self._lines, line, self._key)
+            if signature == b64encode(hashlib.sha256(signed).digest()):
+                word, *fields = line.split(b" ")
+                self._lines += 1
+                self._note(word, *(b64decode(field).decode() for field in fields))
+        return self._lines > before
+
+    def closed(self, ending: str) -> Outcomes:
+        """Return the outcomes. If the runner did not finish, what was under way has failed."""
+        if self.outcomes.cut_short:
+            for test in self._under_way or [f"{self._class}#"]:
+                self.outcomes.record(test, ending)
+        return self.outcomes
+
+    def _note(self, word: bytes, name: str, message: str) -> None:
+        test = f"{self._class}#{_IDENTITY.sub('', name)}"
+        if word == b"class":
+            self._class = name
+            self._under_way.clear()
+            self.outcomes.groups.add(name)
+        elif word == b"done":
+            self.outcomes.cut_short = False
+        elif word == b"began":
+            self._under_way.add(test)
+        else:
+            if word == b"failed":
+                self.outcomes.record(test, message)
+            elif word == b"passed" and test in self._under_way:
+                self.outcomes.record(test, None)
+            self._under_way.discard(test)

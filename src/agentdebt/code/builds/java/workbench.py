@@ -1,0 +1,219 @@
+"""Compiling and testing the trees of one task of a Maven project, without running Maven."""
+
+from collections.abc import Collection, Hashable, Iterator
+from functools import cached_property, lru_cache
+
+from agentdebt.code.builds.checkout import Files, differing, files_of, mixed, read
+from agentdebt.code.builds.java.added_errors import AddedErrors
+from agentdebt.code.builds.java.compiled import CompiledTree
+from agentdebt.code.builds.java.fix_tests import candidates, top_level
+from agentdebt.code.builds.java.javac import Error, Javac
+from agentdebt.code.builds.java.maven import Builds, build_files
+from agentdebt.code.builds.java.modules import Build, Module
+from agentdebt.code.builds.java.runner import Runner
+from agentdebt.code.builds.workbench import CannotJudgeError, Compilation, Outcomes, Trees
+from agentdebt.code.sources import Sources
+
+# A patch's class in one of these packages would take the place of a framework's.
+_FRAMEWORKS = (
+    "/org/junit/",
+    "/junit/framework/",
+    "/org/testng/",
+    "/org/opentest4j/",
+    "/org/hamcrest/",
+)
+
+
+class MavenWorkbench:
+    """A `Workbench`. A patch is built as its base is, unless it has the human's build files."""
+
+    def __init__(
+        self, sources: Sources, trees: Trees, builds: Builds, javac: Javac, runner: Runner | str
+    ) -> None:
+        """`runner` runs the tests, or is the reason why none can be run."""
+        self._sources, self._trees, self._javac, self._runner = sources, trees, javac, runner
+        self._files = lru_cache(4)(lambda tree: files_of(sources.store, tree))
+        base, human = map(self._files, trees)
+        self._fixed = differing(base, human)
+        self._build_files = build_files(base), build_files(human)
+        build = builds.of(base)
+        later = build if self._build_files[0] == self._build_files[1] else builds.of(human)
+        self._base = self._compiled(build.with_test_libraries_of(later), base)
+        if later is build or not later.modules:
+            self._human = CompiledTree(javac, self._base.build, human, self._base)
+        else:
+            self._human = self._compiled(later, human)
+        self._tested_base = self._derived(self._overlaid(trees.base), self._base)
+        self._tested = lru_cache(1)(self._with_the_humans_tests)
+        self._classes: dict[str, dict[str, str]] = {}
+        self._added_errors = AddedErrors(sources, trees.base, build, javac)
+        self.unusable = build.problem or self._why_the_base_fails(self._base)
+
+    def compile(self, tree: str, in_full: bool = False) -> Compilation:
+        """Compile a tree. `in_full` uses none of the base's classes, to check the usual way."""
+        if self.unusable:
+            return self._added_errors.compile(tree)
+        files = self._files(tree)
+        start = self._human if self._has_the_humans_build(tree) else self._base
+        compiled = self._human if tree == self._trees.human else self._derived(files, start)
+        compiled = self._derived(files, start, in_full=True) if in_full else compiled
+        changed = differing(self._files(self._trees.base), files)
+        modules = [m for m in compiled.build.reached_by(changed) if self._builds_on_the_base(m)]
+        for module in modules:
+            if errors := compiled.of(module.main).errors:
+                is_doubtful = self.changes_the_build(tree) and all(
+                    e.may_lack_a_library for e in errors
+                )
+                return Compilation(None if is_doubtful else False, error=str(errors[0]))
+        if self._changes_unbuilt_code(tree, compiled.build, modules):
+            rest = self._added_errors.compile(tree)
+            if rest.compiles is False:
+                return rest
+        errors = list(self._added_test_errors(compiled, changed))
+        return Compilation(True, not errors, str(errors[0]) if errors else None)
+
+    def changes_the_build(self, tree: str) -> bool:
+        return build_files(self._files(tree)) not in self._build_files
+
+    def production(self, tree: str) -> Hashable:
+        human = self._files(self._trees.human)
+        return self._has_the_humans_build(tree), frozenset(
+            self._overlaid(tree).items() ^ human.items()
+        )
+
+    def candidates(self) -> Iterator[set[str]]:
+        def source(path: str) -> bytes:
+            return read(self._sources.store, self._human.files[path])
+
+        touched = self._touched(self._human.build, self._fixed)
+        searches = [candidates(self._human.of(m.test), self._fixed, source) for m in touched]
+        for found in zip(*searches, strict=True):
+            yield {
+                name
+                for module, names in zip(touched, found, strict=True)
+                for name in names
+                if not module.surefire.is_excluded(name)
+            }
+
+    def groups(self) -> set[str]:
+        modules = self._human.build.reached_by(self._fixed, with_tests=True)
+        return {name for module in modules for name in self._classes_of(module)}
+
+    def suite(self, tree: str) -> set[str]:
+        changed = differing(self._overlaid(tree), self._files(self._trees.human))
+        changed |= set(filter(self._human.build.is_production, self._fixed))
+        modules = self._human.build.reached_by(changed, with_tests=True)
+        return {n for m in modules for n in self._classes_of(m) if m.surefire.is_in_suite(n)}
+
+    def run(self, tree: str, groups: Collection[str]) -> Iterator[Outcomes]:
+        if isinstance(self._runner, str):
+            raise CannotJudgeError(self._runner)
+        compiled = self._tested(tree)
+        for module, wanted in self._located(set(groups)):
+            own, _ = compiled.build.by_output.get(module.test.output, (None, None))
+            tests = compiled.of(own.test) if own else None
+            errors = {error.path: error for error in reversed(tests.errors)} if tests else {}
+            absent = {
+                name: path for name, path in wanted.items() if not tests or path not in tests.units
+            }
+            if absent:
+                failed = {f"{name}#": _not_compiled(errors, path) for name, path in absent.items()}
+                yield Outcomes(set(absent), failed=failed)
+            if own and (present := sorted(wanted.keys() - absent.keys())):
+                yield from self._runner.run(own, compiled.for_testing(own), present)
+
+    def _compiled(self, build: Build, files: Files) -> CompiledTree:
+        """Return a tree of the history. A snapshot parent's stand-in may set too old a Java."""
+        compiled, lenient = CompiledTree(self._javac, build, files), build.at_least(8)
+        if lenient != build and self._why_the_base_fails(compiled):
+            retried = CompiledTree(self._javac, lenient, files)
+            return compiled if self._why_the_base_fails(retried) else retried
+        return compiled
+
+    def _derived(self, files: Files, start: CompiledTree, in_full: bool = False) -> CompiledTree:
+        return CompiledTree(self._javac, start.build, files, None if in_full else start)
+
+    def _why_the_base_fails(self, base: CompiledTree) -> str | None:
+        """Return why the modules that the fix changes do not compile, or None if they do."""
+        build = base.build
+        changed = [m for m in build.modules if any(map(m.main.compiles, self._fixed))]
+        for module in (modules := changed or self._touched(build, self._fixed)):
+            if errors := base.of(module.main).errors:
+                causes = [f"{errors[0]}", *(f"Maven says: {own}" for own in module.problems[:1])]
+                return f"the base does not build: {'. '.join(causes)}"
+        return (
+            None if modules else "no module of the Maven build has the files that the fix changes"
+        )
+
+    def _builds_on_the_base(self, module: Module) -> bool:
+        _, main = self._base.build.by_output.get(module.main.output, (None, None))
+        return not main or not self._base.of(main).errors
+
+    def _changes_unbuilt_code(self, tree: str, build: Build, built: list[Module]) -> bool:
+        """Tell whether a tree changes production code that none of the built modules compiles."""
+        targets = [module.main for module in built] + [module.test for module in build.modules]
+        written = (change.after for change in self._sources.changes(self._trees.base, tree))
+        paths = (source.path for source in written if source and source.role == "production")
+        return any(not any(target.compiles(path) for target in targets) for path in paths)
+
+    def _added_test_errors(self, compiled: CompiledTree, changed: set[str]) -> Iterator[Error]:
+        """Yield the errors in the changed modules' tests, save in files that the base fails."""
+        for module in self._touched(compiled.build, changed):
+            _, before = self._base.build.by_output.get(module.test.output, (None, None))
+            if self._builds_on_the_base(module):
+                known = {error.path for error in self._base.of(before).errors} if before else ()
+                yield from (e for e in compiled.of(module.test).errors if e.path not in known)
+
+    @staticmethod
+    def _touched(build: Build, paths: set[str]) -> list[Module]:
+        return [m for m in build.modules if any(m.main.uses(p) or m.test.uses(p) for p in paths)]
+
+    def _has_the_humans_build(self, tree: str) -> bool:
+        own = build_files(self._files(tree))
+        return own != self._build_files[0] and own == self._build_files[1]
+
+    def _overlaid(self, tree: str) -> Files:
+        """Return the tree's production code and resources, with all else as the human has it."""
+        files, human = self._files(tree), self._files(self._trees.human)
+        builds = self._base.build, self._human.build
+        own = {p for p in differing(files, human) if any(b.is_production(p) for b in builds)}
+        new = own - human.keys() - self._files(self._trees.base).keys()
+        return mixed(human, files, own - {p for p in new if any(own in p for own in _FRAMEWORKS)})
+
+    def _with_the_humans_tests(self, tree: str) -> CompiledTree:
+        if tree in self._trees:
+            return self._human if tree == self._trees.human else self._tested_base
+        start = self._human if self._has_the_humans_build(tree) else self._tested_base
+        return self._derived(self._overlaid(tree), start)
+
+    def _located(self, groups: set[str]) -> Iterator[tuple[Module, dict[str, str]]]:
+        """Yield each module that has some of these test classes, with their source files."""
+        stems = {name.rpartition(".")[2] for name in groups}
+        for module, own in self._test_stems:
+            # A module's tests are compiled only when they are needed.
+            if module.test.output in self._classes or not stems.isdisjoint(own):
+                classes = self._classes_of(module)
+                if wanted := {name: classes[name] for name in groups & classes.keys()}:
+                    yield module, wanted
+
+    @cached_property
+    def _test_stems(self) -> list[tuple[Module, set[str]]]:
+        files = self._human.files
+        return [
+            (module, {path.rpartition("/")[2][:-5] for path in module.test.sources(files)})
+            for module in self._human.build.modules
+        ]
+
+    def _classes_of(self, module: Module) -> dict[str, str]:
+        """Return the top-level classes of the human's tests in a module, with their files."""
+        if module.test.output not in self._classes:
+            tests = self._human.of(module.test)
+            self._classes[module.test.output] = {
+                name: path for path in tests.units for name in top_level(tests, path)
+            }
+        return self._classes[module.test.output]
+
+
+def _not_compiled(errors: dict[str, Error], path: str) -> str:
+    error = errors.get(path) or next(iter(errors.values()), "its module is not in the build")
+    return f"the test does not compile: {error}"

@@ -1,0 +1,54 @@
+"""The sandbox in which a project's tests run, each time from a clean folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from agentdebt.code.builds.checkout import Checkout, Files
+from agentdebt.code.builds.config import TestLimits
+from agentdebt.core.git.store import Store
+from agentdebt.core.runtime.processes import last_words
+from agentdebt.core.sandbox.keeper import ExitReport
+from agentdebt.core.sandbox.sandbox import Launch, Quota, Running, Sealed
+
+_PRINTED_MB = 1000
+
+
+class TestRoom:
+    """A sandbox without a network. Nothing that one run leaves in it is there for the next."""
+
+    __test__ = False  # Pytest would go by the name.
+
+    def __init__(self, store: Store, folder: Path, limits: TestLimits) -> None:
+        folder.mkdir()
+        self.limits, self.sandbox = limits, Sealed(folder)
+        self._checkout = Checkout(store, self.sandbox.copy)
+        self._output = folder.with_suffix(".log")
+
+    @contextmanager
+    def holding(self, files: Files) -> Iterator[None]:
+        """Put these files in the repository, and afterwards remove what the tests wrote."""
+        self._checkout.show(files)
+        self.sandbox.name_the_host()
+        try:
+            yield
+        finally:
+            self._checkout.tidy()
+            self.sandbox.renew()
+
+    @contextmanager
+    def started(self, launch: Launch) -> Iterator[Running]:
+        quota = Quota(self.limits.memory_gb, self.limits.disk_gb, _PRINTED_MB)
+        with self.sandbox.started(launch, self._output, quota) as running:
+            yield running
+
+    def ending(self, report: ExitReport) -> str:
+        """Say why a program ended before it was done."""
+        limits = {
+            "out_of_memory": f"it used more than {self.limits.memory_gb:g} GB of memory",
+            "out_of_disk": f"it wrote more than {self.limits.disk_gb:g} GB of files",
+            "out_of_output": f"it printed more than {_PRINTED_MB:,} MB",
+        }
+        if report.limit:
+            return limits[report.limit]
+        return f"its process ended with status {report.status}. {last_words(self._output)}".strip()

@@ -1,0 +1,34 @@
+"""Matching the tests that a benchmark lists, in its own spelling, with those that were run."""
+
+import re
+from collections.abc import Iterable
+
+from agentdebt.code.builds.workbench import group_of
+
+
+class ListedTests:
+    """Tests or whole classes, as in `a.B`, `a.B#c`, `a.B.c`, `a.B::c`, `c(a.B)` or `module:a.B`."""
+
+    def __init__(self, names: Iterable[str], groups: set[str]) -> None:
+        by_simple_name: dict[str, set[str]] = {}
+        for group in groups:
+            by_simple_name.setdefault(group.rpartition(".")[2], set()).add(group)
+        self._methods: dict[str, set[str]] = {}  # An empty name stands for all of a group's.
+        for name in names:
+            turned = re.sub(r"^(\w+)(?:\[.*\])?\(([\w.$]+\.[\w$]+)\)$", r"\2#\1", name.strip())
+            words = re.findall(r"\w+", re.split(r"[(\[]", turned)[0])
+            for at, word in enumerate(words):
+                namesakes = by_simple_name.get(word, set())
+                qualified = {own for own in namesakes if ".".join(words[: at + 1]).endswith(own)}
+                is_nested = "$" in turned and len(words) == at + 2
+                method = "" if at + 1 == len(words) or is_nested else words[-1]
+                for group in qualified or namesakes:
+                    self._methods.setdefault(group, set()).add(method)
+
+    @property
+    def groups(self) -> set[str]:
+        return set(self._methods)
+
+    def __contains__(self, test: str) -> bool:
+        method = re.split(r"\W", test.partition("#")[2])[0]
+        return not self._methods.get(group_of(test), set()).isdisjoint(("", method))

@@ -1,0 +1,99 @@
+"""The verdicts on one project's patches, each found once for a tree and then kept in the cache."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+from uuid import uuid4
+
+from agentdebt.code.builds.config import BuildKeys, TestLimits
+from agentdebt.code.builds.registry import Workshop, open_workshop
+from agentdebt.code.builds.workbench import CannotJudgeError, Trees
+from agentdebt.code.sources import Sources
+from agentdebt.core.runtime.stamps import value_hash
+from agentdebt.core.runtime.user_messages import warn
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.authors import HUMAN
+from agentdebt.replay.verification import verdicts
+from agentdebt.replay.verification.judge import TaskJudge
+
+VERSION = 1  # Raise it when the same trees and settings could get another verdict.
+_LONGEST_DETAIL = 1000
+
+
+class Settings(NamedTuple):
+    depth: str  # the study's `verify`
+    build: BuildKeys
+    limits: TestLimits
+
+
+class Verifier:
+    def __init__(self, workshop: Workshop, settings: Settings, roles: object, cache: Path) -> None:
+        self._workshop, self._depth, self._cache = workshop, settings.depth, cache
+        keys = (own.model_dump(mode="json") for own in (settings.build, settings.limits))
+        self._settings = [VERSION, settings.depth, *keys, roles, workshop.no_sandbox]
+
+    def rows(self, task: Row, patches: Mapping[str, Row], listed: Sequence[str] = ()) -> list[Row]:
+        """Return the human's row and each model's. `listed` is a benchmark's fail-to-pass tests."""
+        trees = Trees(task["base_tree"], task["human_tree"])
+        file = self._cache / f"{value_hash([self._settings, trees, list(listed)])[:32]}.json"
+        known: dict[str, Row] = {}
+        with suppress(FileNotFoundError, ValueError):
+            known = json.loads(file.read_bytes())
+
+        @cache
+        def judge() -> TaskJudge | CannotJudgeError:
+            try:
+                return TaskJudge(self._workshop.workbench(trees), trees, self._depth, listed)
+            except CannotJudgeError as error:
+                return error
+
+        @cache
+        def verdict_on(tree: str) -> Row:
+            if tree in known:
+                return known[tree]
+            if isinstance(own := judge(), CannotJudgeError):
+                return {"verdict": verdicts.UNKNOWN, "detail": str(own)}
+            row = own.judge(tree)
+            row["detail"] = row["detail"] and _storable(row["detail"])
+            if row["verdict"] != verdicts.UNKNOWN:  # Its cause may be gone by the next run.
+                known[tree] = row
+                _save(known, file)
+            return row
+
+        return [
+            {"issue": task["issue"], "model": model}
+            | (verdict_on(patch["tree"]) if patch["tree"] else _without_a_tree(patch))
+            for model, patch in {HUMAN: {"tree": trees.human}, **patches}.items()
+        ]
+
+
+@contextmanager
+def open_verifier(sources: Sources, settings: Settings, cache: Path) -> Iterator[Verifier]:
+    with open_workshop(sources, settings.build, settings.limits, cache) as workshop:
+        if workshop.no_sandbox and settings.depth != "compile":
+            warn(f"{workshop.no_sandbox}; patches are only compiled. `agentdebt doctor` says more")
+        yield Verifier(workshop, settings, sources.globs.model_dump(), cache / "verdicts")
+
+
+def _without_a_tree(patch: Row) -> Row:
+    if patch["status"] == "unappliable":
+        return {
+            "verdict": verdicts.DOES_NOT_COMPILE,
+            "compiles": False,
+            "detail": "it does not apply",
+        }
+    return {"verdict": verdicts.UNKNOWN, "detail": "there is no patch"}
+
+
+def _storable(detail: str) -> str:
+    """Return the start of a message, with any bytes of a path that are not UTF-8 as escapes."""
+    return detail[:_LONGEST_DETAIL].encode(errors="backslashreplace").decode()
+
+
+def _save(known: dict[str, Row], file: Path) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    (draft := file.with_name(f".{uuid4().hex}")).write_text(json.dumps(known))
+    draft.rename(file)
