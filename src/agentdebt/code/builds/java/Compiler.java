@@ -1,9 +1,9 @@
 package agentdebt;
 
+import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -39,8 +39,9 @@ import javax.tools.ToolProvider;
  * Runs javac again and again in one JVM, for `javac.py`.
  *
  * <p>A byte on the first pipe announces a request: a file of strings that each end with a zero byte.
- * They are the encoding, the number of options, the options, and the sources. The answer goes to the
- * second pipe, as lines of a word and of fields in Base64, the last of which is `done`.
+ * They are the encoding, the class path, the processor path, the number of options, the options, and
+ * the sources. The answer goes to the second pipe, as lines of a word and of fields in Base64, the
+ * last of which is `done`.
  */
 public final class Compiler {
     private static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
@@ -67,7 +68,7 @@ public final class Compiler {
     }
 
     private static void compile(List<String> request, Path scratch) throws IOException {
-        int firstSource = 2 + Integer.parseInt(request.get(1));
+        int firstSource = 4 + Integer.parseInt(request.get(3));
         Path output = Files.createDirectory(scratch.resolve("classes"));
         Path generated = Files.createDirectory(scratch.resolve("generated"));
         DiagnosticCollector<JavaFileObject> said = new DiagnosticCollector<>();
@@ -80,11 +81,15 @@ public final class Compiler {
             files.setLocation(StandardLocation.CLASS_OUTPUT, Collections.singleton(output.toFile()));
             files.setLocation(StandardLocation.SOURCE_OUTPUT, Collections.singleton(generated.toFile()));
             files.setLocation(StandardLocation.SOURCE_PATH, new ArrayList<File>());
+            files.setLocation(StandardLocation.CLASS_PATH, entriesOf(request.get(1)));
+            if (!request.get(2).isEmpty()) {
+                files.setLocation(StandardLocation.ANNOTATION_PROCESSOR_PATH, entriesOf(request.get(2)));
+            }
             succeeded = JAVAC.getTask(
                     printed,
                     noting(origins, files),
                     said,
-                    request.subList(2, firstSource),
+                    request.subList(4, firstSource),
                     null,
                     files.getJavaFileObjectsFromStrings(request.subList(firstSource, request.size()))).call();
         }
@@ -107,6 +112,10 @@ public final class Compiler {
         if (!isExplained) {
             say("crash", printed);
         }
+    }
+
+    private static List<File> entriesOf(String path) {
+        return Stream.of(path.split(File.pathSeparator)).map(File::new).collect(Collectors.toList());
     }
 
     /** Returns a file manager that notes which source each class file comes from. */

@@ -14,7 +14,7 @@ from zipfile import BadZipFile, ZipFile
 
 from agentdebt.code.builds.checkout import Checkout, Files
 from agentdebt.code.builds.java.jdks import QUICK_START, compile_program, install_jdk
-from agentdebt.code.builds.java.modules import Options
+from agentdebt.code.builds.java.modules import Library, Options
 from agentdebt.code.builds.workbench import CannotJudgeError
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime import clock
@@ -102,9 +102,11 @@ class Javac:
             return Output({}, [])
         self._sources.show({**more, **sources})
         self._classes.show(classes)
-        arguments = self._arguments(options, more)
+        arguments = self._arguments(options)
         paths = {str(self._sources.folder / path): path for path in sorted(sources)}
-        request = [options.encoding, str(len(arguments)), *arguments, *paths]
+        request = [options.encoding, self._joined(options.class_path, more)]
+        request.append(self._joined(options.processor_path, more) if options.processor_path else "")
+        request += str(len(arguments)), *arguments, *paths
         (self._given / "request").write_bytes(b"".join(os.fsencode(own) + b"\0" for own in request))
         self._start(options)
         output = Output(defaultdict(dict), [])
@@ -144,23 +146,18 @@ class Javac:
         self._running = None
         self._stack.close()
 
-    def _arguments(self, options: Options, more: Files) -> list[str]:
-        def joined(paths: list[str]) -> str:
-            # The outputs of all other modules lie in the one folder of classes.
-            jars = (self._sources.folder / p for p in paths if p.startswith("/") or p in more)
-            return os.pathsep.join(map(str, (self._classes.folder, *jars)))
+    def _joined(self, libraries: tuple[Library, ...], more: Files) -> str:
+        """Return a search path. The outputs of other modules all lie in the folder of classes."""
+        paths = (own.path for own in libraries if own.path.startswith("/") or own.path in more)
+        jars = (self._sources.folder / path for path in paths)
+        return os.pathsep.join(map(str, (self._classes.folder, *jars)))
 
+    def _arguments(self, options: Options) -> list[str]:
         arguments = ["-g", "-nowarn", *_ALL_ERRORS, *options.language(), *options.arguments]
-        arguments += "-classpath", joined([library.path for library in options.class_path])
         if not self._sealed:
             return [*arguments, "-proc:none"]
-        if options.processor_path:
-            arguments += "-processorpath", joined([own.path for own in options.processor_path])
-        if (
-            options.jdk >= 23 and "-proc:none" not in arguments
-        ):  # It no longer looks for them unasked.
-            arguments.append("-proc:full")
-        return arguments
+        # From JDK 23 on, javac no longer looks for processors unasked.
+        return arguments + ["-proc:full"] * (options.jdk >= 23 and "-proc:none" not in arguments)
 
     def _start(self, options: Options) -> None:
         """Start the JVM, unless one runs that has this JDK and sees these jars."""
