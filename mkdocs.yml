@@ -30,6 +30,7 @@ nav:
   - How-to guides:
       - how-to/own-project.md
       - how-to/own-agent.md
+      - how-to/working-patches.md
       - how-to/cluster.md
       - how-to/own-tools.md
       - how-to/pull-requests.md

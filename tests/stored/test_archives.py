@@ -1,7 +1,8 @@
 """Synthetic archives as version 0.1.0 packaged them, but for their copy of the workflow.
 
 In `replay`, one of two recorded patches needs fuzz, which that version did not forgive. Its study
-lists instances and gives no cutoff, and so lost a third one to the default.
+lists instances and gives no cutoff, and so lost a third one to the default. In `tested`, a
+model has imported test results.
 """
 
 import io
@@ -30,6 +31,18 @@ def test_review_matches(tmp_path):
     said = replicate(tmp_path, ARCHIVES / "0.1.0-review.zip", status=0)
     assert "matches  review/quality.csv" in said
     assert "pip install" not in said
+
+
+def test_imported_results_match_though_their_variant_has_more_scopes_now(tmp_path):
+    said = replicate(tmp_path, ARCHIVES / "0.1.0-tested.zip", status=0)
+    assert "matches  tables/tests.csv" in said
+    assert "later    tables/verification.csv" in said
+    assert "verified.parquet" not in said
+    folder = tmp_path / "replication"
+    assert set(table(folder, "tests", variant="passing", scope="production")["n"]) == {0, 1}
+    assert "compiling" not in set(table(folder, "tests")["variant"])
+    verdicts = pd.read_parquet(folder / "results/projects/p/verification/scripted.parquet")
+    assert list(verdicts["verdict"]) == ["passes", "fails", "unknown"]
 
 
 def test_a_corrected_fault_is_named_with_the_way_to_the_archived_version(tmp_path):

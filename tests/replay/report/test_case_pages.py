@@ -9,9 +9,18 @@ import pytest
 from agentdebt.code.analyzers.tables import FINDINGS, METRICS
 from agentdebt.core.pages import diffs
 from agentdebt.core.pages.render import render
-from agentdebt.replay.cases.pages import select
+from agentdebt.replay.cases.pages import Shown, select, write_case
 from agentdebt.replay.cases.project import Issue, ProjectCases
-from agentdebt.replay.tables.stages import PATCHES, TASKS
+from agentdebt.replay.tables.stages import (
+    ENTITIES,
+    ENTITIES_BY_LINES,
+    ISSUES,
+    PATCHES,
+    SCORES,
+    TASKS,
+    UNPARSABLE,
+)
+from agentdebt.replay.tables.verification import VERIFICATION
 
 MAIN, TEST = "src/main/java/A.java", "src/test/java/ATest.java"
 
@@ -134,6 +143,31 @@ def test_no_findings_are_told_from_no_measurement(tmp_path, reasons, expected):
     write(tmp_path, FINDINGS, [], **at)
     found = ProjectCases(tmp_path, "p", None, ["1"]).findings("1", "m", "pmd")
     assert (found.unmeasured, found.scratch_unmeasured) == expected
+
+
+def test_a_page_shows_the_error_or_the_failing_tests_as_text(repository, tmp_path):
+    hostile = '</pre><img src=x onerror="x()">'
+    project = patched(repository, tmp_path, {MAIN: "class A {}"}, {MAIN: "class B {}"})
+    write(tmp_path, ISSUES, [{"issue": "1", "title": "Wrong"}], project="p")
+    write(tmp_path, SCORES, [], project="p")
+    verdicts = {
+        "human": {"verdict": "does_not_compile", "detail": f"A.java:1: error: {hostile}"},
+        "m": {"verdict": "regresses", "regressions": 150, "failing": [f"ATest#f[{hostile}]"]},
+    }
+    for author, verdict in verdicts.items():
+        at = {"project": "p", "model": author}
+        write(tmp_path, PATCHES, [{"issue": "1", "status": "applied"}], **at)
+        write(tmp_path, VERIFICATION, [{"issue": "1", "source": "run"} | verdict], **at)
+        for empty in (ENTITIES, ENTITIES_BY_LINES, UNPARSABLE):
+            write(tmp_path, empty, [], **at)
+    project.is_synthetic = True
+    summary = write_case(tmp_path, project, "1", "m", Shown((), True), tmp_path / "case.html")
+    page = (tmp_path / "case.html").read_text()
+    assert summary["verdict"] == "regresses"
+    assert "<img" not in page
+    text = html.unescape(re.sub("<[^>]*>", "", page))
+    assert f"A.java:1: error: {hostile}" in text
+    assert f"ATest#f[{hostile}]\nThese are 1 of 150." in text
 
 
 def test_past_the_cap_the_pages_are_in_proportion(tmp_path):

@@ -9,6 +9,7 @@ from agentdebt.cli.checks.diagnosis import Diagnosis, Health, NonFatalError, che
 from agentdebt.cli.checks.judge import try_judge
 from agentdebt.cli.checks.model import ModelChecks
 from agentdebt.cli.checks.review import check_review
+from agentdebt.cli.checks.verification import check_verification
 from agentdebt.cli.views.parts import budget_left
 from agentdebt.code.analyzers.config import ScannerKeys
 from agentdebt.code.analyzers.registry import ANALYZERS
@@ -33,6 +34,8 @@ def check_study(study: Study, seconds: int) -> Iterator[Diagnosis]:
             yield check(analyzer, _try_scanner, analyzer, study.scanners[analyzer])
         elif environment := ANALYZERS[analyzer].environment:
             yield check(analyzer, machine.install, environment)
+    if study.verify:
+        yield from check_verification(study)
     yield check("ledger", _writable, study.ledger.absolute())
     if study.field and study.field.judge:
         yield check("judge", try_judge, study.field.judge, study, seconds)
