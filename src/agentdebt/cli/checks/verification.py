@@ -53,9 +53,10 @@ def _try_a_fix(study: Study, keys: BuildKeys, by_maven: bool) -> str:
     if not row.get("compiles") or (
         by_maven and row["verdict"] != (PASSES if is_tested else COMPILES)
     ):
+        why = row["detail"] or "its test did not pass"
         raise UserError(
-            f"a fix that works got the verdict `{row['verdict']}` ({row['detail'] or 'no test ran'}); "
-            "check `test_limits` and Maven's mirror, or set `verify: false`"
+            f"a fix that works got the verdict `{row['verdict']}` ({why}); check `test_limits` and "
+            "Maven's mirror, or set `verify: false`"
         )
     if workshop.no_sandbox and study.verify != "compile":
         raise NonFatalError(f"a fix was compiled, but {workshop.no_sandbox}")
