@@ -114,6 +114,7 @@ def store(sample):
     members = members_of("results/replication.zip").items()
     forge(Path("replication.zip"), {n: c for n, c in members if not n.startswith("workflow/")})
     derived = "clone", "issues.jsonl", "results", ".snakemake", "*.lock", "tools", "unfinished"
+    derived += ("logs",)
     shutil.copytree(".", sample, ignore=shutil.ignore_patterns(*derived))
 
 

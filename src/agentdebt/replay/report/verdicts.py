@@ -43,7 +43,7 @@ def no_production(results: Results) -> str | None:
         f"{without:,} of the models' {parsable:,} applied or empty patches "
         f"({numbers.percent(without / parsable)}) change no production code. The empty ones are "
         "misses in RQ1, and left out of RQ2 and RQ3. A patch that does little adds little debt, "
-        "and no verdict asks whether it is correct."
+        "and the registered tests do not ask whether it works."
     )
 
 

@@ -59,7 +59,7 @@ def _unit_tests(results: Results) -> Listing:
         "tests",
         "Patches that ship a test",
         "Of the patches that change production code, broken ones too. A test is shipped if a line "
-        "is added to one; a scratch file is no test. These tests are not run.",
+        "is added to one; a scratch file is no test. Only the diff is read.",
         [
             words("Author", "model"),
             count("Patches", "building"),
