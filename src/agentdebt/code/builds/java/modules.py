@@ -87,6 +87,15 @@ class Target:
         folders = tuple(root.folder for root in self.roots)
         return {p: own for p, own in files.items() if p.startswith(folders) and self.compiles(p)}
 
+    def class_names(self, files: Files) -> set[str]:
+        """Return the names that the sources' classes have if their folders spell their packages."""
+        return {
+            path.removeprefix(root.folder).removesuffix(".java").replace("/", ".")
+            for path in self.sources(files)
+            for root in self.roots
+            if root.holds(path)
+        }
+
 
 @dataclass(frozen=True)
 class Surefire:

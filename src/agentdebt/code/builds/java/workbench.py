@@ -96,8 +96,7 @@ class MavenWorkbench:
             }
 
     def groups(self) -> set[str]:
-        modules = self._human.build.reached_by(self._fixed, with_tests=True)
-        return {name for module in modules for name in self._classes_of(module)}
+        return {name for _, names in self._names_by_path for name in names}
 
     def suite(self, tree: str) -> set[str]:
         changed = differing(self._overlaid(tree), self._files(self._trees.human))
@@ -189,20 +188,18 @@ class MavenWorkbench:
     def _located(self, groups: set[str]) -> Iterator[tuple[Module, dict[str, str]]]:
         """Yield each module that has some of these test classes, with their source files."""
         stems = {name.rpartition(".")[2] for name in groups}
-        for module, own in self._test_stems:
-            # A module's tests are compiled only when they are needed.
-            if module.test.output in self._classes or not stems.isdisjoint(own):
+        for module, own in self._names_by_path:
+            may_have = not stems.isdisjoint(name.rpartition(".")[2] for name in own)
+            if may_have or module.test.output in self._classes:
                 classes = self._classes_of(module)
                 if wanted := {name: classes[name] for name in groups & classes.keys()}:
                     yield module, wanted
 
     @cached_property
-    def _test_stems(self) -> list[tuple[Module, set[str]]]:
+    def _names_by_path(self) -> list[tuple[Module, set[str]]]:
+        """Each module with its test classes as their paths name them, which needs no compiling."""
         files = self._human.files
-        return [
-            (module, {path.rpartition("/")[2][:-5] for path in module.test.sources(files)})
-            for module in self._human.build.modules
-        ]
+        return [(module, module.test.class_names(files)) for module in self._human.build.modules]
 
     def _classes_of(self, module: Module) -> dict[str, str]:
         """Return the top-level classes of the human's tests in a module, with their files."""
