@@ -65,6 +65,7 @@ nav:
       - method/replay.md
       - method/tasks.md
       - method/patches.md
+      - method/verification.md
       - method/sampling.md
       - method/analyzers.md
       - method/added-lines.md

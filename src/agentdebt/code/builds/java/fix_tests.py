@@ -34,12 +34,8 @@ def candidates(
     yield {name for path in likely for name in top_level(tests, path)}
 
     helpers = {PurePosixPath(path).stem for path in own - with_tests}
-    stems = {PurePosixPath(path).stem for path in changed - own}
-    namesakes = {
-        path
-        for path in sources
-        if re.sub(r"^Test|(Tests?|TestCase)$", "", PurePosixPath(path).stem) in stems
-    }
+    stems = {PurePosixPath(path).stem for path in changed - own if path.endswith(".java")}
+    namesakes = {path for path in sources if any(own in PurePosixPath(path).stem for own in stems)}
     others = _with_heirs(tests, _naming(helpers, sources) | namesakes) - likely
     yield {name for path in others for name in top_level(tests, path)}
 
