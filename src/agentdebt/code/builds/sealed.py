@@ -38,7 +38,7 @@ class TestRoom:
 
     @contextmanager
     def started(self, launch: Launch) -> Iterator[Running]:
-        quota = Quota(self.limits.memory_gb, self.limits.disk_gb, _PRINTED_MB)
+        quota = Quota(self.limits.memory_gb, self.limits.disk_gb, _PRINTED_MB, pause=0.4)
         with self.sandbox.started(launch, self._output, quota) as running:
             yield running
 

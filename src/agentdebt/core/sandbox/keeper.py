@@ -34,8 +34,7 @@ _KEPT_START, _KEPT_END = 10_000_000, 1_000_000
 _PIPE = 1 << 18
 _LEAST_PROCESS = 1_000_000  # bytes, for what the kernel holds; or a fork bomb would pass
 _RESIDENT = re.compile(rb"^Vm(?:RSS|Swap):\s*(\d+) kB", re.MULTILINE)
-_LOOK_EVERY = 0.1  # seconds
-_REST = 20  # times as long as a look took
+_REST = 200  # pauses between two looks, for each second that a look took
 _SET_CHILD_SUBREAPER = 36  # from linux/prctl.h
 
 
@@ -47,6 +46,7 @@ class RunSpec(NamedTuple):
     memory: int  # this and the next two are limits, in bytes
     disk: int
     printed: int
+    pause: float = 0.1  # the least seconds between two looks at memory and disk
 
 
 class ExitReport(NamedTuple):
@@ -153,7 +153,7 @@ class _Keeper:
             )  # Twice: one that is forking counts double.
             if all(_memory(size) > self._spec.memory for size in sizes):
                 return self._reach("out_of_memory")
-            time.sleep(max(_LOOK_EVERY, _REST * (time.thread_time() - began)))
+            time.sleep(self._spec.pause * max(1, _REST * (time.thread_time() - began)))
 
     def _watch_disk(self) -> None:
         """Check the disk limit again and again.
@@ -164,8 +164,8 @@ class _Keeper:
         while not self._limit:
             began, free = time.thread_time(), shutil.disk_usage(self._folder).free
             left = self._look_at_disk()
-            for _ in range(1 + int(_REST * (time.thread_time() - began) / _LOOK_EVERY)):
-                time.sleep(_LOOK_EVERY)
+            for _ in range(1 + int(_REST * (time.thread_time() - began))):
+                time.sleep(self._spec.pause)
                 if free - shutil.disk_usage(self._folder).free > left:
                     break
                 require_room(self._folder)

@@ -53,6 +53,7 @@ class Quota(NamedTuple):
     memory_gb: float
     disk_gb: float  # beyond the files that it is given
     printed_mb: float
+    pause: float = 0.1  # seconds between two checks. At this pace they take a tenth of a core.
 
 
 class NoSandboxError(UserError):
@@ -167,7 +168,7 @@ class Sandbox(ABC):
         places = str(self._folder.absolute()), str(output.absolute())
         sizes = quota.memory_gb * 1e9, quota.disk_gb * 1e9, quota.printed_mb * 1e6
         spec = [self._command(launch), self._environment(launch), *places, *map(round, sizes)]
-        return json.dumps(spec).encode() + b"\n"
+        return json.dumps([*spec, quota.pause]).encode() + b"\n"
 
     def _environment(self, launch: Launch) -> dict[str, str]:
         places = {"HOME": self._home, "TMPDIR": self._temporary, "PWD": self.repository}

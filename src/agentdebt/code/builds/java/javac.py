@@ -27,7 +27,7 @@ PROCESSORS = "META-INF/services/javax.annotation.processing.Processor"
 Classes = Mapping[str, bytes]  # by their paths, such as `shop/Cart.class`
 
 _HEAP_MB = 1200
-_QUOTA = Quota(memory_gb=1.7, disk_gb=2, printed_mb=100)
+_QUOTA = Quota(memory_gb=1.7, disk_gb=2, printed_mb=100, pause=2)
 _MINUTES = 10
 # Javac is to go on after an error, and name every file that has one. JDK 8 has another name for it.
 _ALL_ERRORS = (
