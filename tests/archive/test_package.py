@@ -19,10 +19,13 @@ def test_it_holds_the_study_and_sha256sum_accepts_it(packaged, named, root, tmp_
     checked = subprocess.check_output(["sha256sum", "--check", "SHA256SUMS"], cwd=tmp_path)
     assert checked.count(b": OK") == len(named) - 1
     tables = [*packaged.glob("results/**/*.parquet"), *packaged.glob("results/tables/*")]
-    with_less = {"reported", "issues", "commits"}
+    with_less = {"reported", "issues", "commits", "verification"}
     for file in (*tables, packaged / "study.frozen.json"):
         archived = named[file.relative_to(packaged).as_posix()]
-        assert (archived == file.read_bytes()) == (file.stem not in with_less), file
+        name = (
+            file.parent.name if file.match("verification/*") else file.name.removesuffix(".parquet")
+        )
+        assert (archived == file.read_bytes()) == (name not in with_less), file
     for name in (
         "Snakefile",
         "requirements.lock",
