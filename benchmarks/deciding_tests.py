@@ -46,7 +46,8 @@ def outcome(workshop: Workshop, store: Store, bug: dict) -> tuple[str, str]:
         return "does not build", bench.unusable[:200]
     row = TaskJudge(bench, trees, "tests", []).judge(trees.human)
     # A test that a suite of another class runs is named `Suite#method(Class)`.
-    names = (re.sub(r".*#(\w+)\(([\w.]+)\)$", r"\2#\1", own) for own in row.get("deciding_tests", ()))
+    deciding = row.get("deciding_tests", ())
+    names = (re.sub(r".*#(\w+)\(([\w.]+)\)$", r"\2#\1", name) for name in deciding)
     derived = {re.match(r"[^#]*#\w*", name)[0] for name in names}
     if missed := bug["triggers"] - derived:
         return "misses a trigger", f"{min(missed)}; {len(derived)} derived; {row['detail'] or ''}"
