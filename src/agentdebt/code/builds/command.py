@@ -2,7 +2,9 @@
 
 import os
 import re
+import stat
 from collections.abc import Callable, Collection, Hashable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
@@ -34,9 +36,10 @@ class CommandWorkbench:
         sources: Sources,
         trees: Trees,
         keys: BuildKeys,
-        room: TestRoom,
+        room: TestRoom | str,
         compile: Callable[[str], Compilation],
     ) -> None:
+        """`room` is the sandbox for the tests, or the reason why there is none."""
         self._sources, self._trees, self._keys, self._room = sources, trees, keys, room
         self._compile = compile
         self._base, self._human = (files_of(sources.store, tree) for tree in trees)
@@ -98,6 +101,8 @@ class CommandWorkbench:
     def _run(self, tree: str, groups: Collection[str]) -> tuple[list[tuple[str, str | None]], str]:
         """Run the command, and return each test with its failure, and how the command ended."""
         room, keys = self._room, self._keys
+        if isinstance(room, str):
+            raise CannotJudgeError(room)
         # A report that is there from the start, as one in a patch, is of no test that ran.
         files = {
             p: own for p, own in self._overlaid(tree).items() if not matches(p, [keys.reports])
@@ -121,17 +126,21 @@ def _results_in(repository: Path, glob: str) -> Iterator[tuple[str, str | None]]
     """Yield each test of the reports that was not skipped, with its failure if it has one."""
     for folder, _, names in os.walk(repository):
         for file in (Path(folder, name) for name in sorted(names)):
-            if not matches(str(file.relative_to(repository)), [glob]) or file.is_symlink():
+            if not matches(str(file.relative_to(repository)), [glob]):
                 continue
-            if not file.is_file() or file.stat().st_size > _LARGEST_REPORT:
-                continue
-            try:
-                cases = ElementTree.parse(file).iter("testcase")
-            except (ElementTree.ParseError, PermissionError):  # Its tests count as unreported.
-                continue
-            for case in cases:
+            for case in _cases_in(file):
                 test = f"{case.get('classname', '')}#{case.get('name', '')}"
                 if failures := case.findall("failure") + case.findall("error"):
                     yield test, failures[0].get("message") or failures[0].text or "it failed"
                 elif case.find("skipped") is None:
                     yield test, None
+
+
+def _cases_in(report: Path) -> list[ElementTree.Element]:
+    """Return a report's tests. Those of one that cannot be read count as unreported."""
+    # An unknown encoding raises LookupError, and one of several bytes a ValueError.
+    with suppress(ElementTree.ParseError, LookupError, ValueError, PermissionError):
+        status = report.lstat()
+        if stat.S_ISREG(status.st_mode) and status.st_size <= _LARGEST_REPORT:
+            return list(ElementTree.parse(report).iter("testcase"))
+    return []

@@ -40,7 +40,7 @@ class Workshop:
         self._runner = room if isinstance(room, str) else Runner(room, javac)
 
     def workbench(self, trees: Trees) -> Workbench:
-        if self._keys.command and isinstance(self._room, TestRoom):
+        if self._keys.command:
             build = self._builds.of(files_of(self._sources.store, trees.base))
             errors = AddedErrors(self._sources, trees.base, build, self._javac)
             return CommandWorkbench(self._sources, trees, self._keys, self._room, errors.compile)

@@ -113,6 +113,13 @@ class Sandbox(ABC):
         file.chmod(0o700)
         return self.inside(name)
 
+    @contextmanager
+    def pipe(self, name: str) -> Iterator[int]:
+        """Make a named pipe in the program's home, and give our descriptor of it."""
+        os.mkfifo(path := self.outside(name))
+        with path.open("r+b", buffering=0) as pipe:  # Opened so, it never waits for the other end.
+            yield pipe.fileno()
+
     @asynccontextmanager
     async def running(
         self, launch: Launch, stdin: str, output: Path, quota: Quota

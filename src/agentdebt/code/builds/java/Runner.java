@@ -18,7 +18,7 @@ import java.util.List;
  *
  * <p>Its orders are a file with a key and then a class on each line. It deletes that file before it
  * loads any of the project, and signs each line of its report with the key. So a test that writes to
- * the report can spoil it, but not add to it.
+ * the report, which is a pipe, cannot add to it.
  */
 public final class Runner {
     /** Runs the tests of a class that belong to one framework, if it has any. */
@@ -92,17 +92,21 @@ public final class Runner {
         } catch (Throwable unprintable) { // The message is the project's code too.
             message = cause.getClass().getName();
         }
-        say("failed", test, message.substring(0, Math.min(message.length(), 1000)));
+        say("failed", test, message);
     }
 
     private synchronized void say(String word, String name, String message) {
-        String line = word + " " + encoded(bytes(name)) + " " + encoded(bytes(message));
+        String line = word + " " + encoded(startOf(name)) + " " + encoded(startOf(message));
         String signature = encoded(digest.digest(bytes(lines++ + " " + line + " " + key)));
         try {
             report.write(bytes("\n" + signature + " " + line + "\n"));
-        } catch (IOException full) {
+        } catch (IOException unheard) {
             Runtime.getRuntime().halt(1);
         }
+    }
+
+    private static byte[] startOf(String text) {
+        return bytes(text.substring(0, Math.min(text.length(), 1000)));
     }
 
     private static byte[] bytes(String text) {

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from agentdebt.code.builds.checkout import Content, Files, read
-from agentdebt.code.builds.java.javac import PROCESSORS, Classes, Error, Javac, offers_processors
+from agentdebt.code.builds.java.javac import PROCESSORS, Classes, Error, Javac, has_processors
 from agentdebt.code.builds.java.modules import Build, Module, Target
 from agentdebt.code.builds.java.reach import reached
 
@@ -23,6 +23,7 @@ class Compiled:
 
     sources: Files = field(default_factory=dict)
     needed: Classes = field(default_factory=dict)  # the other targets' classes that it saw
+    more: Files = field(default_factory=dict)  # the other files that javac read, such as jars
     units: dict[str, Unit] = field(default_factory=dict)
     errors: list[Error] = field(default_factory=list)
 
@@ -63,12 +64,17 @@ class CompiledTree:
             if (compiled := self.of(other)).errors and not other.is_test:
                 return Compiled(sources, errors=compiled.errors)
             needed |= {**compiled.classes, **self._processors_of(owner, other)}
-        old = self._similar.of(target) if self._similar else None
-        if old and (old.sources, old.needed) == (sources, needed):
+        paths = set(target.options.paths)
+        more = {
+            p: own for p, own in self.files.items() if p in paths or p.endswith("lombok.config")
+        }
+        wanted = Compiled(sources, needed, more)
+        if not self._similar or (old := self._similar.of(target)).more != more:
+            return self._compile_around(target, {}, wanted)
+        if (old.sources, old.needed) == (sources, needed):
             return old
-        wanted = Compiled(sources, needed)
         # Nothing tells what a processor reads, or which sources its output comes from.
-        if old and old.units and not self._has_processors(target, needed):
+        if old.units and not has_processors(target.options, needed):
             return self._compile_changes(target, old, wanted)
         return self._compile_around(target, {}, wanted)
 
@@ -93,12 +99,8 @@ class CompiledTree:
     def _compile_around(self, target: Target, kept: dict[str, Unit], wanted: Compiled) -> Compiled:
         """Compile all of the wanted sources but those whose classes are kept."""
         sources = {path: own for path, own in wanted.sources.items() if path not in kept}
-        paths = set(target.options.paths)
-        more = {
-            p: own for p, own in self.files.items() if p in paths or p.endswith("lombok.config")
-        }
         javac = self._javac.compile_what_compiles if target.is_test else self._javac.compile
-        output = javac(target.options, sources, {**wanted.needed, **_classes_of(kept)}, more)
+        output = javac(target.options, sources, {**wanted.needed, **_classes_of(kept)}, wanted.more)
         if output.errors and not target.is_test:
             return replace(wanted, errors=output.errors)
         done = (sources.keys() - {error.path for error in output.errors}) | output.classes.keys()
@@ -117,14 +119,6 @@ class CompiledTree:
     @cached_property
     def _offers(self) -> Files:
         return {path: content for path, content in self.files.items() if path.endswith(PROCESSORS)}
-
-    def _has_processors(self, target: Target, needed: Classes) -> bool:
-        options = target.options
-        if "-proc:none" in options.arguments:
-            return False
-        searched = options.processor_path or options.class_path
-        is_offered = PROCESSORS in needed or any(offers_processors(own.path) for own in searched)
-        return is_offered or "-processor" in options.arguments
 
 
 def _classes_of(units: dict[str, Unit]) -> dict[str, bytes]:

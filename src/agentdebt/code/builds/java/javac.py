@@ -37,11 +37,14 @@ _ALL_ERRORS = (
     "-XDshouldStopPolicyIfError=FLOW",
 )
 _SYNTAX = re.compile(
-    r"expected|illegal\.(start|char|esc|dot|line|unicode|underscore)|premature\.eof|unclosed|orphaned"
+    r"err\.expected|illegal\.(start|char|esc|dot|line|unicode|underscore)|premature\.eof|unclosed"
     r"|not\.stmt|\.without\.|invalid\.meth\.decl|as\.identifier|not\.supported\.in\.source|malformed"
     r"|class\.(method\.or\.field|public\.should)|statement\.not|empty\.char|preview\.feature"
+    r"|orphaned"
 )
 _UNKNOWN_NAME = re.compile(r"cant\.(resolve|access|apply)|doesnt\.exist|static\.imp|not\.override")
+
+_NO_PROCESSORS = "its annotation processors were not run, since the sandbox cannot be set up"
 
 
 class Error(NamedTuple):
@@ -74,8 +77,22 @@ def install_compiler(jdk: int) -> Path:
     return compile_program(["Compiler"], jdk)
 
 
+def has_processors(options: Options, classes: Classes) -> bool:
+    """Tell whether the build has javac run annotation processors."""
+    if "-proc:none" in options.arguments:
+        return False
+    searched = options.processor_path or options.class_path
+    return _may_have_own_processors(options, classes) or any(
+        _offers_processors(library.path) for library in searched
+    )
+
+
+def _may_have_own_processors(options: Options, classes: Classes) -> bool:
+    return PROCESSORS in classes or "-processor" in options.arguments
+
+
 @cache
-def offers_processors(jar: str) -> bool:
+def _offers_processors(jar: str) -> bool:
     try:
         with ZipFile(jar) as opened:
             return PROCESSORS in opened.namelist()
@@ -126,7 +143,10 @@ class Javac:
                 raise self._gives_up(texts[0][:400])
         if output.errors:
             require_room(self._given)
-        if PROCESSORS in classes:  # A patch's own processor may have left something in the JVM.
+            is_unsure = not self._sealed and has_processors(options, classes)
+            if is_unsure and not output.errors[0].is_of_syntax:
+                raise CannotJudgeError(f"{_NO_PROCESSORS}. Without them: {output.errors[0]}")
+        if _may_have_own_processors(options, classes):  # A patch's may leave something in the JVM.
             self.stop()
         return output
 
@@ -176,7 +196,8 @@ class Javac:
             self._sandbox,
         )
         sandbox.renew()
-        self._signals, self._answers = self._pipe("signals"), self._pipe("answers")
+        self._signals = self._stack.enter_context(sandbox.pipe("signals"))
+        self._answers = self._stack.enter_context(sandbox.pipe("answers"))
         command = [
             jdk.java,
             *QUICK_START,
@@ -197,12 +218,6 @@ class Javac:
         )
         launch = Launch(command, {}, [jdk.prefix, program, self._given, *sorted(self._mounts)])
         self._running = self._stack.enter_context(sandbox.started(launch, self._log, _QUOTA))
-
-    def _pipe(self, name: str) -> int:
-        os.mkfifo(path := self._sandbox.outside(name))
-        descriptor = os.open(path, os.O_RDWR)  # Opened for both, it never waits for the other end.
-        self._stack.callback(os.close, descriptor)
-        return descriptor
 
     def _answer(self) -> bytes:
         assert self._running

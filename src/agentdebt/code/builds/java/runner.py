@@ -4,13 +4,13 @@ import hashlib
 import os
 import re
 import secrets
+import select
 from base64 import b64decode, b64encode
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from posixpath import join
-from typing import BinaryIO
 
 from agentdebt.code.builds.checkout import Files
 from agentdebt.code.builds.java.description import REPOSITORY
@@ -20,13 +20,14 @@ from agentdebt.code.builds.java.modules import Library, Module, Options
 from agentdebt.code.builds.sealed import TestRoom
 from agentdebt.code.builds.workbench import CannotJudgeError, Outcomes
 from agentdebt.core.runtime import clock
-from agentdebt.core.sandbox.sandbox import Launch
+from agentdebt.core.sandbox.sandbox import Launch, Running
 
 _FRAMEWORKS = "JUnit3", "JUnit4", "JUnit5", "TestNg"
 _OURS = ".agentdebt"  # the folder of the repository that gets the runner's classes
 _HEAP_SHARE = 0.6  # of the memory that the tests may use
 _IDENTITY = re.compile(r"@[0-9a-f]{4,8}\b")  # An object's address, in a test's name, never recurs.
-_MOST_READ = 1 << 24
+_LONGEST_LINE = 1 << 16
+_TESTS_PER_CLASS = 30  # A class has the time of so many tests, since it may make up ever more.
 
 
 class Runner:
@@ -68,27 +69,17 @@ class Runner:
         frameworks = [name for name in _FRAMEWORKS if f"agentdebt/{name}.class" in program]
         if "JUnit4" in frameworks:
             frameworks.remove("JUnit3")
-        arguments = [
-            orders,
-            room.sandbox.give("report", ""),
-            *(f"agentdebt.{n}" for n in frameworks),
-        ]
-        report, patience = _Report(key), room.limits.seconds
+        arguments = [orders, room.sandbox.inside("report"), *(f"agentdebt.{n}" for n in frameworks)]
+        report = _Report(key, room.limits.seconds)
         with (
-            room.sandbox.outside("report").open("rb") as written,
+            room.sandbox.pipe("report") as pipe,  # A test could empty a file.
             room.started(self._launch(module, libraries, arguments)) as running,
         ):
-            # Starting the JVM is the machine's work, and gets a minute whatever the limit.
-            deadline = clock.awake() + max(patience, 60)
-            while not (has_ended := running.ends_within(0.25)) and clock.awake() < deadline:
-                if report.read(written):
-                    deadline = clock.awake() + patience
+            lateness = report.follow(pipe, running)
             ending = room.ending(running.end())
-            while report.read(written):
-                pass
         if not report.outcomes.groups:
             raise CannotJudgeError(f"the JVM for the tests does not start: {ending}")
-        return report.closed(ending if has_ended else f"it ran for more than {patience:g} seconds")
+        return report.closed(lateness or ending)
 
     def _launch(self, module: Module, libraries: list[Library], arguments: list[str]) -> Launch:
         jdk, surefire = install_jdk(module.test.options.jdk), module.surefire
@@ -121,23 +112,34 @@ def _can_be_given(argument: str, class_path: list[str]) -> bool:
 class _Report:
     """The lines of a report that bear the runner's signature, in their order."""
 
-    def __init__(self, key: str) -> None:
+    def __init__(self, key: str, seconds: float) -> None:
         self.outcomes = Outcomes(cut_short=True)
         self._key, self._lines, self._rest = key.encode(), 0, b""
-        self._class = ""
+        self._class, self._seconds = "", seconds
+        # Starting the JVM is the machine's work, and gets a minute whatever the limit.
+        self._test_deadline = self._class_deadline = clock.awake() + max(seconds, 60)
         self._under_way: set[str] = set()
 
-    def read(self, written: BinaryIO) -> bool:
-        """Read on, and tell whether the runner has added anything."""
-        *lines, rest = (self._rest + written.read(_MOST_READ)).split(b"\n")
-        self._rest, before = rest[-_MOST_READ:], self._lines
+    def follow(self, pipe: int, running: Running) -> str | None:
+        """Read until the JVM ends, or else until its time is up, and then say so."""
+        while (ready := select.select([pipe, running], [], [], 0.5)[0]) != [running]:
+            if pipe in ready:
+                self._read(os.read(pipe, _LONGEST_LINE))
+            if clock.awake() > self._test_deadline:
+                return f"it ran for more than {self._seconds:g} seconds"
+            if clock.awake() > self._class_deadline:
+                return f"its class ran for more than {_TESTS_PER_CLASS * self._seconds:g} seconds"
+        return None
+
+    def _read(self, written: bytes) -> None:
+        *lines, rest = (self._rest + written).split(b"\n")
+        self._rest = rest[-_LONGEST_LINE:]
         for signature, _, line in (line.partition(b" ") for line in lines if line):
             signed = b"%d %s %s" % (self._lines, line, self._key)
             if signature == b64encode(hashlib.sha256(signed).digest()):
                 word, *fields = line.split(b" ")
                 self._lines += 1
                 self._note(word, *(b64decode(field).decode() for field in fields))
-        return self._lines > before
 
     def closed(self, ending: str) -> Outcomes:
         """Return the outcomes. If the runner did not finish, what was under way has failed."""
@@ -148,8 +150,10 @@ class _Report:
 
     def _note(self, word: bytes, name: str, message: str) -> None:
         test = f"{self._class}#{_IDENTITY.sub('', name)}"
+        self._test_deadline = clock.awake() + self._seconds
         if word == b"class":
             self._class = name
+            self._class_deadline = clock.awake() + _TESTS_PER_CLASS * self._seconds
             self._under_way.clear()
             self.outcomes.groups.add(name)
         elif word == b"done":
