@@ -61,7 +61,7 @@ def _reaches_all(old: Surface, new: Surface) -> bool:
     if (old.supertypes, old.header) != (new.supertypes, new.header):
         return True
     is_foreign = not all(member.name.isascii() for member in old.members ^ new.members)
-    return is_foreign or (old.is_interface and not old.members <= new.members)
+    return is_foreign or (old.is_interface and old.members != new.members)
 
 
 def _of_a_whole_class(name: bytes, after: Classes) -> list[_Clue]:
@@ -80,7 +80,7 @@ def _of_members(family: frozenset[bytes], old: Surface, new: Surface) -> list[_C
     gone, added = names(old.members - new.members), names(new.members - old.members)
     # A constant, or a call in dead code, leaves no trace in a class. So a name is enough.
     clues = [_Clue(words=gone)] if gone else []
-    if old.is_interface or old.is_enum or _IMPLIED & (gone | added):
+    if old.is_enum or _IMPLIED & (gone | added):
         return [*clues, _Clue(types=family)]
     return [*clues, _Clue(added, family)] if added else clues
 
