@@ -9,14 +9,21 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from agentdebt.code.builds.checkout import Entry
-from agentdebt.code.builds.java.javac import Error, Javac
+from agentdebt.code.builds.java.javac import Error, Javac, has_processors
 from agentdebt.code.builds.java.modules import Build, Options, is_source
 from agentdebt.code.builds.workbench import Compilation
 from agentdebt.code.sources import Source, Sources
 
 _OF_IMPORTS = re.compile(r"doesnt\.exist|static\.imp|cant\.access|location: package")
-_SYMBOL = re.compile(r"symbol: +class (\w+)")
-_SUPERTYPES = re.compile(r"\b(?:extends|implements)\b([^{;]*)")
+# These do not name the class whose missing constant, enum or exception has caused them.
+_OF_ANY_CLASS = re.compile(
+    r"const\.(expr\.)?req|must\.be\.constant|enum\.(req|label)|err\.except\."
+)
+_SYMBOL = re.compile(r"symbol: +(?:class|variable) (\w+)")
+# Where a file names the classes whose members it can use as its own.
+_SUPERTYPES = re.compile(
+    r"\b(?:extends|implements|import\s+static|new(?=[^{;]*\)\s*\{))\b([^{;(]*)"
+)
 
 
 class AddedErrors:
@@ -27,6 +34,8 @@ class AddedErrors:
         paths = (own for module in build.modules for own in module.main.options.class_path)
         jars = tuple(dict.fromkeys(own for own in paths if own.path.startswith("/")))
         self._options = Options(build.jdk, arguments=("-proc:none",), class_path=jars)
+        # No processor is run, and what one makes may be missed anywhere.
+        self._lacks_processors = any(has_processors(m.main.options, {}) for m in build.modules)
 
     def compile(self, tree: str) -> Compilation:
         changes = self._sources.changes(self._base, tree)
@@ -42,12 +51,21 @@ class AddedErrors:
         added.sort(key=lambda error: error.path not in changed)
         doubtful = self._doubtful(kept + written, old + list(filter(_is_of_imports, added)))
         for error in added:
-            names = {_stem(error.path), *re.findall(r"\w+", error.message)}
-            if error.is_of_syntax or names.isdisjoint(doubtful):
+            if error.is_of_syntax or not self._may_be_false(error, doubtful, kept + written):
                 return Compilation(False, error=str(error))
         if added:
             return Compilation(None, error=str(added[0]))
         return Compilation(True if changed.isdisjoint(unreadable) else None)
+
+    def _may_be_false(self, error: Error, doubtful: set[str], files: list[Source]) -> bool:
+        """Tell whether the error may be gone once the missing classes are there."""
+        if self._lacks_processors or doubtful & {_stem(error.path), *_words(error.message)}:
+            return True
+        # JDK 8 takes the constant of a missing enum for an unknown variable.
+        source = "".join(self._text(file) for file in files if file.path == error.path)
+        labels = set(re.findall(r"\bcase\s+(\w+)", source))
+        is_a_label = not labels.isdisjoint(_SYMBOL.findall(error.message))
+        return bool(doubtful and (is_a_label or _OF_ANY_CLASS.search(error.code)))
 
     @cached_property
     def _of_the_base(self) -> tuple[set[str], list[Error]]:
@@ -70,11 +88,17 @@ class AddedErrors:
         names |= {name for error in errors for name in _SYMBOL.findall(error.message)}
         parents = {}
         for file in files if names else ():
-            headers = _SUPERTYPES.findall(self._sources.read(file.blob).decode(errors="replace"))
-            parents[_stem(file.path)] = set(re.findall(r"\w+", " ".join(headers)))
+            parents[_stem(file.path)] = _words(" ".join(_SUPERTYPES.findall(self._text(file))))
         while more := {own for own, above in parents.items() if above & names} - names:
             names |= more
         return names
+
+    def _text(self, file: Source) -> str:
+        return self._sources.read(file.blob).decode(errors="replace")
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
 
 
 def _is_of_imports(error: Error) -> bool:
