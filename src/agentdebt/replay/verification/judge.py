@@ -23,6 +23,7 @@ from agentdebt.replay.verification.listed_tests import ListedTests
 
 RUNS = 3  # of a test that fails, and of any test on the base and on the human's fix
 _MOST_NAMED = 100
+_NOT_RUN = "it was not run"
 _CHANGES_THE_BUILD = "it changes the build files, which are never run for a model"
 
 
@@ -156,7 +157,7 @@ class TaskJudge:
             for _ in range(RUNS - 1):
                 failing = failing - self._run(tree, groups_of(failing)).passed
             found.flaky.update(suspects - failing)
-            found.broken.update({test: run.failure_of(test) or "" for test in failing})
+            found.broken.update({test: _why_not_passed(test, run) for test in failing})
             if failing and run.cut_short:  # Every further class might hang until its limit, too.
                 break
         return found
@@ -165,8 +166,17 @@ class TaskJudge:
         return joined(self._bench.run(tree, groups) if groups else ())
 
 
+def _why_not_passed(test: str, run: Outcomes) -> str:
+    if (failure := run.failure_of(test)) is not None:
+        return failure
+    if run.cut_short and run.failed:
+        last, ending = next(reversed(run.failed.items()))
+        return f"{_NOT_RUN}, since the run ended in {last}: {ending}"
+    return f"{_NOT_RUN}, or was skipped"
+
+
 def _failing(verdict: str, broken: dict[str, str]) -> Row:
-    """Return the columns that name the failing tests. One that was never run has no message."""
-    first = min(broken, key=lambda test: (not broken[test], test))
-    detail = f"{first}: {broken[first] or 'it was skipped or never reached'}"
+    """Return the columns that name the failing tests, with the message of one that was run."""
+    first = min(broken, key=lambda test: (broken[test].startswith(_NOT_RUN), test))
+    detail = f"{first}: {broken[first]}"
     return {"verdict": verdict, "failing": sorted(broken)[:_MOST_NAMED], "detail": detail}

@@ -12,14 +12,15 @@ class ListedTests:
     def __init__(self, names: Iterable[str], groups: set[str]) -> None:
         by_simple_name: dict[str, set[str]] = {}
         for group in groups:
-            by_simple_name.setdefault(group.rpartition(".")[2], set()).add(group)
+            by_simple_name.setdefault(_outer(group).rpartition(".")[2], set()).add(group)
         self._methods: dict[str, set[str]] = {}  # An empty name stands for all of a group's.
         for name in names:
             turned = re.sub(r"^(\w+)(?:\[.*\])?\(([\w.$]+\.[\w$]+)\)$", r"\2#\1", name.strip())
-            words = re.findall(r"\w+", re.split(r"[(\[]", turned)[0])
+            words = re.findall(r"\w+", re.split(r"[(\[]", turned.removesuffix(".java"))[0])
             for at, word in enumerate(words):
                 namesakes = by_simple_name.get(word, set())
-                qualified = {own for own in namesakes if ".".join(words[: at + 1]).endswith(own)}
+                so_far = "." + ".".join(words[: at + 1])
+                qualified = {own for own in namesakes if so_far.endswith(f".{_outer(own)}")}
                 is_nested = "$" in turned and len(words) == at + 2
                 method = "" if at + 1 == len(words) or is_nested else words[-1]
                 for group in qualified or namesakes:
@@ -32,3 +33,7 @@ class ListedTests:
     def __contains__(self, test: str) -> bool:
         method = re.split(r"\W", test.partition("#")[2])[0]
         return not self._methods.get(group_of(test), set()).isdisjoint(("", method))
+
+
+def _outer(group: str) -> str:
+    return group.partition("$")[0]
