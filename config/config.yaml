@@ -44,6 +44,7 @@ models:
 analyzers: [syntax, architecture, pmd]
 cutoff: 2021-01-01
 alpha: 0.05
+batches: {verification_jobs: 1}  # The projects are too small to gain from sharing one among jobs.
 audit: {labels: labels/demo}
 
 field:

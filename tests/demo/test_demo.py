@@ -88,7 +88,9 @@ def test_the_planted_verdicts_are_found(demo, tmp_path):
         for file in demo.glob("results/projects/*/verified.parquet")
         for row in pd.read_parquet(file).itertuples()
     }
-    assert {key: found[key].verdict for key in planted} == planted
+    missing = dict.fromkeys(found.keys() - planted.keys(), "unknown")
+    assert {key: row.verdict for key, row in found.items()} == planted | missing
+    assert len(missing) == table(demo, "attrition", reason="missing")["count"].sum()
     given = {
         model: {verdict for key, verdict in planted.items() if key[2] == model}
         for model in ("human", PEER, TANGLED, ASTRAY)

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from agentdebt.demo.domains import Domain
 
 _AREAS = {"planning": "Planner", "billing": "Ledger", "reporting": "Summary"}
+# With a plain `Test`, verification would run that class for each fix that has no test of its own.
+_TEST = "FiguresTest"
 _JUNIT = {4: ("org.junit", "Assert"), 5: ("org.junit.jupiter.api", "Assertions")}
 
 
@@ -85,7 +87,7 @@ class Codebase:
         domain, files = self.domain, {}
         for name, places in classes.items():
             files[join(domain.module, domain.production, f"{name}.java")] = self._production(places)
-            files[join(domain.module, domain.tests, f"{name}Test.java")] = self._test(places)
+            files[join(domain.module, domain.tests, f"{name}{_TEST}.java")] = self._test(places)
         return files
 
     def _folder(self, place: Place) -> str:
@@ -106,7 +108,7 @@ class Codebase:
     def _test(self, places: list[Place]) -> str:
         package, assertions = _JUNIT[self.domain.junit]
         head = f"import static {package}.{assertions}.assertEquals;\n\nimport {package}.Test;\n\n"
-        head += f"public class {places[0].class_name}Test"
+        head += f"public class {places[0].class_name}{_TEST}"
         tests = [test for place in places for test in _tests(place, self.methods[place])]
         return self._class(places[0], head, tests)
 

@@ -33,7 +33,7 @@ _SYMPTOMS = (
     ),
 )
 # The share of fixes that come with a test. Each such fix costs the demo a dozen runs of a JVM.
-_TESTED = 0.2
+_TESTED = 0.1
 _NULL_GUARD = "if (values == null) {\n    return 0;\n}\n"
 _LITTER = """public class Reproduce {
     public static void main(String[] arguments) {
@@ -47,7 +47,7 @@ class Patch(NamedTuple):
     """An author's patch, with the verdict that compiling and testing it should give."""
 
     text: str | None  # None is a null patch.
-    verdict: str | None
+    verdict: str
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def predictions(base: Codebase, bug: Bug, random: Random) -> dict[str, Patch]:
     if fate < 0.04:
         return patches
     if fate < 0.10:
-        return patches | {ASTRAY: Patch(None, None)}
+        return patches | {ASTRAY: Patch(None, bug.verdict(verdicts.FAILS))}
     place = _stray(base, bug.place, random)
     edit, verdict = _careless(bug, place, fate)
     after = base.edited(place, edit).files()

@@ -102,8 +102,7 @@ class _SyntheticProject:
         for model, patch in predictions(self._code, bug, self._random).items():
             row = {"instance_id": issue, "project": project, "model_name_or_path": model}
             self.predictions[model].append(row | {"model_patch": patch.text})
-            if patch.verdict:
-                self.planted.append(PlantedVerdict(project, issue, model, patch.verdict))
+            self.planted.append(PlantedVerdict(project, issue, model, patch.verdict))
         fix = bug.fix(branching)
         if fix.test and self._domain.issues == "jira":  # A fix in two commits.
             untested = self._code.edited(bug.place, fix._replace(test=""))
