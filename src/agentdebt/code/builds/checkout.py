@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from agentdebt.code.languages.registry import SUFFIXES
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.disk import remove
 from agentdebt.core.runtime.stamps import signature
@@ -27,12 +28,16 @@ Files = Mapping[str, Content]
 
 
 def files_of(store: Store, tree: str) -> dict[str, Content]:
-    """Return a tree's files and symbolic links by their paths."""
+    """Return a tree's files and symbolic links by their paths.
+
+    A file that the clone lacks is left out, since clones are often made without large files. A test
+    that needs it fails on the human's fix too, and does not count. Missing source stays an error.
+    """
     files: dict[str, Content] = {}
-    for line in os.fsdecode(store.git("ls-tree", "-r", "-z", tree)).split("\0")[:-1]:
+    for line in os.fsdecode(store.git("ls-tree", "-r", "-z", "-l", tree)).split("\0")[:-1]:
         header, path = line.split("\t", 1)
-        mode, kind, blob = header.split()
-        if kind == "blob":
+        mode, kind, blob, size = header.split()
+        if kind == "blob" and (size.isdigit() or path.endswith(SUFFIXES)):
             files[path] = Entry(mode, blob)
     return files
 

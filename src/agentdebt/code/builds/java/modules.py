@@ -181,14 +181,14 @@ class Build:
             or (with_tests and changed.intersection(module.test.options.paths))
         ]
 
-    def at_least(self, level: int) -> "Build":
-        """Return the build with every older level of the language raised to this one."""
+    def with_levels(self, choose: Callable[[int], int]) -> "Build":
+        """Return the build with each level of the language replaced by the one chosen for it."""
 
-        def raised(target: Target) -> Target:
-            own = max(target.options.level or level, level)
-            return replace(target, options=replace(target.options, level=own))
+        def changed(target: Target) -> Target:
+            level = choose(target.options.level or self.jdk)
+            return replace(target, options=replace(target.options, level=level))
 
-        modules = (replace(m, main=raised(m.main), test=raised(m.test)) for m in self.modules)
+        modules = (replace(m, main=changed(m.main), test=changed(m.test)) for m in self.modules)
         return replace(self, modules=tuple(modules))
 
     def with_test_libraries_of(self, other: "Build") -> "Build":
