@@ -14,6 +14,8 @@ from agentdebt.core.runtime.stamps import signature
 _PROGRAM, _LINK = "100755", "120000"
 # A path that leads out of the folder, or that the file system could not hold.
 _UNUSABLE = re.compile(rb"(?:^|/)(?:\.{0,2}(?:/|$)|[^/]{256})|\0|^.{3000}", re.DOTALL)
+# Some projects commit every release's API documentation, which can be ten times all the rest.
+_PUBLISHED = re.compile(r"(docs?|site|website)/(.*/)?(javadocs?|apidocs?)/(?!.*\.java$)")
 
 
 class Entry(NamedTuple):
@@ -33,13 +35,16 @@ def files_of(store: Store, tree: str) -> dict[str, Content]:
     A file that the clone lacks is left out, since clones are often made without large files. A test
     that needs it fails on the human's fix too, and does not count. Missing source stays an error.
     """
-    files: dict[str, Content] = {}
-    for line in os.fsdecode(store.git("ls-tree", "-r", "-z", "-l", tree)).split("\0")[:-1]:
+    files = {}
+    for line in os.fsdecode(store.git("ls-tree", "-r", "-z", tree)).split("\0")[:-1]:
         header, path = line.split("\t", 1)
-        mode, kind, blob, size = header.split()
-        if kind == "blob" and (size.isdigit() or path.endswith(SUFFIXES)):
+        mode, kind, blob = header.split()
+        if kind == "blob" and not _PUBLISHED.match(path):
             files[path] = Entry(mode, blob)
-    return files
+    others = "".join(f"{own.blob}\n" for path, own in files.items() if not path.endswith(SUFFIXES))
+    said = store.git("cat-file", "--batch-check=%(objectname)", stdin=others.encode()).decode()
+    absent = set(re.findall(r"(\w+) missing", said))
+    return {path: own for path, own in files.items() if own.blob not in absent}
 
 
 def read(store: Store, content: Content) -> bytes:
