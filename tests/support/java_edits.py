@@ -13,7 +13,7 @@ FAMILIES = {
             "class Limit { public static final int MOST = 1; }",
             *("1 => 2", "1 => 3", "int => long", "final => ", "public => private"),
         ),
-        ("interface Twice { int DOUBLED = Limit.MOST * 2; }",),
+        ("class Twice { public static final int DOUBLED = Limit.MOST * 2; }",),
         ('class Label { public static final String TEXT = "" + Twice.DOUBLED; }',),
         ("class Chooser { void choose(int n) { switch (n) { case Twice.DOUBLED: case 4: } } }",),
         ("class Printer { String print() { return Label.TEXT; } }",),
@@ -35,10 +35,10 @@ FAMILIES = {
             "<String> => <Integer>",
         ),
         ("class SmallTill extends Till { }",),
-        ("class Tills { public static SmallTill small() { return new SmallTill(); } }",),
-        ("class Payer { long pay() { return Tills.small().pay(1); } }",),
-        ("class Auditor { String first() { return Tills.small().log.get(0); } }",),
-        ("class Sleeper { void never() { if (false) { Tills.small().pay(1); } } }",),
+        ("class Counters { public static SmallTill small() { return new SmallTill(); } }",),
+        ("class Payer { long pay() { return Counters.small().pay(1); } }",),
+        ("class Auditor { String first() { return Counters.small().log.get(0); } }",),
+        ("class Sleeper { void never() { if (false) { Counters.small().pay(1); } } }",),
         ("class FreeTill extends SmallTill { public int pay(long n) { return 0; } }",),
     ],
     "hierarchy": [
@@ -68,8 +68,8 @@ FAMILIES = {
             "class Door implements AutoCloseable { public void close() { } }",
             "close() => close() throws Exception",
         ),
-        ("class Doors { public static Door open() { return null; } }",),
-        ("class Porter { void pass() { try (Door door = Doors.open()) { } } }",),
+        ("class Gates { public static Door open() { return null; } }",),
+        ("class Porter { void pass() { try (Door door = Gates.open()) { } } }",),
     ],
     "interfaces": [
         (
@@ -82,15 +82,15 @@ FAMILIES = {
         ),
         ("interface Undoable { default void undo() { } }",),
         ("interface Discount extends Rule { }",),
-        ("class Rules { public static void add(Discount rule) { } }",),
-        ("class Sale { void start() { Rules.add(n -> n); } }",),
-        ("class Draft { void start() { if (false) { Rules.add(n -> 1L); } } }",),
+        ("class Ledger { public static void add(Discount rule) { } }",),
+        ("class Sale { void start() { Ledger.add(n -> n); } }",),
+        ("class Draft { void start() { if (false) { Ledger.add(n -> 1L); } } }",),
         ("class Coupon implements Discount, Undoable { public long apply(int n) { return n; } }",),
     ],
     "enums": [
         ("enum Size { SMALL, LARGE }", "SMALL, => ", "SMALL, => TINY, SMALL,", "LARGE => LARGE {}"),
-        ("class Sizes { public static Size usual() { return null; } }",),
-        ("class Packer { void pack() { switch (Sizes.usual()) { case SMALL: } } }",),
+        ("class Boxes { public static Size usual() { return null; } }",),
+        ("class Packer { void pack() { switch (Boxes.usual()) { case SMALL: } } }",),
         (
             "@Retention(RetentionPolicy.CLASS) @interface Note { int value() default 1; }",
             *("CLASS => RUNTIME", " default 1 => ", "int => long"),
@@ -107,7 +107,6 @@ FAMILIES = {
         ),
         ("class RushOrder extends Order { Object line = new Line(); }",),
         ("class Splitter { Object split() { return new RushOrder.Part(); } }",),
-        ("class Bystander { } // Line",),  # It only imports it, perhaps with its whole package.
     ],
 }
 

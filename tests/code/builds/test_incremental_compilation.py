@@ -76,6 +76,13 @@ def test_incremental_compilation_gives_what_a_full_one_gives(tree, family):
         assert next(differences(tree, family, random.Random(f"{family} {seed}")), None) is None
 
 
+def test_an_import_of_a_whole_package_fails_once_its_last_class_is_gone(tree):
+    user = {"core/src/main/java/a/User.java": "package a; import b.*; class User { }"}
+    base = tree(user | {"core/src/main/java/b/Last.java": "package b; class Last { }"})
+    has_errors = [outcome(own)["core/target/classes"][0] for own in (base, tree(user, base))]
+    assert has_errors == [False, True]
+
+
 def test_the_comparison_notices_a_file_that_is_not_compiled_again(tree, monkeypatch):
     monkeypatch.setattr(compiled, "reached", lambda *_: set())
     assert next(differences(tree, "constants", random.Random(1)), None)

@@ -52,6 +52,7 @@ return 6;"""
 FAILING = {
     "loops": ("while (true) { Thread.sleep(10); }", "it ran for more than 10 seconds"),
     "fills_the_disk": (FILL, "it wrote more than 0.02 GB"),
+    "fills_the_memory": ("return new long[1 << 27].length;", "java.lang.OutOfMemoryError"),
     "exits": ("System.exit(0); return 6;", "its process ended with status 0"),
     "writes_xml": (
         f"""Files.createDirectories(Paths.get("target/surefire-reports"));

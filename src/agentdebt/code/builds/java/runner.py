@@ -122,7 +122,8 @@ class _Report:
 
     def follow(self, pipe: int, running: Running) -> str | None:
         """Read until the JVM ends, or else until its time is up, and then say so."""
-        while (ready := select.select([pipe, running], [], [], 0.5)[0]) != [running]:
+        ended = running.fileno()
+        while (ready := select.select([pipe, ended], [], [], 0.5)[0]) != [ended]:
             if pipe in ready:
                 self._read(os.read(pipe, _LONGEST_LINE))
             if clock.awake() > self._test_deadline:
