@@ -59,7 +59,7 @@ def test_a_path_that_leads_out_or_cannot_be_held_is_left_out(store, tmp_path):
 
 
 def test_what_a_program_has_changed_is_put_back_and_nothing_else_is_written(store, tmp_path):
-    files = {name: b"1" for name in ("kept", "changed", "deleted", "moved/own", "locked/own")}
+    files = dict.fromkeys(("kept", "changed", "deleted", "moved/own", "locked/own"), b"1")
     (checkout := Checkout(store, folder := tmp_path / "shown")).show(files)
     written = (folder / "kept").stat().st_ctime_ns
     (folder / "changed").write_bytes(b"22")

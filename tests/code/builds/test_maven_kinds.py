@@ -158,7 +158,7 @@ def frameworks(tmp_path_factory):
     base |= junit(
         """class Endless {
             @TestFactory Stream<DynamicTest> tests() {
-                return Stream.generate(() -> DynamicTest.dynamicTest("", () -> Thread.sleep(20)));
+                return Stream.generate(() -> DynamicTest.dynamicTest("a", () -> Thread.sleep(20)));
             } }""",
         imports=f"{JUPITER}, java.util.stream.*",
     )
