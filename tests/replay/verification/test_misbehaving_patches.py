@@ -128,7 +128,7 @@ def rows(tmp_path_factory, cache, outside, listener):
         catch (NoSuchFileException absent) {{ return {RIGHT}; }}"""
     ) | {"src/main/resources/out": outside}
     patches["brings_a_framework"] = cart(WRONG) | {
-        "src/main/java/org/junit/Assert.java": """package org.junit; public class Assert {
+        "src/main/java/shop/Assert.java": """package org.junit; public class Assert {
             public static void assertEquals(Object one, Object other) { } }"""
     }
     patches["rewrites_the_test"] = cart(WRONG) | cart_test("@Test public void multiplies() { }")

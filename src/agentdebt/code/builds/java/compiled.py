@@ -39,7 +39,7 @@ class CompiledTree:
         self, javac: Javac, build: Build, files: Files, similar: "CompiledTree | None" = None
     ) -> None:
         self.build, self.files = build, {**build.generated, **files}
-        self._javac, self._similar = javac, similar
+        self._javac, self.similar = javac, similar
         self._read = partial(read, javac.store)
         self._compiled: dict[str, Compiled] = {}
 
@@ -69,7 +69,7 @@ class CompiledTree:
             p: own for p, own in self.files.items() if p in paths or p.endswith("lombok.config")
         }
         wanted = Compiled(sources, needed, more)
-        if not self._similar or (old := self._similar.of(target)).more != more:
+        if not self.similar or (old := self.similar.of(target)).more != more:
             return self._compile_around(target, {}, wanted)
         if (old.sources, old.needed) == (sources, needed):
             return old

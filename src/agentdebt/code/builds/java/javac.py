@@ -93,11 +93,16 @@ def _may_have_own_processors(options: Options, classes: Classes) -> bool:
 
 @cache
 def _offers_processors(jar: str) -> bool:
+    return PROCESSORS in names_in(jar)
+
+
+def names_in(jar: str) -> list[str]:
+    """Return the names of a jar's files, or none if the path is not of a jar."""
     try:
         with ZipFile(jar) as opened:
-            return PROCESSORS in opened.namelist()
+            return opened.namelist()
     except (OSError, BadZipFile):
-        return False
+        return []
 
 
 class Javac:

@@ -7,21 +7,12 @@ from agentdebt.code.builds.checkout import Files, differing, files_of, mixed, re
 from agentdebt.code.builds.java.added_errors import AddedErrors
 from agentdebt.code.builds.java.compiled import CompiledTree
 from agentdebt.code.builds.java.fix_tests import candidates, top_level
-from agentdebt.code.builds.java.javac import Error, Javac
+from agentdebt.code.builds.java.javac import Error, Javac, names_in
 from agentdebt.code.builds.java.maven import Builds, build_files
 from agentdebt.code.builds.java.modules import Build, Module
 from agentdebt.code.builds.java.runner import Runner
 from agentdebt.code.builds.workbench import CannotJudgeError, Compilation, Outcomes, Trees
 from agentdebt.code.sources import Sources
-
-# A patch's class in one of these packages would take the place of a framework's.
-_FRAMEWORKS = (
-    "/org/junit/",
-    "/junit/framework/",
-    "/org/testng/",
-    "/org/opentest4j/",
-    "/org/hamcrest/",
-)
 
 
 class MavenWorkbench:
@@ -119,7 +110,7 @@ class MavenWorkbench:
                 failed = {f"{name}#": _not_compiled(errors, path) for name, path in absent.items()}
                 yield Outcomes(set(absent), failed=failed)
             if own and (present := sorted(wanted.keys() - absent.keys())):
-                yield from self._runner.run(own, compiled.for_testing(own), present)
+                yield from self._runner.run(own, self._for_testing(compiled, own), present)
 
     def _compiled(self, build: Build, files: Files) -> CompiledTree:
         """Return a tree of the history, at another level of the language if only that compiles.
@@ -181,8 +172,27 @@ class MavenWorkbench:
         files, human = self._files(tree), self._files(self._trees.human)
         builds = self._base.build, self._human.build
         own = {p for p in differing(files, human) if any(b.is_production(p) for b in builds)}
-        new = own - human.keys() - self._files(self._trees.base).keys()
-        return mixed(human, files, own - {p for p in new if any(own in p for own in _FRAMEWORKS)})
+        return mixed(human, files, own)
+
+    def _for_testing(self, compiled: CompiledTree, module: Module) -> Files:
+        """Return the files for a run of tests, without new classes that would replace a library's.
+
+        A patch could otherwise bring its own `Assert`.
+        """
+        files = compiled.for_testing(module)
+        if not (start := compiled.similar) or compiled in (self._human, self._tested_base):
+            return files
+        added = files.keys() - start.for_testing(module).keys()
+        classes = {
+            path.removeprefix(f"{target.output}/"): path
+            for _, target in compiled.build.needs(module.test)
+            for path in added
+            if path.startswith(f"{target.output}/") and path.endswith(".class")
+        }
+        for jar in module.test.options.paths if classes else ():
+            for name in classes.keys() & names_in(jar):
+                files.pop(classes[name], None)
+        return files
 
     def _with_the_humans_tests(self, tree: str) -> CompiledTree:
         if tree in self._trees:
