@@ -41,7 +41,8 @@ def files_of(store: Store, tree: str) -> dict[str, Content]:
         mode, kind, blob = header.split()
         if kind == "blob" and not _PUBLISHED.match(path):
             files[path] = Entry(mode, blob)
-    others = "".join(f"{own.blob}\n" for path, own in files.items() if not path.endswith(SUFFIXES))
+    data = (path for path in files if not path.endswith(SUFFIXES) or "/resources" in path)
+    others = "".join(f"{files[path].blob}\n" for path in data)
     said = store.git("cat-file", "--batch-check=%(objectname)", stdin=others.encode()).decode()
     absent = set(re.findall(r"(\w+) missing", said))
     return {path: own for path, own in files.items() if own.blob not in absent}
