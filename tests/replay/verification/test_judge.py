@@ -140,6 +140,14 @@ def test_the_suite_runs_only_for_a_patch_that_passes(depth, patch, groups):
     assert {group for _, group in bench.runs} == groups
 
 
+@pytest.mark.parametrize(
+    ("listed", "expected"), [([], ("fails", [FAR], None)), (["Cart"], ("passes", None, 0))]
+)
+def test_a_test_that_the_base_fails_too_is_no_regression(listed, expected):
+    bench = Scripted({FIXED: "F", FAR: "F"}, patch={FAR: "F"})
+    assert found(judge(bench, listed=listed).judge("patch")) == expected
+
+
 def test_the_same_production_code_is_tested_once():
     (own := judge(bench := Scripted(patch={}))).judge("patch")
     bench.runs.clear()

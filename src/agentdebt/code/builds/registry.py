@@ -16,6 +16,8 @@ from agentdebt.code.builds.java.workbench import MavenWorkbench
 from agentdebt.code.builds.sealed import TestRoom
 from agentdebt.code.builds.workbench import Trees, Workbench
 from agentdebt.code.sources import Sources
+from agentdebt.core.runtime import tools
+from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.disk import remove
 from agentdebt.core.runtime.progress import counted
 from agentdebt.core.sandbox.sandbox import NoSandboxError
@@ -23,6 +25,7 @@ from agentdebt.core.sandbox.sandbox import NoSandboxError
 
 def fetch_builds(sources: Sources, keys: BuildKeys, cache: Path, trees: Iterable[str]) -> None:
     """Get every JDK, plugin and library that these trees of the history need."""
+    tools.install(WORKFLOW / "envs/sandbox.yaml")
     builds = Builds(sources.store, keys, cache)
     for tree in counted(list(dict.fromkeys(trees)), "trees' builds resolved"):
         install_compiler(builds.of(files_of(sources.store, tree)).jdk)

@@ -39,6 +39,7 @@ class TaskJudge:
         self._bench, self._trees, self._depth, self._listed = bench, trees, depth, listed
         self._passed_by_human: dict[str, set[str]] = {}
         self._tested: dict[Hashable, Row] = {}
+        self._follows_the_list = False
 
     def judge(self, tree: str) -> Row:
         """Return a tree's verdict, with the other columns of the table."""
@@ -89,6 +90,7 @@ class TaskJudge:
                 listed = ListedTests(self._listed, self._bench.groups())
                 turned = self._turned_by_the_fix(listed.groups)
                 if found := {test: why for test, why in turned.items() if test in listed}:
+                    self._follows_the_list = True
                     return found
             return next(filter(None, map(self._turned_by_the_fix, self._bench.candidates())), {})
         except CannotJudgeError as error:  # It is kept, so that each patch need not meet it anew.
@@ -131,6 +133,11 @@ class TaskJudge:
             return self._human_passes(groups_of(run.failed)) - deciding.keys()
 
         broken = self._check(tree, bench.suite(tree), expected).broken
+        # A test that the base fails too is not broken. The fix turns it, and it was overlooked.
+        on_base = self._run(self._trees.base, groups_of(broken))
+        unfixed = {test: broken.pop(test) for test in [*broken] if on_base.failure_of(test)}
+        if unfixed and not self._follows_the_list:
+            return _failing(verdicts.FAILS, unfixed) | {"fix_tests_pass": False}
         passes["regressions"] = len(broken)
         return passes | _failing(verdicts.REGRESSES, broken) if broken else passes
 

@@ -74,7 +74,10 @@ class Verifier:
 def open_verifier(sources: Sources, settings: Settings, cache: Path) -> Iterator[Verifier]:
     with open_workshop(sources, settings.build, settings.limits, cache) as workshop:
         if workshop.no_sandbox and settings.depth != "compile":
-            warn(f"{workshop.no_sandbox}; patches are only compiled. `agentdebt doctor` says more")
+            warn(
+                f"{workshop.no_sandbox}; patches are only compiled. Once `agentdebt doctor` finds "
+                "a sandbox, run again with `--forcerun builds`"
+            )
         yield Verifier(workshop, settings, sources.globs.model_dump(), cache / "verdicts")
 
 

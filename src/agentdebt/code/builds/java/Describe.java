@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import javax.inject.Inject;
 import javax.inject.Named;
@@ -192,6 +193,12 @@ public class Describe extends AbstractMavenLifecycleParticipant {
             all.put(prefix + "artifactId", module.getArtifactId());
             all.put(prefix + "version", module.getVersion());
             all.put(prefix + "name", module.getName());
+            all.put(prefix + "description", Objects.toString(module.getDescription(), ""));
+            all.put(prefix + "url", Objects.toString(module.getUrl(), ""));
+            if (module.getModel().getParent() != null) {
+                all.put(prefix + "parent.artifactId", module.getModel().getParent().getArtifactId());
+                all.put(prefix + "parent.version", module.getModel().getParent().getVersion());
+            }
         }
         all.put("basedir", module.getBasedir().toString());
         all.put("project.basedir", module.getBasedir().toString());

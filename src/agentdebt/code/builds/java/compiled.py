@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from posixpath import join, normpath
 from typing import NamedTuple
 
 from agentdebt.code.builds.checkout import Content, Files, read
@@ -55,7 +56,7 @@ class CompiledTree:
             output = dict(owner.resources(target, self.files, self._read)) | {
                 **self.of(target).classes
             }
-            files |= {f"{target.output}/{name}": content for name, content in output.items()}
+            files |= {normpath(join(target.output, name)): own for name, own in output.items()}
         return files
 
     def _compile(self, target: Target) -> Compiled:

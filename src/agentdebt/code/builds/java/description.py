@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from posixpath import join, normpath
+from posixpath import join, normpath, relpath
 from xml.etree.ElementTree import Element
 from zipfile import BadZipFile, ZipFile
 
@@ -85,10 +85,11 @@ class _ModuleReader:
         names = ("testIncludes", "testExcludes") if is_test else ("includes", "excludes")
         globs = [self._all(settings, f"{name}/*") for name in names]
         roots = (self._inner_folder(root) for root in self._all(self._described, f"{kind}/root"))
+        output = join(self._folder, self._described.findtext(f"{kind}/output", ""))
         return Target(
-            self._path(self._described.findtext(f"{kind}/output", "")).lstrip("/"),
+            self._path(output).lstrip("/"),
             tuple(FileSet(root, *globs) for root in roots),
-            tuple(map(self._resources, self._described.findall(f"{kind}/resource"))),
+            tuple(self._resources(r, output) for r in self._described.findall(f"{kind}/resource")),
             options,
             is_test,
         )
@@ -130,11 +131,12 @@ class _ModuleReader:
             if own.text and not own.text.endswith((".pom", "pom.xml", ".zip", ".so", ".exe")):
                 yield Library(own.attrib["name"], self._path(own.text))
 
-    def _resources(self, described: Element) -> Resources:
+    def _resources(self, described: Element, output: str) -> Resources:
         folder = self._inner_folder(self._one(described, "directory"))
         files = FileSet(folder, self._all(described, "include"), self._all(described, "exclude"))
         is_filtered = self._one(described, "filtering") == "true"
-        return Resources(files, self._one(described, "targetPath"), is_filtered)
+        destination = join(output, self._one(described, "targetPath"))
+        return Resources(files, relpath(destination, output), is_filtered)
 
     def _surefire(self) -> Surefire:
         settings = self._executions("surefire", "skip", "skipTests")[0]

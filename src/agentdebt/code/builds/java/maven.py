@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
+from xml.parsers import expat
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import platformdirs
@@ -31,23 +32,15 @@ from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 
 _VERSION = 1  # Raise it when the same build files would get another description.
+_GRAMMARS = r"\.(jjt?|g4?|j?flex|cup|proto|thrift|av(sc|dl|pr)|xjb|wsdl)$"
 _BUILD_FILE = re.compile(
     r"(^|/)(pom\.xml$|\.mvn/maven\.config$|src/(main|test)/java-templates/)"
     r"|(^|/)src/main/(?!java\d*/|resources|webapp/|javadoc/|assembly/).*(?<!\.java)$"
-    r"|\.(java\.\w+|jjt?|g4?|j?flex|cup|proto|thrift|av(sc|dl|pr)|xjb|wsdl)$"
+    r"|(^|/)src/main/resources/.*(\.xsd|(?i:openapi|swagger|schema).*\.(json|ya?ml))$"
+    rf"|\.java\.\w+$|{_GRAMMARS}"
 )
-_LEFT_BY_TOOLS = (
-    ".orig",
-    ".rej",
-    ".bak",
-    ".backup",
-    ".old",
-    ".new",
-    ".tmp",
-    ".patch",
-    ".diff",
-    ".swp",
-)
+_EMPTY_POM = b"""<project><modelVersion>4.0.0</modelVersion><packaging>pom</packaging>
+<groupId>agentdebt</groupId><artifactId>empty</artifactId><version>1</version></project>"""
 _EXTENSION = "Describe", "Artifacts", "Generators"
 _DOWNLOAD_FAILED = re.compile(r"agentdebt: download failed: (.*)")
 _INHERITED = re.compile(r"PATH|HOME|MAVEN_(OPTS|ARGS)|(JDK_JAVA|JAVA_TOOL)_OPTIONS|(?i:\w+_proxy)")
@@ -63,11 +56,22 @@ class _Answer(NamedTuple):
     printed: str
     generated: dict[str, bytes]
 
+    @property
+    def error(self) -> str:
+        # The JVM repeats its options, which may hold a proxy's password.
+        lines = [line for line in self.printed.splitlines() if "Picked up " not in line]
+        errors = [line[8:] for line in lines if line.startswith(("[ERROR] ", "[FATAL] "))]
+        return " ".join(" ".join(errors or lines).split())[:600]
+
 
 def build_files(files: Files) -> dict[str, object]:
     """Return the files that decide a build: the POMs, and what sources are generated from."""
-    found = filter(_BUILD_FILE.search, files)
-    return {path: files[path] for path in found if not path.endswith(_LEFT_BY_TOOLS)}
+    return {path: files[path] for path in files if _BUILD_FILE.search(path)}
+
+
+def is_grammar(path: str) -> bool:
+    """Tell whether a generator would pick up this file unasked, as it does a new grammar."""
+    return "/src/main/" in f"/{path}" and bool(re.search(_GRAMMARS, path))
 
 
 class Builds:
@@ -80,7 +84,7 @@ class Builds:
         """Return the build of a tree of the history. Never give it a model's tree."""
         pom = _top_pom(files)
         if self._keys.command or not pom:
-            return Build(self._keys.jdk or JDKS[-1], problem="the base has no pom.xml")
+            return Build(self._keys.jdk or JDKS[-1], problem="the base has no pom.xml at its top")
         file = (
             self._cache / f"{value_hash([_VERSION, self._keys.jdk, build_files(files)])[:32]}.zip"
         )
@@ -99,11 +103,32 @@ class Builds:
         jdk = self._keys.jdk or JDKS[0]
         while True:
             answer = _run_maven(self._store, files, pom, jdk)
-            described = ElementTree.fromstring(answer.description) if answer.description else None
+            if not answer.description:
+                self._require_a_working_maven(jdk)
+                answer = _run_maven(self._store, files, pom, jdk)  # The fault may have passed.
+            described = _parsed(answer.description) if answer.description else None
             needed = jdk_for(needed_level(described, answer.printed))
             if self._keys.jdk or needed <= jdk:
                 return answer
             jdk = needed
+
+    def _require_a_working_maven(self, jdk: int) -> None:
+        """Raise if Maven fails even on an empty project, which is no fault of the history's."""
+        answer = _run_maven(self._store, {"pom.xml": _EMPTY_POM}, "pom.xml", jdk)
+        if not answer.description:
+            raise UserError(
+                f"Maven does not run on JDK {jdk} ({answer.error}); check MAVEN_OPTS, "
+                "JAVA_TOOL_OPTIONS and ~/.m2/settings.xml, and run again"
+            )
+
+
+def _parsed(description: bytes) -> ElementTree.Element:
+    """Parse XML without namespaces, as Maven does. POMs have tags such as `<Xlint:unchecked/>`."""
+    parser, builder = expat.ParserCreate(), ElementTree.TreeBuilder()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler = builder.data
+    parser.Parse(description, True)
+    return builder.close()
 
 
 def _top_pom(files: Files) -> str | None:
@@ -113,13 +138,10 @@ def _top_pom(files: Files) -> str | None:
 
 
 def _save(answer: _Answer, file: Path) -> None:
-    errors = [
-        line[8:] for line in answer.printed.splitlines() if line.startswith(("[ERR", "[FATAL"))
-    ]
     with ZipFile(draft := file.with_suffix(".partial"), "w", ZIP_DEFLATED) as saved:
         saved.writestr("jdk", str(answer.jdk))
         saved.writestr("description", answer.description)
-        saved.writestr("error", " ".join(" ".join(errors or [answer.printed]).split())[:600])
+        saved.writestr("error", answer.error)
         for path, content in answer.generated.items():
             saved.writestr(f"generated/{path}", content)
     draft.rename(file)
@@ -135,7 +157,7 @@ def _load(file: Path) -> Build | None:
     jdk, description, error = int(parts.pop("jdk")), parts.pop("description"), parts.pop("error")
     if not description:
         return Build(jdk, problem=f"Maven cannot read the build: {error.decode()}")
-    described = ElementTree.fromstring(description)
+    described = _parsed(description)
     jars = {own.text or "" for name in ("library", "processor") for own in described.iter(name)}
     if any(f"/{_local_repository().name}/" in jar and not Path(jar).exists() for jar in jars):
         return None

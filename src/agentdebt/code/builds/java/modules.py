@@ -191,20 +191,27 @@ class Build:
         modules = (replace(m, main=changed(m.main), test=changed(m.test)) for m in self.modules)
         return replace(self, modules=tuple(modules))
 
-    def with_test_libraries_of(self, other: "Build") -> "Build":
-        """Return the build, with its tests also given the libraries of the other's tests."""
+    def with_tests_of(self, other: "Build") -> "Build":
+        """Return the build with the other's tests. Its production code keeps its own libraries."""
 
-        def completed(test: Target) -> Target:
-            if test.output not in other.by_output:
-                return test
-            own = {library.name for library in test.options.class_path}
-            theirs = other.by_output[test.output][1].options.class_path
-            paths = test.options.class_path + tuple(lib for lib in theirs if lib.name not in own)
-            return replace(test, options=replace(test.options, class_path=paths))
+        def combined(module: Module) -> Module:
+            if module.test.output not in other.by_output:
+                return module
+            theirs, test = other.by_output[module.test.output]
+            libraries = {own.name for own in module.main.options.class_path}
+            paths = [own for own in test.options.class_path if own.name not in libraries]
+            paths[1:1] = module.main.options.class_path  # The first is the module's own output.
+            options = replace(test.options, jdk=max(self.jdk, other.jdk), class_path=tuple(paths))
+            test, properties = (
+                replace(test, options=options),
+                {**theirs.properties, **module.properties},
+            )
+            return replace(module, test=test, surefire=theirs.surefire, properties=properties)
 
-        return replace(
-            self, modules=tuple(replace(m, test=completed(m.test)) for m in self.modules)
-        )
+        tests = [module.test for module in other.modules]
+        generated = {p: own for p, own in other.generated.items() if any(t.uses(p) for t in tests)}
+        modules = tuple(map(combined, self.modules))
+        return replace(self, modules=modules, generated={**self.generated, **generated})
 
 
 def is_source(path: str) -> bool:

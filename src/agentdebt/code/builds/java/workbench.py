@@ -8,7 +8,7 @@ from agentdebt.code.builds.java.added_errors import AddedErrors
 from agentdebt.code.builds.java.compiled import CompiledTree
 from agentdebt.code.builds.java.fix_tests import candidates, top_level
 from agentdebt.code.builds.java.javac import Error, Javac, names_in
-from agentdebt.code.builds.java.maven import Builds, build_files
+from agentdebt.code.builds.java.maven import Builds, build_files, is_grammar
 from agentdebt.code.builds.java.modules import Build, Module
 from agentdebt.code.builds.java.runner import Runner
 from agentdebt.code.builds.workbench import CannotJudgeError, Compilation, Outcomes, Trees
@@ -29,7 +29,7 @@ class MavenWorkbench:
         self._build_files = build_files(base), build_files(human)
         build = builds.of(base)
         later = build if self._build_files[0] == self._build_files[1] else builds.of(human)
-        self._base = self._compiled(build.with_test_libraries_of(later), base)
+        self._base = self._compiled(build if later is build else build.with_tests_of(later), base)
         if later is build or not later.modules:
             self._human = CompiledTree(javac, self._base.build, human, self._base)
         else:
@@ -52,9 +52,9 @@ class MavenWorkbench:
         modules = [m for m in compiled.build.reached_by(changed) if self._builds_on_the_base(m)]
         for module in modules:
             if errors := compiled.of(module.main).errors:
-                is_doubtful = self.changes_the_build(tree) and all(
-                    e.may_lack_a_library for e in errors
-                )
+                # The human's fix may need a library that is gone, or that a stand-in replaces.
+                may_need_more = tree == self._trees.human or self.changes_the_build(tree)
+                is_doubtful = may_need_more and all(error.may_lack_a_library for error in errors)
                 return Compilation(None if is_doubtful else False, error=str(errors[0]))
         if self._changes_unbuilt_code(tree, compiled.build, modules):
             rest = self._added_errors.compile(tree)
@@ -64,7 +64,7 @@ class MavenWorkbench:
         return Compilation(True, not errors, str(errors[0]) if errors else None)
 
     def changes_the_build(self, tree: str) -> bool:
-        return build_files(self._files(tree)) not in self._build_files
+        return self._build_files_of(tree) not in self._build_files
 
     def production(self, tree: str) -> Hashable:
         human = self._files(self._trees.human)
@@ -163,8 +163,14 @@ class MavenWorkbench:
     def _touched(build: Build, paths: set[str]) -> list[Module]:
         return [m for m in build.modules if any(m.main.uses(p) or m.test.uses(p) for p in paths)]
 
+    def _build_files_of(self, tree: str) -> dict[str, object]:
+        """Return a tree's build files, without new ones that no build would read."""
+        known = {path for files in self._build_files for path in files}
+        found = build_files(self._files(tree)).items()
+        return {path: own for path, own in found if path in known or is_grammar(path)}
+
     def _has_the_humans_build(self, tree: str) -> bool:
-        own = build_files(self._files(tree))
+        own = self._build_files_of(tree)
         return own != self._build_files[0] and own == self._build_files[1]
 
     def _overlaid(self, tree: str) -> Files:
