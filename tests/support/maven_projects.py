@@ -87,7 +87,7 @@ RIGHT, WRONG = "count * price", "price - count"
 class Task:
     """A base, its fix and its patches by name. A file that is a `Path` is a symbolic link."""
 
-    def __init__(self, folder, base=SHOP, fix=FIX, cache=None, **patches):
+    def __init__(self, folder, base=SHOP, fix=FIX, cache=None, earlier=None, **patches):
         repository = Repository(folder / "clone")
         self.cache = cache or folder / "cache"
 
@@ -99,6 +99,8 @@ class Task:
                 link.symlink_to(target)
             return repository.variant({n: own for n, own in files.items() if n not in links})
 
+        if earlier:
+            repository.commit(earlier)
         self.trees = Trees(repository.tree(base), variant(fix))
         self.patches = {name: variant(files) for name, files in patches.items()}
         with repository.store() as store:

@@ -62,7 +62,7 @@ def test_a_patch_that_adds_no_error_has_no_verdict_for_want_of_tests(rows):
     assert rows["human"] == {
         "verdict": "unknown",
         "compiles": True,
-        "detail": "the base has no pom.xml",
+        "detail": "the base has no pom.xml at its top",
     }
 
 

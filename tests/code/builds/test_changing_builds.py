@@ -40,6 +40,13 @@ def test_a_patch_is_tested_with_the_fixs_libraries_and_settings(tmp_path):
     assert verdicts(rows) == {"human": "passes", "right": "passes", "littered": "fails"}
 
 
+def test_an_excluded_test_decides_if_the_fix_changes_it_and_no_other_does(tmp_path):
+    surefire = "org.apache.maven.plugins:maven-surefire-plugin:3.2.5"
+    build = tags(plugins=plugin(surefire, excludes=tags(exclude="**/Cart*")))
+    rows = Task(tmp_path, SHOP | {"pom.xml": pom(JUNIT_4, build=build)}).rows("tests")
+    assert rows["human"]["deciding_tests"] == ["shop.CartTest#multiplies"]
+
+
 def test_a_fix_whose_library_is_gone_is_not_blamed(tmp_path):
     rows = Task(tmp_path, SHOP, cart("gone.Sums.product(price, count)")).rows("compile")
     assert (rows["human"]["verdict"], rows["human"].get("compiles")) == ("unknown", None)

@@ -73,3 +73,12 @@ def test_a_failed_download_fails_the_job_and_is_not_remembered(tmp_path, mirror)
         task.rows("compile")
     mirror.fault = None
     assert verdicts(task.rows("compile")) == {"human": "compiles", "patch": "compiles"}
+
+
+def test_the_stand_in_for_an_unreleased_parent_is_one_that_the_project_had_used(tmp_path, mirror):
+    """Version 4 is the last below 5, and would allow the lambda."""
+    earlier = pom(parent=coordinates("invalid.synthetic:parent:2-SNAPSHOT"))
+    own = pom(parent=coordinates("invalid.synthetic:parent:5-SNAPSHOT"))
+    base, patch = {"pom.xml": own} | cart("1"), cart("Runnable idle = () -> { }; return 6;")
+    task = Task(tmp_path, base, cart(RIGHT), earlier={"pom.xml": earlier}, patch=patch)
+    assert verdicts(task.rows("compile")) == {"human": "compiles", "patch": "does_not_compile"}

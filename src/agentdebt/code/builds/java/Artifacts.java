@@ -2,6 +2,7 @@ package agentdebt;
 
 import java.io.File;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import javax.inject.Inject;
@@ -101,25 +102,32 @@ public class Artifacts implements WorkspaceReader {
                 : module.getBuild().getOutputDirectory());
     }
 
-    /** Returns the release that a snapshot became, or else the last one before it. */
+    /**
+     * Returns the release that a snapshot became, or else the last one before it. Those that the
+     * project had used by then go first, if `maven.py` has listed them.
+     */
     private File releaseOf(Artifact snapshot) {
         String release = snapshot.getBaseVersion().replace("-SNAPSHOT", "");
         File file = download(snapshot.setVersion(release));
         if (file != null) {
             return file;
         }
+        System.out.println("agentdebt: never released: " + snapshot.getArtifactId());
+        List<String> used = Arrays.asList(System.getProperty("agentdebt.used", "").split(","));
         try {
             VersionRangeRequest all = new VersionRangeRequest(snapshot.setVersion("[0,)"), own, null);
             Artifact last = null;
+            Artifact lastUsed = null;
             for (Version version :
                     system.resolveVersionRange(session.getRepositorySession(), all).getVersions()) {
                 Artifact known = snapshot.setVersion(version.toString());
                 ComparableVersion number = new ComparableVersion(known.getVersion());
                 if (!known.isSnapshot() && number.compareTo(new ComparableVersion(release)) <= 0) {
                     last = known;
+                    lastUsed = used.contains(known.getArtifactId() + ":" + version) ? known : lastUsed;
                 }
             }
-            return last == null ? null : download(last);
+            return last == null ? null : download(lastUsed == null ? last : lastUsed);
         } catch (RepositoryException none) {
             return null;
         }

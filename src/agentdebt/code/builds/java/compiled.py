@@ -1,11 +1,11 @@
 """A tree's classes, compiled on demand, and only as far as it differs from one compiled before."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from posixpath import join, normpath
 from typing import NamedTuple
 
-from agentdebt.code.builds.checkout import Content, Files, read
+from agentdebt.code.builds.checkout import Content, Files
 from agentdebt.code.builds.java.javac import PROCESSORS, Classes, Error, Javac, has_processors
 from agentdebt.code.builds.java.modules import Build, Module, Target
 from agentdebt.code.builds.java.reach import reached
@@ -41,7 +41,6 @@ class CompiledTree:
     ) -> None:
         self.build, self.files = build, {**build.generated, **files}
         self._javac, self.similar = javac, similar
-        self._read = partial(read, javac.store)
         self._compiled: dict[str, Compiled] = {}
 
     def of(self, target: Target) -> Compiled:
@@ -53,7 +52,7 @@ class CompiledTree:
         """Return the tree's files as Maven leaves them for a module's tests, with all outputs."""
         files = dict(self.files)
         for owner, target in (*self.build.needs(module.test), (module, module.test)):
-            output = dict(owner.resources(target, self.files, self._read)) | {
+            output = dict(owner.resources(target, self.files, self._javac.read)) | {
                 **self.of(target).classes
             }
             files |= {normpath(join(target.output, name)): own for name, own in output.items()}
@@ -110,12 +109,12 @@ class CompiledTree:
 
     def _reached(self, kept: dict[str, Unit], before: Classes, after: Classes) -> set[str]:
         classes = {path: unit.classes for path, unit in kept.items()}
-        return reached(before, after, classes, lambda path: self._read(self.files[path]))
+        return reached(before, after, classes, lambda path: self._javac.read(self.files[path]))
 
     def _processors_of(self, module: Module, target: Target) -> dict[str, bytes]:
         """Return the resource by which a target offers annotation processors, if it has one."""
-        offers = module.resources(target, self._offers, self._read)
-        return {name: self._read(content) for name, content in offers if name == PROCESSORS}
+        offers = module.resources(target, self._offers, self._javac.read)
+        return {name: self._javac.read(content) for name, content in offers if name == PROCESSORS}
 
     @cached_property
     def _offers(self) -> Files:

@@ -7,12 +7,12 @@ from base64 import b64decode
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
-from agentdebt.code.builds.checkout import Checkout, Files
+from agentdebt.code.builds.checkout import Checkout, Files, read
 from agentdebt.code.builds.java.jdks import QUICK_START, compile_program, install_jdk
 from agentdebt.code.builds.java.modules import Library, Options
 from agentdebt.code.builds.workbench import CannotJudgeError
@@ -29,6 +29,7 @@ Classes = Mapping[str, bytes]  # by their paths, such as `shop/Cart.class`
 _HEAP_MB = 1200
 _QUOTA = Quota(memory_gb=1.7, disk_gb=2, printed_mb=100, pause=2)
 _MINUTES = 10
+_RECENT_SOURCES = 4096
 # Javac is to go on after an error, and name every file that has one. JDK 8 has another name for it.
 _ALL_ERRORS = (
     "-Xmaxerrs",
@@ -109,7 +110,9 @@ class Javac:
     """Compiles sources against classes and jars. Unless it is sealed, it runs no processor."""
 
     def __init__(self, store: Store, folder: Path, sealed: bool) -> None:
-        self.store, self._sealed, self._given = store, sealed, folder / "given"
+        self._sealed, self._given = sealed, folder / "given"
+        # Every patch of a task searches the same sources for the names that it changes.
+        self.read = lru_cache(_RECENT_SOURCES)(partial(read, store))
         self._sources = Checkout(store, self._given / "sources")
         self._classes = Checkout(store, self._given / "classes")
         (folder / "sandbox").mkdir()

@@ -19,11 +19,12 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 import platformdirs
 from filelock import FileLock
 
-from agentdebt.code.builds.checkout import Checkout, Files
+from agentdebt.code.builds.checkout import Checkout, Entry, Files
 from agentdebt.code.builds.config import JDKS, BuildKeys
 from agentdebt.code.builds.java.description import REPOSITORY, needed_level, read_modules
 from agentdebt.code.builds.java.jdks import QUICK_START, compile_program, install_jdk, jdk_for
 from agentdebt.code.builds.java.modules import Build
+from agentdebt.code.builds.java.stand_ins import named_earlier
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime import processes, tools
 from agentdebt.core.runtime.bundled import WORKFLOW
@@ -43,6 +44,7 @@ _EMPTY_POM = b"""<project><modelVersion>4.0.0</modelVersion><packaging>pom</pack
 <groupId>agentdebt</groupId><artifactId>empty</artifactId><version>1</version></project>"""
 _EXTENSION = "Describe", "Artifacts", "Generators"
 _DOWNLOAD_FAILED = re.compile(r"agentdebt: download failed: (.*)")
+_NEVER_RELEASED = re.compile(r"agentdebt: never released: (\S+)")
 _INHERITED = re.compile(r"PATH|HOME|MAVEN_(OPTS|ARGS)|(JDK_JAVA|JAVA_TOOL)_OPTIONS|(?i:\w+_proxy)")
 _MINUTES = 60
 _LARGEST_GENERATED = 20_000_000
@@ -100,12 +102,16 @@ class Builds:
 
     def _describe(self, files: Files, pom: str) -> _Answer:
         """Run Maven on newer and newer JDKs, until one is as new as the build turns out to need."""
-        jdk = self._keys.jdk or JDKS[0]
+        jdk, used = self._keys.jdk or JDKS[0], ""
         while True:
-            answer = _run_maven(self._store, files, pom, jdk)
+            answer = _run_maven(self._store, files, pom, jdk, used)
+            unreleased, top = _NEVER_RELEASED.findall(answer.printed), files[pom]
+            if unreleased and not used and isinstance(top, Entry):
+                used = ",".join(named_earlier(self._store, pom, top.blob, unreleased)) or "none"
+                continue
             if not answer.description:
                 self._require_a_working_maven(jdk)
-                answer = _run_maven(self._store, files, pom, jdk)  # The fault may have passed.
+                answer = _run_maven(self._store, files, pom, jdk, used)  # The fault may be over.
             described = _parsed(answer.description) if answer.description else None
             needed = jdk_for(needed_level(described, answer.printed))
             if self._keys.jdk or needed <= jdk:
@@ -165,7 +171,8 @@ def _load(file: Path) -> Build | None:
     return Build(jdk, read_modules(described, jdk), generated)
 
 
-def _run_maven(store: Store, files: Files, pom: str, jdk: int) -> _Answer:
+def _run_maven(store: Store, files: Files, pom: str, jdk: int, used: str = "") -> _Answer:
+    """Describe a build. `used` lists the releases that are preferred as stand-ins."""
     scratch = Path(tempfile.mkdtemp(prefix="agentdebt-maven-")).resolve()
     try:
         # The rest of .mvn names extensions and options that belong to another Maven or JDK.
@@ -173,7 +180,7 @@ def _run_maven(store: Store, files: Files, pom: str, jdk: int) -> _Answer:
             p: own for p, own in files.items() if ".mvn/" not in p or p.endswith("maven.config")
         }
         Checkout(store, tree := scratch / "tree").show(shown)
-        printed = _wait_for_maven(scratch, tree / pom, jdk).replace(str(tree), REPOSITORY)
+        printed = _wait_for_maven(scratch, tree / pom, jdk, used).replace(str(tree), REPOSITORY)
         if failed := _DOWNLOAD_FAILED.search(printed):
             raise UserError(
                 f"Maven could not download what the build needs ({failed[1].strip()}); check the "
@@ -187,7 +194,7 @@ def _run_maven(store: Store, files: Files, pom: str, jdk: int) -> _Answer:
         remove(scratch)
 
 
-def _wait_for_maven(scratch: Path, pom: Path, jdk: int) -> str:
+def _wait_for_maven(scratch: Path, pom: Path, jdk: int, used: str) -> str:
     """Run Maven with our extension, and return what it printed."""
     maven, extension = _install_maven()
     (repository := _local_repository()).mkdir(parents=True, exist_ok=True)
@@ -201,6 +208,7 @@ def _wait_for_maven(scratch: Path, pom: Path, jdk: int) -> str:
         "maven.repo.local": repository,
         "maven.ext.class.path": extension,
         "agentdebt.description": scratch / "description",
+        "agentdebt.used": used or "none",
         # Several jobs may download at once.
         "aether.syncContext.named.factory": "file-lock",
         "aether.syncContext.named.nameMapper": "file-gav",

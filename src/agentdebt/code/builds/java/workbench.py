@@ -78,13 +78,13 @@ class MavenWorkbench:
 
         touched = self._touched(self._human.build, self._fixed)
         searches = [candidates(self._human.of(m.test), self._fixed, source) for m in touched]
-        for found in zip(*searches, strict=True):
-            yield {
-                name
-                for module, names in zip(touched, found, strict=True)
-                for name in names
-                if not module.surefire.is_excluded(name)
-            }
+        excluded = set()
+        for tier, found in enumerate(zip(*searches, strict=True)):
+            pairs = [(m, name) for m, names in zip(touched, found, strict=True) for name in names]
+            left_out = {name for module, name in pairs if module.surefire.is_excluded(name)}
+            excluded |= set() if tier else left_out
+            yield {name for _, name in pairs} - left_out
+        yield excluded  # A fix may mend a test that is set aside as failing, and leave it there.
 
     def groups(self) -> set[str]:
         return {name for _, names in self._names_by_path for name in names}
