@@ -31,6 +31,7 @@ bench: .venv/.development
 	$(BIN)/python benchmarks/analyzers.py
 	$(BIN)/python benchmarks/patch_cost.py
 	$(BIN)/python benchmarks/verification.py
+	$(BIN)/python benchmarks/deciding_tests.py
 	$(BIN)/python benchmarks/validity.py
 	$(BIN)/python benchmarks/calibration.py
 	$(BIN)/python benchmarks/inference.py

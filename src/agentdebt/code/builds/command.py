@@ -12,10 +12,9 @@ from xml.etree import ElementTree
 from agentdebt.code.builds.checkout import Files, differing, files_of, mixed
 from agentdebt.code.builds.config import BuildKeys
 from agentdebt.code.builds.globs import matches
-from agentdebt.code.builds.sealed import TestRoom
+from agentdebt.code.builds.sealed import Stopwatch, TestRoom
 from agentdebt.code.builds.workbench import CannotJudgeError, Compilation, Outcomes, Trees, group_of
 from agentdebt.code.sources import Sources
-from agentdebt.core.runtime import clock
 from agentdebt.core.sandbox.sandbox import Launch
 
 _BUILD_FILE = re.compile(
@@ -111,8 +110,8 @@ class CommandWorkbench:
             wanted = room.sandbox.give("tests", "".join(f"{group}\n" for group in sorted(groups)))
             command = ["/bin/sh", "-c", keys.command or ""]
             with room.started(Launch(command, {"AGENTDEBT_TESTS": wanted}, keys.mounts)) as running:
-                deadline = clock.awake() + 60 * room.limits.command_minutes
-                while not running.ends_within(1) and clock.awake() < deadline:
+                watch, deadline = Stopwatch(), 60 * room.limits.command_minutes
+                while not running.ends_within(1) and watch.seconds() < deadline:
                     pass
                 is_late = not running.ends_within(0)
                 report = running.end()

@@ -1,5 +1,6 @@
 """The sandbox in which a project's tests run, each time from a clean folder."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,11 +8,26 @@ from pathlib import Path
 from agentdebt.code.builds.checkout import Checkout, Files
 from agentdebt.code.builds.config import TestLimits
 from agentdebt.core.git.store import Store
+from agentdebt.core.runtime import clock
 from agentdebt.core.runtime.processes import last_words
 from agentdebt.core.sandbox.keeper import ExitReport
 from agentdebt.core.sandbox.sandbox import Launch, Quota, Running, Sealed
 
 _PRINTED_MB = 1000
+_MOST_CROWDED = 10  # A patch may crowd the machine itself, and must still come to an end.
+
+
+class Stopwatch:
+    """Counts a test's seconds, more slowly while more programs want a core than there are cores."""
+
+    def __init__(self) -> None:
+        self._looked, self._counted = clock.awake(), 0.0
+
+    def seconds(self) -> float:
+        crowding = min(max(os.getloadavg()[0] / (os.cpu_count() or 1), 1), _MOST_CROWDED)
+        before, self._looked = self._looked, clock.awake()
+        self._counted += (self._looked - before) / crowding
+        return self._counted
 
 
 class TestRoom:

@@ -17,9 +17,8 @@ from agentdebt.code.builds.java.description import REPOSITORY
 from agentdebt.code.builds.java.javac import Classes, Javac
 from agentdebt.code.builds.java.jdks import QUICK_START, install_jdk, own_source
 from agentdebt.code.builds.java.modules import Library, Module, Options
-from agentdebt.code.builds.sealed import TestRoom
+from agentdebt.code.builds.sealed import Stopwatch, TestRoom
 from agentdebt.code.builds.workbench import CannotJudgeError, Outcomes
-from agentdebt.core.runtime import clock
 from agentdebt.core.sandbox.sandbox import Launch, Running
 
 _FRAMEWORKS = "JUnit3", "JUnit4", "JUnit5", "TestNg"
@@ -115,9 +114,9 @@ class _Report:
     def __init__(self, key: str, seconds: float) -> None:
         self.outcomes = Outcomes(cut_short=True)
         self._key, self._lines, self._rest = key.encode(), 0, b""
-        self._class, self._seconds = "", seconds
+        self._class, self._seconds, self._watch = "", seconds, Stopwatch()
         # Starting the JVM is the machine's work, and gets a minute whatever the limit.
-        self._test_deadline = self._class_deadline = clock.awake() + max(seconds, 60)
+        self._test_deadline = self._class_deadline = max(seconds, 60)
         self._under_way: set[str] = set()
 
     def follow(self, pipe: int, running: Running) -> str | None:
@@ -126,9 +125,9 @@ class _Report:
         while (ready := select.select([pipe, ended], [], [], 0.5)[0]) != [ended]:
             if pipe in ready:
                 self._read(os.read(pipe, _LONGEST_LINE))
-            if clock.awake() > self._test_deadline:
+            if self._watch.seconds() > self._test_deadline:
                 return f"it ran for more than {self._seconds:g} seconds"
-            if clock.awake() > self._class_deadline:
+            if self._watch.seconds() > self._class_deadline:
                 return f"its class ran for more than {_TESTS_PER_CLASS * self._seconds:g} seconds"
         return None
 
@@ -151,10 +150,10 @@ class _Report:
 
     def _note(self, word: bytes, name: str, message: str) -> None:
         test = f"{self._class}#{_IDENTITY.sub('', name)}"
-        self._test_deadline = clock.awake() + self._seconds
+        self._test_deadline = self._watch.seconds() + self._seconds
         if word == b"class":
             self._class = name
-            self._class_deadline = clock.awake() + _TESTS_PER_CLASS * self._seconds
+            self._class_deadline = self._watch.seconds() + _TESTS_PER_CLASS * self._seconds
             self._under_way.clear()
             self.outcomes.groups.add(name)
         elif word == b"done":

@@ -113,7 +113,7 @@ class MavenWorkbench:
                 yield from self._runner.run(own, self._for_testing(compiled, own), present)
 
     def _compiled(self, build: Build, files: Files) -> CompiledTree:
-        """Return a tree of the history, at another level of the language if only that compiles.
+        """Return a tree of the history, at another level of the language if its own fails.
 
         A snapshot parent's stand-in may set too old a level. A POM that sets none may be from the
         time when `enum` was a name.
@@ -122,8 +122,7 @@ class MavenWorkbench:
         if not (cause := self._why_the_base_fails(compiled)):
             return compiled
         other = build.with_levels(lambda own: 4 if "is a keyword" in cause else max(own, 8))
-        retried = CompiledTree(self._javac, other, files)
-        return compiled if other == build or self._why_the_base_fails(retried) else retried
+        return compiled if other == build else CompiledTree(self._javac, other, files)
 
     def _derived(self, files: Files, start: CompiledTree, in_full: bool = False) -> CompiledTree:
         return CompiledTree(self._javac, start.build, files, None if in_full else start)
