@@ -15,6 +15,7 @@ from agentdebt.replay.patches.patches import Attempt, assess
 
 MAY_SPELL_THE_SUFFIX = (
     "code/languages/java/",
+    "code/builds/java/",
     "demo/",  # generates Java projects
     "code/analyzers/pmd/",
     "code/analyzers/scanners/",  # tools that are set up for Java

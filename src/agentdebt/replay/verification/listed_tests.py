@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from agentdebt.code.builds.workbench import group_of
+from agentdebt.code.languages.registry import SUFFIXES
 
 
 class ListedTests:
@@ -16,7 +17,8 @@ class ListedTests:
         self._methods: dict[str, set[str]] = {}  # An empty name stands for all of a group's.
         for name in names:
             turned = re.sub(r"^(\w+)(?:\[.*\])?\(([\w.$]+\.[\w$]+)\)$", r"\2#\1", name.strip())
-            words = re.findall(r"\w+", re.split(r"[(\[]", turned.removesuffix(".java"))[0])
+            turned = turned.rpartition(".")[0] if turned.endswith(SUFFIXES) else turned
+            words = re.findall(r"\w+", re.split(r"[(\[]", turned)[0])
             for at, word in enumerate(words):
                 namesakes = by_simple_name.get(word, set())
                 so_far = "." + ".".join(words[: at + 1])
