@@ -17,6 +17,7 @@ from maven_projects import (
 )
 
 from agentdebt.code.builds.checkout import files_of
+from agentdebt.code.builds.java import javac
 from agentdebt.core.runtime.user_messages import UserError
 
 
@@ -70,3 +71,9 @@ def test_a_tree_is_built_without_absent_data_and_published_documentation(reposit
         blob = files_of(store, tree)["large.zip"].blob
         next(repository.path.rglob(f"objects/{blob[:2]}/{blob[2:]}")).unlink()
         assert files_of(store, tree).keys() == kept.keys()
+
+
+def test_a_compiler_that_is_started_anew_gives_the_same_verdicts(tmp_path, monkeypatch):
+    monkeypatch.setattr(javac, "_SOURCES_PER_JVM", 1)
+    rows = Task(tmp_path, right=cart(RIGHT), wrong=cart("missing")).rows("compile")
+    assert verdicts(rows) == {"human": "compiles", "right": "compiles", "wrong": "does_not_compile"}

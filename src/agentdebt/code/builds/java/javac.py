@@ -29,6 +29,7 @@ Classes = Mapping[str, bytes]  # by their paths, such as `shop/Cart.class`
 _HEAP_MB = 1200
 _QUOTA = Quota(memory_gb=1.7, disk_gb=2, printed_mb=100, pause=2)
 _MINUTES = 10
+_SOURCES_PER_JVM = 30_000  # A JVM that javac has used for long fills its heap, and slows down.
 _RECENT_SOURCES = 4096
 # Javac is to go on after an error, and name every file that has one. JDK 8 has another name for it.
 _ALL_ERRORS = (
@@ -119,7 +120,7 @@ class Javac:
         self._sandbox, self._log = open_sandbox(folder / "sandbox", sealed), folder / "log"
         self._stack = ExitStack()
         self._running: Running | None = None
-        self._jdk, self._mounts = 0, set[Path]()
+        self._jdk, self._mounts, self._compiled = 0, set[Path](), 0
 
     def compile(self, options: Options, sources: Files, classes: Classes, more: Files) -> Output:
         """Compile the sources. `more` are the other files that javac needs, such as jars."""
@@ -133,7 +134,10 @@ class Javac:
         request.append(self._joined(options.processor_path, more) if options.processor_path else "")
         request += str(len(arguments)), *arguments, *paths
         (self._given / "request").write_bytes(b"".join(os.fsencode(own) + b"\0" for own in request))
+        if self._compiled > _SOURCES_PER_JVM:
+            self.stop()
         self._start(options)
+        self._compiled += len(sources)
         output = Output(defaultdict(dict), [])
         for word, *encoded in (line.split(b" ") for line in self._answer().splitlines()):
             fields = list(map(b64decode, encoded))
@@ -197,7 +201,7 @@ class Javac:
         if self._running and self._jdk == options.jdk and mounts <= self._mounts:
             return
         self.stop()
-        self._jdk, self._mounts = options.jdk, self._mounts | mounts
+        self._jdk, self._mounts, self._compiled = options.jdk, self._mounts | mounts, 0
         jdk, program, sandbox = (
             install_jdk(options.jdk),
             install_compiler(options.jdk),
