@@ -37,7 +37,7 @@ class Workshop:
     def __init__(
         self, sources: Sources, keys: BuildKeys, builds: Builds, javac: Javac, room: TestRoom | str
     ) -> None:
-        """`room` is the sandbox for the tests, or the reason why there is none."""
+        """Set up a workshop. `room` is the tests' sandbox, or the reason why there is none."""
         self._sources, self._keys, self._builds = sources, keys, builds
         self._javac, self._room = javac, room
         self._runner = room if isinstance(room, str) else Runner(room, javac)

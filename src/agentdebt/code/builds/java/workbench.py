@@ -21,7 +21,7 @@ class MavenWorkbench:
     def __init__(
         self, sources: Sources, trees: Trees, builds: Builds, javac: Javac, runner: Runner | str
     ) -> None:
-        """`runner` runs the tests, or is the reason why none can be run."""
+        """Compile the base. `runner` runs the tests, or is the reason why none can be run."""
         self._sources, self._trees, self._javac, self._runner = sources, trees, javac, runner
         self._files = lru_cache(4)(lambda tree: files_of(sources.store, tree))
         base, human = map(self._files, trees)
