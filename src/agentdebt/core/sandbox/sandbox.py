@@ -11,7 +11,7 @@ import sys
 from abc import ABC, abstractmethod
 from asyncio.subprocess import Process
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -153,7 +153,10 @@ class Sandbox(ABC):
 
     def clear(self) -> None:
         """Delete all that the program wrote outside the repository."""
-        remove(*(self._folder / name for name in _WRITABLE))
+        for name in _WRITABLE:
+            # What cannot be deleted must not cost a paid attempt. `renew` notices it.
+            with suppress(OSError, subprocess.CalledProcessError):
+                remove(self._folder / name)
 
     def renew(self) -> None:
         """Clear the sandbox, and make it ready for another program."""
