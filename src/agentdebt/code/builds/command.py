@@ -38,7 +38,7 @@ class CommandWorkbench:
         room: TestRoom | str,
         compile: Callable[[str], Compilation],
     ) -> None:
-        """`room` is the sandbox for the tests, or the reason why there is none."""
+        """Set up a task. `room` is the tests' sandbox, or the reason why there is none."""
         self._sources, self._trees, self._keys, self._room = sources, trees, keys, room
         self._compile = compile
         self._base, self._human = (files_of(sources.store, tree) for tree in trees)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Iterator
 from functools import cached_property, lru_cache
 
-from agentdebt.code.builds.checkout import Files, differing, files_of, mixed, read
+from agentdebt.code.builds.checkout import Files, differing, files_of, mixed
 from agentdebt.code.builds.java.added_errors import AddedErrors
 from agentdebt.code.builds.java.compiled import CompiledTree
 from agentdebt.code.builds.java.fix_tests import candidates, top_level
@@ -74,7 +74,7 @@ class MavenWorkbench:
 
     def candidates(self) -> Iterator[set[str]]:
         def source(path: str) -> bytes:
-            return read(self._sources.store, self._human.files[path])
+            return self._javac.read(self._human.files[path])
 
         touched = self._touched(self._human.build, self._fixed)
         searches = [candidates(self._human.of(m.test), self._fixed, source) for m in touched]
