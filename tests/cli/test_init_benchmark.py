@@ -21,6 +21,7 @@ from agentdebt.study.load import load_study
 ONE = "acme__shop-1"
 PREDICTION = json.dumps({"instance_id": ONE, "model_patch": None})
 RESOLVED = json.dumps({"resolved": [ONE]})
+VALID = json.dumps({"org": "acme", "repo": "shop", "number": 1, "valid": True})
 
 
 @pytest.fixture
@@ -103,6 +104,16 @@ BY_NAME = {"a": "r/a.json", "b": "r/b.json"}
         (
             {"m/all_preds.jsonl": PREDICTION, "m/results/results.json": RESOLVED},
             "m/all_preds.jsonl",
+            {"m": "m"},
+        ),
+        (
+            {
+                "m/all_preds.jsonl": POINTER,
+                "m/logs/acme/shop/evals/pr-1/fix.patch": "",
+                "m/logs/acme/shop/evals/pr-1/report.json": VALID,
+                "m/results/results.json": RESOLVED,
+            },
+            "m/logs",
             {"m": "m"},
         ),
         # Such reports may be of any run.

@@ -144,11 +144,22 @@ def test_each_layout_of_a_submission(tmp_path, files):
             for own in (ONE, TWO)
         }
         | {f"logs/{ONE}_metrics.json": {"instance_id": ONE}},
+        # The leaderboard's reports may name their instance only by their folder.
         {
-            f"acme/shop/evals/pr-{n}/report.json": PULL | {"number": n, "valid": n == 1}
+            f"logs/{own}/report.json": {"resolved": own == ONE, "tests_status": {}}
+            for own in (ONE, TWO)
+        },
+        {
+            "output/final_report.json": {"resolved_ids": ["acme/shop:pr-1"]},
+            "acme/shop/evals/pr-2/report.json": PULL | {"number": 2, "valid": False},
+            "acme/shop/instances/pr-1/report.json": PULL | {"valid": False},
+        },
+        # A valid patch may still lack one of the instance's tests.
+        {
+            f"logs/acme/shop/evals/pr-{n}/report.json": PULL | {"number": n, "valid": True}
             for n in (1, 2)
         }
-        | {"acme/shop/instances/pr-2/report.json": PULL | {"number": 2, "valid": True}},
+        | {"results/results.json": {"resolved_ids": [ONE], "unresolved_ids": [TWO]}},
         {
             "final_report.json": {
                 "resolved_ids": ["acme__shop_1", "not__ours-1"],
@@ -173,6 +184,11 @@ def test_each_layout_of_results(tmp_path, files, warnings):
         ({"results.json": POINTER}, lambda place: read_test_results(place, {}), "is a Git LFS"),
         ({"notes.txt": ""}, read_predictions, "holds no predictions"),
         ({"notes.txt": ""}, lambda place: read_test_results(place, {}), "folder has no results"),
+        (
+            {"acme/shop/evals/pr-1/report.json": json.dumps(PULL | {"valid": True})},
+            lambda place: read_test_results(place, {"shop": [ONE]}),
+            "`valid` does not say.*final_report.json",
+        ),
     ],
 )
 def test_what_holds_no_data_is_named(tmp_path, files, read, problem):

@@ -83,10 +83,10 @@ def _nearby(place: str) -> str | None:
     if is_address(place):
         return None
     path = _whole(place)
+    if path.name in (*ALL_PATCHES, "logs") and _has_only_its_results(path.parent):
+        return str(path.parent)
     if path.is_dir() and result_files(path):
         return str(path)
-    if path.name in ALL_PATCHES and _has_only_its_results(path.parent):
-        return str(path.parent)
     beside = (_named_in(folder / "results", place) for folder in path.parents[:2])
     return next(filter(None, beside), None)
 

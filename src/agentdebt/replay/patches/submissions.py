@@ -7,7 +7,8 @@ from agentdebt.core.io.records.folders import files_below
 
 # What SWE-bench's leaderboard, SWE-agent and OpenHands call the file with all patches.
 ALL_PATCHES = "all_preds.jsonl", "all_preds.json", "preds.json", "preds.jsonl", "output.jsonl"
-_SUMMARIES = "results/results.json", "results.json", "final_report.json"
+REPORT = "report.json"  # of one instance
+_SUMMARIES = "results/results.json", "results.json"
 _PATCH_SUFFIXES = ".diff", ".patch"
 _PULL_REQUEST = re.compile(r"pr-(\d+)")
 
@@ -30,7 +31,8 @@ def result_files(place: Path) -> list[Path]:
     return summaries + [
         file
         for file in files_below(place)
-        if (file.name == "report.json" and not _is_of_the_fix(file))
+        if (file.name == REPORT and not _is_of_the_fix(file))
+        or file.name == "final_report.json"
         or file.name.endswith("_result.json")
     ]
 

@@ -14,7 +14,7 @@ from agentdebt.replay.issues.instance_ids import (
     of_other_repositories,
     spellings,
 )
-from agentdebt.replay.patches.submissions import result_files
+from agentdebt.replay.patches.submissions import REPORT, result_files
 
 # A report's other lists say that no test ran, which a later report may make up for.
 _LISTS = {"resolved_ids": True, "resolved": True, "unresolved_ids": False}
@@ -96,18 +96,33 @@ def _task(verdict: _TestResult, namesakes: list[tuple[str, str]]) -> tuple[str, 
 
 
 def _verdicts(file: Path) -> Iterator[_TestResult]:
-    record = None
+    record = valid = None
+    has_summary = False
     expected = "instance_id", "resolved", "project"
     for record in (row for part in result_files(file) for row in read_records(part, expected)):
         if isinstance(record.get("resolved_ids", "resolved"), list):
+            has_summary = True
             yield from _of_report(record)
-        elif "resolved" in record.fields or {"org", "valid"} <= record.fields.keys():
-            yield from _of_row(record)
+        elif "resolved" in record.fields:
+            yield from _of_row(record, "resolved")
+        elif {"org", "valid"} <= record.fields.keys():
+            # Multi-SWE-bench calls a patch valid if it mends any test and breaks none. It checks
+            # for the instance's own tests afterwards, and writes that only into its summary.
+            for verdict in _of_row(record, "valid"):
+                if verdict.passed:
+                    valid = record
+                else:
+                    yield verdict
         else:
             raise record.error(f"there is no `resolved`, and no list `resolved_ids`; {_SHAPES}")
     if record is None:
         raise UserError(
             f"{file}: this {'folder' if file.is_dir() else 'file'} has no results; {_SHAPES}"
+        )
+    if valid and not has_summary:
+        raise UserError(
+            f"{valid.file}: `valid` does not say whether the patch resolves its instance; give "
+            "Multi-SWE-bench's final_report.json, or the submission's results.json, as the results"
         )
 
 
@@ -120,10 +135,16 @@ def _of_report(record: Record) -> Iterator[_TestResult]:
             yield _TestResult(record, instance_id(str(issue)), passed)
 
 
-def _of_row(record: Record) -> Iterator[_TestResult]:
+def _of_row(record: Record, field: str) -> Iterator[_TestResult]:
     """Yield a row's result, unless it is blank, which says that the tests were not run."""
-    # Multi-SWE-bench's report of an instance says `valid`.
-    if said := record.word("resolved" if "resolved" in record.fields else "valid"):
+    if said := record.word(field):
         if said.lower() not in _YES + _NO:
-            raise record.error(f"`resolved` is `{said}`; write true or false")
-        yield _TestResult(record, id_in(record), said.lower() in _YES)
+            raise record.error(f"`{field}` is `{said}`; write true or false")
+        yield _TestResult(record, _issue_of(record), said.lower() in _YES)
+
+
+def _issue_of(record: Record) -> str:
+    """Return a row's id. Some reports of SWE-bench's leaderboard have it only as their folder."""
+    if record.file.name == REPORT and record.fields.keys().isdisjoint(("instance_id", "org")):
+        return record.file.absolute().parent.name
+    return id_in(record)
