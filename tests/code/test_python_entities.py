@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 
 from agentdebt.code.analyzers.facts import facts_of
+from agentdebt.code.config import RoleGlobs
 from agentdebt.code.languages.outline import IMPLICIT, IMPLICIT_PACKAGE
 from agentdebt.code.languages.python.language import PYTHON
 from agentdebt.code.sources import Sources
@@ -186,12 +187,14 @@ def test_the_search_finds_snake_case_and_equal_files_are_distinct_entities(repos
 ROLES = {
     "production": """sympy/core/expr.py sympy/testing/pytest.py sympy/ntheory/primetest.py isympy.py
         xarray/testing.py pylint/testutils/lint_module_test.py django/test/client.py bin/tool.py
-        src/_pytest/unittest.py sphinx/ext/doctest.py numpy/core/setup.py sympy/docs/a.py""",
+        src/_pytest/unittest.py sphinx/ext/doctest.py numpy/core/setup.py sympy/docs/a.py
+        gallery/models.py shop/benchmarks/runner.py""",
     "test": """tests/utils.py testing/python/collect.py sympy/testing/tests/test_a.py conftest.py
         astropy/tests/helper.py a/b_test.py a/tests.py flask/testsuite/basic.py test_requests.py
         pylint/test/unittest_lint.py tests/testutils/a.py unit_tests/a.py tests/roots/a/conf.py""",
     None: """setup.py doc/conf.py docs/a/test_b.py examples/a.py benchmarks/a.py build/lib/a.py
-        .tox/a.py env/lib/python3.9/site-packages/a.py""",
+        .tox/a.py env/lib/python3.9/site-packages/a.py galleries/examples/a_test.py setupext.py
+        plot_types/basic/bar.py sympy/core/benchmarks/bench_arit.py""",
 }
 
 
@@ -233,6 +236,59 @@ def test_the_roles_of_added_files(repository, base, added):
     tree = repository.tree({p: "print(1)\n" if "script" in p else "a = 1\n" for p in wanted})
     changes = Sources(repository.store(), language=PYTHON).changes(parent, tree)
     assert {after.path: after.role for _, after in changes} == wanted
+
+
+LIBRARY = "class TTestResult: ...\ndef t_test(a): return a\n"
+
+
+def test_a_module_that_is_only_named_like_a_test_is_production(repository):
+    tests = {
+        "shop/a_test.py": "def test_a(): ...\n",
+        "shop/b_test.py": "class Cart(absltest.TestCase): ...\n",
+        "shop/c_tests.py": "import pytest\ndef helper(): ...\n",
+        "shop/d_test.py": "class CartTest(Shared): ...\n",
+        "shop/test_e.py": LIBRARY,
+        "tests/t_test.py": LIBRARY,
+    }
+    library = {"stats/t_test.py": LIBRARY}
+    base = repository.tree(tests | library)
+    tree = repository.tree(tests | library | {"stats/quick_test.py": "def main(): ...\n"})
+    sources = Sources(repository.store(), language=PYTHON)
+    roles = {file.path: file.role for file in sources.of(base)}
+    assert roles == dict.fromkeys(tests, "test") | dict.fromkeys(library, "production")
+    # Nor does it show that tests lie beside the code there.
+    assert [after.role for _, after in sources.changes(base, tree)] == ["scratch"]
+
+
+@pytest.mark.parametrize(
+    ("line", "added", "production"),
+    [
+        ("import os, helper as h", "helper.py other.py", "helper.py"),
+        ("from .cart_old import a", "src/shop/core/cart_old.py", "src/shop/core/cart_old.py"),
+        ("def f():\n    from .. import (\n test_a)", "src/shop/test_a.py", "src/shop/test_a.py"),
+        ("from shop.repro import *", "src/shop/repro.py repro.py", "src/shop/repro.py"),
+        ("from tests import aid", "tests/aid.py tests/test_aid.py", "tests/aid.py"),
+        ("import examples.aid", "examples/aid.py", "examples/aid.py"),
+        ("import new.a", "new/__init__.py new/a.py new/b.py", "new/__init__.py new/a.py"),
+        ("import chain", "chain.py link.py helper.py", "chain.py link.py"),
+        ("helper = 'import helper'  # import helper", "helper.py chain.py link.py", ""),
+        ("import numpy", "venv/lib/site-packages/numpy/__init__.py", ""),
+        ("pass", "os.py", ""),  # a stand-in for what the base imports already
+        ("import mine, ignored", "mine.py ignored.py", ""),
+    ],
+)
+def test_an_added_file_that_production_code_comes_to_import_is_production(
+    repository, line, added, production
+):
+    base = {PATH: CART, TEST: ""}
+    texts = {"chain.py": "import link\n", "link.py": "import chain\n"}
+    patch = {PATH: f"{CART}{line}\n", TEST: "import helper, other\n"}
+    patch |= {path: texts.get(path, "a = 1\n") for path in added.split()}
+    parent, tree = repository.tree(base), repository.tree(base | patch)
+    globs = RoleGlobs(scratch=["mine.py"], ignore=["ignored.py"])
+    changes = Sources(repository.store(), globs, PYTHON).changes(parent, tree)
+    found = {after.path for _, after in changes if after.role == "production"}
+    assert found == {PATH, *production.split()}
 
 
 def test_a_scratch_test_is_no_shipped_test(repository):

@@ -1,6 +1,6 @@
 """The source files of a project's trees, and the difference between two trees."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
@@ -83,18 +83,27 @@ class Sources:
 
     def changes(self, parent: str, tree: str) -> list[FileChange]:
         """Return the source files that differ between a tree and its parent."""
-        found = []
+        found: list[FileChange] = []
+        aside = {}  # each new path that is not production code by itself, with its place in `found`
         for old, new in self.store.changes(parent, tree, *self.language.suffixes):
             old_role = new_role = old and self.role(old)
             if new and (not old or old.path != new.path):
                 new_role = self.globs.override(new.path, self._roles.added(new, parent))
+                if new_role != self.globs.override(new.path, "production") == "production":
+                    aside[new.path] = len(found), new
             change = FileChange(
                 Source(*old, old_role) if old and old_role else None,
                 Source(*new, new_role) if new and new_role else None,
             )
-            if change.sides:
-                found.append(change)
-        return found
+            found.append(change)
+        # Otherwise a patch would look cleaner for keeping its code in a file with the wrong name.
+        importers = list(found)
+        while aside and importers:
+            for path in self._newly_imported(importers.pop(), aside):
+                at, new = aside.pop(path)
+                found[at] = found[at]._replace(after=Source(*new, "production"))
+                importers.append(found[at])
+        return [change for change in found if change.sides]
 
     def read(self, blob: str) -> bytes:
         """Return a file's content, or no bytes if it is too large to be read as source."""
@@ -113,6 +122,19 @@ class Sources:
             return None
         name, most = self.language.name, LARGEST_CHANGE // MB
         return f"the {name} files that it changes have over {most} MB, before and after"
+
+    def _newly_imported(self, change: FileChange, among: Collection[str]) -> set[str]:
+        """Return the paths that a change makes production code import.
+
+        An old import does not count, since agents add stand-ins for libraries that they lack.
+        """
+
+        def by(file: Source | None) -> set[str]:
+            if not file or file.role != "production":
+                return set()
+            return self.language.imported(self.read(file.blob), file.path, among)
+
+        return now - by(change.before) if (now := by(change.after)) else now
 
     def _among(self, files: Iterable[File | None]) -> list[Source]:
         return [Source(*file, role) for file in files if file and (role := self.role(file))]

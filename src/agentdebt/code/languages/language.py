@@ -1,6 +1,6 @@
 """What the stages need to know about a programming language."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Protocol
 
 from agentdebt.code.languages.outline import Outline
@@ -74,6 +74,13 @@ class Language(Protocol):
     def is_final(self, version: str) -> bool | None:
         """Tell whether a tag's version is a finished one, or leave that to the general rule."""
         return None
+
+    def imported(self, source: bytes, path: str, among: Collection[str]) -> set[str]:
+        """Return those of the paths that a file imports, and that so become part of the product.
+
+        There are none where a build decides what production code can use.
+        """
+        return set()
 
     def named(self, entity: str, path: str) -> str:
         """Return the name that an entity of an outline has in the file at this path."""

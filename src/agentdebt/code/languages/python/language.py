@@ -11,6 +11,7 @@ from packaging.version import InvalidVersion, Version
 from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.outline import IMPLICIT, IMPLICIT_PACKAGE, Outline
 from agentdebt.code.languages.python.faults import faulty_line, is_plain
+from agentdebt.code.languages.python.imported import imported
 from agentdebt.code.languages.python.lexer import normalized
 from agentdebt.code.languages.python.names import names_of
 from agentdebt.code.languages.python.outline import parse
@@ -32,6 +33,7 @@ class Python(Language):
     tokens = staticmethod(tokens)
     without_comments = staticmethod(without_comments)
     code_lines = staticmethod(code_lines)
+    imported = staticmethod(imported)
     roles = PythonRoles
 
     def outliner(self) -> Callable[[bytes], Outline | None]:

@@ -1,7 +1,7 @@
 """Whether a Python file is production code, a test, an agent's scratch file, or no source."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -10,7 +10,10 @@ from agentdebt.core.git.store import File
 
 _NO_SOURCE = re.compile(
     r"""(?i:docs?|documentation|examples?|samples?|demos?|tutorials?|(asv_)?bench(marks?)?)/
-    | (setup|noxfile|fabfile|pavement|versioneer|ez_setup|distribute_setup|ah_bootstrap)\.py$
+    | (galleries|plot_types)/  # Sphinx-Gallery's examples
+    | (.*/)?benchmarks/bench_[^/]*\.py$
+    | (setup(base|egg|ext)?|(ez|distribute)_setup|ah_bootstrap|versioneer)\.py$
+    | (noxfile|fabfile|pavement)\.py$
     | (.*/)?docs?/(source/)?conf\.py$
     | (build|dist|venv)/ | \.[^/]+/  # what tools leave
     | (.*/)?((site|dist)-packages|node_modules|\.?venv/bin|build/lib[^/]*|[^/]+\.egg)/""",
@@ -20,6 +23,13 @@ _TEST_FOLDER = re.compile(
     r"^testing/|(^|/)(?i:([^/]+[-_])?(unit)?test(s|suites?)|(unit[-_])?test|tests?[-_][^/]+)/"
 )
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|conftest|tests)\.py$|^test\.py$")
+# A library's module may be called so too, such as `t_test.py`, so there the content decides.
+_MAY_BE_LIBRARY = re.compile(r"(^|/)(?!test_)[^/]*_tests?\.py$")
+_DEFINITION = re.compile(rb"(?m)^(async +)?(def|class) ")
+_SIGN_OF_TESTS = re.compile(
+    rb"(?m)^[ \t]*((async +)?def +test|class +(Test|\w*Tests?\b|.*TestCase)"
+    rb"|(import|from) .*\b(pytest|unittest|absltest|nose)\b)"
+)
 # What a package ships for other people's tests is its product, whatever its files are called.
 _SHIPPED_FOR_TESTS = re.compile(r"(?<=/)_?test_?utils/|^django/test/")
 _USUAL_FOLDERS = "src", "lib"
@@ -53,17 +63,27 @@ class PythonRoles:
     ) -> None:
         self._read = read
         self._is_python = cache(lambda blob: not faulty_line(read(blob)))
-        self._habits_of = lru_cache(_RECENT_PARENTS)(lambda tree: _habits(files_of(tree)))
+        self._is_library = cache(lambda blob: _is_library(read(blob)))
+        self._habits_of = lru_cache(_RECENT_PARENTS)(
+            lambda tree: _habits({file.path: self.existing(file) for file in files_of(tree)})
+        )
 
     def existing(self, file: File) -> str | None:
-        """Return the role that a file's path gives it. Tests' invalid samples are no source."""
-        role = _by_path(file.path)
-        may_be_sample = role == "test" and not _TEST_FILE.search(file.path)
-        return None if may_be_sample and not self._is_python(file.blob) else role
+        """Return the role that a file's path gives it, unless it only looks like a test.
+
+        A test's invalid sample is no source, and a library's `t_test.py` is production code.
+        """
+        if (role := _by_path(file.path)) != "test":
+            return role
+        if not _TEST_FILE.search(file.path):
+            return role if self._is_python(file.blob) else None
+        is_in_doubt = _MAY_BE_LIBRARY.search(file.path) and not _TEST_FOLDER.search(file.path)
+        return "production" if is_in_doubt and self._is_library(file.blob) else role
 
     def added(self, file: File, parent: str) -> str | None:
         """Return `scratch` for a file that lies where the parent keeps no source of its kind."""
-        role = self.existing(file)
+        # A new `quick_test.py` is no library, whatever it defines.
+        role = self.existing(file) and _by_path(file.path)
         if not role or file.path == "conftest.py":
             return role
         is_test, habits = role == "test", self._habits_of(parent)
@@ -95,15 +115,18 @@ def _by_path(path: str) -> str | None:
     return "test" if _TEST_FOLDER.search(path) or _TEST_FILE.search(path) else "production"
 
 
-def _habits(files: Iterable[File]) -> _Habits:
-    every = frozenset(file.path for file in files)
-    paths = [path for path in every if "/" in path]
-    tests = [p for p in paths if _by_path(p) == "test" and not p.endswith("/conftest.py")]
+def _is_library(source: bytes) -> bool:
+    return bool(_DEFINITION.search(source)) and not _SIGN_OF_TESTS.search(source)
+
+
+def _habits(roles: Mapping[str, str | None]) -> _Habits:
+    paths = [path for path in roles if "/" in path]
+    tests = [p for p in paths if roles[p] == "test" and not p.endswith("/conftest.py")]
     beside_code = [path for path in tests if not _TEST_FOLDER.search(path)]
     return _Habits(
         frozenset(path.partition("/")[0] for path in paths),
-        any(_by_path(path) == "production" for path in paths),
+        any(roles[path] == "production" for path in paths),
         len(beside_code) < len(tests),
         frozenset(path.partition("/")[0] for path in beside_code),
-        every,
+        frozenset(roles),
     )
