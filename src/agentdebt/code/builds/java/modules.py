@@ -168,6 +168,10 @@ class Build:
         """Tell whether a file goes into some module's production code or resources."""
         return any(m.main.uses(path) and not _is_inner_test(m, path) for m in self.modules)
 
+    def touched_by(self, paths: set[str]) -> list[Module]:
+        """Return the modules that have one of these files, in production code or in tests."""
+        return [m for m in self.modules if any(m.main.uses(p) or m.test.uses(p) for p in paths)]
+
     def reached_by(self, paths: set[str], with_tests: bool = False) -> list[Module]:
         """Return the modules whose production code, or else tests, these files can affect."""
         changed = {m.main.output for m in self.modules if any(map(m.main.uses, paths))}
