@@ -15,7 +15,7 @@ from agentdebt.study.load import load_prompt
 from agentdebt.study.protocol.digests import digest, file_digest
 from agentdebt.study.protocol.sample import ProjectSample
 from agentdebt.study.protocol.settings import defining_files, predictions_files, settings
-from agentdebt.study.protocol.versions import grammar_of, versions
+from agentdebt.study.protocol.versions import tools_of, versions
 from agentdebt.study.schema import Study
 
 
@@ -55,7 +55,7 @@ class StudyProtocol(BaseModel):
     def _in(self, languages: Collection[str]) -> Self:
         """Return the protocol without what only other languages need, which changes no result."""
         idle = {name for name in ANALYZERS if not any(reads(name, own) for own in languages)}
-        idle |= {grammar_of(key) for key in map(key_of, LANGUAGES) if key not in languages}
+        idle = idle.union(*(tools_of(k) for k in map(key_of, LANGUAGES) if k not in languages))
         settings, tools = (
             {item: value for item, value in part.items() if item.split(".")[0] not in idle}
             for part in (self.settings, self.tools)

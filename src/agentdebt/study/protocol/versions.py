@@ -22,6 +22,7 @@ NOT_FOUND = "not found"
 _LIBRARIES = ("tree-sitter", "tree-sitter-java", "numpy", "pandas", "scipy", "statsmodels")
 OF_REVIEW = ("scikit-learn", "sacrebleu", "rouge-score")
 OF_BUILDS = ("maven", *(f"jdk-{release}" for release in JDKS))
+_BUILD_TOOLS = {"java": OF_BUILDS}  # by the language whose patches they verify
 
 
 def versions(study: Study) -> dict[str, str]:
@@ -31,7 +32,7 @@ def versions(study: Study) -> dict[str, str]:
     found |= {name: version(name) for name in OF_REVIEW if study.review}
     if not study.projects:
         return found
-    found |= {grammar_of(key): version(grammar_of(key)) for key in map(key_of, LANGUAGES)}
+    found |= {_grammar_of(key): version(_grammar_of(key)) for key in map(key_of, LANGUAGES)}
     for name, section in study.analyzer_keys.items():
         found |= analyzer_versions(name, section)
     found |= {"ruff": version("ruff")} if study.verify else {}  # It stands in for a compiler.
@@ -40,7 +41,12 @@ def versions(study: Study) -> dict[str, str]:
     return found | {name: pinned_agent(name).version for name in study.pinned_agents}
 
 
-def grammar_of(language: str) -> str:
+def tools_of(language: str) -> set[str]:
+    """Return the tools that only projects in this language use, its analyzers aside."""
+    return {_grammar_of(language), *_BUILD_TOOLS.get(language, ())}
+
+
+def _grammar_of(language: str) -> str:
     return f"tree-sitter-{language}"
 
 
