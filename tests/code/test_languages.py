@@ -8,10 +8,13 @@ from posixpath import dirname
 import pytest
 
 from agentdebt.code.analyzers.facts import facts_of
+from agentdebt.code.analyzers.readers import reading_of
+from agentdebt.code.builds.registry import toolchain_of
 from agentdebt.code.languages import language, registry
 from agentdebt.code.languages.outline import IMPLICIT, ClassPart, Outline, Owner
 from agentdebt.code.sources import Sources
 from agentdebt.code.unread import UNPARSABLE
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.analysis.localization import score_localization
 from agentdebt.replay.patches.patches import Attempt, assess
 
@@ -132,6 +135,14 @@ def test_no_neutral_module_knows_a_language(root, fault):
 )
 def test_the_ways_of_knowing_a_language_are_noticed(code, faults):
     assert sum(bool(re.search(pattern, code)) for pattern, _ in FORBIDDEN.values()) == faults
+
+
+@pytest.mark.parametrize(
+    ("ask", "advice"), [(reading_of, "out of `analyzers`"), (toolchain_of, "`verify: false`")]
+)
+def test_a_language_that_a_registry_lacks_is_refused_with_advice(ask, advice):
+    with pytest.raises(UserError, match=f"Toy.*{advice}"):
+        ask(Toy())
 
 
 def test_another_language_is_assessed_and_localized(repository, tmp_path, monkeypatch):

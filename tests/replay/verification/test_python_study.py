@@ -1,6 +1,7 @@
 """A synthetic Python project's verdicts and violations, from `doctor` and `plan` to the tables."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -48,11 +49,30 @@ def test_doctor_finds_the_language_and_tries_no_build(folder):
     assert "Maven" not in said
 
 
+def test_doctor_does_not_guess_the_language_of_what_is_not_cloned(folder, tmp_path):
+    project = {"repository": f"file://{folder}/clone", "issues": {"file": f"{folder}/issues.jsonl"}}
+    model = {"agent": "recorded", "predictions": f"{folder}/good.jsonl"}
+    study = {"projects": {"p": project}, "models": {"m": model}, "analyzers": ["ruff"]}
+    (tmp_path / "study.yaml").write_text(json.dumps(study | {"cutoff": None}))
+    said = agentdebt(tmp_path, "doctor", "study.yaml")
+    assert "skipped verify: the language of p is not known yet" in said
+    assert "ok verify" not in said
+    agentdebt(tmp_path, "plan", "study.yaml")
+    assert "ok verify, Python" in agentdebt(tmp_path, "doctor", "study.yaml")
+
+
 def test_plan_counts_on_the_imported_results(folder):
     said = agentdebt(folder, "plan", "study.yaml")
     assert "\np 1 0 1 0\n" in said
     assert "with a deciding test, or by imported results." in said
     assert "1 task can enter an answer. If 50% of a model's patches pass" in said
+
+
+def test_the_protocol_has_no_tool_of_java(folder):
+    agentdebt(folder, "run", "study.yaml", "results/tables/protocol.csv", "--cores", "1")
+    tools = set(table(folder, "protocol", part="tools")["item"])
+    assert {"ruff", "tree-sitter-python"} <= tools
+    assert [name for name in tools if re.search("java|maven|jdk", name)] == []
 
 
 def test_an_undefined_name_reaches_the_tables(folder):

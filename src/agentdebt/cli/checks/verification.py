@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from agentdebt.cli.checks.diagnosis import Diagnosis, NonFatalError, check
+from agentdebt.cli.checks.diagnosis import Diagnosis, Health, NonFatalError, check
 from agentdebt.cli.results import store_of
 from agentdebt.code.builds.config import BuildKeys
 from agentdebt.code.builds.registry import open_workshop, toolchain_of
@@ -24,21 +24,31 @@ from agentdebt.replay.verification.judge import TaskJudge
 from agentdebt.replay.verification.verdicts import COMPILES, PASSES
 from agentdebt.study.schema import Study
 
+_NOT_CLONED = (
+    "the language of {} is not known yet, for lack of a clone; give the key `language`, or check "
+    "again after `agentdebt plan`"
+)
+
 
 def check_verification(study: Study) -> Iterator[Diagnosis]:
     """Try each kind of build that the study has: by language, with a command or not, and by JDK."""
+    languages = {name: _language_of(name, own) for name, own in study.projects.items()}
     kinds = {
-        (_language_of(name, own), own.build.jdk, bool(own.build.command)): own.build
+        (language, own.build.jdk, bool(own.build.command)): own.build
         for name, own in study.projects.items()
+        if (language := languages[name])
     }
     for (language, *_), keys in kinds.items():
         trial = toolchain_of(language).trial(keys)
         subject = ", ".join(filter(None, ["verify", keys.command and "command", trial.tool]))
         yield check(subject, _try_a_fix, study, language, keys, trial)
+    if unknown := [name for name, language in languages.items() if not language]:
+        which = unknown[0] + (f" and {len(unknown) - 1:,} more" if unknown[1:] else "")
+        yield Diagnosis("verify", Health.SKIPPED, _NOT_CLONED.format(which))
 
 
-def _language_of(name: str, project: Project) -> Language:
-    """Return a project's language, or the default one if only a download would tell."""
+def _language_of(name: str, project: Project) -> Language | None:
+    """Return a project's language, or None if only a clone would tell and there is none."""
     if project.language:
         return registry.named(project.language)
     is_remote = is_address(project.repository)
@@ -47,7 +57,7 @@ def _language_of(name: str, project: Project) -> Language:
         store_of(name) if is_remote else Store(project.repository) as store,
     ):
         return most_of(store)
-    return registry.DEFAULT
+    return None
 
 
 def _try_a_fix(study: Study, language: Language, keys: BuildKeys, trial: Trial) -> str:

@@ -11,6 +11,7 @@ from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.python.measuring.reader import PythonReader
 from agentdebt.code.languages.python.measuring.resolution import ImportResolver
 from agentdebt.code.languages.registry import key_of
+from agentdebt.core.runtime.user_messages import UserError
 
 
 class Reader(Protocol):
@@ -41,4 +42,9 @@ _READINGS = {
 
 def reading_of(language: Language) -> LanguageReading:
     """Return how the built-in analyzers read a language."""
+    if key_of(language) not in _READINGS:
+        raise UserError(
+            f"`syntax` and `architecture` do not read {language.name}; leave them out of "
+            "`analyzers`, or give the language an entry in code/analyzers/readers.py"
+        )
     return _READINGS[key_of(language)]

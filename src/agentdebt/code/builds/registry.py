@@ -11,11 +11,17 @@ from agentdebt.code.builds.workshop import Toolchain, Workshop
 from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.registry import key_of
 from agentdebt.code.sources import Sources
+from agentdebt.core.runtime.user_messages import UserError
 
 TOOLCHAINS = {"java": JAVA_TOOLCHAIN, "python": PYTHON_TOOLCHAIN}
 
 
 def toolchain_of(language: Language) -> Toolchain:
+    if key_of(language) not in TOOLCHAINS:
+        raise UserError(
+            f"patches in {language.name} cannot be verified; set `verify: false`, or give the "
+            "language an entry in code/builds/registry.py"
+        )
     return TOOLCHAINS[key_of(language)]
 
 
