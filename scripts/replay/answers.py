@@ -2,9 +2,7 @@
 
 import pandas as pd
 
-from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.code.analyzers.tables import FINDINGS
-from agentdebt.code.languages.choice import languages_of
 from agentdebt.core.runtime.jobs import job
 from agentdebt.core.stats.calibrated import Thresholds
 from agentdebt.replay.analysis.changes import read_changes
@@ -12,6 +10,7 @@ from agentdebt.replay.analysis.debt import measured_patches
 from agentdebt.replay.analysis.design import Design
 from agentdebt.replay.analysis.patch_matrix import read_patch_matrix
 from agentdebt.replay.analysis.scores import read_scores
+from agentdebt.replay.analysis.study_metrics import read_metrics
 from agentdebt.replay.answers.basis import Comparable, Verdicts
 from agentdebt.replay.answers.debt import contrasts
 from agentdebt.replay.answers.overview import Overview
@@ -22,15 +21,14 @@ from agentdebt.replay.tables import answers
 given, output, params = snakemake.input, snakemake.output, snakemake.params
 with job(snakemake):
     study, thresholds = params.study, Thresholds(**params.thresholds)
-    languages = dict(zip(study["projects"], languages_of(given.stores), strict=True))
-    metrics = read_catalogue(params.catalogue, study["analyzers"], languages.values())
-    design = Design(study["models"], metrics)
+    metrics = read_metrics(params.catalogue, study["analyzers"], given.stores)
+    design = Design(study["models"], metrics.listed)
     matrix = read_patch_matrix(given, design.models)
     scores, known = read_scores(given.scores, matrix), Verdicts(matrix, study["tested"])
-    changes = read_changes(given.metrics, matrix, design.metrics)
+    changes = read_changes(given.metrics, matrix, metrics)
     models = [Comparable(scores, known, model) for model in design.models]
     fixed = days_of_fixes(matrix.tasks, given.commits, given.issues)
-    splits = Splits(matrix.tasks, languages, fixed, params.trained_until)
+    splits = Splits(matrix.tasks, metrics.languages, fixed, params.trained_until)
 
     found = list(contrasts(models, changes, design.metrics, thresholds))
     answers.ANSWERS.write((own.answer() for own in found), output.answers)
@@ -40,8 +38,9 @@ with job(snakemake):
             write(pd.concat(own.cases(at) for own in found))
 
     findings = (FINDINGS.gather(given.findings, project) for project in study["projects"])
-    introduced, measured = introducing(findings, matrix), measured_patches(changes, design)
-    rules = (compare_rules(introduced, model, measured, thresholds.alpha) for model in models)
+    introduced = introducing((metrics.named(own, "rule") for own in findings), matrix)
+    measured = measured_patches(changes, design)
+    rules = (compare_rules(introduced, own, measured, thresholds.alpha, metrics) for own in models)
     answers.INTRODUCED.write((row for own in rules for row in own), output.introduced)
 
     answers.OVERVIEW.write(Overview(scores, known).rows(splits, thresholds.alpha), output.overview)

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
-from agentdebt.code.languages.choice import languages_of
 from agentdebt.core.runtime.jobs import job
+from agentdebt.replay.analysis.study_metrics import read_metrics
 from agentdebt.replay.cases.case_list import CaseList
 from agentdebt.replay.cases.contents import Contents
 from agentdebt.replay.cases.explorer import write_explorer
@@ -14,10 +14,11 @@ from agentdebt.replay.tables.answers import INTRODUCED
 
 params, results = snakemake.params, Path("results")
 with job(snakemake):
-    languages = languages_of(snakemake.input.stores)
-    metrics = read_catalogue(params.catalogue, params.analyzers, languages)
-    contents = Contents(metrics=metrics, **params.shown)
-    cases = CaseList(results, list(params.roles), contents)
+    metrics = read_metrics(params.catalogue, params.analyzers, snakemake.input.stores)
+    listed = Contents(metrics=metrics.listed, **params.shown)
+    cases = CaseList(results, list(params.roles), listed, metrics)
     chosen = select(cases, INTRODUCED.rows(snakemake.input.introduced))
+    # A page is about one project, so it has the names of that project's tables.
+    contents = Contents(metrics=read_catalogue(params.catalogue, params.analyzers), **params.shown)
     synthetic = CasePages(results, contents, [cases[at] for at in chosen]).write_all(params.roles)
     write_explorer(results, cases, chosen, synthetic)

@@ -2,13 +2,12 @@
 
 import pandas as pd
 
-from agentdebt.code.analyzers.catalogue import read_catalogue
-from agentdebt.code.languages.choice import languages_of
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.analysis.changes import read_changes
 from agentdebt.replay.analysis.patch_matrix import read_patch_matrix
 from agentdebt.replay.analysis.scores import read_scores
 from agentdebt.replay.analysis.stability import stability
+from agentdebt.replay.analysis.study_metrics import read_metrics
 from agentdebt.replay.tables.findings import STABILITY
 from agentdebt.replay.tables.stages import ENTITIES, ENTITIES_BY_LINES, PATCHES, TASKS
 from agentdebt.replay.tasks.sample import in_issue_sample
@@ -24,14 +23,14 @@ def touched(project: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 with job(snakemake):
-    languages, repeats = languages_of(given.stores), study["repeats"]
-    metrics = read_catalogue(snakemake.params.catalogue, study["analyzers"], languages)
+    repeats = study["repeats"]
+    metrics = read_metrics(snakemake.params.catalogue, study["analyzers"], given.stores)
     matrix = read_patch_matrix(given, sorted({*repeats, *repeats.values()}))
     rows = stability(
         repeats,
         map(touched, study["projects"]),
         read_scores(given.scores, matrix),
         read_changes(given.metrics, matrix, metrics),
-        metrics,
+        metrics.listed,
     )
     STABILITY.write(rows, snakemake.output[0])

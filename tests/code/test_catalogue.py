@@ -63,6 +63,28 @@ def test_a_built_in_analyzer_measures_all_that_is_listed_for_it(root, analyzer, 
     assert measured.keys() == {metric.name for metric in listed if metric.aggregation != "ratio"}
 
 
+def test_a_ratio_of_what_the_languages_count_differently_is_such_a_metric_too(rows):
+    apart = set(rows.index[rows["by_language"].notna()])
+    ratios = rows[rows["numerator"].isin(apart) | rows["denominator"].isin(apart)]
+    assert {"wmc", "mean_cbo"} <= set(ratios.index) <= apart
+
+
+def test_only_a_study_of_several_languages_names_a_metric_by_language(root):
+    def listed(analyzer, *languages):
+        metrics = read_catalogue(root / "resources/metrics.csv", [analyzer], languages)
+        return {metric.name: metric for metric in metrics}
+
+    both = listed("syntax", "python", "java")
+    assert "cyclomatic" in listed("syntax", "python", "python").keys() - both.keys()
+    assert "cyclomatic" in listed("ck", "python", "java")  # It reads only Java.
+    assert (both["wmc_java"].numerator, both["wmc_java"].denominator) == (
+        "cyclomatic_java",
+        "classes",
+    )
+    assert both["erosion_python"].span == 1
+    assert both[both["erosion_python"].numerator].measured_as == "erosion_sum"
+
+
 def test_the_page_is_current(root):
     page = glossary(root / "resources/metrics.csv")
     assert (root / "docs/reference/metrics.md").read_text() == page + "\n", "run `make docs`"

@@ -63,7 +63,7 @@ def report(folder, models=("a",), title="Test", metrics=METRICS, **tables):
     assert not tables
     usual = {"category": "debt", "characteristic": "", "aggregation": "sum", "inject": "directly"}
     usual |= {"numerator": "", "denominator": "", "definition": "What it counts."}
-    usual |= {"languages": "java"}
+    usual |= {"languages": "java", "by_language": ""}
     with (folder / "metrics.csv").open("w", newline="") as file:
         rows = ([*metric, *usual.values()] for metric in metrics)
         csv.writer(file).writerows([[*_METRIC, *usual], *rows])

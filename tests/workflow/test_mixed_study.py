@@ -1,10 +1,12 @@
 """A synthetic study of a Java and a Python project, from a live attempt to a replication.
 
-Each fix adds one `if`. The scripted models put two more around it, which by the metrics'
-definitions is 2 more cyclomatic and 5 more cognitive complexity in either language.
+Each fix adds one `if`. The model puts two more around it, which by the definition is 5 more
+cognitive complexity in either language. It also adds ten `throw`s or `raise`s, each a decision to
+PMD and none to radon. So it has 12 more cyclomatic complexity in Java, and 2 more in Python.
 """
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -19,14 +21,16 @@ ISSUES = range(1, 7)
 
 
 def java(issue, depth):
-    guard = "".join(f"if (a > {at}) {{ " for at in range(depth)) + "a = 0; " + "} " * depth
+    inner = "a = 0; " + "throw null; " * 10 * (depth > 1)
+    guard = "".join(f"if (a > {at}) {{ " for at in range(depth)) + inner + "} " * depth
     body = f"int f(int a) {{\n{guard if depth else ''}\nreturn a * {issue};\n}}"
     return {f"src/main/java/shop/C{issue}.java": f"package shop;\nclass C{issue} {{\n{body}\n}}\n"}
 
 
 def python(issue, depth):
     lines = [f"{'    ' * at}if a > {at}:" for at in range(depth)]
-    lines += [f"{'    ' * depth}a = 0", *["unused = 1"] * (depth > 1)] if depth else []
+    inner = ["a = 0", *["raise a"] * 10 * (depth > 1)] if depth else []
+    lines += [*("    " * depth + line for line in inner), *["unused = 1"] * (depth > 1)]
     body = "".join(f"    {line}\n" for line in (*lines, f"return a * {issue}"))
     return {f"src/shop/m{issue}.py": f"def f(a):\n{body}"}
 
@@ -92,8 +96,8 @@ def test_a_live_attempt_in_python_is_scored_without_its_scratch_file(study):
     assert table(study, "patches", model="live")["littering"].item() == 1
 
 
-@pytest.mark.parametrize(("metric", "planted"), [("cyclomatic", 2), ("cognitive", 5)])
-def test_a_metric_that_is_defined_alike_is_given_for_both_and_pooled(study, metric, planted):
+def test_a_metric_that_is_defined_alike_is_given_for_both_and_pooled(study):
+    metric, planted = "cognitive", 5
     pooled = table(study, "answers", model="tangled", metric=metric)
     assert pooled[["n", "difference", "verdict"]].values.tolist() == [[12, planted, "more"]]
     parts = table(study, "answer_parts", model="tangled", metric=metric, split="language")
@@ -103,6 +107,59 @@ def test_a_metric_that_is_defined_alike_is_given_for_both_and_pooled(study, metr
         "cups",
         "pans",
     }
+
+
+@pytest.mark.parametrize(
+    ("metric", "project", "planted"),
+    [("cyclomatic_java", "cups", 12), ("cyclomatic_python", "pans", 2)],
+)
+def test_a_metric_that_is_not_has_a_result_for_each_language(study, metric, project, planted):
+    own = {"model": "tangled", "metric": metric}
+    answer = table(study, "answers", **own)[["n", "not_measured", "difference", "verdict"]]
+    assert answer.values.tolist() == [[6, 6, planted, "more"]]
+    debt = table(study, "debt", scope="all", **own)
+    assert debt[["n", "difference"]].values.tolist() == [[6, planted]]
+    registered = {"variant": "registered", "scope": "all"} | own
+    test = table(study, "tests", hypothesis="H02b", contrast="tangled - human", **registered)
+    assert test[["n", "primary"]].values.tolist() == [[6, True]]
+    assert table(study, "tests", hypothesis="H03", **registered)["n"].item() == 1
+    # Each release has one more fix.
+    slopes = table(study, "slopes", **registered | {"model": "human"})
+    assert slopes[["project", "slope"]].values.tolist() == [[project, pytest.approx(1)]]
+    assert table(study, "slopes", **registered)["slope"].item() == pytest.approx(1 + planted)
+    macros = (study / "results/paper/numbers.tex").read_text()
+    assert f"{{answer/tangled/syntax/{metric}/n}}{{6}}" in macros
+
+
+def test_a_mean_and_a_ratio_are_traced_in_each_language(study):
+    last = table(study, "trajectories", model="tangled", scope="all", position=6)
+    found = last.set_index("metric")["value"]
+    # Each project has six methods. Only Java's are above 10.
+    assert [found[f"mean_cyclomatic_{own}"] for own in ("java", "python")] == [14, 4]
+    assert [found[f"erosion_{own}"] for own in ("java", "python")] == [pytest.approx(1), 0]
+
+
+def test_a_smell_that_is_not_defined_alike_is_counted_among_its_languages_tasks(study):
+    own = {"model": "tangled", "rule": "complex_methods_java"}
+    assert table(study, "introduced", **own)[["n", "patches"]].values.tolist() == [[6, 6]]
+    found = table(study, "findings", scope="all", **own)
+    assert found[["patches", "introducing_patches"]].values.tolist() == [[6, 6]]
+    assert '"syntax/complex_methods_java"' in (study / "results/cases/index.html").read_text()
+
+
+def test_no_table_of_the_study_pools_what_is_not_defined_alike(study):
+    names = set()
+    for file in (study / "results/tables").glob("*.csv"):
+        names |= set(pd.read_csv(file, dtype=str).filter(["metric", "rule"]).to_numpy().flat)
+    plain = {"cyclomatic", "wmc", "erosion", "design_smells", "complex_methods", "cbo", "rfc"}
+    assert not plain & names
+    assert {f"{name}_{own}" for name in plain for own in ("java", "python")} <= names
+
+
+def test_a_cases_page_has_its_projects_own_values(study):
+    page = (study / "results/cases/pages/cups/cups-1/tangled.html").read_text()
+    row = re.search(r"(?s)>\s*Cyclomatic complexity\s*<.*?</tr>", page)[0]
+    assert re.findall(r"\+\d+", row) == ["+1", "+13", "+12"]
 
 
 def test_an_analyzer_of_one_language_has_no_value_in_the_other(study):

@@ -47,7 +47,7 @@ TASKS = pd.DataFrame(
 @pytest.fixture
 def catalogue(tmp_path):
     usual = dict.fromkeys(["characteristic", "definition", "numerator", "denominator"], "")
-    usual |= {"category": "debt", "inject": "directly", "languages": "java"}
+    usual |= {"category": "debt", "inject": "directly", "languages": "java", "by_language": ""}
     with (tmp_path / "metrics.csv").open("w") as file:
         writer = csv.DictWriter(file, [*COLUMNS, *usual])
         writer.writeheader()

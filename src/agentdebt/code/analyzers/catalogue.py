@@ -41,7 +41,9 @@ class Metric:
     definition: str
     # An outside tool's own names for it, by level. The first level gives a state's value.
     sources: Mapping[str, tuple[str, ...]]
-    languages: tuple[str, ...] = ()  # in which this analyzer has it, all defined alike
+    languages: tuple[str, ...] = ()  # in which this analyzer has it
+    # If a study has it once for each language: its name in the tables of a single project.
+    measured_as: str | None = None
     term: bool = False  # A mean's numerator or denominator: stored for RQ3, and never tested.
 
     @property
@@ -52,7 +54,7 @@ class Metric:
     @property
     def span(self) -> float:
         """The largest possible size of a difference between two patches' results."""
-        return SPANS.get(self.name, math.inf)
+        return SPANS.get(self.measured_as or self.name, math.inf)
 
 
 def read_catalogue(
@@ -60,13 +62,16 @@ def read_catalogue(
 ) -> list[Metric]:
     """Return the metrics that these analyzers measure, in any of `languages` if those are given.
 
-    A state's `mean` becomes a ratio, which is followed by its two terms.
+    A metric that several of `languages` count differently becomes one for each of them, such as
+    `cyclomatic_java`. A state's `mean` becomes a ratio, which is followed by its two terms.
     """
     with Path(file).open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream))
     listed = (_metric(row, analyzer) for row in rows for analyzer in analyzers if row[analyzer])
     listed = (own for own in listed if languages is None or {*languages} & {*own.languages})
-    return [metric for entry in listed for metric in _with_terms(entry)]
+    differing = {row["metric"] for row in rows if row["by_language"] == "true"}
+    apart = (own for entry in listed for own in _by_language(entry, languages or (), differing))
+    return [metric for entry in apart for metric in _with_terms(entry)]
 
 
 def without_terms(metrics: Iterable[Metric]) -> list[Metric]:
@@ -90,6 +95,28 @@ def _metric(row: Mapping[str, str], analyzer: str) -> Metric:
     )
 
 
+def _by_language(metric: Metric, languages: Collection[str], differing: set[str]) -> list[Metric]:
+    present = [own for own in metric.languages if own in languages]
+    if metric.name not in differing or len(present) < 2:
+        return [metric]
+
+    def named(name: str, language: str) -> str:
+        return f"{name}_{language}" if name in differing else name
+
+    return [
+        replace(
+            metric,
+            name=named(metric.name, own),
+            label=f"{metric.label} in {own.capitalize()}",
+            numerator=named(metric.numerator, own),
+            denominator=named(metric.denominator, own),
+            languages=(own,),
+            measured_as=metric.name,
+        )
+        for own in present
+    ]
+
+
 def _with_terms(metric: Metric) -> Iterator[Metric]:
     if metric.aggregation != "mean" or metric.of_patch:
         yield metric
@@ -98,5 +125,7 @@ def _with_terms(metric: Metric) -> Iterator[Metric]:
     else:
         above, below = metric.name + SUM, metric.name + COUNT
         yield replace(metric, aggregation="ratio", numerator=above, denominator=below)
-        for name in (above, below):
-            yield replace(metric, name=name, aggregation="sum", primary=False, term=True)
+        term = replace(metric, aggregation="sum", primary=False, term=True)
+        for end in (SUM, COUNT):
+            measured_as = metric.measured_as and metric.measured_as + end
+            yield replace(term, name=metric.name + end, measured_as=measured_as)

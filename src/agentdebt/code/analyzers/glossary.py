@@ -15,8 +15,10 @@ tool's own name for a metric. [Analyzers](analyzers.md#the-catalogue) explains t
 
 The analyzers are {analyzers}.
 There are {count} metrics, of which {free} need no licence, and {built_in} no tool at all.
-**Primary** ones are on the report's first page. A metric of several languages has one definition;
-[The default analyzers](../method/analyzers.md#python) says what its words mean in Python."""
+**Primary** ones are on the report's first page.
+[The default analyzers](../method/analyzers.md#python) says what their words mean in Python.
+Where the languages are *apart*, they count differently, and
+[a study of both](../method/analyzers.md#a-study-of-both-languages) has the metric once for each."""
 _HEADER = "| Metric | Definition | ISO 25010 | Worse | Adds up by | RQ3 | Languages | Analyzers |"
 _WITH_A_TOOL = {name for name, own in ANALYZERS.items() if own.environment or own.package}
 _BUILT_IN = ANALYZERS.keys() - _WITH_A_TOOL - SCANNERS.keys()
@@ -48,6 +50,7 @@ def _line(row: dict[str, str], analyzers: list[str]) -> str:
     cells = (row[column] for column in ("characteristic", "worse", "aggregation", "inject"))
     definition = f"{row['label']}. {row['definition']}".replace("|", r"\|")
     languages = ", ".join(named(key).name for key in row["languages"].split())
+    languages += " (apart)" if row["by_language"] == "true" else ""
     return f"| {' | '.join([name, definition, *cells, languages, ', '.join(analyzers)])} |"
 
 

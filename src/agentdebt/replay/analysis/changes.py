@@ -15,6 +15,7 @@ from agentdebt.core.tables.frames import index_from
 from agentdebt.core.tables.metric_store import MetricStore
 from agentdebt.replay.analysis.design import CODE_LINES, SUBSETS
 from agentdebt.replay.analysis.patch_matrix import PatchMatrix
+from agentdebt.replay.analysis.study_metrics import StudyMetrics
 from agentdebt.replay.tables.variants import REGISTERED
 
 MEASURE = ["scope", "analyzer", "metric"]
@@ -106,10 +107,10 @@ def rounding_of(metric: Metric, count: Floats | float) -> Floats | float:
 def read_changes(
     files: Sequence[str | Path],
     matrix: PatchMatrix,
-    metrics: Sequence[Metric],
+    metrics: StudyMetrics,
     project: str | None = None,
 ) -> Changes:
     """Read the tables of metrics, of one project or of all."""
-    return Changes(
-        matrix, metrics, METRICS.scan(files, ["issue", "scope", "metric", *_SIDES], project)
-    )
+    batches = METRICS.scan(files, ["issue", "scope", "metric", *_SIDES], project)
+    listed = metrics.of(project) if project else metrics.listed
+    return Changes(matrix, listed, map(metrics.named, batches))

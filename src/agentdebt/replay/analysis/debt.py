@@ -14,6 +14,7 @@ from agentdebt.core.tables.table import Row
 from agentdebt.replay.analysis.changes import Changes
 from agentdebt.replay.analysis.design import Design
 from agentdebt.replay.analysis.patch_matrix import Flags
+from agentdebt.replay.analysis.study_metrics import NONE_APART, StudyMetrics
 
 _SETTING = ["model", "scope", "analyzer"]
 _RULE = [*_SETTING, "rule", "priority"]
@@ -58,7 +59,10 @@ def measured_patches(changes: Changes, design: Design) -> dict[tuple[str, str], 
 
 
 def count_findings(
-    findings: Iterable[pd.DataFrame], changes: Changes, design: Design
+    findings: Iterable[pd.DataFrame],
+    changes: Changes,
+    design: Design,
+    metrics: StudyMetrics = NONE_APART,
 ) -> pd.DataFrame:
     """Count each rule's introduced and removed findings, from a frame for each project."""
     matrix = changes.matrix
@@ -71,14 +75,16 @@ def count_findings(
     roles = pd.DataFrame([{"scope": s, "role": role} for s, own in SCOPES.items() for role in own])
     counts = []
     for project in findings:
-        rows = project.merge(roles)
+        rows = metrics.named(project, "rule").merge(roles)
         setting, task = find(settings, rows), find(matrix.task_index, rows)
         known = (setting >= 0) & (task >= 0)
         counts.append(_count(rows[known][flags[setting[known], task[known]]]))
     totals = pd.concat(counts).groupby(_RULE, dropna=False, as_index=False)[_COUNTS].sum()
     for name in ("removed", "removing_patches"):  # The analyzer `diff` ignores removed lines.
         totals[name] = totals[name].astype("Int64").mask(totals["analyzer"] == DIFF)
-    return totals.assign(patches=flags.sum(axis=1)[find(settings, totals)])
+    rules = zip(find(settings, totals), totals["analyzer"], totals["rule"], strict=True)
+    among = (flags[at] & metrics.tasks_with(by, rule, matrix.tasks) for at, by, rule in rules)
+    return totals.assign(patches=[own.sum() for own in among])
 
 
 def _count(rows: pd.DataFrame) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from agentdebt.core.stats.family import benjamini_hochberg
 from agentdebt.core.tables.frames import find
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.analysis.patch_matrix import Flags, PatchMatrix
+from agentdebt.replay.analysis.study_metrics import NONE_APART, StudyMetrics
 from agentdebt.replay.answers.basis import PASSING, SCOPE, Comparable
 from agentdebt.replay.answers.debt import LESS, MORE, UNDECIDED
 
@@ -32,17 +33,19 @@ def compare_rules(
     tasks: Comparable,
     measured: Mapping[tuple[str, str], Flags],
     alpha: float,
+    metrics: StudyMetrics = NONE_APART,
 ) -> Iterator[Row]:
     """Yield a model's rows of introduced.csv. `measured` is by scope and analyzer."""
     compared = {name: tasks.counted & tasks.both(measured[SCOPE, name]) for _, name in measured}
     rows = []
     for _, own in introduced.groupby(["analyzer", "rule"]):
         analyzer, rule = own.iloc[0][["analyzer", "rule"]]
-        own = own[compared[analyzer][own["task"]]]
+        among = compared[analyzer] & metrics.tasks_with(analyzer, rule, tasks.matrix.tasks)
+        own = own[among[own["task"]]]
         human, model = (set(own.loc[own["author"] == at, "task"]) for at in (0, tasks.row))
         if model or human:
             key = {"model": tasks.model, "analyzer": analyzer, "rule": rule, "basis": tasks.basis}
-            rows.append(key | {"n": int(compared[analyzer].sum())} | _paired(model, human))
+            rows.append(key | {"n": int(among.sum())} | _paired(model, human))
     for row, q in zip(rows, benjamini_hochberg([row["p"] for row in rows]), strict=True):
         less = LESS if tasks.basis == PASSING else UNDECIDED  # or it may just have done less
         found = MORE if row["only_model"] > row["only_human"] else less

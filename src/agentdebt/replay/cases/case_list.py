@@ -14,6 +14,7 @@ from agentdebt.core.runtime.progress import counted
 from agentdebt.core.stats.noise import Floats
 from agentdebt.core.tables.frames import Positions, find, index_from
 from agentdebt.core.tables.table import Table
+from agentdebt.replay.analysis.study_metrics import NONE_APART, StudyMetrics
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.cases.contents import Case, Contents
 from agentdebt.replay.cases.scores import OF_THE_ANSWERS
@@ -39,7 +40,14 @@ class CaseList:
     times the number of models, plus its model's.
     """
 
-    def __init__(self, results: Path, projects: Sequence[str], contents: Contents) -> None:
+    def __init__(
+        self,
+        results: Path,
+        projects: Sequence[str],
+        contents: Contents,
+        metrics: StudyMetrics = NONE_APART,
+    ) -> None:
+        self._metrics = metrics
         self._results, self.contents, self.models = results, contents, contents.models
         self.issues = {
             project: sorted(self._read(PATCHES, ["issue"], project=project, model=HUMAN)["issue"])
@@ -134,6 +142,7 @@ class CaseList:
             files = [self._results / FINDINGS.path.format(model=name, **own) for name in authors]
             rows = FINDINGS.gather(files, columns=["issue", "change", "role", "rule"])
             rows = rows[rows["change"].eq("introduced") & rows["role"].eq("production")]
+            rows = self._metrics.named(rows, "rule")
             counts = rows.groupby(["project", "issue", "model", "rule"], as_index=False).size()
             by_human = counts["model"].eq(HUMAN)
             humans = counts[by_human].drop(columns="model").rename(columns={"size": "human"})

@@ -52,7 +52,10 @@ def listings(results: Results) -> Iterator[Listing]:
     caption = f"Each row speaks of its project alone.{cut}"
     yield Listing("projects-answers", "By project", caption, *_parts(results, "project", projects))
     languages = {row["language"]: row["language"].capitalize() for row in results.projects}
-    caption = "The first screen pools the languages, since its measures are defined alike in all."
+    caption = (
+        "An answer pools the languages only if its measure is defined alike in them. Any other "
+        "measure has an answer for each language, which its name gives."
+    )
     yield Listing("languages", "By language", caption, *_parts(results, "language", languages))
     caption = (
         "A model may have seen a fix that was made before its training ended. Later fixes may "
