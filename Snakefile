@@ -26,6 +26,7 @@ if STUDY.projects:
     include: "rules/replay/squad.smk"
     include: "rules/replay/measure.smk"
     include: "rules/replay/scan.smk"
+    include: "rules/replay/histories.smk"
     include: "rules/replay/analysis.smk"
     include: "rules/replay/cases.smk"
     include: "rules/replay/audit.smk"

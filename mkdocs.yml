@@ -64,6 +64,7 @@ nav:
       - reference/glossary.md
   - Method:
       - method/replay.md
+      - method/chains.md
       - method/tasks.md
       - method/patches.md
       - method/verification.md

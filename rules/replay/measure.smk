@@ -6,7 +6,7 @@ import pyarrow.parquet
 
 from agentdebt.code.analyzers import tables as measured
 from agentdebt.code.analyzers.registry import PER_FILE
-from agentdebt.replay.tables import stages
+from agentdebt.replay.tables import chains, stages
 
 MEASURE_INPUTS = {
     "store": STORE,
@@ -15,6 +15,10 @@ MEASURE_INPUTS = {
     "patches": per_author(stages.PATCHES.file),
     "entities": per_author(ASSESSMENT["entities"]),
 }
+HISTORIES = [
+    chains.CARRIED_RELEASES.file,
+    *expand(chains.CHAINED_RELEASES.file, model=STUDY.chained, allow_missing=True),
+]
 MEASURE_PARAMS = {
     "authors": STUDY.authors,
     "roles": roles_of,
@@ -92,6 +96,33 @@ for job, names in measured_together().items():
             f"{{wildcards.project}}: measuring with {entry.title}"
         script:
             "../../scripts/replay/measure.py"
+
+    # It follows the job above, whose cache then has the facts of nearly all files.
+    rule:
+        name:
+            f"measure_histories_{job}"
+        input:
+            store=STORE,
+            histories=HISTORIES,
+            tool=installed,
+            measured=measurements_of(names)["releases"],
+        output:
+            expand(chains.HISTORY_METRICS.file, analyzer=names, allow_missing=True),
+        log:
+            f"logs/measure_histories_{job}/{{project}}.log",
+        resources:
+            **needs(gb=8, minutes=240),
+        params:
+            roles=roles_of,
+            cache=FACTS,
+            catalogue=CATALOGUE,
+            analyzers=names,
+            arguments=entry.arguments(STUDY.keys_of(names[0])),
+            code=[PER_FILE[name].code for name in names],
+        message:
+            f"{{wildcards.project}}: measuring the models' histories with {entry.title}"
+        script:
+            "../../scripts/replay/measure_histories.py"
 
 
 rule measure_diff:

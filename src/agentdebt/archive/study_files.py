@@ -110,15 +110,14 @@ def read_archived(unpacked: Path) -> Study:
         raise UserError(
             f"{layout.STUDY} is no study file of this agentdebt ({str(error)!a}); try an upgrade"
         ) from None
-    # An archive without this key is from a version that verified nothing.
-    return (
-        study if "verify" in study.model_fields_set else study.model_copy(update={"verify": False})
-    )
+    # An archive without one of these keys is from a version that did no such thing.
+    lacking = {"verify", "carry"} - study.model_fields_set
+    return study.model_copy(update=dict.fromkeys(lacking, False))
 
 
 def _analysis(study: Study, top: Path) -> dict[str, Any]:
     """Return the settings of the stages from the patches onward. `top` is the archive's folder."""
-    plain = {"title", "analyzers", "verify", "evolution", "cutoff", "alpha", "equivalence"}
+    plain = {"title", "analyzers", "verify", "evolution", "carry", "cutoff", "alpha", "equivalence"}
     content = study.model_dump(mode="json", include=plain)
     for name, section in study.analyzer_keys.items():
         files = archived_files(section, top) if study.projects else {}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import Field, ValidationInfo, create_model, field_validator, model_validator
 
 from agentdebt.code.analyzers.config import AnalyzerKeys, BroughtKeys, ScannerKeys
-from agentdebt.code.analyzers.registry import ANALYZERS, reads
+from agentdebt.code.analyzers.registry import ANALYZERS, PER_FILE, reads
 from agentdebt.code.builds.config import TestLimits
 from agentdebt.core.config.section import Day, Name, Section, Seed, StudyPath, short_for, shown_as
 from agentdebt.core.llm.config import Budget
@@ -106,6 +106,9 @@ class Study(_WithAnalyzers):
     evolution: bool = True
     """With `false`, [RQ3](../method/replay.md#rq3-evolution) is left out, and no release is
     measured."""
+    carry: bool = True
+    """With `false`, no patch is [carried through the history](../method/chains.md), and RQ3 only
+    adds up their differences."""
     squad: Squad = Squad()
     """Takes the metrics of releases from SQuaD, instead of measuring them."""
     cutoff: Day = date(2021, 1, 1)
@@ -154,6 +157,11 @@ class Study(_WithAnalyzers):
         """The live models whose server the workflow starts."""
         return {name: model.serve for name, model in self.live.items() if model.serve}
 
+    @property
+    def chained(self) -> list[str]:
+        """The live models that also work on their own history, each repetition under its name."""
+        return [name for name, model in self.live.items() if model.chain and self.carries]
+
     @cached_property
     def recorded(self) -> dict[str, RecordedModel]:
         return {name: m for name, m in self.models.items() if isinstance(m, RecordedModel)}
@@ -198,6 +206,16 @@ class Study(_WithAnalyzers):
     def analyzer_keys(self) -> dict[str, AnalyzerKeys]:
         """The chosen analyzers' sections, by name."""
         return {name: self.keys_of(name) for name in self.analyzers}
+
+    @property
+    def per_file_analyzers(self) -> list[str]:
+        """The chosen analyzers that the incremental engine runs."""
+        return [name for name in self.analyzers if name in PER_FILE]
+
+    @property
+    def carries(self) -> bool:
+        """Whether models' patches are put into the projects' histories."""
+        return self.evolution and self.carry and bool(self.models)
 
     @property
     def scanners(self) -> dict[str, ScannerKeys]:

@@ -11,7 +11,15 @@ from agentdebt.core.tables import protocol
 from agentdebt.core.tables.table import Table
 from agentdebt.field import tables as field
 from agentdebt.field.pairs import tables as pairs
-from agentdebt.replay.tables import answers, audit, findings, inference, stages, verification
+from agentdebt.replay.tables import (
+    answers,
+    audit,
+    chains,
+    findings,
+    inference,
+    stages,
+    verification,
+)
 from agentdebt.review import tables as review
 from agentdebt.study.schema import Study
 
@@ -19,7 +27,7 @@ from agentdebt.study.schema import Study
 _DECLARED_IN: dict[ModuleType, bool | str] = {
     **dict.fromkeys((answers, findings, inference, audit), "projects"),
     protocol: True,
-    **dict.fromkeys((stages, verification, measured), "projects"),
+    **dict.fromkeys((stages, verification, measured, chains), "projects"),
     **dict.fromkeys((field, pairs), "field"),
     review: "review",
 }

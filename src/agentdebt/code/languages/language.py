@@ -1,6 +1,6 @@
 """What the stages need to know about a programming language."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Protocol
 
 from agentdebt.code.languages.outline import Outline
@@ -59,6 +59,12 @@ class Language(Protocol):
 
         `own` is the file's outline, and `other` that of its version on the other side of a patch.
         What the two share need not be checked.
+        """
+
+    def undefined_names(self, sources: Mapping[str, bytes]) -> dict[str, frozenset[str]]:
+        """Return the names that each file uses and does not define, by the file's key.
+
+        They may include names that come from elsewhere, if every version of the file then has them.
         """
 
     def tokens(self, source: bytes) -> tuple[bytes, ...]:

@@ -37,6 +37,7 @@ _NOT_INHERITED = re.compile(
 )
 
 _PIECE = 1 << 16
+_ESCAPED = re.compile(rb"\\x([89a-f][0-9a-f])")
 # Git's own words. A line that starts with `patch` may quote one.
 _NO_ROOM = re.compile(
     rb"(?m)^(?:error|fatal): (?!patch ).*"
@@ -135,3 +136,8 @@ def _error(said: bytes) -> GitError:
 def readable(output: bytes) -> str:
     """Decode a path or a message from git. Bytes that are not UTF-8 stay distinct, as escapes."""
     return output.decode(errors="backslashreplace")
+
+
+def original(path: str) -> bytes:
+    """Return the bytes of a path that `readable` has decoded."""
+    return _ESCAPED.sub(lambda escape: bytes([int(escape[1], 16)]), path.encode())

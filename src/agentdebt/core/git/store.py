@@ -1,5 +1,6 @@
 """Reading commits, trees and blobs from a bare repository."""
 
+import os
 import re
 import subprocess
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -8,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from agentdebt.core.git.command import ISOLATED, first_bytes, git, readable, start
+from agentdebt.core.git.command import ISOLATED, first_bytes, git, original, readable, start
 from agentdebt.core.git.diffs import FILE_START, FileDiff, LineEdit, file_diff, hunks_in
 from agentdebt.core.git.limits import LARGEST_CHANGE, LARGEST_SOURCE, TooLargeError
 from agentdebt.core.runtime.user_messages import UserError
@@ -20,9 +21,10 @@ _LOG = "log", "-z", "--format=%H%n%T%n%P%n%at %ct%n%an <%ae>%n%B"
 # The year 2242. A later time, as one in milliseconds, is dropped like one that git cannot read.
 _END_OF_TIME = 2**33
 _NUMSTAT = re.compile(rb"(\d+)\t(\d+)\t(?:\0[^\0]+\0)?([^\0]+)\0")
-# What `diff-tree -z` prints: for one entry, and for one commit when no renames are sought.
+# What `diff-tree -z` prints for one entry, and for one commit.
 _CHANGE = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|\w+)\0([^\0]+)\0")
-_OF_A_COMMIT = re.compile(rb"(\w+)\0((?::[^\0]+\0[^\0]+\0)*+)")
+_OF_A_COMMIT = re.compile(rb"(\w+)\0((?::(?:[^\0R]+R\d+\0)?[^\0]+\0[^\0]+\0)*+)")
+_RENAMES = "--find-renames", "-l7000"  # as many as a merge looks for
 
 
 class File(NamedTuple):
@@ -162,6 +164,19 @@ class Store:
         """Yield the commits of the mainline and of `more` revisions, parents before children."""
         return _commits(self.git(*_LOG, "--date-order", "--reverse", "HEAD", *more, "--"))
 
+    def log_between(self, bases: Collection[str], tips: Iterable[str]) -> Iterator[Commit]:
+        """Yield the tips' ancestors since the one that all bases share, parents before children."""
+        shared = self.git("merge-base", "--octopus", *bases, ok=(0, 1)).decode().split()
+        asked = _one_per_line([*tips, *(f"^{commit}" for commit in shared)])
+        return _commits(self.git(*_LOG, "--topo-order", "--reverse", "--stdin", stdin=asked))
+
+    def changes_by_commit(
+        self, commits: Iterable[Commit], *suffixes: str
+    ) -> dict[str, list[tuple[File | None, File | None]]]:
+        """Map each commit's id to its `changes` from its first parent, with one git process."""
+        changed = self._changed(commits, *_RENAMES, "--", *globs(suffixes)).items()
+        return {commit: list(filter(any, (c.files for c in own))) for commit, own in changed}
+
     def changed_files(self, commits: Iterable[Commit]) -> dict[str, list[File]]:
         """Map each commit's id to the regular files in which it differs from its first parent.
 
@@ -177,9 +192,9 @@ class Store:
         changed = self._changed(commits).items()
         return {commit: [readable(change.path) for change in own] for commit, own in changed}
 
-    def _changed(self, commits: Iterable[Commit]) -> dict[str, list[TreeChange]]:
+    def _changed(self, commits: Iterable[Commit], *more: str) -> dict[str, list[TreeChange]]:
         pairs = _one_per_line(" ".join((commit.id, *commit.parents[:1])) for commit in commits)
-        raw = self.git("diff-tree", "--stdin", "-r", "-z", "--always", "--root", stdin=pairs)
+        raw = self.git("diff-tree", "--stdin", "-r", "-z", "--always", "--root", *more, stdin=pairs)
         return {commit.decode(): _changes(own) for commit, own in _OF_A_COMMIT.findall(raw)}
 
     def files(self, tree: str, *suffixes: str) -> list[File]:
@@ -191,6 +206,12 @@ class Store:
                 header, path = entry.split(b"\t", 1)
                 found.append(File(readable(path), header.split()[2].decode()))
         return found
+
+    def modes(self, tree: str, paths: Iterable[str]) -> dict[str, bytes]:
+        """Return the mode of each of these paths that is a regular file in the tree."""
+        named = (os.fsdecode(original(path)) for path in paths)
+        listed = self.git("--literal-pathspecs", "ls-tree", "-z", tree, "--", *named).split(b"\0")
+        return {readable(e.split(b"\t", 1)[1]): e[:6] for e in listed if e.startswith(REGULAR_FILE)}
 
     def tree_changes(self, *arguments: str) -> list[TreeChange]:
         """Return the entries that `git diff-tree -r` lists with these arguments."""

@@ -30,15 +30,21 @@ class RowBuffer:
         self._packed += other._packed
         self.extend(other._loose)
 
+    def rows(self) -> list[Row]:
+        rows: list[Row] = self._joined().to_pylist()
+        return rows
+
     def write(self, file: str | Path) -> None:
+        order = [(name, "ascending") for name in self._table.columns]
+        pyarrow.parquet.write_table(self._joined().sort_by(order), file)
+
+    def _joined(self) -> pa.Table:
         self._pack()
         # A thread of Arrow's that still holds a Python object aborts the process as it exits.
         opened = (
             pyarrow.parquet.ParquetFile(io.BytesIO(p), pre_buffer=False) for p in self._packed
         )
-        parts = [part.read(use_threads=False) for part in opened]
-        order = [(name, "ascending") for name in self._table.columns]
-        pyarrow.parquet.write_table(pa.concat_tables(parts).sort_by(order), file)
+        return pa.concat_tables([part.read(use_threads=False) for part in opened])
 
     def _pack(self) -> None:
         stream = io.BytesIO()

@@ -1,7 +1,7 @@
 """Java, as an implementation of `Language`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from pathlib import PurePosixPath
 
@@ -11,6 +11,7 @@ from agentdebt.code.languages.java.parser import Reparser, why_unread
 from agentdebt.code.languages.java.roles import JavaRoles
 from agentdebt.code.languages.java.syntax.recognizer import faulty_line
 from agentdebt.code.languages.java.tokens import normalized, tokens, without_comments
+from agentdebt.code.languages.java.undefined import undefined_names
 from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.lines import filled_lines
 from agentdebt.code.languages.outline import IMPLICIT, Outline
@@ -56,6 +57,9 @@ class Java(Language):
             return None
         # Old Java, such as `enum` for a name, must also fit the methods that stay.
         return faulty_line(rest) or faulty_line(source)
+
+    def undefined_names(self, sources: Mapping[str, bytes]) -> dict[str, frozenset[str]]:
+        return {key: undefined_names(source) for key, source in sources.items()}
 
     def code_lines(self, source: bytes) -> list[bytes]:
         lines = source.split(b"\n")

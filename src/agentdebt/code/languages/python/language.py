@@ -1,7 +1,7 @@
 """Python, as an implementation of `Language`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from itertools import pairwise
 from posixpath import basename, dirname
@@ -10,6 +10,7 @@ from packaging.version import InvalidVersion, Version
 
 from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.outline import IMPLICIT, IMPLICIT_PACKAGE, Outline
+from agentdebt.code.languages.python import ruff
 from agentdebt.code.languages.python.faults import faulty_line, is_plain
 from agentdebt.code.languages.python.imported import imported
 from agentdebt.code.languages.python.lexer import normalized
@@ -48,6 +49,13 @@ class Python(Language):
         if own and other and is_plain(_without_shared(normalized(source), own, other)):
             return None
         return faulty_line(source)
+
+    def undefined_names(self, sources: Mapping[str, bytes]) -> dict[str, frozenset[str]]:
+        """Ask ruff, which finds none in a file that only Python 2 parses."""
+        return {
+            key: frozenset(own.message.split("`")[1] for own in found if own.code == "F821")
+            for key, found in ruff.check(sources, ["F821"]).items()
+        }
 
     def is_final(self, version: str) -> bool | None:
         """Decide by PEP 440, under which a post-release is final."""

@@ -1,0 +1,103 @@
+"""What carrying patches through a history costs, against `git merge-tree` at every commit.
+
+The history is the last 12,000 first-parent commits of SymPy, from AGENTDEBT_CLONES. The tasks are
+drawn from its commits, and each patch is a placebo: the human's fix with its lines re-spaced.
+"""
+
+import os
+import random
+import resource
+import sys
+import tempfile
+from itertools import pairwise
+from pathlib import Path
+
+from usage import cpu_seconds
+
+from agentdebt.code.languages.choice import record
+from agentdebt.code.sources import Sources
+from agentdebt.core.git.clone import create_store
+from agentdebt.replay.chains.account import account_of
+from agentdebt.replay.chains.carrier import Carrier
+from agentdebt.replay.chains.landings import find_steps, production_changes
+
+sys.path.append(str(Path(__file__).parents[1] / "tests/support"))
+from placebo import respaced
+
+COMMITS, RELEASES, SAMPLED = 12_000, 20, 600
+SIZES = 10, 25, 75, 225  # SWE-bench Verified has 75 tasks of SymPy.
+MOST_FILES = 3  # of a task's production code
+NOBODY = {f"GIT_{who}_{key}": "-x" for who in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
+
+
+def drawn_tasks(sources, line, count):
+    """Return tasks spread over the line, the first at its very start."""
+    pairs = list(pairwise(line))
+    tasks = []
+    for base, fix in (*pairs[:3], *random.Random(1).sample(pairs[3:], len(pairs) - 3)):
+        if 0 < len(production_changes(sources, base.tree, fix.tree)) <= MOST_FILES:
+            task = {"issue": fix.id, "base": base.id, "base_tree": base.tree, "excluded": None}
+            tasks.append(task | {"human_tree": fix.tree, "release": None})
+        if len(tasks) == count:
+            return tasks
+    raise SystemExit("too few commits change production code")
+
+
+def merge_tree_seconds(sources, line):
+    """Return the CPU time of a merge at each commit, from evenly spaced ones. None conflicts."""
+    store, pairs = sources.store, list(pairwise(line))[:: len(line) // SAMPLED]
+    start = cpu_seconds()
+    for parent, commit in pairs:
+        own = store.git("commit-tree", parent.tree, "-p", parent.id, "-m", "x", env=NOBODY)
+        store.git("merge-tree", "--write-tree", own.decode().strip(), commit.id, ok=(0, 1))
+    return (cpu_seconds() - start) * len(line) / len(pairs)
+
+
+def main(clone, folder):
+    with create_store(clone, folder / "store.git") as store:
+        record(store, "python")
+        commits = {commit.id: commit for commit in store.log()}
+        names = store.git("rev-list", "--first-parent", f"-{COMMITS}", "HEAD").decode().split()
+        line = [commits[name] for name in reversed(names)]
+        del commits
+        releases = [
+            {"tag": str(at), "position": at, "commit": commit.id, "tree": commit.tree}
+            for at, commit in enumerate(line[:: -(len(line) // RELEASES)][:RELEASES][::-1])
+        ]
+        all_tasks = drawn_tasks(Sources(store), line, max(SIZES))
+        baseline = merge_tree_seconds(Sources(store), line)
+        print(f"{len(line):,} commits; `git merge-tree` for each takes {baseline:.0f} CPU seconds")
+        print(
+            "tasks  merges  steps (s)  carrying (s)  ms a merge  checked trees (s)  times cheaper"
+        )
+        for size in SIZES:
+            sources, tasks = Sources(store), all_tasks[:size]
+            offers = {
+                task["issue"]: production_changes(
+                    sources, task["base_tree"], respaced(sources, task)
+                )
+                for task in tasks
+            }
+            start = cpu_seconds()
+            carrier = Carrier(sources, find_steps(sources, tasks, releases))
+            found = cpu_seconds()
+            for _ in carrier.versions([line[-1].id], offers):
+                pass
+            carried = cpu_seconds()
+            merges = account_of(carrier, tasks, releases, offers).releases[-1]["merges"]
+            steps, carrying, whole = found - start, carried - found, cpu_seconds() - carried
+            print(
+                f"{size:5}  {merges:6}  {steps:9.1f}  {carrying:12.2f}  "
+                f"{1000 * carrying / merges:10.1f}  {whole - carrying:17.1f}  "
+                f"{baseline / carrying:5.0f}, or {baseline / (steps + whole):.0f} with all"
+            )
+    used = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    print("peak memory of Python and of git:", *(f"{own.ru_maxrss / 1e3:.0f} MB" for own in used))
+
+
+if __name__ == "__main__":
+    if clones := os.environ.get("AGENTDEBT_CLONES"):
+        with tempfile.TemporaryDirectory() as scratch:
+            main(Path(clones, "sympy").resolve(), Path(scratch))
+    else:
+        print("Skipped: carrying needs a clone of SymPy in AGENTDEBT_CLONES")

@@ -1,0 +1,51 @@
+"""Whether merging has broken a file: it no longer parses, or uses a name that it has lost."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from agentdebt.code.refusal import refusal_of
+from agentdebt.code.sources import FileChange, Source, Sources
+
+
+class Merged(NamedTuple):
+    """A model's version of a file, with the versions that someone wrote as they are, as blobs."""
+
+    blob: str
+    human: str | None
+    written: frozenset[str]
+
+
+class Soundness:
+    """Judges one project's merged files, each by itself and so without the files that use it."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._undefined: dict[str, frozenset[str]] = {}
+        self._parses = cache(self._parse)
+        self.blob_of = lru_cache(1024)(lambda content: sources.store.write(content).decode())
+
+    def broken(self, files: Sequence[Merged]) -> set[Merged]:
+        """Return the files that do not parse, or use a name that merging has left undefined."""
+        sound = [own for own in files if self._parses(own.blob, own.human)]
+        merged = [own for own in sound if own.blob not in own.written]
+        self._look_at(own.blob for own in merged)
+        suspects = {own: _others(own) for own in merged if self._undefined[own.blob]}
+        self._look_at(blob for others in suspects.values() for blob in others)
+        return set(files).difference(sound) | {
+            own
+            for own, others in suspects.items()
+            if self._undefined[own.blob].difference(*map(self._undefined.__getitem__, others))
+        }
+
+    def _parse(self, blob: str, human: str | None) -> bool:
+        sides = (Source("", own, "production") if own else None for own in (human, blob))
+        return not refusal_of(self._sources, FileChange(*sides))
+
+    def _look_at(self, blobs: Iterable[str]) -> None:
+        new = {blob: self._sources.read(blob) for blob in blobs if blob not in self._undefined}
+        self._undefined |= self._sources.language.undefined_names(new)
+
+
+def _others(file: Merged) -> list[str]:
+    return [*file.written, *filter(None, [file.human])]

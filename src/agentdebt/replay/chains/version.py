@@ -1,0 +1,200 @@
+"""A model's version of a project: the human's files, and those in which it differs from them."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from posixpath import dirname
+from typing import Self
+
+from agentdebt.code.sources import FileChange
+from agentdebt.core.git.merge import (
+    ConflictError,
+    Content,
+    merge,
+    merge_with_both_insertions,
+    merge_with_their_hunks,
+)
+from agentdebt.core.git.store import Store
+from agentdebt.replay.chains.soundness import Merged, Soundness
+from agentdebt.replay.chains.steps import Edit, apply_edits
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    """A file in which the model's version differs from the human's."""
+
+    path: str  # which differs from the human's if only one of the two has moved the file
+    content: Content
+    issues: frozenset[str] = frozenset()  # whose patches made it differ
+    written: frozenset[str] = frozenset()  # the blobs of it that were written, and not merged
+    # The lines that the patches add, and the human's fixes do not.
+    lines: Counter[bytes] = field(default_factory=Counter)
+
+
+@dataclass
+class Version:
+    """A model's version at one step of the history, with an account of the way there."""
+
+    store: Store
+    soundness: Soundness
+    by_hunk: bool  # whether the human's hunk wins a conflict, and not the whole file
+    files: dict[str, str] = field(default_factory=dict)  # the human's blobs, by path
+    own: dict[str, OwnFile] = field(default_factory=dict)  # by the human's path, if there is one
+    outcomes: dict[str, str] = field(default_factory=dict)  # of the issues that have landed
+    overwritten: frozenset[str] = frozenset()  # the issues that have lost a file
+    merges: int = 0
+    conflicts: int = 0
+    collisions: int = 0
+    lines: int = 0
+
+    def copy(self) -> Self:
+        return replace(self, files={**self.files}, own={**self.own}, outcomes={**self.outcomes})
+
+    def carry(self, edits: Sequence[Edit]) -> None:
+        """Merge what people did in one step."""
+        met = [(key, edit) for edit in edits if (key := self._key_for(edit)) in self.own]
+        bases = [self._human(key) for key, _ in met]
+        apply_edits(self.files, edits)
+        taken = [self.own.pop(key) for key, _ in met]
+        clean = [
+            self._merge(own, base, edit)
+            for own, base, (_, edit) in zip(taken, bases, met, strict=True)
+        ]
+        self.merges += bool(met)
+        self.conflicts += not all([*clean, self._follow_folders(edits)])
+
+    def place(self, issue: str, patch: Sequence[FileChange], fix: Sequence[Edit]) -> None:
+        """Make a patch in place of the step `fix`, or raise `ConflictError` and change nothing."""
+        by_human = Counter[bytes]()
+        for edit in fix:
+            by_human += lines_added(self._human(edit.old_path), self._read(edit.blob))
+        placed: dict[str, OwnFile] = {}
+        collided, overwritten, lines = False, self.overwritten, 0
+        for change in patch:
+            key = self._key_of(change.sides[0].path)
+            before, after = (self._read(side and side.blob) for side in change)
+            own = self._file(key)
+            try:
+                own = replace(own, content=merge(self.store, before, own.content, after))
+            except ConflictError:
+                earlier, collided = own.issues, True
+                own = self._over_earlier_patch(key, before, after, change)
+                overwritten |= earlier - own.issues
+            added = lines_added(before, after)
+            new, by_human = added - by_human, by_human - added
+            lines += new.total()
+            placed[key] = replace(_with(own, change), lines=own.lines + new)
+        for edit in fix:  # Where the patch leaves a file of the fix alone, it now differs too.
+            key = edit.old_path or edit.path or ""
+            placed.setdefault(key, self._file(key))
+
+        apply_edits(self.files, fix)
+        moved = {old: new for old, new, _ in fix if old and new and new not in placed}
+        self.own = {key: own for key, own in self.own.items() if key not in placed}
+        for key, own in placed.items():
+            self._keep(moved.get(key, key), replace(own, issues=own.issues | {issue}))
+        self.collisions += collided
+        self.overwritten, self.lines = overwritten, self.lines + lines
+
+    def _over_earlier_patch(
+        self, key: str, before: Content, after: Content, change: FileChange
+    ) -> OwnFile:
+        """Resolve a conflict between a patch and the model's earlier code.
+
+        As much of both is kept as can be. Whatever is lost here would pass for compounding, since
+        a chained patch is written for that earlier code and so loses nothing.
+        """
+        human = self._human(key)
+        alone = merge(self.store, before, human, after)
+        own = _with(self._file(key), change)
+        kept = self._resolved(merge_with_both_insertions, own, human, alone)
+        return kept or OwnFile(key, alone)
+
+    def _merge(self, own: OwnFile, base: Content, edit: Edit) -> bool:
+        """Merge one edit into a file, and return whether that went without a conflict."""
+        key = edit.path or edit.old_path or ""
+        own = replace(own, path=key) if own.path == edit.old_path else own
+        theirs: Content = None
+        try:
+            theirs = self._read(edit.blob)
+            self._keep(key, replace(own, content=merge(self.store, base, own.content, theirs)))
+        except ConflictError:
+            if self.by_hunk and (kept := self._resolved(merge_with_their_hunks, own, base, theirs)):
+                self._keep(key, kept)
+            else:
+                self.overwritten |= own.issues
+            return False
+        return True
+
+    def _resolved(
+        self, resolve: Callable[..., bytes], own: OwnFile, base: Content, theirs: Content
+    ) -> OwnFile | None:
+        """Return the file with its conflicts resolved hunk by hunk, unless that breaks it."""
+        with suppress(ConflictError):
+            content = resolve(self.store, base, own.content, theirs)
+            blob, human = map(self.soundness.blob_of, (content, theirs))
+            if not self.soundness.broken([Merged(blob, human, own.written)]):
+                return replace(own, content=content)
+        return None
+
+    def _follow_folders(self, edits: Sequence[Edit]) -> bool:
+        """Move the files that only the model has with their folder, or delete them with it.
+
+        Return whether none was deleted.
+        """
+        left: dict[str, Counter[str]] = {}  # for each folder, where its files went
+        for old, new, _ in edits if self.own else ():
+            if old and old != new:
+                left.setdefault(dirname(old), Counter()).update([dirname(new)] if new else [])
+        is_clean = True
+        for key in sorted(self.own.keys() - self.files.keys()) if left else ():
+            folder = next((f for f in map(str, PurePosixPath(key).parents) if f in left), None)
+            if folder and not any(path.startswith(f"{folder}/") for path in self.files):
+                own, target = self.own.pop(key), left[folder].most_common(1)
+                path = target and f"{target[0][0]}{key.removeprefix(folder)}".lstrip("/")
+                if path and path not in self.files:
+                    self.own[path] = replace(own, path=path)
+                else:
+                    self.overwritten, is_clean = self.overwritten | own.issues, False
+        return is_clean
+
+    def _keep(self, key: str, own: OwnFile) -> None:
+        """Note a file as the model's own, unless it is the same as the human's."""
+        with suppress(ConflictError):
+            if own.content != self._human(key) or (own.path != key and own.content is not None):
+                self.own[key] = own
+
+    def _file(self, key: str) -> OwnFile:
+        written = frozenset(filter(None, [self.files.get(key)]))
+        return self.own.get(key) or OwnFile(key, self._human(key), written=written)
+
+    def _key_of(self, path: str) -> str:
+        """Return the human's path of the file that has this one in the model's version."""
+        return next((key for key, own in self.own.items() if own.path == path), path)
+
+    def _key_for(self, edit: Edit) -> str:
+        return edit.old_path or self._key_of(edit.path or "")
+
+    def _human(self, path: str | None) -> Content:
+        return self._read(self.files.get(path or ""))
+
+    def _read(self, blob: str | None) -> Content:
+        if blob and self.store.is_too_large(blob):
+            raise ConflictError
+        return self.store.read(blob) if blob else None
+
+
+def lines_added(before: Content, after: Content) -> Counter[bytes]:
+    """Count the lines that one version of a file has more often than another, save blank ones."""
+    more = Counter((after or b"").splitlines())
+    more.subtract(Counter((before or b"").splitlines()))
+    return Counter({line: count for line, count in more.items() if count > 0 and line.strip()})
+
+
+def _with(own: OwnFile, change: FileChange) -> OwnFile:
+    """Give a file the path that a patch moves it to, and note the blobs that the patch names."""
+    before, after = change
+    path = after.path if after and not (before and before.path == after.path) else own.path
+    return replace(own, path=path, written=own.written | {side.blob for side in change.sides})

@@ -1,0 +1,253 @@
+"""Patches in place of fixes, in small synthetic histories whose right outcome is written out."""
+
+import random
+from itertools import pairwise
+
+import pytest
+from carrying import Story
+
+from agentdebt.core.git.cherry_pick import cherry_pick
+
+A, B = "shop/cart.py", "shop/till.py"
+
+
+def module(**bodies):
+    """A file of five functions, each of which returns 0 unless it is given another body."""
+    bodies = dict.fromkeys("abcde", "return 0") | bodies
+    return "\n\n".join(f"def {name}(x):\n    {body}\n" for name, body in bodies.items())
+
+
+@pytest.fixture
+def story(tmp_path):
+    story = Story(tmp_path / "shop")
+    story.commit({"shop/__init__.py": "", A: module(), B: module(e="return 'till'")})
+    story.release()
+    with story.closing():
+        yield story
+
+
+def last(story, **how):
+    story.release()
+    return story.carried(**how).releases[-1]
+
+
+def outcomes(story):
+    return {row["issue"]: row["outcome"] for row in story.carried().tasks}
+
+
+def test_later_commits_are_merged_on_top_of_the_patch(story):
+    tests = {"tests/test_cart.py": "def test_a():\n    assert True\n"}
+    story.fix("1", {A: module(a="return 1")} | tests, {A: module(a="return 2"), "notes.txt": "x"})
+    story.commit({A: module(a="return 1", e="return 5")})
+    release = last(story)
+    assert story.differing(release) == {A: module(a="return 2", e="return 5")}
+    counts = "placed", "tasks", "merges", "conflicts", "files", "lines", "lines_left"
+    assert [release[name] for name in counts] == [["1"], 1, 1, 0, 1, 1, 1]
+    first = story.carried().releases[0]
+    assert (first["tree"], first["placed"]) == (first["human_tree"], [])
+
+
+def test_on_a_conflict_the_humans_file_wins_or_else_the_humans_hunk(story):
+    patch = {A: module(a="return 2", d="return 4"), B: module(e="return 'mine'")}
+    story.fix("1", {A: module(a="return 1")}, patch)
+    story.commit({A: module(a="return 9")})
+    release = last(story)
+    assert story.differing(release) == {B: patch[B]}
+    counts = "conflicts", "stranded", "lines", "lines_left"
+    assert [release[name] for name in counts] == [1, 1, 3, 1]
+    by_hunk = story.carried(by_hunk=True).releases[-1]
+    assert story.differing(by_hunk) == patch | {A: module(a="return 9", d="return 4")}
+    assert [by_hunk[name] for name in counts] == [1, 0, 3, 2]
+
+
+def test_a_hunk_that_breaks_the_file_does_not_win(story):
+    patch = module(a="return 2", f="return a(x)").replace("a(x)", "renamed(x)")
+    story.fix("1", {A: module(a="return 1")}, {A: patch})
+    story.commit({A: module(a="return 9")})
+    release = last(story, by_hunk=True)
+    assert (story.differing(release), release["broken"]) == ({}, 0)
+
+
+@pytest.mark.parametrize(
+    ("fix", "patch", "later"),
+    [
+        ({"f": "return 1"}, {"a": "return 2"}, {"b": "return f(x)"}),
+        (
+            {"e": "return 1"},
+            {"a": "x = (\n        1,\n        2,\n        3,\n    )\n    return 0"},
+            {"b": "return (0"},
+        ),
+    ],
+    ids=["a name that only the fix defines", "the human's file does not parse"],
+)
+def test_a_file_that_a_clean_merge_breaks_is_the_humans_and_is_counted(story, fix, patch, later):
+    story.fix("1", {A: module(**fix)}, {A: module(**patch)})
+    story.commit({A: module(**fix, **later)})
+    release = last(story)
+    assert (story.differing(release), release["conflicts"], release["broken"]) == ({}, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("patch", "outcome"),
+    [
+        (None, "missing"),
+        ({A: module() + "# no more\n"}, "empty"),
+        ({A: module(a="return (")}, "broken"),
+        ({"tests/test_cart.py": "def test_a():\n    assert True\n"}, "no_production"),
+    ],
+)
+def test_a_task_without_a_usable_patch_takes_the_humans_fix(story, patch, outcome):
+    story.fix("1", {A: module(a="return 1")}, patch)
+    release = last(story)
+    assert (release["tree"], release["tasks"], release["placed"]) == (story.tree(), 1, [])
+    assert outcomes(story) == {"1": outcome}
+
+
+def test_of_a_merge_only_the_fix_is_replaced(story):
+    story.git("switch", "--create", "side")
+    story.fix("1", {A: module(a="return 1")}, {A: module(a="return 2")})
+    story.fix("2", {A: module(a="return 1", c="return 3")}, {B: module()})
+    story.commit({A: module(a="return 1", c="return 3", b="return 'side'")})
+    story.git("switch", "main")
+    story.commit({A: module(e="return 'main'")})
+    story.git("merge", "side")
+    own = module(a="return 2", b="return 'side'", e="return 'main'")
+    assert story.differing(last(story)) == {A: own, B: module()}
+
+
+def test_a_fix_known_only_as_a_patch_is_found_where_it_is_whole(story):
+    fix = {A: module(a="return 1"), B: module(a="return 1", e="return 'till'")}
+    story.fix("1", fix, {A: module(a="return 2")})
+    story.git("branch", "fix")
+    story.git("reset", "--hard", "HEAD^")
+    story.commit({A: module(a="return 1", e="return 5")})
+    story.release()
+    story.commit({B: fix[B]})
+    story.release()
+    _, half, whole = story.carried().releases
+    assert story.differing(half) == {}
+    assert story.differing(whole) == {
+        A: module(a="return 2", e="return 5"),
+        B: module(e="return 'till'"),
+    }
+
+
+def test_a_fix_that_cannot_be_separated_or_a_patch_that_cannot_be_placed_is_counted(story):
+    story.git("switch", "--create", "side")
+    story.fix("1", {A: module(a="return 1")}, {A: module(a="return 2")})
+    story.commit({A: module(a="return 'amended'")})
+    story.fix("2", {B: module(a="return 1", e="return 'till'")}, {B: module(e="return 2")})
+    story.git("switch", "main")
+    story.commit({B: module(e="return 'main'")})
+    story.git("merge", "side")
+    story.release()
+    story.fix("3", {A: module()}, {A: module(a="return 3")})
+    release = story.carried().releases[-1]
+    assert (release["tree"], release["tasks"]) == (release["human_tree"], 2)
+    assert outcomes(story) == {"1": "fix_not_found", "2": "conflict", "3": "unreleased"}
+
+
+def test_each_release_has_the_history_of_its_own_branch(story):
+    story.fix("1", {A: module(a="return 1")}, {A: module(a="return 2")})
+    story.git("switch", "--create", "stable")
+    story.commit({A: module(a="return 9")})
+    story.release()
+    story.git("switch", "main")
+    story.commit({A: module(a="return 1", e="return 5")})
+    story.release()
+    _, stable, main = story.carried().releases
+    assert (story.differing(stable), stable["conflicts"]) == ({}, 1)
+    assert (story.differing(main), main["conflicts"]) == (
+        {A: module(a="return 2", e="return 5")},
+        0,
+    )
+
+
+def test_patches_that_insert_at_one_place_are_both_kept(story):
+    story.fix("1", {A: module(a="return 1")}, {A: module(f="return 6")})
+    story.fix("2", {A: module(a="return 1", b="return 2")}, {A: module(a="return 1", g="return 7")})
+    release = last(story)
+    assert story.differing(release) == {A: module(f="return 6", g="return 7")}
+    assert (release["collisions"], release["conflicts"], release["lines_left"]) == (1, 0, 4)
+
+
+def test_a_later_patch_wins_only_the_lines_on_which_it_meets_an_earlier_one(story):
+    story.fix("1", {A: module(a="return 1")}, {A: module(a="return 2", d="return 4")})
+    story.fix("2", {A: module(a="return 11")}, {A: module(a="return 12")})
+    assert story.differing(last(story)) == {A: module(a="return 12", d="return 4")}
+
+
+def test_the_models_files_move_with_the_humans_and_go_with_their_folder(story):
+    story.commit({"till.py": module()})
+    helper = "def help_with(x):\n    return x\n"
+    patch = "from shop.helper import help_with\n" + module(a="return help_with(x)")
+    story.fix("1", {A: module(a="return 1")}, {A: patch, "shop/helper.py": helper})
+    (story.path / "src").mkdir()
+    story.git("mv", "shop", "src/shop")
+    story.commit({f"src/{A}": module(a="return 1", e="return 5")})
+    story.release()
+    story.commit({f"src/{A}": None, f"src/{B}": None, "src/shop/__init__.py": None})
+    story.release()
+    _, moved, deleted = story.carried().releases
+    merged = patch.replace("def e(x):\n    return 0", "def e(x):\n    return 5")
+    assert story.differing(moved) == {f"src/{A}": merged, "src/shop/helper.py": helper}
+    assert (story.differing(deleted), deleted["conflicts"]) == ({}, 1)
+
+
+@pytest.mark.parametrize("mover", ["human", "model"])
+def test_a_file_that_only_one_of_them_moves_is_never_there_twice(story, mover):
+    new = "shop/basket.py"
+    theirs, ours = (new, A) if mover == "human" else (A, new)
+    story.fix(
+        "1", {A: None} | {theirs: module(a="return 1")}, {A: None} | {ours: module(a="return 2")}
+    )
+    story.commit({theirs: module(a="return 1", e="return 5")})
+    story.release()
+    story.commit({theirs: module(a="return 9", e="return 5")})
+    story.release()
+    _, merged, overwritten = story.carried().releases
+    assert story.differing(merged) == {theirs: None, ours: module(a="return 2", e="return 5")}
+    assert story.differing(overwritten) == {}
+
+
+def seeded_history(story, seed):
+    """Fixes, patches and other commits, each of which rewrites one function of one file."""
+    draw, now = random.Random(seed), {A: {}, B: {"e": "return 'till'"}}
+
+    def edited(number):
+        path = draw.choice([A, B])
+        return path, now[path] | {draw.choice("abcde"): f"return {number}"}
+
+    for number in range(1, 25):
+        (path, bodies), (other, patched) = edited(number), edited(-number)
+        if number % 8 == 1:
+            story.fix(str(number), {path: module(**bodies)}, {other: module(**patched)})
+        else:
+            story.commit({path: module(**bodies)})
+        now[path] = bodies
+        if number % 2:
+            story.release()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_human_as_the_model_reproduces_every_tree(story, seed):
+    seeded_history(story, seed)
+    account = story.carried(patched={task["issue"]: task["human_tree"] for task in story.tasks})
+    assert [row["tree"] for row in account.releases] == [own["tree"] for own in story.releases]
+    assert account.releases[-1]["placed"] == ["1", "17", "9"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_carrying_equals_gits_merge_of_whole_trees_at_every_commit(story, seed):
+    seeded_history(story, seed)
+    story.patched = {"1": story.patched["1"]}
+    store, carried = story.opened.store, {r["commit"]: r["tree"] for r in story.carried().releases}
+    commits = [store.commit(name) for name in story.git("rev-list", "--reverse", "main").split()]
+    tree, compared = story.patched["1"], 0
+    for parent, commit in pairwise(commits[1:]):
+        # Picking the model's difference onto the commit leaves the human's file on a conflict.
+        tree = cherry_pick(store, parent.tree, tree, commit.tree).tree
+        if commit.id in carried:
+            assert carried[commit.id] == tree
+            compared += 1
+    assert compared == 11
