@@ -11,6 +11,7 @@ from agentdebt.archive.study_files import read_archived
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.user_messages import UserError
+from agentdebt.replay.tables.chains import STEPS
 from agentdebt.replay.tables.stages import TAGS, TASKS
 from agentdebt.study.schema import Study
 
@@ -82,6 +83,7 @@ def test_a_list_of_commits_that_is_none(tmp_path):
     [
         (TASKS, TASKS, {"issue": "t", "base": "--output=x"}, "not the id of a git object"),
         (TAGS, TAGS, {"tag": "1", "tree": "--output=x"}, "not the id of a git object"),
+        (STEPS, STEPS, {"edits": [{"blob": "--output=x"}]}, "not the id of a git object"),
         (TASKS, TASKS, {"issue": "../../x"}, "not the name of an issue"),
         (TAGS, TASKS, {"tag": "1"}, "columns are not those"),
     ],

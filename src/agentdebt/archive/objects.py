@@ -2,15 +2,21 @@
 
 import re
 import subprocess
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from agentdebt.archive.followed import followed_files
+from agentdebt.code.config import RoleGlobs
 from agentdebt.code.languages.choice import language_in
-from agentdebt.core.git.command import ISOLATED, environment, readable
+from agentdebt.code.sources import Sources
+from agentdebt.core.git.command import ISOLATED, environment, original, readable
 from agentdebt.core.git.store import Store, globs
 from agentdebt.core.tables.table import Row
+from agentdebt.replay.chains.landings import production_changes
+from agentdebt.replay.chains.steps import Step
 from agentdebt.replay.patches.reading import parent_of
 
 # Git would otherwise copy from the clone's packs, whose layout is each clone's own.
@@ -28,12 +34,20 @@ class Needs(NamedTuple):
     patched: Iterable[Row]  # the `issue` and `tree` of every model's patches
     predictions: Iterable[Mapping[str, Row]]  # each recorded model's, by issue in lower case
     ancestors: bool  # whether co-change is measured
+    steps: Sequence[Step] = ()  # if patches are carried
+    roles: RoleGlobs | None = None
 
     @property
     def commits(self) -> dict[str, str]:
         """Return the tree of each base and release, by its commit."""
         bases = {task["base"]: task["base_tree"] for task in self.tasks}
         return bases | {release["commit"]: release["tree"] for release in self.releases}
+
+
+class _Patch(NamedTuple):
+    issue: str
+    parent: str
+    tree: str
 
 
 def needed_objects(store: Store, needs: Needs) -> tuple[dict[bytes, bytes], dict[bytes, bytes]]:
@@ -51,15 +65,21 @@ def needed_objects(store: Store, needs: Needs) -> tuple[dict[bytes, bytes], dict
 
     # The human's patch is given as a tree. A model's is applied anew, to the files that it changes.
     tasks = {task["issue"]: task for task in needs.tasks}
-    patched = [(p["tree"], parent_of(tasks[p["issue"]], p)) for p in needs.patched if p["tree"]]
-    made = _ask(store, ("cat-file", "--batch-check"), (tree for tree, _ in patched)).splitlines()
-    patched = [pair for pair, line in zip(patched, made, strict=True) if b" tree " in line]
+    patches = [
+        _Patch(p["issue"], parent_of(tasks[p["issue"]], p), p["tree"])
+        for p in needs.patched
+        if p["tree"]
+    ]
+    made = _ask(store, ("cat-file", "--batch-check"), (own.tree for own in patches)).splitlines()
+    patches = [own for own, line in zip(patches, made, strict=True) if b" tree " in line]
+    patched = [(own.tree, own.parent) for own in patches]
     empty = store.git("hash-object", "-t", "tree", "--stdin").decode().strip()
     states = [empty, *(commits[commit] for commit in store.oldest_first(sorted(commits)))]
     suffixes = language_in(store).suffixes
     blobs = dict(_arriving(store, pairwise(states), *globs([*suffixes, ".gitattributes"])))
     blobs |= _arriving(store, [*fixes, *((new, old) for old, new in fixes), *patched])
     blobs |= _mentioned(store, needs, suffixes)
+    blobs |= _met_in_histories(store, needs, patches) if needs.steps else ()
     found = _ask(store, ("cat-file", "--batch-check"), map(bytes.decode, blobs)).splitlines()
     # A clone may lack very large files, none of which is source.
     return trees, {b: blobs[b] for b, line in zip(blobs, found, strict=True) if b" blob " in line}
@@ -81,6 +101,18 @@ def _arriving(
     for change in _CHANGE.finditer(_ask(store, command, map(" ".join, pairs))):
         if change[2] not in _NO_FILE:
             yield change[4], change[5]
+
+
+def _met_in_histories(
+    store: Store, needs: Needs, patches: Iterable[_Patch]
+) -> Iterator[tuple[bytes, bytes]]:
+    """Yield the versions of files that carrying the patches may read, as blob and path."""
+    sources, paths = Sources(store, needs.roles), defaultdict[str, set[str]](set)
+    for issue, parent, tree in patches:
+        changes = production_changes(sources, parent, tree)
+        paths[issue].update(side.path for change in changes for side in change.sides)
+    for path, blob in followed_files(needs.steps, paths):
+        yield blob.encode(), original(path).replace(b"\n", b"")
 
 
 def _mentioned(

@@ -31,10 +31,11 @@ from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.protocol import PROTOCOL
 from agentdebt.core.tables.table import Row, Table
 from agentdebt.field.tables import REPOSITORIES
+from agentdebt.replay.chains.steps import read_steps
 from agentdebt.replay.issues.config import Jira
 from agentdebt.replay.issues.jira_tracker import JiraTracker
 from agentdebt.replay.patches.recorded import by_issue
-from agentdebt.replay.tables import stages
+from agentdebt.replay.tables import chains, stages
 from agentdebt.replay.tables.findings import PROJECTS
 from agentdebt.replay.tasks.releases import traced_releases
 from agentdebt.replay.tasks.tasks import eligible
@@ -165,6 +166,8 @@ class _Packer:
             ),
             predictions=(by_issue(stages.PREDICTIONS.stream(file), project) for file in recorded),
             ancestors=any(ANALYZERS[name].reads_history for name in study.analyzers),
+            steps=read_steps(chains.STEPS.file.format(project=project)) if study.carries else [],
+            roles=study.projects[project].roles,
         )
 
     def _workflow(self) -> Members:

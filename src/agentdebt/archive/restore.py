@@ -3,7 +3,7 @@
 import re
 import shutil
 import stat
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from agentdebt.core.git.command import GitError
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.table import Table
-from agentdebt.replay.tables import stages
+from agentdebt.replay.tables import chains, stages
 
 # These become arguments of git, which would take `--output=FILE` for an order to write.
 _IDS = {
@@ -68,15 +68,22 @@ def restore_store(unpacked: Path, project: str, destination: Path) -> None:
 
 
 def _check_names(table: Table, source: Path) -> None:
+    if table is chains.STEPS:
+        for row in table.stream(source, ["commit", "edits"]):
+            _check_ids([row["commit"], *(edit["blob"] for edit in row["edits"] or ())])
     if not (ids := _IDS.get(table.path)):
         return
     for row in table.stream(source, [*table.key, "excluded", *ids]):
-        for value in (row[name] for name in ids):
-            if value is not None and not OBJECT_ID.fullmatch(value):
-                raise ValueError(f"{value!a} is not the id of a git object")
+        _check_ids(row[name] for name in ids)
         # A task's issue becomes the name of a file.
         if "issue" in row and not row["excluded"] and not re.fullmatch(NAME, row["issue"] or ""):
             raise ValueError(f"{row['issue']!a} is not the name of an issue")
+
+
+def _check_ids(values: Iterable[str | None]) -> None:
+    for value in values:
+        if value is not None and not OBJECT_ID.fullmatch(value):
+            raise ValueError(f"{value!a} is not the id of a git object")
 
 
 def _check_objects(store: Store, most_bytes: int) -> None:

@@ -16,7 +16,7 @@ from agentdebt.core.tables.protocol import PROTOCOL
 from agentdebt.core.tables.table import Row, Table
 from agentdebt.field import tables as field
 from agentdebt.field.pairs import tables as pairs
-from agentdebt.replay.tables import audit, stages, verification
+from agentdebt.replay.tables import audit, chains, stages, verification
 from agentdebt.review import tables as review
 from agentdebt.study.schema import Study
 from agentdebt.study.tables import TableFile
@@ -40,6 +40,7 @@ _TEXT = {
     stages.TASKS.path: _TASK,
     stages.STRATA.path: "type granularity release",
     stages.PREDICTIONS.path: "patch problem place",
+    chains.STEPS.path: "commit issue edits",
     # A `detail` is what a compiler or a test printed, which may name a path or hold a secret.
     verification.VERIFIED.path: "verdict failing deciding_tests",
     verification.VERIFICATION.path: "verdict failing source",
