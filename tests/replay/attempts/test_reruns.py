@@ -17,7 +17,8 @@ END = {"protocol": 1, "report": 1, "all": 1}
 INFERENCE = dict.fromkeys(("hypotheses", "answers", "cases"), 1) | END
 ANALYSIS = dict.fromkeys(("attrition", "debt", "trajectories"), 1) | INFERENCE
 # One job each: in a study of two projects, those of the other stay as they are.
-SCORING = dict.fromkeys(("localize", "localization", "measure_built_in"), 1) | ANALYSIS
+CARRYING = dict.fromkeys(("carry", "measure_histories_built_in"), 1)
+SCORING = dict.fromkeys(("localize", "localization", "measure_built_in"), 1) | CARRYING | ANALYSIS
 
 
 def project(name):
@@ -71,7 +72,7 @@ def test_a_new_model(study):
 
 
 def test_a_larger_sample(study):
-    planning = {"sample": 1, "snapshots": 1, "plan": 1, "attempt": 1, "patches": 3}
+    planning = {"sample": 1, "steps": 1, "snapshots": 1, "plan": 1, "attempt": 1, "patches": 3}
     assert study.rerun(sample={"issues": 3}) == (planning | SCORING, 1)
 
 
@@ -93,7 +94,7 @@ def test_the_prompt_even_if_the_cost_is_asked_first(study):
 
 def test_a_new_project(study):
     study.rerun(sample=None)  # A sample is drawn from all projects, and so would change.
-    mining = dict.fromkeys(("export", "store", "links", "tags", "tasks", "snapshots"), 1)
+    mining = dict.fromkeys(("export", "store", "links", "tags", "tasks", "steps", "snapshots"), 1)
     planning = {"setup": 1, "plan": 1, "attempt": 4, "patches": 3}
     jobs, paid = study.rerun(projects=project("kitchen") | project("payroll"))
     assert (jobs, paid) == (mining | planning | SCORING, 4)
@@ -108,7 +109,8 @@ def test_without_snakemakes_memory_a_changed_setting_is_not_missed(study):
 def test_an_analyzers_setting(study, root):
     study.rerun(projects=project("kitchen"), analyzers=["architecture", "pmd"])
     shutil.copy(root / "resources/pmd.xml", study.folder / "rules.xml")
-    assert study.rerun(pmd={"ruleset": "rules.xml"}) == ({"measure_pmd": 1} | ANALYSIS, 0)
+    measuring = {"measure_pmd": 1, "measure_histories_pmd": 1}
+    assert study.rerun(pmd={"ruleset": "rules.xml"}) == (measuring | ANALYSIS, 0)
 
 
 @pytest.fixture(scope="module")

@@ -30,7 +30,8 @@ _BOTTOM = """\
 _OF_A_BENCHMARK = """
 cutoff: null  # Every instance counts, whatever its date.
 # Measuring releases is most of a study's cost. To ask whether debt would compound over them (RQ3),
-# remove the next line and run again.
+# remove the next line and run again. That also carries the patches through the history, unless you
+# add `carry: false`.
 evolution: false
 """
 
