@@ -211,8 +211,10 @@ def _model(name: str, model: Model) -> dict[str, Any]:
     if isinstance(model, RecordedModel):
         return {"agent": model.agent, "predictions": WITHHELD} | _about_results(model)
     kept = {"agent", "model", "version", "failure_statuses", "prices", "repetitions"}
+    kept |= {"chain", "asks_model"}
     content = model.model_dump(include=kept, exclude_defaults=True)
-    content |= {"serve": _serve(model.serve)} if model.serve else {"endpoint": _NO_SITE}
+    content |= {"serve": _serve(model.serve)} if model.serve else {}
+    content |= {"endpoint": _NO_SITE} if model.endpoint else {}
     if isinstance(model, CommandModel):
         content["command"] = digest(model.command)
         if model.mounts:  # Two models may differ in nothing else.

@@ -192,3 +192,11 @@ def test_the_command_line_starts_without_the_heavy_libraries(tmp_path):
     loaded = command("python", tmp_path, "-c", listing).stdout.split()
     assert "agentdebt.cli.doctor" in loaded
     assert not {"aiohttp", "pandas", "pyarrow", "snakemake"} & set(loaded)
+
+
+def test_a_script_has_no_endpoint_to_check(tmp_path):
+    script = {"agent": "command", "command": "true", "model": "script", "asks_model": False}
+    status, lines = doctor(tmp_path, {"m": script})
+    assert status == 0
+    assert "sandbox" in lines
+    assert not [subject for subject in lines if subject.startswith("m, ")]

@@ -280,3 +280,13 @@ def test_parallel_spending_adds_up_exactly(tmp_path):
         list(pool.map(spend, range(8)))
     assert Spending(tmp_path).total() == (800, 8000, 5600)
     assert [path.name for path in tmp_path.iterdir()] == ["spent"]
+
+
+def test_a_script_needs_no_endpoint_and_stops_the_run_if_it_asks_a_model(bench):
+    script = {"asks_model": False, "endpoint": None}
+    made = bench.attempt(None, shell("sed -i s/1/2/ src/main/java/*.java") | script)
+    assert (made["outcome"], made["requests"]) == ("finished", 0)
+    assert b"+        return 2;" in made["patch"]
+    assert bench.attempt(None, shell("true") | script)["patch"] == b""
+    with pytest.raises(UserError, match="remove `asks_model: false`"):
+        bench.attempt(None, AGENT | script)

@@ -57,6 +57,7 @@ def test_an_agent_and_an_endpoint_may_be_given_as_their_documentation_shows_them
         ({"m": LIVE | {"endpoint": "localhost:8000"}}, {}, "starts with https:// or http://"),
         ({"m": LIVE, "n": LIVE | {"endpoint": "http://b/v1"}}, {}, "would share their attempts"),
         ({"m": LIVE, "M~2": COMMAND}, {}, "set `repetitions` instead"),
+        ({"m": COMMAND | {"asks_model": False}}, {}, "remove `endpoint` and `serve`"),
         ({"m": LIVE}, {"budget": 10}, "`m` has no `prices`"),
         ({"m": LIVE}, {"budget": "nan"}, "finite number"),
         ({"m": LIVE}, {"pay": "again"}, "unknown key"),

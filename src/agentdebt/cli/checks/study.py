@@ -54,7 +54,7 @@ def check_study(study: Study, seconds: int) -> Iterator[Diagnosis]:
     for name in study.live:
         if name in study.served.keys() - study.repeats.keys():
             yield Diagnosis(name, Health.SKIPPED, _SERVED)
-        elif name not in study.repeats:
+        elif name not in study.repeats and not study.live[name].is_a_script:
             yield from ModelChecks(setup, name, seconds)
 
 

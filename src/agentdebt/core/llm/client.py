@@ -114,6 +114,11 @@ class ModelClient:
         `context` is the number of tokens that the server must have room for; by default, what this
         request needs.
         """
+        if not self._model.endpoint:
+            raise UserError(
+                f"{self._model.model} was asked, and has no `endpoint`; give it one, and remove "
+                "`asks_model: false`"
+            )
         reply = await self._ask_with_retries(request, listener, seconds)
         if reply.source.get("system_fingerprint") == _OLLAMA:
             await self._check_ollama(context or estimate_tokens(request) + request["max_tokens"])

@@ -130,7 +130,7 @@ class _Attempt:
             ending = asyncio.run(self._run_agent(sandbox, launch, listening, transcript))
         suffixes = language_in(self._store).suffixes
         changed = copy.collect(*suffixes)
-        has_run = transcript.requests or ending.limit in _RUNAWAY
+        has_run = transcript.requests or ending.limit in _RUNAWAY or self._model.is_a_script
         if not (has_run or self._store.changes(snapshot.tree, changed.tree, *suffixes)):
             raise self._error("the agent changed no source and never reached the model", ending)
         outcome = ending.limit or self._outcome(ending, transcript.last)

@@ -158,11 +158,19 @@ class LiveModel(AnyModel):
 
     @property
     def connection(self) -> Connection:
-        return Connection(self.model, str(self.endpoint), self.api_key_env, bool(self.serve))
+        return Connection(self.model, self.endpoint or "", self.api_key_env, bool(self.serve))
+
+    @property
+    def is_a_script(self) -> bool:
+        """Whether it is a program that asks no model."""
+        return False
 
     @model_validator(mode="after")
     def _require_one_server(self) -> Self:
-        if bool(self.endpoint) == bool(self.serve):
+        if self.is_a_script:
+            if self.endpoint or self.serve:
+                raise ValueError("with `asks_model: false`, remove `endpoint` and `serve`")
+        elif bool(self.endpoint) == bool(self.serve):
             raise ValueError("give either `endpoint`, or `serve` for the workflow to start one")
         if self.serve and self.model.startswith(("/", "~", ".")):
             raise ValueError(
@@ -197,6 +205,12 @@ class CommandModel(LiveModel):
     # By name, so that the command, which is part of the ledger's key, holds no path.
     mounts: dict[Variable, StudyPath] = {}
     """Files and folders that the agent may read, each by the variable that holds its path."""
+    asks_model: bool = Field(default=True, exclude_if=bool)
+    """`false` is for a script or a rule-based tool, which needs neither `endpoint` nor `serve`."""
+
+    @property
+    def is_a_script(self) -> bool:
+        return not self.asks_model
 
     @field_validator("mounts")
     @classmethod
