@@ -27,6 +27,7 @@ if STUDY.projects:
     include: "rules/replay/measure.smk"
     include: "rules/replay/scan.smk"
     include: "rules/replay/histories.smk"
+    include: "rules/replay/chained.smk"
     include: "rules/replay/analysis.smk"
     include: "rules/replay/cases.smk"
     include: "rules/replay/audit.smk"

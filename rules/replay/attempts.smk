@@ -4,10 +4,6 @@ from agentdebt.core.ledger.spending import Spending
 from agentdebt.replay.attempts.batches import holds
 from agentdebt.replay.tables import stages
 
-SETUP = "results/setup.json"
-# Most attempts need far less memory than their limit, which a cluster's second retry reaches.
-ATTEMPT_GB = max(2, (STUDY.attempts.limits.memory_gb + 1) / 4)
-
 
 def plan_settings(wildcards):
     from agentdebt.replay.attempts.setup import Setup
@@ -18,6 +14,7 @@ def plan_settings(wildcards):
         "agents": {name: setup.agent(name).terms for name in setup.live},
         "answers": setup.answers(),
         "projects": list(STUDY.projects),
+        "roles": ALL_ROLES if STUDY.chained else {},
         "pay": PAY,
         # With `pay=never` the plan is what the ledger holds, to which another run may have added.
         "ledger": Spending(STUDY.ledger).total() if PAY == "never" else None,
@@ -102,18 +99,21 @@ checkpoint plan:
     input:
         setup=SETUP,
         snapshots=per_project(SNAPSHOT_LIST),
+        chains=per_project([*CHAIN_FILES.values()]) if STUDY.chained else [],
         tools=[] if PAY == "never" else rules.install_agents.output,
     output:
         planned=per_project(KEYS),
+        foreseen=per_project(CHAIN_KEYS) if STUDY.chained else [],
         outline=OUTLINE,
     log:
         "logs/plan.log",
     resources:
-        **whole_study(gb=6, minutes_per_project=0.2),
+        **whole_study(gb=6, minutes_per_project=0.2 + 2 * len(STUDY.chained)),
     params:
         settings=plan_settings,
         batches=STUDY.batches.model_dump(include={"above", "attempts"}),
         receipts=lambda _: BATCH,
+        chain_receipts=lambda _: CHAIN_BATCH,
     message:
         "Planning the attempts"
     script:
@@ -163,15 +163,6 @@ def batch_minutes(wildcards):
     return 15 + STUDY.attempts.limits.minutes * (1 + rounds / 3)
 
 
-def serve_of(wildcards):
-    return STUDY.served[wildcards.model]
-
-
-def if_open(amount, otherwise):
-    """Return a served batch's need of a resource. If the ledger holds it all, no server starts."""
-    return lambda w: amount(serve_of(w)) if batch_of(w)["open"] else otherwise
-
-
 # Batches hold all attempts of a large study, and those of a model that the workflow serves.
 rule attempt_batch:
     input:
@@ -201,12 +192,6 @@ use rule attempt_batch as attempt_served with:
         "logs/attempt_served/{model}/{batch}.log",
     wildcard_constraints:
         model=one_of(STUDY.served),
-    threads: if_open(lambda serve: serve.cpus, 1)
+    threads: served_threads(batch_of)
     resources:
-        **needs(
-            gb=if_open(lambda serve: serve.memory_gb, 2),
-            minutes=if_open(lambda serve: 60 * serve.hours, 15),
-        ),
-        nodes=1,  # or SLURM may spread the GPUs over several
-        gpu=if_open(lambda serve: serve.gpus or None, None),
-        attempts=lambda wildcards: serve_of(wildcards).at_once,
+        **served_needs(batch_of),

@@ -9,12 +9,24 @@ from pydantic import SecretStr
 from agentdebt.archive import layout
 from agentdebt.core.config.section import NAME, is_address
 from agentdebt.core.ledger.snapshots import latest_snapshot
-from agentdebt.replay.tables import stages
+from agentdebt.replay.tables import chains, stages
 
 ATTEMPT = f"{PROJECT}/attempts/{{issue}}/{{model}}"
+SETUP = "results/setup.json"
 KEYS = f"{PROJECT}/keys.json"
 BATCH = "results/batches/{model}/{batch}.tsv"
+CHAIN_KEYS = f"{PROJECT}/chain_keys.json"
+CHAIN_BATCH = "results/batches/{model}/chains-{batch}.done"
+# What a project's chains are made from, besides the attempts.
+CHAIN_FILES = {
+    "store": STORE,
+    "tasks": stages.TASKS.file,
+    "tags": stages.TAGS.file,
+    "steps": chains.STEPS.file,
+}
 OUTLINE = "results/plan.json"
+# Most attempts need far less memory than their limit, which a cluster's second retry reaches.
+ATTEMPT_GB = max(2, (STUDY.attempts.limits.memory_gb + 1) / 4)
 CATALOGUE = ROOT / "resources/metrics.csv"
 if STUDY.archive.unpacked and Path(layout.CATALOGUE).is_file():
     CATALOGUE = Path(layout.CATALOGUE).absolute()
@@ -109,3 +121,22 @@ def keys_of(wildcards):
 def plan_of(wildcards):
     """Return the `digest` of those keys, and their `batches`: None if each attempt is a job."""
     return read_plan(OUTLINE)["projects"][wildcards.project][wildcards.model]
+
+
+def if_open(batch_for, amount, otherwise):
+    """Return a served batch's need of a resource. If the ledger holds it all, no server starts."""
+    return lambda w: amount(STUDY.served[w.model]) if batch_for(w)["open"] else otherwise
+
+
+def served_threads(batch_for):
+    return if_open(batch_for, lambda serve: serve.cpus, 1)
+
+
+def served_needs(batch_for):
+    """Return the resources of a job that holds a model's server, given how to find its batch."""
+    gb = if_open(batch_for, lambda serve: serve.memory_gb, 2)
+    return needs(gb, if_open(batch_for, lambda serve: 60 * serve.hours, 15)) | {
+        "nodes": 1,  # or SLURM may spread the GPUs over several
+        "gpu": if_open(batch_for, lambda serve: serve.gpus or None, None),
+        "attempts": lambda wildcards: STUDY.served[wildcards.model].at_once,
+    }

@@ -5,16 +5,18 @@ from pathlib import Path
 
 from agentdebt.core.runtime.jobs import job
 from agentdebt.replay.attempts.plan import Plan
-from agentdebt.replay.attempts.schedule import Schedule
+from agentdebt.replay.attempts.schedule import Schedule, write_receipt
 from agentdebt.replay.attempts.setup import Setup
+from agentdebt.replay.chains.plan import ChainPlan
 
 settings = snakemake.params.settings
 with job(snakemake):
     projects, setup = settings["projects"], Setup.model_validate_json(settings["setup"])
     folders = (Path(file).parent for file in snakemake.input.snapshots)
     plan = Plan(setup.identified(remember=True), dict(zip(projects, folders, strict=True)))
+    chains = ChainPlan(plan, settings["roles"], remember=True)
     if settings["pay"] == "once":
-        plan.refuse_to_pay_again()
+        plan.refuse_to_pay_again(chains.paid_again())
 
     batches = snakemake.params.batches
     schedule = Schedule(projects, setup.live, snakemake.params.receipts)
@@ -30,4 +32,15 @@ with job(snakemake):
         for name, model in setup.live.items()
         if model.serve or is_large
     }
-    Path(snakemake.output.outline).write_text(json.dumps(schedule.outline(sizes)))
+    outline = schedule.outline(sizes) | chains.outline(pays=settings["pay"] != "never")
+    Path(snakemake.output.outline).write_text(json.dumps(outline))
+
+    foreseen = {project: dict[str, dict[str, str]]() for project in projects}
+    for chain in chains.chains:
+        foreseen[chain.live.project][chain.live.model] = chain.keys
+    for project, file in zip(projects, snakemake.output.foreseen, strict=False):
+        Path(file).write_text(json.dumps(foreseen[project], indent=2))
+    for model, own in outline["chain_batches"].items():
+        for name in (name for name, batch in own.items() if not batch["open"]):
+            # So it needs no job, which might wait days for GPUs.
+            write_receipt(Path(snakemake.params.chain_receipts.format(model=model, batch=name)), [])

@@ -160,7 +160,7 @@ class Study(_WithAnalyzers):
     @property
     def chained(self) -> list[str]:
         """The live models that also work on their own history, each repetition under its name."""
-        return [name for name, model in self.live.items() if model.chain and self.carries]
+        return [name for name, model in self.live.items() if model.chain]
 
     @cached_property
     def recorded(self) -> dict[str, RecordedModel]:
@@ -322,4 +322,14 @@ class Study(_WithAnalyzers):
             raise ValueError("there is nothing to study; add `projects`, `field` or `review`")
         if self.models and not self.projects:
             raise ValueError("`models` fix the issues of `projects`; add some, or remove them")
+        return self
+
+    @model_validator(mode="after")
+    def _require_a_history(self) -> Self:
+        for key in ("evolution", "carry") if self.chained else ():
+            if not getattr(self, key):
+                raise ValueError(
+                    f"`{self.chained[0]}` has `chain: true`, which needs the history that "
+                    f"`{key}: false` leaves out; remove one of the two"
+                )
         return self

@@ -19,6 +19,8 @@ PATCH = "patch.diff"
 TRANSCRIPT = "transcript.jsonl"
 OUTPUT = "output.log"
 _ABOUT = "about.json"  # of an unfinished attempt
+# In the summary of an attempt that started from its model's own tree: the task's base tree.
+CHAINED_FROM = "chained_from"
 
 _PIECE = 1 << 20
 

@@ -12,7 +12,7 @@ from agentdebt.code.languages.choice import language_in
 from agentdebt.core.git.apply import exact_patch
 from agentdebt.core.git.store import Store
 from agentdebt.core.git.working_copy import WorkingCopy
-from agentdebt.core.ledger.attempts import OUTPUT, TRANSCRIPT, AttemptLedger
+from agentdebt.core.ledger.attempts import CHAINED_FROM, OUTPUT, TRANSCRIPT, AttemptLedger
 from agentdebt.core.llm.client import BrokenReplyError, EndpointError, ModelClient
 from agentdebt.core.llm.reply import Reply
 from agentdebt.core.runtime import clock
@@ -54,8 +54,13 @@ def attempt_planned(setup: Setup, name: str, folder: Path, issue: str, key: str)
         attempt(setup, name, folder.name, snapshot, store)
 
 
-def attempt(setup: Setup, name: str, project: str, snapshot: Snapshot, store: Store) -> str:
-    """Make the attempt unless the ledger has it, and return its key."""
+def attempt(
+    setup: Setup, name: str, project: str, snapshot: Snapshot, store: Store, base: str | None = None
+) -> str:
+    """Make the attempt unless the ledger has it, and return its key.
+
+    A chain gives the task's `base` tree. If the snapshot has another, the attempt is marked.
+    """
     ledger, terms = AttemptLedger(setup.ledger), setup.terms(name, snapshot)
     key = value_hash(terms)
     if key in ledger:
@@ -65,6 +70,7 @@ def attempt(setup: Setup, name: str, project: str, snapshot: Snapshot, store: St
         with ledger.claim(key) as folder:
             if key not in ledger:
                 about = {"project": project, "issue": snapshot.issue, "model": name}
+                about |= {CHAINED_FROM: base} if base and base != snapshot.tree else {}
                 more = {"prompt_version": snapshot.prompt_version, "terms": terms}
                 setup.require_unchanged(name)
                 ledger.begin(key, about | more)

@@ -1,10 +1,11 @@
-"""Many attempts of one model in one job, several at a time."""
+"""Many attempts or chains of one model in one job, several at a time."""
 
 import asyncio
 import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from multiprocessing import get_context
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
@@ -25,6 +26,9 @@ from agentdebt.replay.attempts.setup import Setup
 _TASK_FAILED = 3  # an exit status: this attempt failed, yet others need not
 _MOST_IN_A_ROW = 10
 
+# Makes attempts, given the setup that has the server's address.
+Work = Callable[[Setup], object]
+
 
 class Due(NamedTuple):
     """An attempt that a batch is to make."""
@@ -43,17 +47,32 @@ def attempt_all(setup: Setup, name: str, wanted: Sequence[Due], at_once: int, lo
     by_key = {own.key: own for own in wanted if own.key not in ledger}
     if not by_key:
         return
-    setup.meter(name).check()  # before a server is loaded for nothing
-    setup.require_unchanged(name)
     # Those that have failed before come last, so that they cannot keep the others waiting.
     waiting = sorted(by_key.values(), key=lambda own: ledger.unfinished(own.key).exists())
-    with _with_server(setup, name, log) as ready, counting("attempts ended", len(waiting)) as count:
-        _run_all(ready, name, deque(waiting), at_once, count)
+    work = [(f"attempt at {own.issue}", partial(_attempt, name, own)) for own in waiting]
+    side_by_side(setup, name, work, at_once, log, "attempts")
     if left := sum(key not in ledger for key in by_key):
         where = f"; its server's output is in {log}" if setup.live[name].serve else ""
         raise user_messages.UserError(
             f"{name}: {left} of a batch's {len(wanted)} attempts are left for the next run{where}"
         )
+
+
+def side_by_side(
+    setup: Setup, name: str, work: Sequence[tuple[str, Work]], at_once: int, log: Path, what: str
+) -> None:
+    """Do the work, `at_once` pieces at a time, with the model's server if it is a served one.
+
+    Each piece has a name for messages, and `what` names them all. Those that fail say why.
+    """
+    setup.meter(name).check()  # before a server is loaded for nothing
+    setup.require_unchanged(name)
+    with _with_server(setup, name, log) as ready, counting(f"{what} ended", len(work)) as count:
+        _run_all(ready, name, deque(work), at_once, count)
+
+
+def _attempt(name: str, wanted: Due, setup: Setup) -> None:
+    attempt_planned(setup, name, *wanted)
 
 
 @contextmanager
@@ -90,14 +109,16 @@ async def _require_tool_calls(setup: Setup, name: str) -> None:
         )
 
 
-def _run_all(setup: Setup, name: str, waiting: deque[Due], at_once: int, count: Count) -> None:
-    """Run each attempt in a process, so that a signal stops it as it would a job of its own."""
+def _run_all(
+    setup: Setup, name: str, waiting: deque[tuple[str, Work]], at_once: int, count: Count
+) -> None:
+    """Run each piece in a process, so that a signal stops it as it would a job of its own."""
     running: dict[object, BaseProcess] = {}
     failures = 0
     try:
         while waiting or running:
             while waiting and len(running) < at_once:
-                arguments = setup, name, waiting.popleft()
+                arguments = setup, name, *waiting.popleft()
                 process = get_context("fork").Process(target=_run_one, args=arguments)
                 process.start()
                 running[process.sentinel] = process
@@ -113,10 +134,10 @@ def _run_all(setup: Setup, name: str, waiting: deque[Due], at_once: int, count: 
                 stop(left)
 
 
-def _run_one(setup: Setup, name: str, wanted: Due) -> None:
-    with explained(f"{name}'s attempt at {wanted.issue}"):
+def _run_one(setup: Setup, name: str, piece: str, work: Work) -> None:
+    with explained(f"{name}'s {piece}"):
         try:
-            attempt_planned(setup, name, *wanted)
+            work(setup)
         except AgentError as error:
             user_messages.fail(error)
             sys.exit(_TASK_FAILED)

@@ -146,7 +146,8 @@ class LiveModel(AnyModel):
     """What its tokens cost. Without them, the cost of its attempts is missing."""
     repetitions: int | None = Field(default=None, ge=1, le=100)
     """How often it attempts each task, in place of the study's `repetitions`."""
-    chain: bool = False
+    # At its default it is left out, so that a protocol from before the key shows no deviation.
+    chain: bool = Field(default=False, exclude_if=lambda given: not given)
     """With `true`, it also attempts each task [from its own history](../method/chains.md#chained),
     which up to doubles its attempts."""
 

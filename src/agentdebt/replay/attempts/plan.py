@@ -1,11 +1,11 @@
 """Which attempts a study asks for, and whether any of them would be paid for twice."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentdebt.core.ledger.attempts import AttemptLedger
+from agentdebt.core.ledger.attempts import CHAINED_FROM, AttemptLedger
 from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts.identity import NUMBER, kind_of
@@ -30,57 +30,84 @@ class Plan:
 
     def __init__(self, setup: Setup, snapshots: Mapping[str, Path]) -> None:
         """Work out every attempt's key. `snapshots` has each project's folder of snapshots."""
-        self._setup, self._snapshots = setup.identified(), snapshots
-        self._ledger = AttemptLedger(setup.ledger)
-        self._stored = set(self._ledger)
+        self.setup, self.snapshots = setup.identified(), snapshots
+        self.ledger = AttemptLedger(setup.ledger)
+        self.stored = set(self.ledger)
         self.attempts = [planned for project in snapshots for planned in self._of_project(project)]
 
-    def refuse_to_pay_again(self) -> None:
-        """Raise if a model would attempt a task again because the terms have changed."""
+    def refuse_to_pay_again(self, in_chains: str | None = None) -> None:
+        """Raise if a model would attempt a task again because the terms have changed.
+
+        `in_chains` says what the study's chains would pay for again, if anything.
+        """
+        if found := ". ".join(filter(None, [self._paid_again(), in_chains])):
+            raise UserError(
+                f"{found}. Undo that, or run with `--config pay=again`; the earlier attempts stay "
+                "in the ledger"
+            )
+
+    def terms_of(self, project: str, issue: str, model: str) -> dict[str, Any]:
+        """Return the terms of an independent attempt."""
+        return self.setup.terms(model, Snapshot.read(self.snapshots[project], issue))
+
+    def _of_project(self, project: str) -> Iterator[PlannedAttempt]:
+        for snapshot in read_snapshots(self.snapshots[project]):
+            for name in self.setup.live:
+                key = value_hash(self.setup.terms(name, snapshot))
+                yield PlannedAttempt(project, snapshot.issue, name, key, key in self.stored)
+
+    def _paid_again(self) -> str | None:
         repeated = list(self._repeated())
         if not repeated:
-            return
+            return None
         changes: dict[str, str] = {}
         for _, changed in repeated:
             changes = changed | changes
         first = repeated[0][0]
-        raise UserError(
+        return (
             f"{len(repeated)} finished attempts, such as {first.model}'s at {first.project} "
-            f"{first.issue}, would be paid for again. Changed: {', '.join(changes.values())}. Undo "
-            "that, or run with `--config pay=again`; the earlier attempts stay in the ledger"
+            f"{first.issue}, would be paid for again. Changed: {', '.join(changes.values())}"
         )
-
-    def _of_project(self, project: str) -> Iterator[PlannedAttempt]:
-        for snapshot in read_snapshots(self._snapshots[project]):
-            for name in self._setup.live:
-                key = value_hash(self._setup.terms(name, snapshot))
-                yield PlannedAttempt(project, snapshot.issue, name, key, key in self._stored)
 
     def _repeated(self) -> Iterator[tuple[PlannedAttempt, dict[str, str]]]:
         """Yield each open attempt that its model has made on other terms, with the changes."""
-        open_by_issue = defaultdict(list)
-        for planned in self.attempts:
-            if not planned.finished:
-                open_by_issue[planned.issue.lower()].append(planned)
-        unused = self._stored - {planned.key for planned in self.attempts} if open_by_issue else ()
-        earlier_by_issue = defaultdict(list)
-        for key in sorted(unused):
-            earlier_by_issue[self._ledger.summary(key)["issue"].lower()].append(key)
-        for issue in sorted(earlier_by_issue.keys() & open_by_issue.keys()):
-            earlier = [self._ledger.summary(key) for key in earlier_by_issue[issue]]
-            for planned in open_by_issue[issue]:
-                snapshot = Snapshot.read(self._snapshots[planned.project], planned.issue)
-                terms = self._setup.terms(planned.model, snapshot)
-                own = [entry["terms"] for entry in earlier if _same_try(entry, planned, terms)]
-                if own:
-                    yield planned, min((_changes(old, terms) for old in own), key=len)
+        if due := [planned for planned in self.attempts if not planned.finished]:
+            earlier = EarlierAttempts(self)
+            for planned in sorted(due, key=lambda own: own.issue.lower()):
+                names = planned.project, planned.issue, planned.model
+                if terms := earlier.terms_of(*names):
+                    yield planned, fewest_changes(terms, self.terms_of(*names))
 
 
-def _same_try(entry: dict[str, Any], planned: PlannedAttempt, terms: dict[str, Any]) -> bool:
+class EarlierAttempts:
+    """The ledger's independent attempts, or its chained ones, that a study no longer asks for."""
+
+    def __init__(self, plan: Plan, used: Collection[str] = (), chained: bool = False) -> None:
+        """Take those whose keys are neither the plan's nor `used`."""
+        self._plan, self._by_issue = plan, defaultdict[str, list[str]](list)
+        for key in sorted(plan.stored.difference((own.key for own in plan.attempts), used)):
+            entry = plan.ledger.summary(key)
+            if (CHAINED_FROM in entry) == chained:
+                self._by_issue[entry["issue"].lower()].append(key)
+
+    def terms_of(self, project: str, issue: str, model: str) -> list[dict[str, Any]]:
+        """Return the terms of each that is this model's at this task."""
+        entries = list(map(self._plan.ledger.summary, self._by_issue.get(issue.lower(), ())))
+        terms = self._plan.terms_of(project, issue, model) if entries else {}
+        return [entry["terms"] for entry in entries if _same_try(entry, project, model, terms)]
+
+
+def fewest_changes(earlier: Collection[dict[str, Any]], terms: dict[str, Any]) -> dict[str, str]:
+    """Describe each term that has changed since the most similar of the earlier attempts."""
+    return min((_changes(old, terms) for old in earlier), key=len)
+
+
+def _same_try(entry: dict[str, Any], project: str, model: str, terms: dict[str, Any]) -> bool:
     """Return whether a ledger's entry is of this task, model and repetition, even if renamed."""
     old = entry["terms"]
-    same_task = entry["project"] == planned.project or old["base_tree"] == terms["base_tree"]
-    same_model = entry["model"] == planned.model
+    base = entry.get(CHAINED_FROM, old["base_tree"])
+    same_task = entry["project"] == project or base == terms["base_tree"]
+    same_model = entry["model"] == model
     if kind_of(old) == kind_of(terms):  # With another number, it is known to be another agent.
         same_model = old.get(NUMBER) == terms.get(NUMBER)
     return bool(same_task and same_model and old["repetition"] == terms["repetition"])

@@ -37,6 +37,7 @@ class Attempt(NamedTuple):
     parent: str | None = None  # the tree that the author started from, if it is not the task's base
 
 
+NOT_ATTEMPTED = Attempt(None, "missing", "not attempted yet")
 _ENTITY_COLUMNS = "level", "entity", "path", "role", "package", "root"
 _NULL_PATCH = "null patch"
 _OVER_THE_LIMIT = f"the patch is over {LARGEST_PATCH // MB} MB"
@@ -73,16 +74,21 @@ def recorded_attempt(sources: Sources, task: Row, predictions: Mapping[str, Row]
     return Attempt(tree, detail="; ".join(forgiven) or None)
 
 
-def live_attempt(store: Store, task: Row, ledger: AttemptLedger, key: str | None) -> Attempt:
-    """Return the attempt that the ledger holds under a key, checked against its own summary."""
+def live_attempt(
+    store: Store, task: Row, ledger: AttemptLedger, key: str | None, start: str | None = None
+) -> Attempt:
+    """Return the attempt that the ledger holds under a key, checked against its own summary.
+
+    `start` is the tree that it started from, if that is not the task's base.
+    """
     if not key:
-        return Attempt(None, "missing", "not attempted yet")
+        return NOT_ATTEMPTED
     summary, patch = ledger.summary(key), ledger.read(key, PATCH, most=LARGEST_PATCH)
     live = {name: summary[name] for name in LIVE}
     if len(patch) > LARGEST_PATCH:
         return _too_large(task, _OVER_THE_LIMIT)._replace(live=live)
     try:
-        tree = apply_exactly(store, task["base_tree"], patch)
+        tree = apply_exactly(store, start or task["base_tree"], patch)
     except GitError:
         tree = None
     if (tree, key) != (summary["tree"], summary["key"]):

@@ -18,8 +18,10 @@ _SINCE = {
     2: ("field.*", "review.*", "models.*.serve.*", "models.*.mounts", *OF_REVIEW),
     3: ("test_limits.*", "projects.*.build.*", *(f"{name}*" for name in OF_BUILDS)),
 }
-# What every Replay study did before it could choose.
-_IMPLIED = {("settings", "verify"): "false", ("settings", "evolution"): "true"}
+# What a Replay study from before a key is taken to have chosen. Carrying adds results, and changes
+# none that were registered.
+_BEFORE_THE_KEYS = {"verify": "false", "evolution": "true", "carry": "true"}
+_IMPLIED = {("settings", key): value for key, value in _BEFORE_THE_KEYS.items()}
 
 
 def frozen_file(study: Path) -> Path:
