@@ -2,7 +2,6 @@
 
 from agentdebt.replay.tables import chains, stages, verification
 
-MODELS = STUDY.authors[1:]
 IS_CHECKED = {
     "compiling": bool(STUDY.verify),
     "passing": STUDY.verify in ("suite", "tests") or bool(STUDY.tested),
@@ -10,7 +9,7 @@ IS_CHECKED = {
 
 
 def per_model(table):
-    return expand(table.file, model=MODELS, allow_missing=True)
+    return expand(table.file, model=STUDY.authors[1:], allow_missing=True)
 
 
 rule steps:
