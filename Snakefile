@@ -29,6 +29,7 @@ if STUDY.projects:
     include: "rules/replay/histories.smk"
     include: "rules/replay/chained.smk"
     include: "rules/replay/analysis.smk"
+    include: "rules/replay/compounding.smk"
     include: "rules/replay/cases.smk"
     include: "rules/replay/audit.smk"
     include: "rules/replay/report.smk"

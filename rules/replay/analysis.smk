@@ -3,24 +3,6 @@
 from agentdebt.code.analyzers import tables as measured
 from agentdebt.replay.tables import answers, findings, inference, stages, verification
 
-PROJECTS_AND_ANALYZERS = {"projects": list(STUDY.projects), "analyzers": STUDY.analyzers}
-DESIGN = {
-    "models": STUDY.registered,
-    "compiled": bool(STUDY.verify),
-    "tested": STUDY.verify in ("suite", "tests") or bool(STUDY.tested),
-    "evolution": STUDY.evolution,
-    "weighted": bool(STUDY.sample and not STUDY.sample.repositories),
-}
-THRESHOLDS = {"alpha": STUDY.alpha, "equivalence": STUDY.equivalence}
-# The tables that say what every patch is, and what it changed.
-CHANGES = {
-    "stores": per_project(STORE),  # for their languages
-    "tasks": every(stages.TASKS),
-    "issues": every(stages.ISSUES),
-    "patches": every(stages.PATCHES),
-    "metrics": every(measured.METRICS),
-}
-
 
 rule localize:
     input:

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from agentdebt.archive import layout
+from agentdebt.code.analyzers import tables as measured
 from agentdebt.core.config.section import NAME, is_address
 from agentdebt.core.ledger.snapshots import latest_snapshot
 from agentdebt.replay.tables import chains, stages
@@ -36,6 +37,23 @@ ASSESSMENT = {name: table.file for name, table in stages.ASSESSMENT.items()}
 # submitted before the attempts.
 ASSESSING = None if STUDY.live else "assessing"
 ALL_ROLES = {name: project.roles.model_dump() for name, project in STUDY.projects.items()}
+PROJECTS_AND_ANALYZERS = {"projects": list(STUDY.projects), "analyzers": STUDY.analyzers}
+DESIGN = {
+    "models": STUDY.registered,
+    "compiled": bool(STUDY.verify),
+    "tested": STUDY.verify in ("suite", "tests") or bool(STUDY.tested),
+    "evolution": STUDY.evolution,
+    "weighted": bool(STUDY.sample and not STUDY.sample.repositories),
+}
+THRESHOLDS = {"alpha": STUDY.alpha, "equivalence": STUDY.equivalence}
+# The tables that say what every patch is, and what it changed.
+CHANGES = {
+    "stores": per_project(STORE),  # for their languages
+    "tasks": every(stages.TASKS),
+    "issues": every(stages.ISSUES),
+    "patches": every(stages.PATCHES),
+    "metrics": every(measured.METRICS),
+}
 
 
 wildcard_constraints:

@@ -15,6 +15,7 @@ from agentdebt.replay.tables import (
     answers,
     audit,
     chains,
+    compounding,
     findings,
     inference,
     stages,
@@ -25,7 +26,7 @@ from agentdebt.study.schema import Study
 
 # The modules that declare tables, each with the setting that turns their study on.
 _DECLARED_IN: dict[ModuleType, bool | str] = {
-    **dict.fromkeys((answers, findings, inference, audit), "projects"),
+    **dict.fromkeys((answers, findings, inference, compounding, audit), "projects"),
     protocol: True,
     **dict.fromkeys((stages, verification, measured, chains), "projects"),
     **dict.fromkeys((field, pairs), "field"),

@@ -10,10 +10,11 @@ from agentdebt.code.analyzers.catalogue import NOT_OF_RELEASES, Metric
 from agentdebt.core.stats.noise import Floats, float_noise
 from agentdebt.core.stats.trend import slope, theil_sen
 from agentdebt.core.tables.columns import ALL_MODELS, NOT_SAMPLED
-from agentdebt.core.tables.frames import positions
+from agentdebt.core.tables.frames import Positions, positions
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.analysis.changes import MEASURE, Changes, MetricChange
 from agentdebt.replay.analysis.design import LEFT_OUT, Design
+from agentdebt.replay.analysis.patch_matrix import Flags
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.tables.findings import SLOPES
 from agentdebt.replay.tables.variants import REGISTERED
@@ -28,6 +29,7 @@ class Trajectory:
     values: Floats | None  # by position; NaN where a release has none
     coverage: float | None = None
     missing: str | None = None
+    counted: Floats | None = None  # by position, the tasks so far that add a difference
 
 
 _NOT_DRAWN = Trajectory(None, missing="the repository is not in the sample")
@@ -48,7 +50,7 @@ def trace(
     """Return one project's rows of trajectories.csv and of slopes.csv, without its name."""
     if not design.evolution:
         return _points([], []), pd.DataFrame(_left_out(design), columns=[*SLOPES.columns])
-    project = _Project(releases, changes)
+    project = Project(releases, changes)
     sources = dict(zip(releases["analyzer"], releases["source"].fillna("measured"), strict=True))
     traced: list[tuple[Row, Floats, Floats]] = []
     slopes: list[Row] = []
@@ -76,7 +78,9 @@ def _left_out(design: Design) -> Iterator[Row]:
             yield about | {"model": model, "variant": REGISTERED, "missing": LEFT_OUT}
 
 
-class _Project:
+class Project:
+    """One project's releases, to which the differences of its tasks are added."""
+
     def __init__(self, releases: pd.DataFrame, changes: Changes) -> None:
         self.tags = list(releases.sort_values("position")["release"].unique())
         position_of = {tag: position for position, tag in enumerate(self.tags)}
@@ -91,6 +95,7 @@ class _Project:
         released = tasks.iloc[self._released]
         at = self._task_at = released["release"].map(position_of).to_numpy(dtype=int)
         self._weights = released["weight"].to_numpy(dtype=float)
+        self.tasks_so_far = self._so_far(at)
         # The window opens one release early, or the first tasks could not move the slope.
         self.task_window = range(max(at.min() - 1, 0), at.max() + 1) if len(at) else range(0)
 
@@ -103,7 +108,7 @@ class _Project:
         by_term = [self._changes.by_variant(scope, term, variants) for term in terms]
         for variant, *changes in zip(variants, *by_term, strict=True):
             weights = self._weights if variant == "weighted" else 1
-            excess = np.array([weights * self._excess(change) for change in changes])
+            excess = np.array([weights * _excess(own)[:, self._released] for own in changes])
             injected = {
                 model: self._counterfactual(human, observed, excess[:, place])
                 if terms
@@ -115,6 +120,18 @@ class _Project:
             own = _OF_A_PATCH if metric.of_patch else Trajectory(human)
             found = {HUMAN: own} | injected
             yield variant, found if self._drawn else dict.fromkeys(found, _NOT_DRAWN)
+
+    def with_only(self, chosen: Flags, model: str, scope: str, metric: Metric) -> Floats:
+        """Return an injectable metric's values with only the patches chosen by release and task.
+
+        A release has none if one of its chosen patches has none.
+        """
+        terms, row = self._terms(metric), self._changes.matrix.authors.index(model) - 1
+        excess = np.array([_excess(self._changes.registered(scope, own))[row] for own in terms])
+        lacking = np.isnan(excess).any(axis=0)
+        added = np.where(chosen[:, lacking].any(axis=1), np.nan, np.nan_to_num(excess) @ chosen.T)
+        sums = [self.observed(scope, term) + own for term, own in zip(terms, added, strict=True)]
+        return _value_of(sums, self.observed(scope, metric))
 
     def observed(self, scope: str, metric: Metric) -> Floats:
         """Return a metric's value at each release of the real history."""
@@ -131,11 +148,9 @@ class _Project:
             return [metric]
         return [self._changes.term(metric, name) for name in (metric.numerator, metric.denominator)]
 
-    def _excess(self, change: MetricChange) -> Floats:
-        """Return each model's change minus the human's, by released task."""
-        values, noise = (own[:, self._released] for own in change)
-        excess = values[1:] - values[0]
-        return np.where(abs(excess) <= np.maximum(noise[1:], noise[0]), 0, excess)
+    def _so_far(self, at: Positions, amounts: Floats | None = None) -> Floats:
+        """Return by release the sum of the amounts up to it, or else their number."""
+        return np.cumsum(np.bincount(at, amounts, len(self.tags)), dtype=float)
 
     def _counterfactual(self, human: Floats, observed: list[Floats], excess: Floats) -> Trajectory:
         """Add a model's excess to the observed releases. `observed` and `excess` are by term."""
@@ -149,16 +164,27 @@ class _Project:
         if not at.any():
             return Trajectory(None, coverage, "patches in the first release cannot move a slope")
         # The patches of a release without a value still count in the later ones.
-        values, *below = (
-            term + np.cumsum(np.bincount(at, own[usable], len(self.tags)))
-            for term, own in zip(observed, excess, strict=True)
-        )
-        if below:
-            values = values / np.where((below[0] > 0) & np.isfinite(human), below[0], np.nan)
+        terms = zip(observed, excess, strict=True)
+        values = _value_of([term + self._so_far(at, own[usable]) for term, own in terms], human)
         known = np.flatnonzero(np.isfinite(values))
         if len(known) >= FEWEST_RELEASES and not ((known[0] < at) & (at <= known[-1])).any():
             return Trajectory(None, coverage, "no patch lies between releases that have a value")
-        return Trajectory(values, coverage)
+        return Trajectory(values, coverage, counted=self._so_far(at))
+
+
+def _excess(change: MetricChange) -> Floats:
+    """Return each model's change minus the human's, by task."""
+    values, noise = change
+    excess = values[1:] - values[0]
+    return np.where(abs(excess) <= np.maximum(noise[1:], noise[0]), 0, excess)
+
+
+def _value_of(terms: Sequence[Floats], human: Floats) -> Floats:
+    """Return a sum as it is, or the ratio of two."""
+    above, *below = terms
+    if not below:
+        return above
+    return above / np.where((below[0] > 0) & np.isfinite(human), below[0], np.nan)
 
 
 def _mean(trajectories: list[Trajectory], human: Floats) -> Trajectory:

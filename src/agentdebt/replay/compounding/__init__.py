@@ -1,0 +1,1 @@
+"""Whether debt compounds: the three trajectories, their tests, and paired attempts."""
