@@ -1,8 +1,13 @@
 # The three research questions, and the account of what was left out.
 
 from agentdebt.code.analyzers import tables as measured
+from agentdebt.code.analyzers.registry import PER_FILE
 from agentdebt.replay.tables import answers, findings, inference, stages, verification
 
+# The built-in analyzers leave in the cache what localization needs of each file, so it waits for them.
+BUILT_IN = [name for name in STUDY.per_file_analyzers if PER_FILE[name].job == "built_in"]
+PARSED = expand(stages.RELEASES.file, analyzer=BUILT_IN[:1], allow_missing=True)
+>>>>>>> 73ca5e4 (Parse each file once for the analyzers and for localization)
 
 rule localize:
     input:
@@ -10,6 +15,7 @@ rule localize:
         store=STORE,
         issues=stages.ISSUES.file,
         tasks=stages.TASKS.file,
+        parsed=ancient(PARSED),
     output:
         stages.SCORES.file,
     log:

@@ -84,6 +84,8 @@ for job, names in measured_together().items():
             **measurements_of(names),
         log:
             f"logs/measure_{job}/{{project}}.log",
+        group:
+            ASSESSING if job == "built_in" else None  # It lies between `patches` and `localize`.
         threads: measuring_threads
         resources:
             **needs(gb=8, minutes=240),

@@ -4,6 +4,9 @@ from math import log
 
 import pytest
 
+from agentdebt.code.analyzers.facts import facts_of
+from agentdebt.code.analyzers.names import DeclaredNames
+from agentdebt.code.analyzers.per_file import facts_for
 from agentdebt.code.analyzers.terms import Terms, methods_in, terms, unpack
 from agentdebt.code.languages.java.language import JAVA
 from agentdebt.code.sources import Source
@@ -102,3 +105,18 @@ def test_nothing_is_predicted_without_a_match(text, files):
 
 def test_a_project_without_methods_can_be_searched():
     assert MethodIndex({}).searcher("item")([], 3) == []
+
+
+def test_the_built_in_analyzers_leave_the_terms_that_a_search_would_count(repository, tmp_path):
+    tree = repository.tree(
+        {**{f"{name}.java": code for name, code in FILES.items()}, "Z.java": "{"}
+    )
+    sources = repository.sources()
+    files = sources.of(tree)
+    facts_for("syntax", files, sources, tmp_path / "facts", 1, {})
+    written = set(tmp_path.glob("facts/*/*"))
+    contents = {file.blob: sources.read(file.blob) for file in files}
+    for analyzer in (Terms(JAVA), DeclaredNames(JAVA)):
+        found = facts_of(contents, analyzer, sources.store, tmp_path / "facts")
+        assert dict(found) == analyzer.measure(contents)
+    assert set(tmp_path.glob("facts/*/*")) == written

@@ -4,7 +4,7 @@ import json
 import uuid
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol
@@ -81,31 +81,40 @@ class FactStore(Mapping[str, Facts]):
         return json.loads(self._open(self._archives[blob]).read(blob))
 
 
-class OutlineAnalyzer(ABC):
-    """An analyzer that reads nothing but a file's outline, and so serves every language."""
-
-    batch_bytes = 24_000_000
+class ParsingAnalyzer(ABC):
+    """An analyzer that parses each file itself, and so can hand the outline on to others."""
 
     def __init__(self, language: Language) -> None:
         self.language = language
 
     def measure(self, sources: Mapping[str, bytes]) -> dict[str, Facts]:
-        outlines = _outlines(self.language, tuple(sources.values()))
-        return {
-            blob: own if isinstance(own, str) else self.facts(own)
-            for blob, own in zip(sources, outlines, strict=True)
-        }
+        read = self.read(sources.values())
+        return {blob: facts for blob, (facts, _) in zip(sources, read, strict=True)}
+
+    @abstractmethod
+    def read(self, sources: Iterable[bytes]) -> Iterator[tuple[Facts, Outline | str]]:
+        """Yield each file's facts with its outline, or with the reason that it has none."""
+
+
+class OutlineAnalyzer(ParsingAnalyzer):
+    """An analyzer that reads nothing but a file's outline, and so serves every language."""
+
+    name: str
+    settings: Mapping[str, Any]
+    batch_bytes = 24_000_000
+
+    def read(self, sources: Iterable[bytes]) -> Iterator[tuple[Facts, Outline | str]]:
+        outliner = self.language.outliner()
+        for source in sources:
+            outline = outliner(source) or self.language.why_unread(source)
+            yield self.facts_or_reason(outline), outline
+
+    def facts_or_reason(self, outline: Outline | str) -> Facts:
+        return outline if isinstance(outline, str) else self.facts(outline)
 
     @abstractmethod
     def facts(self, outline: Outline) -> Facts:
         """Return the facts of a file that could be read."""
-
-
-@lru_cache(1)  # for the analyzers that measure a batch beside the first
-def _outlines(language: Language, sources: tuple[bytes, ...]) -> list[Outline | str]:
-    """Return each file's outline, or the reason that it has none."""
-    outline = language.outliner()
-    return [outline(source) or language.why_unread(source) for source in sources]
 
 
 def facts_of(
@@ -114,14 +123,14 @@ def facts_of(
     store: Store,
     cache: Path,
     processes: int = 1,
-    beside: Iterable[Analyzer] = (),
+    beside: Sequence[OutlineAnalyzer] = (),
 ) -> FactStore:
     """Return the facts of these blobs, after measuring those that the cache lacks.
 
     They are measured in the order given, and it is faster to keep a file's versions together. The
     cache is a folder of files that never change, so jobs can share it without a lock.
 
-    The analyzers `beside` fill their own caches from the same files, which are then parsed once.
+    If the analyzer parses the files, those `beside` it fill their own caches from its outlines.
     """
     folder = _folder(analyzer, cache)
     wanted = dict.fromkeys(blobs)
@@ -140,8 +149,7 @@ def facts_of(
         except (BadZipFile, zlib.error, OSError, EOFError, NotImplementedError):
             archive.unlink(missing_ok=True)  # Damaged; its files are measured again.
     batches = _batches(store.sizes(b for b in wanted if b not in archives), analyzer.batch_bytes)
-    analyzers = [(own, _folder(own, cache)) for own in (analyzer, *beside)]
-    calls = [(analyzers, store.path, batch) for batch in batches]
+    calls = [(analyzer, beside, cache.absolute(), store.path, batch) for batch in batches]
     with doing(f"measuring {len(wanted) - len(archives):,} versions of files"):
         for archive in in_parallel(_measure, calls, processes):
             take_in(archive)
@@ -174,14 +182,27 @@ def _batches(sizes: Mapping[str, int], limit: int) -> Iterator[list[str]]:
         yield batch
 
 
-def _measure(analyzers: list[tuple[Analyzer, Path]], repository: Path, blobs: list[str]) -> Path:
-    """Write each analyzer's facts of a batch into its folder, and return the first one's file."""
+def _measure(
+    analyzer: Analyzer,
+    beside: Sequence[OutlineAnalyzer],
+    cache: Path,
+    repository: Path,
+    blobs: list[str],
+) -> Path:
+    """Write the analyzers' facts of a batch into their folders, and return the first one's file."""
     with Store(repository) as store:
         sources = {blob: store.read(blob) for blob in blobs if not store.is_too_large(blob)}
-    unread = dict.fromkeys(blobs, TOO_LARGE)
-    written = [_write({**unread, **own.measure(sources)}, folder) for own, folder in analyzers]
-    _outlines.cache_clear()
-    return written[0]
+    measured: dict[str, Facts] = dict.fromkeys(blobs, TOO_LARGE)
+    if not isinstance(analyzer, ParsingAnalyzer):
+        return _write({**measured, **analyzer.measure(sources)}, _folder(analyzer, cache))
+    others = {other: measured.copy() for other in beside}
+    for blob, (facts, outline) in zip(sources, analyzer.read(sources.values()), strict=True):
+        measured[blob] = facts
+        for other, own in others.items():
+            own[blob] = other.facts_or_reason(outline)
+    for other, own in others.items():
+        _write(own, _folder(other, cache))
+    return _write(measured, _folder(analyzer, cache))
 
 
 def _write(measured: Mapping[str, Facts], folder: Path) -> Path:

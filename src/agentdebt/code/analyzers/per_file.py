@@ -9,7 +9,9 @@ from typing import Any
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.code.analyzers.facts import FactStore, facts_of
 from agentdebt.code.analyzers.incremental_state import Fold
+from agentdebt.code.analyzers.names import DeclaredNames
 from agentdebt.code.analyzers.registry import PER_FILE
+from agentdebt.code.analyzers.terms import Terms
 from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.registry import key_of
 from agentdebt.code.sources import Source, Sources
@@ -34,7 +36,9 @@ def facts_for(
     analyzer = partial(resolve_name(entry.facts), **arguments, **_told(name, sources.language))
     if entry.environment:  # An outside tool is started once, and has threads of its own.
         return facts_of(blobs, analyzer(threads=threads), sources.store, cache)
-    return facts_of(blobs, analyzer(), sources.store, cache, threads)
+    # Localization needs these of the same files, and parsing is most of their cost.
+    beside = Terms(sources.language), DeclaredNames(sources.language)
+    return facts_of(blobs, analyzer(), sources.store, cache, threads, beside)
 
 
 def _told(name: str, language: Language) -> dict[str, Language]:

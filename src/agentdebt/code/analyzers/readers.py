@@ -8,6 +8,7 @@ from agentdebt.code.analyzers.links import Resolver
 from agentdebt.code.languages.java.measuring.reader import JavaReader
 from agentdebt.code.languages.java.measuring.resolution import TypeResolver
 from agentdebt.code.languages.language import Language
+from agentdebt.code.languages.outline import Outline
 from agentdebt.code.languages.python.measuring.reader import PythonReader
 from agentdebt.code.languages.python.measuring.resolution import ImportResolver
 from agentdebt.code.languages.registry import key_of
@@ -17,11 +18,11 @@ from agentdebt.core.runtime.user_messages import UserError
 class Reader(Protocol):
     """Measures single files. It may remember what it has read, to read a next version faster."""
 
-    def facts(self, source: bytes) -> Facts:
-        """Return a file's facts, or the reason that it has none.
+    def read(self, source: bytes) -> tuple[Facts, Outline] | None:
+        """Return a file's facts and its outline, or None if it cannot be parsed.
 
-        They are the file's own `values`, its `tokens` as `syntax.lines.Lines` packs them, and its
-        `classes`, each with its `name`, `values`, `methods` and `smells`. Any other key is for
+        The facts are the file's own `values`, its `tokens` as `syntax.lines.Lines` packs them, and
+        its `classes`, each with its `name`, `values`, `methods` and `smells`. Any other key is for
         the language's resolver.
         """
 

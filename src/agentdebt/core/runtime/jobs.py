@@ -12,6 +12,7 @@ from typing import Any
 from agentdebt.core.runtime import job_log, progress, user_messages
 
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 @contextmanager
@@ -20,6 +21,9 @@ def job(snakemake: Any) -> Iterator[None]:
     name = " ".join([snakemake.rule, *snakemake.wildcards])
     job_log.files[:] = map(Path, snakemake.log)
     job_log.note(f"{name} starts")
+    # By default, Python searches all that is imported for garbage again and again.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     with progress.reported(name), explained(name):
         yield
     job_log.note(f"{name} is done")

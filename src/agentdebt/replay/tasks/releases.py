@@ -49,6 +49,7 @@ def _classified(
     store: Store, finals: list[tuple[Tag, Commit]], cutoff: date | None, with_patches: bool
 ) -> list[Row]:
     rows = []
+    mainline = set(store.git("rev-list", "HEAD").decode().split())
     released: dict[tuple[int, ...], tuple[int, ...]] = {}
     for tag, commit in finals:
         line = tag.version if with_patches else tag.version[:2]
@@ -56,7 +57,9 @@ def _classified(
             row: Row = {
                 "excluded": "duplicate_version" if tag.version == first else "patch_release"
             }
-        elif not store.git("merge-base", "HEAD", commit.id, ok=(0, 1)):
+        elif commit.id not in mainline and not store.git(
+            "merge-base", "HEAD", commit.id, ok=(0, 1)
+        ):
             row = {"excluded": "unrelated_history"}
         elif cutoff and commit.date.date() >= cutoff:
             row = {"excluded": "after_cutoff"}

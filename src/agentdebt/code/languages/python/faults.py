@@ -8,8 +8,10 @@ import ast
 import re
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from keyword import kwlist
+from symtable import symtable
 
 from agentdebt.code.languages.python.brackets import ends_operand
 from agentdebt.code.languages.python.lexer import (
@@ -44,8 +46,7 @@ _BRACES = re.compile(rb"\\N\{[\w -]+\}|\{\{|\}\}|(%s)|([{}])" % FIELD, re.DOTALL
 def faulty_line(source: bytes) -> int | None:
     """Return the line at which a file has stopped being Python of any one version, or None."""
     source = normalized(source)
-    own = _parsed(source)
-    if not isinstance(own, int):
+    if is_plain(source):
         return None
     newest = _parsed(_respelled(source, _from_newest))
     if not isinstance(newest, int):
@@ -59,6 +60,9 @@ def faulty_line(source: bytes) -> int | None:
 
 def is_plain(source: bytes) -> bool:
     """Tell whether the interpreter parses a `normalized` text as it is."""
+    # A table of symbols needs the same parser, and half the time, but may raise further errors.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        return bool(symtable(source.decode(), "", "exec"))
     return not isinstance(_parsed(source), int)
 
 

@@ -6,8 +6,8 @@ from agentdebt.code.languages.java.measuring.imports import Imports
 from agentdebt.code.languages.java.measuring.lines import Codes, JavaLines
 from agentdebt.code.languages.java.measuring.member import Member, read_header, read_member
 from agentdebt.code.languages.java.outline import Parsed, parse
-from agentdebt.code.languages.java.parser import TYPES, Reparser, why_unread
-from agentdebt.code.languages.outline import DEFAULT_PACKAGE
+from agentdebt.code.languages.java.parser import TYPES, Reparser
+from agentdebt.code.languages.outline import DEFAULT_PACKAGE, Outline
 
 _PREAMBLE = ("package_declaration", "import_declaration")
 
@@ -19,11 +19,12 @@ class JavaReader:
         self._parser, self._codes = Reparser(), Codes()
         self._members: dict[tuple[str, bytes, bool], Member] = {}
 
-    def facts(self, source: bytes) -> Facts:
-        """Return the file's facts, or the reason that it has none."""
+    def read(self, source: bytes) -> tuple[Facts, Outline] | None:
+        """Return the file's facts and its outline, or None if it cannot be parsed."""
         parsed = parse(source, self._parser)
-        if parsed is None:
-            return why_unread(source)
+        return (self._facts(parsed), parsed.outline) if parsed else None
+
+    def _facts(self, parsed: Parsed) -> Facts:
         lines = JavaLines(parsed.source, parsed.outline.parts, self._codes)
         declared = self._declared(parsed)
         package = parsed.outline.package

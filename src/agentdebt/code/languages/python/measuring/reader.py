@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from agentdebt.code.analyzers.facts import Facts
 from agentdebt.code.analyzers.syntax.lines import Lines
-from agentdebt.code.languages.outline import IMPLICIT, ClassPart
+from agentdebt.code.languages.outline import IMPLICIT, ClassPart, Outline
 from agentdebt.code.languages.python.measuring.classes import ClassMeasurer, DeclaredClass, Placed
 from agentdebt.code.languages.python.measuring.imports import STAR, Import
 from agentdebt.code.languages.python.measuring.lines import Pieces
@@ -21,7 +21,7 @@ from agentdebt.code.languages.python.measuring.member import (
     read_statement,
 )
 from agentdebt.code.languages.python.outline import Parsed, parse
-from agentdebt.code.languages.python.parser import Reparser, why_unread
+from agentdebt.code.languages.python.parser import Reparser
 
 # What a module's name may stand for, besides a reference.
 CLASS, FUNCTION, VARIABLE = "class", "function", "variable"
@@ -38,11 +38,12 @@ class PythonReader:
         self._statements: dict[bytes, Member] = {}
         self._headers: dict[bytes, Header] = {}
 
-    def facts(self, source: bytes) -> Facts:
-        """Return the file's facts, or the reason that it has none."""
+    def read(self, source: bytes) -> tuple[Facts, Outline] | None:
+        """Return the file's facts and its outline, or None if it cannot be parsed."""
         parsed = parse(source, self._parser)
-        if parsed is None:
-            return why_unread(source)
+        return (self._facts(parsed), parsed.outline) if parsed else None
+
+    def _facts(self, parsed: Parsed) -> Facts:
         source, parts = parsed.source, parsed.outline.parts
         cuts = {at for part in parts for at in (part.start, part.start + len(part.text))}
         spans = pairwise(sorted({0, len(source), *cuts}))
