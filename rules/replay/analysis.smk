@@ -7,7 +7,7 @@ from agentdebt.replay.tables import answers, findings, inference, stages, verifi
 # The built-in analyzers leave in the cache what localization needs of each file, so it waits for them.
 BUILT_IN = [name for name in STUDY.per_file_analyzers if PER_FILE[name].job == "built_in"]
 PARSED = expand(stages.RELEASES.file, analyzer=BUILT_IN[:1], allow_missing=True)
->>>>>>> 73ca5e4 (Parse each file once for the analyzers and for localization)
+
 
 rule localize:
     input:
