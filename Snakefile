@@ -28,6 +28,7 @@ if STUDY.projects:
     include: "rules/replay/scan.smk"
     include: "rules/replay/histories.smk"
     include: "rules/replay/chained.smk"
+    include: "rules/replay/rewrites.smk"
     include: "rules/replay/analysis.smk"
     include: "rules/replay/compounding.smk"
     include: "rules/replay/cases.smk"

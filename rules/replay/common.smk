@@ -68,6 +68,10 @@ def per_author(pattern):
     return expand(pattern, model=STUDY.authors, allow_missing=True)
 
 
+def per_chain(pattern):
+    return expand(pattern, model=STUDY.chained, allow_missing=True)
+
+
 # The files from which a project's cases are read.
 CASE_FILES = [
     STORE,

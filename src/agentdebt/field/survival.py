@@ -11,6 +11,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from agentdebt.core.git.edits import FileEdit, edits_between
+from agentdebt.core.git.line_tracking import edited_marks
 from agentdebt.core.git.store import Store
 from agentdebt.field.merged_pull_requests import MainLine
 
@@ -68,16 +69,10 @@ class _Owners:
     def apply(self, edits: list[FileEdit], owner: range | None) -> None:
         before = [self._files.pop(edit.old_path, []) for edit in edits]
         for edit, old in zip(edits, before, strict=True):
-            new: list[range | None] = []
-            done = 0
-            for removed, added in edit.hunks:
-                start, stop = removed.start - 1, removed.stop - 1
-                kept = old[done:start]
-                new += kept + [None] * (start - done - len(kept)) + [owner] * len(added)
-                self.lines.subtract(old[start:stop])
-                self.lines[owner] += len(added)
-                done = stop
+            new, gone = edited_marks(old, edit.hunks, owner)
+            self.lines.subtract(gone)
+            self.lines[owner] += edit.additions
             if edit.blob and not edit.is_binary:
-                self._files[edit.path] = new + old[done:]
+                self._files[edit.path] = new
             else:
-                self.lines.subtract(new + old[done:])
+                self.lines.subtract(new)

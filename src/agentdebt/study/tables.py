@@ -18,6 +18,7 @@ from agentdebt.replay.tables import (
     compounding,
     findings,
     inference,
+    rewrites,
     stages,
     verification,
 )
@@ -28,7 +29,7 @@ from agentdebt.study.schema import Study
 _DECLARED_IN: dict[ModuleType, bool | str] = {
     **dict.fromkeys((answers, findings, inference, compounding, audit), "projects"),
     protocol: True,
-    **dict.fromkeys((stages, verification, measured, chains), "projects"),
+    **dict.fromkeys((stages, verification, measured, chains, rewrites), "projects"),
     **dict.fromkeys((field, pairs), "field"),
     review: "review",
 }

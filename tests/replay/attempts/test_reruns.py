@@ -18,6 +18,7 @@ INFERENCE = dict.fromkeys(("hypotheses", "answers", "cases"), 1) | END
 ANALYSIS = dict.fromkeys(("attrition", "debt", "trajectories", "compounding"), 1) | INFERENCE
 # One job each: in a study of two projects, those of the other stay as they are.
 CARRYING = dict.fromkeys(("carry", "accounts", "measure_histories_built_in"), 1)
+CARRYING |= dict.fromkeys(("line_fates", "rewrites"), 1)
 SCORING = dict.fromkeys(("localize", "localization", "measure_built_in"), 1) | CARRYING | ANALYSIS
 
 
