@@ -69,20 +69,15 @@ def test_a_hunk_that_breaks_the_file_does_not_win(story):
 
 
 @pytest.mark.parametrize(
-    ("fix", "patch", "later"),
-    [
-        ({"f": "return 1"}, {"a": "return 2"}, {"b": "return f(x)"}),
-        (
-            {"e": "return 1"},
-            {"a": "x = (\n        1,\n        2,\n        3,\n    )\n    return 0"},
-            {"b": "return (0"},
-        ),
-    ],
-    ids=["a name that only the fix defines", "the human's file does not parse"],
+    ("fix", "later"),
+    [("for y in x:", "    return y"), ("if not x:", "    else:\n        x = 4")],
+    ids=["a name that only the fix defines", "a clause that fits only the fix"],
 )
-def test_a_file_that_a_clean_merge_breaks_is_the_humans_and_is_counted(story, fix, patch, later):
-    story.fix("1", {A: module(**fix)}, {A: module(**patch)})
-    story.commit({A: module(**fix, **later)})
+def test_a_file_that_a_clean_merge_breaks_is_the_humans_and_is_counted(story, fix, later):
+    block = "\n        x += 1\n        x += 2\n        x += 3"
+    story.commit({A: module(c=f"if x:{block}")})
+    story.fix("1", {A: module(c=fix + block)}, {A: module(c=f"with x:{block}")})
+    story.commit({A: module(c=f"{fix}{block}\n{later}")})
     release = last(story)
     assert (story.differing(release), release["conflicts"], release["broken"]) == ({}, 0, 1)
 

@@ -61,10 +61,11 @@ class Language(Protocol):
         What the two share need not be checked.
         """
 
-    def undefined_names(self, sources: Mapping[str, bytes]) -> dict[str, frozenset[str]]:
+    def undefined_names(self, sources: Mapping[str, bytes]) -> dict[str, frozenset[str] | None]:
         """Return the names that each file uses and does not define, by the file's key.
 
         They may include names that come from elsewhere, if every version of the file then has them.
+        A file that may not parse has None.
         """
 
     def tokens(self, source: bytes) -> tuple[bytes, ...]:

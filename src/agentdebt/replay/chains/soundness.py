@@ -21,22 +21,24 @@ class Soundness:
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-        self._undefined: dict[str, frozenset[str]] = {}
+        self._undefined: dict[str, frozenset[str] | None] = {}
         self._parses = cache(self._parse)
         self.blob_of = lru_cache(1024)(lambda content: sources.store.write(content).decode())
 
     def broken(self, files: Sequence[Merged]) -> set[Merged]:
         """Return the files that do not parse, or use a name that merging has left undefined."""
-        sound = [own for own in files if self._parses(own.blob, own.human)]
-        merged = [own for own in sound if own.blob not in own.written]
-        self._look_at(own.blob for own in merged)
-        suspects = {own: _others(own) for own in merged if self._undefined[own.blob]}
+        self._look_at(own.blob for own in files)
+        unparsed = [own for own in files if self._undefined[own.blob] is None]
+        suspects = {own: _others(own) for own in files if self._undefined[own.blob]}
         self._look_at(blob for others in suspects.values() for blob in others)
-        return set(files).difference(sound) | {
+        return {own for own in unparsed if not self._parses(own.blob, own.human)} | {
             own
             for own, others in suspects.items()
-            if self._undefined[own.blob].difference(*map(self._undefined.__getitem__, others))
+            if self._names(own.blob).difference(*map(self._names, others))
         }
+
+    def _names(self, blob: str) -> frozenset[str]:
+        return self._undefined[blob] or frozenset()
 
     def _parse(self, blob: str, human: str | None) -> bool:
         sides = (Source("", own, "production") if own else None for own in (human, blob))

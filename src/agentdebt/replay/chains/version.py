@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import PurePosixPath
 from posixpath import dirname
 from typing import Self
@@ -19,6 +20,8 @@ from agentdebt.core.git.merge import (
 from agentdebt.core.git.store import Store
 from agentdebt.replay.chains.soundness import Merged, Soundness
 from agentdebt.replay.chains.steps import Edit, apply_edits
+
+_RECENT_FILES = 128  # What one merge takes from the human is the base of the next.
 
 
 @dataclass(frozen=True)
@@ -149,7 +152,7 @@ class Version:
             if old and old != new:
                 left.setdefault(dirname(old), Counter()).update([dirname(new)] if new else [])
         is_clean = True
-        for key in sorted(self.own.keys() - self.files.keys()) if left else ():
+        for key in sorted(key for key in self.own if key not in self.files) if left else ():
             folder = next((f for f in map(str, PurePosixPath(key).parents) if f in left), None)
             if folder and not any(path.startswith(f"{folder}/") for path in self.files):
                 own, target = self.own.pop(key), left[folder].most_common(1)
@@ -181,9 +184,14 @@ class Version:
         return self._read(self.files.get(path or ""))
 
     def _read(self, blob: str | None) -> Content:
-        if blob and self.store.is_too_large(blob):
-            raise ConflictError
-        return self.store.read(blob) if blob else None
+        return _content(self.store, blob) if blob else None
+
+
+@lru_cache(_RECENT_FILES)
+def _content(store: Store, blob: str) -> bytes:
+    if store.is_too_large(blob):
+        raise ConflictError
+    return store.read(blob)
 
 
 def lines_added(before: Content, after: Content) -> Counter[bytes]:

@@ -58,7 +58,7 @@ class Java(Language):
         # Old Java, such as `enum` for a name, must also fit the methods that stay.
         return faulty_line(rest) or faulty_line(source)
 
-    def undefined_names(self, sources: Mapping[str, bytes]) -> dict[str, frozenset[str]]:
+    def undefined_names(self, sources: Mapping[str, bytes]) -> dict[str, frozenset[str] | None]:
         return {key: undefined_names(source) for key, source in sources.items()}
 
     def code_lines(self, source: bytes) -> list[bytes]:

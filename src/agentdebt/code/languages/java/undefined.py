@@ -33,14 +33,14 @@ _QUERY = Query(
 )
 
 
-def undefined_names(source: bytes) -> frozenset[str]:
-    """Return the names that the file uses where it has declared none such.
+def undefined_names(source: bytes) -> frozenset[str] | None:
+    """Return the names that the file uses and does not declare, or None if it cannot be parsed.
 
     Inherited names and those of the file's package are among them. So only a comparison with
     another version of the file says anything.
     """
     if not (parsed := parse(source)):
-        return frozenset()
+        return None
     members = zip(parsed.outline.parts, parsed.nodes, strict=True)
     spans = sorted(node.byte_range for part, node in members if part.owner.method)
     edges = [edge for span in spans for edge in span]

@@ -50,10 +50,12 @@ class Python(Language):
             return None
         return faulty_line(source)
 
-    def undefined_names(self, sources: Mapping[str, bytes]) -> dict[str, frozenset[str]]:
-        """Ask ruff, which finds none in a file that only Python 2 parses."""
+    def undefined_names(self, sources: Mapping[str, bytes]) -> dict[str, frozenset[str] | None]:
+        """Ask ruff, which cannot tell of a file that only Python 2 parses."""
         return {
-            key: frozenset(own.message.split("`")[1] for own in found if own.code == "F821")
+            key: None
+            if any(own.rule == ruff.INVALID_SYNTAX for own in found)
+            else frozenset(own.message.split("`")[1] for own in found if own.code == "F821")
             for key, found in ruff.check(sources, ["F821"]).items()
         }
 
