@@ -1,5 +1,6 @@
 """Simulated studies with a known truth, put through the real tests to see how often they reject."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -8,16 +9,19 @@ import numpy as np
 from numpy.random import Generator, default_rng
 from scipy import special
 
-from agentdebt.core.stats.arms import Arms
+from agentdebt.core.stats.arms import Arms, Units
 from agentdebt.core.stats.calibrated import (
     Thresholds,
     calibrate_family,
+    calibrate_mean,
     calibrate_pair,
     calibrate_trends,
 )
 from agentdebt.core.stats.family import compare_family
 from agentdebt.core.stats.noise import Floats
 from agentdebt.core.stats.trend import Trends, interaction, slope
+from agentdebt.replay.compounding.contrasts import Summaries, summarise
+from agentdebt.replay.compounding.inference import across_projects
 
 ALPHA = 0.05
 
@@ -105,6 +109,47 @@ class Releases:
         changes = _zero_inflated(changes) if self.zero_inflated else changes
         models = human + (changes[1:] - changes[0] + self.effect).sum(axis=2).cumsum(axis=1)
         return np.array([models.mean(axis=0), human, models[0]])
+
+
+@dataclass(frozen=True)
+class Chains:
+    """Compounding. Without an effect, a model's chained and carried histories are exchangeable."""
+
+    projects: int = 20
+    tasks: int = 30  # their median; a project's number is lognormal, as is that of its releases
+    effect: float = 0.0  # on the latent scale, of a chained patch that meets the model's own code
+
+    def p_values(self, random: Generator) -> dict[str, float | None]:
+        found = np.array([self._project(random) for _ in range(self.projects)])[..., 0]
+        thresholds, projects = Thresholds(ALPHA, 0.2), np.arange(self.projects)
+        by_summary = dict(zip(Summaries._fields, found.T, strict=True))
+        slopes = Units(by_summary["slope"], projects)
+        tested = {name: across_projects(own, thresholds)["p"] for name, own in by_summary.items()}
+        return tested | {"t-test of slopes": calibrate_mean(slopes, thresholds).p_calibrated}
+
+    def _project(self, random: Generator) -> Summaries:
+        releases = max(round(30 * random.lognormal(0, 0.7)), 4)
+        tasks = math.ceil(self.tasks * random.lognormal(0, 1))
+        # The tasks lie in a stretch of the history, with releases before it and after it.
+        first, last = np.sort(random.integers(1, releases, 2))
+        at = np.sort(random.integers(first, last + 1, tasks))
+        # Until the chain has code of its own, and in a fifth of the later steps, it reuses a patch.
+        is_new = (random.random(tasks) < 0.8) & (np.arange(tasks) > 0)
+        meets = is_new & (random.random(tasks) < 1 - 0.9 ** np.arange(tasks))
+        human, issue = random.normal(size=(2, tasks))
+        leanings = random.normal(0, 0.05**0.5, (2, 1))
+        latent = 0.5**0.5 * issue + leanings + random.normal(0, 0.45**0.5, (2, tasks))
+        latent[0] += self.effect * meets
+        placed = random.random((2, tasks)) < 0.7
+        excess = placed * (_zero_inflated(latent) - _zero_inflated(human))
+        # People overwrite a patch after ten releases on average, in half of the tasks in both.
+        lives = random.geometric(0.1, (2, tasks))
+        lives[0] = np.where(is_new & (random.random(tasks) < 0.5), lives[0], lives[1])
+        excess[0] = np.where(is_new, excess[0], excess[1])
+        age = np.arange(releases)[:, None, None] - at
+        chained, carried = (excess * ((age >= 0) & (age < lives))).sum(axis=2).T
+        window = range(at[0] - 1, at[-1] + 1)
+        return summarise((chained - carried)[None], np.zeros((1, releases)), window)
 
 
 def rejection_rates(setting: Setting, studies: int, seed: int) -> dict[str, float]:

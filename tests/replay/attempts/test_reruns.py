@@ -14,7 +14,7 @@ from agentdebt.demo.domains import DOMAINS
 from agentdebt.demo.study import generate
 
 END = {"protocol": 1, "report": 1, "all": 1}
-INFERENCE = dict.fromkeys(("hypotheses", "answers", "cases"), 1) | END
+INFERENCE = dict.fromkeys(("hypotheses", "compounding_tests", "answers", "cases"), 1) | END
 ANALYSIS = dict.fromkeys(("attrition", "debt", "trajectories", "compounding"), 1) | INFERENCE
 # One job each: in a study of two projects, those of the other stay as they are.
 CARRYING = dict.fromkeys(("carry", "accounts", "measure_histories_built_in"), 1)

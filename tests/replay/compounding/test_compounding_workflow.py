@@ -43,7 +43,9 @@ def folder(tmp_path_factory):
     write_lines(folder / "issues.jsonl", issues)
     write_lines(folder / "m.jsonl", predictions)
     (folder / "study.yaml").write_text(json.dumps(STUDY))
-    targets = (f"results/tables/{name}.csv" for name in ("compounding", "histories", "slopes"))
+    targets = (
+        f"results/tables/{name}.csv" for name in ("compounding_tests", "histories", "slopes")
+    )
     run(folder, "study.yaml", *targets, "--cores", "1")
     return folder
 
@@ -70,6 +72,18 @@ def test_added_up_is_the_registered_trajectory_minus_the_humans(folder):
     found = table(folder, "compounding", model="m", trajectory="added_up").set_index(key)
     pd.testing.assert_series_equal(found["difference"], own - human, check_names=False)
     assert (found["difference"].isna() == found["missing"].notna()).all()
+
+
+def test_one_project_has_summaries_and_no_verdict_and_a_repetition_no_test(folder):
+    rows = table(folder, "compounding_tests", metric="cyclomatic", variant="file_wins")
+    assert {*rows["model"]} == {"m"}
+    found = rows.set_index(["contrast", "summary"])
+    assert found.loc["carried - human", "difference"].to_dict() == pytest.approx(
+        {"slope": 2.5, "peak": 5, "last": 3}
+    )
+    assert found.loc[("carried - added_up", "last"), "difference"] == -2
+    assert found.loc[("carried - human", "slope"), "undecided"] == "too_few"
+    assert rows["not_testable"].str.startswith("too few projects: 1,").all()
 
 
 def test_without_carrying_there_is_still_the_sum(folder):

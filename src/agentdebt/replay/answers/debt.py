@@ -77,7 +77,7 @@ class Contrast:
     def _compare(self, at: Positions, basis: str) -> Row:
         found, typical = self._mean(at), clean_mean(abs(self._human[at]))
         margin = self._thresholds.equivalence * typical
-        verdict, why = self._verdict(found, margin, basis)
+        verdict, why = verdict_of(found, margin, self._metric.worse, basis)
         if found.tied and found.n < self._ties_needed(at):
             verdict, why = UNDECIDED, TOO_FEW
         return self._key | {
@@ -99,27 +99,10 @@ class Contrast:
         span = self._metric.span
         return bounded_mean(sample, self._thresholds.alpha, (-span, span))
 
-    def _verdict(self, found: Bounded, margin: float, basis: str) -> tuple[str, str | None]:
-        """Return the verdict, and the reason if it is `undecided`."""
-        sign = sign_of(found, margin)
-        if sign == SAME:
-            return SAME, None
-        if sign == UNDECIDED:
-            return UNDECIDED, TOO_FEW if math.isnan(found.low) else TOO_WIDE
-        if sign == self._metric.worse:
-            return MORE, None
-        # Half a fix adds less debt than a whole one, and only tests can tell it from a neater one.
-        return (LESS, None) if basis == PASSING else (UNDECIDED, MAY_DO_LESS)
-
     def _ties_needed(self, at: Positions) -> int:
-        """Return how many tasks like these, all tied, would mean `same`.
-
-        Most fixes leave most metrics alone, so a few ties are luck, unless the patches are copies.
-        """
+        """Return how many tasks like these, all tied, would mean `same`. Copies tie by no luck."""
         alpha = self._thresholds.alpha
-        if self._tasks.copies[at].all():
-            return fewest_units(2, alpha)
-        return math.ceil(math.log(alpha / 2) / math.log(1 - _MAY_DIFFER))
+        return fewest_units(2, alpha) if self._tasks.copies[at].all() else ties_needed(alpha)
 
     def _needed(self, at: Positions, margin: float) -> tuple[int | None, int | None]:
         """Return how many more pairs, or more projects, would probably decide."""
@@ -133,6 +116,24 @@ class Contrast:
             return lacking, None
         pairs, projects = still_needed(pilot, margin, alpha)
         return pairs and pairs + lacking, projects
+
+
+def verdict_of(found: Bounded, margin: float, worse: str, basis: str) -> tuple[str, str | None]:
+    """Return the verdict on a mean difference, and the reason if it is `undecided`."""
+    sign = sign_of(found, margin)
+    if sign == SAME:
+        return SAME, None
+    if sign == UNDECIDED:
+        return UNDECIDED, TOO_FEW if math.isnan(found.low) else TOO_WIDE
+    if sign == worse:
+        return MORE, None
+    # Half a fix adds less debt than a whole one, and only tests can tell it from a neater one.
+    return (LESS, None) if basis == PASSING else (UNDECIDED, MAY_DO_LESS)
+
+
+def ties_needed(alpha: float) -> int:
+    """Return how many ties mean `same`. Most fixes leave most metrics alone, so a few are luck."""
+    return math.ceil(math.log(alpha / 2) / math.log(1 - _MAY_DIFFER))
 
 
 def contrasts(

@@ -1,0 +1,124 @@
+"""The tests of the differences between trajectories, in which only projects are independent."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from agentdebt.code.analyzers.catalogue import Metric, without_terms
+from agentdebt.core.stats.arms import Units
+from agentdebt.core.stats.calibrated import Thresholds, calibrate_pair
+from agentdebt.core.stats.family import benjamini_hochberg
+from agentdebt.core.stats.noise import Floats, denoise, float_noise
+from agentdebt.core.stats.outcome import ALL_EQUAL
+from agentdebt.core.tables.frames import index_from
+from agentdebt.core.tables.metric_store import MetricStore
+from agentdebt.core.tables.table import Row
+from agentdebt.replay.answers.basis import PASSING
+from agentdebt.replay.answers.debt import LESS, MAY_DO_LESS, MORE, SAME, TOO_FEW, UNDECIDED
+from agentdebt.replay.tables.chains import FILE_WINS
+from agentdebt.replay.tables.compounding import (
+    COMPOUNDING_SLOPES,
+    COMPOUNDING_TESTS,
+    OVERWRITING,
+    SUMMARIES,
+)
+
+INCONCLUSIVE, IDENTICAL, REVERSES = "inconclusive", "identical", "reverses"
+
+_ARM = ["model", "contrast", "variant"]
+_FAMILY = ["contrast", "variant", "summary", "primary"]
+_SIGNS = {"higher": 1, "lower": -1}
+
+
+def across_projects(summaries: Floats, thresholds: Thresholds) -> Row:
+    """Test one summary of a difference, which is NaN for a project that has none."""
+    known = summaries[~np.isnan(summaries)]
+    values = denoise(known, float_noise(known))
+    found = calibrate_pair(Units(values, np.arange(len(values))), thresholds)
+    return {
+        "projects": found.projects,
+        "higher": int((values > 0).sum()),
+        "lower": int((values < 0).sum()),
+        "difference": found.difference,
+        # Equal values tell nothing of their spread.
+        "low": found.difference_low if len({*values}) > 1 else None,
+        "high": found.difference_high if len({*values}) > 1 else None,
+        "p": found.p_calibrated,
+        "not_testable": found.calibrated_not_testable,
+        "rises": found.rises,
+    }
+
+
+def compounding_tests(
+    slopes: str | Path,
+    projects: Sequence[str],
+    models: Sequence[str],
+    metrics: Sequence[Metric],
+    thresholds: Thresholds,
+) -> list[Row]:
+    """Return the rows of compounding_tests.csv, from the file compounding_slopes.csv."""
+    of_releases = {(m.analyzer, m.name): m for m in without_terms(metrics) if not m.of_patch}
+    rows = list(_tests(slopes, projects, models, of_releases, thresholds))
+    p = pd.DataFrame(rows, columns=[*_FAMILY, "p"]).astype({"p": float}).groupby(_FAMILY)["p"]
+    for row, q in zip(rows, p.transform(benjamini_hochberg), strict=True):
+        row |= {"q": q, "verdict": _verdict(row, q < thresholds.alpha)}
+    by_key = {_key(row): row for row in rows}
+    for row in rows:
+        worse = of_releases[row["analyzer"], row["metric"]].worse
+        is_main = row["summary"] == "slope" and row["variant"] == FILE_WINS
+        if is_main and worse in _SIGNS and row["contrast"] != OVERWRITING:
+            row["answer"], row["undecided"] = _answer(row, worse, by_key)
+    return rows
+
+
+def _tests(
+    slopes: str | Path,
+    projects: Sequence[str],
+    models: Sequence[str],
+    metrics: Mapping[tuple[str, str], Metric],
+    thresholds: Thresholds,
+) -> Iterator[Row]:
+    named = (rows.drop_duplicates() for rows in COMPOUNDING_SLOPES.batches(slopes, _ARM))
+    arms = sorted({(*own,) for rows in named for own in rows.to_numpy() if own[0] in models})
+    store = MetricStore(
+        index_from(["analyzer", "metric"], metrics),
+        [*SUMMARIES],
+        index_from(_ARM, arms),
+        index_from(["project"], zip(projects)),
+    ).fill(COMPOUNDING_SLOPES.batches(slopes, [*COMPOUNDING_SLOPES.key, *SUMMARIES]))
+    for (analyzer, name), metric in metrics.items() if arms else ():
+        about = {"analyzer": analyzer, "metric": name, "primary": metric.primary}
+        for summary, by_arm in zip(SUMMARIES, store.read(analyzer, name), strict=True):
+            for arm, values in zip(arms, by_arm, strict=True):
+                key = dict(zip(_ARM, arm, strict=True)) | {"summary": summary}
+                yield key | about | across_projects(values, thresholds)
+
+
+def _verdict(test: Row, is_significant: bool) -> str:
+    if is_significant:
+        return "higher" if test["rises"] else "lower"
+    if test["p"] is not None:
+        return INCONCLUSIVE
+    return IDENTICAL if test["not_testable"] == ALL_EQUAL else "not_testable"
+
+
+def _answer(slope: Row, worse: str, tests: Mapping[tuple[str, ...], Row]) -> tuple[str, str | None]:
+    """Return whether debt grows faster, and the reason if that is `undecided`."""
+    verdict, peak = slope["verdict"], tests[_key(slope, summary="peak")]
+    if verdict == IDENTICAL and not peak["higher"] + peak["lower"]:
+        return SAME, None
+    if verdict not in _SIGNS:
+        return UNDECIDED, TOO_FEW if verdict == "not_testable" else INCONCLUSIVE
+    # Debt that is added early and then overwritten has a falling slope, and is no less debt.
+    if (peak["higher"] - peak["lower"]) * _SIGNS[verdict] <= 0:
+        return UNDECIDED, REVERSES
+    if verdict == worse:
+        return MORE, None
+    passing = tests.get(_key(slope, variant=PASSING), {})
+    return (LESS, None) if passing.get("verdict") == verdict else (UNDECIDED, MAY_DO_LESS)
+
+
+def _key(row: Row, **other: str) -> tuple[str, ...]:
+    return tuple(other.get(name, row[name]) for name in COMPOUNDING_TESTS.key)
