@@ -56,7 +56,7 @@ def brief(monkeypatch):
 @pytest.fixture
 def cold_attempts(monkeypatch):
     """For a test of their processes and signals, these jobs start as they do for users."""
-    monkeypatch.setenv("COLD_SCRIPTS", ".attempt.py .attempt_batch.py")
+    monkeypatch.setenv("COLD_SCRIPTS", ".attempt.py .attempt_batch.py .chain.py")
 
 
 @pytest.fixture

@@ -6,9 +6,10 @@ default-resources:
   # slurm_partition: cpu
   disk_mb: 0  # Otherwise Snakemake looks at the size of every input.
 # set-resources:
-#   attempt_served:
+#   attempt_served: &gpus
 #     slurm_partition: gpu
 #     gpu_model: h200
+#   chain_served: *gpus
 # The most that a job may ask for, in MB and minutes. Set both: a retry doubles them, and SLURM may
 # keep a job that no node fits waiting for ever. Give at least 600 minutes, which grouped jobs add up to.
 # resources:

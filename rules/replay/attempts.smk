@@ -107,8 +107,9 @@ checkpoint plan:
         outline=OUTLINE,
     log:
         "logs/plan.log",
+    threads: min(8, 1 + len(STUDY.projects) * len(STUDY.chained) // 10)
     resources:
-        **whole_study(gb=6, minutes_per_project=0.2 + 2 * len(STUDY.chained)),
+        **whole_study(gb=16 if STUDY.chained else 6, minutes_per_project=0.2 + len(STUDY.chained)),
     params:
         settings=plan_settings,
         batches=STUDY.batches.model_dump(include={"above", "attempts"}),

@@ -1,7 +1,7 @@
 # Chains, in which a live model works on its own history. Like an attempt's, any of these jobs may be
 # rerun: it calls no model for a step that the ledger has.
 
-from agentdebt.replay.tables import chains, stages
+from agentdebt.replay.tables import chains, findings, stages
 
 CHAINED_ATTEMPT = f"{PROJECT}/chained/{{model}}/attempts/{{issue}}"
 
@@ -37,14 +37,15 @@ def chain_minutes(wildcards):
 
 
 def chain_batch_files(wildcards):
-    """Return a served batch's inputs. They are ancient, so that only its own key reruns it."""
-    patterns = {
-        "foreseen": CHAIN_KEYS,
-        "others": [*CHAIN_FILES.values(), SNAPSHOT_LIST, stages.PATCHES.file],
+    """Return a served batch's inputs. They are ancient, since the plan says when it must run."""
+    projects, planned = chain_batch_of(wildcards)["projects"], read_plan(OUTLINE)["projects"]
+    batches = {batch for name in projects for batch in planned[name][wildcards.model]["batches"]}
+    files = {
+        "foreseen": expand(CHAIN_KEYS, project=projects),
+        "histories": expand([*CHAIN_FILES.values(), SNAPSHOT_LIST], project=projects),
+        "independent": expand(BATCH, model=wildcards.model, batch=sorted(batches)),
     }
-    names = {"project": chain_batch_of(wildcards)["projects"], "model": wildcards.model}
-    files = {name: [*map(ancient, expand(own, **names))] for name, own in patterns.items()}
-    return files | {"setup": ancient(SETUP)}
+    return {name: [*map(ancient, own)] for name, own in files.items()} | {"setup": ancient(SETUP)}
 
 
 # It waits for the independent attempts, which it may reuse, and which a budget should cover first.
@@ -79,6 +80,7 @@ rule chain:
         "../../scripts/replay/chain.py"
 
 
+# The plan removes its receipt while a step is open, so no change of code makes it wait for GPUs.
 rule chain_served:
     input:
         unpack(chain_batch_files),
@@ -92,8 +94,7 @@ rule chain_served:
     resources:
         **served_needs(chain_batch_of),
     params:
-        key=lambda wildcards: chain_batch_of(wildcards)["digest"],
-        ledger=lambda _: str(STUDY.ledger),
+        key=lambda _: str(STUDY.ledger),
         roles=lambda w: {name: ALL_ROLES[name] for name in chain_batch_of(w)["projects"]},
     message:
         "{wildcards.model} works on the chains of the batch {wildcards.batch}"
@@ -101,8 +102,24 @@ rule chain_served:
         "../../scripts/replay/chain_served.py"
 
 
+rule chained_attempts:
+    input:
+        tasks=every(stages.TASKS),
+        patches=every(chains.CHAINED_PATCHES),
+    output:
+        findings.CHAINED_ATTEMPTS.file,
+    log:
+        "logs/chained_attempts.log",
+    resources:
+        **whole_study(gb=4, minutes_per_project=0.02),
+    message:
+        "Listing the chains' attempts"
+    script:
+        "../../scripts/replay/chained_attempts.py"
+
+
 # One step's files, made only when they are named as targets.
-rule chained_attempt:
+rule chain_step:
     input:
         patches=chains.CHAINED_PATCHES.file,
     output:
@@ -111,7 +128,7 @@ rule chained_attempt:
         transcript=f"{CHAINED_ATTEMPT}/transcript.jsonl",
         said=f"{CHAINED_ATTEMPT}/output.log",
     log:
-        "logs/chained_attempt/{project}/{issue}/{model}.log",
+        "logs/chain_step/{project}/{issue}/{model}.log",
     wildcard_constraints:
         model=one_of(STUDY.chained),
     resources:
@@ -121,4 +138,4 @@ rule chained_attempt:
     message:
         "Writing {output.diff}"
     script:
-        "../../scripts/replay/chained_attempt.py"
+        "../../scripts/replay/chain_step.py"

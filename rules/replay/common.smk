@@ -36,7 +36,7 @@ ASSESSMENT = {name: table.file for name, table in stages.ASSESSMENT.items()}
 # A group that spans a checkpoint keeps its earlier jobs in Snakemake's cache, and may then be
 # submitted before the attempts.
 ASSESSING = None if STUDY.live else "assessing"
-ALL_ROLES = {name: project.roles.model_dump() for name, project in STUDY.projects.items()}
+ALL_ROLES = STUDY.roles
 PROJECTS_AND_ANALYZERS = {"projects": list(STUDY.projects), "analyzers": STUDY.analyzers}
 DESIGN = {
     "models": STUDY.registered,

@@ -14,7 +14,7 @@ with job(snakemake):
     projects, setup = settings["projects"], Setup.model_validate_json(settings["setup"])
     folders = (Path(file).parent for file in snakemake.input.snapshots)
     plan = Plan(setup.identified(remember=True), dict(zip(projects, folders, strict=True)))
-    chains = ChainPlan(plan, settings["roles"], remember=True)
+    chains = ChainPlan(plan, settings["roles"], remember=True, processes=snakemake.threads)
     if settings["pay"] == "once":
         plan.refuse_to_pay_again(chains.paid_again())
 
@@ -41,6 +41,9 @@ with job(snakemake):
     for project, file in zip(projects, snakemake.output.foreseen, strict=False):
         Path(file).write_text(json.dumps(foreseen[project], indent=2))
     for model, own in outline["chain_batches"].items():
-        for name in (name for name, batch in own.items() if not batch["open"]):
-            # So it needs no job, which might wait days for GPUs.
-            write_receipt(Path(snakemake.params.chain_receipts.format(model=model, batch=name)), [])
+        for name, batch in own.items():
+            receipt = Path(snakemake.params.chain_receipts.format(model=model, batch=name))
+            if batch["open"]:
+                receipt.unlink(missing_ok=True)
+            elif not receipt.exists():  # So it needs no job, which might wait days for GPUs.
+                write_receipt(receipt, [])

@@ -152,6 +152,9 @@ def test_the_record_has_defaults_and_versions_but_no_secret_or_path(protocol, tm
         ("--api-key SECRET", "--quantization awq", {"models.served.serve.flags"}),
         ("AGENT: agent", "AGENT: other-agent", {"models.own.mounts"}),
         ("gpus: 1", "gpus: 8", set()),
+        ("model: s,", "model: s, chain: false,", set()),
+        ("model: s,", "model: s, chain: true,", {"models.served.chain"}),
+        ("dv8:", "carry: false\ndv8:", {"carry"}),
         ("ck, ", "", {"analyzers", "ck", "ck.java", "ck.minutes"}),
     ],
 )
@@ -169,6 +172,24 @@ def test_a_freeze_from_before_verification_had_it_off(protocol, root, sample, ve
     new = [row for row in rows if re.search("verify|test_limits|build|jdk|maven", row["item"])]
     assert {row["item"]: row["frozen"] for row in new if row["deviates"]} == told
     assert (len(new) > 1) == bool(told)
+
+
+@pytest.mark.parametrize("sample", ["1", "2", "3"])
+@pytest.mark.parametrize(
+    ("old", "new", "deviating"),
+    [
+        ("", "", set()),
+        ("dv8:", "carry: false\ndv8:", {"carry"}),
+        ("model: s,", "model: s, chain: true,", {"models.served.chain"}),
+    ],
+)
+def test_a_freeze_from_before_chains_has_their_defaults(
+    protocol, root, sample, old, new, deviating
+):
+    earlier = FrozenProtocol.read(root / f"tests/stored/{sample}/study.frozen.json")
+    rows = compare(protocol(STUDY.replace(old, new)), earlier)
+    told = {row["item"] for row in rows if row["deviates"]}
+    assert {item for item in told if re.search("carry|chain", item)} == deviating
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,7 @@ def plan(
         human_patches_file,
         human_verdicts_file,
         snapshots_folder,
+        steps_file,
         tasks_file,
     )
     from agentdebt.cli.views.outlook import print_outlook
@@ -64,6 +65,7 @@ def plan(
             return
         targets = [tasks_file(project) for project in loaded.projects]
         targets += [snapshots_folder(name) / LISTING for name in loaded.projects if loaded.live]
+        targets += [steps_file(name) for name in loaded.projects if loaded.chained]
         build(study, targets, config)
         print_tasks(loaded)
         if loaded.live:

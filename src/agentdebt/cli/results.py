@@ -15,6 +15,8 @@ from agentdebt.replay.attempts.plan import Plan
 from agentdebt.replay.attempts.setup import Setup
 from agentdebt.replay.attempts.snapshot import take_snapshots, write_snapshots
 from agentdebt.replay.authors import HUMAN
+from agentdebt.replay.chains.plan import ChainPlan
+from agentdebt.replay.tables.chains import CHAINED_PATCHES, STEPS
 from agentdebt.replay.tables.stages import ISSUES, PATCHES, TASKS
 from agentdebt.replay.tables.verification import HUMAN_VERIFIED
 from agentdebt.replay.tasks.tasks import eligible
@@ -35,6 +37,10 @@ class NoTasksError(UserError):
 
 def tasks_file(project: str) -> Path:
     return _file(TASKS, project=project)
+
+
+def steps_file(project: str) -> Path:
+    return _file(STEPS, project=project)
 
 
 def human_verdicts_file(project: str) -> Path:
@@ -65,13 +71,14 @@ def has_patches(project: str) -> bool:
     return any(file != fixes for file in fixes.parent.glob("*.parquet"))
 
 
-def patch_statuses(project: str, model: str) -> dict[str, str]:
+def patch_statuses(project: str, model: str, chained: bool = False) -> dict[str, str]:
     """Return the status of a model's patches, by each attempt's key in the ledger.
 
     The issue would not do as a key, since the table may be from an earlier run with other settings.
     """
+    table = CHAINED_PATCHES if chained else PATCHES
     try:
-        rows = PATCHES.rows(_file(PATCHES, project=project, model=model))
+        rows = table.rows(_file(table, project=project, model=model))
     except _MISSING_OR_HALF_WRITTEN:
         return {}
     return {row["key"]: row["status"] for row in rows if row.get("key")}
@@ -90,6 +97,14 @@ def current_plan(study: Study, setup: Setup) -> Iterator[Plan]:
             with _reading(project):
                 write_snapshots(folder, take_snapshots(store, tasks, issues, prompt, withhold))
         yield Plan(setup, folders)
+
+
+def chains_of(study: Study, plan: Plan) -> ChainPlan | None:
+    """Follow the study's chains through the ledger, unless ./results lacks their histories."""
+    try:
+        return ChainPlan(plan, study.roles)
+    except (*_MISSING_OR_HALF_WRITTEN, GitError):
+        return None
 
 
 @contextmanager

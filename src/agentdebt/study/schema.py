@@ -147,6 +147,11 @@ class Study(_WithAnalyzers):
         }
 
     @property
+    def roles(self) -> dict[str, dict[str, list[str]]]:
+        """Each project's section `roles`, as plain values."""
+        return {name: project.roles.model_dump() for name, project in self.projects.items()}
+
+    @property
     def pinned_agents(self) -> dict[str, str]:
         """The agents that the workflow must install, each with its import path."""
         used = {model.agent for model in self.live.values()}

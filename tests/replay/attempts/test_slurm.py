@@ -78,7 +78,7 @@ def clone_with_a_study(root, folder, data):
 def set_up_the_site(profile):
     """As its comments say: two partitions, and this cluster's limits."""
     text = re.sub(
-        r"# (?= *(slurm_partition|set-res|attempt_served|resources:|mem_mb|runtime))",
+        r"# (?= *(slurm_partition|set-res|\w+_served|resources:|mem_mb|runtime))",
         "",
         profile.read_text(),
     )

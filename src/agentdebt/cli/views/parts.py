@@ -48,9 +48,9 @@ def budget_left(budget: Budget, spent: Spent) -> str:
     return f"Left of the budget: {' and '.join(parts)}."
 
 
-def warn_of_paying_again(plan: Plan) -> None:
+def warn_of_paying_again(plan: Plan, in_chains: str | None = None) -> None:
     """Print a warning if a run would refuse to start, lest it pay for attempts again."""
     try:
-        plan.refuse_to_pay_again()
+        plan.refuse_to_pay_again(in_chains)
     except UserError as refusal:
         print(f"warning: {refusal}")

@@ -18,7 +18,8 @@ from agentdebt.replay.attempts.estimate import (
 from agentdebt.replay.attempts.plan import Plan
 from agentdebt.replay.attempts.progress import progress_by_model
 from agentdebt.replay.attempts.setup import Setup
-from agentdebt.replay.authors import split_repetition
+from agentdebt.replay.authors import chained_name, split_repetition
+from agentdebt.replay.chains.plan import ChainPlan
 from agentdebt.replay.tables.verification import HUMAN_VERIFIED
 from agentdebt.replay.tasks.tasks import eligible
 from agentdebt.replay.verification.verdicts import COMPILES, PASSES
@@ -69,30 +70,36 @@ def print_attempts(study: Study, assumed: TypicalAttempt, jobs: int) -> None:
     plan = Plan(setup, {project: snapshots_folder(project) for project in study.projects})
     progress = progress_by_model(setup, plan.attempts)
     typical = typical_attempts(setup, progress, assumed)
-    rest = {
-        name: estimate(own, typical[split_repetition(name)[0]], setup.live[name].prices)
-        for name, own in progress.items()
-    }
-    rows = [
-        (name, len(own.finished), len(own.to_run), *_cells(rest[name], jobs))
-        for name, own in progress.items()
-    ]
-    total = together(rest.values())
+    chains = ChainPlan(plan, study.roles, remember=True)
+    parts = [(name, name, own) for name, own in progress.items()]
+    parts += [(chained_name(name), name, own) for name, own in chains.progress().items()]
+    rows, estimates, unfinished = [], [], dict[str, TypicalAttempt]()
+    for label, name, own in parts:
+        model = split_repetition(name)[0]
+        estimates.append(rest := estimate(own, typical[model], setup.live[name].prices))
+        rows.append((label, len(own.finished), own.left, *_cells(rest, jobs)))
+        unfinished |= {model: typical[model]} if rest.attempts else {}
+    total = together(estimates)
     if len(rows) > 1:
-        finished = sum(planned.finished for planned in plan.attempts)
-        rows.append(("(all)", finished, len(plan.attempts) - finished, *_cells(total, jobs)))
+        counts = sum(row[1] for row in rows), sum(row[2] for row in rows)
+        rows.append(("(all)", *counts, *_cells(total, jobs)))
     print_table(["model"], ["finished", "to run", "tokens", "cost", "hours", "MB"], rows)
 
     if total.attempts:
         print(f"These are estimates for the attempts to run, {jobs} at a time (--jobs).")
     else:
         print("No attempt is left to run.")
-    for model in dict.fromkeys(split_repetition(name)[0] for name in rest if rest[name].attempts):
+    if total.serial_seconds:
+        print(
+            "A chain's number is an upper bound: a step that starts from the task's own base "
+            "reuses the independent attempt."
+        )
+    for model, each in unfinished.items():
         unpriced = "" if setup.live[model].prices else " It has no `prices`."
-        print(f"{model}: {_basis(typical[model])}.{unpriced}")
+        print(f"{model}: {_basis(each)}.{unpriced}")
     spent = Spending(setup.ledger).total()
     print(budget_left(setup.budget, spent) + _budget_outlook(setup.budget, spent, total))
-    warn_of_paying_again(plan)
+    warn_of_paying_again(plan, chains.paid_again())
 
 
 def _cells(rest: CostEstimate, jobs: int) -> tuple[int, str, str, str]:

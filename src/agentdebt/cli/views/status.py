@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from agentdebt.cli.results import NoTasksError, current_plan, patch_statuses
+from agentdebt.cli.results import NoTasksError, chains_of, current_plan, patch_statuses
 from agentdebt.cli.views.parts import amount, budget_left, print_table, warn_of_paying_again
 from agentdebt.core.ledger.spending import Spending
 from agentdebt.replay.attempts.progress import (
@@ -14,6 +14,7 @@ from agentdebt.replay.attempts.progress import (
     total_cost,
 )
 from agentdebt.replay.attempts.setup import Setup
+from agentdebt.replay.authors import chained_name
 from agentdebt.study.schema import Study
 
 
@@ -27,17 +28,24 @@ def print_status(study: Study) -> None:
     setup = Setup.of(study)
     try:
         with current_plan(study, setup) as plan:
-            _print_progress(progress_by_model(setup, plan.attempts))
-            warn_of_paying_again(plan)
+            chains = chains_of(study, plan)
+            chained = chains.progress() if chains else {}
+            _print_progress(progress_by_model(setup, plan.attempts), chained)
+            if not chains:
+                print("The chains are not shown, since no `run` or `plan` has found their steps.")
+            warn_of_paying_again(plan, chains.paid_again() if chains else None)
     except NoTasksError as reason:
         print(f"No progress to show: {reason}.")
     _print_spending(setup)
 
 
-def _print_progress(progress: Mapping[str, Progress]) -> None:
+def _print_progress(independent: Mapping[str, Progress], chained: Mapping[str, Progress]) -> None:
+    progress = {**independent, **{chained_name(name): own for name, own in chained.items()}}
     counts = [(name, len(p.finished), p.planned, p.unfinished) for name, p in progress.items()]
     print_table(["model"], ["finished", "planned", "unfinished"], counts)
-    if rows := [row for name, own in progress.items() for row in _by_outcome(name, own.finished)]:
+    rows = [row for name, own in independent.items() for row in _by_outcome(name, own.finished)]
+    rows += (row for name, own in chained.items() for row in _by_outcome(name, own.finished, True))
+    if rows:
         numbers = ["attempts", "tokens", "cost", "empty", "broken", "unassessed"]
         print_table(["model", "outcome"], numbers, rows)
     if estimated := sum(a.usage.estimated for own in progress.values() for a in own.finished):
@@ -45,10 +53,11 @@ def _print_progress(progress: Mapping[str, Progress]) -> None:
     print("The tasks are those that the last `run` or `plan` found.")
 
 
-def _by_outcome(model: str, finished: list[FinishedAttempt]) -> Iterator[tuple[object, ...]]:
-    statuses = {
-        project: patch_statuses(project, model) for project in {a.project for a in finished}
-    }
+def _by_outcome(
+    model: str, finished: list[FinishedAttempt], chained: bool = False
+) -> Iterator[tuple[object, ...]]:
+    projects, name = {own.project for own in finished}, chained_name(model) if chained else model
+    statuses = {project: patch_statuses(project, model, chained) for project in projects}
     for outcome in sorted({attempt.outcome for attempt in finished}):
         attempts = [attempt for attempt in finished if attempt.outcome == outcome]
         tokens = sum(attempt.usage.tokens for attempt in paid(attempts))
@@ -56,7 +65,7 @@ def _by_outcome(model: str, finished: list[FinishedAttempt]) -> Iterator[tuple[o
         patches = Counter(statuses[attempt.project].get(attempt.key) for attempt in attempts)
         unassessed = patches[None]
         faults = (patches[s] if unassessed < len(attempts) else "-" for s in ("empty", "broken"))
-        yield model, outcome, len(attempts), tokens, amount(cost), *faults, unassessed
+        yield name, outcome, len(attempts), tokens, amount(cost), *faults, unassessed
 
 
 def _print_spending(setup: Setup) -> None:

@@ -33,10 +33,11 @@ class CostEstimate(NamedTuple):
     cost: float | None
     seconds: float
     megabytes: float
+    serial_seconds: float = 0  # of the longest chain, whose attempts follow each other
 
     def hours(self, jobs: int) -> float:
         """Return the hours with this many jobs at a time, of which each attempt can use one."""
-        return self.seconds / 3600 / max(1, min(jobs, self.attempts))
+        return max(self.seconds / max(1, min(jobs, self.attempts)), self.serial_seconds) / 3600
 
 
 def typical_attempts(
@@ -58,13 +59,12 @@ def typical_attempts(
 
 def estimate(progress: Progress, each: TypicalAttempt, prices: Prices | None) -> CostEstimate:
     """Estimate a model's remaining attempts at today's prices, whatever the finished ones cost."""
-    count = len({planned.key for planned in progress.to_run})
+    count = len({planned.key for planned in progress.to_run}) + progress.waiting
     if not count:
         return CostEstimate(0, 0, 0, 0, 0)
     cost = count * each.usage.cost(prices) if prices else None
-    return CostEstimate(
-        count, count * each.usage.tokens, cost, count * each.seconds, count * each.megabytes
-    )
+    amounts = count * each.usage.tokens, cost, count * each.seconds, count * each.megabytes
+    return CostEstimate(count, *amounts, progress.longest_chain * each.seconds)
 
 
 def together(estimates: Collection[CostEstimate]) -> CostEstimate:
@@ -75,6 +75,7 @@ def together(estimates: Collection[CostEstimate]) -> CostEstimate:
         total_cost(part.cost for part in estimates),
         sum(part.seconds for part in estimates),
         sum(part.megabytes for part in estimates),
+        max((part.serial_seconds for part in estimates), default=0),
     )
 
 

@@ -28,10 +28,16 @@ class Progress:
     finished: list[FinishedAttempt] = field(default_factory=list)
     to_run: list[PlannedAttempt] = field(default_factory=list)
     unfinished: int = 0  # those of `to_run` that have begun
+    waiting: int = 0  # further steps of chains, whose keys depend on attempts to come
+    longest_chain: int = 0  # the most steps that are left of one
+
+    @property
+    def left(self) -> int:
+        return len(self.to_run) + self.waiting
 
     @property
     def planned(self) -> int:
-        return len(self.finished) + len(self.to_run)
+        return len(self.finished) + self.left
 
 
 def progress_by_model(setup: Setup, attempts: Iterable[PlannedAttempt]) -> dict[str, Progress]:

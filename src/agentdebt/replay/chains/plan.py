@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from agentdebt.core.runtime.progress import counted
+from agentdebt.code.analyzers.workers import in_parallel
 from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.replay.attempts.batches import divide
-from agentdebt.replay.attempts.plan import EarlierAttempts, Plan, fewest_changes
+from agentdebt.replay.attempts.plan import EarlierAttempts, Plan, PlannedAttempt, fewest_changes
+from agentdebt.replay.attempts.progress import Progress, progress_by_model
 from agentdebt.replay.chains.live import ChainStep, LiveChain
 
 _OTHER_START = "the tree that it starts from, as other tasks, releases or roles may cause"
@@ -33,7 +34,11 @@ class ChainPlan:
     """The chains of the models that have `chain: true`, in every project."""
 
     def __init__(
-        self, plan: Plan, roles: Mapping[str, Mapping[str, list[str]]], remember: bool = False
+        self,
+        plan: Plan,
+        roles: Mapping[str, Mapping[str, list[str]]],
+        remember: bool = False,
+        processes: int = 1,
     ) -> None:
         """Follow each chain through the ledger. With `remember`, the next plan need not."""
         self._plan, setup = plan, plan.setup
@@ -43,9 +48,23 @@ class ChainPlan:
             for name, model in setup.live.items()
             if model.chain
         ]
-        self.chains = [
-            PlannedChain(own, own.survey(remember)) for own in counted(chains, "chains followed")
-        ]
+        steps = in_parallel(LiveChain.survey, [(own, remember) for own in chains], processes)
+        self.chains = list(map(PlannedChain, chains, steps))
+
+    def progress(self) -> dict[str, Progress]:
+        """Return each chained model's progress, without the steps that cost nothing more."""
+        attempts = (
+            PlannedAttempt(live.project, step.issue, live.model, step.key, bool(step.result))
+            for live, steps in self.chains
+            for step in steps
+            if step.key and not step.is_independent
+        )
+        by_model = progress_by_model(self._plan.setup, attempts)
+        for chain in self.chains:
+            own = by_model[chain.live.model]
+            own.waiting += sum(not step.key for step in chain.steps)
+            own.longest_chain = max(own.longest_chain, len(chain.due))
+        return {live.model: by_model[live.model] for live, _ in self.chains}
 
     def paid_again(self) -> str | None:
         """Say which finished chained attempts would be paid for again, if any, and why."""
@@ -87,7 +106,6 @@ class ChainPlan:
                     part["batch"] = name
                 batches.setdefault(model, {})[name] = {
                     "projects": sorted(parts),
-                    "digest": value_hash({p: part["digest"] for p, part in parts.items()}),
                     "open": sum(part["open"] for part in parts.values()),
                 }
         return {"chains": chains, "chain_batches": batches}

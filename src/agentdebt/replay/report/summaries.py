@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from agentdebt.core.report.rows import rows_of
 from agentdebt.core.tables.columns import ALL_MODELS
-from agentdebt.core.tables.table import Row
+from agentdebt.core.tables.table import Row, Table
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.tables.findings import ATTEMPTS, DROPPED, SLOPES, TRAJECTORIES
 from agentdebt.replay.tables.variants import REGISTERED
@@ -36,11 +36,11 @@ class Slopes:
     projects: set[str]  # those in which some model has a slope
 
 
-def summarise_attempts(results: Path) -> list[Row]:
+def summarise_attempts(results: Path, table: Table = ATTEMPTS) -> list[Row]:
     """Return each live model's outcomes, tokens, cost and time."""
     columns = ["model", "outcome", "sealed", "estimated", "cost", "seconds", "key", *_USAGE]
     parts = defaultdict(list)
-    for batch in ATTEMPTS.batches(results / ATTEMPTS.path, columns):
+    for batch in table.batches(results / table.path, columns):
         batch["key"] = _fingerprints(batch[["key"]])
         for model, own in batch.groupby("model"):
             parts[model].append(own.drop(columns="model"))

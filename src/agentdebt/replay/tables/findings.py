@@ -1,5 +1,7 @@
 """The study's own tables, from which the report is made."""
 
+from dataclasses import replace
+
 from agentdebt.code.analyzers.tables import FINDINGS
 from agentdebt.core.tables.columns import (
     ANALYZER,
@@ -108,9 +110,16 @@ PATCH_COUNTS = Table(
 
 ATTEMPTS = Table(
     "tables/attempts.csv",
-    "live attempt",
+    "live attempt that started from its task's base",
     key=PROJECT | ISSUE | MODEL,
     values={"status": PATCHES.values["status"], **LIVE},
+)
+
+CHAINED_ATTEMPTS = replace(
+    ATTEMPTS,
+    path="tables/chained_attempts.csv",
+    one_row_per="attempt that a chain has made on top of those, from the model's own tree",
+    written="chained",
 )
 
 LOCALIZATION = Table(

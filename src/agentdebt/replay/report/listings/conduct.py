@@ -6,7 +6,10 @@ from agentdebt.core.report import numbers
 from agentdebt.core.report.listing import Cell, Column, Listing, count, numeric, prose, share, words
 from agentdebt.core.report.rows import where
 from agentdebt.core.tables.table import Row
+from agentdebt.replay.authors import chained_name
 from agentdebt.replay.report.results import Results
+from agentdebt.replay.report.summaries import summarise_attempts
+from agentdebt.replay.tables.findings import CHAINED_ATTEMPTS
 
 
 def listings(results: Results) -> Iterator[Listing]:
@@ -72,6 +75,10 @@ def _unit_tests(results: Results) -> Listing:
 
 
 def _cost(results: Results) -> Listing:
+    rows = [row for author in results.authors for row in where(results.attempts, model=author)]
+    if results.tables.has(CHAINED_ATTEMPTS):
+        chained = summarise_attempts(results.tables.folder, CHAINED_ATTEMPTS)
+        rows += (row | {"model": chained_name(row["model"])} for row in chained)
     return Listing(
         "cost",
         "Live attempts and their cost",
@@ -96,8 +103,7 @@ def _cost(results: Results) -> Listing:
                 "outcomes": ", ".join(f"{n:,} {name}" for name, n in row["outcomes"].items()),
                 "cost_per_attempt": numbers.ratio(row["cost"], row["priced"]),
             }
-            for author in results.authors
-            for row in where(results.attempts, model=author)
+            for row in rows
         ],
     )
 
