@@ -4,6 +4,9 @@ from agentdebt.core.ledger.spending import Spending
 from agentdebt.replay.attempts.batches import holds
 from agentdebt.replay.tables import stages
 
+# The processes that follow the chains through the ledger.
+PLANNERS = min(8, 1 + len(STUDY.projects) * len(STUDY.chained) // 10)
+
 
 def plan_settings(wildcards):
     from agentdebt.replay.attempts.setup import Setup
@@ -107,9 +110,9 @@ checkpoint plan:
         outline=OUTLINE,
     log:
         "logs/plan.log",
-    threads: min(8, 1 + len(STUDY.projects) * len(STUDY.chained) // 10)
+    threads: PLANNERS
     resources:
-        **whole_study(gb=16 if STUDY.chained else 6, minutes_per_project=0.2 + len(STUDY.chained)),
+        **whole_study(gb=4 + 2 * PLANNERS, minutes_per_project=0.2 + len(STUDY.chained)),
     params:
         settings=plan_settings,
         batches=STUDY.batches.model_dump(include={"above", "attempts"}),

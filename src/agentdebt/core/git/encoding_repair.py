@@ -20,8 +20,11 @@ _FOREIGN_OR_UNKNOWN = re.compile(rb"[\x80-\xff?]+")
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
-def repair_tree(store: Store, base: str, tree: str, human: str) -> str:
-    """Return the tree with the base's letters back, save on lines that the human's fix has too."""
+def repair_tree(store: Store, base: str, tree: str, human: str, before: str | None = None) -> str:
+    """Return the tree with the base's letters back, save on lines that the human's fix has too.
+
+    `before` is the tree that the human's fix changed, if that is not `base`.
+    """
     entries = []
     for path, edit in _edits(store, base, tree).items():
         blobs = edit.old_blob.decode(), edit.blob.decode()
@@ -31,6 +34,10 @@ def repair_tree(store: Store, base: str, tree: str, human: str) -> str:
             continue
         theirs, new = _edits(store, base, human).get(path), store.read(blobs[1])
         fixed = store.read(theirs.blob.decode()) if theirs else old
+        if before and (other := _edits(store, base, before).get(path)):
+            # The fix lacks the lines that only `base` has, and yet has not changed them.
+            seen = set(store.read(other.blob.decode()).splitlines())
+            fixed = b"\n".join([fixed, *(line for line in old.splitlines() if line not in seen)])
         if (mended := repair_file(old, new, fixed)) != new:
             entries.append((edit.mode, store.write(mended), edit.path))
     return edited_tree(store, tree, entries) if entries else tree

@@ -112,7 +112,7 @@ def assess(
         issue = {"issue": task["issue"]}
         parent = parent_of(task, attempt._asdict())
         if beside_human:
-            attempt = _repair_encoding(sources.store, parent, task["human_tree"], attempt)
+            attempt = _repair_encoding(sources.store, parent, task, attempt)
         changes = sources.changes(parent, attempt.tree) if attempt.tree else []
         if excess := sources.excess(changes):
             attempt = _too_large(task, excess)._replace(live=attempt.live, parent=parent)
@@ -177,10 +177,10 @@ def _status_columns(found: Touched) -> Row:
     }
 
 
-def _repair_encoding(store: Store, parent: str, human: str, attempt: Attempt) -> Attempt:
+def _repair_encoding(store: Store, parent: str, task: Row, attempt: Attempt) -> Attempt:
     """Put back the letters that are not UTF-8, where the agent's tool has spoiled them."""
     left = attempt.tree
-    tree = left and repair_tree(store, parent, left, human)
+    tree = left and repair_tree(store, parent, left, task["human_tree"], task["base_tree"])
     if tree == left:
         return attempt
     details = attempt.detail, "letters that are not UTF-8 put back"
