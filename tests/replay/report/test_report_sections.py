@@ -195,3 +195,13 @@ def test_a_table_that_no_template_places_is_shown_near_the_end(tmp_path, monkeyp
     page = report(tmp_path / "extended")
     assert "An extra table" in page.section("further")
     assert page.rows("extra") == [["one"]]
+
+
+def test_a_chains_attempts_have_a_row_of_their_own_in_the_cost(tmp_path):
+    def attempts(*costs):
+        usual = {"project": "p", "model": "a", "outcome": "finished"}
+        return [usual | {"issue": str(cost), "key": str(cost), "cost": cost} for cost in costs]
+
+    page = report(tmp_path, attempts=attempts(1, 2, 3), chained_attempts=attempts(4, 5))
+    found = [(row[0], row[1], float(row[7])) for row in page.rows("cost")]
+    assert found == [("a", "3", 6), ("a (chained)", "2", 9)]
