@@ -65,8 +65,9 @@ class Language(Protocol):
         """Return the names that each file uses and does not define, by the file's key.
 
         They may include names that come from elsewhere, if every version of the file then has them.
-        A file that may not parse has None.
+        A file has None if that cannot be told, as when it may not parse.
         """
+        return dict.fromkeys(sources)
 
     def tokens(self, source: bytes) -> tuple[bytes, ...]:
         """Return what is left without comments and formatting, even of a part or a broken file."""
