@@ -127,6 +127,10 @@ def test_a_metric_that_is_not_has_a_result_for_each_language(study, metric, proj
     slopes = table(study, "slopes", **registered | {"model": "human"})
     assert slopes[["project", "slope"]].values.tolist() == [[project, pytest.approx(1)]]
     assert table(study, "slopes", **registered)["slope"].item() == pytest.approx(1 + planted)
+    last = table(study, "compounding", position=6, **own)[["project", "trajectory", "difference"]]
+    assert last.values.tolist() == [
+        [project, name, 6 * planted] for name in ("added_up", "carried")
+    ]
     macros = (study / "results/paper/numbers.tex").read_text()
     assert f"{{answer/tangled/syntax/{metric}/n}}{{6}}" in macros
 

@@ -128,6 +128,7 @@ def test_only_passing_patches_that_stay_below_the_human_are_less_debt(tested, pa
     assert own["undecided" if own["answer"] == "undecided" else "answer"] == expected
     if expected == "too_few":
         assert own["not_testable"].startswith("too few projects: 5")
+        assert pd.isna(own["low"])
 
 
 def test_the_test_of_compounding_keeps_its_level_and_finds_an_effect():

@@ -55,7 +55,7 @@ def contrast_rows(differences: Differences, courses: Mapping[Name, Course]) -> p
     for key, first, second in _contrasts(courses):
         # A history without any patch equals the human's, and says nothing about the model.
         coverage = np.broadcast_to(np.fmax(first.coverage, second.coverage), differences.shape)
-        counts = (coverage > 0).any(axis=1, keepdims=True)
+        counts = np.asarray((coverage > 0).any(axis=1, keepdims=True))
         difference = np.where(counts, first.difference - second.difference, np.nan)
         found = summarise(difference, noise, differences.window)
         why = np.where(pd.isna(first.missing), second.missing, first.missing)[:, -1]

@@ -157,4 +157,4 @@ class Differences:
 
 
 def _reasons(rows: pd.DataFrame) -> Reasons:
-    return np.asarray(rows["missing"].to_numpy(dtype=object, na_value=None))
+    return rows["missing"].to_numpy(dtype=object)

@@ -37,14 +37,15 @@ def across_projects(summaries: Floats, thresholds: Thresholds) -> Row:
     known = summaries[~np.isnan(summaries)]
     values = denoise(known, float_noise(known))
     found = calibrate_pair(Units(values, np.arange(len(values))), thresholds)
+    # A few values, or equal ones, tell too little of it for an interval.
+    has_spread = found.p_calibrated is not None and np.ptp(values) > 0
     return {
         "projects": found.projects,
         "higher": int((values > 0).sum()),
         "lower": int((values < 0).sum()),
         "difference": found.difference,
-        # Equal values tell nothing of their spread.
-        "low": found.difference_low if len({*values}) > 1 else None,
-        "high": found.difference_high if len({*values}) > 1 else None,
+        "low": found.difference_low if has_spread else None,
+        "high": found.difference_high if has_spread else None,
         "p": found.p_calibrated,
         "not_testable": found.calibrated_not_testable,
         "rises": found.rises,
@@ -121,4 +122,4 @@ def _answer(slope: Row, worse: str, tests: Mapping[tuple[str, ...], Row]) -> tup
 
 
 def _key(row: Row, **other: str) -> tuple[str, ...]:
-    return tuple(other.get(name, row[name]) for name in COMPOUNDING_TESTS.key)
+    return tuple((row | other)[name] for name in COMPOUNDING_TESTS.key)

@@ -1,6 +1,6 @@
 """The tables of answers, as the report reads and names them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.core.report import numbers
@@ -30,8 +30,7 @@ class Answers:
         rows = tables.rows(answers.ANSWERS)
         answered = {(row["analyzer"], row["metric"]) for row in rows}
         own = [metric for metric in metrics if (metric.analyzer, metric.name) in answered]
-        places = {name: at for at, name in enumerate(_LEADING)}
-        self.metrics = sorted(own, key=lambda metric: places.get(metric.name, len(places)))
+        self.metrics = leading_first(own)
         self._labels = labels_of(own)
         self._rows = grouped(map(self._described, rows), "model", "analyzer", "metric")
         parts = map(self._described, tables.rows(answers.ANSWER_PARTS))
@@ -69,6 +68,12 @@ class Answers:
         return row | {"label": label, "link": _link(row) if row["n"] else ""}
 
 
+def leading_first(metrics: Iterable[Metric]) -> list[Metric]:
+    """Return the metrics in the order in which they would lead."""
+    places = {name: at for at, name in enumerate(_LEADING)}
+    return sorted(metrics, key=lambda metric: places.get(metric.name, len(places)))
+
+
 def _link(row: Row) -> str:
     """Return the link to an answer's cases, or nothing if no view has just those."""
     view = View(
@@ -90,3 +95,8 @@ def _link(row: Row) -> str:
 def between(row: Row, show: numbers.Format) -> str:
     """Return a row's interval in words, or nothing if it has none."""
     return "" if row["low"] is None else f"{show(row['low'])} to {show(row['high'])}"
+
+
+def in_brackets(row: Row, show: numbers.Format) -> str:
+    """Return a row's interval as it follows a number in a sentence, or nothing if it has none."""
+    return f" ({own})" if (own := between(row, show)) else ""

@@ -1,6 +1,7 @@
 """Replay's numbers as LaTeX macros, which a paper cites in its text."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from agentdebt.code.languages.outline import LEVELS
 from agentdebt.core.report import numbers
@@ -9,9 +10,11 @@ from agentdebt.core.report.rows import total, where
 from agentdebt.core.tables.columns import ALL_MODELS, BM25, STATUSES
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.report.comparisons import MIXED_MODEL, OMNIBUS, SYMBOLS
+from agentdebt.replay.report.growth import TRAJECTORIES
 from agentdebt.replay.report.listings.conduct import failures
 from agentdebt.replay.report.listings.localization import SCORINGS
 from agentdebt.replay.report.results import SCOPES, Results
+from agentdebt.replay.tables.compounding import COMPOUNDS, OVERWRITING, SUMMARIES
 from agentdebt.replay.tables.variants import REGISTERED
 from agentdebt.replay.tables.verification import DISAGREEMENTS
 from agentdebt.replay.verification.imported import CAUSES, RUN
@@ -21,7 +24,7 @@ from agentdebt.replay.verification.verdicts import VERDICTS
 
 def macros(results: Results) -> Iterator[Entry]:
     """Return the macros of the study, its answers, authors, verdicts, scores, tests and audit."""
-    parts = _study, _answers, _authors, _verdicts, _scores, _tests, _audit
+    parts = _study, _answers, _growth, _authors, _verdicts, _scores, _tests, _audit
     return (entry for part in parts for entry in part(results))
 
 
@@ -51,6 +54,33 @@ def _answers(results: Results) -> Iterator[Entry]:
             own = {name: numbers.percent(row[name]) for name in ("mean", "low", "high")}
             key = "overview", row["model"], row["measure"], row["part"] or "all"
             yield key, own | _counts(row, "n")
+
+
+def _growth(results: Results) -> Iterator[Entry]:
+    def sizes(row: Row) -> dict[str, str]:
+        own = {"verdict": row["answer"] or row["verdict"], "q": numbers.p_value(row["q"])}
+        for summary in SUMMARIES:
+            own |= _with_interval(row, summary, numbers.signed)
+        return own | _counts(row, "projects")
+
+    growth = results.growth
+    for model, metric in product(results.models, growth.metrics):
+        key = model, metric.analyzer, metric.name
+        for row in growth.answers([model], metric):
+            yield (
+                ("growth", *key),
+                sizes(row) | {"trajectory": TRAJECTORIES[row["trajectory"]].lower()},
+            )
+        for row in growth.trajectories(model, metric):
+            yield (row["trajectory"], *key), sizes(row)
+        for name, contrast in {"overwriting": OVERWRITING, "compounding": COMPOUNDS}.items():
+            if test := growth.contrast(model, metric, contrast):
+                yield (name, *key), sizes(test)
+    for model, trajectory in growth.outcomes:
+        row = growth.account(model, trajectory)
+        shares = {"coverage": ("placed", "tasks"), "survival": ("lines_left", "lines")}
+        own = {n: numbers.percent(numbers.ratio(row[a], row[b])) for n, (a, b) in shares.items()}
+        yield ("history", model, trajectory), own | _counts(row)
 
 
 def _authors(results: Results) -> Iterator[Entry]:

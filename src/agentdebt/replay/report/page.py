@@ -7,7 +7,14 @@ from agentdebt.core.report.numbers import MISSING
 from agentdebt.core.report.section import Exhibits, write_section
 from agentdebt.core.tables.columns import ALL_MODELS, BM25_METHODS
 from agentdebt.replay.report import tally, verdicts
-from agentdebt.replay.report.figures import attrition, forest, localization, tradeoff, trajectories
+from agentdebt.replay.report.figures import (
+    attrition,
+    compounding,
+    forest,
+    localization,
+    tradeoff,
+    trajectories,
+)
 from agentdebt.replay.report.listings import all_listings
 from agentdebt.replay.report.macros import macros
 from agentdebt.replay.report.results import Results
@@ -22,7 +29,7 @@ def write_report(
     results: Results, page: Path, figures: Path, others: Mapping[str, str] = {}
 ) -> None:
     """Write the page, its figures and its paper's files. `others` are other studies' sections."""
-    of_models = tradeoff, attrition, localization, forest, trajectories
+    of_models = tradeoff, compounding, attrition, localization, forest, trajectories
     parts = of_models if results.models else [attrition]
     drawings = (drawing for part in parts for drawing in part.drawings(results))
     write_section(

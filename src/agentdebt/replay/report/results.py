@@ -18,6 +18,7 @@ from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.report import summaries
 from agentdebt.replay.report.answers import Answers
 from agentdebt.replay.report.comparisons import ComparisonNames, Comparisons
+from agentdebt.replay.report.growth import Growth
 from agentdebt.replay.tables import audit, findings, inference, verification
 from agentdebt.replay.tables.variants import REGISTERED
 
@@ -68,6 +69,10 @@ class Results(StudyResults):
     @cached_property
     def answers(self) -> Answers:
         return Answers(self.tables, self.metrics)
+
+    @cached_property
+    def growth(self) -> Growth:
+        return Growth(self.tables, self.metrics)
 
     @cached_property
     def names(self) -> ComparisonNames:

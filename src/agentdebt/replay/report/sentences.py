@@ -10,8 +10,9 @@ from agentdebt.core.report.rows import grouped, total, where
 from agentdebt.core.tables.columns import BM25
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.debt import LESS, MAY_DO_LESS, MORE, SAME, TOO_FEW, UNDECIDED
-from agentdebt.replay.report.answers import BASES, between
+from agentdebt.replay.report.answers import BASES, in_brackets
 from agentdebt.replay.report.comparisons import in_sentence
+from agentdebt.replay.report.growth_sentence import growth_sentence
 from agentdebt.replay.report.results import Results
 from agentdebt.replay.report.tally import listed
 
@@ -31,7 +32,7 @@ def sentences(results: Results) -> list[Sentence]:
         Sentence("debt", "Do the models add more debt than the human?", _debt(results, leading)),
         Sentence("working", "Do their patches work?", _working(results)),
         Sentence("place", "Do they change the right place?", _place(results)),
-        Sentence("growth", "Would it pile up over releases?", _growth(results, leading)),
+        Sentence("growth", "Would it pile up over releases?", growth_sentence(results, leading)),
     ]
 
 
@@ -81,7 +82,7 @@ def _adding(rows: list[Row]) -> str:
 
 
 def _size(row: Row, named: bool) -> str:
-    size = f"{numbers.rough(row['difference'])} per fix{_interval(row, numbers.rough)}"
+    size = f"{numbers.rough(row['difference'])} per fix{in_brackets(row, numbers.rough)}"
     typical = (
         f"changes it by {numbers.rough(row['typical'], '')}" if row["typical"] else "adds none"
     )
@@ -110,25 +111,6 @@ def _place(results: Results) -> str:
     return f"The methods that they change overlap the human's by {_spread(overlaps)}{reference}."
 
 
-def _growth(results: Results, leading: list[Row]) -> str:
-    """Add up the answer over all tasks. It does not say whether debt breeds more debt."""
-    if not results.evolution:
-        return "This study leaves that question out, and measured no release."
-    by_verdict = grouped(leading, "verdict")
-    if not leading or results.answers.metrics[0].aggregation != "sum":
-        return "That is not known, since this study's debt is no amount that adds up."
-    if not (rows := by_verdict.get(MORE) or by_verdict.get(LESS)):
-        if set(by_verdict) == {SAME}:
-            return "Little would add up, since one fix shows little or no difference."
-        return "That is undecided, as long as the debt of one fix is."
-    row = max(rows, key=lambda row: abs(row["difference"]))
-    summed = {name: row[name] * row["tasks"] for name in ("difference", "low", "high")}
-    return (
-        f"If {row['model']} fixed all {row['tasks']:,} issues in that way, its difference would "
-        f"add up to {numbers.rough(summed['difference'])}{_interval(summed, numbers.rough)}."
-    )
-
-
 def _measured(results: Results, name: str) -> list[Row]:
     return _known(results.answers.measure(model, name) for model in results.models)
 
@@ -142,7 +124,7 @@ def _spread(rows: Sequence[Row], counted: bool = False) -> str:
 
     def share(row: Row) -> str:
         among = f" of {row['n']:,}" if counted else ""
-        size = f"{numbers.percent(row['mean'])}{among}{_interval(row, numbers.percent)}"
+        size = f"{numbers.percent(row['mean'])}{among}{in_brackets(row, numbers.percent)}"
         return f"{size} for {row['model']}"
 
     best, *others = sorted(rows, key=lambda row: -row["mean"])
@@ -151,7 +133,3 @@ def _spread(rows: Sequence[Row], counted: bool = False) -> str:
     if others[-1]["mean"] == best["mean"]:
         return f"{share(best)}, and as much for every other model"
     return f"{share(best)}, down to {share(others[-1])}"
-
-
-def _interval(row: Row, show: numbers.Format) -> str:
-    return f" ({own})" if (own := between(row, show)) else ""

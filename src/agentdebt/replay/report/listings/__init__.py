@@ -5,11 +5,13 @@ from agentdebt.replay.report.listings import (
     answers,
     attrition,
     audit,
+    compounding,
     conduct,
     debt,
     differing,
     localization,
     overview,
+    own_code,
     protocol,
     sensitivity,
     stability,
@@ -18,7 +20,7 @@ from agentdebt.replay.report.listings import (
 )
 from agentdebt.replay.report.results import Results
 
-_ANSWERS = overview, answers, differing
+_ANSWERS = overview, answers, compounding, own_code, differing
 _OF_MODELS = tests, localization, debt, sensitivity, conduct, verification, stability, audit
 
 
