@@ -15,10 +15,7 @@ MEASURE_INPUTS = {
     "patches": per_author(stages.PATCHES.file),
     "entities": per_author(ASSESSMENT["entities"]),
 }
-HISTORIES = [
-    chains.CARRIED_RELEASES.file,
-    *expand(chains.CHAINED_RELEASES.file, model=STUDY.chained, allow_missing=True),
-]
+HISTORIES = [chains.CARRIED_RELEASES.file, *per_chain(chains.CHAINED_RELEASES.file)]
 MEASURE_PARAMS = {
     "authors": STUDY.authors,
     "roles": roles_of,
@@ -106,10 +103,13 @@ for job, names in measured_together().items():
         input:
             store=STORE,
             histories=HISTORIES,
+            tasks=stages.TASKS.file,
+            chained=per_chain(chains.CHAINED_PATCHES.file),
             tool=installed,
             measured=measurements_of(names)["releases"],
         output:
-            expand(chains.HISTORY_METRICS.file, analyzer=names, allow_missing=True),
+            releases=expand(chains.HISTORY_METRICS.file, analyzer=names, allow_missing=True),
+            steps=per_chain(expand(chains.CHAINED_METRICS.file, analyzer=names, allow_missing=True)),
         log:
             f"logs/measure_histories_{job}/{{project}}.log",
         resources:

@@ -1,7 +1,7 @@
 # Compiling every author's patches, and running the human's tests on them.
 
 from agentdebt.replay.authors import HUMAN
-from agentdebt.replay.tables import stages, verification
+from agentdebt.replay.tables import chains, stages, verification
 
 BUILDS = "resources/cache/builds/{project}"
 SHARE = f"{PROJECT}/verifying/{{whose}}-{{share}}.parquet"
@@ -98,3 +98,36 @@ use rule verified as human_verified with:
         verification.HUMAN_VERIFIED.file,
     log:
         "logs/human_verified/{project}.log",
+
+
+# It follows the independent patches, whose verdicts it finds in the cache.
+use rule verify_share as verify_chained_share with:
+    input:
+        verification.VERIFIED.file,
+        store=STORE,
+        tasks=stages.TASKS.file,
+        issues=stages.ISSUES.file,
+        chained=per_chain(chains.CHAINED_PATCHES.file),
+    output:
+        SHARE.replace("{whose}", chains.CHAINED),
+    log:
+        "logs/verify_chained_share/{project}/{share}.log",
+    message:
+        "{wildcards.project}: compiling and testing the chains' patches"
+
+
+if STUDY.chained:
+
+    rule chained_verdicts:
+        input:
+            shares_of(chains.CHAINED),
+        output:
+            per_chain(chains.CHAINED_VERIFICATION.file),
+        log:
+            "logs/chained_verdicts/{project}.log",
+        resources:
+            **needs(gb=2, minutes=15),
+        message:
+            "{wildcards.project}: gathering the chains' verdicts"
+        script:
+            "../../scripts/replay/chained_verdicts.py"

@@ -106,12 +106,18 @@ class Task:
         with repository.store() as store:
             self.store = store.path
 
-    def rows(self, depth="suite", build=None, limits=None, listed=(), only=None, runs=1):
-        """Each author's row, without missing columns. Steady tests need only one run."""
+    def rows(
+        self, depth="suite", build=None, limits=None, listed=(), only=None, runs=1, start=None
+    ):
+        """Each author's row, without missing columns. Steady tests need only one run.
+
+        `start` names the patch whose tree the others started from, as in a chain.
+        """
         settings = Settings(depth, BuildKeys(**build or {}), TestLimits(**limits or {}))
         task = {"issue": "1", "base_tree": self.trees.base, "human_tree": self.trees.human}
         names = self.patches if only is None else only
-        patches = {name: {"tree": self.patches[name], "status": "applied"} for name in names}
+        shared = {"status": "applied", "parent": start and self.patches[start]}
+        patches = {name: {"tree": self.patches[name]} | shared for name in names}
         with (
             mock.patch.object(judge, "RUNS", runs),
             open_sources(self.store, {}) as sources,

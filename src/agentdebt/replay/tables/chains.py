@@ -127,7 +127,9 @@ CHAINED_METRICS = replace(
 CHAINED_VERIFICATION = replace(
     verification.VERIFICATION,
     path=f"{_CHAIN}/verification.parquet",
-    one_row_per="step of a chain",
+    one_row_per="step of a chain, with "
+    "[the verdict that was run](../method/verification.md#chained-patches)",
     for_each=_CHAINED,
     written="verify",
+    recomputed=False,
 )

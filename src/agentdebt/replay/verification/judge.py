@@ -3,7 +3,7 @@
 A test decides only if it has the same result every time, so a flaky one decides nothing.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -56,7 +56,7 @@ class TaskJudge:
         """Return a tree's verdict, with the other columns of the table."""
         row: Row = {}
         try:
-            compilation = self._bench.compile(tree)
+            compilation = self._compile(tree)
             row = {
                 "compiles": compilation.compiles,
                 "own_tests_compile": compilation.own_tests_compile,
@@ -64,6 +64,9 @@ class TaskJudge:
             return row | self._verdict(tree, compilation)
         except CannotJudgeError as error:
             return row | {"verdict": verdicts.UNKNOWN, "detail": str(error)}
+
+    def _compile(self, tree: str) -> Compilation:
+        return self._bench.compile(tree)
 
     def _verdict(self, tree: str, compilation: Compilation) -> Row:
         bench, is_human = self._bench, tree == self._trees.human
@@ -107,6 +110,11 @@ class TaskJudge:
         except CannotJudgeError as error:  # It is kept, so that each patch need not meet it anew.
             return error
 
+    @cached_property
+    def _required(self) -> Set[str]:
+        """The tests that a tree must pass, or else it `fails`."""
+        return self.deciding_tests.keys()
+
     def _turned_by_the_fix(self, groups: set[str]) -> dict[str, str]:
         on_base = self._run(self._trees.base, groups)
         passing = self._human_passes(groups_of(on_base.failed))
@@ -141,7 +149,7 @@ class TaskJudge:
             return passes
 
         def expected(run: Outcomes) -> set[str]:
-            return self._human_passes(groups_of(run.failed)) - deciding.keys()
+            return self._human_passes(groups_of(run.failed)) - self._required
 
         broken = self._check(tree, bench.suite(tree), expected).broken
         # A test that the base fails too is not broken. The fix turns it, and it was overlooked.
@@ -153,7 +161,7 @@ class TaskJudge:
         return passes | _failing(verdicts.REGRESSES, broken) if broken else passes
 
     def _failed_deciding_tests(self, tree: str) -> dict[str, str]:
-        deciding = self.deciding_tests.keys()
+        deciding = self._required
 
         def expected(run: Outcomes) -> set[str]:
             return {test for test in deciding if group_of(test) in run.groups}
@@ -161,7 +169,7 @@ class TaskJudge:
         first = self._check(tree, groups_of(deciding), expected)
         if not first.broken:
             second = self._check(tree, groups_of(deciding), expected)  # A pass may be luck too.
-            if not deciding - first.flaky - second.flaky - second.broken.keys():
+            if not self.deciding_tests.keys() - first.flaky - second.flaky - second.broken.keys():
                 raise CannotJudgeError(f"the fix's tests are flaky on it, such as {min(deciding)}")
         return first.broken
 

@@ -17,7 +17,9 @@ from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.authors import HUMAN
+from agentdebt.replay.patches.reading import parent_of
 from agentdebt.replay.verification import verdicts
+from agentdebt.replay.verification.chained import StepJudge
 from agentdebt.replay.verification.judge import TaskJudge
 
 VERSION = 1  # Raise it when the same trees and settings could get another verdict.
@@ -35,13 +37,17 @@ class Verifier:
         self, sources: Sources, workshop: Workshop, settings: Settings, cache: Path
     ) -> None:
         self._suffixes, roles = sources.language.suffixes, sources.globs.model_dump()
+        self._store = sources.store
         self._workshop, self._depth, self._cache = workshop, settings.depth, cache
         keys = (own.model_dump(mode="json") for own in (settings.build, settings.limits))
         self._settings: list[object] = [VERSION, settings.depth, *keys, roles, workshop.no_sandbox]
         self._settings += workshop.identity
 
     def rows(self, task: Row, patches: Mapping[str, Row], listed: Sequence[str] = ()) -> list[Row]:
-        """Return the human's row and each model's. `listed` is a benchmark's fail-to-pass tests."""
+        """Return the human's row and each model's. `listed` is a benchmark's fail-to-pass tests.
+
+        A chained patch names its `parent`.
+        """
         trees = Trees(task["base_tree"], task["human_tree"])
         file = self._cache / f"{value_hash([self._settings, trees, list(listed)])[:32]}.json"
         known: dict[str, Row] = {}
@@ -57,22 +63,24 @@ class Verifier:
                 return error
 
         @cache
-        def verdict_on(tree: str) -> Row:
-            if tree in known:
-                return known[tree]
+        def verdict_on(tree: str, parent: str) -> Row:
+            key = tree if parent == trees.base else f"{parent}..{tree}"
+            if key in known:
+                return known[key]
             if isinstance(own := judge(), CannotJudgeError):
                 return {"verdict": verdicts.UNKNOWN, "detail": str(own)}
+            own = own if parent == trees.base else StepJudge(own, self._store, parent)
             row = own.judge(tree)
             row["detail"] = row["detail"] and _storable(row["detail"])
             if row["verdict"] != verdicts.UNKNOWN:  # Its cause may be gone by the next run.
-                known[tree] = row
+                known[key] = row
                 _save(known, file)
             return row
 
         return [
             {"issue": task["issue"], "model": model}
-            | (verdict_on(patch["tree"]) if patch["tree"] else _without_a_tree(patch))
-            for model, patch in {HUMAN: {"tree": trees.human}, **patches}.items()
+            | (verdict_on(p["tree"], parent_of(task, p)) if p["tree"] else _without_a_tree(p))
+            for model, p in {HUMAN: {"tree": trees.human}, **patches}.items()
         ]
 
 
