@@ -94,7 +94,8 @@ def _per_release(row: Row) -> str:
 def _level(row: Row, among: list[Row]) -> str:
     last = "" if row["last"] is None else f" and ends at {numbers.rough(row['last'])}"
     whose = f" with {row['model']}" if among[1:] else ""
-    return f"the mean project{whose} peaks at {numbers.rough(row['peak'])}{last}"
+    what = "the difference" if row["projects"] == 1 else "the mean project"
+    return f"{what}{whose} peaks at {numbers.rough(row['peak'])}{last}"
 
 
 def _as_debt(row: Row, summary: str) -> float:
