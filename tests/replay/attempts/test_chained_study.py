@@ -9,10 +9,11 @@ import pytest
 from chaining import SCRIPTS, answer, chained_model, task_of, write_project
 from scripted_endpoint import serve, turn
 from scripted_studies import write_study
-from studies import run
+from studies import run, table
 
 P = "results/projects/p"
 METRICS = f"{P}/history_metrics/syntax.parquet"
+FINDINGS = [f"results/tables/{name}.csv" for name in ("compounding_tests", "chained_pairs")]
 STEP = f"{P}/chained/growing/attempts/t-3"
 
 
@@ -23,7 +24,7 @@ def study(tmp_path_factory):
     with serve(answer) as endpoint:
         models = {name: chained_model(endpoint.address, name) for name in SCRIPTS}
         write_study(folder, models, batches={"above": 0})
-        run(folder, "study.yaml", METRICS, f"{STEP}/patch.diff", "--cores", "2")
+        run(folder, "study.yaml", METRICS, *FINDINGS, f"{STEP}/patch.diff", "--cores", "2")
     return SimpleNamespace(folder=folder, requests=endpoint.requests)
 
 
@@ -88,3 +89,17 @@ def test_a_steps_files_are_made_on_request(study):
     summary = json.loads((study.folder / STEP / "attempt.json").read_text())
     tasks = pd.read_parquet(study.folder / f"{P}/tasks.parquet").set_index("issue")
     assert summary["chained_from"] == tasks["base_tree"]["t-3"] != summary["terms"]["base_tree"]
+
+
+@pytest.mark.parametrize(
+    ("model", "slope", "last"), [("apart", 0, 0), ("same-place", 0, 0), ("growing", 2.6, 11)]
+)
+def test_the_tables_find_compounding_only_where_debt_grows(study, model, slope, last):
+    """`growing` leaves 0, 1, 3, 7 and 15 TODOs when chained, and 0 to 4 when carried."""
+    own = {"model": model, "metric": "admitted_debt", "variant": "file_wins"}
+    rows = table(study.folder, "compounding_tests", contrast="chained - carried", **own)
+    found = rows.set_index("summary")["difference"].to_dict()
+    assert found == pytest.approx({"slope": slope, "peak": last, "last": last})
+    pairs = table(study.folder, "chained_pairs", model=model, measure="requests")
+    meeting = 0 if model == "apart" else 3
+    assert pairs[["steps", "reused", "n"]].values.tolist() == [[4, 1, 3], [4, 1, meeting]]
