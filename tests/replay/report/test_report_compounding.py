@@ -75,6 +75,21 @@ def test_models_with_different_trajectories_get_a_sentence_each(page):
     )
 
 
+@pytest.mark.parametrize(
+    ("other", "ending"),
+    [
+        ("more", "it compounds for a in code health, by +2 per release (+1 to +3)."),
+        ("undecided", "whether it compounds is undecided."),
+        ("same", "it does not compound."),
+    ],
+)
+def test_compounding_is_denied_only_if_no_measure_may_show_it(page, other, ending):
+    contrast = "chained - carried"
+    shown = page(CHAINED, rows_of(contrast, "same"), rows_of(contrast, other, metric="health"))
+    assert shown.answer("growth").endswith(ending)
+    assert shown.rows("compounding-chained")[2][1].startswith(other.capitalize())
+
+
 def test_a_metric_that_has_a_history_leads_before_one_that_is_only_added_up(page):
     shown = page(SUM, rows_of("carried", "same", (0, 0, 0), metric="health"))
     assert shown.answer("growth") == (
@@ -128,7 +143,7 @@ def test_paired_attempts_and_rewritten_lines_are_shown(page):
         ],
     )
     assert shown.rows("pairs") == [
-        ["a 50 steps, of which 10 reuse the independent attempt"],
+        ["a 50 steps, 10 of them with the independent attempt"],
         [
             "Passes the tests",
             "50%",

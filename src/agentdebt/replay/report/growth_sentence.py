@@ -59,21 +59,29 @@ def _clauses(rows: list[Row]) -> Iterator[str]:
 
 def _seen(row: Row, among: list[Row]) -> str:
     """Give the worst that was seen, and never let a fall pass for cleaner code."""
+    if not any(own["peak"] or own["slope"] for own in among):
+        return ""
     is_below = min(_as_debt(row, "peak"), _as_debt(row, "last")) < 0
     caveat = ", though it may only have done less" if is_below else ""
     return f": {'at worst, ' if among[1:] else ''}{_level(row, among)}{caveat}"
 
 
 def _compounding(results: Results, metric: Metric, rows: list[Row]) -> Iterator[str]:
-    chained = (row["model"] for row in rows if row["trajectory"] == CHAINED)
-    tests = [own for m in chained if (own := results.growth.contrast(m, metric, COMPOUNDS))]
-    if more := where(tests, answer=MORE):
-        size = _per_release(max(more, key=lambda row: abs(row["slope"])))
-        yield Markup("<b>it compounds for {}</b>, by {}{}").format(
-            _names(more), "up to " if more[1:] else "", size
-        )
-    elif tests:
-        yield "no compounding is shown"
+    """Yield a clause on the chained models, from the first metric in which any compounds."""
+    growth, answers = results.growth, set()
+    chained = [row["model"] for row in rows if row["trajectory"] == CHAINED]
+    for own in (metric, *growth.metrics):
+        tests = [test for model in chained if (test := growth.contrast(model, own, COMPOUNDS))]
+        answers |= {test["answer"] for test in tests}
+        if more := where(tests, answer=MORE):
+            measure = "" if own == metric else f" in {in_sentence(more[0]['label'])}"
+            size = _per_release(max(more, key=lambda row: abs(row["slope"])))
+            yield Markup("<b>it compounds for {}</b>{}, by {}{}").format(
+                _names(more), measure, "up to " if more[1:] else "", size
+            )
+            return
+    if answers:
+        yield "it does not compound" if answers == {SAME} else "whether it compounds is undecided"
 
 
 def _in_other_measures(results: Results, answers: list[Row]) -> Iterator[str]:

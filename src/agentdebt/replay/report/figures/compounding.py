@@ -52,7 +52,8 @@ def drawings(results: Results) -> Iterator[Drawing]:
     for point in points:
         point["first"], _ = split_repetition(point["model"])
     panels, drawn = grouped(points, "project", "first"), grouped(points, "trajectory")
-    selection = f"Drawn: {len(traced)} of {len(results.projects):,} projects, by released tasks."
+    projects_in_all = numbers.counted(len(results.projects), "project")
+    selection = f"Drawn: {len(traced)} of {projects_in_all}, by released tasks."
     measure = f"{label_of(metric)}, minus the human's"
     parts = product(in_parts(traced, _MOST_PROJECTS), in_parts(results.models, _MOST_MODELS))
     for at, (projects, models) in enumerate(parts):

@@ -94,6 +94,20 @@ def listings(results: Results) -> Iterator[Listing]:
         stacked=True,
     )
     yield Listing(
+        "compounding-chained",
+        "Compounding in every measure",
+        "Chained minus carried.",
+        [words("Measure", "label", "analyzer", "metric"), _finding("Debt"), *_sizes()],
+        [
+            row
+            for model in models
+            for own in growth.metrics
+            if (row := growth.contrast(model, own, COMPOUNDS)) and row["projects"]
+        ],
+        _MODEL,
+        stacked=True,
+    )
+    yield Listing(
         "compounding-variants",
         "The trajectories under other rules",
         f"In {measure}, against the human's. Less debt is found only if the patches that pass "

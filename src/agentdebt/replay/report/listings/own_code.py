@@ -39,7 +39,7 @@ def _pairs(results: Results) -> Listing:
     ]
 
     def heading(model: str, steps: int, reused: int) -> Cell:
-        return Cell(model, f"{steps:,} steps, of which {reused:,} reuse the independent attempt")
+        return Cell(model, f"{steps:,} steps, {reused:,} of them with the independent attempt")
 
     def measure(label: str, basis: str | None, *_: str) -> Cell:
         return Cell(label, f"among {BASES[basis]}" if basis else "")
