@@ -84,6 +84,7 @@ LIMIT = {"limits": {"minutes": 5}}
         ("shop", {"new": {"command": "other"}}, {}, LIMIT, None),
         ("shop", {"m": OLD}, {"issue": "SHOP-2", "prompt": "Another"}, {}, None),
         ("mall", {"m": OLD}, {"tree": "beef"}, {}, None),
+        ("shop", {"m": OLD | {"asks_model": False, "endpoint": None}}, {}, LIMIT, None),
         ("shop", {"m": OLD}, {"tree": "beef" * 10}, {}, "`base_tree`"),
         ("shop", {"m": OLD | {"model": "next"}}, {}, {}, "`model` (from 'scripted' to 'next')"),
         ("mall", {"renamed": OLD}, {}, LIMIT, "`limits.minutes` (from 30.0 to 5.0)"),

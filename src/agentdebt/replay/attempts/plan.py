@@ -91,7 +91,9 @@ class EarlierAttempts:
                 self._by_issue[entry["issue"].lower()].append(key)
 
     def terms_of(self, project: str, issue: str, model: str) -> list[dict[str, Any]]:
-        """Return the terms of each that is this model's at this task."""
+        """Return the terms of each that was paid for, and is this model's at this task."""
+        if self._plan.setup.live[model].is_a_script:
+            return []
         entries = list(map(self._plan.ledger.summary, self._by_issue.get(issue.lower(), ())))
         terms = self._plan.terms_of(project, issue, model) if entries else {}
         return [entry["terms"] for entry in entries if _same_try(entry, project, model, terms)]
