@@ -6,7 +6,7 @@ from agentdebt.archive.layout import is_given
 from agentdebt.archive.study_files import read_archived
 from agentdebt.cli import snakemake_internals
 from agentdebt.core.runtime import user_messages
-from agentdebt.replay.tables import stages
+from agentdebt.replay.tables import chains, stages
 from agentdebt.study.tables import table_files
 
 UNPACKED = STUDY.archive.unpacked
@@ -83,6 +83,27 @@ if STUDY.projects:
             "{wildcards.project}: assessing the archived attempts of {wildcards.model}"
         script:
             "../../scripts/archive/archived_patches.py"
+
+    rule archived_chain:
+        input:
+            **CHAIN_FILES,
+        output:
+            releases=chains.CHAINED_RELEASES.file,
+            tasks=chains.CHAINED_TASKS.file,
+            patches=chains.CHAINED_PATCHES.file,
+        log:
+            "logs/archived_chain/{project}/{model}.log",
+        wildcard_constraints:
+            model=one_of(STUDY.chained),
+        resources:
+            **needs(gb=2, minutes=240),
+        params:
+            roles=roles_of,
+            unpacked=lambda _: str(UNPACKED),
+        message:
+            "{wildcards.project}: following the archived chain of {wildcards.model}"
+        script:
+            "../../scripts/archive/archived_chain.py"
 
 
 # These go before whichever rule makes the same file in a study of one's own.

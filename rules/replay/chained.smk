@@ -62,7 +62,7 @@ rule chain:
     log:
         "logs/chain/{project}/{model}.log",
     wildcard_constraints:
-        model=one_of(STUDY.chained),
+        model=one_of(name for name in STUDY.chained if name in STUDY.live),
     resources:
         **needs(gb=2 + ATTEMPT_GB, minutes=chain_minutes),
         attempts=lambda wildcards: int(pays_itself(wildcards)),
@@ -130,7 +130,7 @@ rule chain_step:
     log:
         "logs/chain_step/{project}/{issue}/{model}.log",
     wildcard_constraints:
-        model=one_of(STUDY.chained),
+        model=one_of(name for name in STUDY.chained if name in STUDY.live),
     resources:
         **needs(gb=1, minutes=5),
     params:

@@ -23,6 +23,7 @@ _SUMMARY = (
     *("format", "project", "issue", "model", "prompt_version", "tree", "left_out", "exit_status"),
     *("finished", *LIVE),
 )
+_START = "started_from"
 
 
 def write_attempts(
@@ -68,6 +69,10 @@ class ArchivedAttempts(AttemptLedger):
     def file(self, key: str) -> Path:
         return self._file / self._issues[key]
 
+    def start_of(self, issue: str) -> str | None:
+        """Return the tree from which the attempt at an issue started, if there is an attempt."""
+        return self.summary(self.keys[issue]).get(_START) if issue in self.keys else None
+
     def _pieces(self, key: str, name: str) -> Iterator[bytes]:
         try:
             yield self._zip.read(f"{self._issues[key]}/{name}")
@@ -90,6 +95,7 @@ def _files(
     privacy.check_verbatim(place, patch.decode(errors="replace"), secrets)
 
     summary = {name: whole[name] for name in _SUMMARY if name in whole}
+    summary[_START] = terms["base_tree"]
     if not with_words:
         return {SUMMARY: json.dumps(summary, indent=2).encode(), PATCH: patch}
     summary |= privacy.mask({"terms": terms, "refused_request": whole["refused_request"]}, secrets)

@@ -19,6 +19,7 @@ LABELS = "inputs/labels"
 PACK = "git/{project}.pack"
 HISTORY = "git/{project}.csv"
 ATTEMPTS = "attempts/{project}/{model}.zip"
+CHAINED_ATTEMPTS = "attempts/{project}/chained/{model}.zip"
 # Beside an unpacked archive: the catalogue without the metrics that were added after it was made.
 CATALOGUE = "metrics.csv"
 

@@ -31,7 +31,7 @@ class Needs(NamedTuple):
 
     tasks: Sequence[Row]
     releases: Sequence[Row]
-    patched: Iterable[Row]  # the `issue` and `tree` of every model's patches
+    patched: Iterable[Row]  # the `issue`, `tree` and any `parent` of every model's patches
     predictions: Iterable[Mapping[str, Row]]  # each recorded model's, by issue in lower case
     ancestors: bool  # whether co-change is measured
     steps: Sequence[Step] = ()  # if patches are carried
@@ -72,7 +72,8 @@ def needed_objects(store: Store, needs: Needs) -> tuple[dict[bytes, bytes], dict
     ]
     made = _ask(store, ("cat-file", "--batch-check"), (own.tree for own in patches)).splitlines()
     patches = [own for own, line in zip(patches, made, strict=True) if b" tree " in line]
-    patched = [(own.tree, own.parent) for own in patches]
+    # A chain's start is made anew too. Its files must not pass for the project's own source.
+    patched = [(own.tree, tasks[own.issue]["base_tree"]) for own in patches]
     empty = store.git("hash-object", "-t", "tree", "--stdin").decode().strip()
     states = [empty, *(commits[commit] for commit in store.oldest_first(sorted(commits)))]
     suffixes = language_in(store).suffixes

@@ -4,6 +4,7 @@ import platform
 import tempfile
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
 from agentdebt.archive import container, layout, source
@@ -132,13 +133,20 @@ class _Packer:
             write_pack(store, trees | blobs, self._scratch)
             yield pack, self._scratch
         for model in self._study.live:
-            # Not the plan's keys, but those of the very attempts that the tables are about.
-            patches = _rows(stages.PATCHES, project=project, model=model)
-            keys = {row["issue"]: row["key"] for row in patches if row["key"]}
-            ledger, edited = AttemptLedger(self._study.ledger), self._tasks[project].edited_out
-            member = layout.ATTEMPTS.format(project=project, model=model)
-            write_attempts(ledger, keys, edited, self._privacy, member, self._scratch)
-            yield member, self._scratch
+            keys = _keys(stages.PATCHES, project, model)
+            yield self._attempts(layout.ATTEMPTS, project, model, keys)
+            if model in self._study.chained:
+                # A step that starts from its task's base has the independent attempt.
+                own = dict(_keys(chains.CHAINED_PATCHES, project, model).items() - keys.items())
+                yield self._attempts(layout.CHAINED_ATTEMPTS, project, model, own)
+
+    def _attempts(
+        self, place: str, project: str, model: str, keys: Mapping[str, str]
+    ) -> tuple[str, Path]:
+        ledger, edited = AttemptLedger(self._study.ledger), self._tasks[project].edited_out
+        member = place.format(project=project, model=model)
+        write_attempts(ledger, keys, edited, self._privacy, member, self._scratch)
+        return member, self._scratch
 
     def _checked_files(
         self, project: str, store: Store, paths: Mapping[bytes, bytes]
@@ -153,6 +161,7 @@ class _Packer:
     def _needs(self, project: str) -> Needs:
         study, issues = self._study, _rows(stages.TASKS, project=project)
         patches = (_rows(stages.PATCHES, project=project, model=m) for m in study.authors[1:])
+        chained = (_rows(chains.CHAINED_PATCHES, project=project, model=m) for m in study.chained)
         recorded = (TableFile(stages.PREDICTIONS, {"model": m}).path for m in study.recorded)
         ledger = AttemptLedger(study.ledger)
         return Needs(
@@ -161,7 +170,7 @@ class _Packer:
             # As the agent left it, an attempt may change files that its patch's tree has mended.
             patched=(
                 row | {"tree": ledger.summary(row["key"])["tree"]} if row["key"] else row
-                for rows in patches
+                for rows in chain(patches, chained)
                 for row in rows
             ),
             predictions=(by_issue(stages.PREDICTIONS.stream(file), project) for file in recorded),
@@ -186,6 +195,12 @@ class _Packer:
     def _text(self, name: str, content: str) -> tuple[str, Path]:
         self._scratch.write_text(content, encoding="utf-8")
         return name, self._scratch
+
+
+def _keys(patches: Table, project: str, model: str) -> dict[str, str]:
+    """Return by issue the keys of the very attempts that a table is about, and not the plan's."""
+    rows = _rows(patches, project=project, model=model)
+    return {row["issue"]: row["key"] for row in rows if row["key"]}
 
 
 def _rows(table: Table, **names: str) -> list[Row]:

@@ -61,7 +61,7 @@ def published(study: Study, languages: Mapping[str, str] = {}) -> dict[str, Any]
             content[name] |= {"server": _NO_SITE, "token_env": "WITHHELD"}
     if study.audit:
         content["audit"]["raters"] = list(published_raters(study).values())
-    hidden = {"unpacked", "creators"} if study.archive.anonymous else {"unpacked"}
+    hidden = {"unpacked", "chained", *(["creators"] if study.archive.anonymous else [])}
     about = study.archive.model_dump(mode="json", exclude=hidden, exclude_defaults=True)
     return content | {"archive": about}
 
@@ -94,7 +94,7 @@ def replica(archived: Study, unpacked: Path) -> dict[str, Any]:
         content["field"] = _field(archived.field, lambda _: WITHHELD)
     if archived.review:
         content["review"] = _review(archived.review, named=False)
-    return content | {"archive": {"unpacked": str(unpacked)}}
+    return content | {"archive": {"unpacked": str(unpacked), "chained": archived.chained}}
 
 
 def as_yaml(content: Mapping[str, Any]) -> str:

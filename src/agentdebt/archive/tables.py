@@ -44,6 +44,7 @@ _TEXT = {
     # A `detail` is what a compiler or a test printed, which may name a path or hold a secret.
     verification.VERIFIED.path: "verdict failing deciding_tests",
     verification.VERIFICATION.path: "verdict failing source",
+    chains.CHAINED_VERIFICATION.path: "verdict failing source",
     PROTOCOL.path: "value frozen frozen_at",
     field.MEASURED_PART.path: _PULL_REQUEST,
     field.PULL_REQUESTS.path: _PULL_REQUEST,

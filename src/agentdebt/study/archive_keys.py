@@ -5,7 +5,7 @@ import re
 from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
 from pydantic import field_validator
 
-from agentdebt.core.config.section import Day, Section, StudyPath
+from agentdebt.core.config.section import Day, Name, Section, StudyPath
 
 
 class Creator(Section):
@@ -60,6 +60,8 @@ class Archive(Section):
     unpacked: StudyPath | None = None
     """Only for the file that `replicate` writes: the archive's folder, which stands in for clones,
     trackers and models."""
+    chained: list[Name] = []
+    """Likewise: the models whose chains that archive holds."""
 
     @field_validator("license")
     @classmethod

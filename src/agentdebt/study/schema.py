@@ -165,6 +165,8 @@ class Study(_WithAnalyzers):
     @property
     def chained(self) -> list[str]:
         """The live models that also work on their own history, each repetition under its name."""
+        if self.archive.unpacked:  # They count as recorded in a replication.
+            return [name for name in self.archive.chained if name in self.models]
         return [name for name, model in self.live.items() if model.chain]
 
     @cached_property
