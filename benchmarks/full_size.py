@@ -29,7 +29,8 @@ from agentdebt.replay.tables import stages
 
 PROJECTS, TASKS, RELEASES = 450, 1334, 20
 MODELS = ["synthetic-a", "synthetic-b", "synthetic-c"]
-RULES = ["attrition", "localization", "debt", "answers", "trajectories", "hypotheses", "report"]
+RULES = ["attrition", "localization", "debt", "answers", "trajectories", "hypotheses"]
+RULES += ["compounding", "compounding_tests", "report"]
 CATALOGUE = Path(__file__).parents[1] / "resources/metrics.csv"
 
 random = np.random.default_rng(0)
@@ -127,6 +128,7 @@ def generate(folder, analyzers):
         "models": {name: {"agent": "recorded", "predictions": "none.jsonl"} for name in MODELS},
         "analyzers": analyzers,
         "verify": False,
+        "carry": False,  # There is no history to carry patches through.
     }
     (folder / "study.yaml").write_text(json.dumps(study))
 

@@ -20,6 +20,8 @@ from agentdebt.replay.attempts.snapshot import Snapshot, write_snapshots
 from agentdebt.replay.tables.stages import TAGS, TASKS
 
 PROJECTS, ISSUES, RELEASES = 450, 628_000, 20
+# Their files are generated. Snakemake has no record of them, and so would make them again.
+GENERATED = {"export", "store", "links", "tags", "tasks", "snapshots"}
 AGENTDEBT = Path(sys.executable).with_name("agentdebt")
 
 random = np.random.default_rng(0)
@@ -45,9 +47,7 @@ def write_project(folder, size):
 
 def generate(folder):
     subprocess.run(["git", "init", "-q", "--bare", folder / "none.git"], check=True)
-    for file in (folder / "none.jsonl", folder / ".snakemake/began"):
-        file.parent.mkdir(exist_ok=True)
-        file.touch()
+    (folder / "none.jsonl").touch()
     shares = random.lognormal(0, 1, PROJECTS)
     for number, size in enumerate(random.multinomial(ISSUES, shares / shares.sum())):
         write_project(folder / f"results/projects/p{number}", size)
@@ -90,7 +90,12 @@ def main():
         )
         checkpoints = ["plan", "plan_scans"]
         allowed = ["--allowed-rules", "setup", "install_agents", *checkpoints]
-        steps = {"The checkpoints": [*checkpoints, *allowed], "The whole graph": ["--dry-run"]}
+        listed = run([AGENTDEBT, "run", "study.yaml", "--list-rules"], folder).output
+        others = sorted(set(re.findall(r"(?m)^\w+$", listed)) - GENERATED)
+        steps = {
+            "The checkpoints": [*checkpoints, *allowed],
+            "The whole graph": ["--dry-run", "--allowed-rules", *others],
+        }
         for step, arguments in steps.items():
             used = run([AGENTDEBT, "run", "study.yaml", *arguments], folder)
             print(f"  {step:16} {used.cpu:5,.0f} CPU s {used.megabytes:6,.0f} MB", flush=True)
