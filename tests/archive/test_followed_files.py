@@ -76,7 +76,7 @@ def test_the_patches_are_carried_alike_from_the_archive(story, tmp_path):
     story.git("commit", "--all", "--amend", "--no-edit")
     story.commit({fixed: module("fixed", 3, 7)})
     story.release()
-    expected = [story.carried(by_hunk) for by_hunk in (False, True)]
+    expected = [story.carried(policy) for policy in ("file_wins", "hunk_wins")]
     assert expected[0].releases[-1]["placed"] == ["1", "2"]
 
     first, again = story.opened.store, restored(story, tmp_path)
@@ -84,4 +84,4 @@ def test_the_patches_are_carried_alike_from_the_archive(story, tmp_path):
         patch = b"".join(exact_patch(first, task["base_tree"], story.patched[task["issue"]]))
         apply_exactly(again, task["base_tree"], patch)
     story.opened = Sources(again)
-    assert [story.carried(by_hunk) for by_hunk in (False, True)] == expected
+    assert [story.carried(policy) for policy in ("file_wins", "hunk_wins")] == expected

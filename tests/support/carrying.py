@@ -61,7 +61,7 @@ class Story(Repository):
     def steps(self):
         return find_steps(self.opened, self.tasks, self.releases)
 
-    def carried(self, by_hunk=False, patched=None):
+    def carried(self, policy="file_wins", patched=None):
         """The account of the model's history, or of one with these trees by issue."""
         patched = patched or self.patched
         attempts = [(t, Attempt(patched.get(t["issue"]), "missing")) for t in self.tasks]
@@ -70,7 +70,7 @@ class Story(Repository):
             task["issue"]: carrier.offer_of(task["base_tree"], row)
             for task, row in zip(self.tasks, assess(self.opened, attempts).patches, strict=True)
         }
-        account = account_of(carrier, self.tasks, self.releases, offers, by_hunk)
+        account = account_of(carrier, self.tasks, self.releases, offers, policy)
         account.releases.sort(key=lambda row: row["position"])
         return account
 

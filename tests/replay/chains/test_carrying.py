@@ -7,6 +7,7 @@ import pytest
 from carrying import Story
 
 from agentdebt.core.git.cherry_pick import cherry_pick
+from agentdebt.replay.chains.measuring import routes_to
 
 A, B = "shop/cart.py", "shop/till.py"
 
@@ -55,7 +56,7 @@ def test_on_a_conflict_the_humans_file_wins_or_else_the_humans_hunk(story):
     assert story.differing(release) == {B: patch[B]}
     counts = "conflicts", "stranded", "lines", "lines_left"
     assert [release[name] for name in counts] == [1, 1, 3, 1]
-    by_hunk = story.carried(by_hunk=True).releases[-1]
+    by_hunk = story.carried(policy="hunk_wins").releases[-1]
     assert story.differing(by_hunk) == patch | {A: module(a="return 9", d="return 4")}
     assert [by_hunk[name] for name in counts] == [1, 0, 3, 2]
 
@@ -64,7 +65,7 @@ def test_a_hunk_that_breaks_the_file_does_not_win(story):
     patch = module(a="return 2", f="return a(x)").replace("a(x)", "renamed(x)")
     story.fix("1", {A: module(a="return 1")}, {A: patch})
     story.commit({A: module(a="return 9")})
-    release = last(story, by_hunk=True)
+    release = last(story, policy="hunk_wins")
     assert (story.differing(release), release["broken"]) == ({}, 0)
 
 
@@ -203,6 +204,90 @@ def test_a_file_that_only_one_of_them_moves_is_never_there_twice(story, mover):
     _, merged, overwritten = story.carried().releases
     assert story.differing(merged) == {theirs: None, ours: module(a="return 2", e="return 5")}
     assert story.differing(overwritten) == {}
+
+
+def test_a_patch_is_not_lost_in_a_file_that_an_earlier_merge_has_broken(story):
+    fixed = "import os\n" + module(a="return os.sep")
+    story.fix("1", {A: fixed}, {A: module(a="return '/'")})
+    later = "import os\n" + module(a="return os.sep", e="return os.name")
+    story.commit({A: later})
+    patch = later.replace("def c(x):\n", "def c(x):\n    x += 1\n")
+    story.fix("2", {B: module(a="return 1", e="return 'till'")}, {A: patch})
+    release = last(story)
+    assert story.differing(release) == {A: patch, B: module(e="return 'till'")}
+    assert (release["broken"], release["collisions"]) == (0, 1)
+
+
+def test_patches_that_append_to_a_file_without_a_last_line_end_are_both_kept(story):
+    story.commit({A: module().rstrip()})
+    story.fix("1", {B: module(a="return 1")}, {A: module(f="return 6")})
+    story.fix("2", {B: module(a="return 2")}, {A: module(g="return 7")})
+    assert story.differing(last(story))[A] == module(f="return 6", g="return 7")
+
+
+def test_if_the_whole_fix_wins_a_conflict_nothing_is_stranded(story):
+    rules, calling = "shop/rules.py", "from shop.rules import rule\n" + module(c="return rule(x)")
+    story.fix("1", {A: calling, rules: "def rule(x):\n    return 1\n"}, {A: module(c="return 1")})
+    story.commit({A: calling.replace("rule(x)", "rule(x) + 1")})
+    release = last(story)
+    assert (story.differing(release), release["stranded"]) == ({rules: None}, 1)
+    release = story.carried(policy="fix_wins").releases[-1]
+    assert (story.differing(release), release["stranded"], release["conflicts"]) == ({}, 0, 1)
+
+
+def test_a_file_that_people_move_to_a_path_of_the_models_wins(story):
+    rates = "shop/rates.py"
+    patch = {A: "from shop.rates import RATE\n" + module(a="return RATE"), rates: "RATE = 2\n"}
+    story.fix("1", {A: module(a="return 1")}, patch)
+    story.git("mv", B, rates)
+    story.commit({})
+    release = last(story)
+    assert (story.differing(release), release["conflicts"]) == ({A: patch[A]}, 1)
+
+
+def test_a_file_that_people_put_where_the_model_has_kept_one_wins(story):
+    new = "shop/basket.py"
+    story.fix("1", {A: None, new: module(a="return 1")}, {A: module(a="return 2")})
+    story.commit({A: "from shop.basket import *\n", new: module(a="return 1", e="return 5")})
+    release = last(story)
+    assert (story.differing(release), release["conflicts"]) == ({}, 1)
+
+
+def test_a_merge_that_brings_a_rename_and_a_fix_keeps_the_earlier_patch(story):
+    new = "shop/basket.py"
+    story.fix("1", {A: module(a="return 1")}, {A: module(a="return 2")})
+    story.git("switch", "--create", "side")
+    story.git("mv", A, new)
+    story.commit({})
+    fix, patch = (module(a="return 1", e=f"return {number}") for number in (5, 6))
+    story.fix("2", {new: fix}, {new: patch})
+    story.git("switch", "main")
+    story.git("merge", "--no-ff", "side")
+    assert story.differing(last(story)) == {new: module(a="return 2", e="return 6")}
+
+
+def test_of_two_issues_with_one_fix_the_second_never_lands(story):
+    story.fix("1", {A: module(a="return 1")}, {A: module(a="return 2")})
+    story.tasks.append(story.tasks[0] | {"issue": "0"})
+    story.patched["0"] = story.patched["1"]
+    story.commit({A: module(a="return 1", e="return 5")})
+    assert last(story)["conflicts"] == 0
+    assert outcomes(story) == {"1": "placed", "0": "fix_not_found"}
+
+
+def test_a_new_file_that_production_code_imports_is_measured_whatever_its_name(story):
+    helper = "shop/test_helper.py"
+    patch = {
+        A: "from shop.test_helper import RATE\n" + module(a="return RATE"),
+        helper: "RATE = 2\n",
+    }
+    story.fix("1", {A: module(a="return 1")}, patch)
+    release = last(story)
+    ((stop,),) = routes_to(story.opened, [release])
+    assert {(c.after.path, c.after.role) for c in stop.patches[0].changes} == {
+        (A, "production"),
+        (helper, "production"),
+    }
 
 
 def seeded_history(story, seed):

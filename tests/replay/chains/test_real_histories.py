@@ -49,10 +49,10 @@ def project(request, tmp_path_factory):
         yield sources, find_steps(sources, tasks, releases), tasks, releases
 
 
-def carried(project, patched, by_hunk=False):
+def carried(project, patched, policy="file_wins"):
     sources, steps, tasks, releases = project
     offers = {t["issue"]: production_changes(sources, t["base_tree"], patched(t)) for t in tasks}
-    rows = account_of(Carrier(sources, steps), tasks, releases, offers, by_hunk).releases
+    rows = account_of(Carrier(sources, steps), tasks, releases, offers, policy).releases
     last = max(rows, key=lambda row: row["position"])
     print(len(tasks), "tasks,", len(rows), "releases:", last | {"placed": len(last["placed"])})
     # pytest merges whole branches, on which many a fix has been changed again.
@@ -65,10 +65,10 @@ def test_the_human_as_the_model_reproduces_every_real_release(project):
     assert [row["tree"] for row in rows] == [row["human_tree"] for row in rows]
 
 
-@pytest.mark.parametrize("by_hunk", [False, True])
-def test_a_placebo_changes_no_metric_of_a_real_release(project, by_hunk, tmp_path):
+@pytest.mark.parametrize("policy", ["file_wins", "hunk_wins", "fix_wins"])
+def test_a_placebo_changes_no_metric_of_a_real_release(project, policy, tmp_path):
     sources = project[0]
-    rows = carried(project, lambda task: respaced(sources, task), by_hunk)
+    rows = carried(project, lambda task: respaced(sources, task), policy)
     assert max(row["lines_left"] for row in rows) > 100
     routes, language = routes_to(sources, rows), sources.language
     blobs = [file.blob for file in files_on(routes)]

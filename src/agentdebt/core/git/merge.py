@@ -40,7 +40,9 @@ def merge_with_both_insertions(
 ) -> bytes:
     """Merge as `merge_with_their_hunks` does, but keep what both sides insert at one place."""
     options = "--diff3", f"--marker-size={_WIDTH}"
-    marked = _merge_file(store, (ours, base, theirs), *options, ok=range(_MOST_CONFLICTS + 1))
+    # Or to append would be to change the last line.
+    sides = tuple(own and own.removesuffix(b"\n") + b"\n" for own in (ours, base, theirs))
+    marked = _merge_file(store, sides, *options, ok=range(_MOST_CONFLICTS + 1))
     return _CONFLICT.sub(lambda found: found[3] if found[2] else found[1] + found[3], marked)
 
 

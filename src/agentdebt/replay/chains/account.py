@@ -7,7 +7,7 @@ from agentdebt.core.tables.columns import NOT_SAMPLED
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.chains.carrier import Carrier, Offer
 from agentdebt.replay.chains.version import Version
-from agentdebt.replay.tables.chains import NOT_FOUND, OPEN, PLACED, UNRELEASED
+from agentdebt.replay.tables.chains import FILE_WINS, NOT_FOUND, OPEN, PLACED, UNRELEASED
 
 
 @dataclass
@@ -23,7 +23,7 @@ def account_of(
     tasks: Sequence[Row],
     releases: Sequence[Row],
     offers: Mapping[str, Offer],
-    by_hunk: bool = False,
+    policy: str = FILE_WINS,
 ) -> Account:
     """Carry the offers to each release. `tasks` has all of a project's issues."""
     if not releases:
@@ -33,7 +33,7 @@ def account_of(
     position_of = {release["tag"]: release["position"] for release in releases}
     due = {task["issue"]: position_of[task["release"]] for task in counted if task["release"]}
     account, outcomes = Account(), dict[int, dict[str, str]]()
-    for commit, version in carrier.versions({r["commit"]: r for r in releases}, offers, by_hunk):
+    for commit, version in carrier.versions({r["commit"]: r for r in releases}, offers, policy):
         for release in (own for own in releases if own["commit"] == commit):
             position = release["position"]
             outcomes[position] = dict(version.outcomes)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.chains.account import Account, account_of
 from agentdebt.replay.chains.carrier import Carrier, Offer
-from agentdebt.replay.tables.chains import FILE_WINS, HUNK_WINS
+from agentdebt.replay.tables.chains import FILE_WINS, FIX_WINS, HUNK_WINS
 from agentdebt.replay.tasks.tasks import eligible
 from agentdebt.replay.verification.verdicts import PASSES
 
@@ -35,7 +35,8 @@ def carried_accounts(
     }
     usual = account_of(carrier, tasks, releases, offers)
     yield FILE_WINS, usual
-    yield HUNK_WINS, account_of(carrier, tasks, releases, offers, by_hunk=True)
+    for policy in (HUNK_WINS, FIX_WINS):
+        yield policy, account_of(carrier, tasks, releases, offers, policy)
     for name in working:
         good = {row["issue"] for row in verdicts if _WORKING[name](row)}
         kept: dict[str, Offer] = {

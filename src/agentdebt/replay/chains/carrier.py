@@ -13,7 +13,7 @@ from agentdebt.replay.chains.landings import production_changes
 from agentdebt.replay.chains.soundness import Merged, Soundness
 from agentdebt.replay.chains.steps import Step, along, ends_of, lines_to
 from agentdebt.replay.chains.version import Version, lines_added
-from agentdebt.replay.tables.chains import CONFLICT, NO_PRODUCTION, PLACED, UNREAD
+from agentdebt.replay.tables.chains import CONFLICT, FILE_WINS, NO_PRODUCTION, PLACED, UNREAD
 
 # A patch's changes of production source, or the reason that it yields to the human's fix.
 Offer = Sequence[FileChange] | str
@@ -46,14 +46,14 @@ class Carrier:
         return production_changes(self._sources, parent, patch["tree"])
 
     def versions(
-        self, commits: Collection[str], offers: Mapping[str, Offer], by_hunk: bool = False
+        self, commits: Collection[str], offers: Mapping[str, Offer], policy: str = FILE_WINS
     ) -> Iterator[tuple[str, Version]]:
         """Yield each commit with the model's version of it, which holds until the next is yielded.
 
         Ancestors come first, and `offers` is not asked for an issue until its fix lands. So a chain
         may add each offer when it comes to that task's base. A fix without one stays the human's.
         """
-        start = partial(Version, self._store, self._soundness, by_hunk)
+        start = partial(Version, self._store, self._soundness, policy)
         ends = ends_of(self._steps, commits)
         yield from ((commit, start()) for commit in commits if commit not in ends)
         for position, version in along(lines_to(self._steps, ends.values()), start):

@@ -130,7 +130,16 @@ def _split(
             landed.insert(0, (fixes[number].issue, _take_out(store, fixes[number], without)))
             line.waiting.remove(number)
             reverted |= fixes[number].paths
+    for number in line.waiting.intersection(due) if landed else ():
+        with suppress(ConflictError):  # It has landed too, but shares its lines with another fix.
+            _take_out(store, fixes[number], dict(line.files))
+            line.waiting.remove(number)
     rest = [edit for edit in edits if reverted.isdisjoint(edit[:2])]
+    rest += (  # The rest of the commit may have moved a file to where a fix then changes it.
+        Edit(old, new, without[new])
+        for old, new, _ in edits
+        if old and old not in reverted and new in reverted and new in without
+    )
     for path in sorted((touched | reverted).difference(*(edit[:2] for edit in rest))):
         old, new = before.get(path), without.get(path)
         rest += [Edit(old and path, new and path, new)] if old != new else []

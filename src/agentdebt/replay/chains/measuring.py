@@ -7,6 +7,7 @@ from agentdebt.code.analyzers.states import Measurements
 from agentdebt.code.analyzers.visit_order import Stop, plan_routes
 from agentdebt.code.patch import Patch
 from agentdebt.code.sources import FileChange, Source, Sources
+from agentdebt.core.git.store import File
 from agentdebt.core.tables.table import Row
 
 _SCOPE = "production"
@@ -50,10 +51,13 @@ def _name(release: Row) -> str:
 
 
 def _changes(sources: Sources, release: Row) -> list[FileChange]:
-    """Return the files that differ. They belong to the project by now, and so none is scratch."""
-    suffixes = sources.language.suffixes
-    changes = (
-        FileChange(*(Source(*f, _SCOPE) if f and sources.role(f) == _SCOPE else None for f in pair))
-        for pair in sources.store.changes(release["human_tree"], release["tree"], *suffixes)
+    """Return the production files that differ. A model's new file is one, whatever its name."""
+
+    def counted(file: File | None, is_new: bool = False) -> Source | None:
+        return Source(*file, _SCOPE) if file and (is_new or sources.role(file) == _SCOPE) else None
+
+    pairs = sources.store.changes(
+        release["human_tree"], release["tree"], *sources.language.suffixes
     )
+    changes = (FileChange(counted(old), counted(new, not old)) for old, new in pairs)
     return [change for change in changes if change.sides]

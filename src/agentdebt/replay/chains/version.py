@@ -1,7 +1,7 @@
 """A model's version of a project: the human's files, and those in which it differs from them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -20,6 +20,7 @@ from agentdebt.core.git.merge import (
 from agentdebt.core.git.store import Store
 from agentdebt.replay.chains.soundness import Merged, Soundness
 from agentdebt.replay.chains.steps import Edit, apply_edits
+from agentdebt.replay.tables.chains import FIX_WINS, HUNK_WINS
 
 _RECENT_FILES = 128  # What one merge takes from the human is the base of the next.
 
@@ -42,7 +43,7 @@ class Version:
 
     store: Store
     soundness: Soundness
-    by_hunk: bool  # whether the human's hunk wins a conflict, and not the whole file
+    policy: str  # how much of the human's wins a conflict: the file, the hunk or the fix
     files: dict[str, str] = field(default_factory=dict)  # the human's blobs, by path
     own: dict[str, OwnFile] = field(default_factory=dict)  # by the human's path, if there is one
     outcomes: dict[str, str] = field(default_factory=dict)  # of the issues that have landed
@@ -57,16 +58,19 @@ class Version:
 
     def carry(self, edits: Sequence[Edit]) -> None:
         """Merge what people did in one step."""
-        met = [(key, edit) for edit in edits if (key := self._key_for(edit)) in self.own]
-        bases = [self._human(key) for key, _ in met]
-        apply_edits(self.files, edits)
-        taken = [self.own.pop(key) for key, _ in met]
-        clean = [
-            self._merge(own, base, edit)
-            for own, base, (_, edit) in zip(taken, bases, met, strict=True)
+        met = [
+            (self.own.pop(edit.old_path), self._human(edit.old_path), edit)
+            for edit in edits
+            if edit.old_path and edit.old_path in self.own
         ]
-        self.merges += bool(met)
-        self.conflicts += not all([*clean, self._follow_folders(edits)])
+        lost = [self.own.pop(edit.path) for edit in edits if edit.path and edit.path in self.own]
+        apply_edits(self.files, edits)
+        clean = [self._merge(*each, lost) for each in met]
+        if met or any(edit.old_path != edit.path for edit in edits):
+            lost += *self._follow_folders(edits), *self._in_the_way()
+        self.merges += bool(met or lost)
+        self.conflicts += bool(lost) or not all(clean)
+        self._lose(frozenset[str]().union(*(own.issues for own in lost)))
 
     def place(self, issue: str, patch: Sequence[FileChange], fix: Sequence[Edit]) -> None:
         """Make a patch in place of the step `fix`, or raise `ConflictError` and change nothing."""
@@ -74,17 +78,14 @@ class Version:
         for edit in fix:
             by_human += lines_added(self._human(edit.old_path), self._read(edit.blob))
         placed: dict[str, OwnFile] = {}
-        collided, overwritten, lines = False, self.overwritten, 0
+        collided, overwritten, lines = False, frozenset[str](), 0
         for change in patch:
             key = self._key_of(change.sides[0].path)
             before, after = (self._read(side and side.blob) for side in change)
-            own = self._file(key)
-            try:
-                own = replace(own, content=merge(self.store, before, own.content, after))
-            except ConflictError:
-                earlier, collided = own.issues, True
-                own = self._over_earlier_patch(key, before, after, change)
-                overwritten |= earlier - own.issues
+            earlier = _with(self._file(key), change)
+            if not (own := self._beside_earlier_code(key, earlier, before, after)):
+                own, collided = self._over_earlier_code(key, earlier, before, after), True
+                overwritten |= earlier.issues - own.issues
             added = lines_added(before, after)
             new, by_human = added - by_human, by_human - added
             lines += new.total()
@@ -99,24 +100,34 @@ class Version:
         for key, own in placed.items():
             self._keep(moved.get(key, key), replace(own, issues=own.issues | {issue}))
         self.collisions += collided
-        self.overwritten, self.lines = overwritten, self.lines + lines
+        self.lines += lines
+        self._lose(overwritten - {issue})
 
-    def _over_earlier_patch(
-        self, key: str, before: Content, after: Content, change: FileChange
+    def _beside_earlier_code(
+        self, key: str, own: OwnFile, before: Content, after: Content
+    ) -> OwnFile | None:
+        """Return the file with a patch merged in, unless that conflicts or leaves it broken."""
+        with suppress(ConflictError):
+            own = replace(own, content=merge(self.store, before, own.content, after))
+            if key not in self.own or own.content == after or self._is_sound(own, self._human(key)):
+                return own
+        return None
+
+    def _over_earlier_code(
+        self, key: str, own: OwnFile, before: Content, after: Content
     ) -> OwnFile:
-        """Resolve a conflict between a patch and the model's earlier code.
+        """Resolve a collision between a patch and the model's earlier code.
 
-        As much of both is kept as can be. Whatever is lost here would pass for compounding, since
-        a chained patch is written for that earlier code and so loses nothing.
+        As much of both is kept as can be. Whatever is lost here could pass for compounding, since
+        a chained patch is written for that earlier code.
         """
         human = self._human(key)
         alone = merge(self.store, before, human, after)
-        own = _with(self._file(key), change)
         kept = self._resolved(merge_with_both_insertions, own, human, alone)
-        return kept or OwnFile(key, alone)
+        return kept or OwnFile(key, alone, written=frozenset(filter(None, [self.files.get(key)])))
 
-    def _merge(self, own: OwnFile, base: Content, edit: Edit) -> bool:
-        """Merge one edit into a file, and return whether that went without a conflict."""
+    def _merge(self, own: OwnFile, base: Content, edit: Edit, lost: list[OwnFile]) -> bool:
+        """Merge one edit into a file, or add that to `lost`. Return whether it was clean."""
         key = edit.path or edit.old_path or ""
         own = replace(own, path=key) if own.path == edit.old_path else own
         theirs: Content = None
@@ -124,10 +135,11 @@ class Version:
             theirs = self._read(edit.blob)
             self._keep(key, replace(own, content=merge(self.store, base, own.content, theirs)))
         except ConflictError:
-            if self.by_hunk and (kept := self._resolved(merge_with_their_hunks, own, base, theirs)):
+            by_hunk = self.policy == HUNK_WINS
+            if by_hunk and (kept := self._resolved(merge_with_their_hunks, own, base, theirs)):
                 self._keep(key, kept)
             else:
-                self.overwritten |= own.issues
+                lost.append(own)
             return False
         return True
 
@@ -136,22 +148,23 @@ class Version:
     ) -> OwnFile | None:
         """Return the file with its conflicts resolved hunk by hunk, unless that breaks it."""
         with suppress(ConflictError):
-            content = resolve(self.store, base, own.content, theirs)
-            blob, human = map(self.soundness.blob_of, (content, theirs))
-            if not self.soundness.broken([Merged(blob, human, own.written)]):
-                return replace(own, content=content)
+            own = replace(own, content=resolve(self.store, base, own.content, theirs))
+            return own if self._is_sound(own, theirs) else None
         return None
 
-    def _follow_folders(self, edits: Sequence[Edit]) -> bool:
-        """Move the files that only the model has with their folder, or delete them with it.
+    def _is_sound(self, own: OwnFile, human: Content) -> bool:
+        if own.content is None:
+            return True
+        blob_of = self.soundness.blob_of
+        merged = Merged(blob_of(own.content), blob_of(human) if human else None, own.written)
+        return not self.soundness.broken([merged])
 
-        Return whether none was deleted.
-        """
+    def _follow_folders(self, edits: Sequence[Edit]) -> Iterator[OwnFile]:
+        """Move the files that only the model has with their folder. Yield those that go with it."""
         left: dict[str, Counter[str]] = {}  # for each folder, where its files went
         for old, new, _ in edits if self.own else ():
             if old and old != new:
                 left.setdefault(dirname(old), Counter()).update([dirname(new)] if new else [])
-        is_clean = True
         for key in sorted(key for key in self.own if key not in self.files) if left else ():
             folder = next((f for f in map(str, PurePosixPath(key).parents) if f in left), None)
             if folder and not any(path.startswith(f"{folder}/") for path in self.files):
@@ -160,8 +173,24 @@ class Version:
                 if path and path not in self.files:
                     self.own[path] = replace(own, path=path)
                 else:
-                    self.overwritten, is_clean = self.overwritten | own.issues, False
-        return is_clean
+                    yield own
+
+    def _in_the_way(self) -> Iterator[OwnFile]:
+        """Take out and yield each file that lies where another one, which is the human's, does."""
+        while taken := [
+            key
+            for key, own in self.own.items()
+            if own.path in self.files and own.path not in self.own
+        ]:
+            yield from map(self.own.pop, taken)
+
+    def _lose(self, issues: frozenset[str]) -> None:
+        """Note that these issues have lost a file, and take their others if the whole fix wins."""
+        while issues:
+            self.overwritten |= issues
+            sharing = [key for key, own in self.own.items() if own.issues & issues]
+            taken = [self.own.pop(key) for key in sharing if self.policy == FIX_WINS]
+            issues = frozenset[str]().union(*(own.issues for own in taken))
 
     def _keep(self, key: str, own: OwnFile) -> None:
         """Note a file as the model's own, unless it is the same as the human's."""
@@ -176,9 +205,6 @@ class Version:
     def _key_of(self, path: str) -> str:
         """Return the human's path of the file that has this one in the model's version."""
         return next((key for key, own in self.own.items() if own.path == path), path)
-
-    def _key_for(self, edit: Edit) -> str:
-        return edit.old_path or self._key_of(edit.path or "")
 
     def _human(self, path: str | None) -> Content:
         return self._read(self.files.get(path or ""))

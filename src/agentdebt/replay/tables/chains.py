@@ -11,7 +11,7 @@ from agentdebt.replay.tables import stages, verification
 
 ADDED_UP, CARRIED, CHAINED = "added_up", "carried", "chained"
 # The variants of a history, besides those that take only the `compiling` or `passing` patches.
-FILE_WINS, HUNK_WINS = "file_wins", "hunk_wins"
+FILE_WINS, HUNK_WINS, FIX_WINS = "file_wins", "hunk_wins", "fix_wins"
 # What may become of a task in a history, besides its patch's status.
 PLACED, CONFLICT, NO_PRODUCTION, UNREAD = "placed", "conflict", "no_production", "unread"
 NOT_FOUND, UNRELEASED, OPEN = "fix_not_found", "unreleased", "not_attempted"
@@ -38,8 +38,8 @@ HISTORY = {
     **MODEL,
     "trajectory": text("`carried` or `chained`."),
     "variant": text(
-        "`file_wins`, or a sensitivity analysis: `hunk_wins`, or only the `compiling` or the "
-        "`passing` patches."
+        "`file_wins`, or a sensitivity analysis: `hunk_wins`, `fix_wins`, or only the "
+        "`compiling` or the `passing` patches."
     ),
 }
 POSITION = {"position": integer("The release's place in version order, from 0.")}
