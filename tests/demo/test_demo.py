@@ -18,6 +18,7 @@ from agentdebt.demo.study import generate
 pytestmark = pytest.mark.tools
 
 PEER, TANGLED, ASTRAY = "synthetic-peer", "synthetic-tangled", "synthetic-astray"
+SNOWBALL = "synthetic-snowball"
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +89,8 @@ def test_the_planted_verdicts_are_found(demo, tmp_path):
         for file in demo.glob("results/projects/*/verified.parquet")
         for row in pd.read_parquet(file).itertuples()
     }
+    # The script makes the human's fix in other words.
+    planted |= {(*key[:2], SNOWBALL): own for key, own in planted.items() if key[2] == "human"}
     missing = dict.fromkeys(found.keys() - planted.keys(), "unknown")
     assert {key: row.verdict for key, row in found.items()} == planted | missing
     assert len(missing) == table(demo, "attrition", reason="missing")["count"].sum()
@@ -136,7 +139,7 @@ def test_the_planted_violation_is_counted_and_the_findings_add_up_to_the_metric(
 
 def test_the_counts_add_up(demo):
     counts = table(demo, "attrition").groupby(["project", "model"])["count"].sum()
-    assert len(counts) == 8 * 4
+    assert len(counts) == 8 * 5
     for (project, _), count in counts.items():
         assert count == len(
             (demo / f"resources/cache/demo/{project}.jsonl").read_text().splitlines()
@@ -157,18 +160,55 @@ def test_the_answers_tell_what_was_planted_and_never_praise_the_careless_model(d
 
 def test_the_registered_analysis_tells_what_was_planted(demo):
     page = Page(demo / "results")
-    assert f"A difference in 1 of 3 models; 2 identical. Found for {ASTRAY}." in page.verdict("H01")
+    # The script ships no tests, which only the scope `all` holds against it.
+    assert f"2 identical. Found for {ASTRAY} and {SNOWBALL}." in page.verdict("H01")
+    assert "Production only A difference in 1 of 4 models; 3 identical." in page.verdict("H01")
     for hypothesis in ("H02b", "H03"):
         assert f"Worse: {TANGLED}" in page.verdict(hypothesis)
         assert PEER not in page.verdict(hypothesis)
+        assert SNOWBALL not in page.verdict(hypothesis)
     assert page.strays == []
+
+
+@pytest.mark.parametrize("metric", ["cyclomatic", "cognitive"])
+def test_the_planted_compounding_and_overwriting_are_found(demo, metric):
+    tests = table(demo, "compounding_tests", variant="file_wins", summary="slope", metric=metric)
+    verdicts = tests.set_index(["model", "contrast"])["verdict"]
+    assert verdicts[SNOWBALL].to_dict() == {
+        "added_up - human": "inconclusive",
+        "carried - human": "inconclusive",
+        "carried - added_up": "inconclusive",
+        "chained - human": "higher",
+        "chained - carried": "higher",
+    }
+    assert verdicts[TANGLED, "carried - human"] == "higher"
+    assert verdicts[TANGLED, "carried - added_up"] == "lower"
+    assert set(verdicts[PEER]) == {"identical", "inconclusive"}
+
+
+def test_the_report_says_that_the_chained_models_debt_compounds(demo):
+    drawn = table(demo, "compounding", model=SNOWBALL, metric="cognitive")
+    assert set(drawn["trajectory"]) == {"added_up", "carried", "chained"}
+    assert drawn["difference"].notna().all()
+    assert f"it compounds for {SNOWBALL}" in Page(demo / "results").answer("growth")
+
+
+def test_the_script_asks_no_model_and_leaves_the_users_ledger_alone(demo):
+    attempts = table(demo, "attempts", model=SNOWBALL)
+    assert (len(attempts), attempts["requests"].sum()) == (160, 0)
+    assert not (demo / "resources/ledger").exists()
 
 
 def test_everything_says_that_it_is_synthetic(demo):
     assert "Synthetic data" in Page(demo / "results").text
     figures = list(demo.glob("results/figures/*.svg"))
     names = {"attrition", "localization", "debt", "evolution", "trajectories", "trajectories-2"}
-    assert {figure.stem for figure in figures} == {"tradeoff", *names}
+    assert {figure.stem for figure in figures} == {
+        "tradeoff",
+        "compounding",
+        "compounding-2",
+        *names,
+    }
     for file in (*figures, *demo.glob("results/paper/[!.]*")):
         assert "synthetic" in file.read_text().lower().replace("synthetic-", ""), file
 

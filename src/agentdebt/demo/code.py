@@ -79,6 +79,13 @@ class Codebase:
         )
         return replace(self, methods=self.methods | {place: merged})
 
+    def reworded(self, place: Place) -> "Codebase":
+        """Return a copy in which a method's fix is written in other words, to the same effect."""
+        old = self.methods[place]
+        closing = old.closing.replace("Math.", "Integer.").replace(" > ", " >= ")
+        new = old._replace(closing=closing.replace(" < ", " <= "))
+        return replace(self, methods=self.methods | {place: new})
+
     def files(self) -> dict[str, str]:
         """Return the text of every production and test file, by path."""
         classes: dict[str, list[Place]] = {}

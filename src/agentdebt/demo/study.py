@@ -17,6 +17,7 @@ from agentdebt.replay.verification.verdicts import PASSES
 
 _FIRST_METHODS = 30
 _FIXES_PER_RELEASE = 4
+_FIRST_REWORDING = 4  # From this release on, each rewords the oldest fix that is as it was written.
 
 
 class PlantedVerdict(NamedTuple):
@@ -55,6 +56,7 @@ class _SyntheticProject:
         self._code = Codebase(domain, methods)
         self._history = DemoHistory()
         self._issues: list[dict[str, Any]] = []
+        self._fixed: list[Place] = []
         self.predictions: dict[str, list[dict[str, Any]]] = {model: [] for model in MODELS}
         self.planted: list[PlantedVerdict] = []
 
@@ -67,6 +69,8 @@ class _SyntheticProject:
             for position in range(_FIXES_PER_RELEASE):
                 self._add_feature()
                 self._fix(branching=position % 2 == 0)
+            if minor >= _FIRST_REWORDING:
+                self._reword(self._fixed.pop(0))
             self._tag(f"1.{minor}.0-RC1")
             self._history.commit(f"Release 1.{minor}", {"VERSION": f"1.{minor}.0\n"})
             self._tag(f"1.{minor}.0")
@@ -109,9 +113,15 @@ class _SyntheticProject:
             self._history.commit(f"{key}: bound {bug.place.method_name}", untested.files())
             self._history.commit("Note the fix in the changelog", {"CHANGES": f"{bug.title}\n"})
         self._code = self._code.edited(bug.place, fix)
+        self._fixed.append(bug.place)
         position = self._history.commit(f"Fix {key}: {bug.title}", self._code.files())
         if self._domain.issues == "swe-bench":
             self._issues[-1]["fix_commit"] = position
+
+    def _reword(self, place: Place) -> None:
+        """Change a fix's own line, which conflicts with any model's code in its place."""
+        self._code = self._code.reworded(place)
+        self._history.commit(f"Reword the bound of {place.method_name}", self._code.files())
 
     def _unfixed_method(self) -> Place:
         unfixed = [place for place, edit in self._code.methods.items() if edit == Insertion()]
