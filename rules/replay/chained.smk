@@ -1,6 +1,7 @@
 # Chains, in which a live model works on its own history. Like an attempt's, any of these jobs may be
 # rerun: it calls no model for a step that the ledger has.
 
+from agentdebt.cli import snakemake_internals
 from agentdebt.replay.tables import chains, findings, stages
 
 CHAINED_ATTEMPT = f"{PROJECT}/chained/{{model}}/attempts/{{issue}}"
@@ -64,7 +65,7 @@ rule chain:
     wildcard_constraints:
         model=one_of(name for name in STUDY.chained if name in STUDY.live),
     resources:
-        **needs(gb=2 + ATTEMPT_GB, minutes=chain_minutes),
+        **needs(gb=2 + ATTEMPT_GB, minutes=snakemake_internals.until_planned(chain_minutes, 60)),
         attempts=lambda wildcards: int(pays_itself(wildcards)),
     params:
         roles=roles_of,

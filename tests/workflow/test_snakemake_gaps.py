@@ -151,3 +151,23 @@ def test_each_finished_job_leaves_a_timer_behind(workflow):
 
     assert most_timers("") > 5
     assert most_timers("wait_with_one_timer()") <= 2  # One may still be ending.
+
+
+TIMED = """
+def minutes(wildcards):
+    checkpoints.plan.get()
+    return 5
+rule all:
+    input: "plan.txt"
+    output: touch("all.txt")
+    resources: runtime={}
+checkpoint plan:
+    output: touch("plan.txt")
+"""
+
+
+def test_a_resource_that_asks_a_pending_checkpoint_stops_a_dry_run(workflow):
+    workflow.write(TIMED.format("minutes"))
+    assert "no attribute 'constrain'" in workflow.attempt("--dry-run").stdout
+    workflow.write(TIMED.format("until_planned(minutes, 60)"))
+    assert "runtime=60" in workflow.attempt("--dry-run").stdout

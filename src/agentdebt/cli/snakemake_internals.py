@@ -13,6 +13,7 @@ from typing import Any
 
 from snakemake import cli, dag
 from snakemake import workflow as workflow_module
+from snakemake.exceptions import IncompleteCheckpointException
 from snakemake.io import IOFile, is_callable
 from snakemake.logging import logger
 from snakemake.scheduling.job_scheduler import JobScheduler
@@ -92,6 +93,21 @@ def add_input_downstream(workflow: Workflow, file: str, function: Callable[[Any]
         if any(is_downstream(own) for own in rule.input if not is_callable(own)):
             rule.set_input(function)
             patterns += rule.output
+
+
+def until_planned(amount: Callable[[Any], float], stand_in: float) -> Callable[[Any], float]:
+    """Give a resource that asks a checkpoint another amount while that is pending.
+
+    Snakemake would fail on it in a dry run.
+    """
+
+    def planned(wildcards: Any) -> float:
+        try:
+            return amount(wildcards)
+        except IncompleteCheckpointException:
+            return stand_in
+
+    return planned
 
 
 def prefer(workflow: Workflow, names: Sequence[str]) -> None:
