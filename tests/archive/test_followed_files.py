@@ -35,7 +35,7 @@ def story(tmp_path):
     story.git("mv", "shop/b/patched.py", "shop/b/renamed.py")
     story.commit({})
     story.commit({"shop/b/renamed.py": module("patched", last="'met after a rename'")})
-    story.commit({"shop/b/new.py": module("new", last="'met as a namesake'")})
+    story.commit({"shop/b/new.py": module("new", last="'idle in the way of a new file'")})
     last = {
         "fixed": module("fixed", 1, 9),
         "renamed": module("patched", last=9),
@@ -63,7 +63,7 @@ def restored(story, folder):
 
 def test_it_holds_what_a_history_meets_and_no_other_version(story, tmp_path):
     held = restored(story, tmp_path).git("cat-file", "--batch-all-objects", "--batch")
-    for met in (b"met in the fix", b"met after a rename", b"met as a namesake"):
+    for met in (b"met in the fix", b"met after a rename"):
         assert met in held
     assert b"idle" not in held
 

@@ -5,32 +5,24 @@ They do not depend on how any merge turns out, so they serve every variant of a 
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from posixpath import basename
 from typing import Self
 
 from agentdebt.core.git.store import File
-from agentdebt.replay.chains.steps import Edit, Step, along, apply_edits
+from agentdebt.replay.chains.steps import Step, along, apply_edits
 
 
 @dataclass
 class _Line:
     files: dict[str, str] = field(default_factory=dict)  # the human's blobs, by path
     paths: set[str] = field(default_factory=set)  # those that are followed
-    names: set[str] = field(default_factory=set)  # the same without their folders
 
     def copy(self) -> Self:
-        return type(self)(dict(self.files), set(self.paths), set(self.names))
+        return type(self)(dict(self.files), set(self.paths))
 
     def follow(self, paths: Collection[str]) -> Iterator[File]:
         """Follow these paths from here on, and return the files that they have now."""
         self.paths.update(paths)
-        self.names.update(map(basename, paths))
         return (File(path, self.files[path]) for path in sorted(paths) if path in self.files)
-
-    def meets(self, edit: Edit) -> bool:
-        # A file that only a model has moves with its folder, so people may add it anywhere.
-        is_namesake = edit.path != edit.old_path and basename(edit.path or "") in self.names
-        return is_namesake or not self.paths.isdisjoint(edit[:2])
 
 
 def followed_files(steps: Sequence[Step], patched: Mapping[str, Collection[str]]) -> Iterator[File]:
@@ -40,7 +32,7 @@ def followed_files(steps: Sequence[Step], patched: Mapping[str, Collection[str]]
     """
     for position, line in along({at: step.parent for at, step in enumerate(steps)}, _Line):
         step = steps[position]
-        met = step.edits if step.issue else filter(line.meets, step.edits)
+        met = (edit for edit in step.edits if step.issue or not line.paths.isdisjoint(edit[:2]))
         paths = {path for edit in met for path in edit[:2] if path}
         paths.update(patched.get(step.issue or "", ()))
         yield from line.follow(paths)
