@@ -12,6 +12,8 @@ rule compounding:
         verdicts=every(verification.VERIFICATION),
         releases=every(stages.RELEASES),
         measured=every(chains.HISTORY_METRICS),
+        chained_patches=every(chains.CHAINED_PATCHES),
+        chained_metrics=every(chains.CHAINED_METRICS),
     output:
         main=compounding.COMPOUNDING.file,
         variants=compounding.COMPOUNDING_VARIANTS.file,

@@ -9,6 +9,7 @@ from agentdebt.replay.analysis.study_metrics import read_metrics
 from agentdebt.replay.compounding.accounts import read_releases
 from agentdebt.replay.compounding.contrasts import contrast_rows
 from agentdebt.replay.compounding.differences import Differences
+from agentdebt.replay.compounding.steps import read_steps
 from agentdebt.replay.tables.chains import FILE_WINS, HISTORY_METRICS
 from agentdebt.replay.tables.compounding import (
     COMPOUNDING,
@@ -30,10 +31,11 @@ with job(snakemake):
             matrix = read_patch_matrix(given, design.models, project)
             changes = read_changes(given.metrics, matrix, metrics, project)
             releases = metrics.named(RELEASES.gather(given.releases, project))
-            differences = Differences(releases, changes, design)
+            measured = metrics.named(HISTORY_METRICS.gather(given.measured, project))
+            differences = Differences(releases, measured, changes, design)
             courses = differences.courses(
                 read_releases(given.carried, given.chained, project),
-                metrics.named(HISTORY_METRICS.gather(given.measured, project)),
+                read_steps(given, changes, metrics, project),
                 params.per_file,
             )
             for name in sorted(courses):

@@ -8,6 +8,7 @@ from agentdebt.replay.analysis.changes import Changes
 from agentdebt.replay.analysis.design import Design
 from agentdebt.replay.compounding.accounts import read_releases
 from agentdebt.replay.compounding.differences import Differences
+from agentdebt.replay.compounding.steps import Steps
 from agentdebt.replay.tables.chains import CARRIED_RELEASES, HISTORY_METRICS
 
 RELEASE_OF = {"1": "v2", "2": "v3", "3": "v3", "4": "v4"}
@@ -22,7 +23,7 @@ CHANGES = [(issue, "human", 1, 0) for issue in RELEASE_OF]
 CHANGES += [("1", "m", 5, 0), ("2", "m", 3, 1), ("4", "m", 2, 0)]
 
 
-def history(differences, placed=("", "", "1", "1", "14", "14"), **name):
+def history(differences, placed=("", "", "1", "1", "14", "14"), collisions=0, **name):
     """Its releases, and their `cyclomatic`. None stands for the human's own tree."""
     name = {"model": "m", "trajectory": "carried", "variant": "file_wins"} | name
     releases, measured = [], []
@@ -33,6 +34,7 @@ def history(differences, placed=("", "", "1", "1", "14", "14"), **name):
             continue
         trees = {"human_tree": "human", "tree": "human" if difference is None else "own"}
         counts = {"tasks": [0, 0, 1, 3, 4, 4][at], "placed": [*issues], "conflicts": at // 5}
+        counts["collisions"] = collisions
         releases.append(key | trees | counts | {"lines": 4 * len(issues), "lines_left": at // 2})
         if difference is not None:
             human = OBSERVED["cyclomatic"][at]
@@ -43,14 +45,7 @@ def history(differences, placed=("", "", "1", "1", "14", "14"), **name):
     return releases, measured
 
 
-def traced(root, folder, *histories, changes=CHANGES, per_file=("syntax",), passing=(), **observed):
-    """The project's `Differences`, and its trajectories by name."""
-    observed = OBSERVED | observed
-    releases = in_every_scope(
-        {"metric": metric, "position": at, "release": f"v{at}", "value": value}
-        for metric, values in observed.items()
-        for at, value in enumerate(values)
-    )
+def _changes(changes, metrics, passing=(), meeting=()):
     values = in_every_scope(
         {"issue": issue, "model": model, "metric": metric, "before": 0, "after": change}
         for issue, model, *added in changes
@@ -58,18 +53,47 @@ def traced(root, folder, *histories, changes=CHANGES, per_file=("syntax",), pass
     )
     patches = frame(
         {"issue": issue, "model": model, "verdict": "passes" if issue in passing else "fails"}
+        | {"meets_own_code": issue in meeting}
         for issue, model, *_ in changes
     )
-    models = sorted({*patches["model"]} - {"human"})
     tasks = [{"issue": issue, "release": tag} for issue, tag in RELEASE_OF.items()]
+    return Changes(patch_matrix(tasks, patches, ["m"]), metrics, [values])
+
+
+def traced(
+    root,
+    folder,
+    *histories,
+    changes=CHANGES,
+    steps=CHANGES,
+    meeting="",
+    per_file=("syntax",),
+    passing=(),
+    why="undefined",
+    **observed,
+):
+    """The project's `Differences`, and its trajectories by name.
+
+    `steps` has the changes of the chained patches, and `why` says why an observed value is NaN.
+    """
+    observed = OBSERVED | observed
+    releases = in_every_scope(
+        {"metric": metric, "position": at, "release": f"v{at}", "value": value}
+        | {"missing": why if pd.isna(value) else None}
+        for metric, values in observed.items()
+        for at, value in enumerate(values)
+    )
     catalogue = read_catalogue(root / "resources/metrics.csv", ["syntax"])
     metrics = [metric for metric in catalogue if metric.name in observed]
-    made = Changes(patch_matrix(tasks, patches, models), metrics, [values])
-    differences = Differences(releases, made, Design(models, metrics, tested=bool(passing)))
+    made = _changes(changes, metrics, passing)
 
     file = folder / CARRIED_RELEASES.path.format(project="p")
     file.parent.mkdir(parents=True, exist_ok=True)
     CARRIED_RELEASES.write([row for rows, _ in histories for row in rows], file)
     rows = [row for _, own in histories for row in own]
     measured = pd.DataFrame(rows, columns=[*HISTORY_METRICS.columns]).assign(analyzer="syntax")
-    return differences, differences.courses(read_releases([file], [], "p"), measured, per_file)
+    differences = Differences(
+        releases, measured, made, Design(["m"], metrics, tested=bool(passing))
+    )
+    chained = Steps(_changes(steps, metrics, meeting=meeting), made)
+    return differences, differences.courses(read_releases([file], [], "p"), chained, per_file)

@@ -96,10 +96,14 @@ def test_a_steps_files_are_made_on_request(study):
 )
 def test_the_tables_find_compounding_only_where_debt_grows(study, model, slope, last):
     """`growing` leaves 0, 1, 3, 7 and 15 TODOs when chained, and 0 to 4 when carried."""
-    own = {"model": model, "metric": "admitted_debt", "variant": "file_wins"}
+    own = {"model": model, "metric": "admitted_debt"}
     rows = table(study.folder, "compounding_tests", contrast="chained - carried", **own)
-    found = rows.set_index("summary")["difference"].to_dict()
-    assert found == pytest.approx({"slope": slope, "peak": last, "last": last})
+    for variant in ("file_wins", "paired"):
+        found = rows[rows["variant"] == variant].set_index("summary")["difference"].to_dict()
+        assert found == pytest.approx({"slope": slope, "peak": last, "last": last})
     pairs = table(study.folder, "chained_pairs", model=model, measure="requests")
     meeting = 0 if model == "apart" else 3
     assert pairs[["steps", "reused", "n"]].values.tolist() == [[4, 1, 3], [4, 1, meeting]]
+    own |= {"contrast": "chained - carried", "variant": "file_wins"}
+    about = table(study.folder, "compounding_slopes", **own)[["meets_own_code", "collided"]]
+    assert about.values.tolist() == [[meeting, model != "apart"]]

@@ -3,12 +3,14 @@
 from math import nan
 
 import pytest
-from compounding_tables import CHANGES, history, traced
+from compounding_tables import CHANGES, OBSERVED, history, traced
 from numpy.testing import assert_allclose, assert_array_equal
 
 from agentdebt.replay.compounding.differences import Name
+from agentdebt.replay.squad.releases import NO_SCOPES
 
 CARRIED = history([None, None, 4, 4, 5, None])
+SQUAD = {"why": NO_SCOPES} | dict.fromkeys(OBSERVED, (nan,) * 6)
 
 
 @pytest.fixture
@@ -53,6 +55,66 @@ def test_what_was_not_measured_is_never_zero(rows):
     chained = rows(("m", "chained"), unfinished).loc["cyclomatic"]
     assert_array_equal(chained["difference"], [0, 0, 4, nan, nan, nan])
     assert {*chained["missing"].dropna()} == {"not this far"}
+
+
+def with_rows(made, positions, **values):
+    """A history with further metrics, each given as its values before and after."""
+    releases, measured = made
+    kept = [row for row in measured if row["metric"] not in values]
+    return releases, kept + [
+        releases[at] | {"metric": metric, "before": before, "after": after}
+        for at in positions
+        for metric, (before, after) in values.items()
+    ]
+
+
+@pytest.mark.parametrize("releases", [{}, SQUAD])
+def test_equal_trees_differ_by_nothing_unless_the_metric_is_undefined(rows, releases):
+    made = with_rows(history([None, None, 9, 8, 7, None]), [2, 3, 4], max_nesting=(nan, nan))
+    found = rows(("m", "carried"), made, **releases | {"max_nesting": [nan] * 6})
+    assert_array_equal(found.loc["cyclomatic", "difference"], [0, 0, 9, 8, 7, 0])
+    assert {*found.loc["max_nesting", "missing"]} == {"the human's release has no value"}
+
+
+def test_a_means_rounding_is_that_of_its_count_with_squads_releases_too(root, tmp_path):
+    values = {"erosion": (0.5, 0.500001), "erosion_count": (1000, 1000)}
+    made = with_rows(CARRIED, [2, 3, 4], **values)
+    measured = {name: [before] * 6 for name, (before, _) in values.items()}
+    found = [
+        traced(root, tmp_path, made, erosion_sum=[500] * 6, **releases)
+        for releases in (measured, SQUAD | dict.fromkeys(values, (nan,) * 6))
+    ]
+    for differences, courses in found:
+        own = differences.rows(Name("m", "carried"), courses[Name("m", "carried")])
+        assert_allclose(own.query("metric == 'erosion'")["difference"], [0, 0, *[1e-6] * 3, 0])
+    with_rows_of_their_own = [own.name != "mean_cyclomatic" for own in found[0][0].metrics]
+    assert_array_equal(*(differences.noise[with_rows_of_their_own] for differences, _ in found))
+
+
+# Task 3 has no independent patch, and the chained one of task 4 has no value.
+STEPS = [("1", "m", 5, 0), ("2", "m", 9, 2), ("3", "m", 50, 0), ("4", "m", nan, 0)]
+CHAINED = history([None, None, 4, 4, 5, 5], trajectory="chained")
+
+
+def test_paired_adds_up_the_chained_changes_minus_the_independent_ones(rows):
+    made = with_rows(CHAINED, [], methods=None)
+    found = rows(("m", "chained", "paired"), made, steps=STEPS)
+    assert_array_equal(found.loc["cyclomatic", "difference"], [0, 0, 0, 6, 6, 6])
+    assert_allclose(found.loc["cyclomatic", "coverage"], [nan, nan, 1, 2 / 3, 1 / 2, 1 / 2])
+    means = [0, 0, 0, 46 / 6 - 8, 56 / 11 - 5, 66 / 11 - 6]
+    assert_allclose(found.loc["mean_cyclomatic", "difference"], means)
+    assert {*found.loc["max_nesting", "missing"]} == {"a maximum cannot be injected"}
+    assert (found["difference"].isna() == found["missing"].notna()).all()
+
+
+def test_paired_needs_no_table_of_releases_but_needs_a_pair(rows):
+    made = with_rows(CHAINED, [2, 3, 4, 5], methods=(5, 5), mean_cyclomatic=(1, 1))
+    found = rows(("m", "chained", "paired"), made, steps=STEPS, **SQUAD)
+    assert_array_equal(found.loc["cyclomatic", "difference"], [0, 0, 0, 6, 6, 6])
+    means = [0, 0, 0, 46 / 6 - 8, 56 / 6 - 10, 66 / 6 - 12]
+    assert_allclose(found.loc["mean_cyclomatic", "difference"], means)
+    alone = rows(("m", "chained", "paired"), CHAINED, steps=STEPS[2:]).loc["cyclomatic"]
+    assert {*alone["missing"]} == {"no released task has two usable patches"}
 
 
 def test_rounding_noise_is_no_difference(rows):

@@ -49,6 +49,12 @@ SIZES = "+2 per release (+1 to +3), and the mean project peaks at +30 and ends a
         ([SUM, CARRIED], [], "Carried through the history", "carried"),
         ([SUM, CARRIED, CHAINED], [end("chained")], "Chained on the model's own code", "chained"),
         ([SUM, CARRIED, CHAINED], [end("chained", missing="not yet")], "Carried", "carried"),
+        (
+            [CARRIED, rows_of("chained", "undecided", undecided="unfinished")],
+            [],
+            "Carried",
+            "carried",
+        ),
     ],
 )
 def test_the_answer_rests_on_the_best_trajectory_and_names_it(
@@ -90,11 +96,38 @@ def test_compounding_is_denied_only_if_no_measure_may_show_it(page, other, endin
     assert shown.rows("compounding-chained")[2][1].startswith(other.capitalize())
 
 
+@pytest.mark.parametrize(
+    ("why", "ending", "cell"),
+    [
+        ("may_be_merging", "what merging loses of independent patches.", "only come from merging"),
+        ("own_code_not_met", "met its own code in too few projects.", "in too few projects"),
+    ],
+)
+def test_the_report_says_why_compounding_is_undecided(page, why, ending, cell):
+    contrast = "chained - carried"
+    paired = rows_of(contrast, None, (0, 0, 0), variant="paired", verdict="identical")
+    shown = page(CHAINED, rows_of(contrast, "undecided", undecided=why), paired)
+    assert "whether it compounds is undecided: " in shown.answer("growth")
+    assert shown.answer("growth").endswith(ending)
+    _, usual, without_merging = shown.rows("compounding-causes")
+    assert usual[1].endswith(cell)
+    assert without_merging[0].startswith("The same without merging")
+    assert without_merging[1] == "Identical in 8 projects"
+
+
+def test_the_variant_that_strands_nothing_is_shown(page):
+    shown = page(CARRIED, rows_of("carried", None, variant="fix_wins"))
+    assert shown.rows("compounding-variants")[1][:2] == [
+        "Carried: a conflict takes all files of a patch",
+        "Higher in 8 projects",
+    ]
+
+
 def test_a_metric_that_has_a_history_leads_before_one_that_is_only_added_up(page):
     shown = page(SUM, rows_of("carried", "same", (0, 0, 0), metric="health"))
     assert shown.answer("growth") == (
-        "Carried through the history, in code health, no release differs with a. In technical "
-        "debt (minutes), more debt piles up with a."
+        "Carried through the history, in code health, no release differs with a. Added up, as if "
+        "nothing were overwritten, in technical debt (minutes), more debt piles up with a."
     )
 
 

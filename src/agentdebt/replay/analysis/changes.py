@@ -13,6 +13,7 @@ from agentdebt.code.roles import SCOPES
 from agentdebt.core.stats.noise import Floats, float_noise
 from agentdebt.core.tables.frames import index_from
 from agentdebt.core.tables.metric_store import MetricStore
+from agentdebt.core.tables.table import Table
 from agentdebt.replay.analysis.design import CODE_LINES, SUBSETS
 from agentdebt.replay.analysis.patch_matrix import PatchMatrix
 from agentdebt.replay.analysis.study_metrics import StudyMetrics
@@ -109,8 +110,9 @@ def read_changes(
     matrix: PatchMatrix,
     metrics: StudyMetrics,
     project: str | None = None,
+    table: Table = METRICS,
 ) -> Changes:
     """Read the tables of metrics, of one project or of all."""
-    batches = METRICS.scan(files, ["issue", "scope", "metric", *_SIDES], project)
+    batches = table.scan(files, ["issue", "scope", "metric", *_SIDES], project)
     listed = metrics.of(project) if project else metrics.listed
     return Changes(matrix, listed, map(metrics.named, batches))

@@ -103,7 +103,7 @@ class Project:
         self, models: Sequence[str], scope: str, metric: Metric, variants: Sequence[str]
     ) -> Iterator[tuple[str, dict[str, Trajectory]]]:
         """Yield each variant with the trajectories of the human, each model, and their mean."""
-        human, terms = self.observed(scope, metric), self._terms(metric)
+        human, terms = self.observed(scope, metric), self.terms(metric)
         observed = [self.observed(scope, term) for term in terms]
         by_term = [self._changes.by_variant(scope, term, variants) for term in terms]
         for variant, *changes in zip(variants, *by_term, strict=True):
@@ -126,12 +126,12 @@ class Project:
 
         A release has none if one of its chosen patches has none.
         """
-        terms, row = self._terms(metric), self._changes.matrix.authors.index(model) - 1
+        terms, row = self.terms(metric), self._changes.matrix.authors.index(model) - 1
         excess = np.array([_excess(self._changes.registered(scope, own))[row] for own in terms])
         lacking = np.isnan(excess).any(axis=0)
         added = np.where(chosen[:, lacking].any(axis=1), np.nan, np.nan_to_num(excess) @ chosen.T)
         sums = [self.observed(scope, term) + own for term, own in zip(terms, added, strict=True)]
-        return _value_of(sums, self.observed(scope, metric))
+        return value_of(sums, self.observed(scope, metric))
 
     def observed(self, scope: str, metric: Metric) -> Floats:
         """Return a metric's value at each release of the real history."""
@@ -140,7 +140,11 @@ class Project:
         values[self._release_at[rows]] = self._release_value[rows]
         return values
 
-    def _terms(self, metric: Metric) -> list[Metric]:
+    def added_up(self, amounts: Floats) -> Floats:
+        """Return by release the sum of the amounts of the tasks that are released by then."""
+        return self._so_far(self._task_at, amounts[self._released])
+
+    def terms(self, metric: Metric) -> list[Metric]:
         """Return the sums through which a metric is injected: itself, or a ratio's two terms."""
         if not metric.injectable:
             return []
@@ -165,7 +169,7 @@ class Project:
             return Trajectory(None, coverage, "patches in the first release cannot move a slope")
         # The patches of a release without a value still count in the later ones.
         terms = zip(observed, excess, strict=True)
-        values = _value_of([term + self._so_far(at, own[usable]) for term, own in terms], human)
+        values = value_of([term + self._so_far(at, own[usable]) for term, own in terms], human)
         known = np.flatnonzero(np.isfinite(values))
         if len(known) >= FEWEST_RELEASES and not ((known[0] < at) & (at <= known[-1])).any():
             return Trajectory(None, coverage, "no patch lies between releases that have a value")
@@ -179,7 +183,7 @@ def _excess(change: MetricChange) -> Floats:
     return np.where(abs(excess) <= np.maximum(noise[1:], noise[0]), 0, excess)
 
 
-def _value_of(terms: Sequence[Floats], human: Floats) -> Floats:
+def value_of(terms: Sequence[Floats], human: Floats) -> Floats:
     """Return a sum as it is, or the ratio of two."""
     above, *below = terms
     if not below:

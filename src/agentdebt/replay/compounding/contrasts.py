@@ -7,15 +7,18 @@ import numpy as np
 import pandas as pd
 
 from agentdebt.core.stats.noise import Floats, float_noise
+from agentdebt.core.tables.table import Row
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.compounding.differences import Course, Differences, Name
-from agentdebt.replay.tables.chains import ADDED_UP, CARRIED, CHAINED, HUNK_WINS, PLACED
+from agentdebt.replay.tables.chains import ADDED_UP, CARRIED, CHAINED, FIX_WINS, HUNK_WINS, PLACED
+from agentdebt.replay.tables.compounding import COMPOUNDS, PAIRED
 
 _PAIRS = (CARRIED, ADDED_UP), (CHAINED, CARRIED)
 # A sum has no conflicts, and a history holds only placed patches.
-_UNCHANGED_BY = {ADDED_UP: HUNK_WINS, CARRIED: PLACED}
-_HUMANS_OWN = Course(np.zeros(1), np.array([None]), np.zeros(1))
+_UNCHANGED_BY = {HUNK_WINS: ADDED_UP, FIX_WINS: ADDED_UP, PLACED: CARRIED}
+_ZERO = Course(np.zeros(1), np.array([None]), np.zeros(1))
 _NO_PATCH = "no patch stands in place of a fix"
+_UNFINISHED = "the chain is unfinished"
 _NO_SLOPE = "fewer than two releases around the tasks have a value"
 
 
@@ -56,12 +59,22 @@ def contrast_rows(differences: Differences, courses: Mapping[Name, Course]) -> p
         # A history without any patch equals the human's, and says nothing about the model.
         coverage = np.broadcast_to(np.fmax(first.coverage, second.coverage), differences.shape)
         counts = np.asarray((coverage > 0).any(axis=1, keepdims=True))
-        difference = np.where(counts, first.difference - second.difference, np.nan)
+        # Its releases so far would give the summaries of another window.
+        unfinished = first.unfinished or second.unfinished
+        difference = np.where(
+            counts & (not unfinished), first.difference - second.difference, np.nan
+        )
         found = summarise(difference, noise, differences.window)
         why = np.where(pd.isna(first.missing), second.missing, first.missing)[:, -1]
         why = np.where(pd.isna(why), np.where(counts[:, 0], _NO_SLOPE, _NO_PATCH), why)
-        missing = np.where(np.isnan(found).any(axis=0), why, np.array(None))
-        parts.append(differences.keys.assign(**key, **found._asdict(), missing=missing))
+        why = np.where(unfinished, _UNFINISHED, why)
+        about: Row = {
+            "missing": np.where(np.isnan(found).any(axis=0), why, np.array(None)),
+            "unfinished": unfinished,
+            "collided": first.collided or second.collided,
+            "meets_own_code": first.meets_own_code,
+        }
+        parts.append(differences.keys.assign(**key, **found._asdict(), **about))
     return pd.concat(parts) if parts else pd.DataFrame()
 
 
@@ -69,16 +82,18 @@ def _contrasts(courses: Mapping[Name, Course]) -> Iterator[tuple[dict[str, str],
     """Yield each trajectory with the human's, and the pairs that both have a variant."""
     for model, variant in dict.fromkeys((name.model, name.variant) for name in courses):
         key = {"model": model, "variant": variant}
+        if variant == PAIRED:  # This is a difference of the two already.
+            yield key | {"contrast": COMPOUNDS}, courses[Name(model, CHAINED, PAIRED)], _ZERO
+            continue
         arms = {
             name.trajectory: own
             for name, own in courses.items()
             if (name.model, name.variant) == (model, variant)
         }
         for trajectory, own in arms.items():
-            yield key | {"contrast": f"{trajectory} - {HUMAN}"}, own, _HUMANS_OWN
-        for trajectory, without_effect in _UNCHANGED_BY.items():
-            if variant == without_effect:
-                arms[trajectory] = courses[Name(model, trajectory)]
+            yield key | {"contrast": f"{trajectory} - {HUMAN}"}, own, _ZERO
+        if unchanged := _UNCHANGED_BY.get(variant):
+            arms[unchanged] = courses[Name(model, unchanged)]
         for first, second in _PAIRS:
             if first in arms and second in arms:
                 yield key | {"contrast": f"{first} - {second}"}, arms[first], arms[second]

@@ -17,15 +17,20 @@ from agentdebt.core.tables.metric_store import MetricStore
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.basis import PASSING
 from agentdebt.replay.answers.debt import LESS, MAY_DO_LESS, MORE, SAME, TOO_FEW, UNDECIDED
-from agentdebt.replay.tables.chains import FILE_WINS
+from agentdebt.replay.authors import HUMAN
+from agentdebt.replay.tables.chains import CARRIED, FILE_WINS, FIX_WINS
 from agentdebt.replay.tables.compounding import (
+    CIRCUMSTANCES,
     COMPOUNDING_SLOPES,
     COMPOUNDING_TESTS,
+    COMPOUNDS,
     OVERWRITING,
+    PAIRED,
     SUMMARIES,
 )
 
 INCONCLUSIVE, IDENTICAL, REVERSES = "inconclusive", "identical", "reverses"
+UNFINISHED, MAY_BE_MERGING, NOT_MET = "unfinished", "may_be_merging", "own_code_not_met"
 
 _ARM = ["model", "contrast", "variant"]
 _FAMILY = ["contrast", "variant", "summary", "primary"]
@@ -67,10 +72,10 @@ def compounding_tests(
         row |= {"q": q, "verdict": _verdict(row, q < thresholds.alpha)}
     by_key = {_key(row): row for row in rows}
     for row in rows:
-        worse = of_releases[row["analyzer"], row["metric"]].worse
+        metric = of_releases[row["analyzer"], row["metric"]]
         is_main = row["summary"] == "slope" and row["variant"] == FILE_WINS
-        if is_main and worse in _SIGNS and row["contrast"] != OVERWRITING:
-            row["answer"], row["undecided"] = _answer(row, worse, by_key)
+        if is_main and metric.worse in _SIGNS and row["contrast"] != OVERWRITING:
+            row["answer"], row["undecided"] = _answer(row, metric, by_key)
     return rows
 
 
@@ -83,18 +88,24 @@ def _tests(
 ) -> Iterator[Row]:
     named = (rows.drop_duplicates() for rows in COMPOUNDING_SLOPES.batches(slopes, _ARM))
     arms = sorted({(*own,) for rows in named for own in rows.to_numpy() if own[0] in models})
+    fields = [*SUMMARIES, *CIRCUMSTANCES]
     store = MetricStore(
         index_from(["analyzer", "metric"], metrics),
-        [*SUMMARIES],
+        fields,
         index_from(_ARM, arms),
         index_from(["project"], zip(projects)),
-    ).fill(COMPOUNDING_SLOPES.batches(slopes, [*COMPOUNDING_SLOPES.key, *SUMMARIES]))
+    ).fill(COMPOUNDING_SLOPES.batches(slopes, [*COMPOUNDING_SLOPES.key, *fields]))
     for (analyzer, name), metric in metrics.items() if arms else ():
         about = {"analyzer": analyzer, "metric": name, "primary": metric.primary}
-        for summary, by_arm in zip(SUMMARIES, store.read(analyzer, name), strict=True):
-            for arm, values in zip(arms, by_arm, strict=True):
-                key = dict(zip(_ARM, arm, strict=True)) | {"summary": summary}
-                yield key | about | across_projects(values, thresholds)
+        for arm, values in zip(arms, store.read(analyzer, name).swapaxes(0, 1), strict=True):
+            own = dict(zip(fields, values, strict=True))
+            key = dict(zip(_ARM, arm, strict=True)) | about
+            key |= {flag: bool((own[flag] == 1).any()) for flag in ("unfinished", "collided")}
+            if key["contrast"] == COMPOUNDS:
+                met = across_projects(own["slope"][own["meets_own_code"] > 0], thresholds)
+                key["same_on_own_code"] = met["not_testable"] == ALL_EQUAL
+            for summary in SUMMARIES:
+                yield key | {"summary": summary} | across_projects(own[summary], thresholds)
 
 
 def _verdict(test: Row, is_significant: bool) -> str:
@@ -105,20 +116,36 @@ def _verdict(test: Row, is_significant: bool) -> str:
     return IDENTICAL if test["not_testable"] == ALL_EQUAL else "not_testable"
 
 
-def _answer(slope: Row, worse: str, tests: Mapping[tuple[str, ...], Row]) -> tuple[str, str | None]:
+def _answer(
+    slope: Row, metric: Metric, tests: Mapping[tuple[str, ...], Row]
+) -> tuple[str, str | None]:
     """Return whether debt grows faster, and the reason if that is `undecided`."""
     verdict, peak = slope["verdict"], tests[_key(slope, summary="peak")]
+    is_compounding = slope["contrast"] == COMPOUNDS
+
+    def agrees(variant: str) -> bool:
+        return bool(tests.get(_key(slope, variant=variant), {}).get("verdict") == verdict)
+
+    if slope["unfinished"]:
+        return UNDECIDED, UNFINISHED
     if verdict == IDENTICAL and not peak["higher"] + peak["lower"]:
-        return SAME, None
+        is_untried = is_compounding and not slope["same_on_own_code"]
+        return (UNDECIDED, NOT_MET) if is_untried else (SAME, None)
     if verdict not in _SIGNS:
         return UNDECIDED, TOO_FEW if verdict == "not_testable" else INCONCLUSIVE
     # Debt that is added early and then overwritten has a falling slope, and is no less debt.
     if (peak["higher"] - peak["lower"]) * _SIGNS[verdict] <= 0:
         return UNDECIDED, REVERSES
-    if verdict == worse:
-        return MORE, None
-    passing = tests.get(_key(slope, variant=PASSING), {})
-    return (LESS, None) if passing.get("verdict") == verdict else (UNDECIDED, MAY_DO_LESS)
+    if verdict == metric.worse:
+        # Independent patches that collide lose debt when they are carried, and a chain keeps it.
+        is_confirmed = agrees(PAIRED) if metric.injectable else not slope["collided"]
+        return (UNDECIDED, MAY_BE_MERGING) if is_compounding and not is_confirmed else (MORE, None)
+    if not agrees(PASSING):
+        return UNDECIDED, MAY_DO_LESS
+    # A conflict that takes only some of a patch's files can leave neither side's implementation.
+    if slope["contrast"] == f"{CARRIED} - {HUMAN}" and not agrees(FIX_WINS):
+        return UNDECIDED, MAY_BE_MERGING
+    return LESS, None
 
 
 def _key(row: Row, **other: str) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from agentdebt.core.report.study import WrittenTables
 from agentdebt.core.tables.table import Row, Table
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.cases.wording import labels_of
+from agentdebt.replay.compounding.inference import UNFINISHED
 from agentdebt.replay.report.answers import leading_first
 from agentdebt.replay.tables import compounding
 from agentdebt.replay.tables.chains import ACCOUNT, ADDED_UP, CARRIED, CHAINED, FILE_WINS
@@ -43,7 +44,7 @@ class Growth:
         """Return each model's best trajectory that has a slope. A chain must have been finished."""
         found = []
         for model in models:
-            own = self.trajectories(model, metric)
+            own = (r for r in self.trajectories(model, metric) if r["undecided"] != UNFINISHED)
             found += [row for row in own if row["projects"] and not row["unfinished"]][-1:]
         return found
 

@@ -9,6 +9,7 @@ from agentdebt.core.report import numbers
 from agentdebt.core.report.rows import grouped, total, where
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.debt import LESS, MORE, SAME, TOO_FEW, UNDECIDED
+from agentdebt.replay.compounding.inference import MAY_BE_MERGING, NOT_MET
 from agentdebt.replay.report.answers import in_brackets
 from agentdebt.replay.report.comparisons import in_sentence
 from agentdebt.replay.report.results import Results
@@ -22,6 +23,11 @@ _HOW = {
     ADDED_UP: "Added up, as if nothing were overwritten",
 }
 _CLAIMS = {MORE: "more debt piles up", LESS: "less debt piles up", SAME: "no release differs"}
+_DOUBTS = {
+    MAY_BE_MERGING: "a chain ends up worse, but that may only be what merging loses of "
+    "independent patches",
+    NOT_MET: "a chain met its own code in too few projects",
+}
 
 
 def growth_sentence(results: Results, leading: list[Row]) -> str:
@@ -68,11 +74,12 @@ def _seen(row: Row, among: list[Row]) -> str:
 
 def _compounding(results: Results, metric: Metric, rows: list[Row]) -> Iterator[str]:
     """Yield a clause on the chained models, from the first metric in which any compounds."""
-    growth, answers = results.growth, set()
+    growth, answers, reasons = results.growth, set(), set()
     chained = [row["model"] for row in rows if row["trajectory"] == CHAINED]
     for own in (metric, *growth.metrics):
         tests = [test for model in chained if (test := growth.contrast(model, own, COMPOUNDS))]
         answers |= {test["answer"] for test in tests}
+        reasons |= {test["undecided"] for test in tests}
         if more := where(tests, answer=MORE):
             measure = "" if own == metric else f" in {in_sentence(more[0]['label'])}"
             size = _per_release(max(more, key=lambda row: abs(row["slope"])))
@@ -80,19 +87,24 @@ def _compounding(results: Results, metric: Metric, rows: list[Row]) -> Iterator[
                 _names(more), measure, "up to " if more[1:] else "", size
             )
             return
-    if answers:
-        yield "it does not compound" if answers == {SAME} else "whether it compounds is undecided"
+    if answers == {SAME}:
+        yield "it does not compound"
+    elif answers:
+        doubt = next((f": {words}" for why, words in _DOUBTS.items() if why in reasons), "")
+        yield f"whether it compounds is undecided{doubt}"
 
 
 def _in_other_measures(results: Results, answers: list[Row]) -> Iterator[str]:
     """Yield sentences on the models whose debt piles up, though not on the leading metric."""
     others = [row["model"] for row in answers if row["answer"] != MORE]
     for metric in results.growth.metrics:
-        if more := where(results.growth.answers(others, metric), answer=MORE):
-            others = [own for own in others if not where(more, model=own)]
-            yield Markup("In {}, <b>{} with {}</b>.").format(
-                in_sentence(more[0]["label"]), _CLAIMS[MORE], _names(more)
-            )
+        more = where(results.growth.answers(others, metric), answer=MORE)
+        others = [own for own in others if not where(more, model=own)]
+        for trajectory, how in _HOW.items():
+            if rows := where(more, trajectory=trajectory):
+                yield Markup("{}, in {}, <b>{} with {}</b>.").format(
+                    how, in_sentence(rows[0]["label"]), _CLAIMS[MORE], _names(rows)
+                )
 
 
 def _per_release(row: Row) -> str:

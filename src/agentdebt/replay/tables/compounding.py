@@ -5,6 +5,8 @@ from agentdebt.core.tables.table import Table, flag, integer, number, text
 from agentdebt.replay.tables import chains
 from agentdebt.replay.tables.answers import ANSWERS
 
+PAIRED = "paired"
+
 _MODEL = {"model": text("A model, or a repetition such as `m~2`.")}
 _TRAJECTORY = {"trajectory": text("`added_up`, `carried` or `chained`.")}
 _AT = ANALYZER | METRIC | chains.POSITION
@@ -33,8 +35,9 @@ COMPOUNDING_VARIANTS = Table(
     | _TRAJECTORY
     | {
         "variant": text(
-            "`hunk_wins`; only the `compiling` or the `passing` patches; or, for `added_up`, only "
-            "those that are `placed` in the carried release."
+            "`hunk_wins` or `fix_wins`; only the `compiling` or the `passing` patches; for "
+            "`added_up`, only those that are `placed` in the carried release; or, for `chained`, "
+            "`paired`, whose `difference` is from the independent patches and not from the human."
         )
     }
     | _AT,
@@ -84,12 +87,19 @@ SUMMARIES = {
     "peak": number("Its value where it is furthest from zero."),
     "last": number("Its value at the last release."),
 }
+CIRCUMSTANCES = {
+    "unfinished": flag("Whether it is of a chain that lacks a release, and so has no summaries."),
+    "collided": flag(
+        "Whether, in either history, two of the model's patches collided or merging broke a file."
+    ),
+    "meets_own_code": integer("For a chain in `file_wins`: its steps that meet its own code."),
+}
 
 COMPOUNDING_SLOPES = Table(
     "tables/compounding_slopes.csv",
     "project, model, difference between two trajectories, and metric",
     key=PROJECT | _MODEL | CONTRAST | ANALYZER | METRIC,
-    values=SUMMARIES | {"missing": text("Why any of the three is missing.")},
+    values=SUMMARIES | {"missing": text("Why any of the three is missing.")} | CIRCUMSTANCES,
     written="evolution",
 )
 
@@ -126,7 +136,8 @@ COMPOUNDING_TESTS = Table(
         ),
         "undecided": text(
             "Why it is: `too_few` projects, a test that is `inconclusive`, a slope that `reverses` "
-            "the peak's sign, or less debt from patches that `may_do_less`."
+            "the peak's sign, less debt from patches that `may_do_less`, a difference that "
+            "`may_be_merging`, an `unfinished` chain, or `own_code_not_met` in enough projects."
         ),
     },
     written="evolution",

@@ -19,12 +19,12 @@ from agentdebt.core.report.listing import (
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.basis import COMPILING, PASSING, SCOPE
 from agentdebt.replay.answers.debt import LESS, MAY_DO_LESS, MORE
-from agentdebt.replay.compounding.inference import REVERSES
+from agentdebt.replay.compounding.inference import MAY_BE_MERGING, NOT_MET, REVERSES, UNFINISHED
 from agentdebt.replay.report.comparisons import in_sentence
 from agentdebt.replay.report.growth import TRAJECTORIES
 from agentdebt.replay.report.results import Results
-from agentdebt.replay.tables.chains import FILE_WINS, HUNK_WINS, PLACED
-from agentdebt.replay.tables.compounding import COMPOUNDS, OVERWRITING
+from agentdebt.replay.tables.chains import FILE_WINS, FIX_WINS, HUNK_WINS, PLACED
+from agentdebt.replay.tables.compounding import COMPOUNDS, OVERWRITING, PAIRED
 
 _MODEL = words("Model", "model")
 _TRAJECTORY = words("Trajectory", "trajectory", show=TRAJECTORIES.__getitem__)
@@ -32,9 +32,11 @@ _CAUSES = {
     (OVERWRITING, FILE_WINS): "Overwriting: carried minus added up",
     (OVERWRITING, PLACED): "The same, of the placed patches alone",
     (COMPOUNDS, FILE_WINS): "Compounding: chained minus carried",
+    (COMPOUNDS, PAIRED): "The same without merging: chained minus independent patches",
 }
 _VARIANTS = {
     HUNK_WINS: "the human's hunk wins a conflict",
+    FIX_WINS: "a conflict takes all files of a patch",
     PLACED: "only placed patches",
     COMPILING: "only patches that compile",
     PASSING: "only patches that pass",
@@ -42,6 +44,9 @@ _VARIANTS = {
 _WHY = {
     MAY_DO_LESS: "it may only have done less",
     REVERSES: "the slope runs against the peak",
+    MAY_BE_MERGING: "it may only come from merging",
+    NOT_MET: "it met its own code in too few projects",
+    UNFINISHED: "a chain is unfinished",
 }
 _TONES = {MORE: "worse", LESS: "better"}
 
@@ -68,7 +73,8 @@ def listings(results: Results) -> Iterator[Listing]:
         "Overwriting and compounding",
         f"In {measure}. Carried minus added up also holds the patches that could not be placed; "
         "the row below it leaves those out. A chain may place other patches than the carried "
-        "history, and that too is part of their difference.",
+        "history, and that too is part of their difference. So is the debt that independent "
+        "patches lose where they collide, and the last row must therefore agree.",
         [
             words("Difference", "contrast", "variant", show=lambda *key: _CAUSES[key]),
             _finding("Growth is"),
@@ -96,7 +102,9 @@ def listings(results: Results) -> Iterator[Listing]:
     yield Listing(
         "compounding-chained",
         "Compounding in every measure",
-        "Chained minus carried.",
+        "Chained minus carried. More debt is found only if the chained patches also add more than "
+        "the independent ones. A measure that cannot be added up needs histories without a "
+        "collision instead.",
         [words("Measure", "label", "analyzer", "metric"), _finding("Debt"), *_sizes()],
         [
             row
@@ -111,7 +119,7 @@ def listings(results: Results) -> Iterator[Listing]:
         "compounding-variants",
         "The trajectories under other rules",
         f"In {measure}, against the human's. Less debt is found only if the patches that pass "
-        "show it too.",
+        "show it too, and if it remains when a conflict takes all files of a patch.",
         [
             words("Trajectory", "trajectory", "variant", show=_variant),
             _finding("Growth is"),
