@@ -168,6 +168,7 @@ checkpoint plan:
 
 def test_a_resource_that_asks_a_pending_checkpoint_stops_a_dry_run(workflow):
     workflow.write(TIMED.format("minutes"))
-    assert "no attribute 'constrain'" in workflow.attempt("--dry-run").stdout
+    with pytest.raises(AssertionError, match="no attribute 'constrain'"):  # It shows a traceback.
+        workflow.attempt("--dry-run")
     workflow.write(TIMED.format("until_planned(minutes, 60)"))
     assert "runtime=60" in workflow.attempt("--dry-run").stdout
