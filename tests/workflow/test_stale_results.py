@@ -71,6 +71,16 @@ def test_the_report_after_a_failed_job_and_without_what_the_study_has_lost(tmp_p
     assert own.read_text() == "Mine."
 
 
+def test_no_history_of_earlier_patches_outlives_carrying(study):
+    names = "tables/histories.csv", "tables/rewrites.csv", "projects/kitchen/carried/tasks.parquet"
+    files = [f"results/{name}" for name in names]
+    study.run(*files)
+    study.settings |= {"carry": False, "models": {"m": model_of("n")}}
+    study.run()
+    assert [file for file in files if (study.folder / file).exists()] == []
+    assert set(table(study.folder, "compounding")["trajectory"]) == {"added_up"}
+
+
 def test_lost_projects_and_models_go_though_snakemake_has_forgotten_them(tmp_path):
     study = Changing(tmp_path / "study", ["kitchen", "payroll"])
     study.run("results/projects/payroll/snapshots/issues.txt", f"{KITCHEN}/patches/m.parquet")

@@ -25,7 +25,9 @@ def remove_obsolete_results(workflow: Workflow, store: str, snapshot_list: str) 
     tables = (re.sub(r"\\{\w+\\}", NAME, re.escape(table.file)) for table in all_tables())
     is_a_table = re.compile("|".join(tables)).fullmatch
 
-    def remove_in(folder: Path) -> None:
+    def remove_in(folder: Path) -> bool:
+        """Return whether anything was removed."""
+        removed = False
         for path in set(folder.iterdir()) - current:
             # A project's snapshots are all written with their list, and stand or fall with it.
             are_snapshots = path.match(str(listing.parent))
@@ -38,13 +40,16 @@ def remove_obsolete_results(workflow: Workflow, store: str, snapshot_list: str) 
             if record or is_ours or (path.is_file() and is_a_table(str(path))):
                 if _is_obsolete(workflow, output, record, is_whole):
                     shutil.rmtree(path) if path.is_dir() else path.unlink()
+                    removed = True
             elif path.is_dir() and any(path.iterdir()):
-                remove_in(path)
+                removed |= remove_in(path)
                 with suppress(OSError):  # It is not empty.
                     path.rmdir()
+        return removed
 
-    if Path("results").is_dir():
-        remove_in(Path("results"))
+    # What was made from a removed file is obsolete too, and may have been looked at before it.
+    while Path("results").is_dir() and remove_in(Path("results")):
+        pass
 
 
 def _is_obsolete(workflow: Workflow, output: Path, record: Any, is_whole: bool) -> bool:
