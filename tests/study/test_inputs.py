@@ -47,6 +47,13 @@ def test_defaults_and_paths_relative_to_the_file(load, tmp_path):
     assert study.projects["cli"].repository == str(tmp_path / "clone")
 
 
+def test_a_real_agent_is_not_added_to_the_demos_ledger_in_the_cache(load):
+    agent = "ledger: resources/cache/ledger\nmodels:\n  m: {agent: command, command: x, model: m, "
+    assert load(STUDY + agent + "asks_model: false}").live
+    with pytest.raises(UserError, match="would be lost with the cache"):
+        load(STUDY + agent + "endpoint: 'http://127.0.0.1:1/v1'}")
+
+
 def test_overrides_from_the_command_line(load, tmp_path):
     load(STUDY)
     assert load_study(tmp_path / "study.yaml", {"cutoff": "null"}).cutoff is None

@@ -332,6 +332,16 @@ class Study(_WithAnalyzers):
         return self
 
     @model_validator(mode="after")
+    def _keep_what_is_paid_for(self) -> Self:
+        paid = [name for name, model in self.live.items() if not model.is_a_script]
+        if paid and "/resources/cache/" in f"/{self.ledger.as_posix()}/":
+            raise ValueError(
+                f"the attempts of `{paid[0]}` would be lost with the cache, in which `ledger` "
+                "lies; remove that key, and the demo's `attempts: {sealed: false}` with it"
+            )
+        return self
+
+    @model_validator(mode="after")
     def _require_a_history(self) -> Self:
         for key in ("evolution", "carry") if self.chained else ():
             if not getattr(self, key):

@@ -183,6 +183,11 @@ def test_each_task_counts_once_and_a_line_that_is_left_counts_while_it_is_follow
     assert [summary(rows, "other")["model"][name] for name in SHARES] == [0, 1, 1]
 
 
+def test_the_last_few_lines_that_are_followed_make_no_median():
+    rows = fates(*((str(task), "left", 100, 1) for task in range(20)), ("x", "rewritten", 500, 1))
+    assert summary(rows)["model"]["median_days"] is None
+
+
 def test_exactly_half_is_the_median():
     rows = fates(*((str(day), "rewritten", day, 3) for day in range(1, 11)))
     assert summary(rows)["model"]["median_days"] == 5

@@ -17,6 +17,7 @@ from agentdebt.replay.tables.rewrites import (
 )
 
 _TASK = ["project", "issue"]
+_FEWEST_FOLLOWED = 0.1  # of the lines. Later, a single rewrite can halve the curve.
 _DIGITS = 12  # Beyond these, a share depends on the order of summing, and a half may be missed.
 
 
@@ -54,7 +55,9 @@ def _curve(fates: pd.DataFrame) -> Row:
     is_rewritten = (fates["fate"] == REWRITTEN).to_numpy()
     curve = SurvfuncRight(fates["days"].to_numpy(), is_rewritten, freq_weights=weights.to_numpy())
     times, shares = curve.surv_times, (1 - curve.surv_prob).round(_DIGITS)
-    row = {"median_days": next(iter(times[shares >= 0.5]), None)}
+    median = next(iter(times[shares >= 0.5]), None)
+    followed = 0 if median is None else weights[fates["days"] >= median].sum() / weights.sum()
+    row = {"median_days": median if followed >= _FEWEST_FOLLOWED else None}
     for days in HORIZONS:
         share = shares[times <= days].max(initial=0)
         row[f"rewritten_{days}"] = share if share == 1 or fates["days"].max() >= days else None

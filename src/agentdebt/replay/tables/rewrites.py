@@ -51,7 +51,10 @@ REWRITES = Table(
             )
             for days in HORIZONS
         },
-        "median_days": number("The days until half are rewritten; missing if that is never seen."),
+        "median_days": number(
+            "The days until half are rewritten; missing if that is never seen, or only once under "
+            "a tenth of the lines are still followed."
+        ),
     },
     written="carries",
 )
