@@ -1,14 +1,14 @@
 """Syntax trees of tree-sitter in any language: their limits, and their reuse for a new version."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from tree_sitter import Language, Node, Parser, Tree
+
+from agentdebt.core.git.differences import differences
 
 # The deepest syntax tree. Time grows with the square of the depth, which queries count in 16 bits.
 MOST_LEVELS = 5000
 _BRACKETS, _STRAYS = ((b"(", b")"), (b"[", b"]"), (b"{", b"}")), 50
-_PROBE, _WORTH_SPLITTING = 300, 3000  # bytes
 
 
 class ReusingParser:
@@ -69,34 +69,11 @@ def edited(old: bytes, tree: Tree, new: bytes) -> Tree:
     Edits go from the top, so the tree already agrees with `new` before each.
     """
     done, point = 0, (0, 0)
-    for start, removed, added in _differences(old, new, 0):
+    for start, removed, added in differences(old, new):
         point, done = _after(point, new[done:start]), start
         ends = start + len(removed), start + len(added)
         tree.edit(start, *ends, point, _after(point, removed), _after(point, added))
     return tree
-
-
-def _differences(old: bytes, new: bytes, offset: int) -> Iterator[tuple[int, bytes, bytes]]:
-    """Yield each difference as its offset in the new text, its old bytes and its new bytes.
-
-    A long difference is split at a piece from its middle that both texts have.
-    """
-    start = _common_length(old, new, lambda text, length: text[:length])
-    old, new = old[start:], new[start:]
-    kept = _common_length(old, new, lambda text, length: text[-length:])
-    old, new = old[: len(old) - kept], new[: len(new) - kept]
-    middle = len(old) // 2
-    twin = new.find(old[middle : middle + _PROBE]) if len(old) > _WORTH_SPLITTING else -1
-    if twin >= 0:
-        yield from _differences(old[:middle], new[:twin], offset + start)
-        yield from _differences(old[middle:], new[twin:], offset + start + twin)
-    elif old or new:
-        yield offset + start, old, new
-
-
-def _common_length(first: bytes, second: bytes, end: Callable[[bytes, int], bytes]) -> int:
-    lengths = range(1, min(len(first), len(second)) + 1)
-    return bisect_left(lengths, True, key=lambda n: end(first, n) != end(second, n))
 
 
 def _after(point: tuple[int, int], text: bytes) -> tuple[int, int]:
