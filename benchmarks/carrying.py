@@ -67,9 +67,7 @@ def main(clone, folder):
         all_tasks = drawn_tasks(Sources(store), line, max(SIZES))
         baseline = merge_tree_seconds(Sources(store), line)
         print(f"{len(line):,} commits; `git merge-tree` for each takes {baseline:.0f} CPU seconds")
-        print(
-            "tasks  merges  steps (s)  carrying (s)  ms a merge  checked trees (s)  times cheaper"
-        )
+        print("tasks  merges  steps (s)  merging (s)  carrying (s)  times cheaper  with the steps")
         for size in SIZES:
             sources, tasks = Sources(store), all_tasks[:size]
             offers = {
@@ -85,11 +83,10 @@ def main(clone, folder):
                 pass
             carried = cpu_seconds()
             merges = account_of(carrier, tasks, releases, offers).releases[-1]["merges"]
-            steps, carrying, whole = found - start, carried - found, cpu_seconds() - carried
+            steps, merging, whole = found - start, carried - found, cpu_seconds() - carried
             print(
-                f"{size:5}  {merges:6}  {steps:9.1f}  {carrying:12.2f}  "
-                f"{1000 * carrying / merges:10.1f}  {whole - carrying:17.1f}  "
-                f"{baseline / carrying:5.0f}, or {baseline / (steps + whole):.0f} with all"
+                f"{size:5}  {merges:6}  {steps:9.1f}  {merging:11.1f}  {whole:12.1f}  "
+                f"{baseline / whole:13.0f}  {baseline / (steps + whole):14.0f}"
             )
     used = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     print("peak memory of Python and of git:", *(f"{own.ru_maxrss / 1e3:.0f} MB" for own in used))

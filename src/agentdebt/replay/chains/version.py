@@ -222,9 +222,9 @@ def _content(store: Store, blob: str) -> bytes:
 
 def lines_added(before: Content, after: Content) -> Counter[bytes]:
     """Count the lines that one version of a file has more often than another, save blank ones."""
-    more = Counter((after or b"").splitlines())
-    more.subtract(Counter((before or b"").splitlines()))
-    return Counter({line: count for line, count in more.items() if count > 0 and line.strip()})
+    old, new = (Counter((own or b"").splitlines()) for own in (before, after))
+    differing = new.items() - old.items()
+    return +Counter({line: count - old[line] for line, count in differing if line.strip()})
 
 
 def _with(own: OwnFile, change: FileChange) -> OwnFile:
