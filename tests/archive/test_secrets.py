@@ -37,7 +37,8 @@ def publish(privacy, tmp_path):
         with ledger.claim(key) as folder:
             (folder / TRANSCRIPT).write_text(json.dumps(exchange) + "\n")
             (folder / OUTPUT).write_bytes(b"\xe9\0\n" + json.dumps({"output": read}).encode())
-            ledger.add(key, {"terms": {"prompt": read}, "refused_request": None}, [patch.encode()])
+            terms = {"prompt": read, "base_tree": "b" * 40}
+            ledger.add(key, {"terms": terms, "refused_request": None}, [patch.encode()])
         write_attempts(ledger, {"t": key}, (), privacy, "m.zip", tmp_path / "m.zip")
         return members_of(tmp_path / "m.zip")
 

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from functools import cached_property
@@ -127,6 +128,16 @@ class Store:
     def write(self, content: bytes) -> bytes:
         """Store the content as a blob, and return its id."""
         return self.git("hash-object", "-w", "--stdin", stdin=content).strip()
+
+    def write_all(self, contents: Iterable[bytes]) -> list[str]:
+        """Store each content as a blob, with one git process, and return their ids."""
+        with tempfile.TemporaryDirectory() as folder:
+            files = []
+            for number, content in enumerate(contents):
+                files.append(Path(folder, str(number)))
+                files[-1].write_bytes(content)
+            command = "hash-object", "-w", "--no-filters", "--", *files
+            return self.git(*command).decode().split() if files else []
 
     def size(self, blob: str) -> int:
         return self._ask("info", blob)

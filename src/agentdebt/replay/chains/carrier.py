@@ -67,11 +67,12 @@ class Carrier:
 
     def tree_of(self, version: Version, human_tree: str) -> OwnTree:
         """Write a version as a tree. A file that merging has broken is the human's there."""
-        blob_of = self._soundness.blob_of
+        present = {key: own.content for key, own in version.own.items() if own.content is not None}
         merged = {
-            key: Merged(blob_of(own.content), version.files.get(key), own.written)
-            for key, own in version.own.items()
-            if own.content is not None
+            key: Merged(blob, version.files.get(key), version.own[key].written)
+            for key, blob in zip(
+                present, self._soundness.blobs_of([*present.values()]), strict=True
+            )
         }
         broken = self._soundness.broken([*merged.values()])
         kept = {key: own for key, own in version.own.items() if merged.get(key) not in broken}

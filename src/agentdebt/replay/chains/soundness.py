@@ -1,7 +1,8 @@
 """Whether merging has broken a file: it no longer parses, or uses a name that it has lost."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
+from hashlib import sha256
 from typing import NamedTuple
 
 from agentdebt.code.refusal import refusal_of
@@ -23,7 +24,14 @@ class Soundness:
         self._sources = sources
         self._undefined: dict[str, frozenset[str] | None] = {}
         self._parses = cache(self._parse)
-        self.blob_of = lru_cache(1024)(lambda content: sources.store.write(content).decode())
+        self._blobs: dict[bytes, str] = {}  # by a hash of their content
+
+    def blobs_of(self, contents: Sequence[bytes]) -> list[str]:
+        """Return the contents' blobs, after storing those that are new."""
+        keys = [sha256(content).digest() for content in contents]
+        new = {k: own for k, own in zip(keys, contents, strict=True) if k not in self._blobs}
+        self._blobs.update(zip(new, self._sources.store.write_all(new.values()), strict=True))
+        return [self._blobs[key] for key in keys]
 
     def broken(self, files: Sequence[Merged]) -> set[Merged]:
         """Return the files that do not parse, or use a name that merging has left undefined."""

@@ -155,8 +155,8 @@ class Version:
     def _is_sound(self, own: OwnFile, human: Content) -> bool:
         if own.content is None:
             return True
-        blob_of = self.soundness.blob_of
-        merged = Merged(blob_of(own.content), blob_of(human) if human else None, own.written)
+        blob, other = self.soundness.blobs_of([own.content, human or b""])
+        merged = Merged(blob, other if human else None, own.written)
         return not self.soundness.broken([merged])
 
     def _follow_folders(self, edits: Sequence[Edit]) -> Iterator[OwnFile]:
