@@ -146,7 +146,8 @@ def test_added_lines_are_compared_by_patch_and_never_over_releases(study):
 def test_a_setting_reruns_only_what_depends_on_it(study):
     planned = run(study, "study.yaml", "--dry-run", "--config", "alpha=0.01")
     jobs = planned.split("Job stats:")[1].split("total")[0].split()[4::2]
-    assert sorted(jobs) == ["all", "answers", "cases", "hypotheses", "protocol", "report"]
+    tests = ["compounding_tests", "hypotheses"]
+    assert sorted(jobs) == ["all", "answers", "cases", *tests, "protocol", "report"]
 
 
 def test_deleted_results_come_back_byte_for_byte_from_the_cache(study):

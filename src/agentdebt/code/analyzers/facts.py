@@ -193,7 +193,7 @@ def _measure(
     with Store(repository) as store:
         sources = {blob: store.read(blob) for blob in blobs if not store.is_too_large(blob)}
     measured: dict[str, Facts] = dict.fromkeys(blobs, TOO_LARGE)
-    if not isinstance(analyzer, ParsingAnalyzer):
+    if not (beside and isinstance(analyzer, ParsingAnalyzer)):
         return _write({**measured, **analyzer.measure(sources)}, _folder(analyzer, cache))
     others = {other: measured.copy() for other in beside}
     for blob, (facts, outline) in zip(sources, analyzer.read(sources.values()), strict=True):
