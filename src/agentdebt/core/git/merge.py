@@ -57,7 +57,7 @@ def _spliced(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
         for start, removed, added in differences(base, text):
             changes.append((start - grown, start - grown + len(removed), side, added))
             grown += len(added) - len(removed)
-    parts, done, last = [], 0, None
+    parts, done, last = list[bytes](), 0, None
     for start, end, side, added in sorted(changes):
         if last not in (None, side) and base.count(b"\n", done, start) < _LINES_APART:
             return None

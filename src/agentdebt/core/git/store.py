@@ -136,8 +136,8 @@ class Store:
             for number, content in enumerate(contents):
                 files.append(Path(folder, str(number)))
                 files[-1].write_bytes(content)
-            command = "hash-object", "-w", "--no-filters", "--", *files
-            return self.git(*command).decode().split() if files else []
+            command = "hash-object", "-w", "--no-filters", "--"
+            return self.git(*command, *files).decode().split() if files else []
 
     def size(self, blob: str) -> int:
         return self._ask("info", blob)
