@@ -2,10 +2,7 @@
 
 from agentdebt.replay.tables import chains, stages, verification
 
-IS_CHECKED = {
-    "compiling": bool(STUDY.verify),
-    "passing": STUDY.verify in ("suite", "tests") or bool(STUDY.tested),
-}
+IS_CHECKED = {"compiling": DESIGN["compiled"], "passing": DESIGN["tested"]}
 
 
 def per_model(table):

@@ -49,7 +49,10 @@ class LiveChain:
         roles: Mapping[str, list[str]],
         snapshots: Path | None = None,
     ) -> None:
-        """`setup` must be identified. `snapshots` is a folder in place of the project's own."""
+        """Describe one model's chain in one project.
+
+        `setup` must be identified. `snapshots` is a folder in place of the project's own.
+        """
         self.model, self.project = model, project
         self._setup, self._roles, self._ledger = setup, roles, AttemptLedger(setup.ledger)
         self._files = {name: Path(t.file.format(project=project)) for name, t in _TABLES.items()}

@@ -58,9 +58,10 @@ class Differences:
     def __init__(
         self, releases: pd.DataFrame, measured: pd.DataFrame, changes: Changes, design: Design
     ) -> None:
-        """`releases` has the human's values, and `measured` those of the models' histories.
+        """Arrange a project's values by metric and release.
 
-        The design's models include the repetitions.
+        `releases` has the human's values, and `measured` those of the models' histories. The
+        design's models include the repetitions.
         """
         self._project, self._design, self._changes = Project(releases, changes), design, changes
         self.metrics = [own for own in without_terms(design.metrics) if not own.of_patch]
