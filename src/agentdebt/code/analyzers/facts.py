@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol
+from urllib.parse import quote, unquote
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from agentdebt.code.analyzers.workers import in_parallel
 from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.outline import Outline
+from agentdebt.code.sources import Source
 from agentdebt.core.git.limits import TOO_LARGE
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.progress import doing
@@ -24,6 +26,16 @@ Facts = dict[str, Any] | str
 _OPEN_ARCHIVES = 64
 _RECENT_FACTS = 450
 _RECENT_PARTS = 8000
+
+
+def placed(file: Source) -> str:
+    """Return what stands in for a file's blob id if its facts also depend on its path."""
+    return f"{file.blob}:{quote(file.path, errors='surrogateescape')}"
+
+
+def path_of(key: str) -> str:
+    """Return the path in a key that `placed` made."""
+    return unquote(key.partition(":")[2], errors="surrogateescape")
 
 
 class Analyzer(Protocol):
@@ -56,6 +68,12 @@ class FactStore(Mapping[str, Facts]):
 
     def __getitem__(self, blob: str) -> Any:
         return self._read(blob)
+
+    def failure(self, file: Source) -> str | None:
+        """Return why a file could not be measured, if it could not."""
+        if not self.failures:
+            return None
+        return self.failures.get(file.blob) or self.failures.get(placed(file))
 
     def part(self, blob: str, take: Callable[[Any], Any]) -> Any:
         """Return what `take` makes of a file's facts, and keep that far longer than the whole.
@@ -128,7 +146,8 @@ def facts_of(
     """Return the facts of these blobs, after measuring those that the cache lacks.
 
     They are measured in the order given, and it is faster to keep a file's versions together. The
-    cache is a folder of files that never change, so jobs can share it without a lock.
+    cache is a folder of files that never change, so jobs can share it without a lock. A key from
+    `placed` may stand for a blob.
 
     If the analyzer parses the files, those `beside` it fill their own caches from its outlines.
     """
@@ -148,12 +167,18 @@ def facts_of(
             take_in(archive)
         except (BadZipFile, zlib.error, OSError, EOFError, NotImplementedError):
             archive.unlink(missing_ok=True)  # Damaged; its files are measured again.
-    batches = _batches(store.sizes(b for b in wanted if b not in archives), analyzer.batch_bytes)
+    lacking = [key for key in wanted if key not in archives]
+    sizes = store.sizes(map(_blob, lacking))
+    batches = _batches({key: sizes[_blob(key)] for key in lacking}, analyzer.batch_bytes)
     calls = [(analyzer, beside, cache.absolute(), store.path, batch) for batch in batches]
     with doing(f"measuring {len(wanted) - len(archives):,} versions of files"):
         for archive in in_parallel(_measure, calls, processes):
             take_in(archive)
     return FactStore(archives, failures, store.path)
+
+
+def _blob(key: str) -> str:
+    return key.partition(":")[0]
 
 
 def _folder(analyzer: Analyzer, cache: Path) -> Path:
@@ -191,7 +216,7 @@ def _measure(
 ) -> Path:
     """Write the analyzers' facts of a batch into their folders, and return the first one's file."""
     with Store(repository) as store:
-        sources = {blob: store.read(blob) for blob in blobs if not store.is_too_large(blob)}
+        sources = {b: store.read(_blob(b)) for b in blobs if not store.is_too_large(_blob(b))}
     measured: dict[str, Facts] = dict.fromkeys(blobs, TOO_LARGE)
     if not (beside and isinstance(analyzer, ParsingAnalyzer)):
         return _write({**measured, **analyzer.measure(sources)}, _folder(analyzer, cache))

@@ -52,7 +52,7 @@ class IncrementalState:
     """
 
     def __init__(self, fold: Fold, facts: FactStore, history: CoChanges) -> None:
-        self.metrics, self.failures = fold.metrics, facts.failures
+        self.metrics, self.failure = fold.metrics, facts.failure
         self._production, self._all = (
             _DeferredState(fold.new_state(facts, fold.metrics, history)) for _ in range(2)
         )
@@ -101,7 +101,7 @@ class IncrementalState:
         return not own.files and not (scope == "with_scratch" and self._scratch)
 
     def _among(self, files: Iterable[Source], roles: Collection[str]) -> list[Source]:
-        return [file for file in files if file.role in roles and file.blob not in self.failures]
+        return [file for file in files if file.role in roles and not self.failure(file)]
 
 
 def _report(state: AnalyzerState, file: Source) -> Report:

@@ -54,8 +54,8 @@ def files_on(routes: list[list[Stop]]) -> list[Source]:
 
 def unmeasured(files: list[Source], facts: FactStore) -> list[Row]:
     """Return the rows of the table `unmeasured`: the files without facts, and why."""
-    failed = {(file.path, file.blob) for file in files if file.blob in facts.failures}
-    return [{"path": path, "blob": blob, "reason": facts.failures[blob]} for path, blob in failed]
+    failed = {(file.path, file.blob): why for file in files if (why := facts.failure(file))}
+    return [{"path": path, "blob": blob, "reason": why} for (path, blob), why in failed.items()]
 
 
 def measure_states(
@@ -87,13 +87,13 @@ def measure_patch(
     with walk.patched(patch.changes):
         patched = walk.view(added)
     for scope, roles in SCOPES.items():
-        after: comparison.Measured = _failure(patch, roles, walk.failures) or patched.values[scope]
+        after: comparison.Measured = _failure(patch, roles, walk) or patched.values[scope]
         if patch.status not in MEASURABLE:
             after = patch.status
         rows = comparison.metric_rows(walk.metrics, base.values[scope], after)
         yield "metrics", [row | {"scope": scope} for row in rows]
     for role in SCOPES["with_scratch"]:
-        if not _failure(patch, [role], walk.failures):
+        if not _failure(patch, [role], walk):
             old = [base.reports[f] for f in removed if f.role == role and f in base.reports]
             new = [report for f, report in patched.reports.items() if f.role == role]
             yield from comparison.patch_rows(walk.metrics, patch.touched, role, old, new)
@@ -128,9 +128,9 @@ def _visit(stop: Stop, walk: IncrementalState, result: Measurements) -> None:
             result.rows_of(table, patch.model).extend(rows, issue=patch.issue)
 
 
-def _failure(patch: Patch, roles: Sequence[str], failures: Mapping[str, str]) -> str | None:
+def _failure(patch: Patch, roles: Sequence[str], walk: IncrementalState) -> str | None:
     """Say why the change is unknown, if a changed file was not read or not measured."""
     changed = (side for change in patch.changes if not change.is_move for side in change.sides)
-    failed = (side for side in changed if side.role in roles and side.blob in failures)
-    reasons = (f"{failures[side.blob]} ({side.path})" for side in failed)
+    counted = (side for side in changed if side.role in roles)
+    reasons = (f"{why} ({side.path})" for side in counted if (why := walk.failure(side)))
     return why_unknown(patch.unread, roles) or next(reasons, None)
