@@ -1,21 +1,19 @@
 """Facts about single files, measured once and kept by blob id."""
 
-import json
-import uuid
-import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import quote, unquote
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZipFile
 
+from agentdebt.code.analyzers import archives
 from agentdebt.code.analyzers.workers import in_parallel
 from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.outline import Outline
 from agentdebt.code.sources import Source
-from agentdebt.core.git.limits import TOO_LARGE
+from agentdebt.core.git.limits import LARGEST_SOURCE, TOO_LARGE
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.progress import doing
 from agentdebt.core.runtime.stamps import value_hash
@@ -59,9 +57,9 @@ class FactStore(Mapping[str, Facts]):
     """
 
     def __init__(
-        self, archives: dict[str, Path], failures: dict[str, str], repository: Path
+        self, holders: dict[str, Path], failures: dict[str, str], repository: Path
     ) -> None:
-        self._archives, self.failures, self._repository = archives, failures, repository
+        self._holders, self.failures, self._repository = holders, failures, repository
         self._open = lru_cache(_OPEN_ARCHIVES)(ZipFile)
         self._read = lru_cache(_RECENT_FACTS)(self._decode)
         self._part = lru_cache(_RECENT_PARTS)(lambda blob, take: take(self[blob]))
@@ -83,20 +81,20 @@ class FactStore(Mapping[str, Facts]):
         return self._part(blob, take)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._archives)
+        return iter(self._holders)
 
     def __len__(self) -> int:
-        return len(self._archives)
+        return len(self._holders)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FactStore, (self._archives, self.failures, self._repository)
+        return FactStore, (self._holders, self.failures, self._repository)
 
     def source(self, blob: str) -> bytes:
         """Return a file's content, for what is too dear to find out about every file."""
         return Store(self._repository).git("cat-file", "blob", blob)
 
     def _decode(self, blob: str) -> Any:
-        return json.loads(self._open(self._archives[blob]).read(blob))
+        return archives.decoded(self._open(self._holders[blob]).read(blob))
 
 
 class ParsingAnalyzer(ABC):
@@ -153,28 +151,26 @@ def facts_of(
     """
     folder = _folder(analyzer, cache)
     wanted = dict.fromkeys(blobs)
-    archives: dict[str, Path] = {}
+    holders: dict[str, Path] = {}
     failures: dict[str, str] = {}
 
-    def take_in(archive: Path) -> None:
-        with ZipFile(archive) as opened:
-            held = {blob: _failure(opened, blob) for blob in opened.namelist() if blob in wanted}
-        archives.update(dict.fromkeys(held, archive))
+    def take_in(archive: Path, held: Mapping[str, str | None]) -> None:
+        holders.update(dict.fromkeys(held, archive))
         failures.update({blob: reason for blob, reason in held.items() if reason})
 
     for archive in folder.glob("*.zip"):
         try:
-            take_in(archive)
-        except (BadZipFile, zlib.error, OSError, EOFError, NotImplementedError):
-            archive.unlink(missing_ok=True)  # Damaged; its files are measured again.
-    lacking = [key for key in wanted if key not in archives]
+            take_in(archive, archives.contents(archive, wanted))
+        except archives.DAMAGE:
+            archive.unlink(missing_ok=True)  # Its files are measured again.
+    lacking = [key for key in wanted if key not in holders]
     sizes = store.sizes(map(_blob, lacking))
     batches = _batches({key: sizes[_blob(key)] for key in lacking}, analyzer.batch_bytes)
     calls = [(analyzer, beside, cache.absolute(), store.path, batch) for batch in batches]
-    with doing(f"measuring {len(wanted) - len(archives):,} versions of files"):
-        for archive in in_parallel(_measure, calls, processes):
-            take_in(archive)
-    return FactStore(archives, failures, store.path)
+    with doing(f"measuring {len(lacking):,} versions of files"):
+        for archive, held in in_parallel(_measure, calls, processes):
+            take_in(archive, held)
+    return FactStore(holders, failures, store.path)
 
 
 def _blob(key: str) -> str:
@@ -188,21 +184,15 @@ def _folder(analyzer: Analyzer, cache: Path) -> Path:
     return folder
 
 
-def _failure(archive: ZipFile, blob: str) -> str | None:
-    """Return why a blob could not be measured, if so. Reading it also verifies its checksum."""
-    stored = archive.read(blob)
-    return json.loads(stored) if stored.startswith(b'"') else None
-
-
-def _batches(sizes: Mapping[str, int], limit: int) -> Iterator[list[str]]:
-    batch: list[str] = []
+def _batches(sizes: Mapping[str, int], limit: int) -> Iterator[dict[str, int]]:
+    batch: dict[str, int] = {}
     held = 0
     for blob, size in sizes.items():
-        batch.append(blob)
+        batch[blob] = size
         held += size
         if held >= limit:
             yield batch
-            batch, held = [], 0
+            batch, held = {}, 0
     if batch:
         yield batch
 
@@ -212,30 +202,25 @@ def _measure(
     beside: Sequence[OutlineAnalyzer],
     cache: Path,
     repository: Path,
-    blobs: list[str],
-) -> Path:
-    """Write the analyzers' facts of a batch into their folders, and return the first one's file."""
+    sizes: Mapping[str, int],
+) -> tuple[Path, dict[str, str | None]]:
+    """Write the analyzers' facts of a batch into their folders.
+
+    Return the first analyzer's archive, and its contents.
+    """
     with Store(repository) as store:
-        sources = {b: store.read(_blob(b)) for b in blobs if not store.is_too_large(_blob(b))}
-    measured: dict[str, Facts] = dict.fromkeys(blobs, TOO_LARGE)
-    if not (beside and isinstance(analyzer, ParsingAnalyzer)):
-        return _write({**measured, **analyzer.measure(sources)}, _folder(analyzer, cache))
-    others = {other: measured.copy() for other in beside}
-    for blob, (facts, outline) in zip(sources, analyzer.read(sources.values()), strict=True):
-        measured[blob] = facts
+        sources = {b: store.read(_blob(b)) for b, size in sizes.items() if size <= LARGEST_SOURCE}
+    entries = dict.fromkeys(sizes, archives.as_json(TOO_LARGE))
+    if beside and isinstance(analyzer, ParsingAnalyzer):
+        others = {other: entries.copy() for other in beside}
+        for blob, (facts, outline) in zip(sources, analyzer.read(sources.values()), strict=True):
+            entries[blob] = archives.as_binary(facts)
+            for other, own in others.items():
+                own[blob] = archives.as_binary(other.facts_or_reason(outline))
         for other, own in others.items():
-            own[blob] = other.facts_or_reason(outline)
-    for other, own in others.items():
-        _write(own, _folder(other, cache))
-    return _write(measured, _folder(analyzer, cache))
-
-
-def _write(measured: Mapping[str, Facts], folder: Path) -> Path:
-    unfinished = folder / f"{uuid.uuid4().hex}.part"
-    try:
-        with ZipFile(unfinished, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            for blob, facts in measured.items():
-                archive.writestr(blob, json.dumps(facts, separators=(",", ":")))
-        return unfinished.rename(unfinished.with_suffix(".zip"))
-    finally:
-        unfinished.unlink(missing_ok=True)
+            archives.write(own, _folder(other, cache))
+    else:
+        entry = archives.as_binary if isinstance(analyzer, ParsingAnalyzer) else archives.as_json
+        entries |= {blob: entry(facts) for blob, facts in analyzer.measure(sources).items()}
+    held = {blob: archives.failure(own) for blob, own in entries.items()}
+    return archives.write(entries, _folder(analyzer, cache)), held

@@ -1,11 +1,14 @@
 """Sharing a job's Python work among its threads, each of which is a process."""
 
 import gc
+import os
+import threading
 import warnings
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from typing import Any, TypeVar
-
-from joblib import Parallel, delayed
 
 from agentdebt.core.runtime.progress import counted
 
@@ -19,15 +22,38 @@ def in_parallel(
 ) -> list[Result]:
     """Call the function with each tuple of arguments, and return the results in order.
 
-    A single call starts no process.
+    A single call starts no process. Workers are forked, so they need not import anything again.
     """
-    # A worker that has grown by 300 MB is replaced between two calls, which loses nothing.
-    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
-    parallel = Parallel(
-        n_jobs=processes if len(calls) > 1 else 1, batch_size=1, return_as="generator"
-    )
-    results = parallel(delayed(_call)(function, arguments) for arguments in calls)
-    return list(counted(results, "parts done", len(calls)) if len(calls) > 1 else results)
+    call = partial(_call, function)
+    if len(calls) < 2:
+        return list(map(call, calls))
+    if processes < 2:
+        return list(map(call, counted(calls, "parts done")))
+    # The job's own thread, which reports progress, holds no lock that a worker takes.
+    warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
+    watched, held = os.pipe()
+    count = min(processes, len(calls))
+    pool = ProcessPoolExecutor(count, get_context("fork"), _end_with_job, (watched, held))
+    try:
+        results = list(counted(pool.map(call, calls), "parts done", len(calls)))
+        pool.shutdown()
+        return results
+    finally:
+        os.close(held)
+        os.close(watched)
+        pool.shutdown(cancel_futures=True)
+
+
+def _end_with_job(watched: int, held: int) -> None:
+    """End this worker when the job's end of a pipe closes: the job has failed, or was killed."""
+
+    def watch() -> None:
+        os.read(watched, 1)
+        os._exit(1)
+
+    os.close(held)
+    gc.freeze()  # Searching what it inherits for garbage would copy all of that.
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _call(function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
