@@ -24,7 +24,6 @@ from agentdebt.code.analyzers.readers import reading_of
 from agentdebt.code.analyzers.syntax.scores import MethodScores
 from agentdebt.code.languages.outline import IMPLICIT
 from agentdebt.code.languages.python.language import PYTHON
-from agentdebt.code.sources import Source
 
 FUNCTIONS = ast.FunctionDef, ast.AsyncFunctionDef
 
@@ -83,7 +82,9 @@ def complexity(files, facts, listing):
 def graph(folder, package, facts, listing):
     held = SimpleNamespace(part=lambda path, take: take(facts[path]))
     resolver = reading_of(PYTHON).resolver(held)
-    linked = resolver.update([], [Source(path, path, "production") for path in facts])
+    for path in facts:
+        resolver.put(path, path)
+    linked = resolver.relink()
     name = {path: PYTHON.named(IMPLICIT, path) for path in facts}
     ours = {(name[path], name[to]) for path, own in linked.items() for to in own.depends_on}
     sys.path.insert(0, str((folder / package).parent))

@@ -46,7 +46,7 @@ def test_the_rebuilt_history_has_the_same_ids_and_co_change(repository, tmp_path
     history, ab, cd = CoChanges(store, (".java",)), ("A.java", "B.java"), ("C.java", "D.java")
     for end, pairs in ((merged, {ab, cd}), (side, {ab}), (main, {cd}), (first, set())):
         history.end = end
-        assert history.pairs() == pairs
+        assert {(a, b) for a, own in history.partners().items() for b in own if a < b} == pairs
 
 
 def literal_tree(store, entries):

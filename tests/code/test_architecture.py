@@ -95,9 +95,10 @@ def test_crossing(fan_in, together, crossings):
 def test_reach_against_powers_of_the_matrix(seed):
     chance, size = random.Random(seed), 40
     pairs = [tuple(chance.sample(range(size), 2)) for _ in range(55)]
-    uses = graph.matrix(pairs, {n: n for n in range(size)})
+    targets = [{b for a, b in pairs if a == n} for n in range(size)]
+    uses = graph.matrix(targets, {n: n for n in range(size)})
     closure = np.linalg.matrix_power(uses.toarray() + np.eye(size), size) > 0
-    assert graph.reach(uses).tolist() == closure.sum(axis=1).tolist()
+    assert graph.reach(uses, graph.components(uses)).tolist() == closure.sum(axis=1).tolist()
 
 
 @pytest.mark.skipif(not os.environ.get("AGENTDEBT_DATA"), reason="needs AGENTDEBT_DATA")
@@ -109,7 +110,7 @@ def test_propagation_cost_is_dv8s_on_its_sample():
         name: Node("", {names[c["dest"]] for c in sample["cells"] if c["src"] == at}, set())
         for at, name in enumerate(names)
     }
-    values = Structure(nodes, ()).values(len(names))
+    values = Structure(nodes).values(len(names))
     assert round(values["propagation_cost_sum"] / values["propagation_cost_count"], 3) == 0.449
 
 

@@ -10,7 +10,6 @@ from agentdebt.code.analyzers.readers import reading_of
 from agentdebt.code.analyzers.syntax.files import FileReader
 from agentdebt.code.analyzers.syntax.smells import SMELLS
 from agentdebt.code.languages.python.language import PYTHON
-from agentdebt.code.sources import Source
 
 
 def encoded(files):
@@ -36,9 +35,10 @@ def picked(found, expected):
 
 def linked(files):
     facts = {path: fresh_facts(source, PYTHON) for path, source in encoded(files).items()}
-    return (
-        reading_of(PYTHON).resolver(PlainFacts(facts)).update([], [Source(p, p, "") for p in facts])
-    )
+    resolver = reading_of(PYTHON).resolver(PlainFacts(facts))
+    for path in facts:
+        resolver.put(path, path)
+    return resolver.relink()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Measuring as the workflow does, and from nothing, without Snakemake."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from itertools import combinations
 
@@ -80,8 +80,12 @@ class PlainHistory:
         counts = Counter(pair for paths in small for pair in combinations(paths, 2))
         self._pairs = {pair for pair, count in counts.items() if count >= 2}
 
-    def pairs(self):
-        return self._pairs
+    def partners(self):
+        found = defaultdict(frozenset)
+        for a, b in self._pairs:
+            found[a] |= {b}
+            found[b] |= {a}
+        return dict(found)
 
     def follow(self, store, base, tree):
         """Gives the files that git finds renamed their old paths' pairs."""

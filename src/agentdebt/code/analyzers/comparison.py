@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.report import Finding, Reading, Report, Values
-from agentdebt.code.analyzers.totals import combine, with_ratios
+from agentdebt.code.analyzers.totals import rules_of, with_ratios
 from agentdebt.code.matching import unmatched
 from agentdebt.core.tables.table import Row
 
@@ -72,11 +72,22 @@ def _entity_rows(
         for reading in readings:
             if (reading.level, reading.entity) in touched:
                 sides[reading.level, reading.entity][side].append(reading.values)
+    if not sides:
+        return
+    rules, ratios = rules_of(metrics), [metric for metric in metrics if metric.numerator]
+    names = [metric.name for metric in metrics if not metric.term]
     for (level, entity), parts in sides.items():
-        old, new = (with_ratios(combine(part, metrics), metrics) for part in parts)
-        for name in (m.name for m in metrics if not m.term and (m.name in old or m.name in new)):
-            row = {"level": level, "entity": entity, "metric": name}
-            yield row | {"before": old.get(name), "after": new.get(name)}
+        old, new = (with_ratios(rules.combined(part), ratios) for part in parts)
+        for name in names:
+            if name in old or name in new:
+                was, now = old.get(name), new.get(name)
+                yield {
+                    "level": level,
+                    "entity": entity,
+                    "metric": name,
+                    "before": was,
+                    "after": now,
+                }
 
 
 def _finding_rows(before: Iterable[Finding], after: Iterable[Finding]) -> Iterator[Row]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import quote, unquote
+from weakref import WeakValueDictionary
 from zipfile import ZipFile
 
 from agentdebt.code.analyzers import archives
@@ -23,7 +24,7 @@ Facts = dict[str, Any] | str
 
 _OPEN_ARCHIVES = 64
 _RECENT_FACTS = 450
-_RECENT_PARTS = 8000
+_RECENT_PARTS = 1500
 
 
 def placed(file: Source) -> str:
@@ -62,7 +63,8 @@ class FactStore(Mapping[str, Facts]):
         self._holders, self.failures, self._repository = holders, failures, repository
         self._open = lru_cache(_OPEN_ARCHIVES)(ZipFile)
         self._read = lru_cache(_RECENT_FACTS)(self._decode)
-        self._part = lru_cache(_RECENT_PARTS)(lambda blob, take: take(self[blob]))
+        self._part = lru_cache(_RECENT_PARTS)(self._held_part)
+        self._held: WeakValueDictionary[Any, Any] = WeakValueDictionary()
 
     def __getitem__(self, blob: str) -> Any:
         return self._read(blob)
@@ -74,11 +76,16 @@ class FactStore(Mapping[str, Facts]):
         return self.failures.get(file.blob) or self.failures.get(placed(file))
 
     def part(self, blob: str, take: Callable[[Any], Any]) -> Any:
-        """Return what `take` makes of a file's facts, and keep that far longer than the whole.
+        """Return what `take` makes of a file's facts: one object, for as long as any state has it.
 
-        It is for the small parts that every state needs, and needs again when other files change.
+        So the scopes and the analyzers share the work on a file, and the memory.
         """
         return self._part(blob, take)
+
+    def _held_part(self, blob: str, take: Callable[[Any], Any]) -> Any:
+        if (part := self._held.get((blob, take))) is None:
+            part = self._held[blob, take] = take(self[blob])
+        return part
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._holders)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.facts import FactStore
-from agentdebt.code.analyzers.report import Report, Values
+from agentdebt.code.analyzers.report import Reading, Report, Values
 from agentdebt.code.languages.registry import language_of
 from agentdebt.code.roles import SCOPES
 from agentdebt.code.sources import FileChange, Source, sides
@@ -108,7 +108,7 @@ def _report(state: AnalyzerState, file: Source) -> Report:
     readings, findings = state.report(file)
     named = language_of(file.path).named
     return Report(
-        [each._replace(entity=named(each.entity, file.path)) for each in readings],
+        [Reading(level, named(own, file.path), path, of) for level, own, path, of in readings],
         [each._replace(entity=named(each.entity, file.path)) for each in findings],
     )
 

@@ -32,11 +32,19 @@ class LinkedFile(NamedTuple):
 class Resolver(Protocol):
     """Resolves the names in a set of files, and again only where a change can matter."""
 
-    def update(self, removed: list[Source], added: list[Source]) -> dict[str, LinkedFile | None]:
-        """Remove and add files, and return by path those whose links may have changed.
+    def put(self, path: str, blob: str | None) -> None:
+        """Add or replace a file, or remove it if it has no blob."""
+
+    def relink(self) -> dict[str, LinkedFile | None]:
+        """Return by path the files whose links may have changed since the last call.
 
         A file that is gone has None.
         """
+
+
+def blobs_after(removed: list[Source], added: list[Source]) -> dict[str, str | None]:
+    """Return the blob that each changed path has after a change, or None if its file is gone."""
+    return dict.fromkeys(file.path for file in removed) | {file.path: file.blob for file in added}
 
 
 def files_of(types: Iterable[Type]) -> frozenset[str]:

@@ -36,7 +36,8 @@ class Report(NamedTuple):
 
 def as_json(reports: Sequence[Report]) -> dict[str, Any]:
     """Return the reports' readings and findings as plain values."""
+    readings = (reading for report in reports for reading in report.readings)
     return {
-        "readings": [reading._asdict() for report in reports for reading in report.readings],
+        "readings": [own._asdict() | {"values": dict(own.values)} for own in readings],
         "findings": [finding._asdict() for report in reports for finding in report.findings],
     }

@@ -106,7 +106,7 @@ def _follow(
     repository: Path,
     suffixes: tuple[str, ...],
 ) -> dict[str, Measurements]:
-    history = CoChanges(Store(repository), suffixes)
+    history = CoChanges(Store(repository), suffixes, [stop.commit for stop in route])
     walks = {name: IncrementalState(fold, facts, history) for name, fold in folds.items()}
     results = {name: Measurements() for name in folds}
     for stop in counted(route, "bases and releases measured"):

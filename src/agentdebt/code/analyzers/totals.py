@@ -1,8 +1,8 @@
 """Adding up values by the catalogue's rules."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from itertools import chain
+from typing import NamedTuple, TypeVar
 
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.report import Values
@@ -13,6 +13,45 @@ _UNITS = 1_000_000
 Key = TypeVar("Key")
 
 
+class Subtotal(NamedTuple):
+    """Some parts' values, added up once so that they are cheap to add to totals and take out."""
+
+    sums: dict[str, int]  # in units
+    extremes: dict[str, float]
+
+
+class Rules(NamedTuple):
+    """The names of the metrics that add up in each way."""
+
+    sums: frozenset[str]
+    maxima: frozenset[str]
+    minima: frozenset[str]
+
+    def subtotal(self, parts: Iterable[Iterable[tuple[str, float]]]) -> Subtotal:
+        """Add up some parts, each given as its metrics' names with their values."""
+        sums: dict[str, int] = {}
+        extremes: dict[str, float] = {}
+        summed, maxima, minima = self
+        for name, value in chain.from_iterable(parts):
+            if name in summed:
+                sums[name] = sums.get(name, 0) + round(value * _UNITS)
+            elif name in maxima:
+                extremes[name] = max(extremes.get(name, value), value)
+            elif name in minima:
+                extremes[name] = min(extremes.get(name, value), value)
+        return Subtotal(sums, extremes)
+
+    def combined(self, parts: Iterable[Values]) -> dict[str, float]:
+        """Return the totals of these parts."""
+        sums, extremes = self.subtotal(part.items() for part in parts)
+        return {name: total / _UNITS for name, total in sums.items()} | extremes
+
+
+def rules_of(metrics: Sequence[Metric]) -> Rules:
+    kinds = ("sum",), ("max", "rating"), ("min",)
+    return Rules(*(frozenset(m.name for m in metrics if m.aggregation in own) for own in kinds))
+
+
 class Totals:
     """The sums and extremes of parts that come and go.
 
@@ -20,25 +59,26 @@ class Totals:
     """
 
     def __init__(self, metrics: Sequence[Metric]) -> None:
-        self._sums = {m.name: 0 for m in metrics if m.aggregation == "sum"}
+        self.rules = rules = rules_of(metrics)
+        self._sums = {m.name: 0 for m in metrics if m.name in rules.sums}
         self._parts = dict.fromkeys(self._sums, 0)
-        self._extremes = {
-            m.name: (min if m.aggregation == "min" else max, Counter[float]())
-            for m in metrics
-            if m.aggregation in ("max", "min", "rating")
+        self._extremes: dict[str, dict[float, int]] = {
+            m.name: {} for m in metrics if m.name in rules.maxima or m.name in rules.minima
         }
 
     def add(self, values: Values, sign: int = 1) -> None:
         """Add a part's values or, with a sign of -1, take them out again."""
-        for name, value in values.items():
-            if name in self._sums:
-                self._sums[name] += sign * round(value * _UNITS)
-                self._parts[name] += sign
-            elif name in self._extremes:
-                seen = self._extremes[name][1]
-                seen[value] += sign
-                if not seen[value]:
-                    del seen[value]
+        self.add_subtotal(self.rules.subtotal([values.items()]), sign)
+
+    def add_subtotal(self, subtotal: Subtotal, sign: int = 1) -> None:
+        sums, parts = self._sums, self._parts
+        for name, units in subtotal.sums.items():
+            sums[name] += sign * units
+            parts[name] += sign
+        for name, value in subtotal.extremes.items():
+            seen = self._extremes[name]
+            if count := seen.pop(value, 0) + sign:
+                seen[value] = count
 
     def replace(self, parts: dict[Key, Values], key: Key, values: Values | None) -> None:
         """Set `parts[key]` to the new values, and change the totals to match."""
@@ -49,15 +89,16 @@ class Totals:
 
     def values(self) -> dict[str, float]:
         sums = {name: total / _UNITS for name, total in self._sums.items() if self._parts[name]}
-        return sums | {name: pick(seen) for name, (pick, seen) in self._extremes.items() if seen}
+        return sums | {
+            name: (min if name in self.rules.minima else max)(seen)
+            for name, seen in self._extremes.items()
+            if seen
+        }
 
 
 def combine(parts: Iterable[Values], metrics: Sequence[Metric]) -> dict[str, float]:
     """Return the totals of these parts."""
-    totals = Totals(metrics)
-    for part in parts:
-        totals.add(part)
-    return totals.values()
+    return rules_of(metrics).combined(parts)
 
 
 def with_ratios(values: Values, metrics: Sequence[Metric]) -> dict[str, float]:

@@ -1,7 +1,8 @@
 """Measures of a dependency matrix, in which a row depends on the columns where it is true."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from graphlib import TopologicalSorter
+from itertools import accumulate, chain
 from typing import TypeAlias
 
 import numpy as np
@@ -12,21 +13,30 @@ from scipy.sparse.csgraph import connected_components
 Matrix: TypeAlias = sparse.csr_array
 Counts = NDArray[np.int64]
 
-_CROSSING_FAN = 4
 
-
-def matrix(pairs: Iterable[tuple[str, ...]], positions: Mapping[str, int]) -> Matrix:
-    """Build the matrix of these pairs, leaving out any with a member that has no position."""
-    cells = [(positions[a], positions[b]) for a, b in pairs if a in positions and b in positions]
-    rows, columns = np.array(cells, int).reshape(-1, 2).T
-    return _from_cells(rows, columns, len(positions))
+def matrix(targets: Sequence[Collection[str]], positions: Mapping[str, int]) -> Matrix:
+    """Build the matrix from what each node depends on, in the order of their positions."""
+    starts = np.fromiter(accumulate(map(len, targets), initial=0), np.int32)
+    columns = np.fromiter(map(positions.__getitem__, chain.from_iterable(targets)), np.int32)
+    return sparse.csr_array((np.ones_like(columns), columns, starts), (len(targets),) * 2)
 
 
 def grouped(dependencies: Matrix, group_of: Counts) -> Matrix:
     """Return the dependencies between groups of nodes, such as packages."""
-    rows, columns = (group_of[side] for side in dependencies.nonzero())
-    apart = rows != columns
-    return _from_cells(rows[apart], columns[apart], group_of.max(initial=-1) + 1)
+    rows, columns = group_of.repeat(fan_out(dependencies)), group_of[dependencies.indices]
+    apart, size = rows != columns, int(group_of.max(initial=-1)) + 1
+    cells = np.sort(rows[apart].astype(np.int64) * size + columns[apart])
+    rows, columns = np.divmod(cells[np.diff(cells, prepend=-1) > 0], size)
+    starts = rows.searchsorted(np.arange(size + 1))
+    return sparse.csr_array((np.ones_like(columns), columns, starts), (size, size))
+
+
+def fan_out(dependencies: Matrix) -> Counts:
+    return np.diff(dependencies.indptr)
+
+
+def fan_in(dependencies: Matrix) -> Counts:
+    return np.bincount(dependencies.indices, minlength=dependencies.shape[0])
 
 
 def components(dependencies: Matrix) -> Counts:
@@ -35,9 +45,8 @@ def components(dependencies: Matrix) -> Counts:
     return labels
 
 
-def reach(dependencies: Matrix) -> Counts:
+def reach(dependencies: Matrix, component_of: Counts) -> Counts:
     """Count for each node the nodes that it depends on, directly or not, itself included."""
-    component_of = components(dependencies)
     condensed = grouped(dependencies, component_of)
     targets, starts = condensed.indices.tolist(), condensed.indptr.tolist()
     below = {row: targets[starts[row] : starts[row + 1]] for row in range(condensed.shape[0])}
@@ -57,21 +66,3 @@ def unhealthy_parents(dependencies: Matrix, inherits: Matrix) -> int:
     clients = dependencies - dependencies.multiply(inherits)
     torn_clients = (dependencies @ inherits).multiply(clients).sum(axis=0)
     return int(np.count_nonzero(knows_child + torn_clients))
-
-
-def crossings(dependencies: Matrix, co_changes: Matrix) -> int:
-    """Count the nodes of high fan-in and fan-out that have changed with nodes on both sides."""
-    both = dependencies.multiply(co_changes)
-    sides = [(dependencies.sum(axis=a) >= _CROSSING_FAN) & (both.sum(axis=a) > 0) for a in (0, 1)]
-    return int(np.count_nonzero(sides[0] & sides[1]))
-
-
-def unexplained_pairs(dependencies: Matrix, co_changes: Matrix) -> int:
-    """Count the pairs that have changed together though neither depends on the other."""
-    explained = co_changes.multiply(dependencies + dependencies.T)
-    return int(co_changes.count_nonzero() - explained.count_nonzero()) // 2
-
-
-def _from_cells(rows: Counts, columns: Counts, size: int) -> Matrix:
-    counted = sparse.csr_array((np.ones(len(rows), np.int64), (rows, columns)), (size, size))
-    return counted.sign()

@@ -1,6 +1,6 @@
-"""The metrics that follow from the dependencies between files, and from their co-changes."""
+"""The metrics that follow from the dependencies between files."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from math import fsum
 from typing import Any, NamedTuple
 
@@ -9,9 +9,6 @@ import numpy as np
 from agentdebt.code.analyzers.architecture import graph
 from agentdebt.code.analyzers.catalogue import COUNT, SUM
 from agentdebt.code.analyzers.report import Values
-
-# An unstable interface has this share of all files as dependents, and has changed with so many.
-_WIDELY_USED, _OFTEN_DRAGGED = 0.01, 10
 
 
 class Node(NamedTuple):
@@ -29,37 +26,36 @@ class Structure:
     else, and so needs no new analysis.
     """
 
-    def __init__(self, nodes: Mapping[str, Node], co_changed: Collection[tuple[str, ...]]) -> None:
+    def __init__(self, nodes: Mapping[str, Node]) -> None:
         self._positions = at = {path: position for position, path in enumerate(nodes)}
-        uses = graph.matrix(((p, to) for p, node in nodes.items() for to in node.depends_on), at)
-        inherits = graph.matrix(((p, to) for p, n in nodes.items() for to in n.inherits_from), at)
-        one_way = graph.matrix(co_changed, at)
-        co_changes = one_way + one_way.T
-        self._fan_in, self._fan_out = uses.sum(axis=0), uses.sum(axis=1)
-        self._others_reached = graph.reach(uses) - 1
+        uses = graph.matrix([node.depends_on for node in nodes.values()], at)
+        inherits = graph.matrix([node.inherits_from for node in nodes.values()], at)
+        self._fan_in, self._fan_out = graph.fan_in(uses), graph.fan_out(uses)
         component_of = graph.components(uses)
+        self._others_reached = graph.reach(uses, component_of) - 1
         sizes = np.bincount(component_of)
         self._in_clique = sizes[component_of] > 1
-        self._dragging = self._fan_in[uses.multiply(co_changes).sum(axis=0) >= _OFTEN_DRAGGED]
-        package_of = np.unique([node.package for node in nodes.values()], return_inverse=True)[1]
+        numbers: dict[str, int] = {}
+        package_of = [numbers.setdefault(node.package, len(numbers)) for node in nodes.values()]
         self._indirect = int(self._others_reached.sum())
-        self._values = _of_packages(graph.grouped(uses, package_of)) | {
-            "file_dependencies": uses.count_nonzero(),
+        self._values = _of_packages(graph.grouped(uses, np.array(package_of, np.int64))) | {
+            "file_dependencies": uses.nnz,
             "max_fan_in": self._fan_in.max(initial=0),
             "max_fan_out": self._fan_out.max(initial=0),
             "cliques": np.count_nonzero(sizes > 1),
             "clique_files": np.count_nonzero(self._in_clique),
             "largest_clique": sizes[sizes > 1].max(initial=0),
             "unhealthy_inheritances": graph.unhealthy_parents(uses, inherits),
-            "crossings": graph.crossings(uses, co_changes),
-            "modularity_violations": graph.unexplained_pairs(uses, co_changes),
         }
 
     def values(self, files: int) -> Values:
         """Return the metrics of the whole state, which has this many files."""
-        unstable = np.count_nonzero(self._dragging >= _WIDELY_USED * files)
-        found = self._values | {"files": files, "unstable_interfaces": unstable}
+        found = self._values | {"files": files}
         return _floats(found | _propagation(self._indirect + files, files, files))
+
+    def dependents(self, path: str) -> int:
+        """Count the files that depend on one which is not isolated."""
+        return int(self._fan_in[self._positions[path]])
 
     def of_file(self, path: str, files: int) -> Values:
         """Return one file's metrics, in a state that has this many files."""
@@ -82,9 +78,10 @@ def _propagation(reached: int, sources: int, files: int) -> dict[str, float]:
 
 def _of_packages(uses: graph.Matrix) -> dict[str, float]:
     sizes = np.bincount(graph.components(uses))
-    outgoing, both = uses.sum(axis=1), uses.sum(axis=1) + uses.sum(axis=0)
+    outgoing = graph.fan_out(uses)
+    both = outgoing + graph.fan_in(uses)
     return {
-        "package_dependencies": uses.count_nonzero(),
+        "package_dependencies": uses.nnz,
         "package_cycles": uses.multiply(uses.T).count_nonzero() // 2,
         "cyclic_packages": sizes[sizes > 1].sum(),
         "instability" + SUM: fsum(outgoing[both > 0] / both[both > 0]),

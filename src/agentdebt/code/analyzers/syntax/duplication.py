@@ -1,7 +1,7 @@
 """Duplicated code: every run of `WINDOW` tokens that occurs elsewhere too."""
 
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,6 @@ from agentdebt.code.analyzers.syntax.tally import Keys, Sums, Tally, net
 
 WINDOW = 100
 
-_RECENT_FILES = 450
 _FILES_AT_ONCE = 200
 # The tally holds, for each window, the number of files that have it, and above that the sum of
 # their numbers. So when one file is left, the tally says which.
@@ -37,28 +36,28 @@ class Windows(NamedTuple):
 class Duplication:
     """Finds duplicated code among a set of files, as files come and go."""
 
-    def __init__(self, packed_tokens: Callable[[str], str]) -> None:
-        """Take a function from a blob id to that file's packed tokens."""
-        self._packed_tokens = packed_tokens
+    def __init__(self) -> None:
+        self._files: dict[str, Windows] = {}
         self._tally = Tally()
         self._shared = Tally()  # 1 for a window that several files have: few, so quick to search
         self._numbers: dict[str, int] = {}
         self._paths: list[str] = []
 
-    def update(self, old: Mapping[str, str], new: Mapping[str, str]) -> set[str]:
-        """Replace the `old` blobs by the `new`, and return the paths that this may affect."""
-        paths = sorted({*old, *new})
-        affected = set(paths)
+    def update(self, files: Mapping[str, Windows | None]) -> set[str]:
+        """Set these paths' files, or remove them, and return the paths that this may affect."""
+        paths, affected = list(files), set(files)
         for at in range(0, len(paths), _FILES_AT_ONCE):
-            entries = [
-                (keys, sign * (self._number(path) << _COUNT_BITS | 1))
-                for path in paths[at : at + _FILES_AT_ONCE]
-                for sign, keys in zip(
-                    (-1, 1), self._unshared(old.get(path), new.get(path)), strict=True
-                )
-            ]
-            keys, amounts = zip(*entries, strict=True)
+            keys: list[Keys] = []
+            amounts: list[int] = []
+            for path in paths[at : at + _FILES_AT_ONCE]:
+                keys += _unshared(self._files.pop(path, None), new := files[path])
+                amount = self._number(path) << _COUNT_BITS | 1
+                amounts += -amount, amount
+                if new:
+                    self._files[path] = new
             change = net(np.concatenate(keys), np.repeat(amounts, list(map(len, keys))))
+            if not len(change.keys):
+                continue
             before = self._tally.get(change.keys)
             self._tally.add(change)
             after = before + change.values
@@ -69,39 +68,28 @@ class Duplication:
             affected.update(self._paths[number] for number in alone)
         return affected
 
-    def values(self, blob: str) -> dict[str, float]:
-        """Return the duplication metrics of one file of the set.
+    def values(self, path: str) -> dict[str, float] | None:
+        """Return the duplication metrics of one file, or None if it has no duplicate or is gone.
 
         A block's lines run from its first token to its last, with any comments between them.
         """
-        hashes, keys, repeated, lines = self._windows(blob)
-        shared = keys[self._shared.get(keys) > 0]
-        starts = np.sort(np.concatenate([_positions(hashes, shared), repeated]))
+        if path not in self._files:
+            return None
+        hashes, keys, starts, lines = self._files[path]
+        if len(shared := keys[self._shared.get(keys) > 0]):
+            starts = np.sort(np.concatenate([_positions(hashes, shared), starts]))
+        if not len(starts):
+            return None
         gaps = np.flatnonzero(starts[1:] - starts[:-1] > WINDOW)
         first = np.concatenate([starts[:1], starts[gaps + 1]])
         last = np.concatenate([starts[gaps], starts[-1:]]) + WINDOW - 1
         shared_lines = np.count_nonzero(lines[first[1:]] == lines[last[:-1]])
         return {
-            "duplicated_files": int(len(first) > 0),
+            "duplicated_files": 1,
             "duplicated_blocks": len(first),
             "duplicated_tokens": int((last - first + 1).sum()),
             "duplicated_lines": int((lines[last] - lines[first] + 1).sum() - shared_lines),
         }
-
-    def _unshared(self, old: str | None, new: str | None) -> tuple[Keys, Keys]:
-        """Return the windows that only one version of a file has, and those that only the other."""
-        gone, come = (self._windows(blob).keys if blob else _NO_KEYS for blob in (old, new))
-        if not len(gone) or not len(come):
-            return gone, come
-        both = np.concatenate([gone, come])
-        order = np.argsort(both, kind="stable")  # which only merges the two
-        twins = np.flatnonzero(np.diff(both[order]) == 0)
-        alone = np.ones(len(both), bool)
-        alone[order[twins]] = alone[order[twins + 1]] = False
-        return gone[alone[: len(gone)]], come[alone[len(gone) :]]
-
-    def _windows(self, blob: str) -> Windows:
-        return _windows(self._packed_tokens(blob))
 
     def _number(self, path: str) -> int:
         if path not in self._numbers:
@@ -110,12 +98,14 @@ class Duplication:
         return self._numbers[path]
 
 
-@lru_cache(_RECENT_FILES)
-def _windows(packed: str) -> Windows:
+def windows_of(packed: str) -> Windows:
+    """Return a file's windows, given its packed tokens."""
     codes, lines = unpack_tokens(packed)
     hashes = _rolling_hashes(codes)
     ordered = np.sort(hashes)
     again = np.flatnonzero(ordered[1:] == ordered[:-1])
+    if not len(again):
+        return Windows(hashes, ordered, again, lines)
     at = _positions(hashes, ordered[again])
     key_at = np.searchsorted(ordered[again], hashes[at])
     first, last = np.full(len(again), len(hashes)), np.zeros(len(again), int)
@@ -123,6 +113,21 @@ def _windows(packed: str) -> Windows:
     np.maximum.at(last, key_at, at)
     apart = np.maximum(at - first[key_at], last[key_at] - at) >= WINDOW
     return Windows(hashes, np.delete(ordered, again), at[apart], lines)
+
+
+def _unshared(old: Windows | None, new: Windows | None) -> tuple[Keys, Keys]:
+    """Return the windows that only one version of a file has, and those that only the other."""
+    gone, come = (own.keys if own else _NO_KEYS for own in (old, new))
+    if not len(gone) or not len(come):
+        return gone, come
+    both = np.concatenate([gone, come])
+    order = both.argsort(kind="stable")  # which only merges the two
+    merged = both[order]
+    differs = np.ones(len(both) + 1, bool)
+    np.not_equal(merged[1:], merged[:-1], differs[1:-1])
+    alone = order[differs[1:] & differs[:-1]]
+    is_old = alone < len(gone)
+    return both[alone[is_old]], both[alone[~is_old]]
 
 
 def _positions(hashes: Keys, wanted: Keys) -> Positions:
@@ -141,11 +146,16 @@ def _positions(hashes: Keys, wanted: Keys) -> Positions:
 
 def _rolling_hashes(codes: NDArray[np.uint32]) -> Keys:
     """Hash each window as a polynomial in its codes, modulo 2**64, by prefix sums."""
-    count = max(len(codes) - WINDOW + 1, 0)
-    sums = np.cumulative_sum(codes * _powers(_BASE, len(codes)), include_initial=True)
+    if (count := len(codes) - WINDOW + 1) <= 0:
+        return _NO_KEYS
+    powers, inverses = _powers(len(codes).bit_length())
+    sums = np.zeros(len(codes) + 1, np.uint64)
+    (codes * powers[: len(codes)]).cumsum(out=sums[1:])
     hashes: Keys = sums[WINDOW:] - sums[:count]
-    return hashes * _powers(_INVERSE, count)
+    return hashes * inverses[:count]
 
 
-def _powers(base: int, count: int) -> Keys:
-    return np.cumprod(np.full(count, base, np.uint64), dtype=np.uint64)
+@cache
+def _powers(bits: int) -> list[Keys]:
+    """Return the first 2**bits powers of the base, and those of its inverse."""
+    return [np.full(1 << bits, base, np.uint64).cumprod() for base in (_BASE, _INVERSE)]

@@ -1,25 +1,48 @@
 """A state's `syntax` metrics: its files' own numbers, and those that depend on other files."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import ItemsView, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.facts import FactStore
-from agentdebt.code.analyzers.links import Type
+from agentdebt.code.analyzers.links import LinkedClass, Type, blobs_after
 from agentdebt.code.analyzers.readers import reading_of
 from agentdebt.code.analyzers.report import Finding, Reading, Report, Values
-from agentdebt.code.analyzers.syntax.duplication import Duplication
+from agentdebt.code.analyzers.syntax.duplication import Duplication, Windows, windows_of
 from agentdebt.code.analyzers.syntax.hierarchy import Hierarchy
 from agentdebt.code.analyzers.syntax.scores import added_up, erosion
 from agentdebt.code.analyzers.syntax.smells import METHOD_SMELLS, smell_counts
-from agentdebt.code.analyzers.totals import Totals, zeros
+from agentdebt.code.analyzers.totals import Rules, Subtotal, Totals, zeros
 from agentdebt.code.languages.language import Language
 from agentdebt.code.sources import Source
 
-_TOKENS = itemgetter("tokens")
+_VALUE = itemgetter(1)
+
+
+@dataclass
+class _Digest:
+    """All that a state needs of one version of a file, apart from its links."""
+
+    own: Subtotal  # what no other file can change
+    windows: Windows
+
+
+class _Digester(NamedTuple):
+    """Makes a file's digest. It is a value, so that states with equal rules share their digests."""
+
+    rules: Rules
+
+    def __call__(self, facts: Mapping[str, Any]) -> _Digest:
+        # The file has counted its lines already, and those of nested classes only once.
+        classes = (_own_values(each) | {"code_lines": 0} for each in facts["classes"])
+        # Most values are 0, which is what a state starts from.
+        parts = (filter(_VALUE, part.items()) for part in (facts["values"], *classes))
+        return _Digest(self.rules.subtotal(parts), windows_of(facts["tokens"]))
 
 
 class SyntaxState:
@@ -30,23 +53,25 @@ class SyntaxState:
     ) -> None:
         self._facts, self._zeros, self._totals = facts, zeros(metrics), Totals(metrics)
         self._links, self._hierarchy = reading_of(language).resolver(facts), Hierarchy()
-        self._duplication = Duplication(lambda blob: facts.part(blob, _TOKENS))
-        self._blobs: dict[str, str] = {}  # by path, as are the next two
+        self._digester, self._duplication = _Digester(self._totals.rules), Duplication()
+        self._digests: dict[str, _Digest] = {}  # by path, as are the next two
         self._duplicated: dict[str, Values] = {}
-        self._coupling: dict[str | None, dict[Type, int]] = {}
+        self._linked: dict[str | None, dict[Type, LinkedClass]] = {}
         self._related: dict[Type, Values] = {}
 
     def update(self, removed: list[Source], added: list[Source]) -> None:
-        for sign, files in ((-1, removed), (1, added)):
-            for file in files:
-                self._count(self._facts[file.blob], sign)
-        old = {file.path: self._blobs.pop(file.path) for file in removed}
-        new = {file.path: file.blob for file in added}
-        self._blobs |= new
-        for path in self._duplication.update(old, new):
-            values = self._duplication.values(self._blobs[path]) if path in self._blobs else None
-            self._totals.replace(self._duplicated, path, values)
-        for each in self._relink(removed, added):
+        windows: dict[str, Windows | None] = {}
+        for path, blob in blobs_after(removed, added).items():
+            if old := self._digests.pop(path, None):
+                self._totals.add_subtotal(old.own, -1)
+            if new := blob and self._facts.part(blob, self._digester):
+                self._digests[path] = new
+                self._totals.add_subtotal(new.own)
+            windows[path] = new.windows if new else None
+            self._links.put(path, blob)  # In this loop, the file's facts are decoded only once.
+        for path in self._duplication.update(windows):
+            self._totals.replace(self._duplicated, path, self._duplication.values(path))
+        for each in self._relink():
             self._totals.replace(self._related, each, self._relations(each))
 
     def values(self) -> Values:
@@ -64,29 +89,29 @@ class SyntaxState:
                 report.findings.append(Finding(kind, "", file.path, line, entity, evidence))
         return report
 
-    def _count(self, facts: Mapping[str, Any], sign: int) -> None:
-        self._totals.add(facts["values"], sign)
-        for each in facts["classes"]:
-            # The file has counted its lines already, and those of nested classes only once.
-            self._totals.add(_own_values(each) | {"code_lines": 0}, sign)
-
-    def _relink(self, removed: list[Source], added: list[Source]) -> set[Type]:
+    def _relink(self) -> set[Type]:
         """Resolve the changed files' types, and return the classes whose relations may differ."""
         parents: dict[Type, frozenset[Type]] = {}
-        for path, linked in self._links.update(removed, added).items():
-            parents |= dict.fromkeys(self._coupling.pop(path, ()), frozenset())
+        for path, linked in self._links.relink().items():
+            old, new = self._linked.pop(path, {}), linked.classes if linked else {}
             if linked:
-                parents |= {own: each.superclasses for own, each in linked.classes.items()}
-                self._coupling[path] = {own: len(each.uses) for own, each in linked.classes.items()}
+                self._linked[path] = new
+            parents |= dict.fromkeys(old.keys() - new.keys(), frozenset())
+            parents |= {own: each.superclasses for own, each in new.items() if each != old.get(own)}
         return self._hierarchy.update(parents).union(parents)
 
     def _relations(self, each: Type) -> Values | None:
-        coupling = self._coupling.get(each.path, {}).get(each)
-        if coupling is None:
+        if (linked := self._linked.get(each.path, {}).get(each)) is None:
             return None
-        depth, children = self._hierarchy.depth(each), self._hierarchy.children(each)
-        values = {"cbo": coupling, "dit": depth, "noc": children}
-        return values | {f"max_{name}": value for name, value in values.items()}
+        return _related(
+            len(linked.uses), self._hierarchy.depth(each), self._hierarchy.children(each)
+        )
+
+
+@cache  # Few combinations occur.
+def _related(coupling: int, depth: int, children: int) -> Values:
+    values = {"cbo": coupling, "dit": depth, "noc": children}
+    return values | {f"max_{name}": value for name, value in values.items()}
 
 
 def _own_values(facts: Mapping[str, Any]) -> dict[str, float]:
@@ -101,6 +126,29 @@ def _methods(facts: Mapping[str, Any], path: str) -> Iterator[Reading]:
     for kind, _, name, _ in facts["smells"]:
         smells[name].append(kind)
     for name, rows in overloads.items():
-        values = added_up(rows) | erosion(rows) | smell_counts(METHOD_SMELLS, smells[name])
-        values["code_lines"] = values["method_lines_sum"]
-        yield Reading("method", f"{facts['name']}#{name}", path, values)
+        yield Reading("method", f"{facts['name']}#{name}", path, _MethodValues(rows, smells[name]))
+
+
+class _MethodValues(Mapping[str, float]):
+    """A method's values, worked out when they are read: a patch touches few of a file's methods."""
+
+    def __init__(self, overloads: list[Sequence[float]], smells: list[str]) -> None:
+        self._overloads, self._smells = overloads, smells
+
+    @cached_property
+    def _values(self) -> dict[str, float]:
+        values = added_up(self._overloads) | erosion(self._overloads)
+        values |= smell_counts(METHOD_SMELLS, self._smells)
+        return values | {"code_lines": values["method_lines_sum"]}
+
+    def __getitem__(self, name: str) -> float:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def items(self) -> ItemsView[str, float]:
+        return self._values.items()

@@ -1,11 +1,12 @@
 """Which file or class each name in a state's Python files stands for, as files come and go."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, takewhile
 from posixpath import basename, dirname
 from sys import intern
-from typing import Any, NamedTuple
+from typing import Any
 
 from agentdebt.code.analyzers.facts import FactStore
 from agentdebt.code.analyzers.links import LinkedClass, LinkedFile, Type
@@ -16,7 +17,6 @@ from agentdebt.code.languages.python.measuring.modules import INIT, Modules, sub
 from agentdebt.code.languages.python.measuring.reader import CLASS, FUNCTION, VARIABLE
 from agentdebt.code.languages.python.measuring.standard_library import STANDARD_LIBRARY
 from agentdebt.code.languages.python.names import names_of
-from agentdebt.code.sources import Source
 
 # A name is known to stand for this if it is a variable, a module or of the standard library.
 _NO_TYPE = Type("", None)
@@ -26,7 +26,8 @@ Follow = Callable[[str], Type | None]  # from a reference
 Search = Callable[[str, list[str]], Type | None]  # from a file and a dotted name in it
 
 
-class _Written(NamedTuple):
+@dataclass
+class _Written:
     """The part of a file's facts that stays in memory."""
 
     imported: list[str]
@@ -45,19 +46,20 @@ class ImportResolver:
         self._facts, self._memo = facts, Memo()
         self._modules = Modules(self._memo)
         self._written: dict[str, _Written] = {}
+        self._edited: set[str] = set()
+        self._changed: list[Hashable] = []  # the keys in the memo
 
-    def update(self, removed: list[Source], added: list[Source]) -> dict[str, LinkedFile | None]:
-        """Remove and add files, and return by path those whose links may have changed.
+    def put(self, path: str, blob: str | None) -> None:
+        old, new = self._written.pop(path, None), blob and self._facts.part(blob, _written)
+        if new:
+            self._written[path] = new
+        if old != new:
+            self._edited.add(path)
+            self._changed += () if old and new else self._modules.toggle(path)
+            self._changed += _rebound(path, old or _EMPTY, new or _EMPTY)
 
-        A file that is gone has None.
-        """
-        old = {file.path: self._written.pop(file.path) for file in removed}
-        new = {file.path: self._facts.part(file.blob, _written) for file in added}
-        self._written |= new
-        edited = {path for path in old | new if old.get(path) != new.get(path)}
-        changed = [key for path in old.keys() ^ new.keys() for key in self._modules.toggle(path)]
-        for path in edited:
-            changed += _rebound(path, old.get(path, _EMPTY), new.get(path, _EMPTY))
+    def relink(self) -> dict[str, LinkedFile | None]:
+        edited, changed, self._edited, self._changed = self._edited, self._changed, set(), []
         stale = edited.union(key for key in self._memo.forget(changed) if isinstance(key, str))
         return {path: self._memo.watched(path, self._link, path) for path in stale}
 
