@@ -1,7 +1,8 @@
-"""Peak memory of reading a large SYNTHETIC issues CSV, against `pandas.read_csv`.
+"""Time and peak memory of reading a large SYNTHETIC issues CSV, against `pandas.read_csv`.
 
 Each reading has a process of its own, and its figures include Python's start and imports.
-Give a size in megabytes to try less than 1 GB. The temporary folder needs three times that.
+Its time is the median of three rounds. pandas checks no row, reads no date and writes nothing.
+Give a size in megabytes to try less than 1 GB. The temporary folder needs four times that.
 """
 
 import csv
@@ -9,11 +10,12 @@ import os
 import random
 import sys
 import tempfile
-import time
 from pathlib import Path
+from statistics import median
 
 PROJECTS = 450  # as in SQuaD
-TARGET_MEGABYTES = 1000
+TARGET_MEGABYTES, TARGET_RATIO = 1000, 10
+ROUNDS = 3
 
 _IMPORTS = """
 import sys
@@ -23,14 +25,15 @@ from agentdebt.replay.issues.collect import write_issues
 from agentdebt.replay.issues.file import index_file, read_issues
 file, index, output = (Path(sys.argv[1], name) for name in ("issues.csv", "index", "output"))
 """
-BASELINE = "import sys, pandas; pandas.read_csv(sys.argv[1] + '/issues.csv')"
+BASELINE = "import sys, pandas; table = pandas.read_csv(sys.argv[1] + '/issues.csv')"
 # The same file serves both ways: its column `everything` names one project in all rows.
 ONE_PROJECT = """
 reading = IssueFileKeys(columns=Columns(repo="everything"))
 write_issues(read_issues(file, None, reading), "synthetic", output)
 """
 INDEX = "index_file(file, Columns(), index)"
-ONE_OF_MANY = "write_issues(read_issues(file, 'synthetic/p0', index=index), 'synthetic', output)"
+ONE_OF_MANY = "write_issues(read_issues(file, 'synthetic/p0', index=index), 'synthetic', output)\n"
+_WRITTEN = "import pyarrow.parquet; assert pyarrow.parquet.read_metadata(output).num_rows"
 
 
 def generate(file: Path, megabytes: int) -> int:
@@ -57,32 +60,31 @@ def generate(file: Path, megabytes: int) -> int:
 
 
 def measure(code: str, folder: Path) -> tuple[float, float]:
-    """Run the code in a new process, and return its peak megabytes and elapsed seconds."""
-    start = time.perf_counter()
+    """Run the code in a new process, and return its peak megabytes and CPU seconds."""
     child = os.posix_spawn(sys.executable, [sys.executable, "-c", code, str(folder)], os.environ)
     _, status, usage = os.wait4(child, 0)
     assert status == 0, "the reading failed"
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
-    return usage.ru_maxrss * bytes_per_unit / 10**6, time.perf_counter() - start
+    return usage.ru_maxrss * bytes_per_unit / 10**6, usage.ru_utime + usage.ru_stime
 
 
 def main(folder: Path, megabytes: int) -> None:
     rows = generate(folder / "issues.csv", megabytes)
     size = (folder / "issues.csv").stat().st_size / 10**6
     print(f"Reading a SYNTHETIC issues CSV of {size:,.0f} MB with {rows:,} rows")
-    their_memory, their_seconds = measure(BASELINE, folder)
-    print(f"  {'pandas.read_csv':34} {their_memory:6,.0f} MB {their_seconds:6.1f} s")
-    for name, code in {
-        "all rows in one project": ONE_PROJECT,
-        f"shared by {PROJECTS} projects: once": INDEX,
-        "  and then for each project": ONE_OF_MANY,
-    }.items():
-        memory, seconds = measure(_IMPORTS + code, folder)
-        ratios = (
-            f"{memory / their_memory:.2f} of its memory, {seconds / their_seconds:.2f} of its time"
-        )
-        print(f"  {name:34} {memory:6,.0f} MB {seconds:6.1f} s  ({ratios})")
-    print(f"  target for 1,000 MB: under {TARGET_MEGABYTES:,} MB of memory")
+    readings = {
+        "pandas.read_csv": f"{BASELINE}; assert len(table) == {rows}",
+        "all rows in one project": f"{_IMPORTS}{ONE_PROJECT}{_WRITTEN} == {rows}",
+        f"shared by {PROJECTS} projects: once": _IMPORTS + INDEX,
+        "  and then for each project": f"{_IMPORTS}{ONE_OF_MANY}{_WRITTEN} == {rows // PROJECTS}",
+    }
+    rounds = [[measure(code, folder) for code in readings.values()] for _ in range(ROUNDS)]
+    seconds = [median(cpu for _, cpu in own) for own in zip(*rounds, strict=True)]
+    for at, name in enumerate(readings):
+        memory = max(own[at][0] for own in rounds)
+        ratio = f"{seconds[at] / seconds[0]:5.1f} times pandas' time" if at else ""
+        print(f"  {name:34} {memory:6,.0f} MB {seconds[at]:6.1f} CPU s  {ratio}")
+    print(f"  target for 1,000 MB: at most {TARGET_RATIO} times, in under {TARGET_MEGABYTES:,} MB")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@ import csv
 import pyarrow.parquet
 
 from agentdebt.core.tables import table
-from agentdebt.replay.issues.collect import write_issues
 from agentdebt.replay.tables.findings import DROPPED
 from agentdebt.replay.tables.stages import REPORTED
 from agentdebt.study.dictionary import dictionary
@@ -24,9 +23,7 @@ def test_text_stays_text_in_a_spreadsheet_and_reads_back_whole(tmp_path):
 
 def test_a_table_is_written_and_streamed_in_parts(tmp_path, monkeypatch):
     monkeypatch.setattr(table, "_GROUP_CHARACTERS", 1000)
-    rows = ({"issue": key, "title": key * 500} for key in "edcba")
-    write_issues(rows, "source", tmp_path / "reported")
+    rows = [{"issue": key, "title": key * 500} for key in "abcde"]
+    REPORTED.write_sorted(rows, tmp_path / "reported")
     assert pyarrow.parquet.ParquetFile(tmp_path / "reported").num_row_groups == 3
-    assert list(REPORTED.stream(tmp_path / "reported", ["issue", "title"])) == [
-        {"issue": key, "title": key * 500} for key in "abcde"
-    ]
+    assert list(REPORTED.stream(tmp_path / "reported", ["issue", "title"])) == rows

@@ -36,9 +36,12 @@ def term(record: Record, *names: str) -> str | None:
     It may be a short text, or an object with a `name`. Words like `N/A` count as no value.
     """
     for name in names:
-        value = record.get(name)
-        if value is not None:
-            word = _name(value) if isinstance(value, dict) else record.word(name)
+        if name in record.fields:
+            value = record.fields[name]
+            if isinstance(value, str):
+                word: str | None = value.strip()
+            else:
+                word = _name(value) if isinstance(value, dict) else record.word(name)
             if word and word.lower() not in _NOTHING:
                 return word
     return None
@@ -46,8 +49,9 @@ def term(record: Record, *names: str) -> str | None:
 
 def labels(record: Record, *names: str) -> list[str]:
     """Return the names in a field that holds a list, a repeated column, or a list in one cell."""
-    given = record.get(*names)
-    if not isinstance(given, list | tuple):
+    if (given := record.get(*names)) is None:
+        return []
+    if not isinstance(given, (list, tuple)):
         given = _listed(term(record, *names) or "")
     return [name for name in map(_name, given) if name]
 

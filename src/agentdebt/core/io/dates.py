@@ -6,8 +6,8 @@ dateutil would misread them silently: with `dayfirst`, it takes 2017-02-03 for M
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import UTC, datetime, time
-from functools import cached_property
+from datetime import UTC, date, datetime, time
+from functools import cached_property, lru_cache
 
 from agentdebt.core.config.section import DateOrder
 from agentdebt.core.io.cells import NO, YES, term
@@ -26,6 +26,8 @@ _TIME = re.compile(
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{1,4})")
 _SINCE_1970 = re.compile(r"(9\d{8}|1\d{9})(?:\d{3})?(?:\.\d+)?")  # seconds, or milliseconds
 _NEVER = "0001-01-01"  # gh's closing date of an open issue
+_FLAGS = YES | NO
+_REMEMBERED = 100_000  # More than the seconds of a day, and the days of any project.
 
 
 class _UnknownOrderError(Exception):
@@ -50,13 +52,12 @@ class Dates:
         spelling = date_cell(record, *names)
         if spelling is None:
             return None
-        proven = _proven_order(spelling)
-        if self._given and proven not in (None, self._given):
+        if self._given and _proven_order(spelling) not in (None, self._given):
             raise record.error(
                 f"the date `{spelling}` contradicts `date_order: {self._given}`; correct either"
             )
         try:
-            return in_utc(self._parse(" ".join(spelling.lower().split()), proven))
+            return in_utc(self._parse(spelling))
         except _UnknownOrderError:
             raise record.error(
                 f"which number in `{spelling}` is the day? The project's other dates "
@@ -73,14 +74,17 @@ class Dates:
                 )
             return None
 
-    def _parse(self, spelling: str, proven: DateOrder | None) -> datetime:
-        if stamp := _SINCE_1970.fullmatch(spelling):
-            return datetime.fromtimestamp(int(stamp[1]), UTC)
-        try:
-            return datetime.fromisoformat(spelling.upper())
-        except ValueError:
-            if not (parts := _DATE.fullmatch(spelling)):
-                raise
+    def _parse(self, given: str) -> datetime:
+        spelling = " ".join(given.lower().split())
+        if spelling[:4].isdecimal():
+            if stamp := _SINCE_1970.fullmatch(spelling):
+                return datetime.fromtimestamp(int(stamp[1]), UTC)
+            try:
+                return datetime.fromisoformat(spelling.upper())
+            except ValueError:
+                pass
+        if not (parts := _DATE.fullmatch(spelling)):
+            raise ValueError(spelling)
         first, second, last, clock = parts.groups()
         if len(first) == 4 and first.isdecimal():
             year, month, day = first, second, last
@@ -88,13 +92,11 @@ class Dates:
             day, month, year = first, second, last
         elif first.isalpha() or (int(first) == int(second) and len(last) == 4):
             month, day, year = first, second, last
-        elif (proven or self._order) == "day_first":
+        elif (_proven_order(given) or self._order) == "day_first":
             day, month, year = first, second, last
         else:
             month, day, year = first, second, last
-        pattern = "%y %m %d" if len(year) == 2 else "%Y %m %d"
-        date = datetime.strptime(f"{year} {_month(month)} {day}", pattern)
-        return datetime.combine(date, _time(clock or "0:00"))
+        return datetime.combine(_day(year, month, day), _time(clock or "0:00"))
 
     @cached_property
     def _order(self) -> DateOrder:
@@ -111,9 +113,11 @@ def date_cell(record: Record, *names: str) -> str | None:
 
     It skips gh's flag `closed`, and the date by which gh means never.
     """
-    cells = (term(record, name) for name in names)
-    dates = (cell for cell in cells if cell and cell.lower() not in YES and cell.lower() not in NO)
-    return next((date for date in dates if not date.startswith(_NEVER)), None)
+    for name in names:
+        cell = name in record.fields and term(record, name)
+        if cell and cell.lower() not in _FLAGS and not cell.startswith(_NEVER):
+            return cell
+    return None
 
 
 def _proven_order(spelling: str) -> DateOrder | None:
@@ -127,14 +131,21 @@ def _proven_order(spelling: str) -> DateOrder | None:
     return "month_first" if first <= 12 < second <= 31 else None
 
 
+@lru_cache(_REMEMBERED)
+def _day(year: str, month: str, day: str) -> date:
+    pattern = "%y %m %d" if len(year) == 2 else "%Y %m %d"
+    return datetime.strptime(f"{year} {_month(month)} {day}", pattern).date()
+
+
 def _month(spelling: str) -> int:
     named = (number for number, name in enumerate(_MONTHS, 1) if name.startswith(spelling))
     return int(next(named, spelling) if len(spelling) >= 3 else spelling)
 
 
+@lru_cache(_REMEMBERED)
 def _time(clock: str) -> time:
     if not (parts := _TIME.fullmatch(clock)):
         raise ValueError(clock)
     hour, minute, second, half, offset = parts.groups("")
     hours = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
-    return time.fromisoformat(f"{hours:02}:{minute}:{second or '00'}{offset}")
+    return time.fromisoformat(f"{hours:02}:{minute}:{second or '00'}{offset or 'Z'}")

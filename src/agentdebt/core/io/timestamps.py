@@ -9,4 +9,6 @@ def to_moment(timestamp: str | None) -> datetime | None:
 
 def in_utc(moment: datetime) -> datetime:
     """Convert a time to UTC and cut it to the second, like a commit's. No zone means UTC."""
-    return moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).astimezone(UTC)
+    if moment.microsecond or not moment.tzinfo:
+        moment = moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0)
+    return moment.astimezone(UTC)

@@ -44,13 +44,15 @@ def read_issues(
 
     dates, warnings = Dates(reading.date_order, all_dates), FileWarnings(file, names)
     for record in records():
-        if saved.is_payload(record):
+        shape = names.shape(record)
+        if shape.nested and saved.is_payload(record):
             issue, level = saved.payload_issue(record), saved.payload_level(record)
         else:
-            issue = flat_issue(record, names, dates, reading.closed_statuses)
-            level = security_level(record, names)
-        warnings.see(record, issue["issue"])
-        yield hide_if_restricted(issue, level, reading.security_levels) | {"place": record.place}
+            issue = flat_issue(record, names, shape, dates, reading.closed_statuses)
+            level = security_level(record, shape)
+        warnings.see(record, shape, issue["issue"])
+        issue["place"] = record.place
+        yield hide_if_restricted(issue, level, reading.security_levels)
     warnings.report()
 
 

@@ -1,6 +1,5 @@
 """One row of a user's file."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -31,7 +30,7 @@ def field_name(spelling: str) -> str:
     return re.sub(r"[\s_-]+", "_", spelling.strip().lower())
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Record:
     """One row, and where in its file it stands."""
 
@@ -52,18 +51,21 @@ class Record:
     def get(self, *names: str) -> Any:
         """Return the first of these fields that is not blank."""
         for name in names:
-            value = self.fields.get(name)
-            if value not in (None, "") and not (isinstance(value, float) and math.isnan(value)):
-                return value
+            if name in self.fields:
+                value = self.fields[name]
+                if value is not None and value != "" and value == value:  # NaN equals nothing.
+                    return value
         return None
 
     def text(self, *names: str) -> str | None:
         """Return the first of these fields that is not blank, as text."""
         value = self.get(*names)
+        if value is None or isinstance(value, str):
+            return value
         if isinstance(value, tuple):
             name = next(name for name in names if self.fields.get(name) is value)
             raise self.error(f"the column `{name}` is there twice, with different cells; drop one")
-        return None if value is None else str(value)
+        return str(value)
 
     def word(self, *names: str) -> str | None:
         """Return a name or an id from the first field that has one, without spaces around it."""
@@ -71,8 +73,10 @@ class Record:
 
     def issue(self, *names: str) -> str:
         """Return the key of the issue that the row is about, or raise if it has no usable one."""
-        key = (self.word(*names) or "").removeprefix("#").strip()
-        if not key or isinstance(self.get(*names), list | dict):
+        given = self.get(*names)
+        text = given if isinstance(given, str) else self.text(*names)
+        key = (text or "").strip().removeprefix("#").strip()
+        if not key or isinstance(given, (list, dict)):
             wanted = " or ".join(f"`{name}`" for name in names)
             raise self.error(f"this row names no issue; give it {wanted}")
         if _FORMATTED.fullmatch(key):

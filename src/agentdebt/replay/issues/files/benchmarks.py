@@ -21,7 +21,7 @@ def as_instance(record: Record) -> Record:
     is_unconverted = "fix_patch" in record.fields and "base_commit" not in record.fields
     if "resolved_issues" in record.fields or is_unconverted:
         fields = _of_multi_swe_bench(record)
-    elif {"bug_patch", "commit_hash"} <= record.fields.keys():
+    elif "bug_patch" in record.fields and "commit_hash" in record.fields:
         fields = _of_gitbug(record)
     else:
         return record

@@ -2,6 +2,8 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
 from agentdebt.core.io.records import Record, field_name
 from agentdebt.core.runtime.user_messages import UserError
@@ -25,6 +27,43 @@ _USUAL_NAMES = {
     "security": ("security_level", "security", "confidential"),
     "repo": ("repo", "project_key", "project_name", "repository", "project"),
 }
+TEST_LISTS = "fail_to_pass", "f2p_tests", "f2p"  # SWE-bench's, Multi-SWE-bench's, SWE-PolyBench's
+# These cannot be given other names.
+_FIXED_NAMES = {
+    "category": ("status_category",),
+    "address": ("html_url", "url"),
+    "fix": (
+        *("instance_id", "problem_statement", "patch", "test_patch", *TEST_LISTS),
+        *("base_commit", "fix_commit", "fix_parent"),
+    ),
+    "nested": ("user", "fields"),
+}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Shape:
+    """Which of each field's columns a row has, blank or not. Most rows of a file share one."""
+
+    columns: frozenset[str]
+    key: tuple[str, ...]
+    title: tuple[str, ...]
+    description: tuple[str, ...]
+    type: tuple[str, ...]
+    labels: tuple[str, ...]
+    created: tuple[str, ...]
+    closed: tuple[str, ...]
+    status: tuple[str, ...]
+    resolution: tuple[str, ...]
+    pull_request: tuple[str, ...]
+    security: tuple[str, ...]
+    repo: tuple[str, ...]
+    category: tuple[str, ...]  # of Jira's status
+    address: tuple[str, ...]
+    fix: tuple[str, ...]  # those of a benchmark's instance
+    nested: tuple[str, ...]  # those that hold an object in a saved response of an API
+    has_status: bool  # whether a column could tell that the issue is closed
+    # Whether it is the plain shape that no tracker exports. The user chose such rows, so all count.
+    is_users_selection: bool
 
 
 def expected_names(chosen: Columns) -> list[str]:
@@ -48,6 +87,7 @@ class ColumnNames:
             if field_name(name) not in self._spellings:
                 raise self._error(f"no column is named `{name}`", field, [field_name(name)])
             self._names[field] = (field_name(name),)
+        self._shapes = lru_cache(1000)(self._shape)
 
     def __getitem__(self, field: str) -> tuple[str, ...]:
         return self._names[field]
@@ -60,9 +100,9 @@ class ColumnNames:
         """Return whether the file has a column for the field, or one of the other names."""
         return not self._spellings.keys().isdisjoint(self[field] + or_named)
 
-    def is_in(self, record: Record, field: str) -> bool:
-        """Return whether this row has a column for the field, even a blank one."""
-        return not record.fields.keys().isdisjoint(self[field])
+    def shape(self, record: Record) -> Shape:
+        """Return which columns this row has."""
+        return self._shapes(*record.fields)
 
     def absent_text(self) -> list[str]:
         """Return which of `title` and `description` the file has no column for."""
@@ -85,6 +125,17 @@ class ColumnNames:
     def listing(self) -> str:
         """List the file's columns, for a message."""
         return ", ".join(f"`{spelling[:60]}`" for spelling in list(self._spellings.values())[:150])
+
+    def _shape(self, *given: str) -> Shape:
+        columns = frozenset(given)
+        own = {
+            field: tuple(name for name in names if name in columns)
+            for field, names in (self._names | _FIXED_NAMES).items()
+        }
+        has_status = bool(own["status"] or own["resolution"] or own["closed"])
+        is_plain = {"key", "title"} <= columns and not self.is_squad
+        is_selection = is_plain and not (self.chosen.pull_request or has_status)
+        return Shape(columns, **own, has_status=has_status, is_users_selection=is_selection)
 
     def _looks_like_squad(self) -> bool:
         """Return whether this is SQuaD's table, whose `issue_id` is a key. Jira's is not."""

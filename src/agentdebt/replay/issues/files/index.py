@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from pydantic_core import to_json
+
 from agentdebt.core.io.records import Record
 from agentdebt.replay.issues.files.columns import ColumnNames
 from agentdebt.replay.issues.files.projects import project_name, projects_of, report_pick
@@ -17,15 +19,15 @@ _NO_PROJECT = ""
 
 
 def write_index(records: Iterable[Record], names: ColumnNames, index: Path) -> None:
-    offsets, seen = defaultdict(list), set()
+    offsets, seen, size = defaultdict(list), set(), 0
     index.mkdir(exist_ok=True)
-    with (index / _ROWS).open("wb") as rows:
+    with (index / _ROWS).open("wb", buffering=1 << 20) as rows:
         for record in records:
             projects = projects_of(record, names)
             seen.update(projects[:1])
             for project in projects or [_NO_PROJECT]:
-                offsets[project].append(rows.tell())
-            rows.write(json.dumps([record.position, record.fields]).encode() + b"\n")
+                offsets[project].append(size)
+            size += rows.write(to_json([record.position, record.fields]) + b"\n")
     (index / _CONTENTS).write_text(json.dumps({"projects": sorted(seen), "offsets": offsets}))
 
 

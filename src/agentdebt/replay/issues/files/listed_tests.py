@@ -4,19 +4,18 @@ from typing import Any
 
 from agentdebt.core.io.cells import parsed, term
 from agentdebt.core.io.records import Record
-
-_COLUMNS = "fail_to_pass", "f2p_tests", "f2p"  # SWE-bench's, Multi-SWE-bench's, SWE-PolyBench's
+from agentdebt.replay.issues.files.columns import TEST_LISTS
 
 
 def listed_tests(record: Record) -> list[str] | None:
     """Return the tests' names as given, or None if the row lists none or they cannot be read."""
-    names = _names(record.get(*_COLUMNS))
+    names = _names(record.get(*TEST_LISTS))
     return list(dict.fromkeys(names)) if names else None
 
 
 def has_unreadable_tests(record: Record) -> bool:
     """Return whether the row has something in their place that is no list of names."""
-    return _names(record.get(*_COLUMNS)) is None and term(record, *_COLUMNS) is not None
+    return _names(record.get(*TEST_LISTS)) is None and term(record, *TEST_LISTS) is not None
 
 
 def _names(given: Any) -> list[str] | None:

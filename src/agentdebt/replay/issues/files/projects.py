@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
 from pathlib import Path
 
 from agentdebt.core.io.cells import term
@@ -14,6 +15,7 @@ _JIRA_KEY = re.compile(r"([a-z][a-z0-9_]*)-\d+", re.IGNORECASE)
 _ON_GITHUB = re.compile(r"https?://(?:api\.)?github\.com/(?:repos/)?([^/]+/[^/]+)", re.IGNORECASE)
 
 
+@lru_cache(4096)
 def project_name(spelling: str) -> str:
     """Return a project's name in one spelling. SQuaD writes `owner#repo` for `owner/repo`."""
     address = _ON_GITHUB.match(spelling)
@@ -23,14 +25,18 @@ def project_name(spelling: str) -> str:
 
 def projects_of(record: Record, names: ColumnNames) -> list[str]:
     """Return the names by which `repo` can pick the row. The first one tells projects apart."""
-    found = [term(record, name) for name in names["repo"]]
-    if not any(found):
-        address = _ON_GITHUB.match(term(record, "repository_url", "html_url", "url") or "")
-        found = [address[1] if address else None]
-    if record.get("instance_id") is None:
-        key = _JIRA_KEY.fullmatch(term(record, *names["key"]) or "")
-        found.append(key[1] if key else None)
-    return list(dict.fromkeys(project_name(name) for name in found if name))
+    shape, found = names.shape(record), []
+    for column in shape.repo:
+        if name := term(record, column):
+            found.append(name)
+    if not found and (
+        address := _ON_GITHUB.match(term(record, "repository_url", *shape.address) or "")
+    ):
+        found.append(address[1])
+    is_instance = shape.fix and record.get("instance_id") is not None
+    if not is_instance and (key := _JIRA_KEY.fullmatch(term(record, *shape.key) or "")):
+        found.append(key[1])
+    return list(dict.fromkeys(map(project_name, found)))
 
 
 def of_project(records: Iterable[Record], names: ColumnNames, repo: str | None) -> Iterator[Record]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from agentdebt.core.io.records import Record
 from agentdebt.core.runtime.user_messages import warn
 from agentdebt.replay.issues.files import status
-from agentdebt.replay.issues.files.columns import ColumnNames
+from agentdebt.replay.issues.files.columns import ColumnNames, Shape
 from agentdebt.replay.issues.files.listed_tests import has_unreadable_tests
 from agentdebt.replay.issues.files.saved import absent_from_payload, is_payload
 
@@ -26,30 +26,34 @@ class FileWarnings:
 
     def __init__(self, file: Path, names: ColumnNames) -> None:
         self._file, self._names = file, names
+        self._absent_text = set(names.absent_text())
+        self._marks_pull_requests = names.has("pull_request", "html_url", "url")
         self._absent: set[str] = set()
         self._rows_with: Counter[str] = Counter()
         self._kept_pull_requests = 0
         self._has_internal_ids = False
         self._unreadable_tests: list[str] = []
 
-    def see(self, record: Record, key: str) -> None:
+    def see(self, record: Record, shape: Shape, key: str) -> None:
         """Note the signs in one row."""
-        if has_unreadable_tests(record):
+        if shape.fix and has_unreadable_tests(record):
             self._unreadable_tests.append(record.position)
-        if "instance_id" in record.fields:
+        if "instance_id" in shape.columns:
             return
-        self._rows_with.update(column for column in _LIMITS if column in record.fields)
-        if is_payload(record):
+        for column in _LIMITS:
+            if column in shape.columns:
+                self._rows_with[column] += 1
+        if shape.nested and is_payload(record):
             self._absent.update(absent_from_payload(record))
             return
-        self._absent.update(self._names.absent_text())
-        if status.is_users_selection(record, self._names):
-            self._kept_pull_requests += status.is_pull_request(record, self._names)
-        elif not status.has_status_columns(record, self._names):
+        self._absent |= self._absent_text
+        if shape.is_users_selection:
+            self._kept_pull_requests += status.is_pull_request(record, shape)
+        elif not shape.has_status:
             self._absent.add("status")
         if self._names.is_squad and key.isdecimal():
             self._has_internal_ids |= float(key) >= _SMALLEST_INTERNAL_ID
-            if not self._names.has("pull_request", "html_url", "url"):
+            if not self._marks_pull_requests:
                 self._absent.add("pull_request")
 
     def report(self) -> None:
