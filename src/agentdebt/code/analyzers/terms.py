@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from agentdebt.code.analyzers.facts import Facts, OutlineAnalyzer
@@ -12,6 +13,7 @@ from agentdebt.code.languages.outline import IMPLICIT, IMPLICIT_PACKAGE, Outline
 from agentdebt.core.git.command import readable
 
 _RECENT_METHODS = 5000  # Versions of a file share nearly all of theirs.
+_RECENT_TOKENS = 50_000
 _SMALL_LETTER = r"[^\W\d_A-Z]"
 _TERM = re.compile(rf"[A-Z]?{_SMALL_LETTER}+|[A-Z]+(?!{_SMALL_LETTER})")
 
@@ -38,8 +40,13 @@ class Terms(OutlineAnalyzer):
 
 @lru_cache(_RECENT_METHODS)
 def _packed_terms(language: Language, holder: str, overloads: tuple[bytes, ...]) -> str:
-    code = b" ".join(token for text in overloads for token in language.tokens(text))
-    return _pack(terms(f"{holder} {readable(code)}"))
+    tokens = chain([holder.encode()], *map(language.tokens, overloads))
+    return _pack(Counter(chain.from_iterable(map(_terms_of_token, tokens))))
+
+
+@lru_cache(_RECENT_TOKENS)
+def _terms_of_token(token: bytes) -> tuple[str, ...]:
+    return tuple(map(str.lower, _TERM.findall(readable(token))))
 
 
 def terms(text: str) -> Counter[str]:
@@ -66,4 +73,4 @@ def _pack(counts: Counter[str]) -> str:
 
     That matters because a job holds every version of every file.
     """
-    return " ".join(f"{term} {count}" for term, count in counts.items())
+    return " ".join([f"{term} {count}" for term, count in counts.items()])

@@ -10,7 +10,7 @@ def with_line_feeds(source: bytes) -> bytes:
 
     Grammars end a line only at a line feed, and the files of old Macs have none.
     """
-    return _LONE_RETURN.sub(b"\n", source)
+    return _LONE_RETURN.sub(b"\n", source) if b"\r" in source else source
 
 
 def filled_lines(text: bytes) -> set[int]:

@@ -1,6 +1,7 @@
 """The outline of a source file in any language: its entities and their parts."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 LEVELS = ("package", "class", "method")
@@ -42,3 +43,15 @@ class Outline(NamedTuple):
     package: str
     classes: list[tuple[Owner, range]]  # with their lines; outer before nested
     parts: list[ClassPart]
+
+
+def cut(source: bytes, parts: Iterable[ClassPart], start: int = 0) -> list[tuple[int, bytes]]:
+    """Cut the source from `start` into its parts and what lies between, each with its end."""
+    pieces = []
+    for _, text, at, _, _ in sorted(parts, key=attrgetter("start")):
+        if at > start:
+            pieces.append((at, source[start:at]))
+        if (end := at + len(text)) > start:
+            pieces.append((end, text if at >= start else source[start:end]))
+            start = end
+    return [*pieces, (len(source), source[start:])] if start < len(source) else pieces

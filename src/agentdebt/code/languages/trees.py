@@ -1,46 +1,72 @@
-"""Syntax trees of tree-sitter in any language: their limits, and their reuse for a new version."""
+"""Syntax trees of tree-sitter in any language: their limits, and what a new version may skip."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
 
-from tree_sitter import Language, Node, Parser, Tree
+from tree_sitter import Language, Node, Parser, Range
 
-from agentdebt.core.git.differences import differences
+from agentdebt.code.languages.outline import Outline
+from agentdebt.code.languages.reuse import Placed, Skipped
 
 # The deepest syntax tree. Time grows with the square of the depth, which queries count in 16 bits.
 MOST_LEVELS = 5000
 _BRACKETS, _STRAYS = ((b"(", b")"), (b"[", b"]"), (b"{", b"}")), 50
 
 
-class ReusingParser:
-    """A parser that reuses its last tree, which is several times faster for versions of one file.
+class Parsed(NamedTuple):
+    """A file's outline, with the syntax tree that it was made from."""
 
-    That tree is edited in place, so a root is valid only until the next call.
-    """
+    source: bytes  # normalized; the outline's parts are cut from it
+    root: Node
+    outline: Outline
+    # Of the outline's parts. One that the parser's last file had too may have no node.
+    nodes: list[Node | None]
+    places: list[Hashable]  # likewise; see `reuse`
+    is_rewritten: bool = False  # If so, the tree is of a text that was made to suit the grammar.
+
+
+class ReusingParser:
+    """A parser that skips what its last file had too, which is most of a file's next version."""
 
     def __init__(self, grammar: Language, tokens: Callable[[bytes], tuple[bytes, ...]]) -> None:
         self._grammar, self._tokens = grammar, tokens
-        self._last: tuple[bytes, Tree] | None = None
+        self._last: tuple[bytes, list[Placed]] = b"", []
 
-    def syntax_tree(self, source: bytes) -> Node | None:
-        """Return the tree's root, or None if the grammar finds an error or the tree is too deep."""
-        tree = self._last and self._without_errors(source, edited(*self._last, source))
-        # Recovery from errors depends on the old tree, so only a fresh parse may find one.
-        tree = tree or self._without_errors(source)
-        self._last = (source, tree) if tree else None
-        return tree.root_node if tree and not is_too_deep(tree.root_node) else None
+    def parse(
+        self, source: bytes, outlined: Callable[[bytes, Node, Skipped], Parsed | None]
+    ) -> Parsed | None:
+        """Return what `outlined` makes of the source's tree, or None if it has no tree."""
+        skipped, parsed = Skipped(source, *self._last), None
+        if skipped.ranges and (root := self.syntax_tree(source, skipped.ranges)):
+            parsed = outlined(source, root, skipped)
+        if not (parsed and skipped.is_taken):
+            root = self.syntax_tree(source)
+            parsed = outlined(source, root, Skipped()) if root else None
+        if parsed:
+            parts = zip(parsed.outline.parts, parsed.places, strict=True)
+            self._last = source, sorted(parts, key=lambda placed: placed[0].start)
+        return parsed
+
+    def syntax_tree(self, source: bytes, ranges: Sequence[Range] = ()) -> Node | None:
+        """Return the tree's root, or None if the grammar finds an error or the tree is too deep.
+
+        If there are any `ranges`, only those are read.
+        """
+        root = self._without_errors(source, ranges)
+        return root if root and not is_too_deep(root) else None
 
     def finds_too_deep(self, source: bytes) -> bool:
         """Tell whether the source has a tree without errors, and that tree is too deep."""
-        tree = self._without_errors(source)
-        return bool(tree and is_too_deep(tree.root_node))
+        root = self._without_errors(source, ())
+        return bool(root and is_too_deep(root))
 
-    def _without_errors(self, source: bytes, old: Tree | None = None) -> Tree | None:
+    def _without_errors(self, source: bytes, ranges: Sequence[Range]) -> Node | None:
+        read = b"".join(source[own.start_byte : own.end_byte] for own in ranges) or source
         # A model that repeats itself leaves such a file, and the parser may take hours to recover.
-        if is_unbalanced(source) and is_unbalanced(self._tokens(source)):
+        if is_unbalanced(read) and is_unbalanced(self._tokens(read)):
             return None
-        parser = Parser(self._grammar)
-        tree = parser.parse(source, old) if old else parser.parse(source)
-        return None if tree.root_node.has_error else tree
+        root = Parser(self._grammar, included_ranges=list(ranges)).parse(source).root_node
+        return None if root.has_error else root
 
 
 def is_unbalanced(text: bytes | tuple[bytes, ...]) -> bool:
@@ -61,22 +87,3 @@ def is_too_deep(root: Node) -> bool:
         if not level:
             return False
     return True
-
-
-def edited(old: bytes, tree: Tree, new: bytes) -> Tree:
-    """Tell the old text's tree where the new text differs, and return it.
-
-    Edits go from the top, so the tree already agrees with `new` before each.
-    """
-    done, point = 0, (0, 0)
-    for start, removed, added in differences(old, new):
-        point, done = _after(point, new[done:start]), start
-        ends = start + len(removed), start + len(added)
-        tree.edit(start, *ends, point, _after(point, removed), _after(point, added))
-    return tree
-
-
-def _after(point: tuple[int, int], text: bytes) -> tuple[int, int]:
-    """Return the row and column at which a text ends, if it starts at `point`."""
-    rows = text.count(b"\n")
-    return point[0] + rows, len(text) - text.rfind(b"\n") - 1 + (0 if rows else point[1])

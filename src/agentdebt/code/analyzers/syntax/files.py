@@ -41,6 +41,8 @@ class FileReader:
         except MemoryError:  # It is the machine's, and must not be cached as the file's.
             raise
         except Exception as error:  # One strange file must not stop a study.
+            # The reader may have noted the file as read, without all that it would keep of it.
+            self._reader = reading_of(self._language).reader()
             outline = self._language.outliner()(source) or self._language.why_unread(source)
             return f"the built-in analyzer failed: {type(error).__name__}", outline
         reason = self._language.why_unread(source)

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from math import log, log2
 from typing import NamedTuple
 
-_NAME_OR_LITERAL = re.compile(rb"""[\w$"'\x80-\xff]|\.\d""")
+_is_name_or_literal = lru_cache(50_000)(re.compile(rb"""[\w$"'\x80-\xff]|\.\d""").match)
 _CLOSING = (b")", b"]", b"}")  # A pair of brackets is one operator.
 
 
@@ -19,8 +20,10 @@ class Halstead(NamedTuple):
 
 def halstead(tokens: Iterable[bytes], keywords: Collection[bytes]) -> Halstead:
     """Measure some tokens. Names and literals are operands; keywords and symbols are operators."""
-    counts = Counter(token for token in tokens if token not in _CLOSING)
-    operands = [n for t, n in counts.items() if t not in keywords and _NAME_OR_LITERAL.match(t)]
+    counts = Counter(tokens)
+    for bracket in _CLOSING:
+        counts.pop(bracket, 0)
+    operands = [n for t, n in counts.items() if t not in keywords and _is_name_or_literal(t)]
     length, vocabulary = counts.total(), len(counts)
     difficulty = (vocabulary - len(operands)) / 2 * sum(operands) / max(len(operands), 1)
     return Halstead(length, vocabulary, length * log2(vocabulary), difficulty)

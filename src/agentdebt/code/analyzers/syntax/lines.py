@@ -1,6 +1,7 @@
 """A file's lines, comments and tokens, from one stream of codes."""
 
 import re
+import struct
 from collections.abc import Callable
 from zlib import crc32
 
@@ -28,7 +29,7 @@ class LexemeCodes(dict[bytes, bytes]):
 
 def packed(codes: list[int]) -> bytes:
     """Return codes as the bytes that `Lines` takes."""
-    return np.array(codes, _CODE).tobytes()
+    return struct.pack(f"<{len(codes)}I", *codes)
 
 
 def comment_codes(comment: bytes) -> list[int]:
@@ -53,20 +54,20 @@ class Lines:
         padded = np.append(self._codes, END)  # The last line may be empty.
         has_code = np.maximum.reduceat(padded, starts) >= UNCOMPARED
         self._comment_lines = np.count_nonzero(np.logical_or.reduceat(padded == _COMMENT, starts))
-        self._code_lines_up_to: list[int] = [0, *np.cumsum(has_code).tolist()]
+        self.code_lines_up_to: list[int] = [0, *np.cumsum(has_code).tolist()]
 
     def values(self) -> dict[str, int]:
         """Return the file's counts of lines, and of comments that admit debt."""
         return {
             "lines": self._count,
-            "code_lines": self._code_lines_up_to[-1],
+            "code_lines": self.code_lines_up_to[-1],
             "comment_lines": int(self._comment_lines),
             "admitted_debt": int(np.count_nonzero(self._codes == _ADMISSION)),
         }
 
     def of_code(self, lines: range) -> int:
         """Count those of the lines that have code."""
-        return self._code_lines_up_to[lines.stop - 1] - self._code_lines_up_to[lines.start - 1]
+        return self.code_lines_up_to[lines.stop - 1] - self.code_lines_up_to[lines.start - 1]
 
     def packed_tokens(self, preamble: int = 0) -> str:
         """Return the codes of the tokens and line ends as text, for finding duplicates.

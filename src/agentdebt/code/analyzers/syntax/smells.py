@@ -19,7 +19,7 @@ METHOD_SMELLS = (
 )
 SMELLS = (*METHOD_SMELLS, "large_classes", "god_classes", "data_classes")
 
-_FEW = 5  # attributes
+FEW = 5  # attributes
 
 # Its name in the catalogue, its row within the member or class, and the evidence.
 Smell = tuple[str, int, str]
@@ -49,7 +49,7 @@ def member_smells(member: Signs, scores: MethodScores, envied: int, own: int) ->
         yield "deeply_nested_methods", 0, f"{scores.nesting} levels"
     if scores.parameters > 5:
         yield "long_parameter_lists", 0, f"{scores.parameters} parameters"
-    if member.has_body and envied > max(_FEW, 2 * own):
+    if member.has_body and envied > max(FEW, 2 * own):
         yield "feature_envy", 0, f"{envied} attributes of one type, {own} of its own"
     for row, operators in member.complexity.conditions:
         if operators > 2:
@@ -68,9 +68,9 @@ def class_smells(values: Mapping[str, float], exposed: int, public: int) -> Iter
     lines, weight, foreign = values["code_lines"], values["cyclomatic"], values["foreign_data"]
     if lines > 500:
         yield "large_classes", 0, f"{lines} lines of code"
-    if weight >= 47 and foreign > _FEW and values["tcc_sum"] < 1 / 3:
+    if weight >= 47 and foreign > FEW and values["tcc_sum"] < 1 / 3:
         yield "god_classes", 0, f"WMC {weight}, {foreign} foreign attributes"
-    if exposed > _FEW and 3 * exposed > 2 * public and weight < 31:
+    if exposed > FEW and 3 * exposed > 2 * public and weight < 31:
         yield "data_classes", 0, f"{exposed} of {public} public members expose data"
 
 

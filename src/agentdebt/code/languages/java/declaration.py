@@ -1,6 +1,7 @@
 """What the head of a declaration says: its modifiers, variables and supertypes."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -9,12 +10,18 @@ from agentdebt.core.git.command import readable
 
 UNKNOWN = "?"
 
+_RECENT_TEXTS = 50_000
 _WRAPPERS = ("generic_type", "scoped_type_identifier", "scoped_identifier", "annotated_type")
 
 
 def text(node: Node | None) -> str:
     """Return a node's text as the file spells it, undoing any rewriting of names."""
-    return readable(revealed(node.text)) if node and node.text else ""
+    return _spelled(node.text) if node else ""
+
+
+@lru_cache(_RECENT_TEXTS)
+def _spelled(written: bytes | None) -> str:
+    return readable(revealed(written or b""))
 
 
 def items(node: Node | None) -> list[Node]:
@@ -42,9 +49,9 @@ def type_name(node: Node | None) -> str:
     """Return a type as written, without type arguments or annotations; `int[]` for an array."""
     if not node:
         return ""
-    if node.type == "array_type":
+    if (kind := node.type) == "array_type":
         return type_name(node.child_by_field_name("element")) + "[]"
-    if node.type not in _WRAPPERS:
+    if kind not in _WRAPPERS:
         return text(node)
     kept = (part for part in items(node) if "annotation" not in part.type)
     return ".".join(type_name(part) for part in kept if part.type != "type_arguments")

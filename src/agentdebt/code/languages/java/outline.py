@@ -1,7 +1,6 @@
 """Parsing a Java file into its outline: its classes, cut into the parts that a change can touch."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -11,41 +10,38 @@ from agentdebt.code.languages.java.syntax.recognizer import rewritten
 from agentdebt.code.languages.java.syntax.rewriting import WRAPPER, Rewritten
 from agentdebt.code.languages.java.tokens import declared_package, has_escaped_line_end, normalized
 from agentdebt.code.languages.outline import DEFAULT_PACKAGE, ClassPart, Outline, Owner
+from agentdebt.code.languages.reuse import Skipped
+from agentdebt.code.languages.trees import Parsed
 
 _METHODS = {"method_declaration", "annotation_type_element_declaration"}
 _CONSTRUCTORS = {"constructor_declaration", "compact_constructor_declaration"}
-
-
-class Parsed(NamedTuple):
-    """A file's outline, with the syntax tree that it was made from."""
-
-    source: bytes  # normalized; the outline's parts are cut from it
-    root: Node
-    outline: Outline
-    nodes: list[Node]  # of the outline's parts; a header's is its whole class
-    is_rewritten: bool  # If so, the nodes have the source's rows, but not its bytes.
 
 
 def parse(source: bytes, parser: Reparser | None = None) -> Parsed | None:
     """Parse the source, or return None if it cannot be read. Every stage asks here, and so agrees.
 
     The grammar also reads some files that are not Java; `faulty_line` finds those.
+
+    A header's node is its whole class. The nodes of a rewritten file have the source's rows, but
+    not its bytes.
     """
     source, parser = normalized(source), parser or Reparser()
-    root = None if has_escaped_line_end(source) else parser.syntax_tree(source)
-    if root and (parsed := _outlined(source, root, None)):
+    if not has_escaped_line_end(source) and (parsed := parser.parse(source, _outlined)):
         return parsed
     plain = rewritten(source)
     root = parser.syntax_tree(plain.text) if plain else None
-    return _outlined(source, root, plain) if root else None
+    return _outlined(source, root, Skipped(), plain) if root else None
 
 
-def _outlined(source: bytes, root: Node, plain: Rewritten | None) -> Parsed | None:
+def _outlined(
+    source: bytes, root: Node, skipped: Skipped, plain: Rewritten | None = None
+) -> Parsed | None:
     """Outline a syntax tree. `plain` is the rewritten text, if the tree is of that."""
     start_of, end_of = (plain.start, plain.end) if plain else (int, int)
     package = declared_package(source) or DEFAULT_PACKAGE
     found = Outline(package, [], [])
-    nodes = []
+    parsed = Parsed(source, root, found, [], [], bool(plain))
+    nodes, places = parsed.nodes, parsed.places
     prefix = "" if package == DEFAULT_PACKAGE else f"{package}."
     pending = [(prefix, node) for node in root.named_children if node.type in TYPES]
     for prefix, declaration in pending:  # grows as nested classes are met
@@ -60,6 +56,7 @@ def _outlined(source: bytes, root: Node, plain: Rewritten | None) -> Parsed | No
             ClassPart(owner, source[start : start_of(body.start_byte)], start, header_lines)
         )
         nodes.append(declaration)
+        places.append(None)
         for member in _members(body):
             if member.type in TYPES:
                 pending.append((f"{owner.type}.", member))
@@ -68,9 +65,14 @@ def _outlined(source: bytes, root: Node, plain: Rewritten | None) -> Parsed | No
             else:
                 holder = Owner(package, owner.type, _method_name(member))
                 start, end = start_of(member.start_byte), end_of(member.end_byte)
+                # An enum's constants follow other rules than the members after them.
+                place = None if member.type == "enum_constant" else (owner, body.type)
+                before = skipped.take(start, place)
+                found.parts.extend(before)
                 found.parts.append(ClassPart(holder, source[start:end], start, _lines(member)))
-                nodes.append(member)
-    return Parsed(source, root, found, nodes, bool(plain))
+                nodes += *[None] * len(before), member
+                places += [place] * (len(before) + 1)
+    return parsed
 
 
 def _members(body: Node) -> Iterator[Node]:

@@ -1,9 +1,10 @@
 """Parsing Java with tree-sitter, incrementally and within limits."""
 
 import re
+from collections.abc import Sequence
 
 import tree_sitter_java
-from tree_sitter import Language, Node
+from tree_sitter import Language, Node, Range
 
 from agentdebt.code.languages.java.syntax.recognizer import faulty_line, rewritten
 from agentdebt.code.languages.java.tokens import normalized, tokens
@@ -33,9 +34,9 @@ class Reparser(ReusingParser):
     def __init__(self) -> None:
         super().__init__(GRAMMAR, tokens)
 
-    def syntax_tree(self, source: bytes) -> Node | None:
+    def syntax_tree(self, source: bytes, ranges: Sequence[Range] = ()) -> Node | None:
         """Return the tree's root, or None if the source is no compilation unit or is too deep."""
-        if not (root := super().syntax_tree(source)):
+        if not (root := super().syntax_tree(source, ranges)):
             return None
         shape = "".join(_TOP_LEVEL.get(child.type, "?") for child in root.named_children)
         return root if _COMPILATION_UNIT.fullmatch(shape) else None

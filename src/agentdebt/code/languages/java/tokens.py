@@ -9,30 +9,34 @@ from itertools import takewhile
 from agentdebt.code.languages.lines import with_line_feeds
 from agentdebt.core.git.command import readable
 
-_COMMENT = rb"//[^\r\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/|\Z)"
-QUOTED = rb'"""(?:[^"\\]|\\.|"(?!""))*+"""|"(?:[^"\\\n]|\\.)*+"|' + rb"'(?:[^'\\\n]|\\.)*+'"
+# A block comment is searched for slashes, since Javadoc has a star on every line.
+_COMMENT = rb"//[^\r\n]*+|/\*.?+[^/]*+(?:(?<!\*)/[^/]*+)*+/?+"
+QUOTED = rb'"""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?:[^"\\\n]++|\\.)*+"|' + rb"'(?:[^'\\\n]|\\.)*+'"
 _NUMBER = rb"0[xX](?:[pP][+-]|[\w.])*|\.?\d(?:[eE][+-]|[\w.])*"
 # `>>` is two tokens, since it closes the same type arguments as `> >`.
 _OPERATOR = rb"\+\+|--|&&|\|\||->|::|\.\.\.|<<=?|>{1,3}=|[-+*/%&|^!=<]=|\S"
 CODE = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*|[(),;{}]|%s|%s" % (_NUMBER, _OPERATOR)
 
-_TOKEN = re.compile(rb"%s|(%s|%s)" % (_COMMENT, QUOTED, CODE), re.DOTALL)
+# White space is taken with what follows it, which is faster than failing to match at each space.
+_TOKEN = re.compile(rb"\s*+(?:%s|(%s|%s)|\Z)" % (_COMMENT, QUOTED, CODE), re.DOTALL)
 _COMMENT_OR_LITERAL = re.compile(rb"%s|(%s)" % (_COMMENT, QUOTED), re.DOTALL)
-_LEXEME = re.compile(rb"\n|%s|%s|%s" % (_COMMENT, QUOTED, CODE), re.DOTALL)
+_LEXEME = re.compile(rb"[^\S\n]*+(\n|%s|%s|%s|\Z)" % (_COMMENT, QUOTED, CODE), re.DOTALL)
 
 ORDINARY_NUMBER = re.compile(r"(0[xXbB])?0*[012]?(\.0*)?[lL]?|[012](\.0*)?[fFdD]")  # not magic
 
 _END_MARK = re.compile(rb"%s|%s|(\x1a)" % (_COMMENT, QUOTED), re.DOTALL)
 # A backslash that is itself escaped starts nothing; one that is written as an escape goes on.
-_ESCAPE = re.compile(rb"\\\\|(\\u+005[cC])?\\u+([0-9a-fA-F]{4})")
+_ESCAPE = re.compile(rb"\\(?:\\|(u+005[cC]\\)?u+([0-9a-fA-F]{4}))")
 # All else is passed over in one match, since a call for each comment would cost more than parsing.
 _ESCAPES_IN_CODE = re.compile(
     rb"""(?:[^/"'\\]++|%s|%s)++|((?:\\u+[0-9a-fA-F]{4})+)""" % (_COMMENT, QUOTED), re.DOTALL
 )
 # These end a comment or a literal, or start one. An escaped line feed starts no new line.
 _DELIMITERS = {ord(own): own.encode() for own in "\"'\\*/\r"} | {ord("\n"): b"\r"}
+_RECENT_MEMBERS = 512  # A file's new members are measured, and then their terms are counted.
 
 
+@lru_cache(_RECENT_MEMBERS)
 def tokens(source: bytes) -> tuple[bytes, ...]:
     """Return the tokens of some code, with text blocks as the compiler reads them."""
     found = filter(None, _TOKEN.findall(source.removeprefix(BOM_UTF8)))
@@ -83,7 +87,7 @@ def has_escaped_line_end(source: bytes) -> bool:
 
 def lexemes(source: bytes) -> list[bytes]:
     """Return the tokens, comments and line ends, as they are written."""
-    return _LEXEME.findall(source)
+    return list(filter(None, _LEXEME.findall(source)))
 
 
 def _delimiter(escape: re.Match[bytes]) -> bytes:

@@ -42,7 +42,7 @@ def undefined_names(source: bytes) -> frozenset[str] | None:
     if not (parsed := parse(source)):
         return None
     members = zip(parsed.outline.parts, parsed.nodes, strict=True)
-    spans = sorted(node.byte_range for part, node in members if part.owner.method)
+    spans = sorted(node.byte_range for part, node in members if node and part.owner.method)
     edges = [edge for span in spans for edge in span]
 
     def method_at(byte: int) -> int | None:

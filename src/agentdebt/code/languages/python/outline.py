@@ -1,7 +1,7 @@
 """Parsing a Python file into its outline: its module and classes, cut into parts."""
 
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Hashable
 
 from tree_sitter import Node
 
@@ -11,6 +11,8 @@ from agentdebt.code.languages.python.lexer import normalized
 from agentdebt.code.languages.python.parser import Reparser
 from agentdebt.code.languages.python.rewriting import aligned, masked
 from agentdebt.code.languages.python.tokens import tokens
+from agentdebt.code.languages.reuse import Skipped
+from agentdebt.code.languages.trees import Parsed
 
 MODULE = Owner(IMPLICIT_PACKAGE, IMPLICIT)
 
@@ -20,62 +22,72 @@ _CLAUSES = {f"{kind}_clause" for kind in ("elif", "else", "except", "finally", "
 _TEXTS = {"string", "concatenated_string", "parenthesized_expression"}
 
 
-class Parsed(NamedTuple):
-    """A file's outline, with the syntax tree that it was made from.
-
-    The outline's first class is the module. A part is a function with its decorators, a simple
-    statement, or a header: that of a class, or of a compound statement or clause outside any
-    function. Imports and docstrings are no parts.
-    """
-
-    source: bytes  # normalized, and maybe aligned; the nodes and the outline's parts fit it
-    root: Node
-    outline: Outline
-    # Of the outline's parts. A function's or a class's is its definition, without decorators. A
-    # header's is all that it heads, and so holds the nodes of later parts.
-    nodes: list[Node]
-
-
 def parse(source: bytes, parser: Reparser | None = None) -> Parsed | None:
     """Parse the source, or return None if it cannot be read. Every stage asks here, and so agrees.
 
     The grammar also reads some files that are not Python; `faulty_line` finds those.
+
+    The outline's first class is the module. A part is a function with its decorators, a simple
+    statement, or a header: that of a class, or of a compound statement or clause outside any
+    function. Imports and docstrings are no parts.
+
+    The node of a function or a class is its definition, without decorators. A header's is all that
+    it heads, and so holds the nodes of later parts. Nodes fit the source even if it was rewritten.
     """
     source, parser = normalized(source), parser or Reparser()
-    root = parser.syntax_tree(source)
-    if not root and not faulty_line(source):
-        source = aligned(source)
-        root = parser.syntax_tree(masked(source))
-    if not root:
-        return None
+    if (parsed := parser.parse(source, _outlined)) or faulty_line(source):
+        return parsed
+    source = aligned(source)
+    root = parser.syntax_tree(masked(source))
+    return _outlined(source, root, Skipped())._replace(is_rewritten=True) if root else None
+
+
+def _outlined(source: bytes, root: Node, skipped: Skipped) -> Parsed:
     lines = range(1, source.count(b"\n", 0, -1) + 2)
-    parsed = Parsed(source, root, Outline(IMPLICIT_PACKAGE, [(MODULE, lines)], []), [])
-    _Outliner(parsed).block(root, MODULE, 0)
+    parsed = Parsed(source, root, Outline(IMPLICIT_PACKAGE, [(MODULE, lines)], []), [], [])
+    _Outliner(parsed, skipped).block(root, MODULE, 0)
     return parsed
 
 
 class _Outliner:
-    """Fills in an outline. A depth counts the compound statements inside the owner."""
+    """Fills in an outline. A depth counts the compound statements inside the owner.
 
-    def __init__(self, parsed: Parsed) -> None:
-        self._parsed = parsed
+    Only the functions and simple statements at depth 0 have a place, which is their owner.
+    """
+
+    def __init__(self, parsed: Parsed, skipped: Skipped) -> None:
+        self._parsed, self._skipped = parsed, skipped
         self._statements = Counter[Owner]()
 
     def block(self, block: Node, owner: Owner, depth: int) -> None:
+        place = None if depth else owner
         for node in block.named_children:
+            if node.is_extra:
+                continue
+            self._add_skipped(node, place)
             kind = node.type
             if definition := _definition(node):
-                self._define(node, definition, owner)
+                self._define(node, definition, owner, place)
             elif kind in _COMPOUND or kind in _CLAUSES:
                 if not _only_imports(node):
                     self._compound(node, owner, depth)
-            elif not (node.is_extra or kind in _IMPORTS or self._is_docstring(node)):
-                self._add(owner, node, node, node, self._next(owner, depth))
+            elif not (kind in _IMPORTS or self._is_docstring(node)):
+                self._add(owner, node, node, node, self._next(owner, depth), place)
 
-    def _define(self, whole: Node, definition: Node, owner: Owner) -> None:
+    def _add_skipped(self, witness: Node, place: Owner | None) -> None:
+        if before := self._skipped.take(witness.start_byte, place):
+            self._parsed.outline.parts.extend(
+                own if own.owner.method else ClassPart(*own[:-1], self._next(own.owner, 0))
+                for own in before
+            )
+            self._parsed.nodes.extend([None] * len(before))
+            self._parsed.places.extend([place] * len(before))
+
+    def _define(self, whole: Node, definition: Node, owner: Owner, place: Hashable) -> None:
         name = self._name(definition)
         if definition.type == "function_definition":
-            self._add(owner._replace(method=name), definition, whole, _last_code(whole), None)
+            method = Owner(owner.package, owner.type, name)
+            self._add(method, definition, whole, _last_code(whole), None, place)
             return
         owner = owner._replace(type=f"{owner.type}.{name}")
         self._parsed.outline.classes.append((owner, _lines(whole, _last_code(whole))))
@@ -97,11 +109,20 @@ class _Outliner:
         self._statements[owner] += 1
         return self._statements[owner], depth
 
-    def _add(self, owner: Owner, node: Node, first: Node, last: Node, position: object) -> None:
+    def _add(
+        self,
+        owner: Owner,
+        node: Node,
+        first: Node,
+        last: Node,
+        position: Hashable,
+        place: Hashable = None,
+    ) -> None:
         text = self._parsed.source[first.start_byte : last.end_byte]
         part = ClassPart(owner, text, first.start_byte, _lines(first, last), position)
         self._parsed.outline.parts.append(part)
         self._parsed.nodes.append(node)
+        self._parsed.places.append(place)
 
     def _text(self, node: Node) -> bytes:
         return self._parsed.source[node.start_byte : node.end_byte]

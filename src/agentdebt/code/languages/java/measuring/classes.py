@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
 from agentdebt.code.analyzers.syntax import cohesion
-from agentdebt.code.analyzers.syntax.scores import MethodScores, added_up
-from agentdebt.code.analyzers.syntax.smells import SMELLS, class_smells, member_smells, smell_counts
+from agentdebt.code.analyzers.syntax.scores import added_up
+from agentdebt.code.analyzers.syntax.smells import FEW, SMELLS, class_smells, smell_counts
 from agentdebt.code.languages.java.declaration import UNKNOWN
 from agentdebt.code.languages.java.measuring.imports import QUALIFIED, Imports, leading_type
 from agentdebt.code.languages.java.measuring.lines import JavaLines
 from agentdebt.code.languages.java.measuring.member import ClassHeader, Member
-from agentdebt.code.languages.java.measuring.scores import MethodContext, score
-from agentdebt.code.languages.java.measuring.usage import SELF, Receiver, is_getter
+from agentdebt.code.languages.java.measuring.scores import assess, is_public
+from agentdebt.code.languages.java.measuring.usage import SELF, Call, Receiver, Usage, is_getter
 from agentdebt.code.languages.outline import ClassPart
+
+Item = TypeVar("Item")
 
 _INTERFACES = ("interface_declaration", "annotation_type_declaration")
 
@@ -38,7 +41,7 @@ class Enclosing(NamedTuple):
         """Return the names that are in scope in a class that is declared here."""
         fields = {name: kind for _, m in declared.members for name, kind in m.fields.items()}
         fields |= declared.header.components
-        methods = filter(None, (part.owner.method for part, _ in declared.members))
+        methods = filter(None, [part.owner.method for part, _ in declared.members])
         return Enclosing(
             {**self.fields, **fields},
             {**self.method_holders, **dict.fromkeys(methods, declared.name)},
@@ -52,9 +55,9 @@ class ClassMeasurer:
     def __init__(self, declared: DeclaredClass, context: Enclosing, lines: JavaLines) -> None:
         self._declared, self._context, self._lines = declared, context, lines
         self._members = [member for _, member in declared.members]
-        self._usages = [declared.header.usage, *(member.usage for member in self._members)]
-        self._methods = [(p.owner.method, m) for p, m in declared.members if p.owner.method]
-        self._signatures = Counter((name, len(m.parameters)) for name, m in self._methods)
+        self._used = _together([declared.header.usage, *[own.usage for own in self._members]])
+        self._methods = [(name, m) for p, m in declared.members if (name := p.owner.method)]
+        self._signatures = Counter([(name, len(m.parameters)) for name, m in self._methods])
         self._is_interface = declared.header.kind in _INTERFACES
         self._simple_name = declared.name.rpartition(".")[2]
         # Each field's modifiers, written or implied.
@@ -66,26 +69,37 @@ class ClassMeasurer:
     def facts(self, imports: Imports) -> dict[str, Any]:
         """Return the class's values, its methods' scores, its smells and the types it uses."""
         name, lines, header, members = self._declared
+        used = self._used
         rows, methods = [], []
         smells: list[tuple[str, int, str | None, str]] = []
-        for part, member in members:
-            scores = self._score(part, member)
-            rows.append(scores)
-            if part.owner.method:
-                methods.append((part.owner.method, scores))
-            smells += (
-                (kind, part.lines.start + row, part.owner.method, evidence)
-                for kind, row, evidence in member_smells(member, scores, *self._envy(member))
+        documented, before = self._lines.documented, self._lines.code_lines_up_to
+        for (owner, _, start, span, _), member in members:
+            method, code_lines = owner.method, before[span.stop - 1] - before[span.start - 1]
+            recursive = member.usage.namesakes and self._recursive_calls(method, member)
+            envy = self._envy(member) if len(member.usage.attributes) > FEW else (0, 0)
+            scores, found = assess(
+                member,
+                method,
+                code_lines,
+                self._is_interface,
+                start in documented,
+                recursive or 0,
+                envy,
             )
+            rows.append(scores)
+            if method:
+                methods.append((method, scores))
+            for kind, row, evidence in found:
+                smells.append((kind, span.start + row, method, evidence))
         values = added_up(rows) | self._shape() | self._cohesion()
         public_fields = sum("public" in self._fields[field] for field in self._variables)
-        exposed = public_fields + sum(
-            _is_accessor(*m) and self._is_public(m[1]) for m in self._methods
-        )
-        public = public_fields + sum(n != "<init>" and self._is_public(m) for n, m in self._methods)
+        public = [(n, m) for n, m in self._methods if is_public(m, self._is_interface)]
+        short = [(n, m) for n, m in public if m.counts["statements"] == 1]
+        exposed = public_fields + sum([_is_named_as_accessor(n, m) for n, m in short])
+        offered = public_fields + sum([n != "<init>" for n, _ in public])
         smells += (
             (kind, lines.start + row, None, evidence)
-            for kind, row, evidence in class_smells(values, exposed, public)
+            for kind, row, evidence in class_smells(values, exposed, offered)
         )
         return {
             "name": name,
@@ -95,19 +109,13 @@ class ClassMeasurer:
             "superclass": header.superclass and imports.type(header.superclass, name),
             "interfaces": [imports.type(written, name) for written in header.interfaces],
             "references": sorted(self._references(imports)),
-            "read": sorted(self._leading_types((u.read_from for u in self._usages), imports)),
+            "read": sorted(self._leading_types(used.read_from, imports)),
         }
 
-    def _score(self, part: ClassPart, member: Member) -> MethodScores:
-        name = part.owner.method
-        documented, lines = self._lines.follows_javadoc(part.start), self._lines.of_code(part.lines)
-        if not name:
-            return score(member, lines, None)
-        recursive = sum(self._recurs(name, call, member) for call in member.usage.namesakes)
-        context = MethodContext(name, self._is_public(member), documented, recursive)
-        return score(member, lines, context)
+    def _recursive_calls(self, name: str | None, method: Member) -> int:
+        return sum([self._recurs(name, call, method) for call in method.usage.namesakes])
 
-    def _recurs(self, name: str, call: tuple[Receiver, ...], method: Member) -> bool:
+    def _recurs(self, name: str | None, call: tuple[Receiver, ...], method: Member) -> bool:
         """Return whether a call to the method's own name is a call to itself.
 
         If overloads have as many parameters, the arguments must have exactly this one's types.
@@ -122,7 +130,7 @@ class ClassMeasurer:
         header, fields = self._declared.header, self._fields
         lines = self._lines.of_code(self._declared.lines)
         response = len(self._methods) + len(self._outside_calls())
-        attributes = {found for m in self._members for found in self._foreign_attributes(m)}
+        attributes = self._foreign_attributes(_union([m.usage.attributes for m in self._members]))
         return {
             "classes": 1,
             "abstract_types": int(self._is_interface or "abstract" in header.modifiers),
@@ -143,26 +151,30 @@ class ClassMeasurer:
 
         Constructors would tie all fields together, and constants are no state.
         """
+        if not self._variables:
+            return cohesion.values([], [], 0)
         working = [m for name, m in self._methods if m.has_body and name != "<init>"]
         used = [self._variables & method.usage.words for method in working]
         visible = [u for u, m in zip(used, working, strict=True) if "private" not in m.modifiers]
         return cohesion.values(used, visible, len(self._variables))
 
     def _outside_calls(self) -> set[tuple[str, str, int]]:
-        written = {found for member in self._members for found in member.usage.calls}
-        typed = ((self._type_of(receiver), name, count) for receiver, name, count in written)
+        fields, own = self._context.fields, (SELF, self._simple_name)
+        written = _union([member.usage.calls for member in self._members])
+        typed = {(fields.get(to, to) if free else to, name, n) for to, free, name, n in written}
         return {
-            (SELF if self._is_own(kind) else kind, name, count)
+            (SELF if kind in own else kind, name, count)
             for kind, name, count in typed
-            if not (self._is_own(kind) and (name, count) in self._signatures)
+            if not (kind in own and (name, count) in self._signatures)
         }
 
-    def _foreign_attributes(self, member: Member) -> set[tuple[str, str]]:
-        """Return the attributes that it reads from variables whose type is another class."""
+    def _foreign_attributes(self, read: Iterable[tuple[Receiver, str]]) -> set[tuple[str, str]]:
+        """Return those attributes that are read from variables whose type is another class."""
+        fields = self._context.fields
         typed = (
-            (self._type_of(receiver), name)
-            for receiver, name in member.usage.attributes
-            if not receiver.free or receiver.name in self._context.fields
+            (fields[holder] if free else holder, name)
+            for (holder, free), name in read
+            if not free or holder in fields
         )
         return {
             (kind, name)
@@ -172,29 +184,27 @@ class ClassMeasurer:
 
     def _envy(self, member: Member) -> tuple[int, int]:
         """Return the most attributes that it reads of one other type, and how many of its own."""
-        if not member.usage.attributes:
-            return 0, 0
-        by_type = Counter(kind for kind, _ in self._foreign_attributes(member))
-        getters = {name for receiver, name in member.usage.attributes if receiver.name == SELF}
+        by_type = Counter(kind for kind, _ in self._foreign_attributes(member.usage.attributes))
+        getters = {name for (holder, _), name in member.usage.attributes if holder == SELF}
         return max(by_type.values(), default=0), len(self._variables & member.usage.words | getters)
 
     def _references(self, imports: Imports) -> set[str]:
         """Return the types that the class names, or whose methods it calls."""
         _, holders, type_parameters = self._context
-        types = _union(usage.types for usage in self._usages)
+        used, types = self._used, self._used.types
         # Each stands for some other type, so CK counts them too. No file can declare such a name.
-        variables = types & type_parameters | _union(u.type_parameters for u in self._usages)
-        called = {name for u in self._usages for to, name, _ in u.calls if to.name == SELF}
+        variables = types & type_parameters | used.type_parameters
+        called = {name for to, _, name, _ in used.calls if to == SELF}
         return (
             {imports.type(name, self._declared.name) for name in types - type_parameters}
-            | self._leading_types((usage.called_on for usage in self._usages), imports)
+            | self._leading_types(used.called_on, imports)
             | {QUALIFIED + holders[name] for name in called & holders.keys()}
             | imports.holders(called - holders.keys())
             | {f"{QUALIFIED}<{name}>" for name in variables}
         )
 
-    def _leading_types(self, qualifiers: Iterable[frozenset[str]], imports: Imports) -> set[str]:
-        outside = (q for q in _union(qualifiers) if q.partition(".")[0] not in self._context.fields)
+    def _leading_types(self, qualifiers: Iterable[str], imports: Imports) -> set[str]:
+        outside = (q for q in qualifiers if q.partition(".")[0] not in self._context.fields)
         types = filter(None, map(leading_type, outside))
         return {imports.type(name, self._declared.name) for name in types}
 
@@ -205,16 +215,25 @@ class ClassMeasurer:
     def _is_own(self, kind: str) -> bool:
         return kind in (SELF, self._simple_name)
 
-    def _is_public(self, method: Member) -> bool:
-        said = method.modifiers
-        return "public" in said or (self._is_interface and "private" not in said)
 
-
-def _is_accessor(name: str, method: Member) -> bool:
+def _is_named_as_accessor(name: str, method: Member) -> bool:
     takes = len(method.parameters)
-    named = is_getter(name) if not takes else takes == 1 and name.startswith("set")
-    return named and method.counts["statements"] == 1
+    return is_getter(name) if not takes else takes == 1 and name.startswith("set")
 
 
-def _union(sets: Iterable[frozenset[str]]) -> set[str]:
-    return set().union(*sets)
+class _Used(NamedTuple):
+    """What a class's header and members use between them."""
+
+    types: set[str]
+    type_parameters: set[str]
+    called_on: set[str]
+    read_from: set[str]
+    calls: set[Call]
+
+
+def _together(usages: list[Usage]) -> _Used:
+    return _Used(*(_union(list(map(attrgetter(name), usages))) for name in _Used._fields))
+
+
+def _union(sets: list[frozenset[Item]]) -> set[Item]:
+    return set[Item]().union(*sets)

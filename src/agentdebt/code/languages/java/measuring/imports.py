@@ -1,6 +1,8 @@
 """What a name in a file may stand for, before the other files are known."""
 
 from collections.abc import Collection, Iterable
+from functools import lru_cache
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -10,10 +12,24 @@ from agentdebt.code.languages.java.declaration import child, type_name
 QUALIFIED = "."
 
 
+class Import(NamedTuple):
+    """One import declaration."""
+
+    name: str  # without any asterisk
+    is_static: bool
+    is_wildcard: bool
+
+
+def read_import(node: Node) -> Import:
+    name = type_name(child(node, "scoped_identifier", "identifier"))
+    is_static = any(part.type == "static" for part in node.children)
+    return Import(name, is_static, bool(child(node, "asterisk")))
+
+
 class Imports:
     """One file's imports, which resolve its names as far as that file alone can."""
 
-    def __init__(self, declarations: Iterable[Node], package: str, classes: Collection[str]):
+    def __init__(self, declarations: Iterable[Import], package: str, classes: Collection[str]):
         """Read the imports. `package` ends with a dot or is empty; `classes` are the file's own."""
         self.scopes = [package]
         self.types: list[str] = []  # that an import names
@@ -22,8 +38,8 @@ class Imports:
         self._single: dict[str, str] = {}
         self._static: dict[str, str] = {}
         self._static_wildcards: list[str] = []
-        for node in declarations:
-            self._add(node)
+        for declaration in declarations:
+            self._add(*declaration)
 
     def type(self, name: str, within: str) -> str:
         """Return a type's name, qualified if possible, as it is meant in the class `within`."""
@@ -43,11 +59,9 @@ class Imports:
         unexplained = any(name not in self._static for name in methods)
         return named.union(self._static_wildcards if unexplained else ())
 
-    def _add(self, node: Node) -> None:
-        name = type_name(child(node, "scoped_identifier", "identifier"))
+    def _add(self, name: str, static: bool, is_wildcard: bool) -> None:
         holder, _, simple = name.rpartition(".")
-        static = any(part.type == "static" for part in node.children)
-        if child(node, "asterisk"):
+        if is_wildcard:
             self.scopes.append(f"{name}.")
             self._static_wildcards += [QUALIFIED + name] * static
             self.types += [QUALIFIED + name] * static
@@ -58,6 +72,7 @@ class Imports:
         self.types.append(QUALIFIED + (holder if static else name))
 
 
+@lru_cache(10_000)
 def leading_type(qualifier: str) -> str | None:
     """Return the type that starts a dotted name, going by Java's conventions for capitals.
 

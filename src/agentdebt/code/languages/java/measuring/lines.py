@@ -2,43 +2,41 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable
-from itertools import pairwise
 
 from agentdebt.code.analyzers.syntax.lines import LexemeCodes, Lines, comment_codes, token_codes
 from agentdebt.code.languages.java.tokens import lexemes, tokens
-from agentdebt.code.languages.outline import ClassPart
+from agentdebt.code.languages.outline import ClassPart, cut
 
 
-class Codes:
-    """Turns pieces of source into codes, and caches them: a file's versions share most pieces."""
+class Codes(dict[bytes, tuple[bytes, bool]]):
+    """The codes of each piece of source that has been read, and whether it ends with Javadoc.
+
+    A file's versions share most pieces.
+    """
 
     def __init__(self) -> None:
+        super().__init__()
         self._lexemes = LexemeCodes(_codes)
-        self._pieces: dict[bytes, tuple[bytes, bool]] = {}
 
-    def of(self, piece: bytes) -> tuple[bytes, bool]:
-        """Return the piece's codes, and whether it ends with Javadoc."""
-        if piece not in self._pieces:
-            found = lexemes(piece)
-            last = next((lexeme for lexeme in reversed(found) if lexeme != b"\n"), b"")
-            codes = b"".join(map(self._lexemes.__getitem__, found))
-            self._pieces[piece] = codes, last.startswith(b"/**")
-        return self._pieces[piece]
+    def __missing__(self, piece: bytes) -> tuple[bytes, bool]:
+        found = lexemes(piece)
+        last = next(filter(b"\n".__ne__, reversed(found)), b"")
+        self[piece] = b"".join(map(self._lexemes.__getitem__, found)), last.startswith(b"/**")
+        return self[piece]
 
 
 class JavaLines(Lines):
-    """The lines of a Java file, and where its Javadoc is."""
+    """The lines of a Java file, and the offsets of the members that are `documented` by Javadoc."""
 
     def __init__(self, source: bytes, parts: Iterable[ClassPart], codes: Codes) -> None:
-        cuts = {at for part in parts for at in (part.start, part.start + len(part.text))}
-        cuts |= {len(BOM_UTF8) * source.startswith(BOM_UTF8), len(source)}
-        pieces = {end: codes.of(source[start:end]) for start, end in pairwise(sorted(cuts))}
-        self._documented = {end for end, (_, javadoc) in pieces.items() if javadoc}
-        super().__init__(source, b"".join(piece for piece, _ in pieces.values()))
-
-    def follows_javadoc(self, offset: int) -> bool:
-        """Return whether Javadoc comes directly before the member at this byte offset."""
-        return offset in self._documented
+        self.documented = set()
+        pieces = []
+        for end, piece in cut(source, parts, len(BOM_UTF8) * source.startswith(BOM_UTF8)):
+            own, is_javadoc = codes[piece]
+            pieces.append(own)
+            if is_javadoc:
+                self.documented.add(end)
+        super().__init__(source, b"".join(pieces))
 
 
 def _codes(lexeme: bytes) -> list[int]:

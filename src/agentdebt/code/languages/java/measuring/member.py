@@ -1,15 +1,15 @@
 """All that a class's header or member says by itself, so that each text is read only once."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tree_sitter import Node, Query, QueryCursor
+from tree_sitter import Node
 
 from agentdebt.code.analyzers.syntax.halstead import Halstead, halstead
 from agentdebt.code.analyzers.syntax.smells import Signs
 from agentdebt.code.languages.java.declaration import (
+    UNKNOWN,
     items,
     listed_types,
     modifiers,
@@ -18,32 +18,15 @@ from agentdebt.code.languages.java.declaration import (
     variables,
 )
 from agentdebt.code.languages.java.measuring.complexity import complexity
+from agentdebt.code.languages.java.measuring.nodes import find
 from agentdebt.code.languages.java.measuring.usage import Usage, is_getter, usage
-from agentdebt.code.languages.java.parser import GRAMMAR
 from agentdebt.code.languages.java.syntax.lexer import KEYWORDS
 from agentdebt.code.languages.java.tokens import ORDINARY_NUMBER, tokens
 from agentdebt.code.languages.outline import ClassPart
 
-_QUERY = Query(
-    GRAMMAR,
-    """
-    [(for_statement) (enhanced_for_statement) (while_statement) (do_statement)] @loop @statement
-    (return_statement) @return @statement
-    [(expression_statement) (local_variable_declaration) (if_statement) (assert_statement)
-     (break_statement) (continue_statement) (yield_statement) (throw_statement)
-     (synchronized_statement) (try_statement) (try_with_resources_statement)
-     (explicit_constructor_invocation)] @statement
-    (statement/switch_expression) @switch @statement
-    (cast_expression) @cast
-    [(decimal_integer_literal) (hex_integer_literal) (octal_integer_literal)
-     (binary_integer_literal) (decimal_floating_point_literal) (hex_floating_point_literal)] @number
-    (catch_clause body: (_) @catch)
-    (method_invocation object: (method_invocation)) @chained
-    """,
-)
 # Java has no use for `const` and `goto`, and `_` stands for a variable.
 _KEYWORDS = frozenset(map(str.encode, KEYWORDS - {"const", "goto", "_"}))
-_ASSERTION = re.compile(r"assert.*|fail")
+_STATEMENTS = "loop", "return", "switch", "other_statement"
 # `permits` only closes a hierarchy, and would make a cycle of every sealed one.
 _NO_USE = ("identifier", "permits")
 _FIELDS = ("field_declaration", "constant_declaration")
@@ -83,41 +66,43 @@ def read_header(declaration: Node) -> ClassHeader:
         next(listed_types(declaration, "superclass"), None),
         list(listed_types(declaration, "super_interfaces", "extends_interfaces")),
         dict(variable for node in components for variable in variables(node)),
-        usage(node for node in items(declaration) if node != body and node.type not in _NO_USE),
+        usage(find(n for n in items(declaration) if n != body and n.type not in _NO_USE)),
     )
 
 
 def read_member(node: Node, part: ClassPart) -> Member:
     """Read the facts of a member from its node and from its part of the outline."""
-    method = part.owner.method
-    found = QueryCursor(_QUERY).captures(node)
-    has_body = bool(node.child_by_field_name("body") if method else found.get("statement"))
+    method, found, written = part.owner.method, find([node]), tokens(part.text)
+    statements = sum([len(found[kind]) for kind in _STATEMENTS])
+    has_body = bool(node.child_by_field_name("body") if method else statements)
     first = node.start_point.row
-    written = tokens(part.text)
-    used, scores = usage([node], written, method or ""), complexity(node)
-    assertions = (n for call, n in used.calls.items() if _ASSERTION.fullmatch(call.method))
-    numbers = map(text, found.get("number", []) if method or has_body else [])
-
-    def rows(nodes: Iterator[Node]) -> list[int]:
-        return sorted(node.start_point.row - first for node in nodes)
-
+    used, scores = usage(found, written, method or ""), complexity(found, node)
+    numbers = map(text, found["number"] if method or has_body else [])
+    if scores.conditions:
+        scores = scores._replace(conditions=[(row - first, n) for row, n in scores.conditions])
+    # A chain's later getters are attributes of an unknown type.
+    is_chained = any(name == UNKNOWN for (name, _), _ in used.attributes)
+    chains = _chains(found["call"]) if is_chained else ()
     return Member(
         has_body,
-        scores._replace(conditions=[(row - first, n) for row, n in scores.conditions]),
-        rows(block for block in found.get("catch", []) if not items(block)),
-        rows(switch for switch in found.get("switch", []) if not _has_default(switch)),
-        sorted((call.start_point.row - first, n) for call, n in _chains(found.get("chained", []))),
+        scores,
+        sorted([own.start_point.row - first for own in found["catch"] if not items(own)]),
+        sorted([own.start_point.row - first for own in found["switch"] if not _has_default(own)]),
+        sorted([(call.start_point.row - first, n) for call, n in chains]),
         modifiers(node),
         dict(variables(node)) if node.type in _FIELDS else {},
         type_name(node.child_by_field_name("type")),
         [kind for p in items(node.child_by_field_name("parameters")) for _, kind in variables(p)],
         used,
         halstead(written, _KEYWORDS) if has_body else None,
-        {f"{kind}s": len(found.get(kind, [])) for kind in ("statement", "loop", "return", "cast")}
-        | {
+        {
+            "statements": statements,
+            "loops": len(found["loop"]),
+            "returns": len(found["return"]),
+            "casts": len(found["cast"]),
             "local_variables": used.local_variables,
-            "magic_numbers": sum(not ORDINARY_NUMBER.fullmatch(number) for number in numbers),
-            "assertions": sum(assertions),
+            "magic_numbers": sum([not ORDINARY_NUMBER.fullmatch(number) for number in numbers]),
+            "assertions": used.assertions,
         },
     )
 

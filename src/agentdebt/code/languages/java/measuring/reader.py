@@ -1,13 +1,21 @@
 """The facts of one Java file, for both built-in analyzers."""
 
+from tree_sitter import Node
+
 from agentdebt.code.analyzers.facts import Facts
 from agentdebt.code.languages.java.measuring.classes import ClassMeasurer, DeclaredClass, Enclosing
-from agentdebt.code.languages.java.measuring.imports import Imports
+from agentdebt.code.languages.java.measuring.imports import Import, Imports, read_import
 from agentdebt.code.languages.java.measuring.lines import Codes, JavaLines
-from agentdebt.code.languages.java.measuring.member import Member, read_header, read_member
-from agentdebt.code.languages.java.outline import Parsed, parse
+from agentdebt.code.languages.java.measuring.member import (
+    ClassHeader,
+    Member,
+    read_header,
+    read_member,
+)
+from agentdebt.code.languages.java.outline import parse
 from agentdebt.code.languages.java.parser import TYPES, Reparser
 from agentdebt.code.languages.outline import DEFAULT_PACKAGE, Outline
+from agentdebt.code.languages.trees import Parsed
 
 _PREAMBLE = ("package_declaration", "import_declaration")
 
@@ -18,6 +26,8 @@ class JavaReader:
     def __init__(self) -> None:
         self._parser, self._codes = Reparser(), Codes()
         self._members: dict[tuple[str, bytes, bool], Member] = {}
+        self._headers: dict[bytes, ClassHeader] = {}
+        self._imports: dict[bytes | None, Import] = {}
 
     def read(self, source: bytes) -> tuple[Facts, Outline] | None:
         """Return the file's facts and its outline, or None if it cannot be parsed."""
@@ -31,7 +41,7 @@ class JavaReader:
         prefix = "" if package == DEFAULT_PACKAGE else f"{package}."
         preamble = [node for node in parsed.root.named_children if node.type in _PREAMBLE]
         statements = [node for node in preamble if node.type == "import_declaration"]
-        imports = Imports(statements, prefix, {each.name for each in declared})
+        imports = Imports(map(self._import, statements), prefix, {each.name for each in declared})
         contexts: dict[str, Enclosing] = {}
         classes = []
         for each in declared:
@@ -51,13 +61,26 @@ class JavaReader:
     def _declared(self, parsed: Parsed) -> list[DeclaredClass]:
         """Return the file's classes with their members, outer classes first."""
         declared: list[DeclaredClass] = []
+        members, is_rewritten = self._members, parsed.is_rewritten
         for part, node in zip(parsed.outline.parts, parsed.nodes, strict=True):
-            if node.type in TYPES:
+            if node and node.type in TYPES:
                 owner, lines = parsed.outline.classes[len(declared)]
-                declared.append(DeclaredClass(owner.type, lines, read_header(node), []))
+                header = read_header(node) if is_rewritten else self._header(part.text, node)
+                declared.append(DeclaredClass(owner.type, lines, header, []))
                 continue
-            key = node.type, part.text, parsed.is_rewritten
-            if key not in self._members:
-                self._members[key] = read_member(node, part)
-            declared[-1].members.append((part, self._members[key]))
+            key = header.kind, part.text, is_rewritten
+            if not (member := members.get(key)):
+                assert node, "Only what was read before is skipped."
+                member = members[key] = read_member(node, part)
+            declared[-1].members.append((part, member))
         return declared
+
+    def _header(self, written: bytes, node: Node) -> ClassHeader:
+        if written not in self._headers:
+            self._headers[written] = read_header(node)
+        return self._headers[written]
+
+    def _import(self, node: Node) -> Import:
+        if (written := node.text) not in self._imports:
+            self._imports[written] = read_import(node)
+        return self._imports[written]

@@ -1,51 +1,59 @@
-"""The numbers of one member of a Java class."""
+"""The numbers and smells of one member of a Java class."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 from agentdebt.code.analyzers.syntax.scores import MethodScores, with_body
+from agentdebt.code.analyzers.syntax.smells import Smell, member_smells
 from agentdebt.code.languages.java.measuring.member import Member
 
 _RECENT_MEMBERS = 4096
 _TEST_ANNOTATIONS = {"@Test", "@ParameterizedTest", "@RepeatedTest", "@TestFactory"}
 
 
-class MethodContext(NamedTuple):
-    """What a method's scores depend on, besides its own text."""
-
-    name: str
-    public: bool
-    documented: bool
-    recursive_calls: int
-
-
 @lru_cache(_RECENT_MEMBERS)
-def score(member: Member, code_lines: int, method: MethodContext | None) -> MethodScores:
-    """Score a member. `method` is None for a field, an initializer or an enum constant."""
+def assess(
+    member: Member,
+    method: str | None,
+    code_lines: int,
+    in_interface: bool,
+    documented: bool,
+    recursive_calls: int,
+    envy: tuple[int, int],
+) -> tuple[MethodScores, list[Smell]]:
+    """Return a member's scores and smells, given all that they depend on besides its own text.
+
+    `method` is None for a field, an initializer or an enum constant.
+    """
     decisions, cognitive, nesting, _ = member.complexity
-    scores = MethodScores(decisions, cognitive, nesting, **member.counts)
+    counts = member.counts
     if method:
-        scores = _as_method(scores, member, method)
-    return with_body(scores, member.halstead, code_lines) if member.halstead else scores
+        decisions, cognitive = decisions + 1, cognitive + recursive_calls
+        counts = counts | _as_method(member, method, is_public(member, in_interface), documented)
+    scores = MethodScores(decisions, cognitive, nesting, **counts)
+    if member.halstead:
+        scores = with_body(scores, member.halstead, code_lines)
+    return scores, list(member_smells(member, scores, *envy))
 
 
-def _as_method(scores: MethodScores, member: Member, method: MethodContext) -> MethodScores:
+def is_public(method: Member, in_interface: bool) -> bool:
+    return "public" in method.modifiers or (in_interface and "private" not in method.modifiers)
+
+
+def _as_method(member: Member, name: str, public: bool, documented: bool) -> dict[str, int]:
     is_test = not _TEST_ANNOTATIONS.isdisjoint(member.modifiers) or (
-        method.public and method.name.startswith("test") and _takes_and_returns_nothing(member)
+        public and name.startswith("test") and _takes_and_returns_nothing(member)
     )
-    excused = method.documented or is_test or "@Override" in member.modifiers
-    return scores._replace(
-        cyclomatic=scores.cyclomatic + 1,
-        cognitive=scores.cognitive + method.recursive_calls,
-        methods=1,
-        parameters=len(member.parameters),
-        public_methods=int(method.public),
-        static_methods=int("static" in member.modifiers),
-        test_methods=int(is_test),
-        undocumented_api=int(method.public and not excused),
-        method_hiding_sum=int("private" in member.modifiers),
-        method_hiding_count=1,
-    )
+    excused = documented or is_test or "@Override" in member.modifiers
+    return {
+        "methods": 1,
+        "parameters": len(member.parameters),
+        "public_methods": int(public),
+        "static_methods": int("static" in member.modifiers),
+        "test_methods": int(is_test),
+        "undocumented_api": int(public and not excused),
+        "method_hiding_sum": int("private" in member.modifiers),
+        "method_hiding_count": 1,
+    }
 
 
 def _takes_and_returns_nothing(member: Member) -> bool:

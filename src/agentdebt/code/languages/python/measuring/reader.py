@@ -1,14 +1,13 @@
 """The facts of one Python file, for both built-in analyzers."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
 from tree_sitter import Node
 
 from agentdebt.code.analyzers.facts import Facts
 from agentdebt.code.analyzers.syntax.lines import Lines
-from agentdebt.code.languages.outline import IMPLICIT, ClassPart, Outline
+from agentdebt.code.languages.outline import IMPLICIT, ClassPart, Outline, cut
 from agentdebt.code.languages.python.measuring.classes import ClassMeasurer, DeclaredClass, Placed
 from agentdebt.code.languages.python.measuring.imports import STAR, Import
 from agentdebt.code.languages.python.measuring.lines import Pieces
@@ -20,13 +19,14 @@ from agentdebt.code.languages.python.measuring.member import (
     read_header,
     read_statement,
 )
-from agentdebt.code.languages.python.outline import Parsed, parse
+from agentdebt.code.languages.python.outline import parse
 from agentdebt.code.languages.python.parser import Reparser
+from agentdebt.code.languages.trees import Parsed
 
 # What a module's name may stand for, besides a reference.
 CLASS, FUNCTION, VARIABLE = "class", "function", "variable"
 
-Part = tuple[ClassPart, Node]
+Part = tuple[ClassPart, Node | None]
 
 
 class PythonReader:
@@ -45,15 +45,12 @@ class PythonReader:
 
     def _facts(self, parsed: Parsed) -> Facts:
         source, parts = parsed.source, parsed.outline.parts
-        cuts = {at for part in parts for at in (part.start, part.start + len(part.text))}
-        spans = pairwise(sorted({0, len(source), *cuts}))
-        pieces = {start: self._pieces[source[start:end]] for start, end in spans}
-        lines = Lines(source, b"".join(piece.codes for piece in pieces.values()))
-        imports = [own for piece in pieces.values() for own in piece.imports]
-        functions = {part.start for part in parts if part.owner.method}
-        outer = [
-            own for at, piece in pieces.items() if at not in functions for own in piece.imports
-        ]
+        pieces = {end: self._pieces[text] for end, text in cut(source, parts)}
+        lines = Lines(source, b"".join([piece.codes for piece in pieces.values()]))
+        importing = {end: piece.imports for end, piece in pieces.items() if piece.imports}
+        imports = [own for found in importing.values() for own in found]
+        functions = {part.start + len(part.text) for part in parts if part.owner.method}
+        outer = [own for end, found in importing.items() if end not in functions for own in found]
         declared = self._declared(parsed, lines)
         names = _names(declared, outer)
         stars = list(dict.fromkeys(own.bound for own in imports if own.name == STAR))
@@ -80,8 +77,11 @@ class PythonReader:
             if part.owner.method:
                 key = part.text, holder.name != IMPLICIT
                 if key not in self._functions:
+                    assert node, "Only what was read before is skipped."
                     self._functions[key] = read_function(node, self._pieces[part.text], key[1])
                 member = self._functions[key]
+            elif not node:
+                member = self._statements[part.text]
             elif node.type == "class_definition":
                 if part.text not in self._headers:
                     self._headers[part.text] = read_header(node)
@@ -91,7 +91,9 @@ class PythonReader:
                 own = [part, *(each for each, _ in inside if each.owner == part.owner)]
                 written = parsed.source[node.start_byte : node.end_byte]
                 if written not in self._statements:
-                    holes = [decorated(n) for _, n in inside if n.type.endswith("_definition")]
+                    holes = [
+                        decorated(n) for _, n in inside if n and n.type.endswith("_definition")
+                    ]
                     pieces = (self._pieces[each.text] for each in own)
                     self._statements[written] = read_statement(node, pieces, holes)
                 member = self._statements[written]
@@ -112,7 +114,7 @@ def _members(parsed: Parsed) -> Iterator[tuple[Part, list[Part]]]:
     parts = list(zip(parsed.outline.parts, parsed.nodes, strict=True))
     ends: dict[str, int] = {}  # of each class's last statement
     for at, (part, node) in enumerate(parts):
-        if part.owner.method or node.type == "class_definition":
+        if part.owner.method or not node or node.type == "class_definition":
             yield (part, node), []
         elif part.start >= ends.get(part.owner.type, 0):
             end = ends[part.owner.type] = node.end_byte
