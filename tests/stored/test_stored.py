@@ -115,7 +115,8 @@ def test_a_later_format_is_refused_and_not_misread(address):
 
 @pytest.mark.parametrize("lost", [1, 100, 5000])
 def test_a_cached_file_that_is_cut_short_is_named(lost):
-    for file in (*Path().glob("resources/cache/scans/*/*/*/lines"), *Path().rglob("vectors-*")):
+    scans = Path("resources/cache/scans")
+    for file in (*scans.rglob("lines"), *scans.rglob("*.pack"), *Path().rglob("vectors-*")):
         file.write_bytes(file.read_bytes()[:-lost])
     with pytest.raises(UserError, match=r"scans/scripted-\S+ is damaged; delete it"):
         scanned(0)

@@ -69,7 +69,7 @@ def changes(folder, analyzer, model, scope="all"):
 
 
 def scanned(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.glob("resources/cache/scans/*/*/*/")}
+    return {path: path.stat().st_mtime_ns for path in folder.glob("resources/cache/scans/*/*.pack")}
 
 
 def smells_by_the_newer_scanner(folder, address):

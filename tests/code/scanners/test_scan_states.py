@@ -14,6 +14,7 @@ from agentdebt.code.analyzers.scanners.jobs import gather, save
 from agentdebt.code.analyzers.scanners.runner import ScanRunner
 from agentdebt.code.analyzers.scanners.scan_states import ScanJob
 from agentdebt.code.analyzers.scanners.scanner import ScanError
+from agentdebt.core.runtime.packs import Packs
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.patches.patches import Attempt
 
@@ -103,7 +104,10 @@ def test_a_set_of_files_is_scanned_once_for_each_version_of_the_tool(survey):
 def test_the_cache_is_named_by_gits_own_id_of_the_files(survey, repository, tmp_path):
     survey({})
     tree = repository.variant({"pom.xml": None, TEST: None})
-    assert list(tmp_path.glob(f"cache/scans/*/*/{tree}/files.json"))
+    (folder,) = tmp_path.glob("cache/scans/*")
+    (copy := tmp_path / "copy").mkdir()
+    assert Packs(folder).copy_out(tree, copy)
+    assert json.loads((copy / "files.json").read_text()).keys() == {A, B}
 
 
 def test_an_unparsable_file_is_not_scanned_and_its_change_is_unknown(survey, repository):
@@ -178,6 +182,9 @@ def test_entities_and_findings_also_in_a_file_that_the_patch_leaves_alone(survey
 
 def test_a_damaged_cache_is_named(survey, tmp_path):
     survey({})
-    next(tmp_path.glob("cache/scans/*/*/*/files.json")).write_text("{")
-    with pytest.raises(UserError, match=r"is damaged; delete it"):
+    pack = next(tmp_path.glob("cache/scans/*/*.pack"))
+    pack.write_bytes(pack.read_bytes()[:-1])
+    with pytest.raises(UserError, match=rf"{pack.name} is damaged; delete it"):
         survey({})
+    pack.unlink()
+    assert values(survey({}))["all"] == (13, 13)

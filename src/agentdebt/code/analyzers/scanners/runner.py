@@ -1,18 +1,16 @@
 """Running a scanner on each distinct set of files once, and keeping its output."""
 
-import shutil
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from agentdebt.code.analyzers.report import Report
 from agentdebt.code.analyzers.scanners.process import TIMEOUT
 from agentdebt.code.analyzers.scanners.scanner import ScanError, Scanner, StateFiles
-from agentdebt.core.runtime.cache import CACHE, damaged, intact, seal
+from agentdebt.core.runtime.cache import CACHE, damaged, intact
 from agentdebt.core.runtime.disk import require_room
+from agentdebt.core.runtime.packs import Packs
 from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 
@@ -26,7 +24,7 @@ _TRIAL = {
 class ScanRunner:
     """Runs a scanner, and caches its output by the scanned tree.
 
-    A cached folder never changes. A failure is not cached, so a later run tries it again.
+    A cached scan never changes. A failure is not cached, so a later run tries it again.
     """
 
     def __init__(self, name: str, scanner: Scanner, minutes: float, cache: Path = CACHE) -> None:
@@ -64,39 +62,37 @@ class ScanRunner:
         """Return the report on a state, in the tool's own names, or raise a `ScanError`."""
         if state.tree in self._failures:
             raise self._failures[state.tree]
-        identity = value_hash(self.settings)
-        kept = self._cache / f"{self._name}-{identity[:16]}" / state.tree[:2] / state.tree
+        folder = self._cache / f"{self._name}-{value_hash(self.settings)[:16]}"
+        # Earlier versions kept a folder for each scan.
+        if (unpacked := folder / state.tree[:2] / state.tree).exists():
+            return self._read(intact(unpacked), unpacked)
         try:
-            return self._read(kept) if kept.exists() else self._fill(kept, state)
+            return self._find_or_scan(Packs(folder), state)
         except ScanError as error:
             if str(error) != TIMEOUT:
                 self.check()
             self._failures[state.tree] = error
             raise
 
-    def _read(self, kept: Path) -> Report:
+    def _find_or_scan(self, packs: Packs, state: StateFiles) -> Report:
+        with tempfile.TemporaryDirectory(prefix="agentdebt-") as temporary:
+            output = Path(temporary)
+            if pack := packs.copy_out(state.tree, output):
+                return self._read(output, pack)
+            with packs.claim(state.tree):  # Another task may have the same base.
+                if pack := packs.copy_out(state.tree, output):
+                    return self._read(output, pack)
+                self._scan({f.path: state.content(f.blob) for f in state.files}, output)
+                report = self._scanner.read(output)
+                packs.add(state.tree, output)
+                return report
+
+    def _read(self, output: Path, kept_in: Path) -> Report:
         """Read a cached scan. It was readable when it was kept, so a failure means damage."""
         try:
-            return self._scanner.read(intact(kept))
+            return self._scanner.read(output)
         except (ScanError, UserError, OSError, ValueError, EOFError):
-            raise damaged(kept) from None
-
-    def _fill(self, kept: Path, state: StateFiles) -> Report:
-        unfinished = kept.with_suffix(".part")
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(kept.with_suffix(".lock")):  # Another task may have the same base.
-            if kept.exists():
-                return self._read(kept)
-            shutil.rmtree(unfinished, ignore_errors=True)
-            unfinished.mkdir()
-            try:
-                self._scan({f.path: state.content(f.blob) for f in state.files}, unfinished)
-                report = self._scanner.read(unfinished)
-                seal(unfinished)
-                unfinished.rename(kept)
-            finally:
-                shutil.rmtree(unfinished, ignore_errors=True)
-        return report
+            raise damaged(kept_in) from None
 
     def _scan(self, files: Mapping[str, bytes], output: Path) -> None:
         with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:
