@@ -1,4 +1,4 @@
-"""Folders in packs, with real processes that share them and are killed."""
+"""Entries in packs, with real processes that share them and are killed."""
 
 import hashlib
 import multiprocessing
@@ -6,8 +6,6 @@ import os
 import random
 import resource
 import signal
-import tempfile
-from pathlib import Path
 
 import pytest
 
@@ -16,7 +14,6 @@ from agentdebt.core.runtime.packs import Packs
 from agentdebt.core.runtime.user_messages import UserError
 
 FORK = multiprocessing.get_context("fork")
-STORED = Path(__file__).parents[1] / "stored/packs"
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 
@@ -24,15 +21,8 @@ def key(number, start=""):
     return (start + hashlib.sha256(str(number).encode()).hexdigest())[:64]
 
 
-def add(packs, name, content):
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "file").write_bytes(content)
-        packs.add(name, Path(folder))
-
-
 def found(packs, name):
-    with tempfile.TemporaryDirectory() as folder:
-        return packs.copy_out(name, Path(folder)) and Path(folder, "file").read_bytes()
+    return (entry := packs.find(name)) and entry.content
 
 
 def started(work, *arguments):
@@ -44,40 +34,19 @@ def started(work, *arguments):
 @pytest.fixture
 def packs(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)  # No test here cuts the power.
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     return Packs(tmp_path / "packs")
 
 
-def test_a_folder_comes_back_whole(packs, tmp_path):
-    source, copy = tmp_path / "source", tmp_path / "copy"
-    for folder in (source / "empty", source / "a/b", copy):
-        folder.mkdir(parents=True)
-    for name, content in {"a/b/c": b"\0\xff", ".hidden": b"", os.fsdecode(b"\xe9"): b"x"}.items():
-        (source / name).write_bytes(content)
-    assert packs.copy_out(key(1), copy) is None
-    packs.add(key(1), source)
-    assert packs.copy_out(key(1), copy).parent == tmp_path / "packs"
-    before, after = (
-        {path.relative_to(top): path.is_file() and path.read_bytes() for path in top.rglob("*")}
-        for top in (source, copy)
-    )
-    assert before == after
-
-
-def test_a_pack_that_was_stored_earlier_opens():
-    assert [found(Packs(STORED), key(number, "a")) for number in (1, 2)] == [b"one", b"two"]
-
-
 def test_an_entry_never_changes(packs):
-    add(packs, key(1), b"first")
-    add(packs, key(1), b"second")
+    packs.add(key(1), b"first")
+    packs.add(key(1), b"second")
     assert found(packs, key(1)) == b"first"
 
 
 def test_full_packs_overflow_and_deleting_one_loses_only_its_own(packs, tmp_path):
     keys = [key(number, "ab") for number in range(600)]
     for own in keys:
-        add(packs, own, own.encode())
+        packs.add(own, own.encode())
     names = {file.name for file in (tmp_path / "packs").iterdir()}
     assert names == {"a.pack", "ab.pack", *(f"{own[:3]}.pack" for own in keys[512:])}
     (tmp_path / "packs/a.pack").unlink()
@@ -93,7 +62,7 @@ def test_processes_that_share_packs_make_each_entry_once(packs, tmp_path):
                 if found(packs, own) is None:
                     with (tmp_path / "made").open("a") as made:
                         made.write(f"{own}\n")
-                    add(packs, own, own.encode() * 100)
+                    packs.add(own, own.encode() * 100)
 
     for process in [started(work, seed) for seed in range(4)]:
         process.join()
@@ -116,7 +85,7 @@ def test_a_claim_holds_up_no_other_key(packs):
 @pytest.mark.parametrize("when", ["within the entry", "before its line"])
 def test_a_kill_loses_only_the_entry_in_flight(packs, when):
     first, lost, later = (key(number, "a") for number in range(3))
-    add(packs, first, b"first")
+    packs.add(first, b"first")
 
     def work():
         if when == "within the entry":
@@ -125,21 +94,21 @@ def test_a_kill_loses_only_the_entry_in_flight(packs, when):
             resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
         os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)
         with packs.claim(lost):
-            add(packs, lost, os.urandom(30_000))
+            packs.add(lost, os.urandom(30_000))
 
     (killed := started(work)).join()
     assert killed.exitcode == -(signal.SIGXFSZ if when == "within the entry" else signal.SIGKILL)
     assert (found(packs, first), found(packs, lost)) == (b"first", None)
     with packs.claim(lost):
-        add(packs, later, b"later")
-        add(packs, lost, b"again")
+        packs.add(later, b"later")
+        packs.add(lost, b"again")
     assert [found(packs, own) for own in (first, lost, later)] == [b"first", b"again", b"later"]
 
 
 def test_no_damage_gives_another_entrys_content(packs, tmp_path):
     contents = {key(number, "a"): b"entry %d" % number for number in range(3)}
     for own, content in contents.items():
-        add(packs, own, content)
+        packs.add(own, content)
     pack = tmp_path / "packs/a.pack"
     whole = pack.read_bytes()
     used = [*range(3 * packing._LINE), *range(packing._TABLE, len(whole))]
@@ -156,11 +125,11 @@ def test_no_damage_gives_another_entrys_content(packs, tmp_path):
 
 def test_an_entry_that_was_cut_off_stays_damaged_when_another_is_added(packs, tmp_path):
     first, cut, later = (key(number, "a") for number in range(3))
-    add(packs, first, b"1")
+    packs.add(first, b"1")
     size = (pack := tmp_path / "packs/a.pack").stat().st_size
-    add(packs, cut, b"2")
+    packs.add(cut, b"2")
     os.truncate(pack, size)
-    add(packs, later, b"3")
+    packs.add(later, b"3")
     assert (found(packs, first), found(packs, later)) == (b"1", b"3")
     with pytest.raises(UserError, match="is damaged"):
         found(packs, cut)

@@ -1,6 +1,7 @@
 """The rules for whole-repository tools, on real git trees with a scripted tool."""
 
 import json
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.report import Finding, Reading, Report
 from agentdebt.code.analyzers.scanners.files import ScannedFiles
 from agentdebt.code.analyzers.scanners.jobs import gather, save
-from agentdebt.code.analyzers.scanners.runner import ScanRunner
+from agentdebt.code.analyzers.scanners.runner import ScanRunner, unpack
 from agentdebt.code.analyzers.scanners.scan_states import ScanJob
 from agentdebt.code.analyzers.scanners.scanner import ScanError
 from agentdebt.core.runtime.packs import Packs
@@ -105,9 +106,26 @@ def test_the_cache_is_named_by_gits_own_id_of_the_files(survey, repository, tmp_
     survey({})
     tree = repository.variant({"pom.xml": None, TEST: None})
     (folder,) = tmp_path.glob("cache/scans/*")
-    (copy := tmp_path / "copy").mkdir()
-    assert Packs(folder).copy_out(tree, copy)
-    assert json.loads((copy / "files.json").read_text()).keys() == {A, B}
+    assert Packs(folder).find(tree)
+
+
+def test_a_tools_output_comes_back_from_the_cache_as_it_was_left(survey):
+    left = {"a/b/c": b"\0\xff", ".hidden": b"", os.fsdecode(b"\xe9"): b"x"}
+
+    class Untidy(ScriptedScanner):
+        def scan(self, sources, output, seconds):
+            super().scan(sources, output, seconds)
+            unpack(left, output)
+            (output / "empty").mkdir()
+
+        def read(self, output):
+            assert {name: (output / name).read_bytes() for name in left} == left
+            assert (output / "empty").is_dir()
+            return super().read(output)
+
+    first, again = Untidy(), Untidy()
+    assert values(survey({}, first)) == values(survey({}, again))
+    assert (len(first.shown), again.shown) == (2, [])
 
 
 def test_an_unparsable_file_is_not_scanned_and_its_change_is_unknown(survey, repository):

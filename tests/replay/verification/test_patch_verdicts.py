@@ -19,6 +19,7 @@ from agentdebt.code.builds.config import BuildKeys, TestLimits
 from agentdebt.code.builds.java.workshop import JavaWorkshop
 from agentdebt.code.builds.workbench import CannotJudgeError, Compilation
 from agentdebt.code.sources import open_sources
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.verification.project import Settings, open_verifier
 
 DECIDING = "shop.CartTest#multiplies"
@@ -132,8 +133,12 @@ def test_a_verdict_is_found_once_for_a_tree_and_its_settings(tmp_path, monkeypat
     everything = [task.trees.human, task.patches["one"], task.patches["odd"]]
     assert judged() == everything
     assert judged() == everything[2:]  # What is unknown is tried again.
-    (file,) = (task.cache / "verdicts").iterdir()
-    file.write_text(file.read_text()[:20])
+    for pack in (packs := list((task.cache / "verdicts").iterdir())):
+        pack.write_bytes(pack.read_bytes()[:-1])
+    with pytest.raises(UserError, match=r"\.pack is damaged; delete it"):
+        judged()
+    for pack in packs:
+        pack.unlink()
     assert judged() == everything
     for other in ({"limits": {"seconds": 9}}, {"build": {"jdk": 11}}, {"listed": ["shop.A"]}):
         assert judged(**other) == everything

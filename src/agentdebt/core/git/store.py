@@ -107,7 +107,7 @@ class Store:
     ) -> bytes:
         return git("-C", self.path, *arguments, stdin=stdin, env={**ISOLATED, **(env or {})}, ok=ok)
 
-    def pack(self, above: int = 2000) -> None:
+    def pack(self, above: int = 500) -> None:
         """Pack the loose objects, if there are more than `above`.
 
         Each patch leaves about ten files, and clusters limit a user's files. As with `git gc`,

@@ -1,4 +1,4 @@
-"""Many small folders kept in few files, since a cluster's quota counts files and folders.
+"""Many small entries kept in few files, since a cluster's quota counts files and folders.
 
 A pack is a file named by the first digits of its keys. It starts with a table of 256 lines, each
 with a key and the place of its entry, and the entries follow. When `a.pack` is full, further keys
@@ -15,48 +15,39 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
-
-import msgspec
+from typing import BinaryIO, NamedTuple
 
 from agentdebt.core.runtime.cache import damaged
 
 _ENTRIES, _LINE = 256, 128
 _TABLE = _ENTRIES * _LINE
 _DIGITS = range(1, 7)
-_CONTENTS = dict[bytes, bytes | None]  # by path; a folder has no content
+
+
+class Entry(NamedTuple):
+    content: bytes
+    pack: Path
 
 
 class Packs:
-    """Folders that never change, each under a key that is a hash in hexadecimal digits."""
+    """Entries that never change, each under a key that is a hash in hexadecimal digits."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def copy_out(self, key: str, target: Path) -> Path | None:
-        """Copy an entry into an empty folder, and return its pack. Return None if there is none."""
+    def find(self, key: str) -> Entry | None:
+        """Return the key's entry, if there is one. Raise a `UserError` if its pack is damaged."""
         for pack in self._packs(key):  # All of them, since a damaged one may have been deleted.
-            if (entry := _read(pack, key)) is not None:
+            if (stored := _read(pack, key)) is not None:
                 try:
-                    contents = msgspec.msgpack.decode(zlib.decompress(entry), type=_CONTENTS)
-                except zlib.error:  # The entry has a checksum.
+                    return Entry(zlib.decompress(stored), pack)
+                except zlib.error:  # It has a checksum.
                     raise damaged(pack) from None
-                for name, content in contents.items():
-                    if content is None:
-                        (target / os.fsdecode(name)).mkdir()
-                    else:
-                        (target / os.fsdecode(name)).write_bytes(content)
-                return pack
         return None
 
-    def add(self, key: str, source: Path) -> None:
-        """Keep a copy of a folder, unless the key already has one."""
-        contents = {
-            os.fsencode(path.relative_to(source)): None if path.is_dir() else path.read_bytes()
-            for path in sorted(source.rglob("*"))
-            if path.exists()
-        }
-        entry = zlib.compress(msgspec.msgpack.encode(contents), 3)
+    def add(self, key: str, content: bytes) -> None:
+        """Keep the content, unless the key already has one."""
+        entry = zlib.compress(content, 3)
         for pack in self._packs(key):
             with self._open(pack) as stream:
                 fcntl.flock(stream, fcntl.LOCK_EX)

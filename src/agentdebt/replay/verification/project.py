@@ -1,12 +1,10 @@
 """The verdicts on one project's patches, each found once for a tree and then kept in the cache."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
-from uuid import uuid4
 
 from agentdebt.code.builds.config import BuildKeys, TestLimits
 from agentdebt.code.builds.registry import open_workshop
@@ -21,6 +19,7 @@ from agentdebt.replay.patches.reading import parent_of
 from agentdebt.replay.verification import verdicts
 from agentdebt.replay.verification.chained import StepJudge
 from agentdebt.replay.verification.judge import TaskJudge
+from agentdebt.replay.verification.kept import KeptVerdicts
 
 VERSION = 1  # Raise it when the same trees and settings could get another verdict.
 _LONGEST_DETAIL = 1000
@@ -49,10 +48,7 @@ class Verifier:
         A chained patch names its `parent`.
         """
         trees = Trees(task["base_tree"], task["human_tree"])
-        file = self._cache / f"{value_hash([self._settings, trees, list(listed)])[:32]}.json"
-        known: dict[str, Row] = {}
-        with suppress(FileNotFoundError, ValueError):
-            known = json.loads(file.read_bytes())
+        known = KeptVerdicts(self._cache, value_hash([self._settings, trees, list(listed)]))
 
         @cache
         def judge() -> TaskJudge | CannotJudgeError:
@@ -65,16 +61,15 @@ class Verifier:
         @cache
         def verdict_on(tree: str, parent: str) -> Row:
             key = tree if parent == trees.base else f"{parent}..{tree}"
-            if key in known:
-                return known[key]
+            if kept := known.find(key):
+                return kept
             if isinstance(own := judge(), CannotJudgeError):
                 return {"verdict": verdicts.UNKNOWN, "detail": str(own)}
             own = own if parent == trees.base else StepJudge(own, self._store, parent)
             row = own.judge(tree)
             row["detail"] = row["detail"] and storable(row["detail"])
             if row["verdict"] != verdicts.UNKNOWN:  # Its cause may be gone by the next run.
-                known[key] = row
-                _save(known, file)
+                known.add(key, row)
             return row
 
         return [
@@ -108,9 +103,3 @@ def _without_a_tree(patch: Row) -> Row:
 def storable(detail: str) -> str:
     """Return the start of a message, with any bytes of a path that are not UTF-8 as escapes."""
     return detail[:_LONGEST_DETAIL].encode(errors="backslashreplace").decode()
-
-
-def _save(known: dict[str, Row], file: Path) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    (draft := file.with_name(f".{uuid4().hex}")).write_text(json.dumps(known))
-    draft.rename(file)

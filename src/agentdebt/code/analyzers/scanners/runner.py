@@ -1,9 +1,12 @@
 """Running a scanner on each distinct set of files once, and keeping its output."""
 
+import os
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from agentdebt.code.analyzers.report import Report
 from agentdebt.code.analyzers.scanners.process import TIMEOUT
@@ -77,15 +80,15 @@ class ScanRunner:
     def _find_or_scan(self, packs: Packs, state: StateFiles) -> Report:
         with tempfile.TemporaryDirectory(prefix="agentdebt-") as temporary:
             output = Path(temporary)
-            if pack := packs.copy_out(state.tree, output):
-                return self._read(output, pack)
-            with packs.claim(state.tree):  # Another task may have the same base.
-                if pack := packs.copy_out(state.tree, output):
-                    return self._read(output, pack)
-                self._scan({f.path: state.content(f.blob) for f in state.files}, output)
-                report = self._scanner.read(output)
-                packs.add(state.tree, output)
-                return report
+            if not (entry := packs.find(state.tree)):
+                with packs.claim(state.tree):  # Another task may have the same base.
+                    if not (entry := packs.find(state.tree)):
+                        self._scan({f.path: state.content(f.blob) for f in state.files}, output)
+                        report = self._scanner.read(output)
+                        packs.add(state.tree, _as_bytes(output))
+                        return report
+            _restore(entry.content, output)
+            return self._read(output, entry.pack)
 
     def _read(self, output: Path, kept_in: Path) -> Report:
         """Read a cached scan. It was readable when it was kept, so a failure means damage."""
@@ -105,6 +108,24 @@ class ScanRunner:
                 raise ScanError(said) from None
             finally:
                 require_room(sources.parent, output)
+
+
+def _as_bytes(folder: Path) -> bytes:
+    """Return each file's content by its path, and None for each folder, as MessagePack."""
+    contents = {
+        os.fsencode(path.relative_to(folder)): None if path.is_dir() else path.read_bytes()
+        for path in sorted(folder.rglob("*"))
+        if path.exists()
+    }
+    return msgspec.msgpack.encode(contents)
+
+
+def _restore(stored: bytes, folder: Path) -> None:
+    for name, content in msgspec.msgpack.decode(stored).items():
+        if content is None:
+            (folder / os.fsdecode(name)).mkdir()
+        else:
+            (folder / os.fsdecode(name)).write_bytes(content)
 
 
 def unpack(files: Mapping[str, bytes], folder: Path) -> None:

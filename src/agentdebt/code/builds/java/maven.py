@@ -102,9 +102,10 @@ class Builds:
         if build := _load(file):
             return build
         self._cache.mkdir(parents=True, exist_ok=True)
-        with FileLock(file.with_suffix(".lock")):
+        with FileLock(lock := file.with_suffix(".lock")):
             if not _load(file):
                 _save(self._describe(files, pom), file)
+            lock.unlink(missing_ok=True)  # Nothing needs it now, and a quota would count it.
         build = _load(file)
         assert build
         return build
