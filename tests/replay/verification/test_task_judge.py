@@ -90,6 +90,14 @@ def test_a_test_decides_if_it_always_fails_on_the_base_and_passes_on_the_fix(bas
     assert sorted(judge(Scripted(base, human)).deciding_tests) == deciding
 
 
+@pytest.mark.parametrize(("base", "is_searched"), [({}, False), ({FIXED: "F"}, True)])
+def test_a_search_that_found_no_deciding_test_is_not_repeated(base, is_searched):
+    first, later = judge(Scripted(base, a={})), judge(bench := Scripted(base, a={}))
+    later.recall(first.judge("human"))
+    assert later.judge("a") == first.judge("a")
+    assert (("base", "Cart") in bench.runs) == is_searched
+
+
 @pytest.mark.parametrize(
     ("listed", "deciding"),
     [

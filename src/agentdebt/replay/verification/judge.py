@@ -65,6 +65,14 @@ class TaskJudge:
         except CannotJudgeError as error:
             return row | {"verdict": verdicts.UNKNOWN, "detail": str(error)}
 
+    def recall(self, humans: Row) -> None:
+        """Take from the human's earlier verdict that no test decides, which spares the search.
+
+        Tests that do decide are found anew, since they may no longer pass on this machine.
+        """
+        if humans.get("verdict") == verdicts.COMPILES:
+            self._deciding = {}
+
     def _compile(self, tree: str) -> Compilation:
         return self._bench.compile(tree)
 

@@ -54,7 +54,9 @@ class Verifier:
         def judge() -> TaskJudge | CannotJudgeError:
             try:
                 bench = self._workshop.workbench(trees)
-                return TaskJudge(bench, trees, self._depth, listed, self._suffixes)
+                own = TaskJudge(bench, trees, self._depth, listed, self._suffixes)
+                own.recall(known.get(trees.human, {}))
+                return own
             except CannotJudgeError as error:
                 return error
 
