@@ -131,6 +131,14 @@ def test_an_upgraded_package_reruns_what_uses_it(study, monkeypatch, package, ta
     assert named["value"].item() == "99.0"
 
 
+def test_an_import_counts_wherever_it_stands(tmp_path):
+    late = "x = 1\n\n\ndef f():\n    if x: from agentdebt.code import roles\n\n\ny = 2\n"
+    for name, rest in {"plain.py": "", "quoted.py": "z = '''\nimport scipy\n\nend'''\n"}.items():
+        (script := tmp_path / name).write_text(late + rest)
+        assert "roles.py" in {file.name for file in used_by(script)}
+        assert "scipy" not in packages_used_by(script)
+
+
 def test_every_package_that_a_script_imports_has_a_version(root):
     installed = packages_distributions()
     for script in [*root.glob("scripts/**/*.py"), *loaded_late()]:

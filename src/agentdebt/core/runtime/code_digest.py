@@ -5,6 +5,7 @@ import hashlib
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, metadata
 from pathlib import Path
@@ -14,12 +15,13 @@ _PACKAGE = Path(__file__).parents[2]
 _INSTALLED_AS = {"yaml": "PyYAML", "sklearn": "scikit-learn", "rattler": "py-rattler"}
 _INSTALLED_AS |= {"kingfisher_sdk": "kingfisher-secret-scanner"}
 _NO_PACKAGES = {*sys.stdlib_module_names, _PACKAGE.name, "snakemake"}  # It only starts the script.
+_IMPORT, _NEXT_STATEMENT = re.compile(rb"import\b"), re.compile(rb"\n\n(?=\S)")
 
 
 @cache
 def code_digest(script: Path) -> str:
     """Hash the script and all that it uses. Where these lie, and their dates, do not count."""
-    contents = sorted(hashlib.sha256(file.read_bytes()).digest() for file in used_by(script))
+    contents = sorted(map(_hash_of, used_by(script)))
     versions = sys.version_info[:2], sorted(packages_used_by(script).items())
     return hashlib.sha256(repr([contents, versions]).encode()).hexdigest()[:16]
 
@@ -55,6 +57,11 @@ def packages_used_by(script: Path) -> dict[str, str | None]:
 
 
 @cache
+def _hash_of(file: Path) -> bytes:
+    return hashlib.sha256(file.read_bytes()).digest()
+
+
+@cache
 def _installed(package: str) -> tuple[str | None, list[str]]:
     """Return a package's version, and the names of those that it always requires."""
     try:
@@ -73,12 +80,22 @@ def _own_imports(module: Path) -> list[Path]:
 @cache
 def _imports(module: Path) -> list[str]:
     names = []
-    for node in _statements(ast.parse(module.read_bytes(), module)):
+    for node in _statements(_up_to_the_last_import(module)):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             names += [f"{node.module}.{alias.name}" for alias in node.names]
     return names
+
+
+def _up_to_the_last_import(module: Path) -> ast.Module:
+    """Parse a module only as far as it has imports, which are mostly at its top."""
+    source = module.read_bytes()
+    last = max((found.end() for found in _IMPORT.finditer(source)), default=0)
+    if end := _NEXT_STATEMENT.search(source, last):
+        with suppress(SyntaxError):  # It was cut within a string, say.
+            return ast.parse(source[: end.start()])
+    return ast.parse(source, module)
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
@@ -93,8 +110,13 @@ def _files_of(name: str) -> Iterator[Path]:
     """Yield our files that an import runs: for `a.b.c`, those of `a` and `a.b` too."""
     top, *parts = name.split(".")
     for length in range(len(parts) + 1 if top == _PACKAGE.name else 0):
-        place = _PACKAGE.joinpath(*parts[:length])
-        yield from filter(Path.is_file, (place / "__init__.py", place.with_suffix(".py")))
+        yield from _files_at(*parts[:length])
+
+
+@cache
+def _files_at(*parts: str) -> list[Path]:
+    place = _PACKAGE.joinpath(*parts)
+    return [file for file in (place / "__init__.py", place.with_suffix(".py")) if file.is_file()]
 
 
 @cache
