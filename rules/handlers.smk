@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agentdebt.cli import snakemake_internals
 from agentdebt.cli.obsolete import remove_obsolete_results
+from agentdebt.code.analyzers.registry import PER_FILE
 from agentdebt.core.runtime import run_lock, user_messages
 from agentdebt.core.tables.protocol import PROTOCOL
 
@@ -40,11 +41,17 @@ def announce_deviations():
 snakemake_internals.keep_slurm_conf()
 if IS_A_RUN:
     snakemake_internals.call_if_idle(finish)
+    # Paid attempts take minutes and gain nothing, and `ps` shows a new Python by its script's name.
+    snakemake_internals.fork_local_jobs(unless_they_hold="attempts")
 
 
 onstart:
     if not workflow.local_exec:
         run_lock.note_remote_jobs()
+    elif STUDY.projects and "pmd" in STUDY.analyzers:
+        from agentdebt.code.analyzers.pmd import jvm
+
+        atexit.register(jvm.share(PER_FILE["pmd"].environment))
     user_messages.discard()
 
 

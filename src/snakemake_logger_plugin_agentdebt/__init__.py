@@ -19,7 +19,7 @@ _ROUTINE = re.compile(
     r"Shutting down|Complete log|Elapsed time|WorkflowError:\nAt least one job did not|"
     # With these statuses a script has said why, or was interrupted.
     r"RuleException:\nCalledProcessError .*\n.*/\.snakemake/scripts/.* "
-    r"(status 1|status 130|<Signals.SIGINT: 2>)\.$"
+    r"(status 1|status 130|<Signals.SIGINT: 2>)\.(\n  File .*)?$"
 )
 _INTERRUPTED = "Terminating processes on user request"
 _REWORDED = {

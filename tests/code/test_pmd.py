@@ -1,8 +1,10 @@
 """With the real PMD."""
 
+import psutil
 import pytest
 from measuring import keyed, measure
 
+from agentdebt.code.analyzers.pmd import jvm
 from agentdebt.code.analyzers.pmd.files import Pmd
 from agentdebt.core.runtime.user_messages import UserError
 
@@ -28,6 +30,38 @@ def test_versions_of_one_class_are_judged_apart_in_one_run(root):
         "silent": [("EmptyCatchBlock", "Error Prone", 3, 5, "p.A#f")],
     }
     assert (facts["broken"], facts["rejected"]) == ("unparsable", "PMD failed: ParseException")
+
+
+def test_small_checks_share_a_jvm_that_they_can_do_without(root, tmp_path, monkeypatch):
+    def rules_broken(rule, source):
+        ruleset = (root / "resources/pmd.xml").read_text()
+        category = f"category/java/bestpractices.xml/{rule}"
+        (tmp_path / "own.xml").write_text(ruleset.replace("rulesets/java/quickstart.xml", category))
+        facts = Pmd(root / "envs/pmd.yaml", tmp_path / "own.xml").measure({"same": source})
+        return [violation[0] for violation in facts["same"]["violations"]]
+
+    def jvms():
+        return [own for own in psutil.Process().children() if own.name() == "java"]
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".snakemake").mkdir()
+    both = CLEAN.replace(b"return", b"int spare = 1; System.out.println(n); return")
+    stop = jvm.share(root / "envs/pmd.yaml")
+    try:
+        assert not jvms(), "until a job asks"
+        with monkeypatch.context() as patched:
+            patched.delattr(jvm, "run_in_own")
+            assert rules_broken("UnusedLocalVariable", both) == ["UnusedLocalVariable"]
+            assert rules_broken("SystemPrintln", both) == ["SystemPrintln"]
+            assert rules_broken("SystemPrintln", CLEAN) == []
+        assert len(jvms()) == 1
+        with pytest.raises(UserError, match="Misspelt"):
+            rules_broken("Misspelt", both)
+        assert rules_broken("SystemPrintln", both) == ["SystemPrintln"]
+    finally:
+        stop()
+    assert not jvms()
+    assert not list(tmp_path.glob(".snakemake/*.sock"))
 
 
 def test_a_bad_rule_set_is_an_error_not_a_clean_result(root, tmp_path):

@@ -3,6 +3,7 @@
 If the first half of a test fails, Snakemake has closed that gap, and the amendment can go.
 """
 
+import os
 import re
 import shutil
 from textwrap import dedent
@@ -172,3 +173,33 @@ def test_a_resource_that_asks_a_pending_checkpoint_stops_a_dry_run(workflow):
         workflow.attempt("--dry-run")
     workflow.write(TIMED.format("until_planned(minutes, 60)"))
     assert "runtime=60" in workflow.attempt("--dry-run").stdout
+
+
+IMPORTING = """
+rule all:
+    input: "a", "b", "paid"
+rule one:
+    output: "{name}"
+    resources: attempts=lambda own: int(own.name == "paid"), tmpdir=lambda own: f"tmp-{own.name}"
+    script: "one.py"
+"""
+ONE = """
+import os, tempfile, counted
+with open(snakemake.output[0], "w") as file:
+    print(os.environ["OMP_NUM_THREADS"], os.path.basename(tempfile.gettempdir()), file=file)
+"""
+
+
+@pytest.mark.parametrize(("amendment", "imports"), [("", 3), ("fork_local_jobs('attempts')", 2)])
+def test_each_script_imports_its_libraries_anew(workflow, monkeypatch, amendment, imports):
+    folder = workflow.folder
+    (folder / "library").mkdir()
+    (folder / "library/counted.py").write_text("with open('imports', 'a') as f: f.write('.')")
+    (folder / "one.py").write_text(ONE)
+    monkeypatch.setenv("PYTHONPATH", f"{os.getenv('PYTHONPATH', '')}:{folder / 'library'}")
+    monkeypatch.setenv("OMP_NUM_THREADS", "5")
+    workflow.write(IMPORTING, amendment)
+    workflow.run()
+    assert len((folder / "imports").read_text()) == imports
+    for name in ("a", "b", "paid"):
+        assert (folder / name).read_text() == f"1 tmp-{name}\n"

@@ -4,6 +4,7 @@ tests/workflow/test_snakemake_gaps.py shows what plain Snakemake does without ea
 one of those tests fails, Snakemake has closed that gap, and the function here can go.
 """
 
+import atexit
 import logging
 import os
 import re
@@ -21,11 +22,17 @@ from snakemake.exceptions import IncompleteCheckpointException
 from snakemake.io import IOFile, is_callable
 from snakemake.logging import logger
 from snakemake.scheduling.job_scheduler import JobScheduler
+from snakemake.script import PythonScript
+
+from agentdebt.cli.launcher import Launcher
 
 Workflow = Any
 Recipe = Callable[[Path, dict[str, Any]], str]
 
 _SLURM_CONF = "SLURM_CONF", "SLURM_CONF_SERVER"
+# Snakemake's variables for a job: its number of threads for each library, and its temporary folder.
+_THREADED = "OMP_NUM", "GOTO_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM", "NUMEXPR_NUM"
+_TEMPORARY = "TMPDIR", "TMP", "TEMPDIR", "TEMP"
 
 
 def rerun_incomplete_jobs(except_for: Collection[str]) -> None:
@@ -65,6 +72,29 @@ def wait_with_one_timer() -> None:
             threading.Timer(delay, wake).start()
 
     JobScheduler._schedule_reevalutation = schedule
+
+
+def fork_local_jobs(unless_they_hold: str) -> None:
+    """Fork each job that runs here with one thread from a Python that has done its imports.
+
+    Snakemake starts a new Python for each. It still does for a job that holds the named resource.
+    """
+    launcher = Launcher({f"{library}_THREADS": "1" for library in _THREADED})
+    atexit.register(launcher.stop)
+    start_anew = PythonScript.execute_script
+
+    def execute(job: Any, fname: str, edit: bool = False) -> None:
+        is_wrapped = job.conda_env or job.container_img or job.env_modules or job.bench_record
+        status = None
+        if job.threads == 1 and not (is_wrapped or job.resources.get(unless_they_hold)):
+            folder = job.resources.get("tmpdir")
+            status = launcher.run(fname, dict.fromkeys(_TEMPORARY, folder) if folder else {})
+        if status is None:
+            start_anew(job, fname, edit)
+        elif status:
+            raise subprocess.CalledProcessError(status, f"python {fname}")
+
+    PythonScript.execute_script = execute
 
 
 def keep_slurm_conf() -> None:
@@ -115,13 +145,16 @@ def add_input_downstream(workflow: Workflow, file: str, function: Callable[[Any]
     it thinks again only about those whose own input functions asked for the checkpoint. Rules are
     followed in their order, by the inputs that are no functions.
     """
-    patterns = [file]
+
+    def shape_of(pattern: str) -> re.Pattern[str]:
+        return re.compile(re.sub(r"\\{.+?\\}", "[^/]+", re.escape(str(pattern))))
+
+    shapes = [shape_of(file)]
     for rule in workflow.rules:
-        shapes = (re.sub(r"\\{.+?\\}", "[^/]+", re.escape(own)) for own in patterns)
-        is_downstream = re.compile("|".join(shapes)).fullmatch
-        if any(is_downstream(own) for own in rule.input if not is_callable(own)):
+        files = (str(own) for own in rule.input if not is_callable(own))
+        if any(shape.fullmatch(own) for own in files for shape in shapes):
             rule.set_input(function)
-            patterns += rule.output
+            shapes += map(shape_of, rule.output)
 
 
 def until_planned(amount: Callable[[Any], float], stand_in: float) -> Callable[[Any], float]:

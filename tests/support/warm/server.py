@@ -138,6 +138,8 @@ def run(first, *rest):
     try:
         if first == "-m":
             sys.argv = list(rest)
+            if rest[0].startswith("agentdebt"):
+                sys.modules.pop(rest[0], None)  # Or runpy would warn that it is imported.
             runpy.run_module(rest[0], run_name="__main__", alter_sys=True)
         else:
             sys.argv = [first, *rest]

@@ -7,13 +7,13 @@ and whatever ends it kills that one's process group.
 import os
 import sys
 
-_ARGUMENTS = sys.orig_argv[1:]
+_ARGUMENTS = [word for word in sys.orig_argv[1:] if word != "-P"]
 _SERVERS = os.environ.get("WARM_PYTHONS", "").split()
 
 
 def _is_ours(first, *rest):
     if first == "-m":
-        return rest[0] == "snakemake"
+        return rest[0] in ("snakemake", "agentdebt.cli.launcher")
     if first.endswith(tuple(os.environ.get("COLD_SCRIPTS", "").split())):
         return False
     return first.endswith(("bin/agentdebt", "bin/snakemake")) or ".snakemake/scripts/" in first

@@ -12,6 +12,7 @@ import psutil
 from filelock import BaseFileLock, FileLock, Timeout
 
 _STATE = Path(".snakemake")
+SCRIPTS = _STATE / "scripts"  # where Snakemake writes the script of each job
 _HOST = _STATE / "host"  # where all jobs of the last run were
 _LOCK = _STATE / "turn.lock"
 _LAST = _STATE / "last_run.json"
@@ -76,13 +77,13 @@ def _is_locked() -> bool:
 
 def _end_orphans() -> None:
     """End the jobs that have outlived a killed Snakemake, and would write into this run's files."""
-    scripts = f"{_STATE.absolute()}/scripts/"
+    scripts = f"{SCRIPTS.absolute()}/"
     jobs = [
         process
         for process in psutil.process_iter(["cmdline"])
-        if len(words := process.info["cmdline"] or []) == 2
+        if len(words := process.info["cmdline"] or []) > 1
         and "python" in Path(words[0]).name
-        and words[1].startswith(scripts)
+        and words[-1].startswith(scripts)
     ]
     for stop in (psutil.Process.terminate, psutil.Process.kill):
         for job in jobs:

@@ -1,15 +1,14 @@
 """The violations of single files. One JVM checks many versions of many files."""
 
 import json
-import os
 import re
-import subprocess
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from agentdebt.code.analyzers.facts import Facts
+from agentdebt.code.analyzers.pmd import jvm
 from agentdebt.code.analyzers.violations import Violation, located, spans_of
 from agentdebt.code.languages.java.language import JAVA
 from agentdebt.code.languages.java.outline import parse
@@ -19,18 +18,10 @@ from agentdebt.code.languages.language import Language
 from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.user_messages import UserError
 
-# Running out of memory must end the run, or it would be cached as a fault of some other file.
-_JVM = "-XX:+UseSerialGC -Xmx900m -Xss64m -XX:+ExitOnOutOfMemoryError"
 _OUT_OF_HEAP = b"OutOfMemoryError: Java heap space"
 _ALONE_ABOVE = 500_000  # bytes. A few larger files at once may fill the heap.
-# The optimising compiler pays only in a long run, and only for the hottest code. The findings are
-# the same either way.
+_SHARED_RUN_BYTES = 1_000_000  # Up to here, starting a JVM would take longer than the check.
 _LONG_RUN_BYTES = 25_000_000
-_SHORT_RUN = "-XX:TieredStopAtLevel=1"
-_LONG_RUN = (
-    "-Xmn300m -XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000 "
-    "-XX:Tier4CompileThreshold=100000 -XX:Tier4BackEdgeThreshold=400000"
-)
 
 
 class Pmd:
@@ -76,29 +67,21 @@ class Pmd:
         return facts
 
     def _check(self, sources: Mapping[str, bytes]) -> Any:
-        prefix = tools.install(self._environment)
-        is_long = sum(map(len, sources.values())) > _LONG_RUN_BYTES
+        size = sum(map(len, sources.values()))
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "src").mkdir()
             for blob, source in sources.items():
                 Path(folder, "src", f"{blob}.java").write_bytes(without_end_mark(source))
             # A copy, since PMD would split the user's path at a comma.
             Path(folder, "rules.xml").write_bytes(self._ruleset.read_bytes())
-            done = subprocess.run(
-                [
-                    *(prefix / "libexec/pmd/bin/pmd", "check", "--dir=src", "--rulesets=rules.xml"),
-                    *("--format=json", "--report-file=report.json", f"--threads={self._threads}"),
-                    *("--no-cache", "--no-progress"),
-                    *("--no-fail-on-violation", "--no-fail-on-error"),
-                ],
-                cwd=folder,
-                # Nothing inherited: a CLASSPATH, for one, would change how types resolve.
-                env={
-                    "PATH": f"{prefix / 'bin'}{os.pathsep}{os.defpath}",
-                    "PMD_JAVA_OPTS": f"{_JVM} {_LONG_RUN if is_long else _SHORT_RUN}",
-                },
-                capture_output=True,
-            )
+            arguments = ["check", "--format=json", f"--threads={self._threads}", "--no-cache"]
+            arguments += "--no-progress", "--no-fail-on-violation", "--no-fail-on-error"
+            files = {"dir": "src", "rulesets": "rules.xml", "report-file": "report.json"}
+            in_full = (f"--{option}={Path(folder, name)}" for option, name in files.items())
+            if size <= _SHARED_RUN_BYTES and jvm.ran_in_shared([*arguments, *in_full]):
+                return self._read(Path(folder, "report.json"))
+            arguments += (f"--{option}={name}" for option, name in files.items())
+            done = jvm.run_in_own(self._environment, arguments, folder, size > _LONG_RUN_BYTES)
             if done.returncode and len(sources) == 1 and _OUT_OF_HEAP in done.stdout + done.stderr:
                 errors = [{"filename": blob, "message": "OutOfMemoryError"} for blob in sources]
                 return {"files": [], "processingErrors": errors}
@@ -108,7 +91,10 @@ class Pmd:
                     f"PMD stopped with status {done.returncode} ({said[:600]}); "
                     f"check the rule set {self._ruleset}, and that 2 GB of memory are free"
                 )
-            report = json.loads(Path(folder, "report.json").read_bytes())
+            return self._read(Path(folder, "report.json"))
+
+    def _read(self, file: Path) -> Any:
+        report = json.loads(file.read_bytes())
         for error in report["configurationErrors"]:
             raise UserError(f"{self._ruleset}, rule {error['rule']}: {error['message']}; mend it")
         return report
