@@ -55,7 +55,7 @@ class Verifier:
             try:
                 bench = self._workshop.workbench(trees)
                 own = TaskJudge(bench, trees, self._depth, listed, self._suffixes)
-                own.recall(known.get(trees.human, {}))
+                own.recall(known.find(trees.human) or {})
                 return own
             except CannotJudgeError as error:
                 return error
