@@ -2,7 +2,7 @@
 
 Ours are the workflow's own jobs with a cold cache, Snakemake's start included. The baselines are
 timed on evenly spaced states, before and after ours, since a machine's speed drifts.
-Name `built-in` or `pmd` to run only that part.
+Name `built-in`, `pmd` or `python` to run only that part. The last needs Sphinx in AGENTDEBT_CLONES.
 """
 
 import json
@@ -17,11 +17,13 @@ from statistics import mean
 
 import usage
 import yaml
-from history import History, last_fixes, open_history
-from tree_sitter import Parser
+from history import History, last_fixes, open_history, open_python_history
+from tree_sitter import Language, Parser
 
 from agentdebt.code.analyzers.tables import METRICS
-from agentdebt.code.languages.java.parser import GRAMMAR
+from agentdebt.code.languages.java import parser as java
+from agentdebt.code.languages.python import parser as python
+from agentdebt.code.languages.registry import key_of
 from agentdebt.core.git.command import git
 from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.bundled import WORKFLOW
@@ -30,7 +32,8 @@ FIXES = 200
 SAMPLED_STATES = 4
 THREADS = min(4, os.cpu_count() or 1)
 LIGHT_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
-LIZARD, JSCPD = "lizard==1.26.0", "jscpd@5.4.3"
+TARGET = 100  # times cheaper, for the built-in analyzers
+LIZARD, RADON, JSCPD = "lizard==1.26.0", "radon==6.0.1", "jscpd@5.4.3"
 
 Scan = Callable[[Path, str], float]  # from a checkout and its commit to CPU seconds
 
@@ -40,11 +43,12 @@ class Study:
 
     def __init__(self, history: History, folder: Path) -> None:
         self.history, self.folder = history, folder
-        store, fixes = history.store, last_fixes(history.store, FIXES)
+        store, suffixes = history.store, history.language.suffixes
+        fixes = last_fixes(store, FIXES, history.fix, history.language)
         commits = [store.commit(name) for fix in fixes for name in (f"{fix}^", fix)]
         self._commits = [commit.id for commit in commits]
         self.states = list({commit.tree: commit.id for commit in commits}.values())
-        self.blobs = {file.blob for state in self.states for file in store.files(state, ".java")}
+        self.blobs = {file.blob for state in self.states for file in store.files(state, *suffixes)}
         issues = (
             {"instance_id": f"fix-{n}", "base_commit": base.id, "fix_commit": fix.id, "title": "x"}
             for n, (base, fix) in enumerate(zip(commits[::2], commits[1::2], strict=True))
@@ -54,7 +58,7 @@ class Study:
         project = {"repository": str(store.path), "issues": {"file": "issues.jsonl"}}
         study = {"projects": {"p": project}, "cutoff": None}
         (folder / "study.yaml").write_text(yaml.safe_dump(study))
-        self.make("results/projects/p/patches/human.parquet", "install_pmd")
+        self.make("results/projects/p/patches/human.parquet")
         megabytes = sum(store.sizes(self.blobs).values()) / 1e6
         print(f"{len(fixes)} fixes of {history.name}: {len(self.states)} distinct states, ", end="")
         print(f"{len(self.blobs)} distinct files, {megabytes:.0f} MB; {THREADS} threads")
@@ -97,30 +101,44 @@ def against(study: Study, scan: Scan, *analyzers: str) -> tuple[float, float]:
     return study.measure(*analyzers), mean([*earlier, *scans])
 
 
-def built_in(study: Study) -> None:
-    others = study.folder / "others"
-    usage.run([sys.executable, "-m", "pip", "install", "--target", others, LIZARD], study.folder)
+def built_in(study: Study, tool: str, runs: list[list[str]], grammar: Language) -> None:
+    """Compare with a pinned Python `tool`, run with each list of arguments, and with jscpd."""
+    others, name = study.folder / "others", tool.partition("==")[0]
+    usage.run([sys.executable, "-m", "pip", "install", "--target", others, tool], study.folder)
     node = tools.install(WORKFLOW / "envs/node.yaml") / "bin"
     variables = {"PYTHONPATH": str(others), "PATH": f"{node}{os.pathsep}{os.environ['PATH']}"}
     usage.run([node / "npm", "install", "--prefix", others, JSCPD], study.folder, variables)
+    jscpd, key = others / "node_modules/.bin/jscpd", key_of(study.history.language)
     commands = (
-        [sys.executable, "-m", "lizard", "--languages", "java", "--ignore_warnings", "-1"],
-        [others / "node_modules/.bin/jscpd", "--format", "java", "--min-tokens", "100", "."],
+        *([sys.executable, "-P", "-m", name, *arguments] for arguments in runs),
+        [jscpd, "--format", key, "--min-tokens", "100", "."],
     )
 
     def scan(checkout: Path, _: str) -> float:
         return sum(usage.run(command, checkout, variables).cpu for command in commands)
 
     ours, theirs = against(study, scan, "syntax", "architecture")
-    show("checkout, lizard and jscpd", theirs, f"{theirs / ours:.0f} times ours (target: 50)")
+    show(
+        f"checkout, {name} and jscpd", theirs, f"{theirs / ours:.0f} times ours (target: {TARGET})"
+    )
     start = time.process_time()
     for blob in study.blobs:
-        Parser(GRAMMAR).parse(study.history.store.read(blob))
+        Parser(grammar).parse(study.history.store.read(blob))
     floor = (time.process_time() - start) / len(study.states)
     show("floor: parsing each distinct file once", floor, f"ours is {ours / floor:.2f} times it")
 
 
+def in_java(study: Study) -> None:
+    built_in(study, LIZARD, [["--languages", "java", "--ignore_warnings", "-1"]], java.GRAMMAR)
+
+
+def in_python(study: Study) -> None:
+    """Have radon measure what lizard does: complexity and lines, but not Halstead's measures."""
+    built_in(study, RADON, [["cc", "."], ["raw", "."]], python.GRAMMAR)
+
+
 def pmd(study: Study) -> None:
+    study.make("install_pmd")
     prefix = tools.install(WORKFLOW / "envs/pmd.yaml")
     variables = {"PATH": f"{prefix / 'bin'}{os.pathsep}{os.defpath}", "PMD_JAVA_OPTS": LIGHT_JVM}
     command = [
@@ -150,11 +168,20 @@ def pmd(study: Study) -> None:
     show("floor: one JVM, each distinct file once", floor, remark)
 
 
+def run(opener: Callable[[Path], History], parts: dict[str, Callable[[Study], None]]) -> None:
+    """Run those of the parts that the command line names, or all if it names none."""
+    if chosen := [part for name, part in parts.items() if name in sys.argv[1:] or not sys.argv[1:]]:
+        with tempfile.TemporaryDirectory() as temporary:
+            history = opener(Path(temporary))
+            with history.store:
+                study = Study(history, Path(temporary))
+                for part in chosen:
+                    part(study)
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as temporary:
-        opened = open_history(Path(temporary))
-        with opened.store:
-            prepared = Study(opened, Path(temporary))
-            for name, part in {"built-in": built_in, "pmd": pmd}.items():
-                if name in sys.argv[1:] or not sys.argv[1:]:
-                    part(prepared)
+    run(open_history, {"built-in": in_java, "pmd": pmd})
+    if os.environ.get("AGENTDEBT_CLONES"):
+        run(open_python_history, {"python": in_python})
+    else:
+        print("Python is not measured, since AGENTDEBT_CLONES is not set.")
