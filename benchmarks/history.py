@@ -14,7 +14,6 @@ from agentdebt.core.git.store import Store
 from agentdebt.demo.domains import DOMAINS
 from agentdebt.demo.study import generate
 
-
 _KEYED = r"(LANG|LENDING)-\d+"
 
 
