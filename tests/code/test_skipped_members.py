@@ -34,7 +34,8 @@ public class Cart {
         int getCount() { return 3; }
     }
     void clear() { count = 0; }
-    void again() { again(); }
+    void again() { again();
+}
     enum Kind {
         SMALL,
         LARGE { },
@@ -159,24 +160,26 @@ def test_facts_and_outlines_equal_those_of_a_fresh_reader(key, text):
 
 
 @pytest.mark.parametrize(
-    ("module", "text", "old", "new", "skipped"),
+    ("module", "text", "old", "new", "parsed_again"),
     [
+        (java, JAVA, "count = 0;", "count = 2;\n", ["clear"]),
+        (java, JAVA, "Makes one.", "Makes\n one.", []),
         (
-            java,
-            JAVA,
-            "count = 0;",
-            "count = 2;\n",
-            ["<init>", "getCount", "<init>", "getSize", "rank", "price"],
+            python,
+            PYTHON,
+            "self.count = 0",
+            "self.count = 0\n        x()",
+            ["clear", "third", "fourth"],
         ),
-        (python, PYTHON, "count = 0", "count = 2\n", ["first", "second", "__init__", "size"]),
     ],
 )
-def test_shared_methods_are_not_parsed(module, text, old, new, skipped):
-    parser = module.Reparser()
+def test_shared_methods_are_not_parsed(module, text, old, new, parsed_again):
+    parser, source = module.Reparser(), text.replace(old, new).encode()
     module.parse(text.encode(), parser)
-    parsed = module.parse(text.replace(old, new).encode(), parser)
+    parsed = module.parse(source, parser)
+    assert parsed.outline == module.parse(source).outline
     parts = zip(parsed.outline.parts, parsed.nodes, strict=True)
-    assert [part.owner.method for part, node in parts if part.owner.method and not node] == skipped
+    assert [part.owner.method for part, node in parts if part.owner.method and node] == parsed_again
 
 
 def test_a_failure_in_one_version_does_not_spoil_the_next(monkeypatch):

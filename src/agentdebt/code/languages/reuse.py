@@ -1,13 +1,13 @@
-"""Outlining a file's next version without parsing the parts that it shares with the last.
+"""Outlining a file's next version without parsing the members that it shares with the last.
 
-A *run* is a row of members that both versions have, byte for byte, on lines of their own. The
-parser skips all of it but the last member, the *witness*. If it finds the witness in the same
-*place* as before, such as the body of the same class, then the others would have stood there too.
-If not, the whole file is parsed.
+A *run* is a row of such members, with the same bytes between them. In its stead the parser reads a
+*stand-in*, the language's shortest member. If that turns out to be a whole member in the same
+*place* as before, such as the body of the same class, then so would all of the run have been. If
+not, the whole file is parsed.
 """
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from tree_sitter import Range
@@ -19,6 +19,15 @@ Placed = tuple[ClassPart, Hashable]
 
 _SEARCHED = 16_000  # bytes on either side of where a member is expected
 _END = 2**32 - 1
+# The rest of a member's last line, any lines without code, and the next line's margin.
+_AFTER = re.compile(rb"(?:[ \t]*+(?:#.*+)?+(?:\n|\Z))++([ \t]*+)(?![\\\f])")
+
+
+class StandIn(NamedTuple):
+    """The member that a language's parser reads in place of a run."""
+
+    text: bytes
+    indentation_counts: bool = False  # If so, the next line tells whether a member has ended.
 
 
 class _Run(NamedTuple):
@@ -29,70 +38,90 @@ class _Run(NamedTuple):
 
 
 class Skipped:
-    """The parts of a file that need no parsing, and the `ranges` of the file that do."""
+    """The parts of a file that need no parsing, and the `ranges` of the `text` that do."""
 
-    def __init__(self, source: bytes = b"", last: bytes = b"", parts: Sequence[Placed] = ()):
-        """Compare the source with its `last` version, which has these parts, from top to bottom."""
-        self.ranges: list[Range] = []
-        self._before: dict[tuple[int, Hashable], list[ClassPart]] = {}
-        start = row = 0
-        for (*own, witness), place, shift, lead in _runs(source, last, parts):
-            margin = len(lead) - 1
-            end = own[0].start + shift - margin
-            end_row = row + source.count(b"\n", start, end)
-            self.ranges.append(Range((row, 0), (end_row, 0), start, end))
-            down = end_row + 1 - own[0].lines.start
-            self._before[witness.start + shift, place] = _moved(own, shift, down)
-            start, row = witness.start + shift - margin, witness.lines.start + down - 1
-        if self.ranges:
-            self.ranges.append(Range((row, 0), (_END, _END), start, _END))
+    def __init__(self) -> None:
+        self.text, self.ranges = b"", list[Range]()
+        self._runs: dict[tuple[int, int, Hashable], list[ClassPart]] = {}
 
-    def take(self, start: int, place: Hashable) -> Sequence[ClassPart]:
-        """Return the parts that were skipped just before the one at this offset and place."""
-        return self._before.pop((start, place), ())
+    def take(self, start: int, end: int, place: Hashable) -> Sequence[ClassPart]:
+        """Return the parts for which the member at these offsets and this place stands in."""
+        return self._runs.pop((start, end, place), ())
 
     @property
     def is_taken(self) -> bool:
-        """Whether every witness was found in its place."""
-        return not self._before
+        """Whether every stand-in was found in its place."""
+        return not self._runs
+
+    @classmethod
+    def since(
+        cls, last: bytes, parts: Sequence[Placed], source: bytes, stand_in: StandIn
+    ) -> "Skipped":
+        """Compare the source with its `last` version, which has these parts from top to bottom."""
+        skipped, text = cls(), bytearray(source)
+        read_from = row = 0
+        for own, place, shift, lead in _runs(last, parts, source):
+            if stand_in.indentation_counts and not _ends(source, _end(own[-1]) + shift, lead):
+                own.pop()
+                if not own or not _ends(source, _end(own[-1]) + shift, lead):
+                    continue
+            start, end = own[0].start + shift, _end(own[-1]) + shift
+            # It goes at the run's end, since that may be the end of a class too.
+            if (resumed := end - len(stand_in.text)) < start:
+                continue
+            text[resumed:end] = stand_in.text
+            first_row = row + text.count(b"\n", read_from, start)
+            skipped.ranges.append(Range((row, 0), (first_row, len(lead) - 1), read_from, start))
+            down = first_row + 1 - own[0].lines.start
+            skipped._runs[resumed, end, place] = _moved(own, shift, down)
+            read_from, row = resumed, own[-1].lines.stop + down - 2
+        if skipped.ranges:
+            skipped.ranges.append(Range((row, 0), (_END, _END), read_from, _END))
+            skipped.text = bytes(text)
+        return skipped
 
 
-def _runs(source: bytes, last: bytes, parts: Sequence[Placed]) -> Iterator[_Run]:
+def _runs(last: bytes, parts: Sequence[Placed], source: bytes) -> Iterator[_Run]:
+    """Yield the runs from top to bottom. Each of their members starts a line, at one margin."""
     run, shift, free = None, 0, 0
-    for (part, place), (following, next_place) in pairwise(parts):
-        if place is None or place != next_place:
-            continue
-        both = last[part.start : following.start + len(following.text)]
-        expected = part.start + shift
-        if not (run and run.parts[-1] is part):
-            lead = last[last.rfind(b"\n", 0, part.start) : part.start]
-            if not (lead.isspace() and last.endswith(lead, 0, following.start)):
+    for part, place in parts:
+        start, end = part.start, part.start + len(part.text)
+        if run:
+            if (
+                place == run.place
+                and last.endswith(run.lead, 0, start)
+                and source.startswith(last[free - shift : end], free)
+            ):
+                run.parts.append(part)
+                free = end + shift
                 continue
-            within = max(free, expected - _SEARCHED), expected + len(both) + _SEARCHED
-            found = source.find(lead + both, *within)
-            # A backslash would join the line before to whatever comes first.
-            if found < 1 or source[found - 1] == ord("\\"):
-                continue
-            if run:
-                yield run
-            shift = found + len(lead) - part.start
-            run = _Run([part], place, shift, lead)
-        elif not (
-            source.startswith(both, expected) and last.endswith(run.lead, 0, following.start)
-        ):
-            continue
-        run.parts.append(following)
-        free = part.start + shift + len(both)
+            yield run
+        run = None
+        if place is not None and (lead := last[last.rfind(b"\n", 0, start) : start]).isspace():
+            within = max(free, start + shift - _SEARCHED), end + shift + _SEARCHED
+            found = source.find(lead + part.text, *within)
+            # A backslash would make the member a part of the line before.
+            if found > 0 and source[found - 1] != ord("\\"):
+                shift = found + len(lead) - start
+                run, free = _Run([part], place, shift, lead), end + shift
     if run:
         yield run
+
+
+def _end(part: ClassPart) -> int:
+    return part.start + len(part.text)
+
+
+def _ends(source: bytes, at: int, lead: bytes) -> bool:
+    """Tell whether the next code after this offset is on a later line, and indented no further."""
+    after = _AFTER.match(source, at)
+    return bool(after and lead.startswith(after[1], 1))
 
 
 def _moved(parts: list[ClassPart], shift: int, down: int) -> list[ClassPart]:
     if not shift and not down:
         return parts
     return [
-        ClassPart(
-            owner, text, start + shift, range(lines.start + down, lines.stop + down), position
-        )
-        for owner, text, start, lines, position in parts
+        ClassPart(owner, text, start + shift, range(rows.start + down, rows.stop + down), position)
+        for owner, text, start, rows, position in parts
     ]

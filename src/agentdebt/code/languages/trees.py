@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Language, Node, Parser, Range
 
 from agentdebt.code.languages.outline import Outline
-from agentdebt.code.languages.reuse import Placed, Skipped
+from agentdebt.code.languages.reuse import Placed, Skipped, StandIn
 
 # The deepest syntax tree. Time grows with the square of the depth, which queries count in 16 bits.
 MOST_LEVELS = 5000
@@ -28,16 +28,18 @@ class Parsed(NamedTuple):
 class ReusingParser:
     """A parser that skips what its last file had too, which is most of a file's next version."""
 
-    def __init__(self, grammar: Language, tokens: Callable[[bytes], tuple[bytes, ...]]) -> None:
-        self._grammar, self._tokens = grammar, tokens
+    def __init__(
+        self, grammar: Language, tokens: Callable[[bytes], tuple[bytes, ...]], stand_in: StandIn
+    ) -> None:
+        self._grammar, self._tokens, self._stand_in = grammar, tokens, stand_in
         self._last: tuple[bytes, list[Placed]] = b"", []
 
     def parse(
         self, source: bytes, outlined: Callable[[bytes, Node, Skipped], Parsed | None]
     ) -> Parsed | None:
         """Return what `outlined` makes of the source's tree, or None if it has no tree."""
-        skipped, parsed = Skipped(source, *self._last), None
-        if skipped.ranges and (root := self.syntax_tree(source, skipped.ranges)):
+        skipped, parsed = Skipped.since(*self._last, source, self._stand_in), None
+        if skipped.ranges and (root := self.syntax_tree(skipped.text, skipped.ranges)):
             parsed = outlined(source, root, skipped)
         if not (parsed and skipped.is_taken):
             root = self.syntax_tree(source)

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+from itertools import compress
 from math import log, log2
 from typing import NamedTuple
 
-_is_name_or_literal = lru_cache(50_000)(re.compile(rb"""[\w$"'\x80-\xff]|\.\d""").match)
+_RECENT_TOKENS = 50_000
+_NAME_OR_LITERAL = re.compile(rb"""[\w$"'\x80-\xff]|\.\d""")
 _CLOSING = (b")", b"]", b"}")  # A pair of brackets is one operator.
 
 
@@ -18,15 +20,24 @@ class Halstead(NamedTuple):
     difficulty: float
 
 
-def halstead(tokens: Iterable[bytes], keywords: Collection[bytes]) -> Halstead:
+def halstead(tokens: Iterable[bytes], keywords: frozenset[bytes]) -> Halstead:
     """Measure some tokens. Names and literals are operands; keywords and symbols are operators."""
     counts = Counter(tokens)
     for bracket in _CLOSING:
         counts.pop(bracket, 0)
-    operands = [n for t, n in counts.items() if t not in keywords and _is_name_or_literal(t)]
+    operands = list(compress(counts.values(), map(_operand_test(keywords), counts)))
     length, vocabulary = counts.total(), len(counts)
     difficulty = (vocabulary - len(operands)) / 2 * sum(operands) / max(len(operands), 1)
     return Halstead(length, vocabulary, length * log2(vocabulary), difficulty)
+
+
+@cache
+def _operand_test(keywords: frozenset[bytes]) -> Callable[[bytes], bool]:
+    @lru_cache(_RECENT_TOKENS)
+    def is_operand(token: bytes) -> bool:
+        return token not in keywords and bool(_NAME_OR_LITERAL.match(token))
+
+    return is_operand
 
 
 def maintainability_index(volume: float, cyclomatic: int, code_lines: int) -> float:

@@ -1,87 +1,104 @@
-"""A file's lines, comments and tokens, from one stream of codes."""
+"""A file's lines, comments and tokens, from one text of codes.
+
+A token's code is its checksum, in eight hexadecimal digits. The other codes are single characters.
+"""
 
 import re
-import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-_CODE = np.dtype("<u4")
-# A token's code is its checksum. These stand for a line's end, a comment's line, a comment that
-# admits debt, code that is no token of a duplicate, and a semicolon, which is none either.
-END, _COMMENT, _ADMISSION, UNCOMPARED, SEMICOLON = range(5)
+# These stand for a line's end, a comment's line, a comment that admits debt, code that is no token
+# of a duplicate, and a semicolon, which is none either.
+END, _COMMENT, _ADMISSION, UNCOMPARED, _SEMICOLON = "\n", "#", "!", "_", ";"
 _ADMITS_DEBT = re.compile(rb"\b(?:TODO|FIXME|XXX|HACK)\b")
+_CODE = re.compile(rf"[0-9a-f{UNCOMPARED}{_SEMICOLON}]+")
+_CHECKSUM = np.dtype("<u4")
+_PACKED_END, _LEAST_CHECKSUM = "00000000", 5
 
 
-class LexemeCodes(dict[bytes, bytes]):
-    """The packed codes of each lexeme, worked out when it is first met."""
+class LexemeCodes(dict[bytes, str]):
+    """The codes of each lexeme, worked out when it is first met."""
 
-    def __init__(self, codes_of: Callable[[bytes], list[int]]) -> None:
-        super().__init__({b"\n": packed([END]), b";": packed([SEMICOLON])})
+    def __init__(self, codes_of: Callable[[bytes], str]) -> None:
+        super().__init__({b"\n": END, b";": _SEMICOLON})
         self._codes_of = codes_of
 
-    def __missing__(self, lexeme: bytes) -> bytes:
-        self[lexeme] = packed(self._codes_of(lexeme))
+    def __missing__(self, lexeme: bytes) -> str:
+        self[lexeme] = self._codes_of(lexeme)
         return self[lexeme]
 
 
-def packed(codes: list[int]) -> bytes:
-    """Return codes as the bytes that `Lines` takes."""
-    return struct.pack(f"<{len(codes)}I", *codes)
-
-
-def comment_codes(comment: bytes) -> list[int]:
+def comment_codes(comment: bytes) -> str:
     """Return the codes of a comment of any number of lines."""
     admits = bool(_ADMITS_DEBT.search(comment))
-    return [_ADMISSION] * admits + [_COMMENT] + [END, _COMMENT] * comment.count(b"\n")
+    return _ADMISSION * admits + _COMMENT + (END + _COMMENT) * comment.count(b"\n")
 
 
-def token_codes(token: bytes, later_lines: int) -> list[int]:
+def token_codes(token: bytes, later_lines: int) -> str:
     """Return the codes of a token that goes on for so many lines after its first."""
-    return [max(crc32(token), SEMICOLON + 1)] + [END, UNCOMPARED] * later_lines
+    checksum = max(crc32(token), _LEAST_CHECKSUM).to_bytes(_CHECKSUM.itemsize, "little")
+    return checksum.hex() + (END + UNCOMPARED) * later_lines
+
+
+class Coded(NamedTuple):
+    """The codes of a piece of source, in two forms that are quick to put together into a file."""
+
+    marks: str  # with one `UNCOMPARED` for each stretch of code
+    tokens: str  # with line ends and semicolons
+
+    @classmethod
+    def of(cls, codes: str) -> "Coded":
+        tokens = codes.replace(_COMMENT, "").replace(_ADMISSION, "").replace(UNCOMPARED, "")
+        return cls(_CODE.sub(UNCOMPARED, codes), tokens)
 
 
 class Lines:
     """Tells which lines of a file have code, and which have comments."""
 
-    def __init__(self, source: bytes, codes: bytes) -> None:
-        self._codes = np.frombuffer(codes, _CODE)
-        ends = np.flatnonzero(self._codes == END)
-        self._count = len(ends) + (source[-1:] not in (b"", b"\n"))
-        starts = np.concatenate([[0], ends + 1])
-        padded = np.append(self._codes, END)  # The last line may be empty.
-        has_code = np.maximum.reduceat(padded, starts) >= UNCOMPARED
-        self._comment_lines = np.count_nonzero(np.logical_or.reduceat(padded == _COMMENT, starts))
-        self.code_lines_up_to: list[int] = [0, *np.cumsum(has_code).tolist()]
+    def __init__(self, source: bytes, pieces: Sequence[Coded]) -> None:
+        self._marks = "".join([piece.marks for piece in pieces])
+        self._tokens = "".join([piece.tokens for piece in pieces])
+        self._count = self._marks.count(END) + (source[-1:] not in (b"", b"\n"))
+        code = _only(UNCOMPARED, self._marks) + END
+        while UNCOMPARED * 2 in code:
+            code = code.replace(UNCOMPARED * 2, UNCOMPARED)
+        self._has_code = code.replace(UNCOMPARED + END, UNCOMPARED)  # one character for each line
 
     def values(self) -> dict[str, int]:
         """Return the file's counts of lines, and of comments that admit debt."""
         return {
             "lines": self._count,
-            "code_lines": self.code_lines_up_to[-1],
-            "comment_lines": int(self._comment_lines),
-            "admitted_debt": int(np.count_nonzero(self._codes == _ADMISSION)),
+            "code_lines": self._has_code.count(UNCOMPARED),
+            "comment_lines": (_only(_COMMENT, self._marks) + END).count(_COMMENT + END),
+            "admitted_debt": self._marks.count(_ADMISSION),
         }
 
     def of_code(self, lines: range) -> int:
         """Count those of the lines that have code."""
-        return self.code_lines_up_to[lines.stop - 1] - self.code_lines_up_to[lines.start - 1]
+        return self._has_code.count(UNCOMPARED, lines.start - 1, lines.stop - 1)
 
     def packed_tokens(self, preamble: int = 0) -> str:
-        """Return the codes of the tokens and line ends as text, for finding duplicates.
+        """Return the codes of the tokens and line ends as hexadecimal text, for finding duplicates.
 
         Semicolons are left out, and so is all before the first `preamble` of them.
         """
-        kept = self._codes > SEMICOLON
-        if preamble:
-            kept[: np.flatnonzero(self._codes == SEMICOLON)[preamble - 1]] = False
-        return bytes(self._codes[kept | (self._codes == END)]).hex()
+        *before, rest = self._tokens.split(_SEMICOLON, preamble)
+        kept = END * "".join(before).count(END) + rest
+        return kept.replace(_SEMICOLON, "").replace(END, _PACKED_END)
 
 
 def unpack_tokens(packed: str) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:
     """Return each token's code and its line, from what `Lines.packed_tokens` gave."""
-    codes = np.frombuffer(bytes.fromhex(packed), _CODE)
-    at = np.flatnonzero(codes != END)
+    codes = np.frombuffer(bytes.fromhex(packed), _CHECKSUM)
+    at = np.flatnonzero(codes)
     return codes[at], (at - np.arange(len(at)) + 1).astype(np.int32)
+
+
+def _only(mark: str, marks: str) -> str:
+    """Return the line ends, and the marks of one kind."""
+    others = {_COMMENT, _ADMISSION, UNCOMPARED} - {mark}
+    return marks.translate(dict.fromkeys(map(ord, others)))

@@ -63,15 +63,18 @@ def _outlined(
             elif member.type in _CONSTRUCTORS and _name(member) != name:
                 return None  # The grammar takes a method without a return type for a constructor.
             else:
-                holder = Owner(package, owner.type, _method_name(member))
                 start, end = start_of(member.start_byte), end_of(member.end_byte)
                 # An enum's constants follow other rules than the members after them.
                 place = None if member.type == "enum_constant" else (owner, body.type)
-                before = skipped.take(start, place)
-                found.parts.extend(before)
+                if run := skipped.take(start, end, place):
+                    found.parts.extend(run)
+                    nodes += [None] * len(run)
+                    places += [place] * len(run)
+                    continue
+                holder = Owner(package, owner.type, _method_name(member))
                 found.parts.append(ClassPart(holder, source[start:end], start, _lines(member)))
-                nodes += *[None] * len(before), member
-                places += [place] * (len(before) + 1)
+                nodes.append(member)
+                places.append(place)
     return parsed
 
 

@@ -8,6 +8,7 @@ from tree_sitter import Language, Node, Range
 
 from agentdebt.code.languages.java.syntax.recognizer import faulty_line, rewritten
 from agentdebt.code.languages.java.tokens import normalized, tokens
+from agentdebt.code.languages.reuse import StandIn
 from agentdebt.code.languages.trees import ReusingParser
 from agentdebt.code.unread import TOO_DEEP, UNPARSABLE, UNSUPPORTED
 
@@ -32,7 +33,7 @@ class Reparser(ReusingParser):
     """The parser of Java files."""
 
     def __init__(self) -> None:
-        super().__init__(GRAMMAR, tokens)
+        super().__init__(GRAMMAR, tokens, StandIn(b"A a;"))
 
     def syntax_tree(self, source: bytes, ranges: Sequence[Range] = ()) -> Node | None:
         """Return the tree's root, or None if the source is no compilation unit or is too deep."""

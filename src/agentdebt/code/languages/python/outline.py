@@ -1,7 +1,7 @@
 """Parsing a Python file into its outline: its module and classes, cut into parts."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from tree_sitter import Node
 
@@ -64,9 +64,10 @@ class _Outliner:
         for node in block.named_children:
             if node.is_extra:
                 continue
-            self._add_skipped(node, place)
             kind = node.type
-            if definition := _definition(node):
+            if kind == "pass_statement" and (run := self._skipped.take(*node.byte_range, place)):
+                self._add_run(run, place)
+            elif definition := _definition(node):
                 self._define(node, definition, owner, place)
             elif kind in _COMPOUND or kind in _CLAUSES:
                 if not _only_imports(node):
@@ -74,14 +75,13 @@ class _Outliner:
             elif not (kind in _IMPORTS or self._is_docstring(node)):
                 self._add(owner, node, node, node, self._next(owner, depth), place)
 
-    def _add_skipped(self, witness: Node, place: Owner | None) -> None:
-        if before := self._skipped.take(witness.start_byte, place):
-            self._parsed.outline.parts.extend(
-                own if own.owner.method else ClassPart(*own[:-1], self._next(own.owner, 0))
-                for own in before
-            )
-            self._parsed.nodes.extend([None] * len(before))
-            self._parsed.places.extend([place] * len(before))
+    def _add_run(self, run: Sequence[ClassPart], place: Hashable) -> None:
+        self._parsed.outline.parts.extend(
+            own if own.owner.method else ClassPart(*own[:-1], self._next(own.owner, 0))
+            for own in run
+        )
+        self._parsed.nodes.extend([None] * len(run))
+        self._parsed.places.extend([place] * len(run))
 
     def _define(self, whole: Node, definition: Node, owner: Owner, place: Hashable) -> None:
         name = self._name(definition)

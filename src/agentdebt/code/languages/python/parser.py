@@ -6,6 +6,7 @@ from tree_sitter import Language
 from agentdebt.code.languages.python.faults import faulty_line
 from agentdebt.code.languages.python.lexer import normalized
 from agentdebt.code.languages.python.tokens import tokens
+from agentdebt.code.languages.reuse import StandIn
 from agentdebt.code.languages.trees import ReusingParser
 from agentdebt.code.unread import TOO_DEEP, UNPARSABLE, UNSUPPORTED
 
@@ -16,7 +17,7 @@ class Reparser(ReusingParser):
     """The parser of Python files."""
 
     def __init__(self) -> None:
-        super().__init__(GRAMMAR, tokens)
+        super().__init__(GRAMMAR, tokens, StandIn(b"pass", indentation_counts=True))
 
 
 def why_unread(source: bytes) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,7 +14,7 @@ from agentdebt.code.languages.java.measuring.imports import QUALIFIED, Imports, 
 from agentdebt.code.languages.java.measuring.lines import JavaLines
 from agentdebt.code.languages.java.measuring.member import ClassHeader, Member
 from agentdebt.code.languages.java.measuring.scores import assess, is_public
-from agentdebt.code.languages.java.measuring.usage import SELF, Call, Receiver, Usage, is_getter
+from agentdebt.code.languages.java.measuring.usage import SELF, Receiver, Usage, is_getter
 from agentdebt.code.languages.outline import ClassPart
 
 Item = TypeVar("Item")
@@ -56,6 +57,7 @@ class ClassMeasurer:
         self._declared, self._context, self._lines = declared, context, lines
         self._members = [member for _, member in declared.members]
         self._used = _together([declared.header.usage, *[own.usage for own in self._members]])
+        self._calls = _union([member.usage.calls for member in self._members])
         self._methods = [(name, m) for p, m in declared.members if (name := p.owner.method)]
         self._signatures = Counter([(name, len(m.parameters)) for name, m in self._methods])
         self._is_interface = declared.header.kind in _INTERFACES
@@ -72,9 +74,9 @@ class ClassMeasurer:
         used = self._used
         rows, methods = [], []
         smells: list[tuple[str, int, str | None, str]] = []
-        documented, before = self._lines.documented, self._lines.code_lines_up_to
+        documented, of_code = self._lines.documented, self._lines.of_code
         for (owner, _, start, span, _), member in members:
-            method, code_lines = owner.method, before[span.stop - 1] - before[span.start - 1]
+            method, code_lines = owner.method, of_code(span)
             recursive = member.usage.namesakes and self._recursive_calls(method, member)
             envy = self._envy(member) if len(member.usage.attributes) > FEW else (0, 0)
             scores, found = assess(
@@ -154,14 +156,13 @@ class ClassMeasurer:
         if not self._variables:
             return cohesion.values([], [], 0)
         working = [m for name, m in self._methods if m.has_body and name != "<init>"]
-        used = [self._variables & method.usage.words for method in working]
+        used = [self._variables & method.words for method in working]
         visible = [u for u, m in zip(used, working, strict=True) if "private" not in m.modifiers]
         return cohesion.values(used, visible, len(self._variables))
 
     def _outside_calls(self) -> set[tuple[str, str, int]]:
         fields, own = self._context.fields, (SELF, self._simple_name)
-        written = _union([member.usage.calls for member in self._members])
-        typed = {(fields.get(to, to) if free else to, name, n) for to, free, name, n in written}
+        typed = {(fields.get(to, to) if free else to, name, n) for to, free, name, n in self._calls}
         return {
             (SELF if kind in own else kind, name, count)
             for kind, name, count in typed
@@ -186,7 +187,7 @@ class ClassMeasurer:
         """Return the most attributes that it reads of one other type, and how many of its own."""
         by_type = Counter(kind for kind, _ in self._foreign_attributes(member.usage.attributes))
         getters = {name for (holder, _), name in member.usage.attributes if holder == SELF}
-        return max(by_type.values(), default=0), len(self._variables & member.usage.words | getters)
+        return max(by_type.values(), default=0), len(self._variables & member.words | getters)
 
     def _references(self, imports: Imports) -> set[str]:
         """Return the types that the class names, or whose methods it calls."""
@@ -194,7 +195,8 @@ class ClassMeasurer:
         used, types = self._used, self._used.types
         # Each stands for some other type, so CK counts them too. No file can declare such a name.
         variables = types & type_parameters | used.type_parameters
-        called = {name for to, _, name, _ in used.calls if to == SELF}
+        calls = chain(self._calls, self._declared.header.usage.calls)
+        called = {name for to, _, name, _ in calls if to == SELF}
         return (
             {imports.type(name, self._declared.name) for name in types - type_parameters}
             | self._leading_types(used.called_on, imports)
@@ -228,7 +230,6 @@ class _Used(NamedTuple):
     type_parameters: set[str]
     called_on: set[str]
     read_from: set[str]
-    calls: set[Call]
 
 
 def _together(usages: list[Usage]) -> _Used:

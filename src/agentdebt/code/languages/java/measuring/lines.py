@@ -3,12 +3,18 @@
 from codecs import BOM_UTF8
 from collections.abc import Iterable
 
-from agentdebt.code.analyzers.syntax.lines import LexemeCodes, Lines, comment_codes, token_codes
+from agentdebt.code.analyzers.syntax.lines import (
+    Coded,
+    LexemeCodes,
+    Lines,
+    comment_codes,
+    token_codes,
+)
 from agentdebt.code.languages.java.tokens import lexemes, tokens
 from agentdebt.code.languages.outline import ClassPart, cut
 
 
-class Codes(dict[bytes, tuple[bytes, bool]]):
+class Codes(dict[bytes, tuple[Coded, bool]]):
     """The codes of each piece of source that has been read, and whether it ends with Javadoc.
 
     A file's versions share most pieces.
@@ -18,10 +24,11 @@ class Codes(dict[bytes, tuple[bytes, bool]]):
         super().__init__()
         self._lexemes = LexemeCodes(_codes)
 
-    def __missing__(self, piece: bytes) -> tuple[bytes, bool]:
+    def __missing__(self, piece: bytes) -> tuple[Coded, bool]:
         found = lexemes(piece)
         last = next(filter(b"\n".__ne__, reversed(found)), b"")
-        self[piece] = b"".join(map(self._lexemes.__getitem__, found)), last.startswith(b"/**")
+        codes = "".join(map(self._lexemes.__getitem__, found))
+        self[piece] = Coded.of(codes), last.startswith(b"/**")
         return self[piece]
 
 
@@ -36,10 +43,10 @@ class JavaLines(Lines):
             pieces.append(own)
             if is_javadoc:
                 self.documented.add(end)
-        super().__init__(source, b"".join(pieces))
+        super().__init__(source, pieces)
 
 
-def _codes(lexeme: bytes) -> list[int]:
+def _codes(lexeme: bytes) -> str:
     if lexeme.startswith((b"//", b"/*")):
         return comment_codes(lexeme)
     later_lines = lexeme.count(b"\n")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -19,7 +20,7 @@ from agentdebt.code.languages.java.declaration import (
 )
 from agentdebt.code.languages.java.measuring.complexity import complexity
 from agentdebt.code.languages.java.measuring.nodes import find
-from agentdebt.code.languages.java.measuring.usage import Usage, is_getter, usage
+from agentdebt.code.languages.java.measuring.usage import Usage, is_getter, lone_names, usage
 from agentdebt.code.languages.java.syntax.lexer import KEYWORDS
 from agentdebt.code.languages.java.tokens import ORDINARY_NUMBER, tokens
 from agentdebt.code.languages.outline import ClassPart
@@ -54,6 +55,12 @@ class Member(Signs):
     usage: Usage
     halstead: Halstead | None  # if it has a body
     counts: dict[str, int]  # by their names in the catalogue
+    tokens: tuple[bytes, ...]
+
+    @cached_property  # Only a class with variables asks.
+    def words(self) -> set[str]:
+        """The names that it neither declares nor calls, among them those of fields."""
+        return lone_names(self.tokens).difference(self.usage.declared).union(self.usage.own_fields)
 
 
 def read_header(declaration: Node) -> ClassHeader:
@@ -76,7 +83,7 @@ def read_member(node: Node, part: ClassPart) -> Member:
     statements = sum([len(found[kind]) for kind in _STATEMENTS])
     has_body = bool(node.child_by_field_name("body") if method else statements)
     first = node.start_point.row
-    used, scores = usage(found, written, method or ""), complexity(found, node)
+    used, scores = usage(found, method or ""), complexity(found, node)
     numbers = map(text, found["number"] if method or has_body else [])
     if scores.conditions:
         scores = scores._replace(conditions=[(row - first, n) for row, n in scores.conditions])
@@ -104,6 +111,7 @@ def read_member(node: Node, part: ClassPart) -> Member:
             "magic_numbers": sum([not ORDINARY_NUMBER.fullmatch(number) for number in numbers]),
             "assertions": used.assertions,
         },
+        written,
     )
 
 

@@ -62,6 +62,7 @@ _USED = """
     (method_invocation) @call
     (object_creation_expression) @creation
     (method_reference) @reference
+    [(line_comment) (block_comment)] @comment
 """
 _QUERY = Query(GRAMMAR, _COUNTED + _FLOW + _USED)
 

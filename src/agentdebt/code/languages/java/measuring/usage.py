@@ -1,7 +1,7 @@
 """The types, variables and methods that a piece of code uses, as far as its own text tells."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
@@ -41,7 +41,8 @@ class Usage(NamedTuple):
     # Dotted names before a method, and before a field. Each may start with a type's name.
     called_on: frozenset[str]
     read_from: frozenset[str]
-    words: frozenset[str]  # names that it neither declares nor calls, among them fields'
+    declared: Collection[str]  # the names of its variables
+    own_fields: list[str]  # that it names after `this`
     calls: frozenset[Call]
     namesakes: list[tuple[Receiver, ...]]  # the receiver and arguments of calls to its own name
     attributes: frozenset[tuple[Receiver, str]]  # read directly, or by getter
@@ -49,8 +50,8 @@ class Usage(NamedTuple):
     assertions: int
 
 
-def usage(found: Found, tokens: Sequence[bytes] = (), name: str = "") -> Usage:
-    """Find what some nodes use. `tokens` and `name` are those of the member, if they are one.
+def usage(found: Found, name: str = "") -> Usage:
+    """Find what some nodes use. `name` is that of the method, if they are one.
 
     A local variable hides a field of its name in the whole member, not just in its block.
     """
@@ -59,24 +60,30 @@ def usage(found: Found, tokens: Sequence[bytes] = (), name: str = "") -> Usage:
     scope = _Scope(dict.fromkeys(map(text, found["untyped"]), UNKNOWN))
     scope.types |= chain.from_iterable(declared.values())
     calls, namesakes, called_on = [], [], [node.children[0] for node in found["reference"]]
+    has_comments, outer = bool(found["comment"]), set()
     for node in found["call"] + found["creation"]:
-        arguments = items(node.child_by_field_name("arguments"))
+        listed = node.child_by_field_name("arguments")
+        count = len(items(listed)) if has_comments or not listed else listed.named_child_count
         if named := node.child_by_field_name("name"):
-            if holder := node.child_by_field_name("object"):
+            holder = node.child_by_field_name("object")
+            (to, is_free), method = scope.receiver(holder), text(named)
+            if holder and holder.type == "field_access":
                 called_on.append(holder)
-            receiver, method = scope.receiver(holder), text(named)
+            elif is_free:
+                outer.add(to)
         else:
-            receiver, method = scope.receiver(node), "<init>"
-        calls.append((*receiver, method, len(arguments)))
+            (to, is_free), method = scope.receiver(node), "<init>"
+        calls.append((to, is_free, method, count))
         if method == name:
-            namesakes.append((receiver, *map(scope.receiver, arguments)))
-    attributes = [((own, free), m) for own, free, m, count in calls if not count and is_getter(m)]
-    words, read_from = _words(tokens).difference(scope.types), []
+            namesakes.append(((to, is_free), *map(scope.receiver, items(listed))))
+    distinct = frozenset(calls)
+    attributes = [((to, free), m) for to, free, m, count in distinct if not count and is_getter(m)]
+    own_fields, read_from = [], []
     for node in found["access"]:
         read_from.append(holder := node.children[0])
         field = text(node.child_by_field_name("field"))
         if holder.type == "this":
-            words.add(field)
+            own_fields.append(field)
         if field[:1].islower():  # No constant, and no nested class.
             attributes.append((scope.receiver(holder), field))
     type_parameters = frozenset(map(text, found["type_parameter"]))
@@ -84,10 +91,11 @@ def usage(found: Found, tokens: Sequence[bytes] = (), name: str = "") -> Usage:
     return Usage(
         frozenset(types.difference(type_parameters, ["var"], map(text, found["local_class"]))),
         type_parameters,
-        scope.qualifiers(called_on),
+        scope.qualifiers(called_on).union(outer),
         scope.qualifiers(read_from),
-        frozenset(words),
-        frozenset(calls),
+        scope.types.keys(),
+        own_fields,
+        distinct,
         namesakes,
         frozenset(attributes),
         sum([len(declared[node]) for node in found["local"]]),
@@ -105,7 +113,7 @@ def _is_assertion(method: str) -> bool:
     return bool(_ASSERTION.fullmatch(method))
 
 
-def _words(tokens: Sequence[bytes]) -> set[str]:
+def lone_names(tokens: Sequence[bytes]) -> set[str]:
     """Return the names that have no dot before them, and no parenthesis after."""
     around = zip((b"", *tokens), tokens, (*tokens[1:], b""), strict=False)
     alone = {own for before, own, after in around if after != b"(" and before not in {b".", b"::"}}

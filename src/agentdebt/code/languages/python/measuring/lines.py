@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agentdebt.code.analyzers.syntax.lines import (
     END,
     UNCOMPARED,
+    Coded,
     LexemeCodes,
     comment_codes,
     token_codes,
@@ -21,9 +22,12 @@ _WRITTEN = re.compile(rb"(\n|%s)" % LEXEME.pattern, re.DOTALL)
 class Piece(NamedTuple):
     """What some statements hold, or what lies between them."""
 
-    codes: bytes  # as `Lines` takes them
+    codes: Coded
     lexemes: tuple[bytes, ...]  # without comments and docstrings
     imports: tuple[Import, ...]
+
+
+_Line = tuple[str, tuple[bytes, ...], tuple[Import, ...]]  # as a piece, with plain codes
 
 
 class Pieces(dict[bytes, Piece]):
@@ -31,7 +35,7 @@ class Pieces(dict[bytes, Piece]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._lines: dict[bytes, Piece] = {}
+        self._lines: dict[bytes, _Line] = {}
         self._in_code = LexemeCodes(_codes)
         self._in_import = LexemeCodes(_codes_in_import)
         self._in_docstring = LexemeCodes(_codes_in_docstring)
@@ -42,10 +46,10 @@ class Pieces(dict[bytes, Piece]):
             start, end = end, line.start + len(line.text)
             lines.append(self._line(text[start:end], line.lexemes))
         codes, lexemes, imports = zip(*lines, self._line(text[end:], ()), strict=True)
-        self[text] = Piece(b"".join(codes), (*chain(*lexemes),), (*chain(*imports),))
+        self[text] = Piece(Coded.of("".join(codes)), (*chain(*lexemes),), (*chain(*imports),))
         return self[text]
 
-    def _line(self, text: bytes, lexemes: tuple[bytes, ...]) -> Piece:
+    def _line(self, text: bytes, lexemes: tuple[bytes, ...]) -> _Line:
         """Read a logical line, with the blank lines and comments before it."""
         if text not in self._lines:
             codes = self._in_code
@@ -54,22 +58,22 @@ class Pieces(dict[bytes, Piece]):
                 codes = self._in_import
             elif lexemes and is_docstring(lexemes):
                 codes, lexemes = self._in_docstring, ()
-            packed = b"".join([codes[found[0]] for found in _WRITTEN.findall(text)])
-            self._lines[text] = Piece(packed, lexemes, imports)
+            written = "".join([codes[found[0]] for found in _WRITTEN.findall(text)])
+            self._lines[text] = written, lexemes, imports
         return self._lines[text]
 
 
-def _codes(lexeme: bytes) -> list[int]:
+def _codes(lexeme: bytes) -> str:
     if lexeme.startswith(b"#"):
         return comment_codes(lexeme)
-    return [END] if lexeme == b"\\\n" else token_codes(lexeme, lexeme.count(b"\n"))
+    return END if lexeme == b"\\\n" else token_codes(lexeme, lexeme.count(b"\n"))
 
 
-def _codes_in_import(lexeme: bytes) -> list[int]:
-    return _codes(lexeme) if lexeme.startswith((b"#", b"\\")) else [UNCOMPARED]
+def _codes_in_import(lexeme: bytes) -> str:
+    return _codes(lexeme) if lexeme.startswith((b"#", b"\\")) else UNCOMPARED
 
 
-def _codes_in_docstring(lexeme: bytes) -> list[int]:
+def _codes_in_docstring(lexeme: bytes) -> str:
     if lexeme.startswith(b"#") or is_string(lexeme):
         return comment_codes(lexeme)
-    return [END] * lexeme.count(b"\n")
+    return END * lexeme.count(b"\n")

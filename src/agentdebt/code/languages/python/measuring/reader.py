@@ -46,7 +46,7 @@ class PythonReader:
     def _facts(self, parsed: Parsed) -> Facts:
         source, parts = parsed.source, parsed.outline.parts
         pieces = {end: self._pieces[text] for end, text in cut(source, parts)}
-        lines = Lines(source, b"".join([piece.codes for piece in pieces.values()]))
+        lines = Lines(source, [piece.codes for piece in pieces.values()])
         importing = {end: piece.imports for end, piece in pieces.items() if piece.imports}
         imports = [own for found in importing.values() for own in found]
         functions = {part.start + len(part.text) for part in parts if part.owner.method}
