@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from agentdebt.core.git.command import ISOLATED, first_bytes, git, original, readable, start
+from agentdebt.core.git.comparer import Comparer
 from agentdebt.core.git.diffs import FILE_START, FileDiff, LineEdit, file_diff, hunks_in
 from agentdebt.core.git.limits import LARGEST_CHANGE, LARGEST_SOURCE, TooLargeError
 from agentdebt.core.runtime.user_messages import UserError
@@ -86,7 +87,7 @@ class Commit(NamedTuple):
 
 
 class Store:
-    """A bare repository. Use it in a `with` block, which ends the process that reads objects."""
+    """A bare repository. Use it in a `with` block, which ends the processes that it keeps."""
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).absolute()
@@ -97,6 +98,8 @@ class Store:
     def __exit__(self, *_: object) -> None:
         if reader := self.__dict__.pop("_reader", None):
             reader.communicate()
+        for comparer in self.__dict__.pop("_comparers", {}).values():
+            comparer.close()
 
     def git(
         self,
@@ -236,7 +239,9 @@ class Store:
         With `renames`, a renamed file is one pair. Suffixes restrict the files, as in `files`.
         """
         pairing = "--find-renames" if renames else "--no-renames"
-        changes = self.tree_changes(pairing, old, new, "--", *globs(suffixes))
+        options = pairing, "--", *globs(suffixes)
+        raw = self._comparers.setdefault(options, Comparer(self.path, options)).compare(old, new)
+        changes = self.tree_changes(old, new, *options) if raw is None else _changes(raw)
         return list(filter(any, (change.files for change in changes)))
 
     def file_diffs(self, old: str, new: str) -> list[FileDiff]:
@@ -288,6 +293,10 @@ class Store:
                 "use a full clone and delete results/"
             )
         return int(said)
+
+    @cached_property
+    def _comparers(self) -> dict[tuple[str, ...], Comparer]:
+        return {}
 
     @cached_property
     def _reader(self) -> subprocess.Popen[bytes]:
