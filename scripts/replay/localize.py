@@ -26,5 +26,8 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
         if row["issue"] in tasks
     }
     facts = partial(facts_of, store=sources.store, cache=Path(params.cache))
-    scores = score_localization(sources, facts, list(tasks.values()), texts, assessments)
+    bases = sources.store.oldest_first({task["base"] for task in tasks.values()})
+    position = {base: at for at, base in enumerate(bases)}
+    ordered = sorted(tasks.values(), key=lambda task: position[task["base"]])
+    scores = score_localization(sources, facts, ordered, texts, assessments)
     SCORES.write(scores, snakemake.output[0])

@@ -163,3 +163,31 @@ class TestTwoModulesThatDeclareOneClass:
     def test_renaming_the_class_costs_what_it_does_by_name(self, score):
         rows = score(java(ONE, f=1, **MANY), {ONE: None} | java(RENAMED, f=1, **MANY))
         assert f1(rows, "by_lines") == f1(rows, "registered") == pytest.approx([1, 2 / 3, 2 / 17])
+
+
+def test_tasks_in_a_row_score_as_each_does_alone(repository, tmp_path, base_files):
+    twin = {f"other/{A}": java(A, f=0, only_here=0)[A]}
+    history = [
+        base_files,
+        java(A, f=0, g=1),  # the same names
+        java(A, f=0, renamed=0) | twin,
+        {B: None, T: "class {"},
+        {f"other/{A}": None} | java(T, t=0, u=0),
+    ]
+    tasks, attempts = [], {"human": [], "agent": []}
+    for number, files in enumerate(history):
+        tasks.append({"issue": str(number), "base_tree": repository.tree(files)})
+        for model, patch in (("human", java(A, f=7)), ("agent", {A: "class {"} | java(B, j=0))):
+            attempts[model].append((tasks[-1], Attempt(repository.variant(patch))))
+    sources = repository.sources()
+    assessments = {model: assess(sources, own) for model, own in attempts.items()}
+    facts = partial(facts_of, store=sources.store, cache=tmp_path)
+    texts = {task["issue"]: "renamed only here" for task in tasks}
+
+    def scored(own):
+        return list(score_localization(sources, facts, own, texts, assessments))
+
+    for order in (tasks, tasks[::-1]):
+        assert scored(order) == [row for task in order for row in scored([task])]
+    kind = {"model": "agent", "scope": "all", "variant": "by_lines", "level": "class"}
+    assert [row["tn"] for row in scored(tasks) if kind.items() <= row.items()] == [1, 1, 2, 1, 1]
