@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from measuring import PlainHistory, from_nothing, keyed, measure, of_entities
+from measuring import PlainHistory, from_nothing, keyed, logged_history, measure, of_entities
 
 from agentdebt.code.analyzers.architecture import graph, state
+from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.architecture.structure import Node, Structure
 
 
@@ -130,6 +131,21 @@ def test_only_history_up_to_the_base_counts(repository, tmp_path):
     tables = measure(repository.sources(), [*pairs, (swept, joined)], tmp_path, "architecture")
     rows = (keyed(tables["metrics"])[n, "all", "modularity_violations"] for n in range(3))
     assert [(row["before"], row["after"]) for row in rows] == [(0, 0), (1, 1), (1, 0)]
+
+
+@pytest.mark.parametrize("are_known", [False, True])
+def test_co_changes_follow_any_way_through_branches_and_merges(repository, are_known):
+    chance, ends = random.Random(1), [touch(repository, *"ABCDEFGH")]
+    for step in range(16):
+        repository.date = f"20{chance.randint(10, 19)}-06-01T12:00:00Z"  # Clocks may be wrong.
+        repository.git("switch", "--create", f"side{step}", chance.choice(ends[-4:]))
+        if step % 4 == 3:
+            repository.git("merge", "--strategy=ours", "--message=Merge", chance.choice(ends))
+        ends.append(touch(repository, *chance.sample("ABCDEFGH", 3)))
+    sources = repository.sources()
+    history = CoChanges(sources.store, (".java",), ends * are_known)
+    for history.end in chance.sample(ends, len(ends)):
+        assert history.partners() == logged_history(sources, history.end).partners()
 
 
 def test_moving_a_file_does_not_remove_what_its_history_shows(repository, tmp_path):

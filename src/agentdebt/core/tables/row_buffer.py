@@ -39,15 +39,19 @@ class RowBuffer:
         pyarrow.parquet.write_table(self._joined().sort_by(order), file)
 
     def _joined(self) -> pa.Table:
-        self._pack()
         # A thread of Arrow's that still holds a Python object aborts the process as it exits.
         opened = (
             pyarrow.parquet.ParquetFile(io.BytesIO(p), pre_buffer=False) for p in self._packed
         )
-        return pa.concat_tables([part.read(use_threads=False) for part in opened])
+        return pa.concat_tables(
+            [*(part.read(use_threads=False) for part in opened), self._latest()]
+        )
+
+    def _latest(self) -> pa.Table:
+        return pa.Table.from_pylist(self._loose, self._table.schema)
 
     def _pack(self) -> None:
         stream = io.BytesIO()
-        pyarrow.parquet.write_table(pa.Table.from_pylist(self._loose, self._table.schema), stream)
+        pyarrow.parquet.write_table(self._latest(), stream)
         self._packed.append(stream.getvalue())
         self._loose = []

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agentdebt.code.analyzers.syntax.lines import unpack_tokens
-from agentdebt.code.analyzers.syntax.tally import Keys, Sums, Tally, net
+from agentdebt.code.analyzers.syntax.tally import Keys, Positions, Sums, Tally, net
 
 WINDOW = 100
 
@@ -20,8 +20,6 @@ _COUNT = (1 << _COUNT_BITS) - 1
 _BASE = 0x9E3779B97F4A7C15
 _INVERSE = pow(_BASE, -1, 1 << 64)
 _NO_KEYS = np.zeros(0, np.uint64)
-
-Positions = NDArray[np.intp]
 
 
 class Windows(NamedTuple):
@@ -58,13 +56,13 @@ class Duplication:
             change = net(np.concatenate(keys), np.repeat(amounts, list(map(len, keys))))
             if not len(change.keys):
                 continue
-            before = self._tally.get(change.keys)
-            self._tally.add(change)
+            before = self._tally.add(change)
             after = before + change.values
             turned = (after & _COUNT > 1).astype(np.int64) - (before & _COUNT > 1)
-            self._shared.add(Sums(change.keys[turned != 0], turned[turned != 0]))
-            both = np.concatenate([before, after])
-            alone = np.flatnonzero(np.bincount(both[both & _COUNT == 1] >> _COUNT_BITS))
+            if len(where := np.flatnonzero(turned)):
+                self._shared.add(Sums(change.keys[where], turned[where]))
+            both = np.concatenate([before[where], after[where]])
+            alone = set((both[both & _COUNT == 1] >> _COUNT_BITS).tolist())
             affected.update(self._paths[number] for number in alone)
         return affected
 
