@@ -41,6 +41,7 @@ bench: .venv/.development
 	$(BIN)/python benchmarks/explorer.py
 	$(BIN)/python benchmarks/planning.py
 	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/projection.py
 	$(BIN)/python benchmarks/post_merge.py
 	$(BIN)/python benchmarks/retrieval.py
 

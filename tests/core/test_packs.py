@@ -10,7 +10,7 @@ import signal
 import pytest
 
 from agentdebt.core.runtime import packs as packing
-from agentdebt.core.runtime.packs import Packs
+from agentdebt.core.runtime.packs import Packs, packs_for
 from agentdebt.core.runtime.user_messages import UserError
 
 FORK = multiprocessing.get_context("fork")
@@ -51,6 +51,13 @@ def test_full_packs_overflow_and_deleting_one_loses_only_its_own(packs, tmp_path
     assert names == {"a.pack", "ab.pack", *(f"{own[:3]}.pack" for own in keys[512:])}
     (tmp_path / "packs/a.pack").unlink()
     assert [found(packs, own) for own in keys] == [None] * 256 + [k.encode() for k in keys[256:]]
+
+
+def test_the_projection_of_files_holds_for_real_packs(packs, tmp_path, monkeypatch):
+    monkeypatch.setattr(packing, "_ENTRIES", 8)
+    for number in range(1500):
+        packs.add(key(number), b"")
+    assert len(list((tmp_path / "packs").iterdir())) == pytest.approx(packs_for(1500), rel=0.25)
 
 
 def test_processes_that_share_packs_make_each_entry_once(packs, tmp_path):

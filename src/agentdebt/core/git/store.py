@@ -17,6 +17,7 @@ from agentdebt.core.git.limits import LARGEST_CHANGE, LARGEST_SOURCE, TooLargeEr
 from agentdebt.core.runtime.user_messages import UserError
 
 REGULAR_FILE = b"100"  # how the mode of one starts
+MOST_LOOSE = 500  # objects, above which a job packs them
 
 _ALL_AS_TEXT = ("-c", "diff.default.binary=false")
 _LOG = "log", "-z", "--format=%H%n%T%n%P%n%at %ct%n%an <%ae>%n%B"
@@ -110,7 +111,7 @@ class Store:
     ) -> bytes:
         return git("-C", self.path, *arguments, stdin=stdin, env={**ISOLATED, **(env or {})}, ok=ok)
 
-    def pack(self, above: int = 500) -> None:
+    def pack(self, above: int = MOST_LOOSE) -> None:
         """Pack the loose objects, if there are more than `above`.
 
         Each patch leaves about ten files, and clusters limit a user's files. As with `git gc`,

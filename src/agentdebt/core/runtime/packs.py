@@ -78,6 +78,14 @@ class Packs:
         return os.fdopen(os.open(file, os.O_RDWR | os.O_CREAT, 0o666), "r+b")
 
 
+def packs_for(entries: float) -> int:
+    """Return about how many files so many entries take, if their keys are spread evenly."""
+    packs = 0
+    for digits in _DIGITS:
+        packs += min(16**digits, max(0, round(entries) - packs * _ENTRIES))
+    return packs
+
+
 def _read(pack: Path, key: str) -> bytes | None:
     with suppress(FileNotFoundError), pack.open("rb") as stream:
         fcntl.flock(stream, fcntl.LOCK_SH)
