@@ -67,7 +67,8 @@ class Launcher:
         # The last word is only there for `run_lock` to know this folder's jobs by.
         command = sys.executable, "-P", "-m", __name__, f"{SCRIPTS.absolute()}/"
         with theirs:
-            return subprocess.Popen(command, stdin=theirs, env={**os.environ, **self._variables})
+            variables = {**os.environ, **self._variables}
+            return subprocess.Popen(command, stdin=theirs.fileno(), env=variables)
 
 
 def _serve() -> None:

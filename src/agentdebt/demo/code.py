@@ -1,6 +1,7 @@
 """A synthetic codebase: small classes that compute figures from arrays, and their tests."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 from posixpath import join
 from random import Random
@@ -10,7 +11,6 @@ from typing import NamedTuple
 from agentdebt.demo.domains import Domain
 
 _AREAS = {"planning": "Planner", "billing": "Ledger", "reporting": "Summary"}
-# With a plain `Test`, verification would run that class for each fix that has no test of its own.
 _TEST = "FiguresTest"
 _JUNIT = {4: ("org.junit", "Assert"), 5: ("org.junit.jupiter.api", "Assertions")}
 
@@ -129,6 +129,7 @@ def planned_methods(domain: Domain, random: Random) -> list[Place]:
     return places
 
 
+@cache
 def _method(place: Place, edit: Insertion) -> str:
     item = place.quantity
     step = indent(_COMPUTATIONS[place.computation].step.format(item), "    ")
@@ -137,6 +138,7 @@ def _method(place: Place, edit: Insertion) -> str:
     return f"public int {place.method_name}(int... values) {{\n{indent(body, '    ')}}}\n"
 
 
+@cache
 def _tests(place: Place, edit: Insertion) -> list[str]:
     """Return the test that a method has from the start, and the one that its fix may have added."""
     own = _COMPUTATIONS[place.computation]
