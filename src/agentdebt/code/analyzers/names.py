@@ -15,5 +15,9 @@ class DeclaredNames(OutlineAnalyzer):
 
     def facts(self, outline: Outline) -> Facts:
         owners = {owner for owner, _ in outline.classes} | {part.owner for part in outline.parts}
-        declared = {entity for owner in owners for entity in owner.entities()}
-        return {level: sorted(name for at, name in declared if at == level) for level in LEVELS}
+        names = (
+            {package for package, _, _ in owners},
+            {holder for _, holder, _ in owners},
+            {f"{holder}#{method}" for _, holder, method in owners if method},
+        )
+        return dict(zip(LEVELS, map(sorted, names), strict=True))

@@ -42,11 +42,11 @@ _NAME = rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*+"
 _NUMBER = rb"0[xXoObB]\w*+|(?:\d[\d_]*+\.?|\.\d)[\d_]*+(?:[eE][+-]?\d[\d_]*+)?[jJlL]?"
 _OPERATOR = rb"\.\.\.|->|<>|(?:\*\*|//|<<|>>|[-+*/%&|^@<>=!:])=|\*\*|//|<<|>>|\S"
 _COMMENT = rb"#[^\n]*+"
-LEXEME = re.compile(
-    rb"""%s|\\\n|(%s(?!['"])|[(),]|%s|%s|%s|%s)"""
-    % (_COMMENT, _NAME, _STRING, _NAME, _NUMBER, _OPERATOR),
-    re.DOTALL,
-)
+_CODE = rb"""%s(?!['"])|[(),]|%s|%s|%s|%s""" % (_NAME, _STRING, _NAME, _NUMBER, _OPERATOR)
+LEXEME = re.compile(rb"%s|\\\n|(%s)" % (_COMMENT, _CODE), re.DOTALL)
+# These take white space with what follows it, which is faster than failing to match at each space.
+_SPACED = re.compile(rb"\s*+(?:%s|\Z)" % LEXEME.pattern, re.DOTALL)
+_WRITTEN = re.compile(rb"[^\S\n]*+(\n|%s|\\\n|%s|\Z)" % (_COMMENT, _CODE), re.DOTALL)
 # Where a string is met at its quote, its prefix lies behind.
 _AT_QUOTE = rb"(?:(?<=\b[fFtT])|(?<=\b[fFtT][rR])|(?<=\b[rR][fFtT]))(?:%s)|%s" % (
     _FORMATTED,
@@ -57,6 +57,7 @@ _LINE = re.compile(rb"""(?:[^\n'"#\\]++|%s|%s|\\.|[^\n])*+\n?""" % (_AT_QUOTE, _
 COMMENT_OR_STRING = re.compile(rb"%s|(%s)" % (_COMMENT, _AT_QUOTE), re.DOTALL)
 _CODING = re.compile(rb"(?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
 RECENT_LINES = 60_000  # Versions of a file share nearly all their lines.
+RECENT_LEXEMES = 50_000
 
 
 class Line(NamedTuple):
@@ -104,6 +105,12 @@ def logical_lines(source: bytes) -> Iterator[Line]:
             start, depth, held = end, 0, []
 
 
+def as_written(text: bytes) -> Iterator[bytes]:
+    """Yield the lexemes of a text, with its comments and line ends."""
+    return filter(None, _WRITTEN.findall(text))
+
+
+@lru_cache(RECENT_LEXEMES)
 def is_string(lexeme: bytes) -> bool:
     return lexeme.endswith(_QUOTES) and len(lexeme) > 1
 
@@ -123,7 +130,7 @@ def unquoted(string: bytes) -> bytes:
 @lru_cache(RECENT_LINES)
 def _lexed(line: bytes) -> tuple[int, tuple[bytes, ...], int]:
     """Return a line's indentation, its lexemes, and how many brackets it leaves open."""
-    found = tuple(filter(None, LEXEME.findall(line)))
+    found = tuple(filter(None, _SPACED.findall(line)))
     margin = line[: len(line) - len(line.lstrip())].rpartition(b"\f")[2]
     opened = sum(map(OPENING.__contains__, found)) - sum(map(CLOSING.__contains__, found))
     return len(margin.expandtabs()), found, opened

@@ -11,6 +11,7 @@ from agentdebt.code.languages.python.lexer import (
     COMMENT_OR_STRING,
     FIELD,
     OPENING,
+    RECENT_LEXEMES,
     RECENT_LINES,
     is_string,
     logical_lines,
@@ -103,19 +104,20 @@ def _start_of_body(lexemes: Sequence[bytes]) -> int:
 
 
 def _plain(statement: Sequence[bytes]) -> list[bytes]:
-    return without_needless(list(_with_values(statement)))
-
-
-def _with_values(lexemes: Sequence[bytes]) -> Iterator[bytes]:
-    """Yield the lexemes, with one spelling for a number and for a run of strings."""
-    for are_strings, group in groupby(lexemes, is_string):
+    """Return a statement's tokens, with one spelling for a number and for a run of strings."""
+    values: list[bytes] = []
+    for are_strings, group in groupby(statement, is_string):
         if are_strings:
-            yield _joined(list(group))
+            values.append(_joined(*group))
         else:
-            yield from (_number(own) if _NUMBER.match(own) else own for own in group)
+            values += map(_spelled, group)
+    return without_needless(values)
 
 
-def _number(lexeme: bytes) -> bytes:
+@lru_cache(RECENT_LEXEMES)
+def _spelled(lexeme: bytes) -> bytes:
+    if not _NUMBER.match(lexeme):
+        return lexeme
     try:
         is_whole = lexeme[1:2] in b"xXoObB" or lexeme.replace(b"_", b"").isdigit()
         return repr(int(lexeme, 0) if is_whole else float(lexeme)).encode()
@@ -123,7 +125,8 @@ def _number(lexeme: bytes) -> bytes:
         return lexeme.lower()
 
 
-def _joined(strings: list[bytes]) -> bytes:
+@lru_cache(RECENT_LEXEMES)
+def _joined(*strings: bytes) -> bytes:
     kinds = [prefix_of(string).replace(b"r", b"") for string in strings]
     kind = next((own for own in kinds if own in (b"f", b"t")), max(kinds))
     values = []

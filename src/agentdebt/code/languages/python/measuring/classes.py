@@ -1,20 +1,19 @@
 """The facts of one Python class, or of a module as the class of its own code."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from agentdebt.code.analyzers.syntax import cohesion
 from agentdebt.code.analyzers.syntax.scores import added_up
-from agentdebt.code.analyzers.syntax.smells import SMELLS, class_smells, member_smells, smell_counts
+from agentdebt.code.analyzers.syntax.smells import SMELLS, class_smells, smell_counts
 from agentdebt.code.languages.python.measuring.member import (
     Header,
     Member,
+    assess,
     is_private,
     is_special,
-    score,
 )
-from agentdebt.code.languages.python.measuring.usage import SELF, UNKNOWN, is_getter
+from agentdebt.code.languages.python.measuring.usage import SELF, UNKNOWN
 
 _ABSTRACT = {"ABC", "ABCMeta", "Protocol"}
 # These say that a class is meant to hold data, as a record does in Java.
@@ -61,14 +60,12 @@ class ClassMeasurer:
         declared, rows, methods = self._declared, [], []
         smells: list[tuple[str, int, str | None, str]] = []
         for member, line, code_lines in declared.members:
-            scores = score(member, code_lines)
+            scores, found = assess(member, code_lines)
             rows.append(scores)
             if member.method:
                 methods.append((member.method, scores))
-            smells += (
-                (kind, line + row, member.method, evidence)
-                for kind, row, evidence in member_smells(member, scores, *self._envy(member))
-            )
+            for kind, row, evidence in found:
+                smells.append((kind, line + row, member.method, evidence))
         values = added_up(rows) | self._shape() | self._cohesion()
         smells += (
             (kind, declared.line + row, None, evidence)
@@ -124,12 +121,3 @@ class ClassMeasurer:
             m for m in self._methods if m.scores.public_methods and m.method not in _CONSTRUCTORS
         ]
         return fields + sum(method.is_accessor for method in public), fields + len(public)
-
-    def _envy(self, member: Member) -> tuple[int, int]:
-        """Return the most attributes that it reads of one other object, and how many of its own."""
-        used = member.usage
-        if not used.foreign_attributes:
-            return 0, 0
-        called = {call[1] for call in used.calls if len(call) == 2 and call[0] == SELF}
-        own = used.own_attributes - {name for name in called if not is_getter(name)}
-        return max(Counter(holder for holder, _ in used.foreign_attributes).values()), len(own)

@@ -1,6 +1,5 @@
 """The lines, comments, tokens and imports of the pieces of a Python file."""
 
-import re
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,11 +11,9 @@ from agentdebt.code.analyzers.syntax.lines import (
     comment_codes,
     token_codes,
 )
-from agentdebt.code.languages.python.lexer import LEXEME, is_string, logical_lines
+from agentdebt.code.languages.python.lexer import as_written, is_string, logical_lines
 from agentdebt.code.languages.python.measuring.imports import Import, imports_in
 from agentdebt.code.languages.python.tokens import is_docstring
-
-_WRITTEN = re.compile(rb"(\n|%s)" % LEXEME.pattern, re.DOTALL)
 
 
 class Piece(NamedTuple):
@@ -58,7 +55,7 @@ class Pieces(dict[bytes, Piece]):
                 codes = self._in_import
             elif lexemes and is_docstring(lexemes):
                 codes, lexemes = self._in_docstring, ()
-            written = "".join([codes[found[0]] for found in _WRITTEN.findall(text)])
+            written = "".join(map(codes.__getitem__, as_written(text)))
             self._lines[text] = written, lexemes, imports
         return self._lines[text]
 

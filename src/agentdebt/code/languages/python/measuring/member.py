@@ -1,6 +1,7 @@
 """All that a function, a statement or a class's header says by itself, so that it is read once."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,7 +13,7 @@ from tree_sitter import Node
 from agentdebt.code.analyzers.syntax.complexity import Complexity
 from agentdebt.code.analyzers.syntax.halstead import Halstead, halstead
 from agentdebt.code.analyzers.syntax.scores import MethodScores, with_body
-from agentdebt.code.analyzers.syntax.smells import Signs
+from agentdebt.code.analyzers.syntax.smells import Signs, Smell, member_smells
 from agentdebt.code.languages.python.measuring.complexity import complexity, has_default
 from agentdebt.code.languages.python.measuring.imports import STAR
 from agentdebt.code.languages.python.measuring.lines import Piece
@@ -122,11 +123,12 @@ def read_header(node: Node) -> Header:
 
 
 @lru_cache(_RECENT_MEMBERS)
-def score(member: Member, code_lines: int) -> MethodScores:
-    """Return all scores of a member that has so many lines of code."""
-    return (
-        with_body(member.scores, member.halstead, code_lines) if member.halstead else member.scores
-    )
+def assess(member: Member, code_lines: int) -> tuple[MethodScores, list[Smell]]:
+    """Return all scores and the smells of a member that has so many lines of code."""
+    scores = member.scores
+    if member.halstead:
+        scores = with_body(scores, member.halstead, code_lines)
+    return scores, list(member_smells(member, scores, *_envy(member.usage)))
 
 
 def is_private(name: str) -> bool:
@@ -142,6 +144,15 @@ def decorated(definition: Node) -> Node:
     """Return a definition with its decorators, if it has any."""
     parent = definition.parent
     return parent if parent and parent.type == "decorated_definition" else definition
+
+
+def _envy(used: Usage) -> tuple[int, int]:
+    """Return the most attributes that are read of one other object, and how many of its own."""
+    if not used.foreign_attributes:
+        return 0, 0
+    called = {call[1] for call in used.calls if len(call) == 2 and call[0] == SELF}
+    own = used.own_attributes - {name for name in called if not is_getter(name)}
+    return max(Counter(holder for holder, _ in used.foreign_attributes).values()), len(own)
 
 
 def _read(

@@ -53,7 +53,7 @@ def find(nodes: Iterable[Node], holes: Sequence[Node] = ()) -> Found:
 
 
 def text(node: Node | None) -> str:
-    return node.text.decode() if node and node.text else ""
+    return (node.text or b"").decode() if node else ""
 
 
 def items(node: Node | None) -> list[Node]:
