@@ -26,6 +26,20 @@ from agentdebt.replay.issues.file import index_file, read_issues
 file, index, output = (Path(sys.argv[1], name) for name in ("issues.csv", "index", "output"))
 """
 BASELINE = "import sys, pandas; table = pandas.read_csv(sys.argv[1] + '/issues.csv')"
+# Two floors. Arrow's reader gives no line numbers, and lets a misplaced quote pass.
+SPLITTING = """
+import csv, sys
+csv.field_size_limit(10**8)
+sum(1 for _ in csv.reader(open(sys.argv[1] + "/issues.csv", encoding="utf-8", newline="")))
+"""
+CONVERTING = """
+import sys, pyarrow.csv, pyarrow.parquet
+options = pyarrow.csv.ParseOptions(newlines_in_values=True)
+batches = pyarrow.csv.open_csv(sys.argv[1] + "/issues.csv", parse_options=options)
+with pyarrow.parquet.ParquetWriter(sys.argv[1] + "/output", batches.schema) as writer:
+    for batch in batches:
+        writer.write(batch)
+"""
 # The same file serves both ways: its column `everything` names one project in all rows.
 ONE_PROJECT = """
 reading = IssueFileKeys(columns=Columns(repo="everything"))
@@ -77,6 +91,8 @@ def main(folder: Path, megabytes: int) -> None:
         "all rows in one project": f"{_IMPORTS}{ONE_PROJECT}{_WRITTEN} == {rows}",
         f"shared by {PROJECTS} projects: once": _IMPORTS + INDEX,
         "  and then for each project": f"{_IMPORTS}{ONE_OF_MANY}{_WRITTEN} == {rows // PROJECTS}",
+        "floor: only Python's csv.reader": SPLITTING,
+        "floor: Arrow to Parquet, unchecked": CONVERTING,
     }
     rounds = [[measure(code, folder) for code in readings.values()] for _ in range(ROUNDS)]
     seconds = [median(cpu for _, cpu in own) for own in zip(*rounds, strict=True)]
