@@ -307,7 +307,7 @@ with tempfile.TemporaryDirectory() as folder:
     with sandbox.started(launch, output, Quota(1, 1, 1)):
         while not (output.exists() and output.read_text()):
             time.sleep(0.02)
-        (keeper,) = psutil.Process().children()
+        (keeper,) = psutil.Process().children()[0].children()
         inside = keeper.children(recursive=True)
         keeper.kill()
         left = psutil.wait_procs(inside, 60)[1]

@@ -17,6 +17,7 @@ from studies import wait_until
 from agentdebt.code.analyzers.scanners.process import run
 from agentdebt.core.llm.asking import Asker, Question
 from agentdebt.core.llm.config import AskedModel, Budget
+from agentdebt.core.sandbox import keepers
 
 PAUSE = 4  # seconds, which is over every limit here
 LIMITS = {"minutes": 3.5 / 60}
@@ -53,6 +54,11 @@ def suspend(job, how):
     assert status == psutil.STATUS_STOPPED
 
 
+def forget_keepers():
+    """Or its agents would descend from the tests' process, and not from the job."""
+    keepers.prepare.cache_clear()
+
+
 @pytest.fixture
 def job(bench):
     """A process in a group of its own, as a shell starts it, and a way to call a function there.
@@ -61,6 +67,7 @@ def job(bench):
     """
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), os.setpgrp) as pool:
         process = psutil.Process(pool.submit(os.getpid).result())
+        pool.submit(forget_keepers).result()
         process.call = lambda *given: pool.submit(*given).result()
         yield process
 

@@ -1,11 +1,11 @@
 """The sandboxed program's parent process, which limits its memory, disk and output, and ends it.
 
 An ordinary user can count on no cgroup or quota, and a limit on address space breaks Bun and the
-JVM. So the keeper polls. It is a program of its own, so that it goes on while the job is stopped by
+JVM. So the keeper polls. It is a process of its own, so that it goes on while the job is stopped by
 Ctrl-Z, and ends the sandboxed program however the job dies.
 
 It reads a `RunSpec` as a line of JSON, ends the program when its own input closes, and prints an
-`ExitReport`.
+`ExitReport`. As a program, this module forks a keeper for each socket that it is sent.
 """
 
 import ctypes
@@ -14,6 +14,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import stat
 import subprocess
 import sys
@@ -248,7 +249,27 @@ def _nameless() -> Iterator[os.stat_result]:
                         yield file
 
 
+def _fork_keepers() -> None:
+    """Return only in a keeper, whose input and output are then its socket."""
+    requests = socket.socket(fileno=sys.stdin.fileno())
+    while True:
+        received = socket.recv_fds(requests, 1, 1)[1]
+        with suppress(ChildProcessError):
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+        if not received:
+            os._exit(0)
+        if not os.fork():
+            os.dup2(received[0], requests.detach())
+            os.dup2(received[0], sys.stdout.fileno())
+            return os.close(received[0])
+        os.close(received[0])
+
+
 if __name__ == "__main__":
-    report = _Keeper(RunSpec(*json.loads(sys.stdin.readline()))).run()
-    with suppress(BrokenPipeError):  # The job is dead.
-        os.write(sys.stdout.fileno(), json.dumps(report).encode())
+    _fork_keepers()
+    if (orders := sys.stdin.readline()).endswith("\n"):  # Otherwise the job is dead.
+        report = _Keeper(RunSpec(*json.loads(orders))).run()
+        with suppress(ConnectionError):
+            os.write(sys.stdout.fileno(), json.dumps(report).encode())
+    os._exit(0)

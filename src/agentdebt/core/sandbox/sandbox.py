@@ -7,9 +7,7 @@ import secrets
 import select
 import socket
 import subprocess
-import sys
 from abc import ABC, abstractmethod
-from asyncio.subprocess import Process
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
@@ -19,14 +17,13 @@ from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.disk import is_noexec, remove
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.core.sandbox import keeper, layout
+from agentdebt.core.sandbox import keepers, layout
 from agentdebt.core.sandbox.causes import require_programs_run
 from agentdebt.core.sandbox.keeper import ExitReport
 from agentdebt.core.sandbox.sealers import sealer_environment
 from agentdebt.core.sandbox.trial import proven_sealer
 
 _WRITABLE = [name for name in layout.WRITABLE if name != "repo"]
-_KEEPER = sys.executable, "-P", "-m", keeper.__name__
 
 
 class Launch(NamedTuple):
@@ -51,20 +48,18 @@ class Quota(NamedTuple):
 class Running:
     """A program under its keeper. For `select`, it is readable once the program has ended."""
 
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        self._process = process
+    def __init__(self, keeper: socket.socket) -> None:
+        self._keeper = keeper
 
     def fileno(self) -> int:
-        assert self._process.stdout
-        return self._process.stdout.fileno()
+        return self._keeper.fileno()
 
     def ends_within(self, seconds: float) -> bool:
         return bool(select.select([self], [], [], seconds)[0])
 
     def end(self) -> ExitReport:
         """End the program and all that it started, if it still runs, and say how it ended."""
-        said, _ = self._process.communicate()
-        report = _read_report(self._process.returncode, said)
+        report = _read_report(_dismiss(self._keeper))
         if report.fault:
             raise UserError(f"the machine failed ({report.fault}); mend that, and run again")
         return report
@@ -106,30 +101,22 @@ class Sandbox(ABC):
     ) -> AsyncIterator[asyncio.Task[ExitReport]]:
         """Run the program under its keeper. When the block ends, so has all that it started."""
         orders = self._orders(launch, stdin, output, quota)
-        process = await asyncio.create_subprocess_exec(
-            *_KEEPER,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C must not look like the agent's own end.
-        )
-        assert process.stdin
-        process.stdin.write(orders)
-        report = asyncio.create_task(_report_of(process))
-        try:
-            yield report
-        finally:
-            process.stdin.close()
-            await report
+        with _instructed(orders) as keeper:
+            report = asyncio.create_task(_report_of(keeper))
+            try:
+                yield report
+            finally:
+                keeper.shutdown(socket.SHUT_WR)
+                await report
 
     @contextmanager
     def started(self, launch: Launch, output: Path, quota: Quota) -> Iterator[Running]:
         """Do as `running` does, for code without an event loop. The program gets no input."""
-        orders, pipe = self._orders(launch, "", output, quota), subprocess.PIPE
-        with subprocess.Popen(_KEEPER, stdin=pipe, stdout=pipe, start_new_session=True) as process:
-            assert process.stdin
-            process.stdin.write(orders)
-            process.stdin.flush()
-            yield Running(process)
+        with _instructed(self._orders(launch, "", output, quota)) as keeper:
+            try:
+                yield Running(keeper)
+            finally:
+                _dismiss(keeper)
 
     def clear(self) -> None:
         """Delete all that the program wrote outside the repository."""
@@ -225,15 +212,32 @@ def _has_barred_programs(mount: Path) -> bool:
     return bool(has_programs) and is_noexec(mount)
 
 
-async def _report_of(process: Process) -> ExitReport:
-    assert process.stdout
-    said = await process.stdout.read()
-    return _read_report(await process.wait(), said)
+def _instructed(orders: bytes) -> socket.socket:
+    """Return the socket of a new keeper that has these orders."""
+    keeper = keepers.connect()
+    with suppress(ConnectionError):  # It is dead, which its missing report will tell.
+        keeper.sendall(orders)
+    return keeper
 
 
-def _read_report(status: int, said: bytes) -> ExitReport:
-    if status:
-        raise UserError(
-            f"the process that watches the sandbox ended with status {status}; run again"
-        )
+def _dismiss(keeper: socket.socket) -> bytes:
+    """Have the keeper end the program, wait for that, and return what it has said."""
+    keeper.shutdown(socket.SHUT_WR)
+    with suppress(ConnectionError), keeper.makefile("rb") as said:
+        return said.read()
+    return b""
+
+
+async def _report_of(keeper: socket.socket) -> ExitReport:
+    keeper.setblocking(False)
+    said = b""
+    with suppress(ConnectionError):
+        while more := await asyncio.get_running_loop().sock_recv(keeper, 4096):
+            said += more
+    return _read_report(said)
+
+
+def _read_report(said: bytes) -> ExitReport:
+    if not said:
+        raise UserError("the process that watches the sandbox ended without a report; run again")
     return ExitReport(*json.loads(said))

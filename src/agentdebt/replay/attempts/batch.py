@@ -17,6 +17,7 @@ from agentdebt.core.llm.client import ModelClient
 from agentdebt.core.runtime import user_messages
 from agentdebt.core.runtime.jobs import explained
 from agentdebt.core.runtime.progress import Count, counting
+from agentdebt.core.sandbox import keepers
 from agentdebt.replay.attempts.attempt import AgentError, attempt_planned
 from agentdebt.replay.attempts.config import PinnedAgentModel
 from agentdebt.replay.attempts.load import fitting_load
@@ -115,6 +116,7 @@ def _run_all(
     """Run each piece in a process, so that a signal stops it as it would a job of its own."""
     running: dict[object, BaseProcess] = {}
     failures = 0
+    keepers.prepare()
     try:
         while waiting or running:
             while waiting and len(running) < at_once:
