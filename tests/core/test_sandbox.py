@@ -3,8 +3,11 @@
 import asyncio
 from errno import EACCES, EINVAL, EPERM
 
+import psutil
 import pytest
+from studies import wait_until
 
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.sandbox.causes import diagnose
 from agentdebt.core.sandbox.sandbox import Launch, Quota, open_sandbox
 
@@ -28,6 +31,20 @@ def run_in(sandbox, program, output, mounts=()):
     with sandbox.started(Launch(["sh", "-c", program], {}, mounts), output, Quota(1, 1, 1)) as own:
         assert own.ends_within(600)
         return own.end().status
+
+
+def test_a_killed_keeper_gives_no_result_and_the_next_program_runs(tmp_path):
+    sandbox, output = open_sandbox(tmp_path, sealed=False), tmp_path / "output"
+    launch = Launch(["sh", "-c", "echo $PPID; exec sleep 100"], {})
+    with sandbox.started(launch, output, Quota(1, 1, 1)) as running:
+        wait_until(lambda: output.exists() and output.read_text())
+        keeper = psutil.Process(int(output.read_text()))
+        (forker := keeper.parent()).kill()
+        keeper.kill()
+        wait_until(lambda: forker.status() == psutil.STATUS_ZOMBIE)
+        with pytest.raises(UserError, match="without a report"):
+            running.end()
+    assert run_in(sandbox, "exit 3", output) == 3
 
 
 def test_links_that_a_program_leaves_do_not_lead_the_next_ones_mounts_astray(tmp_path):
