@@ -43,6 +43,7 @@ bench: .venv/.development
 	$(BIN)/python benchmarks/planning.py
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/projection.py
+	$(BIN)/python benchmarks/demo.py
 	$(BIN)/python benchmarks/post_merge.py
 	$(BIN)/python benchmarks/retrieval.py
 
