@@ -18,11 +18,15 @@ from statistics import mean
 import usage
 import yaml
 from history import History, last_fixes, open_history, open_python_history
-from tree_sitter import Language, Parser
+from tree_sitter import Language as Grammar
+from tree_sitter import Parser
 
 from agentdebt.code.analyzers.tables import METRICS
 from agentdebt.code.languages.java import parser as java
+from agentdebt.code.languages.java.language import JAVA
+from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.python import parser as python
+from agentdebt.code.languages.python.language import PYTHON
 from agentdebt.code.languages.registry import key_of
 from agentdebt.core.git.command import git
 from agentdebt.core.runtime import tools
@@ -41,10 +45,10 @@ Scan = Callable[[Path, str], float]  # from a checkout and its commit to CPU sec
 class Study:
     """A study of consecutive fixes, on which the workflow's jobs are timed."""
 
-    def __init__(self, history: History, folder: Path) -> None:
-        self.history, self.folder = history, folder
-        store, suffixes = history.store, history.language.suffixes
-        fixes = last_fixes(store, FIXES, history.fix, history.language)
+    def __init__(self, history: History, folder: Path, language: Language = JAVA) -> None:
+        self.history, self.folder, self.language = history, folder, language
+        store, suffixes = history.store, language.suffixes
+        fixes = last_fixes(store, FIXES, language)
         commits = [store.commit(name) for fix in fixes for name in (f"{fix}^", fix)]
         self._commits = [commit.id for commit in commits]
         self.states = list({commit.tree: commit.id for commit in commits}.values())
@@ -101,14 +105,14 @@ def against(study: Study, scan: Scan, *analyzers: str) -> tuple[float, float]:
     return study.measure(*analyzers), mean([*earlier, *scans])
 
 
-def built_in(study: Study, tool: str, runs: list[list[str]], grammar: Language) -> None:
+def built_in(study: Study, tool: str, runs: list[list[str]], grammar: Grammar) -> None:
     """Compare with a pinned Python `tool`, run with each list of arguments, and with jscpd."""
     others, name = study.folder / "others", tool.partition("==")[0]
     usage.run([sys.executable, "-m", "pip", "install", "--target", others, tool], study.folder)
     node = tools.install(WORKFLOW / "envs/node.yaml") / "bin"
     variables = {"PYTHONPATH": str(others), "PATH": f"{node}{os.pathsep}{os.environ['PATH']}"}
     usage.run([node / "npm", "install", "--prefix", others, JSCPD], study.folder, variables)
-    jscpd, key = others / "node_modules/.bin/jscpd", key_of(study.history.language)
+    jscpd, key = others / "node_modules/.bin/jscpd", key_of(study.language)
     commands = (
         *([sys.executable, "-P", "-m", name, *arguments] for arguments in runs),
         [jscpd, "--format", key, "--min-tokens", "100", "."],
@@ -168,20 +172,22 @@ def pmd(study: Study) -> None:
     show("floor: one JVM, each distinct file once", floor, remark)
 
 
-def run(opener: Callable[[Path], History], parts: dict[str, Callable[[Study], None]]) -> None:
+def run(
+    opener: Callable[[Path], History], language: Language, parts: dict[str, Callable[[Study], None]]
+) -> None:
     """Run those of the parts that the command line names, or all if it names none."""
     if chosen := [part for name, part in parts.items() if name in sys.argv[1:] or not sys.argv[1:]]:
         with tempfile.TemporaryDirectory() as temporary:
             history = opener(Path(temporary))
             with history.store:
-                study = Study(history, Path(temporary))
+                study = Study(history, Path(temporary), language)
                 for part in chosen:
                     part(study)
 
 
 if __name__ == "__main__":
-    run(open_history, {"built-in": in_java, "pmd": pmd})
+    run(open_history, JAVA, {"built-in": in_java, "pmd": pmd})
     if os.environ.get("AGENTDEBT_CLONES"):
-        run(open_python_history, {"python": in_python})
+        run(open_python_history, PYTHON, {"python": in_python})
     else:
         print("Python is not measured, since AGENTDEBT_CLONES is not set.")

@@ -14,15 +14,14 @@ from agentdebt.core.git.store import Store
 from agentdebt.demo.domains import DOMAINS
 from agentdebt.demo.study import generate
 
-_KEYED = r"(LANG|LENDING)-\d+"
+# How a fix names its issue, in the history of each language.
+_FIXES = {JAVA: r"(LANG|LENDING)-\d+", PYTHON: r"(?i)\b(fix|close)\w*:? #\d+"}
 
 
 class History(NamedTuple):
     name: str
     store: Store
     private: Path  # for PyDriller, which writes to the configuration of what it opens
-    language: Language = JAVA
-    fix: str = _KEYED  # what the message of a fix has
 
 
 def open_history(folder: Path) -> History:
@@ -38,8 +37,7 @@ def open_history(folder: Path) -> History:
 def open_python_history(folder: Path) -> History:
     """Open Sphinx from AGENTDEBT_CLONES, which must be set."""
     clone = Path(os.environ["AGENTDEBT_CLONES"], "sphinx").resolve()
-    opened = _opened("sphinx-doc/sphinx", clone, folder)
-    return opened._replace(language=PYTHON, fix=r"(?i)\b(fix|close)\w*:? #\d+")
+    return _opened("sphinx-doc/sphinx", clone, folder)
 
 
 def _opened(name: str, clone: Path, folder: Path) -> History:
@@ -48,11 +46,11 @@ def _opened(name: str, clone: Path, folder: Path) -> History:
     return History(name, store, folder / "private")
 
 
-def last_fixes(store: Store, count: int, fix: str = _KEYED, language: Language = JAVA) -> list[str]:
+def last_fixes(store: Store, count: int, language: Language = JAVA) -> list[str]:
     """Return the newest commits before 2021 that name an issue and change source, oldest first."""
     fixes: list[str] = []
     for commit in reversed(list(store.log())):
-        keyed = re.search(fix, commit.message)
+        keyed = re.search(_FIXES[language], commit.message)
         candidate = keyed and len(commit.parents) == 1 and commit.date.year < 2021
         if (
             candidate

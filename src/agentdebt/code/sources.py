@@ -13,7 +13,7 @@ from agentdebt.code.languages.outline import Outline
 from agentdebt.core.git.limits import LARGEST_CHANGE, LARGEST_SOURCE, MB, TOO_LARGE
 from agentdebt.core.git.store import File, Store
 
-_RECENT_OUTLINES = 512
+_RECENT_OUTLINES, _RECENT_FILES = 512, 128
 
 
 class Source(NamedTuple):
@@ -55,7 +55,9 @@ class Sources:
         language = language or language_in(store)
         self.store, self.language = store, language
         self.globs = globs or RoleGlobs()
-        self._outliner = language.outliner()
+        # An outliner is fastest on a version of its last file, so each changed file has its own.
+        self._outliner = lru_cache(_RECENT_FILES)(lambda _: language.outliner())
+        self._changed_at: dict[str, str] = {}  # a path, by blob
         self._roles = language.roles(self.read, lambda tree: filter(self.role, self.files(tree)))
         self.outline = lru_cache(_RECENT_OUTLINES)(self._outline)
         self.class_count = cache(self._count_classes)
@@ -96,6 +98,7 @@ class Sources:
                 Source(*new, new_role) if new and new_role else None,
             )
             found.append(change)
+            self._changed_at |= {side.blob: change.sides[0].path for side in change.sides}
         # Otherwise a patch would look cleaner for keeping its code in a file with the wrong name.
         importers = list(found)
         while aside and importers:
@@ -141,7 +144,9 @@ class Sources:
 
     def _outline(self, blob: str) -> Outline | None:
         """Return a file's outline, or None if it cannot be parsed or is past a limit."""
-        return None if self.store.is_too_large(blob) else self._outliner(self.store.read(blob))
+        if self.store.is_too_large(blob):
+            return None
+        return self._outliner(self._changed_at.get(blob))(self.store.read(blob))
 
     def _count_classes(self, blob: str) -> int | None:
         """Return how many classes a file declares, or None if it has no outline."""
