@@ -19,7 +19,7 @@ class Comparer:
     """Runs `git diff-tree -r -z` with some options. Git starts when it is first needed."""
 
     def __init__(self, repository: Path, options: Sequence[str]) -> None:
-        self._command = "-C", repository, "diff-tree", "--stdin", "-r", "-z", *options
+        self._command = "-C", str(repository), "diff-tree", "--stdin", "-r", "-z", *options
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = Lock()
 

@@ -54,7 +54,7 @@ class Candidates:
 
         def files_with(entity: Entity) -> int:
             place, name = entity
-            return declared.get((*kind, place), {}).get(name, 0)
+            return names[name] if (names := declared.get((*kind, place))) else 0
 
         hidden = Counter(
             (shelf[2], name)

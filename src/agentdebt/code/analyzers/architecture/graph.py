@@ -32,7 +32,8 @@ def grouped(dependencies: Matrix, group_of: Counts) -> Matrix:
 
 
 def fan_out(dependencies: Matrix) -> Counts:
-    return np.diff(dependencies.indptr)
+    counts: Counts = np.diff(dependencies.indptr)
+    return counts
 
 
 def fan_in(dependencies: Matrix) -> Counts:

@@ -5,7 +5,7 @@ from collections.abc import ItemsView, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.catalogue import Metric
@@ -32,7 +32,8 @@ class _Digest:
     windows: Windows
 
 
-class _Digester(NamedTuple):
+@dataclass(frozen=True)
+class _Digester:
     """Makes a file's digest. It is a value, so that states with equal rules share their digests."""
 
     rules: Rules
