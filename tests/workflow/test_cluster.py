@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 from snakemake.api import SnakemakeApi
 from snakemake.cli import parse_args
@@ -75,3 +76,5 @@ def test_packing_keeps_the_objects_that_no_commit_names(repository):
         counted = subprocess.check_output(["git", "-C", store.path, "count-objects"], text=True)
         assert counted.startswith(f"{left} objects")
     assert list(map(store.read, blobs)) == texts
+    folders = (store.path / "objects" / blob[:2] for blob in blobs)
+    assert all(map(Path.is_dir, folders)), "another job may be about to write there"

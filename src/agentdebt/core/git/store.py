@@ -117,10 +117,12 @@ class Store:
         Each patch leaves about ten files, and clusters limit a user's files. As with `git gc`,
         other jobs may go on reading and writing.
         """
-        files = self.path.glob("objects/??/[0-9a-f]*")
+        files = list(self.path.glob("objects/??/[0-9a-f]*"))
         if len(loose := [file.parent.name + file.name for file in files]) > above:
             self.git("pack-objects", "--quiet", "objects/pack/pack", stdin=_one_per_line(loose))
-            self.git("prune-packed", "--quiet")
+            # `git prune-packed` would also remove the folders, under another job that uses them.
+            for file in files:
+                file.unlink(missing_ok=True)
 
     def read(self, blob: str) -> bytes:
         size = self._ask("contents", blob)
