@@ -12,6 +12,7 @@ import pyarrow.parquet
 
 from agentdebt.code.analyzers.tables import BY_PATCH
 from agentdebt.code.roles import SCOPES
+from agentdebt.code.sources import open_sources
 from agentdebt.core.tables.columns import BM25
 from agentdebt.core.tables.table import Row, Table
 from agentdebt.replay.tables import stages
@@ -45,6 +46,7 @@ class Project:
         for issue in self._rows(today, stages.ISSUES):
             if readable_text(issue) != f"{issue['title'] or ''}\n{issue['description'] or ''}":
                 self._causes[issue["issue"], BM25]["issue-markup"] = set(SCOPES["with_scratch"])
+        self._regrouped = set(self._with_other_roles())
 
     def verdicts(self) -> Iterator[tuple[str, Table, Row | None, Row | None]]:
         """Yield each row of either version, with the reason why it is what it is."""
@@ -57,6 +59,8 @@ class Project:
         row = old or new
         if not old and row.get("metric", "").startswith(LATER_METRICS):
             return NEW_METRIC
+        if (row.get("release"), row.get("scope")) in self._regrouped:
+            return "roles"
         roles = SCOPES[row["scope"]] if "scope" in row else [row["role"]]
         # A score of localization also rests on the human's patch.
         for model in (row.get("model"), *["human"] * ("variant" in row)):
@@ -66,6 +70,20 @@ class Project:
         if old and new and row.get("variant") == "by_lines" and _entities(new) > _entities(old):
             return "wrong-module"  # Telling modules apart has split some names.
         return UNEXPLAINED
+
+    def _with_other_roles(self) -> Iterator[tuple[str, str]]:
+        """Yield each release and scope that has another number of files, just as the roles say."""
+        today = self._sides[1]
+        trees = {row["tag"]: row["tree"] for row in self._rows(today, stages.TAGS)}
+        unmeasured = {row["blob"] for row in self._rows(today, stages.UNMEASURED)}
+        with open_sources(today / "results/projects" / self._name / "store.git", {}) as sources:
+            for old, new in self._pairs(stages.RELEASES):
+                if old and new and new["metric"] == "files" and old["value"] != new["value"]:
+                    files = (
+                        f for f in sources.of(trees[new["release"]]) if f.blob not in unmeasured
+                    )
+                    if new["value"] == sum(file.role in SCOPES[new["scope"]] for file in files):
+                        yield new["release"], new["scope"]
 
     def _note(self, row: Row, correction: str, role: str) -> None:
         self._causes[row["issue"], row["model"]].setdefault(correction, set()).add(role)
