@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import product
 
 from agentdebt.code.analyzers.facts import Facts
 from agentdebt.code.languages.language import Language
@@ -29,6 +30,7 @@ class Candidates:
     def update(self, removed: Iterable[Source], added: Iterable[Source]) -> None:
         """Remove and add files. A new version mostly declares what the old one did."""
         gone = {file.path: file for file in removed}
+        new: dict[tuple[str, _Shelf], list[str]] = defaultdict(list)  # by role and shelf
         for file in added:
             old, names = gone.pop(file.path, None), self._facts[file.blob]
             if old and old.role == file.role and self._names[file.path] == names:
@@ -37,7 +39,10 @@ class Candidates:
             if old:
                 self._remove(old)
             self._files[file.path], self._names[file.path] = file, names
-            for counts, declared in self._counts(file):
+            for shelf, declared in self._shelves(file.path):
+                new[file.role, shelf] += declared
+        for (role, shelf), declared in new.items():
+            for counts in self._counts(role, shelf):
                 counts.update(declared)
         for file in gone.values():
             self._remove(file)
@@ -69,18 +74,15 @@ class Candidates:
         return everything - sum(files_with(entity) > 0 for entity in touched | gone)
 
     def _remove(self, file: Source) -> None:
-        for counts, declared in self._counts(file):
-            for name in declared:
+        for shelf, declared in self._shelves(file.path):
+            for counts, name in product(self._counts(file.role, shelf), declared):
                 if files := counts.pop(name) - 1:
                     counts[name] = files
         del self._files[file.path], self._names[file.path]
 
-    def _counts(self, file: Source) -> Iterator[tuple[Counter[str], list[str]]]:
-        """Yield each tally in which a file counts, with the names that it has there."""
-        scopes = [self._declared[scope] for scope, roles in SCOPES.items() if file.role in roles]
-        for shelf, names in self._shelves(file.path):
-            for declared in scopes:
-                yield declared[shelf], names
+    def _counts(self, role: str, shelf: _Shelf) -> list[Counter[str]]:
+        """Return a shelf's tally in each scope that has this role."""
+        return [self._declared[scope][shelf] for scope, roles in SCOPES.items() if role in roles]
 
     def _shelves(self, path: str) -> Iterator[tuple[_Shelf, list[str]]]:
         """Yield what a file declares, under the names that its path gives."""
