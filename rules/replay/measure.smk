@@ -1,9 +1,11 @@
 # Whole-repository metrics before and after each patch, and at each release, from facts about files.
 
+from functools import partial
 from pathlib import Path
 
 import pyarrow.parquet
 
+from agentdebt.code.analyzers import registry
 from agentdebt.code.analyzers import tables as measured
 from agentdebt.code.analyzers.registry import PER_FILE
 from agentdebt.replay.tables import chains, stages
@@ -15,6 +17,10 @@ MEASURE_INPUTS = {
     "patches": per_author(stages.PATCHES.file),
     "entities": per_author(ASSESSMENT["entities"]),
 }
+# What the rule `scanner` notes of a tool's version and settings.
+SCANNER_NOTE = "results/scanners/{analyzer}.json"
+# A scanner's tables come from scan.smk if the study asks for whole scans.
+BY_FILE = [n for n in PER_FILE if n in STUDY.per_file_analyzers or n not in registry.SCANNERS]
 HISTORIES = [chains.CARRIED_RELEASES.file, *per_chain(chains.CHAINED_RELEASES.file)]
 MEASURE_PARAMS = {
     "authors": STUDY.authors,
@@ -32,24 +38,36 @@ def measurements_of(analyzers):
     return {n: expand(p, analyzer=analyzers, allow_missing=True) for n, p in patterns.items()}
 
 
-def measuring_threads(wildcards, input):
-    """Return 1 for a small project, whose time goes into starting up, and otherwise 4."""
+def measuring_threads(most, wildcards, input):
+    """Return 1 for a small project, whose time goes into starting up, and otherwise the most."""
     tasks = Path(input.tasks)
-    return 1 if tasks.exists() and pyarrow.parquet.read_metadata(tasks).num_rows < 50 else 4
+    return 1 if tasks.exists() and pyarrow.parquet.read_metadata(tasks).num_rows < 50 else most
+
+
+def tool_of(analyzer):
+    """Return the file which shows that the analyzer's tool is installed, if it has one."""
+    if analyzer in registry.SCANNERS:
+        return SCANNER_NOTE.format(analyzer=analyzer)
+    return f"resources/cache/tools/{analyzer}.installed" if PER_FILE[analyzer].environment else []
+
+
+def arguments_of(analyzer):
+    noted = {"noted": tool_of(analyzer)} if analyzer in registry.SCANNERS else {}
+    return PER_FILE[analyzer].arguments(STUDY.keys_of(analyzer)) | noted
 
 
 def measured_together():
     """Return the per-file analyzers by their job. A job measures the chosen ones, if it has any."""
     jobs = {}
-    for name, entry in PER_FILE.items():
-        jobs.setdefault(entry.job or name, []).append(name)
+    for name in BY_FILE:
+        jobs.setdefault(PER_FILE[name].job or name, []).append(name)
     return {job: [n for n in STUDY.analyzers if n in own] or own for job, own in jobs.items()}
 
 
 for job, names in measured_together().items():
     entry = PER_FILE[names[0]]
-    installed = f"resources/cache/tools/{job}.installed" if entry.environment else []
-    if installed:
+    installed = tool_of(names[0])
+    if entry.environment:
         FETCHED += [installed] if names[0] in STUDY.analyzers else []
 
         rule:
@@ -83,13 +101,13 @@ for job, names in measured_together().items():
             f"logs/measure_{job}/{{project}}.log",
         group:
             ASSESSING if job == "built_in" else None  # It lies between `patches` and `localize`.
-        threads: measuring_threads
+        threads: partial(measuring_threads, entry.threads)
         resources:
             **needs(gb=8, minutes=240),
         params:
             **MEASURE_PARAMS,
             analyzers=names,
-            arguments=entry.arguments(STUDY.keys_of(names[0])),
+            arguments=arguments_of(names[0]),
             code=[PER_FILE[name].code for name in names],
         message:
             f"{{wildcards.project}}: measuring with {entry.title}"
@@ -119,7 +137,7 @@ for job, names in measured_together().items():
             cache=FACTS,
             catalogue=CATALOGUE,
             analyzers=names,
-            arguments=entry.arguments(STUDY.keys_of(names[0])),
+            arguments=arguments_of(names[0]),
             code=[PER_FILE[name].code for name in names],
         message:
             f"{{wildcards.project}}: measuring the models' histories with {entry.title}"

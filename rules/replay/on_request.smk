@@ -46,19 +46,20 @@ rule dossier:
     input:
         **rules.diff.input,
         entities=ASSESSMENT["entities"],
+        tool=lambda wildcards: tool_of(wildcards.analyzer),
     output:
         f"{PROJECT}/sat/{{analyzer}}/{{issue}}/{{model}}.json",
     log:
         "logs/dossier/{project}/{analyzer}/{issue}/{model}.log",
     wildcard_constraints:
-        analyzer=one_of(PER_FILE),
+        analyzer=one_of(BY_FILE),
     resources:
         **needs(gb=4, minutes=60),
     params:
         roles=roles_of,
         cache=FACTS,
         catalogue=CATALOGUE,
-        arguments=lambda w: PER_FILE[w.analyzer].arguments(STUDY.keys_of(w.analyzer)),
+        arguments=lambda wildcards: arguments_of(wildcards.analyzer),
         code=lambda wildcards: PER_FILE[wildcards.analyzer].code,
     message:
         "Writing {output}"

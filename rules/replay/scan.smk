@@ -10,8 +10,8 @@ from agentdebt.replay.tables import stages
 
 SCANS = f"{PROJECT}/scans"
 SCAN_PLAN = f"{SCANS}/plan.json"
-SCANNERS = one_of(STUDY.scanners)
-SCAN_INPUTS = {"settings": "results/scanners/{analyzer}.json", "store": STORE}
+SCANNERS = one_of(name for name, keys in STUDY.scanners.items() if keys.scans_whole)
+SCAN_INPUTS = {"settings": SCANNER_NOTE, "store": STORE}
 
 
 def scanner_section(wildcards):
@@ -54,7 +54,7 @@ rule scanner:
     log:
         "logs/scanner/{analyzer}.log",
     wildcard_constraints:
-        analyzer=SCANNERS,
+        analyzer=one_of(STUDY.scanners),
     localrule: True
     resources:
         **needs(gb=4, minutes=60),

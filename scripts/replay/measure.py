@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agentdebt.code.analyzers.per_file import facts_for, fold_of
 from agentdebt.code.analyzers.registry import reads
-from agentdebt.code.analyzers.states import files_on, measure_states, unmeasured
+from agentdebt.code.analyzers.states import files_on, measure_states, unmeasured, warn_of_skipped
 from agentdebt.code.analyzers.tables import BY_PATCH
 from agentdebt.code.analyzers.visit_order import plan_routes
 from agentdebt.code.languages.registry import key_of
@@ -32,6 +32,8 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
     for table in BY_PATCH:
         for (author, name), file in zip(product(params.authors, names), output[table], strict=True):
             measured[name].rows_of(table, author).write(file)
-    for name, releases, left_out in zip(names, output.releases, output.unmeasured, strict=True):
+    left_out = unmeasured(files, facts)
+    warn_of_skipped(snakemake.wildcards.project, names[0], left_out)
+    for name, releases, file in zip(names, output.releases, output.unmeasured, strict=True):
         RELEASES.write(RELEASES.rows(squad) if squad else measured[name].releases, releases)
-        UNMEASURED.write(unmeasured(files, facts), left_out)
+        UNMEASURED.write(left_out, file)

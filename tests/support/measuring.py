@@ -8,8 +8,9 @@ import pyarrow.parquet
 
 from agentdebt.code.analyzers.architecture.state import ArchitectureState
 from agentdebt.code.analyzers.catalogue import read_catalogue
-from agentdebt.code.analyzers.facts import facts_of
+from agentdebt.code.analyzers.facts import facts_of, placed
 from agentdebt.code.analyzers.per_file import fold_of
+from agentdebt.code.analyzers.registry import PER_FILE
 from agentdebt.code.analyzers.states import files_on, measure_states
 from agentdebt.code.analyzers.syntax.files import FileReader, Syntax
 from agentdebt.code.analyzers.syntax.state import SyntaxState
@@ -45,7 +46,7 @@ def measure(sources, pairs, folder, name="syntax", analyzer=None, processes=1):
         for n, (base, tree) in enumerate(pairs)
     ]
     routes = plan_routes(sources, patches, [], processes)
-    blobs = [file.blob for file in files_on(routes)]
+    blobs = [placed(f) if PER_FILE[name].by_path else f.blob for f in files_on(routes)]
     facts = facts_of(blobs, analyzer or Syntax(sources.language), sources.store, folder, processes)
     folds = {name: fold_of(name, WORKFLOW / "resources/metrics.csv", sources.language)}
     measured = measure_states(routes, folds, facts, sources)[name]

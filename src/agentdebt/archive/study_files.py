@@ -114,7 +114,10 @@ def read_archived(unpacked: Path) -> Study:
         ) from None
     # An archive without one of these keys is from a version that did no such thing.
     lacking = {"verify", "carry"} - study.model_fields_set
-    return study.model_copy(update=dict.fromkeys(lacking, False))
+    earlier: dict[str, Any] = dict.fromkeys(lacking, False)
+    if "scan" not in (sonarqube := study.keys_of("sonarqube")).model_fields_set:
+        earlier["sonarqube"] = sonarqube.model_copy(update={"scan": "whole"})
+    return study.model_copy(update=earlier)
 
 
 def _analysis(study: Study, top: Path) -> dict[str, Any]:

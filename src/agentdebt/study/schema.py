@@ -230,7 +230,7 @@ class Study(_WithAnalyzers):
     @property
     def per_file_analyzers(self) -> list[str]:
         """The chosen analyzers that the incremental engine runs."""
-        return [name for name in self.analyzers if name in PER_FILE]
+        return [n for n in self.analyzers if n in PER_FILE and not self.keys_of(n).scans_whole]
 
     @property
     def carries(self) -> bool:
@@ -239,7 +239,7 @@ class Study(_WithAnalyzers):
 
     @property
     def scanners(self) -> dict[str, ScannerKeys]:
-        """The chosen analyzers that read a whole repository, with their sections."""
+        """The chosen analyzers that can scan a whole repository, with their sections."""
         return {name: s for name, s in self.analyzer_keys.items() if isinstance(s, ScannerKeys)}
 
     @property

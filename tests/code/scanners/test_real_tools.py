@@ -43,6 +43,7 @@ FIXES = {
     "breaks": "return (count;",
 }
 RESULTS = "results/projects/shop"
+REPORT = f"{RESULTS}/sat/sonarqube/1/untidy.json"
 
 
 def write_study(folder, **settings):
@@ -69,14 +70,15 @@ def changes(folder, analyzer, model, scope="all"):
 
 
 def scanned(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.glob("resources/cache/scans/*/*.pack")}
+    places = "resources/cache/scans/*/*.pack", "resources/cache/*/sonarqube-*/*.zip"
+    return {path: path.stat().st_mtime_ns for place in places for path in folder.glob(place)}
 
 
 def smells_by_the_newer_scanner(folder, address):
     """No newer server is to be had from Maven, so this one is said to be one."""
     (sources := folder / "newer/sources").mkdir(parents=True)
     (sources / "Shop.java").write_text(BASE[SHOP].replace("return count;", FIXES["untidy"]))
-    sonarqube = SonarQube({"server": address, "token_env": "SONAR"})
+    sonarqube = SonarQube({"server": address, "token_env": "SONAR", "scan": "whole"})
     sonarqube._version = "2025.6.0"
     assert sonarqube.settings["scanner"].version.startswith("8.0.1")
     sonarqube.scan(sources, sources.parent, 600)
@@ -109,8 +111,13 @@ def study(tmp_path_factory):
             seen["default_password"] = default.get("authentication/validate")["valid"]
             # The same server as a user's own, through `doctor`.
             patched.setenv("SONAR", api.token)
-            own = write_study(folder, sonarqube={"server": api.address, "token_env": "SONAR"})
+            keys = {"server": api.address, "token_env": "SONAR"}
+            own = write_study(folder, sonarqube=keys)
             seen["doctor"] = command("agentdebt", folder, "doctor", own).stdout
+            seen["whole"] = tmp_path_factory.mktemp("whole") / "study"
+            shutil.copytree(folder, seen["whole"])
+            own = write_study(seen["whole"], sonarqube=keys | {"scan": "whole"})
+            run(seen["whole"], own, REPORT, f"{RESULTS}/metrics/sonarqube/human.parquet")
             seen["smells"] = smells_by_the_newer_scanner(folder, api.address)
             seen["projects"] = api.get("projects/search")["components"]
             seen["output"] = run(folder, write_study(folder))
@@ -139,8 +146,9 @@ def test_the_scanner_for_newer_servers_runs_on_our_java(study):
     assert ("java:S1481", 5) in study[1]["smells"]
 
 
-def test_sonarqube_prices_the_smell_that_a_patch_adds(study):
-    folder = study[0]
+@pytest.mark.parametrize("scan", ["by_file", "whole"])
+def test_sonarqube_prices_the_smell_that_a_patch_adds(study, scan):
+    folder = study[1].get(scan, study[0])
     human, untidy = (changes(folder, "sonarqube", model).by for model in ("human", "untidy"))
     assert (human.code_smells, human.sqale_index, human.cyclomatic) == (0, 0, 1)
     assert (untidy.code_smells, untidy.sqale_index, untidy.code_lines) == (1, 5, 1)
@@ -149,8 +157,12 @@ def test_sonarqube_prices_the_smell_that_a_patch_adds(study):
     assert findings[["change", "rule", "entity", "line"]].to_numpy().tolist() == [
         ["introduced", "java:S1481", "shop.Shop#price", 5]
     ]
-    assert len(table(folder, "tests", analyzer="sonarqube", metric="sqale_index"))
-    assert "Technical debt" in (folder / "results/report.html").read_text()
+
+
+def test_debt_in_minutes_is_tested_answered_and_carried(study):
+    for name in ("tests", "answers", "compounding"):
+        assert len(table(study[0], name, analyzer="sonarqube", metric="sqale_index"))
+    assert "Technical debt" in (study[0] / "results/report.html").read_text()
 
 
 def test_ck_sees_each_scope_by_itself(study):
@@ -175,18 +187,20 @@ def test_releases_and_the_file_that_the_tool_cannot_parse(study, analyzer):
 
 def test_a_rerun_and_a_report_on_request_scan_nothing(study):
     folder, before = study[0], scanned(study[0])
-    assert len(before) == 2 * 3 * 2, "tools, states and scopes; the release is the base"
-    shutil.rmtree(folder / RESULTS / "scans/sonarqube")
-    target = f"{RESULTS}/sat/sonarqube/1/untidy.json"
-    run(folder, "study.yaml", target)
-    report = json.loads((folder / target).read_bytes())
-    assert list(report) == [
-        *("analyzer", "issue", "model", "metrics", "entities", "findings", "before", "after")
-    ]
-    old, new = (report[side]["readings"] for side in ("before", "after"))
-    assert [reading["path"] for reading in new] == ["", SHOP]
-    assert new[1]["values"]["sqale_index"] - old[1]["values"]["sqale_index"] == 5
+    assert before
+    shutil.rmtree(folder / RESULTS / "scans/ck")
+    shutil.rmtree(folder / RESULTS / "metrics/sonarqube")
+    run(folder, "study.yaml", REPORT, f"{RESULTS}/metrics/ck/human.parquet")
     assert scanned(folder) == before
+    for own in (folder, study[1]["whole"]):
+        report = json.loads((own / REPORT).read_bytes())
+        assert list(report) == [
+            *("analyzer", "issue", "model", "metrics", "entities", "findings", "before", "after")
+        ]
+        old, new = (report[side]["readings"] for side in ("before", "after"))
+        assert [reading["path"] for reading in new] == ["", SHOP]
+        for was, now in zip(old, new, strict=True):
+            assert now["values"]["sqale_index"] - was["values"]["sqale_index"] == 5
 
 
 def test_a_raised_time_limit_mends_a_timeout(study, tmp_path):

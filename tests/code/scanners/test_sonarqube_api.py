@@ -121,7 +121,7 @@ def server(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as http:
         threading.Thread(target=http.serve_forever, args=(0.01,)).start()
         address = f"http://127.0.0.1:{http.server_port}/sonar"
-        scripted.section = {"server": address, "token_env": "SONAR"}
+        scripted.section = {"server": address, "token_env": "SONAR", "scan": "whole"}
         yield scripted
         http.shutdown()
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, computed_field, field_validator, model_validator
 
@@ -26,6 +26,11 @@ class AnalyzerKeys(Section):
     def files(self) -> dict[str, Path]:
         """The files that define the analyzer, by key. They are frozen and archived."""
         return {key: getattr(self, key) or file for key, file in self.default_files.items()}
+
+    @property
+    def scans_whole(self) -> bool:
+        """Whether the analyzer is given all files of each state together."""
+        return False
 
     def why_not_replicated(self, files: Mapping[str, Path]) -> str | None:
         """Return why a replication must not run the analyzer, if it must not.
@@ -56,12 +61,25 @@ class ScannerKeys(AnalyzerKeys):
     minutes: float = Field(default=30, gt=0, le=10_000)
     """The time limit for one scan."""
 
+    @property
+    def scans_whole(self) -> bool:
+        return True
+
 
 class SonarQubeKeys(ScannerKeys):
+    public = {"minutes", "scan"}
+
+    scan: Literal["by_file", "whole"] = "by_file"
+    """`by_file` analyses each version of a file once. `whole` scans each state, which finds
+    [a few more smells](scanners.md#by-file-or-whole) at many times the cost."""
     server: Site | None = None
     """[Your own SonarQube](scanners.md#your-own-server). Without it, a private one is started."""
     token_env: Variable | None = None
     """Holds a user token for `server`."""
+
+    @property
+    def scans_whole(self) -> bool:
+        return self.scan == "whole"
 
     @model_validator(mode="after")
     def _require_both(self) -> Self:

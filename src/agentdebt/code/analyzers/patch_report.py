@@ -1,13 +1,14 @@
 """All that an analyzer of single files says about one patch, as a document."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
+from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.facts import FactStore
 from agentdebt.code.analyzers.incremental_state import Fold, IncrementalState, StateMetrics
-from agentdebt.code.analyzers.report import as_json
+from agentdebt.code.analyzers.report import Reading, Report, as_json
 from agentdebt.code.analyzers.states import measure_patch
 from agentdebt.code.analyzers.visit_order import Stop
 from agentdebt.code.roles import SCOPES
@@ -36,13 +37,18 @@ def patch_report(stop: Stop, fold: Fold, facts: FactStore, sources: Sources) -> 
         "metrics": tables["metrics"],
         "entities": tables["entity_metrics"],
         "findings": tables["findings"],
-        "before": _excerpt(base, removed),
-        "after": _excerpt(after, added) if measured else None,
+        "before": _excerpt(base, removed, fold.metrics),
+        "after": _excerpt(after, added, fold.metrics) if measured else None,
     }
 
 
-def _excerpt(view: StateMetrics, changed: Collection[Source]) -> dict[str, Any]:
-    """Return the findings' counts by rule in the scope `all`, and all about the changed files."""
+def _excerpt(
+    view: StateMetrics, changed: Collection[Source], metrics: Sequence[Metric]
+) -> dict[str, Any]:
+    """Return the findings' counts by rule in the scope `all`, and all about the changed files.
+
+    A tool that has values for a whole project gets a reading of those, under its own names.
+    """
     rules = Counter(
         (finding.rule, finding.priority)
         for file, report in view.reports.items()
@@ -50,5 +56,8 @@ def _excerpt(view: StateMetrics, changed: Collection[Source]) -> dict[str, Any]:
         for finding in report.findings
     )
     own = [view.reports[file] for file in sorted(changed) if file in view.reports]
+    named = {m.sources["project"][0]: m.name for m in metrics if "project" in m.sources}
+    if whole := {key: view.values["all"][name] for key, name in named.items()}:
+        own.insert(0, Report([Reading("project", "", "", whole)], []))
     counts = [{"rule": r, "priority": p, "count": n} for (r, p), n in sorted(rules.items())]
     return {"rules": counts} | as_json(own)

@@ -7,10 +7,10 @@ from pkgutil import resolve_name
 from typing import Any
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
-from agentdebt.code.analyzers.facts import FactStore, facts_of
+from agentdebt.code.analyzers.facts import FactStore, facts_of, placed
 from agentdebt.code.analyzers.incremental_state import Fold
 from agentdebt.code.analyzers.names import DeclaredNames
-from agentdebt.code.analyzers.registry import PER_FILE
+from agentdebt.code.analyzers.registry import PER_FILE, SCANNERS
 from agentdebt.code.analyzers.terms import Terms
 from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.registry import key_of
@@ -32,9 +32,10 @@ def facts_for(
     arguments: Mapping[str, Any],
 ) -> FactStore:
     """Return the analyzer's facts about the files, measuring those that the cache lacks."""
-    entry, blobs = PER_FILE[name], (file.blob for file in files)
+    entry = PER_FILE[name]
+    blobs = (placed(file) if entry.by_path else file.blob for file in files)
     analyzer = partial(resolve_name(entry.facts), **arguments, **_told(name, sources.language))
-    if entry.environment:  # An outside tool is started once, and has threads of its own.
+    if entry.environment or name in SCANNERS:  # An outside tool has threads of its own.
         return facts_of(blobs, analyzer(threads=threads), sources.store, cache)
     # Localization needs these of the same files, and parsing is most of their cost.
     beside = Terms(sources.language), DeclaredNames(sources.language)

@@ -36,6 +36,8 @@ class PerFile(AnalyzerEntry):
     facts: str  # the import path of a `facts.Analyzer`
     state: str  # the import path of an `incremental_state.AnalyzerState`
     job: str | None = None  # Analyzers with the same `facts` share the rule `measure_{job}`.
+    by_path: bool = False  # whether a file's facts also depend on where it lies
+    threads: int = 4  # the most that it can keep busy
 
     @property
     def code(self) -> list[str]:
@@ -62,6 +64,7 @@ class WholeRepository(AnalyzerEntry):
     keys: type[config.ScannerKeys] = config.ScannerKeys
     # The import path of a `scanner.Scanner`, or of a `brought.Program` if users bring the tool.
     scanner: str
+    by_file: PerFile | None = None  # how it runs unless its section asks for whole scans
 
 
 _HERE = "agentdebt.code.analyzers"
@@ -99,6 +102,13 @@ ANALYZERS: dict[str, AnalyzerEntry] = {
     "ck": WholeRepository(scanner=f"{_HERE}.scanners.ck:Ck"),
     "sonarqube": WholeRepository(
         scanner=f"{_HERE}.scanners.sonarqube.scanner:SonarQube",
+        by_file=PerFile(
+            title="SonarQube",
+            facts=f"{_HERE}.scanners.sonarqube.files:SonarQubeFiles",
+            state=f"{_HERE}.scanners.sonarqube.state:SonarQubeState",
+            by_path=True,
+            threads=2,
+        ),
         keys=config.SonarQubeKeys,
         has_findings=True,
     ),
@@ -109,8 +119,9 @@ ANALYZERS: dict[str, AnalyzerEntry] = {
     "dv8": _brought(scanner=f"{_HERE}.scanners.dv8:DV8", needs_licence=True),
     "jasome": _brought(scanner=f"{_HERE}.scanners.jasome:JASOME"),
 }
-PER_FILE = {name: own for name, own in ANALYZERS.items() if isinstance(own, PerFile)}
 SCANNERS = {name: own for name, own in ANALYZERS.items() if isinstance(own, WholeRepository)}
+PER_FILE = {name: own for name, own in ANALYZERS.items() if isinstance(own, PerFile)}
+PER_FILE |= {name: own.by_file for name, own in SCANNERS.items() if own.by_file}
 
 
 def reads(analyzer: str, language: str) -> bool:

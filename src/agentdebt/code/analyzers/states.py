@@ -1,7 +1,7 @@
 """Every base, patch and release of a project, measured from its files' facts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from operator import attrgetter
@@ -17,9 +17,10 @@ from agentdebt.code.analyzers.workers import in_parallel
 from agentdebt.code.patch import MEASURABLE, Patch
 from agentdebt.code.roles import SCOPES
 from agentdebt.code.sources import Source, Sources, sides
-from agentdebt.code.unread import why_unknown
+from agentdebt.code.unread import CAUSES, why_unknown
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime.progress import counted
+from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.tables.row_buffer import RowBuffer
 from agentdebt.core.tables.table import Row
 
@@ -56,6 +57,16 @@ def unmeasured(files: list[Source], facts: FactStore) -> list[Row]:
     """Return the rows of the table `unmeasured`: the files without facts, and why."""
     failed = {(file.path, file.blob): why for file in files if (why := facts.failure(file))}
     return [{"path": path, "blob": blob, "reason": why} for (path, blob), why in failed.items()]
+
+
+def warn_of_skipped(project: str, analyzer: str, left_out: Iterable[Row]) -> None:
+    """Warn of the rows of `unmeasured` whose files can be read, though not by this analyzer."""
+    if skipped := [row["path"] for row in left_out if row["reason"] not in CAUSES]:
+        warn(
+            f"{project}: {analyzer} could not analyse {len(skipped)} of the files' versions, such "
+            f"as {min(skipped)}. Its totals lack them, and a patch that changes one has no value; "
+            f"see unmeasured/{analyzer}.parquet"
+        )
 
 
 def measure_states(

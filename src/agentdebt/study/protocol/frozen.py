@@ -48,6 +48,8 @@ class FrozenProtocol(BaseModel):
     def items(self) -> dict[tuple[str, str], str]:
         """Return every frozen value. A Replay study also gets those from before their keys."""
         implied = _IMPLIED if "analyzers" in self.protocol.settings else {}
+        if "sonarqube.minutes" in self.protocol.settings:
+            implied = implied | {("settings", "sonarqube.scan"): "whole"}
         return implied | self.protocol.items()
 
     def could_hold(self, item: str) -> bool:

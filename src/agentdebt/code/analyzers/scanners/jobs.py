@@ -11,9 +11,9 @@ from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.code.analyzers.report import Report, as_json
 from agentdebt.code.analyzers.scanners.files import ScannedFiles
 from agentdebt.code.analyzers.scanners.imported import NO_EXPORT
-from agentdebt.code.analyzers.scanners.loading import open_tool
-from agentdebt.code.analyzers.scanners.scan_states import SKIPPED, ScanJob
-from agentdebt.code.analyzers.states import Measurements
+from agentdebt.code.analyzers.scanners.loading import open_tool, require_as_noted
+from agentdebt.code.analyzers.scanners.scan_states import ScanJob
+from agentdebt.code.analyzers.states import Measurements, warn_of_skipped
 from agentdebt.code.analyzers.tables import BY_PATCH
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime import user_messages
@@ -28,11 +28,7 @@ def open_scan_job(
     """Start a job's scans, given the inputs and the parameters of its rule in scan.smk."""
     end_tidily()  # so that no project is left on a user's server
     tool = open_tool(analyzer, params["section"])
-    if json.loads(json.dumps(tool.settings)) != json.loads(Path(given["settings"]).read_bytes()):
-        raise user_messages.UserError(
-            f"the version or settings of {analyzer} have changed since this study began, and "
-            f"values of both kinds would be mixed; delete {given['settings']} to measure all anew"
-        )
+    require_as_noted(analyzer, tool.settings, Path(given["settings"]))
     metrics = read_catalogue(params["catalogue"], [analyzer])
     with open_sources(given["store"], params["roles"]) as sources:
         yield ScanJob(project, tool.report, ScannedFiles(sources), metrics)
@@ -82,10 +78,5 @@ def gather(project: str, analyzer: str, files: Iterable[str]) -> tuple[Measureme
             f"{project}: {analyzer} has no values for {len(failures)} of the states, such as "
             f"{state} ({reason}). {remedy}"
         )
-    if skipped := [row["path"] for row in unmeasured.values() if row["reason"] == SKIPPED]:
-        user_messages.warn(
-            f"{project}: {analyzer} could not analyse {len(skipped)} of the files' versions, such "
-            f"as {min(skipped)}. Its totals lack them, and a patch that changes one has no value; "
-            f"see unmeasured/{analyzer}.parquet"
-        )
+    warn_of_skipped(project, analyzer, unmeasured.values())
     return measured, list(unmeasured.values())

@@ -49,17 +49,21 @@ class ScanRunner:
         `agentdebt doctor` shows the result. It also tells a fault of the tool from one of a state.
         """
         self.prepare()
-        with tempfile.TemporaryDirectory() as output:
-            try:
-                self._scan(_TRIAL, Path(output))
-                if not any(reading.path for reading in self._scanner.read(Path(output)).readings):
-                    raise ScanError("it measured neither")
-            except ScanError as error:
-                raise UserError(
-                    f"{self._name} fails even on two small files ({error}); mend that, or remove "
-                    "it from `analyzers`"
-                ) from None
+        try:
+            if not any(reading.path for reading in self.uncached(_TRIAL).readings):
+                raise ScanError("it measured neither")
+        except ScanError as error:
+            raise UserError(
+                f"{self._name} fails even on two small files ({error}); mend that, or remove "
+                "it from `analyzers`"
+            ) from None
         return "it measured two small files"
+
+    def uncached(self, files: Mapping[str, bytes]) -> Report:
+        """Scan the files, given by path, and return the report without keeping it."""
+        with tempfile.TemporaryDirectory() as output:
+            self._scan(files, Path(output))
+            return self._scanner.read(Path(output))
 
     def report(self, state: StateFiles) -> Report:
         """Return the report on a state, in the tool's own names, or raise a `ScanError`."""

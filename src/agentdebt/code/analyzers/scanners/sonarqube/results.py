@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from agentdebt.code.analyzers.report import Finding, Reading, Report
+from agentdebt.code.analyzers.report import Finding, Reading, Report, Values
 from agentdebt.code.analyzers.scanners.scanner import ScanError
 from agentdebt.code.analyzers.scanners.sonarqube.api import SonarApi, total
 
@@ -23,15 +23,17 @@ KEYS = (
     *("complexity", "cognitive_complexity", "comment_lines", "comment_lines_density"),
     *("duplicated_lines", "duplicated_lines_density", "duplicated_blocks", "duplicated_files"),
 )
+_NOT_SUMS = ("_rating", "_ratio", "_density", "_rating_a")
 _KEYS_AT_ONCE = 15
 _MOST_ISSUES = 10_000  # No search gives more.
 _FILE = "results.json.gz"
 
 
-def fetch(api: SonarApi, project: str, output: Path, failed: list[str]) -> None:
+def fetch(api: SonarApi, project: str, sources: Path, output: Path, failed: list[str]) -> None:
     """Save the server's own pages of measures and issues in `output`.
 
-    `failed` lists the files that the scanner gave up on.
+    `failed` lists the files that the scanner gave up on. The path of `sources` is taken out of
+    the issues' messages.
     """
     known = {metric["key"] for page in api.pages("metrics/search") for metric in page["metrics"]}
     keys = [key for key in KEYS if key in known]  # One unknown key would fail a request.
@@ -55,6 +57,8 @@ def fetch(api: SonarApi, project: str, output: Path, failed: list[str]) -> None:
     listed = len({issue["key"] for page in issues for issue in page["issues"]})
     if listed != values[""][counted]:
         raise ScanError(f"SonarQube counts {values[''][counted]:.0f} smells, but lists {listed}")
+    for issue in (issue for page in issues for issue in page["issues"] if "message" in issue):
+        issue["message"] = issue["message"].replace(f"{sources}/", "")
     saved = {"component_tree": measures, "issues": issues, "failed": failed}
     (output / _FILE).write_bytes(gzip.compress(json.dumps(saved).encode(), mtime=0))
 
@@ -82,6 +86,14 @@ def report_from(measures: list[Any], issues: list[Any]) -> Report:
     return Report(
         readings, sorted(findings, key=lambda f: (f.path, f.line or 0, f.rule, f.message))
     )
+
+
+def additive(values: Values) -> dict[str, int]:
+    """Return the measures that add up over files, with debt and smells under their older keys."""
+    newer = {"sqale_index": f"{_NEWER}remediation_effort", "code_smells": f"{_NEWER}issues"}
+    older = {key: values[own] for key, own in newer.items() if own in values} | dict(values)
+    kept = (key for key in older if not key.startswith(_NEWER) and not key.endswith(_NOT_SUMS))
+    return {key: round(older[key]) for key in kept}
 
 
 def _issue_pages(api: SonarApi, project: str, smelly: list[str], counted: str) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The scanner `sonarqube`, which makes each state a short-lived project on a server."""
+"""The scanner `sonarqube`, which makes each scan a short-lived project on a server."""
 
 import re
 import time
@@ -15,6 +15,7 @@ from agentdebt.code.analyzers.scanners import java, process
 from agentdebt.code.analyzers.scanners.scanner import ScanError
 from agentdebt.code.analyzers.scanners.sonarqube import results, server, sharing
 from agentdebt.code.analyzers.scanners.sonarqube.api import SonarApi
+from agentdebt.code.analyzers.scanners.sonarqube.terms import terms_of
 from agentdebt.core.config.credentials import credential
 from agentdebt.core.runtime import clock, tools, user_messages
 from agentdebt.core.runtime.user_messages import UserError
@@ -33,19 +34,23 @@ _PROPERTIES = {
     "sonar.sources": ".",
     "sonar.sourceEncoding": "UTF-8",
     "sonar.scm.disabled": "true",
-    # Without bytecode, a file sees only the types in its own batch. With several batches, whose
-    # size follows the memory, a patch would move their borders and so change other files' smells.
-    "sonar.java.experimental.batchModeSizeInKB": "1000000000",
 }
+# Without bytecode, a file sees only the types in its own batch. With several batches, whose size
+# follows the memory, a patch would move their borders and so change other files' smells.
+_WHOLE = {"sonar.java.experimental.batchModeSizeInKB": "1000000000"}
+# The versions of a file would all be copies of each other.
+_BY_FILE = {"sonar.java.fileByFile": "true", "sonar.cpd.exclusions": "**"}
 _GAVE_UP = re.compile(r"Unable to (?:parse source file :|run check .*? on file) '(.+?\.java)'")
 _POLL_SECONDS = 0.3
 
 
 class SonarQube:
-    """Scans a state on the user's server or a private one, and then deletes the project."""
+    """Scans files on the user's server or a private one, and then deletes the project."""
 
     def __init__(self, section: Mapping[str, Any]) -> None:
         self._address, self._variable = section["server"], section["token_env"]
+        self._by_file = section["scan"] == "by_file"
+        self.properties = _PROPERTIES | (_BY_FILE if self._by_file else _WHOLE)
         own = "the user's own server" if self._address else server.APPLICATION.version
         newer = f", or {NEWER_CLI.version} for a server from 2025.6 on" if self._address else ""
         self.versions = {"sonarqube": own, "sonarqube.scanner": CLI.version + newer}
@@ -53,12 +58,17 @@ class SonarQube:
     @cached_property
     def settings(self) -> Mapping[str, Any]:
         own = {"version": 1, "scanner": self._cli, "java": tools.packages(java.ENVIRONMENT)}
-        return own | {"properties": _PROPERTIES, "keys": results.KEYS, "server": self._server()}
+        return own | {"properties": self.properties, "keys": results.KEYS, "server": self._server()}
+
+    @cached_property
+    def terms(self) -> Mapping[str, Any]:
+        """What is needed of the server's settings to fold files' measures into a state's."""
+        return terms_of(self._api, self._profile()["key"])
 
     def prepare(self) -> None:
         java.java()
         java.install(self._cli)
-        if not self._address:
+        if self._by_file or not self._address:  # It has the library that finds duplicates.
             java.install(server.APPLICATION)
 
     def scan(self, sources: Path, output: Path, seconds: float) -> None:
@@ -68,12 +78,18 @@ class SonarQube:
         try:
             task, failed = self._submit(project, sources, seconds)
             _await(api, task, deadline)
-            results.fetch(api, project, output, failed)
+            results.fetch(api, project, sources, output, failed)
         finally:
             self._delete(project)
 
     def read(self, output: Path) -> Report:
-        return results.read(output)
+        report = results.read(output)
+        if self._by_file and (rules := {own.rule for own in report.findings if not own.path}):
+            raise UserError(
+                f"SonarQube's rule {min(rules)} judges a whole project, which a scan by file would "
+                "get wrong; set `sonarqube: {scan: whole}`, or take the rule out of the profile"
+            )
+        return report
 
     @cached_property
     def _api(self) -> SonarApi:
@@ -93,28 +109,31 @@ class SonarQube:
     def _server(self) -> Mapping[str, Any]:
         if not self._address:  # Known without starting it.
             return {"application": server.APPLICATION, "profile": "Sonar way"}
+        profile = self._profile()
+        return {
+            "version": self._version,
+            "profile": {k: profile.get(k) for k in ("key", "name", "activeRuleCount")},
+            "rules_updated": profile.get("rulesUpdatedAt"),
+        } | ({"terms": self.terms} if self._by_file else {})
+
+    def _profile(self) -> Any:
         profiles = self._api.get("qualityprofiles/search", language="java", defaults="true")
         if not profiles["profiles"]:
             raise UserError(
                 f"{self._address} has no quality profile for Java; install its analyzer"
             )
-        profile = profiles["profiles"][0]
-        return {
-            "version": self._version,
-            "profile": {k: profile.get(k) for k in ("key", "name", "activeRuleCount")},
-            "rules_updated": profile.get("rulesUpdatedAt"),
-        }
+        return profiles["profiles"][0]
 
     def _submit(self, project: str, sources: Path, seconds: float) -> tuple[str, list[str]]:
         """Run the scanner, and return the id of the server's task and the files it gave up on."""
         api, scratch = self._api, sources.parent
         (scratch / "classes").mkdir()
-        properties = _PROPERTIES | {
+        properties = {
             "sonar.host.url": api.address,
             "sonar.projectKey": project,
             "sonar.working.directory": scratch / "work",
             "sonar.java.binaries": scratch / "classes",  # required, though it may be empty
-        }
+        } | self.properties
         trust = [] if api.private else tools.java_trust(tools.install(java.ENVIRONMENT))
         jar = next(java.install(self._cli).glob("lib/*.jar"))
         command = [

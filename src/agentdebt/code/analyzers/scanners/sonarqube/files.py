@@ -1,0 +1,113 @@
+"""SonarQube's facts about single files. One scan analyses many versions of many files."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from agentdebt.code.analyzers.facts import Facts, path_of
+from agentdebt.code.analyzers.report import Report
+from agentdebt.code.analyzers.scanners.loading import require_as_noted
+from agentdebt.code.analyzers.scanners.process import TIMEOUT
+from agentdebt.code.analyzers.scanners.runner import ScanRunner
+from agentdebt.code.analyzers.scanners.scan_states import SKIPPED
+from agentdebt.code.analyzers.scanners.scanner import ScanError
+from agentdebt.code.analyzers.scanners.sonarqube import results
+from agentdebt.code.analyzers.scanners.sonarqube.duplicates import blocks_of
+from agentdebt.code.analyzers.scanners.sonarqube.scanner import SonarQube
+from agentdebt.code.analyzers.violations import Spans, Violation, located, spans_of
+from agentdebt.code.languages.java.language import JAVA
+from agentdebt.code.languages.language import Language
+from agentdebt.core.runtime.processes import end_tidily
+
+_BYTES_PER_TIME_LIMIT = 5_000_000
+
+
+class SonarQubeFiles:
+    """Scans batches of files, each of which sees no other."""
+
+    name = "sonarqube"
+    language: Language = JAVA
+    batch_bytes = 120_000_000
+
+    def __init__(self, noted: str, threads: int = 1, **section: Any) -> None:
+        self._scanner, self._minutes = SonarQube(section), section["minutes"]
+        require_as_noted(self.name, self._scanner.settings, Path(noted))
+        self.settings: Mapping[str, Any] = {"version": 1, "scanner": self._scanner.settings}
+
+    def measure(self, sources: Mapping[str, bytes]) -> dict[str, Facts]:
+        end_tidily()  # so that no project is left on a user's server
+        outliner = self.language.outliner()
+        facts: dict[str, Facts] = {}
+        readable = {}
+        for key, source in sources.items():
+            if outline := outliner(source):
+                readable[key] = outline.package, spans_of(outline)
+            else:
+                facts[key] = self.language.why_unread(source)
+        for key, found in self._scan({key: sources[key] for key in readable}):
+            facts[key] = (
+                found
+                if isinstance(found, str)
+                else self._facts(found, sources[key], *readable[key])
+            )
+        return facts
+
+    def _scan(self, sources: Mapping[str, bytes]) -> Iterator[tuple[str, Report | str]]:
+        """Yield each file's report, or why it has none.
+
+        If a scan fails, its halves are scanned apart, so that one file costs no other its facts.
+        """
+        if not sources:
+            return
+        places = _places(sources)
+        limits = math.ceil((1 + sum(map(len, sources.values()))) / _BYTES_PER_TIME_LIMIT)
+        runner = ScanRunner(self.name, self._scanner, self._minutes * limits)
+        try:
+            report = runner.uncached({place: sources[key] for place, key in places.items()})
+        except ScanError as error:
+            if str(error) != TIMEOUT:
+                runner.check()
+            files = list(sources.items())
+            if len(files) == 1:
+                yield files[0][0], str(error)
+            else:
+                yield from self._scan(dict(files[: len(files) // 2]))
+                yield from self._scan(dict(files[len(files) // 2 :]))
+            return
+        reports = {place: Report([], []) for place in places}
+        for reading in filter(attrgetter("path"), report.readings):
+            reports[reading.path].readings.append(reading)
+        for finding in report.findings:
+            reports[finding.path].findings.append(finding)
+        yield from ((places[place], own) for place, own in reports.items())
+
+    def _facts(self, report: Report, source: bytes, package: str, spans: Spans) -> Facts:
+        """Return a file's facts, without what depends on other files."""
+        blocks = blocks_of(source) if report.readings else []
+        if blocks is None or (spans and not report.readings):
+            return SKIPPED
+        terms = self._scanner.terms
+        values = Counter(results.additive(report.readings[0].values) if report.readings else {})
+        violations = []
+        for found in report.findings:
+            if found.rule in terms["rules"]:
+                values.subtract(code_smells=1, sqale_index=terms["rules"][found.rule]["minutes"])
+                continue
+            # A message may name the file's folder, of which the first part is ours.
+            message = found.message.replace(f'"{found.path.partition("/")[0]}/', '"')
+            violations.append(
+                Violation(found.rule, "", found.priority, found.line or 0, "", message)
+            )
+        own = {"values": values, "package": package, "blocks": blocks, "terms": terms}
+        return own | {"violations": located(violations, spans, source)["violations"]}
+
+
+def _places(keys: Iterable[str]) -> dict[str, str]:
+    """Return where each version of a file lies in a scan: at its own path, in a numbered folder.
+
+    No two share a folder, since a path may be a file in one state and a folder in another.
+    """
+    return {f"v{number}/{path_of(key)}": key for number, key in enumerate(keys)}
