@@ -30,6 +30,7 @@ bench: .venv/.development
 	$(BIN)/python benchmarks/attempts.py
 	$(BIN)/python benchmarks/analyzers.py
 	$(BIN)/python benchmarks/real_study.py
+	$(BIN)/python benchmarks/sonarqube.py
 	$(BIN)/python benchmarks/patch_cost.py
 	$(BIN)/python benchmarks/carrying.py
 	$(BIN)/python benchmarks/verification.py

@@ -50,7 +50,7 @@ class Study:
         store, suffixes = history.store, language.suffixes
         fixes = last_fixes(store, FIXES, language)
         commits = [store.commit(name) for fix in fixes for name in (f"{fix}^", fix)]
-        self._commits = [commit.id for commit in commits]
+        self.commits = [commit.id for commit in commits]
         self.states = list({commit.tree: commit.id for commit in commits}.values())
         self.blobs = {file.blob for state in self.states for file in store.files(state, *suffixes)}
         issues = (
@@ -78,7 +78,7 @@ class Study:
         return show(" and ".join(analyzers), used.cpu / len(self.states), threads)
 
     def violations(self, commit: str) -> float:
-        fix, side = divmod(self._commits.index(commit), 2)
+        fix, side = divmod(self.commits.index(commit), 2)
         rows = METRICS.frame(self.folder / "results/projects/p/metrics/pmd/human.parquet")
         own = rows.set_index(["issue", "scope", "metric"]).loc[f"fix-{fix}", "all", "violations"]
         return own[["before", "after"][side]]

@@ -52,6 +52,6 @@ models:
 # Our own choice for a first run. `agentdebt plan` estimates what the whole study takes.
 budget: {tokens: 100_000_000}
 
-analyzers: [syntax, architecture, pmd]
+analyzers: [sonarqube, syntax, architecture, pmd]
 cutoff: 2021-01-01
 alpha: 0.05

@@ -8,11 +8,12 @@ from measuring import keyed, measure, metrics_of
 from repositories import Repository
 
 from agentdebt.code.analyzers.scanners.runner import ScanRunner
-from agentdebt.code.analyzers.scanners.scanner import ScanError, state_values
+from agentdebt.code.analyzers.scanners.scanner import state_values
 from agentdebt.code.analyzers.scanners.sonarqube.duplicates import Duplicates, blocks_of
 from agentdebt.code.analyzers.scanners.sonarqube.files import SonarQubeFiles
 from agentdebt.code.analyzers.scanners.sonarqube.scanner import SonarQube
 from agentdebt.code.analyzers.scanners.sonarqube.server import private_server
+from agentdebt.code.analyzers.workers import in_parallel
 from agentdebt.code.sources import Source
 from agentdebt.core.runtime.user_messages import UserError
 
@@ -118,20 +119,6 @@ def test_a_patch_has_no_value_if_sonarqube_cannot_read_one_of_its_files(tables):
     assert (row["after"], row["missing"]) == (None, f"skipped_by_tool ({MAIN}/a/Old.java)")
 
 
-def test_a_file_that_stops_the_scanner_costs_no_other_its_facts(server, tmp_path, monkeypatch):
-    submit = SonarQube._submit
-
-    def crashing(self, project, sources, seconds):
-        if any(sources.rglob("Bad.java")):
-            raise ScanError("scripted crash")
-        return submit(self, project, sources, seconds)
-
-    monkeypatch.setattr(SonarQube, "_submit", crashing)
-    sources = {f"{name}:a/{name}.java": java("a", name).encode() for name in ("Bad", "Good")}
-    bad, good = analyzer(server, tmp_path).measure(sources).values()
-    assert (bad, good["values"]["classes"]) == ("scripted crash", 1)
-
-
 def test_a_rule_about_the_whole_project_is_refused_and_not_dropped(server):
     rule = {"key": server.profile, "rule": "java:S1228"}  # Each package needs a description.
     server.post("qualityprofiles/activate_rule", **rule)
@@ -162,3 +149,9 @@ def test_duplicates_depend_on_the_files_and_not_on_the_way_there():
         fresh.update([], present)
         assert moving.found == fresh.found
     assert len(moving.found) > 3
+
+
+def test_forked_workers_get_their_own_answers():
+    sources = [java("a", "A", range(length)).encode() for length in range(10, 200)]
+    expected = list(map(blocks_of, sources))
+    assert in_parallel(blocks_of, [(source,) for source in sources], 2) == expected

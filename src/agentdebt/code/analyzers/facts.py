@@ -27,6 +27,10 @@ _RECENT_FACTS = 450
 _RECENT_PARTS = 1500
 
 
+class Setback(str):
+    """A reason for missing facts that another try may not meet, and so is never cached."""
+
+
 def placed(file: Source) -> str:
     """Return what stands in for a file's blob id if its facts also depend on its path."""
     return f"{file.blob}:{quote(file.path, errors='surrogateescape')}"
@@ -218,6 +222,7 @@ def _measure(
     with Store(repository) as store:
         sources = {b: store.read(_blob(b)) for b, size in sizes.items() if size <= LARGEST_SOURCE}
     entries = dict.fromkeys(sizes, archives.as_json(TOO_LARGE))
+    setbacks: list[str] = []
     if beside and isinstance(analyzer, ParsingAnalyzer):
         others = {other: entries.copy() for other in beside}
         for blob, (facts, outline) in zip(sources, analyzer.read(sources.values()), strict=True):
@@ -228,6 +233,10 @@ def _measure(
             archives.write(own, _folder(other, cache))
     else:
         entry = archives.as_binary if isinstance(analyzer, ParsingAnalyzer) else archives.as_json
-        entries |= {blob: entry(facts) for blob, facts in analyzer.measure(sources).items()}
+        measured = analyzer.measure(sources)
+        entries |= {blob: entry(facts) for blob, facts in measured.items()}
+        setbacks = [blob for blob, facts in measured.items() if isinstance(facts, Setback)]
     held = {blob: archives.failure(own) for blob, own in entries.items()}
+    for blob in setbacks:
+        del entries[blob]
     return archives.write(entries, _folder(analyzer, cache)), held

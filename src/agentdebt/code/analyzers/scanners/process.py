@@ -1,5 +1,7 @@
 """Running a tool so that neither it nor its children outlive their time, or the job."""
 
+import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -16,6 +18,8 @@ from agentdebt.core.runtime.user_messages import UserError
 TIMEOUT = "timeout"
 
 _LAST_WORDS = 300
+_LAST_LINE_BYTES = 8000
+_POLL_SECONDS = 1
 
 
 class Ended(NamedTuple):
@@ -36,19 +40,24 @@ def run(
     folder: Path,
     seconds: float,
     env: Mapping[str, str] | None = None,
+    steps: re.Pattern[str] | None = None,
 ) -> Ended:
     """Run a program in a folder, and raise a `ScanError` if it takes more than `seconds`.
 
-    Without `env`, it inherits the job's variables.
+    Without `env`, it inherits the job's variables. If its latest line of output matches `steps`,
+    the first group names what it works on. Each step has the time anew, and the error names it.
     """
     with tempfile.TemporaryFile() as log:
         with started(command, cwd=folder, env=env, stdout=log, stderr=log) as process:
             deadline = clock.awake() + seconds  # A suspension is no fault of the state.
+            step = None
             while (status := process.poll()) is None:
+                if steps and (latest := _step(log.fileno(), steps)) != step:
+                    step, deadline = latest, clock.awake() + seconds
                 if (left := deadline - clock.awake()) <= 0:
-                    raise ScanError(TIMEOUT)
+                    raise ScanError(f"{TIMEOUT} ({step})" if step else TIMEOUT)
                 with suppress(subprocess.TimeoutExpired):
-                    process.wait(left)
+                    process.wait(min(left, _POLL_SECONDS))
         if status in (-signal.SIGKILL, 128 + signal.SIGKILL):  # That is no fault of the state.
             raise UserError(
                 f"{Path(command[0]).name} was killed, most likely for want of memory; give the "
@@ -56,3 +65,10 @@ def run(
             )
         log.seek(0)
         return Ended(status, log.read().decode(errors="replace"))
+
+
+def _step(log: int, steps: re.Pattern[str]) -> str | None:
+    """Return the step on a log's last line. The program shares the file's position, which stays."""
+    tail = os.pread(log, _LAST_LINE_BYTES, max(0, os.fstat(log).st_size - _LAST_LINE_BYTES))
+    found = steps.search(tail.decode(errors="replace").rstrip().rpartition("\n")[2])
+    return found[1] if found else None

@@ -5,6 +5,7 @@ This module knows which files a change can affect, and asks the library about th
 """
 
 import json
+import os
 import subprocess
 import tempfile
 from collections import Counter, defaultdict
@@ -105,7 +106,7 @@ def _copies(own: str, *others: str) -> Any:
 
 
 def _ask(*words: str) -> Any:
-    library = _library()
+    library = _library(os.getpid())
     assert library.stdin
     assert library.stdout
     with suppress(BrokenPipeError):
@@ -119,8 +120,11 @@ def _ask(*words: str) -> Any:
 
 
 @cache
-def _library() -> subprocess.Popen[str]:
-    """Start the one Java of this process, which ends when its input does."""
+def _library(_process: int) -> subprocess.Popen[str]:
+    """Start the one Java of a process, which ends when its input does.
+
+    A forked worker needs its own, or it would get the answers to another's questions.
+    """
     jar = next(java.install(APPLICATION).glob("lib/scanner/*.jar"))
     program = Path(__file__).with_name("Duplicates.java")
     return subprocess.Popen(

@@ -1,13 +1,12 @@
 """SonarQube's facts about single files. One scan analyses many versions of many files."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from agentdebt.code.analyzers.facts import Facts, path_of
+from agentdebt.code.analyzers.facts import Facts, Setback, path_of
 from agentdebt.code.analyzers.report import Report
 from agentdebt.code.analyzers.scanners.loading import require_as_noted
 from agentdebt.code.analyzers.scanners.process import TIMEOUT
@@ -22,8 +21,6 @@ from agentdebt.code.languages.java.language import JAVA
 from agentdebt.code.languages.language import Language
 from agentdebt.core.runtime.processes import end_tidily
 
-_BYTES_PER_TIME_LIMIT = 5_000_000
-
 
 class SonarQubeFiles:
     """Scans batches of files, each of which sees no other."""
@@ -33,7 +30,8 @@ class SonarQubeFiles:
     batch_bytes = 120_000_000
 
     def __init__(self, noted: str, threads: int = 1, **section: Any) -> None:
-        self._scanner, self._minutes = SonarQube(section), section["minutes"]
+        self._scanner = SonarQube(section)
+        self._runner = ScanRunner(self.name, self._scanner, section["minutes"])
         require_as_noted(self.name, self._scanner.settings, Path(noted))
         self.settings: Mapping[str, Any] = {"version": 1, "scanner": self._scanner.settings}
 
@@ -58,24 +56,24 @@ class SonarQubeFiles:
     def _scan(self, sources: Mapping[str, bytes]) -> Iterator[tuple[str, Report | str]]:
         """Yield each file's report, or why it has none.
 
-        If a scan fails, its halves are scanned apart, so that one file costs no other its facts.
+        If a scan fails, the file to blame is sought, so that it costs no other its facts.
         """
         if not sources:
             return
         places = _places(sources)
-        limits = math.ceil((1 + sum(map(len, sources.values()))) / _BYTES_PER_TIME_LIMIT)
-        runner = ScanRunner(self.name, self._scanner, self._minutes * limits)
         try:
-            report = runner.uncached({place: sources[key] for place, key in places.items()})
+            report = self._runner.uncached({place: sources[key] for place, key in places.items()})
         except ScanError as error:
-            if str(error) != TIMEOUT:
-                runner.check()
-            files = list(sources.items())
-            if len(files) == 1:
-                yield files[0][0], str(error)
-            else:
-                yield from self._scan(dict(files[: len(files) // 2]))
-                yield from self._scan(dict(files[len(files) // 2 :]))
+            if stuck := places.get(str(error).removeprefix(f"{TIMEOUT} (").removesuffix(")")):
+                yield stuck, Setback(TIMEOUT)
+                yield from self._scan({key: sources[key] for key in sources if key != stuck})
+                return
+            self._runner.check()
+            if len(files := list(sources.items())) == 1:
+                yield files[0][0], Setback(error)
+                return
+            yield from self._scan(dict(files[: len(files) // 2]))
+            yield from self._scan(dict(files[len(files) // 2 :]))
             return
         reports = {place: Report([], []) for place in places}
         for reading in filter(attrgetter("path"), report.readings):

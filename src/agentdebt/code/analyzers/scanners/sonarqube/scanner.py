@@ -40,7 +40,11 @@ _PROPERTIES = {
 _WHOLE = {"sonar.java.experimental.batchModeSizeInKB": "1000000000"}
 # The versions of a file would all be copies of each other.
 _BY_FILE = {"sonar.java.fileByFile": "true", "sonar.cpd.exclusions": "**"}
+# The optimising compiler pays for itself only in a long run. The results are the same either way.
+_LONG_RUN = "-XX:TieredStopAtLevel=4", "-Xms512m", "-Xmn256m"
+_LONG_RUN_BYTES = 8_000_000
 _GAVE_UP = re.compile(r"Unable to (?:parse source file :|run check .*? on file) '(.+?\.java)'")
+_CURRENT_FILE = re.compile(r"analyzed, current file: (.+)")
 _POLL_SECONDS = 0.3
 
 
@@ -77,7 +81,7 @@ class SonarQube:
         api.post("projects/create", project=project, name=project, visibility="private")
         try:
             task, failed = self._submit(project, sources, seconds)
-            _await(api, task, deadline)
+            _await(api, task, clock.awake() + seconds if self._by_file else deadline)
             results.fetch(api, project, sources, output, failed)
         finally:
             self._delete(project)
@@ -136,8 +140,10 @@ class SonarQube:
         } | self.properties
         trust = [] if api.private else tools.java_trust(tools.install(java.ENVIRONMENT))
         jar = next(java.install(self._cli).glob("lib/*.jar"))
+        size = sum(file.stat().st_size for file in sources.rglob("*.java"))
+        options = java.OPTIONS + (_LONG_RUN if size > _LONG_RUN_BYTES else ())
         command = [
-            *(str(java.java()), *java.OPTIONS, *trust, "-Djava.awt.headless=true"),
+            *(str(java.java()), *options, *trust, "-Djava.awt.headless=true"),
             *(f"-Djava.io.tmpdir={scratch}", "-jar", str(jar)),
             *(f"-D{name}={value}" for name, value in properties.items()),
         ]
@@ -145,9 +151,10 @@ class SonarQube:
             "SONAR_TOKEN": api.token,
             "SONAR_USER_HOME": str(platformdirs.user_cache_path("agentdebt") / "sonar"),
             # From 10.6 on, the analysis runs in a second JVM.
-            "SONAR_SCANNER_JAVA_OPTS": " ".join(java.OPTIONS),
+            "SONAR_SCANNER_JAVA_OPTS": " ".join(options),
         }
-        ended = process.run(command, sources, seconds, variables)
+        steps = _CURRENT_FILE if self._by_file else None
+        ended = process.run(command, sources, seconds, variables, steps)
         ended = ended._replace(said=api.hide(ended.said).replace(f"{sources}/", ""))
         if ended.status:
             raise ScanError(f"the scanner stopped with status {ended.status}: {_cause(ended)}")

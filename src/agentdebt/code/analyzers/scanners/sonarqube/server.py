@@ -30,6 +30,7 @@ APPLICATION = tools.Artifact(
 _LOOPBACK = "127.0.0.1"
 _START_SECONDS = 900
 _QUICK = "-XX:TieredStopAtLevel=1"
+_SMALL = f"{_QUICK} -XX:+UseSerialGC"  # This collector takes memory only as it is needed.
 
 
 @contextmanager
@@ -89,8 +90,8 @@ def _configure(file: Path) -> str:
         "web.port": web,
         "web.context": context,
         "web.accessLogs.enable": "false",
-        "web.javaAdditionalOpts": f"{_QUICK} -Dh2.bindAddress={_LOOPBACK}",
-        "ce.javaAdditionalOpts": f"{_QUICK} -Xmx2g",
+        "web.javaAdditionalOpts": f"{_SMALL} -Dh2.bindAddress={_LOOPBACK}",
+        "ce.javaAdditionalOpts": f"{_SMALL} -Xmx2g",
         "search.host": _LOOPBACK,
         "search.port": search,
         "es.port": transport,

@@ -1,0 +1,76 @@
+"""Files on which a scan by file fails, with a scripted scanner in place of SonarQube."""
+
+import json
+import re
+import sys
+
+import pytest
+
+from agentdebt.code.analyzers.facts import facts_of, placed
+from agentdebt.code.analyzers.report import Reading, Report
+from agentdebt.code.analyzers.scanners import process
+from agentdebt.code.analyzers.scanners.scanner import ScanError
+from agentdebt.code.analyzers.scanners.sonarqube import files
+from agentdebt.core.runtime.user_messages import UserError
+
+
+class ScriptedScanner:
+    settings, terms = {}, {"rules": {}}
+
+    def __init__(self):
+        self.fault, self.scans = lambda paths: None, []
+
+    def prepare(self):
+        pass
+
+    def scan(self, sources, output, seconds):
+        self.scans.append([str(path.relative_to(sources)) for path in sources.rglob("*.java")])
+        if fault := self.fault(self.scans[-1]):
+            raise ScanError(fault)
+
+    def read(self, output):
+        return Report([Reading("file", "", path, {"ncloc": 1}) for path in self.scans[-1]], [])
+
+
+@pytest.fixture
+def scanner(monkeypatch):
+    scripted = ScriptedScanner()
+    monkeypatch.setattr(files, "SonarQube", lambda _: scripted)
+    monkeypatch.setattr(files, "blocks_of", lambda _: [])
+    return scripted
+
+
+@pytest.fixture
+def failures(scanner, repository, tmp_path):
+    tree = repository.tree({f"{name}.java": f"class {name} {{}}" for name in "ABCDE"})
+    sources = repository.sources()
+    (noted := tmp_path / "noted.json").write_text(json.dumps(scanner.settings))
+
+    def measure():
+        own = sources.of(tree)
+        analyzer = files.SonarQubeFiles(str(noted), minutes=1)
+        facts = facts_of(map(placed, own), analyzer, sources.store, tmp_path)
+        return {file.path: why for file in own if (why := facts.failure(file))}
+
+    return measure
+
+
+@pytest.mark.parametrize(("said", "reason"), [("timeout ({})", "timeout"), ("a crash", "a crash")])
+def test_a_failed_file_costs_no_other_its_facts_and_is_tried_again(scanner, failures, said, reason):
+    scanner.fault = lambda paths: next((said.format(p) for p in paths if "D.java" in p), None)
+    assert failures() == {"D.java": reason}
+    scanner.fault, scanner.scans = lambda paths: None, []
+    assert failures() == {}
+    assert scanner.scans == [["v0/D.java"]]
+
+
+def test_a_scanner_that_fails_on_everything_stops_the_run(scanner, failures):
+    scanner.fault = lambda paths: "no memory"
+    with pytest.raises(UserError, match=r"fails even on two small files \(no memory\)"):
+        failures()
+
+
+def test_the_time_limit_names_the_step_that_passed_it(tmp_path):
+    stuck = "import time; print('at A'); print('at B', flush=True); time.sleep(600)"
+    with pytest.raises(ScanError, match=r"^timeout \(B\)$"):
+        process.run([sys.executable, "-Sc", stuck], tmp_path, 3, steps=re.compile("at (.+)"))
