@@ -86,6 +86,13 @@ def test_the_published_file_keeps_the_settings_and_nothing_private(study, tmp_pa
     assert "ck" not in taken_analyzers(archived, tmp_path)
 
 
+@pytest.mark.parametrize(("kept", "scan"), [("  scan: by_file\n", "by_file"), ("", "whole")])
+def test_an_archive_from_before_scans_by_file_had_whole_ones(study, tmp_path, kept, scan):
+    text = as_yaml(published(study)).replace("  scan: by_file\n", kept)
+    (tmp_path / "study.yaml").write_text(text)
+    assert replica(read_archived(tmp_path), tmp_path)["sonarqube"]["scan"] == scan
+
+
 def test_the_protocol_names_no_key_place_or_rater(study):
     items = protocol.settings(study).items()
     named = [item for item, value in items if "private" in value.lower()]

@@ -192,6 +192,14 @@ def test_a_freeze_from_before_chains_has_their_defaults(
     assert {item for item in told if re.search("carry|chain", item)} == deviating
 
 
+@pytest.mark.parametrize(("scan", "deviates"), [("by_file", True), ("whole", False)])
+def test_a_freeze_from_before_scans_by_file_had_whole_ones(protocol, root, scan, deviates):
+    earlier = FrozenProtocol.read(root / "tests/stored/1/study.frozen.json")
+    earlier.protocol.settings["sonarqube.minutes"] = "30.0"
+    rows = compare(protocol(f"{STUDY}sonarqube: {{scan: {scan}}}"), earlier)
+    assert [row["deviates"] for row in rows if row["item"] == "sonarqube.scan"] == [deviates]
+
+
 @pytest.mark.parametrize(
     ("damage", "problem"),
     [

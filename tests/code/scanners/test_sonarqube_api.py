@@ -11,6 +11,7 @@ import pytest
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.code.analyzers.scanners.scanner import ScanError, state_values
 from agentdebt.code.analyzers.scanners.sonarqube.scanner import SonarQube
+from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 
 TOKEN = "squ_scripted0123"
@@ -178,6 +179,11 @@ def test_a_failed_state_has_a_reason_and_leaves_no_project(
     with pytest.raises(ScanError, match=reason):
         scan(server, tmp_path, seconds)
     assert not server.projects
+
+
+def test_whole_scans_have_the_key_under_which_the_first_release_cached_them():
+    settings = SonarQube({"server": None, "token_env": None, "scan": "whole"}).settings
+    assert value_hash(settings).startswith("53683e626b187753")
 
 
 def test_the_servers_version_and_profile_are_part_of_the_key_and_the_token_is_not(server):

@@ -92,7 +92,8 @@ class SonarQubeFiles:
         violations = []
         for found in report.findings:
             if found.rule in terms["rules"]:
-                values.subtract(code_smells=1, sqale_index=terms["rules"][found.rule]["minutes"])
+                values["code_smells"] -= 1
+                values["sqale_index"] -= terms["rules"][found.rule]["minutes"]
                 continue
             # A message may name the file's folder, of which the first part is ours.
             message = found.message.replace(f'"{found.path.partition("/")[0]}/', '"')
