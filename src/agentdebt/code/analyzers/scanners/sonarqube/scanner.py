@@ -42,7 +42,7 @@ _WHOLE = {"sonar.java.experimental.batchModeSizeInKB": "1000000000"}
 _BY_FILE = {"sonar.java.fileByFile": "true", "sonar.cpd.exclusions": "**"}
 # The optimising compiler pays for itself only in a long run. The results are the same either way.
 _LONG_RUN = "-XX:TieredStopAtLevel=4", "-Xms512m", "-Xmn256m"
-_LONG_RUN_BYTES = 8_000_000
+_LONG_RUN_BYTES = 25_000_000
 _GAVE_UP = re.compile(r"Unable to (?:parse source file :|run check .*? on file) '(.+?\.java)'")
 _CURRENT_FILE = re.compile(r"analyzed, current file: (.+)")
 _POLL_SECONDS = 0.3
