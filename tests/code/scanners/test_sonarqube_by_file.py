@@ -151,6 +151,14 @@ def test_duplicates_depend_on_the_files_and_not_on_the_way_there():
     assert len(moving.found) > 3
 
 
+def test_what_java_itself_prints_is_no_answer(monkeypatch):
+    talkative = "-XX:+PrintCommandLineFlags", "-Xlog:gc"
+    source = java("a", "A", range(12)).encode()
+    expected = blocks_of(source)
+    monkeypatch.setattr("agentdebt.code.analyzers.scanners.java.OPTIONS", talkative)
+    assert in_parallel(blocks_of, [(source,)] * 2, 2) == [expected] * 2
+
+
 def test_forked_workers_get_their_own_answers():
     sources = [java("a", "A", range(length)).encode() for length in range(10, 200)]
     expected = list(map(blocks_of, sources))

@@ -20,7 +20,7 @@ import org.sonar.duplications.statement.Statement;
 import org.sonar.duplications.statement.StatementChunker;
 import org.sonar.duplications.token.TokenChunker;
 
-/** Answers each line of its input with a line of JSON, from SonarQube's own search for copies. */
+/** Answers each line of its input with = and JSON, from SonarQube's own search for copies. */
 class Duplicates {
     // These three are constants of SonarQube's scanner.
     static final int STATEMENTS_PER_BLOCK = 10, MOST_GROUPS = 100, MOST_COPIES = 100;
@@ -31,7 +31,8 @@ class Duplicates {
         var input = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = input.readLine()) != null; ) {
             String[] words = line.split("\t");
-            System.out.println(words[0].equals("blocks") ? blocks(Path.of(words[1])) : copies(words));
+            String answer = words[0].equals("blocks") ? blocks(Path.of(words[1])) : copies(words);
+            System.out.println("=" + answer);
         }
     }
 

@@ -111,12 +111,13 @@ def _ask(*words: str) -> Any:
     assert library.stdout
     with suppress(BrokenPipeError):
         print(*words, sep="\t", file=library.stdin, flush=True)
-    if not (answer := library.stdout.readline()).startswith(("[", "null")):
-        raise UserError(
-            f"SonarQube's search for duplicated code stopped with status {library.wait()}, most "
-            "likely for want of memory; give the job more. Finished scans are kept"
-        )
-    return json.loads(answer)
+    for line in library.stdout:
+        if line.startswith("="):  # Java prints its own warnings there too.
+            return json.loads(line[1:])
+    raise UserError(
+        f"SonarQube's search for duplicated code stopped with status {library.wait()}, most "
+        "likely for want of memory; give the job more. Finished scans are kept"
+    )
 
 
 @cache
