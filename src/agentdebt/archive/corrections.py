@@ -152,4 +152,10 @@ CORRECTIONS = (
         first=("tables/tests.csv", "review/routing.csv"),
         following=(),
     ),
+    Correction(
+        "top-folder",
+        "SonarQube's message about a file in a repository's top folder named a temporary folder",
+        first=("*/findings/*",),
+        following=(),
+    ),
 )

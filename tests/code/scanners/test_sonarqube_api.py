@@ -30,6 +30,7 @@ class ScriptedServer:
         self.smells, self.keys, self.unindexed = {"A.java": 2}, OLDER, 0
         self.statuses, self.projects = ["PENDING", "IN_PROGRESS", "SUCCESS"], set()
         self.version, self.updated = "9.9.8", "2020-01-01"
+        self.issue = {}
 
     def answer(self, path, query):
         known = [*self.keys, *SIZES.split(), *MORE.split()]
@@ -76,6 +77,7 @@ class ScriptedServer:
             {"key": f"{path}{n}", "rule": "java:S1", "line": n + 1, "project": project}
             | {"component": f"{project}:{path}"}
             | ({"impacts": [impact]} if newer else {"severity": "MINOR"})
+            | self.issue
             for path, count in self.smells.items()
             if only in ("", path)
             for n in range(count)
@@ -179,6 +181,19 @@ def test_a_failed_state_has_a_reason_and_leaves_no_project(
     with pytest.raises(ScanError, match=reason):
         scan(server, tmp_path, seconds)
     assert not server.projects
+
+
+@pytest.mark.parametrize(("below", "said"), [("", '"."'), ("/a/b", '"a/b"')])
+def test_a_message_names_no_folder_of_this_machine(server, tmp_path, below, said):
+    server.issue = {"message": f'not in "{tmp_path}{below}"'}
+    assert {own.message for own in scan(server, tmp_path).findings} == {f"not in {said}"}
+
+
+def test_a_smell_that_other_files_can_mend_is_refused_by_file(server, tmp_path):
+    server.issue = {"rule": "java:S4605"}
+    assert scan(server, tmp_path).findings
+    with pytest.raises(UserError, match="S4605 judges a whole project"):
+        SonarQube(server.section | {"scan": "by_file"}).read(tmp_path)
 
 
 def test_whole_scans_have_the_key_under_which_the_first_release_cached_them():

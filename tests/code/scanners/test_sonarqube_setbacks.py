@@ -5,9 +5,10 @@ import re
 import sys
 
 import pytest
+from measuring import keyed, measure
 
 from agentdebt.code.analyzers.facts import facts_of, placed
-from agentdebt.code.analyzers.report import Reading, Report
+from agentdebt.code.analyzers.report import Finding, Reading, Report
 from agentdebt.code.analyzers.scanners import process
 from agentdebt.code.analyzers.scanners.scanner import ScanError
 from agentdebt.code.analyzers.scanners.sonarqube import files
@@ -15,7 +16,7 @@ from agentdebt.core.runtime.user_messages import UserError
 
 
 class ScriptedScanner:
-    settings, terms = {}, {"rules": {}}
+    settings, terms = {}, {"rules": {}, "grid": [1], "minutes_per_line": 30}
 
     def __init__(self):
         self.fault, self.scans = lambda paths: None, []
@@ -29,7 +30,13 @@ class ScriptedScanner:
             raise ScanError(fault)
 
     def read(self, output):
-        return Report([Reading("file", "", path, {"ncloc": 1}) for path in self.scans[-1]], [])
+        """Skip hidden folders, turn backslashes, and word S1598, all as SonarQube does."""
+        paths = [path.replace("\\", "/") for path in self.scans[-1] if "/." not in path]
+        values = {"ncloc": 1, "sqale_index": 5}
+        return Report(
+            [Reading("file", "", path, values) for path in paths],
+            [Finding("S1598", "", p, 1, "", f'not in "{p.rpartition("/")[0]}".') for p in paths],
+        )
 
 
 @pytest.fixture
@@ -62,6 +69,39 @@ def test_a_failed_file_costs_no_other_its_facts_and_is_tried_again(scanner, fail
     scanner.fault, scanner.scans = lambda paths: None, []
     assert failures() == {}
     assert scanner.scans == [["v0/D.java"]]
+
+
+@pytest.fixture
+def patched(scanner, repository, tmp_path):
+    def tables(base, changes):
+        pair = repository.commit(base), repository.variant(changes)
+        (noted := tmp_path / "noted.json").write_text(json.dumps(scanner.settings))
+        analyzer = files.SonarQubeFiles(str(noted), minutes=1)
+        return measure(repository.sources(), [pair], tmp_path, "sonarqube", analyzer)
+
+    return tables
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "after", "missing"),
+    [
+        ("a", "b", 10, None),
+        (".a", ".b", 5, None),
+        ("a", ".b", None, "skipped_by_tool (src/main/java/.b/A.java)"),
+        (".a", "b", None, "skipped_by_tool (src/main/java/.a/A.java)"),
+    ],
+)
+def test_moving_a_file_out_of_sight_does_not_pay_its_debt(patched, old, new, after, missing):
+    old, new = (f"src/main/java/{folder}/A.java" for folder in (old, new))
+    base = {old: "class A {}", "src/main/java/B.java": "class B {}"}
+    row = keyed(patched(base, {old: None, new: base[old]})["metrics"])[0, "all", "sqale_index"]
+    assert (row["after"], row["missing"]) == (after, missing)
+
+
+@pytest.mark.parametrize(("path", "folder"), [("B.java", "."), ("b\\B.java", "b")])
+def test_a_finding_keeps_its_path_and_names_no_folder_of_ours(patched, path, folder):
+    (found,) = patched({"A.java": "class A {}"}, {path: "class B {}"})["findings"]
+    assert (found["path"], found["message"]) == (path, f'not in "{folder}".')
 
 
 def test_a_scanner_that_fails_on_everything_stops_the_run(scanner, failures):

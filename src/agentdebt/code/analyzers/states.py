@@ -140,8 +140,16 @@ def _visit(stop: Stop, walk: IncrementalState, result: Measurements) -> None:
 
 
 def _failure(patch: Patch, roles: Sequence[str], walk: IncrementalState) -> str | None:
-    """Say why the change is unknown, if a changed file was not read or not measured."""
-    changed = (side for change in patch.changes if not change.is_move for side in change.sides)
+    """Say why the change is unknown, if a changed file was not read or not measured.
+
+    A file that only moves does no harm, unless it was measured at just one of its two paths.
+    """
+    changed = (
+        side
+        for change in patch.changes
+        if not change.is_move or len({not walk.failure(own) for own in change.sides}) > 1
+        for side in change.sides
+    )
     counted = (side for side in changed if side.role in roles)
     reasons = (f"{why} ({side.path})" for side in counted if (why := walk.failure(side)))
     return why_unknown(patch.unread, roles) or next(reasons, None)

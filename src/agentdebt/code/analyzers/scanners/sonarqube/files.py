@@ -1,7 +1,7 @@
 """SonarQube's facts about single files. One scan analyses many versions of many files."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -60,11 +60,15 @@ class SonarQubeFiles:
         """
         if not sources:
             return
-        places = _places(sources)
+        # Each version lies at its own path, in a folder that tells it in all that SonarQube says.
+        # The rest of the path may come back respelled, as when it has a backslash.
+        keys = {f"v{number}": key for number, key in enumerate(sources)}
         try:
-            report = self._runner.uncached({place: sources[key] for place, key in places.items()})
+            report = self._runner.uncached(
+                {f"{folder}/{path_of(key)}": sources[key] for folder, key in keys.items()}
+            )
         except ScanError as error:
-            if stuck := places.get(str(error).removeprefix(f"{TIMEOUT} (").removesuffix(")")):
+            if stuck := keys.get(_folder(str(error).removeprefix(f"{TIMEOUT} ("))):
                 yield stuck, Setback(TIMEOUT)
                 yield from self._scan({key: sources[key] for key in sources if key != stuck})
                 return
@@ -75,12 +79,12 @@ class SonarQubeFiles:
             yield from self._scan(dict(files[: len(files) // 2]))
             yield from self._scan(dict(files[len(files) // 2 :]))
             return
-        reports = {place: Report([], []) for place in places}
+        reports = {folder: Report([], []) for folder in keys}
         for reading in filter(attrgetter("path"), report.readings):
-            reports[reading.path].readings.append(reading)
+            reports[_folder(reading.path)].readings.append(reading)
         for finding in report.findings:
-            reports[finding.path].findings.append(finding)
-        yield from ((places[place], own) for place, own in reports.items())
+            reports[_folder(finding.path)].findings.append(finding)
+        yield from ((keys[folder], own) for folder, own in reports.items())
 
     def _facts(self, report: Report, source: bytes, package: str, spans: Spans) -> Facts:
         """Return a file's facts, without what depends on other files."""
@@ -96,7 +100,7 @@ class SonarQubeFiles:
                 values["sqale_index"] -= terms["rules"][found.rule]["minutes"]
                 continue
             # A message may name the file's folder, of which the first part is ours.
-            message = found.message.replace(f'"{found.path.partition("/")[0]}/', '"')
+            message = results.relative(found.message, _folder(found.path))
             violations.append(
                 Violation(found.rule, "", found.priority, found.line or 0, "", message)
             )
@@ -104,9 +108,5 @@ class SonarQubeFiles:
         return own | {"violations": located(violations, spans, source)["violations"]}
 
 
-def _places(keys: Iterable[str]) -> dict[str, str]:
-    """Return where each version of a file lies in a scan: at its own path, in a numbered folder.
-
-    No two share a folder, since a path may be a file in one state and a folder in another.
-    """
-    return {f"v{number}/{path_of(key)}": key for number, key in enumerate(keys)}
+def _folder(place: str) -> str:
+    return place.partition("/")[0]

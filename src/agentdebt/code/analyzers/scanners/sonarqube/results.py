@@ -58,9 +58,14 @@ def fetch(api: SonarApi, project: str, sources: Path, output: Path, failed: list
     if listed != values[""][counted]:
         raise ScanError(f"SonarQube counts {values[''][counted]:.0f} smells, but lists {listed}")
     for issue in (issue for page in issues for issue in page["issues"] if "message" in issue):
-        issue["message"] = issue["message"].replace(f"{sources}/", "")
+        issue["message"] = relative(issue["message"], sources).replace(f"{sources}/", "")
     saved = {"component_tree": measures, "issues": issues, "failed": failed}
     (output / _FILE).write_bytes(gzip.compress(json.dumps(saved).encode(), mtime=0))
+
+
+def relative(message: str, folder: Path | str) -> str:
+    """Return a message in which the quoted paths start from the folder."""
+    return message.replace(f'"{folder}"', '"."').replace(f'"{folder}/', '"')
 
 
 def read(output: Path) -> Report:

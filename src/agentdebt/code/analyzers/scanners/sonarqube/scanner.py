@@ -45,6 +45,7 @@ _LONG_RUN = "-XX:TieredStopAtLevel=4", "-Xms512m", "-Xmn256m"
 _LONG_RUN_BYTES = 25_000_000
 _GAVE_UP = re.compile(r"Unable to (?:parse source file :|run check .*? on file) '(.+?\.java)'")
 _CURRENT_FILE = re.compile(r"analyzed, current file: (.+)")
+_SPRING_BEANS = "java:S4605"  # It reports on one file what the others do not declare.
 _POLL_SECONDS = 0.3
 
 
@@ -88,7 +89,8 @@ class SonarQube:
 
     def read(self, output: Path) -> Report:
         report = results.read(output)
-        if self._by_file and (rules := {own.rule for own in report.findings if not own.path}):
+        rules = {own.rule for own in report.findings if not own.path or own.rule == _SPRING_BEANS}
+        if self._by_file and rules:
             raise UserError(
                 f"SonarQube's rule {min(rules)} judges a whole project, which a scan by file would "
                 "get wrong; set `sonarqube: {scan: whole}`, or take the rule out of the profile"
