@@ -123,7 +123,7 @@ class ClassMeasurer:
         If overloads have as many parameters, the arguments must have exactly this one's types.
         """
         receiver, *arguments = map(self._type_of, call)
-        if name == "<init>" or not self._is_own(receiver):
+        if name is None or name == "<init>" or not self._is_own(receiver):
             return False
         alone = self._signatures[name, len(arguments)] == 1
         return len(arguments) == len(method.parameters) if alone else arguments == method.parameters
