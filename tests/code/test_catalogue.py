@@ -88,3 +88,9 @@ def test_only_a_study_of_several_languages_names_a_metric_by_language(root):
 def test_the_page_is_current(root):
     page = glossary(root / "resources/metrics.csv")
     assert (root / "docs/reference/metrics.md").read_text() == page + "\n", "run `make docs`"
+
+
+@pytest.mark.parametrize(("languages", "end"), [(["java"], ""), (["java", "python"], " in Java")])
+def test_a_label_says_if_only_one_of_a_studys_languages_has_the_metric(root, languages, end):
+    debt, *_ = read_catalogue(root / "resources/metrics.csv", ["sonarqube"], languages)
+    assert debt.label == f"Technical debt (minutes){end}"

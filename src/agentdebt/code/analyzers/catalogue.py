@@ -97,6 +97,8 @@ def _metric(row: Mapping[str, str], analyzer: str) -> Metric:
 
 def _by_language(metric: Metric, languages: Collection[str], differing: set[str]) -> list[Metric]:
     present = [own for own in metric.languages if own in languages]
+    if len(present) == 1 < len(languages):  # A reader must not take it for the whole study's.
+        return [replace(metric, label=f"{metric.label} in {present[0].capitalize()}")]
     if metric.name not in differing or len(present) < 2:
         return [metric]
 

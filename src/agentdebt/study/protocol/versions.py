@@ -67,7 +67,8 @@ def _own_code() -> str:
 
     A wheel of the same code gives the same hash.
     """
-    files = set(Path(agentdebt.__file__).parent.rglob("*.py"))
+    package = Path(agentdebt.__file__).parent
+    files = {*package.rglob("*.py"), *package.rglob("*.java")}
     files |= {WORKFLOW / "Snakefile", *WORKFLOW.glob("rules/**/*.smk")}
     files |= set(WORKFLOW.glob("scripts/**/*.py"))
     return digest(sorted(map(file_digest, files)))
