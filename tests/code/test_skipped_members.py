@@ -182,6 +182,14 @@ def test_shared_methods_are_not_parsed(module, text, old, new, parsed_again):
     assert [part.owner.method for part, node in parts if part.owner.method and node] == parsed_again
 
 
+def test_a_class_that_becomes_a_record_is_read_anew():
+    """The two have the same kind of body, but what is kept of a member goes by its class's kind."""
+    body = b" {\n    int twice() { return 2; }\n    int thrice() { return 3; }\n}\n"
+    reader, record = FileReader(named("java")), b"record Pair(int x)" + body
+    reader.facts(b"class Pair" + body)
+    assert reader.facts(record) == FileReader(named("java")).facts(record)
+
+
 def test_a_failure_in_one_version_does_not_spoil_the_next(monkeypatch):
     read_member = java_reader.read_member
 

@@ -65,7 +65,7 @@ def _outlined(
             else:
                 start, end = start_of(member.start_byte), end_of(member.end_byte)
                 # An enum's constants follow other rules than the members after them.
-                place = None if member.type == "enum_constant" else (owner, body.type)
+                place = None if member.type == "enum_constant" else (owner, declaration.type)
                 if run := skipped.take(start, end, place):
                     found.parts.extend(run)
                     nodes += [None] * len(run)
