@@ -33,9 +33,9 @@ def test_versions_of_one_class_are_judged_apart_in_one_run(root):
 
 
 def test_small_checks_share_a_jvm_that_they_can_do_without(root, tmp_path, monkeypatch):
-    def rules_broken(rule, source):
+    def rules_broken(rule, source, held_in="category/java/bestpractices.xml"):
         ruleset = (root / "resources/pmd.xml").read_text()
-        category = f"category/java/bestpractices.xml/{rule}"
+        category = f"{held_in}/{rule}"
         (tmp_path / "own.xml").write_text(ruleset.replace("rulesets/java/quickstart.xml", category))
         facts = Pmd(root / "envs/pmd.yaml", tmp_path / "own.xml").measure({"same": source})
         return [violation[0] for violation in facts["same"]["violations"]]
@@ -55,8 +55,10 @@ def test_small_checks_share_a_jvm_that_they_can_do_without(root, tmp_path, monke
             assert rules_broken("SystemPrintln", both) == ["SystemPrintln"]
             assert rules_broken("SystemPrintln", CLEAN) == []
         assert len(jvms()) == 1
-        with pytest.raises(UserError, match="Misspelt"):
-            rules_broken("Misspelt", both)
+        # Neither JVM finds a file in the study's folder, since the cache would miss its changes.
+        (tmp_path / "beside.xml").write_bytes((tmp_path / "own.xml").read_bytes())
+        with pytest.raises(UserError, match=r"beside\.xml"):
+            rules_broken("SystemPrintln", both, held_in="beside.xml")
         assert rules_broken("SystemPrintln", both) == ["SystemPrintln"]
     finally:
         stop()

@@ -93,6 +93,7 @@ def _start(prefix: Path, listener: socket.socket) -> subprocess.Popen[bytes]:
     options = [*_JVM.split(), _SHORT_RUN, "-cp", f"{home}/conf{os.pathsep}{home}/lib/*"]
     return subprocess.Popen(
         [prefix / "bin/java", *options, program, str(os.getpid())],
+        cwd=home,  # In the study's folder, a rule set could use files that its cache does not know.
         stdin=listener.fileno(),
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
