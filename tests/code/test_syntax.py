@@ -1,9 +1,14 @@
 """Size and complexity, worked out on paper from McCabe's, Campbell's and Halstead's definitions."""
 
+from dataclasses import replace
 from math import log, log2
 
 import pytest
-from measuring import from_nothing
+from measuring import PlainFacts, PlainHistory, fresh_facts, from_nothing, metrics_of
+
+from agentdebt.code.analyzers.syntax.state import SyntaxState
+from agentdebt.code.languages.java.language import JAVA
+from agentdebt.code.sources import Source
 
 
 def measured(source):
@@ -152,3 +157,11 @@ def test_formatting_changes_no_duplicated_token():
 
 def test_a_list_that_only_overlaps_itself_is_not_duplicated():
     assert measured("class A { int[] a = {" + "0, " * 90 + "}; }")["duplicated_tokens"] == 0
+
+
+def test_a_minimum_in_a_users_catalogue_can_be_zero():
+    (fields,) = (own for own in metrics_of("syntax") if own.name == "fields")
+    facts = PlainFacts({"a": fresh_facts(b"class A { int x; } class B { }")})
+    state = SyntaxState(facts, [replace(fields, aggregation="min")], PlainHistory(), JAVA)
+    state.update([], [Source("A.java", "a", "production")])
+    assert state.values() == {"fields": 0}

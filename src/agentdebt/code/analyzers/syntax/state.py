@@ -41,8 +41,9 @@ class _Digester:
     def __call__(self, facts: Mapping[str, Any]) -> _Digest:
         # The file has counted its lines already, and those of nested classes only once.
         classes = (_own_values(each) | {"code_lines": 0} for each in facts["classes"])
-        # Most values are 0, which is what a state starts from.
-        parts = (filter(_VALUE, part.items()) for part in (facts["values"], *classes))
+        # Most values are 0, which is what a state starts from. Only a minimum needs those.
+        is_needed = None if self.rules.minima else _VALUE
+        parts = (filter(is_needed, part.items()) for part in (facts["values"], *classes))
         return _Digest(self.rules.subtotal(parts), windows_of(facts["tokens"]))
 
 
