@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import time
-from concurrent.futures.process import BrokenProcessPool
 
 import psutil
 import pytest
@@ -31,7 +30,7 @@ def test_a_failure_does_not_wait_for_the_other_workers():
 
 
 def test_a_worker_that_dies_fails_the_job():
-    with pytest.raises(BrokenProcessPool):
+    with pytest.raises(UserError, match="worker was killed"):
         in_parallel(os._exit, [(1,), (1,)], 2)
 
 

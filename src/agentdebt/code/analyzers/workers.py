@@ -5,12 +5,13 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from typing import Any, TypeVar
 
 from agentdebt.core.runtime.progress import counted
+from agentdebt.core.runtime.user_messages import UserError
 
 Result = TypeVar("Result")
 
@@ -38,6 +39,11 @@ def in_parallel(
         results = list(counted(pool.map(call, calls), "parts done", len(calls)))
         pool.shutdown()
         return results
+    except BrokenProcessPool:
+        raise UserError(
+            "a job's worker was killed, most likely for want of memory; run with fewer `--cores`, "
+            "or on a larger machine"
+        ) from None
     finally:
         os.close(held)
         os.close(watched)
