@@ -93,10 +93,9 @@ def _serve() -> None:
         client = socket.socket(fileno=received[0])
         client.set_inheritable(False)
         with client.makefile("rb") as request:
-            if not (line := request.readline()).endswith(
-                b"\n"
-            ):  # Snakemake was killed as it asked.
-                break
+            line = request.readline()
+        if not line.endswith(b"\n"):  # Snakemake was killed as it asked.
+            break
         script, variables = json.loads(line)
         _import_for(Path(script))
         if not (job := os.fork()):
@@ -156,7 +155,7 @@ def _main() -> None:
             os._exit(0)
 
     has_succeeded = False
-    atexit.register(leave)  # before any library's, and so it is called after them
+    atexit.register(leave)  # before any of a script's libraries, and so it is called after them
     _serve()
     has_succeeded = True
 
