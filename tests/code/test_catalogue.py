@@ -55,9 +55,13 @@ def test_a_ratio_has_its_terms_from_the_same_analyzer(root, analyzer):
         ("python", b"class A:\n a = 1\n def f(s): return s.a\n def g(s): return s.a\n"),
     ],
 )
-def test_a_built_in_analyzer_measures_all_that_is_listed_for_it(root, analyzer, key, source):
+def test_a_built_in_analyzer_measures_all_that_is_listed_for_it(
+    root, analyzer, key, source, monkeypatch
+):
     """Else a misspelt name would be a zero for ever."""
-    state = fresh_state({"A": source}, analyzer, language=named(key))
+    monkeypatch.setattr("agentdebt.code.analyzers.syntax.state._VALUE", None)  # Zeros stay.
+    long = source.replace(b"return", b"return" + b" 1 +" * 60)  # so that it has duplicates
+    state = fresh_state({"A": long}, analyzer, language=named(key))
     measured = state._totals.values() if analyzer == "syntax" else state.values()
     listed = read_catalogue(root / "resources/metrics.csv", [analyzer], [key])
     assert measured.keys() == {metric.name for metric in listed if metric.aggregation != "ratio"}
