@@ -7,7 +7,9 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from agentdebt.archive import layout
+from agentdebt.code.analyzers import registry
 from agentdebt.code.analyzers import tables as measured
+from agentdebt.code.analyzers.registry import PER_FILE
 from agentdebt.core.config.section import NAME, is_address
 from agentdebt.core.ledger.snapshots import latest_snapshot
 from agentdebt.replay.tables import chains, stages
@@ -18,6 +20,10 @@ KEYS = f"{PROJECT}/keys.json"
 BATCH = "results/batches/{model}/{batch}.tsv"
 CHAIN_KEYS = f"{PROJECT}/chain_keys.json"
 CHAIN_BATCH = "results/batches/{model}/chains-{batch}.done"
+# What the rule `scanner` notes of a tool's version and settings.
+SCANNER_NOTE = "results/scanners/{analyzer}.json"
+# A scanner's tables come from scan.smk if the study asks for whole scans.
+BY_FILE = [n for n in PER_FILE if n in STUDY.per_file_analyzers or n not in registry.SCANNERS]
 # What a project's chains are made from, besides the attempts.
 CHAIN_FILES = {
     "store": STORE,
@@ -115,6 +121,18 @@ def file_address(place):
 def files_of_folder(place, chosen):
     """Return the files that are read of a folder. As parameters, their content counts."""
     return chosen(Path(place)) if not is_address(place) and Path(place).is_dir() else []
+
+
+def tool_of(analyzer):
+    """Return the file which shows that the analyzer's tool is installed, if it has one."""
+    if analyzer in registry.SCANNERS:
+        return SCANNER_NOTE.format(analyzer=analyzer)
+    return f"resources/cache/tools/{analyzer}.installed" if PER_FILE[analyzer].environment else []
+
+
+def arguments_of(analyzer):
+    noted = {"noted": tool_of(analyzer)} if analyzer in registry.SCANNERS else {}
+    return PER_FILE[analyzer].arguments(STUDY.keys_of(analyzer)) | noted
 
 
 def from_squad(analyzer):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pyarrow.parquet
 
-from agentdebt.code.analyzers import registry
 from agentdebt.code.analyzers import tables as measured
 from agentdebt.code.analyzers.registry import PER_FILE
 from agentdebt.replay.tables import chains, stages
@@ -17,10 +16,6 @@ MEASURE_INPUTS = {
     "patches": per_author(stages.PATCHES.file),
     "entities": per_author(ASSESSMENT["entities"]),
 }
-# What the rule `scanner` notes of a tool's version and settings.
-SCANNER_NOTE = "results/scanners/{analyzer}.json"
-# A scanner's tables come from scan.smk if the study asks for whole scans.
-BY_FILE = [n for n in PER_FILE if n in STUDY.per_file_analyzers or n not in registry.SCANNERS]
 HISTORIES = [chains.CARRIED_RELEASES.file, *per_chain(chains.CHAINED_RELEASES.file)]
 MEASURE_PARAMS = {
     "authors": STUDY.authors,
@@ -42,18 +37,6 @@ def measuring_threads(most, wildcards, input):
     """Return 1 for a small project, whose time goes into starting up, and otherwise the most."""
     tasks = Path(input.tasks)
     return 1 if tasks.exists() and pyarrow.parquet.read_metadata(tasks).num_rows < 50 else most
-
-
-def tool_of(analyzer):
-    """Return the file which shows that the analyzer's tool is installed, if it has one."""
-    if analyzer in registry.SCANNERS:
-        return SCANNER_NOTE.format(analyzer=analyzer)
-    return f"resources/cache/tools/{analyzer}.installed" if PER_FILE[analyzer].environment else []
-
-
-def arguments_of(analyzer):
-    noted = {"noted": tool_of(analyzer)} if analyzer in registry.SCANNERS else {}
-    return PER_FILE[analyzer].arguments(STUDY.keys_of(analyzer)) | noted
 
 
 def measured_together():
