@@ -33,7 +33,7 @@ class Launcher:
     """Starts the launcher's process with the first job. Any thread may run a job."""
 
     def __init__(self, variables: Mapping[str, str]) -> None:
-        """`variables` are those that libraries read as they are imported."""
+        """Keep the environment variables that libraries read as they are imported."""
         self._variables, self._lock = variables, threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
