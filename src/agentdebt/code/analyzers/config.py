@@ -70,8 +70,9 @@ class SonarQubeKeys(ScannerKeys):
     public = {"minutes", "scan"}
 
     scan: Literal["by_file", "whole"] = "by_file"
-    """`by_file` analyses each version of a file once. `whole` scans each state, which finds
-    [a few more smells](scanners.md#by-file-or-whole) at many times the cost."""
+    """How SonarQube is given the code. `by_file` analyses each version of a file once. `whole`
+    scans each state, and finds [a few more smells](scanners.md#by-file-or-whole) at many times the
+    cost."""
     server: Site | None = None
     """[Your own SonarQube](scanners.md#your-own-server). Without it, a private one is started."""
     token_env: Variable | None = None
