@@ -21,7 +21,7 @@ class Reader(Protocol):
     def read(self, source: bytes) -> tuple[Facts, Outline] | None:
         """Return a file's facts and its outline, or None if it cannot be parsed.
 
-        The facts are the file's own `values`, its `tokens` as `syntax.lines.Lines` packs them, and
+        The facts are the file's own `values`, its `tokens` as `syntax.lines.Lines` gives them, and
         its `classes`, each with its `name`, `values`, `methods` and `smells`. Any other key is for
         the language's resolver.
         """
@@ -36,8 +36,8 @@ class LanguageReading(NamedTuple):
 
 
 _READINGS = {
-    "java": LanguageReading(JavaReader, TypeResolver, 4),
-    "python": LanguageReading(PythonReader, ImportResolver, 1),
+    "java": LanguageReading(JavaReader, TypeResolver, 5),
+    "python": LanguageReading(PythonReader, ImportResolver, 2),
 }
 
 

@@ -96,7 +96,7 @@ class Duplication:
         return self._numbers[path]
 
 
-def windows_of(packed: str) -> Windows:
+def windows_of(packed: bytes) -> Windows:
     """Return a file's windows, given its packed tokens."""
     codes, lines = unpack_tokens(packed)
     hashes = _rolling_hashes(codes)

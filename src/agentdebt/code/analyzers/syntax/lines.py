@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 END, _COMMENT, _ADMISSION, UNCOMPARED, _SEMICOLON = "\n", "#", "!", "_", ";"
 _ADMITS_DEBT = re.compile(rb"\b(?:TODO|FIXME|XXX|HACK)\b")
 _CODE = re.compile(rf"[0-9a-f{UNCOMPARED}{_SEMICOLON}]+")
+_NO_TOKENS = str.maketrans("", "", _COMMENT + _ADMISSION + UNCOMPARED + _SEMICOLON)
 _CHECKSUM = np.dtype("<u4")
 _PACKED_END, _LEAST_CHECKSUM = "00000000", 5
 
@@ -48,12 +49,14 @@ class Coded(NamedTuple):
     """The codes of a piece of source, in two forms that are quick to put together into a file."""
 
     marks: str  # with one `UNCOMPARED` for each stretch of code
-    tokens: str  # with line ends and semicolons
+    tokens: bytes  # their checksums, with 0 for a line's end
 
     @classmethod
-    def of(cls, codes: str) -> "Coded":
-        tokens = codes.replace(_COMMENT, "").replace(_ADMISSION, "").replace(UNCOMPARED, "")
-        return cls(_CODE.sub(UNCOMPARED, codes), tokens)
+    def of(cls, codes: str, preamble: int = 0) -> "Coded":
+        """Put codes into both forms. The first `preamble` statements give no tokens."""
+        *before, rest = codes.split(_SEMICOLON, preamble)
+        kept = (END * "".join(before).count(END) + rest).translate(_NO_TOKENS)
+        return cls(_CODE.sub(UNCOMPARED, codes), bytes.fromhex(kept.replace(END, _PACKED_END)))
 
 
 class Lines:
@@ -61,7 +64,7 @@ class Lines:
 
     def __init__(self, source: bytes, pieces: Sequence[Coded]) -> None:
         self._marks = "".join([piece.marks for piece in pieces])
-        self._tokens = "".join([piece.tokens for piece in pieces])
+        self.tokens = b"".join([piece.tokens for piece in pieces])  # for finding duplicates
         self._count = self._marks.count(END) + (source[-1:] not in (b"", b"\n"))
         code = _only(UNCOMPARED, self._marks) + END
         while UNCOMPARED * 2 in code:
@@ -81,20 +84,11 @@ class Lines:
         """Count those of the lines that have code."""
         return self._has_code.count(UNCOMPARED, lines.start - 1, lines.stop - 1)
 
-    def packed_tokens(self, preamble: int = 0) -> str:
-        """Return the codes of the tokens and line ends as hexadecimal text, for finding duplicates.
 
-        Semicolons are left out, and so is all before the first `preamble` of them.
-        """
-        *before, rest = self._tokens.split(_SEMICOLON, preamble)
-        kept = END * "".join(before).count(END) + rest
-        return kept.replace(_SEMICOLON, "").replace(END, _PACKED_END)
-
-
-def unpack_tokens(packed: str) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:
-    """Return each token's code and its line, from what `Lines.packed_tokens` gave."""
-    codes = np.frombuffer(bytes.fromhex(packed), _CHECKSUM)
-    at = np.flatnonzero(codes)
+def unpack_tokens(packed: bytes) -> tuple[NDArray[np.uint32], NDArray[np.int32]]:
+    """Return each token's code and its line, from `Lines.tokens`."""
+    codes = np.frombuffer(packed, _CHECKSUM)
+    at = np.flatnonzero(codes != 0)  # which is several times faster than on the numbers
     return codes[at], (at - np.arange(len(at)) + 1).astype(np.int32)
 
 

@@ -35,11 +35,11 @@ class JavaReader:
         return (self._facts(parsed), parsed.outline) if parsed else None
 
     def _facts(self, parsed: Parsed) -> Facts:
-        lines = JavaLines(parsed.source, parsed.outline.parts, self._codes)
         declared = self._declared(parsed)
         package = parsed.outline.package
         prefix = "" if package == DEFAULT_PACKAGE else f"{package}."
         preamble = [node for node in parsed.root.named_children if node.type in _PREAMBLE]
+        lines = JavaLines(parsed.source, parsed.outline.parts, len(preamble), self._codes)
         statements = [node for node in preamble if node.type == "import_declaration"]
         imports = Imports(map(self._import, statements), prefix, {each.name for each in declared})
         contexts: dict[str, Enclosing] = {}
@@ -55,7 +55,7 @@ class JavaReader:
             # These make the file depend on another, but couple none of its classes.
             "mentioned": sorted(set(imports.types).union(*(each.pop("read") for each in classes))),
             "classes": classes,
-            "tokens": lines.packed_tokens(len(preamble)),
+            "tokens": lines.tokens,
         }
 
     def _declared(self, parsed: Parsed) -> list[DeclaredClass]:

@@ -63,7 +63,7 @@ class PythonReader:
             "names": names,
             "stars": stars,
             "classes": classes,
-            "tokens": lines.packed_tokens(),
+            "tokens": lines.tokens,
         }
 
     def _declared(self, parsed: Parsed, lines: Lines) -> list[DeclaredClass]:
