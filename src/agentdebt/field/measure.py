@@ -114,8 +114,10 @@ class _Measurer:
     def _follow(self, history: ObservedHistory, line: MainLine, landed: list[_Landed]) -> Row:
         """Measure the landed pull requests in the history, and return facts about that history."""
         store, head = history.store, line.commits[-1]
-        trees = [(line.commits[own.steps[0] - 1].tree, own.commits[-1].tree) for _, own in landed]
-        for (row, _), edits in zip(landed, edits_between(store, trees), strict=True):
+        bases = [line.commits[own.steps[0] - 1] for _, own in landed]
+        trees = [(b.tree, own.commits[-1].tree) for b, (_, own) in zip(bases, landed, strict=True)]
+        for (row, _), base, edits in zip(landed, bases, edits_between(store, trees), strict=True):
+            row["base"] = base.id
             files = "missing_patch" if edits is None else from_clone(store, edits)
             self._add_contents(row, files, "clone")
         observed = history.seen or head.committed

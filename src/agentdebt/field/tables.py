@@ -74,6 +74,7 @@ MEASURED_PART = Table(
         "by_operator": flag("Whether its user has also opened an agent's in this repository."),
         "created": moment("When it was opened; git does not know."),
         "merged": moment("When it was merged."),
+        "base": text("The commit of the main line just before it landed."),
         "landing": text("`merge`, `squash`, `rebase` or `guessed`."),
         "diff_source": text("`clone`, `github`, or `aidev`, which adds up the commits."),
         "files": integer("The files that it changes."),

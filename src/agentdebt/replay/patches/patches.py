@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 from posixpath import dirname
 from typing import Any, NamedTuple
 
-from agentdebt.code.refusal import NEW_AND_UNPARSABLE
-from agentdebt.code.roles import SCOPES
-from agentdebt.code.sources import FileChange, Sources
+from agentdebt.code.assessment import changed_lines, status_columns, why_broken, why_empty
+from agentdebt.code.sources import Sources
 from agentdebt.code.touched import Touch, Touched, touched
-from agentdebt.code.unread import UNPARSABLE
 from agentdebt.core.git.apply import UnappliableError, apply_exactly, apply_patch
 from agentdebt.core.git.command import GitError
 from agentdebt.core.git.encoding_repair import repair_tree
@@ -19,7 +17,6 @@ from agentdebt.core.ledger.attempts import PATCH, AttemptLedger
 from agentdebt.core.runtime.progress import counted
 from agentdebt.core.runtime.user_messages import UserError, warn
 from agentdebt.core.tables.table import Row
-from agentdebt.replay.patches.causes import breaks, why_broken, why_empty
 from agentdebt.replay.patches.reading import parent_of
 from agentdebt.replay.patches.recorded import describe
 from agentdebt.replay.patches.similarity import similarity
@@ -125,7 +122,7 @@ def assess(
         result.entities += (issue | row for row in _entities(found.by_tokens))
         result.entities_by_lines += (issue | row for row in _entities(found.by_lines))
         result.unparsable += (issue | row for row in _refused(found))
-        patch |= _status_columns(found) | unit_test_pair(sources, parent, changes)
+        patch |= status_columns(found) | unit_test_pair(sources, parent, changes)
         if patch["status"] == "broken":
             patch["detail"] = _cause_first(why_broken(found), attempt.detail)
         elif patch["status"] == "empty" and attempt.detail != _NULL_PATCH:
@@ -139,7 +136,7 @@ def assess(
         patch["scratch_lines"] = sum(added.get(source.path, 0) for source in scratch)
         patch["scratch_files"] = len(scratch)
         for scope, column in CHANGED_LINES.items():
-            patch[column] = sum(_changed_lines(sources, c, counts, scope) for c in changes)
+            patch[column] = sum(changed_lines(sources, c, counts, scope) for c in changes)
         if beside_human:
             human = sources.changes(task["base_tree"], task["human_tree"])
             patch["similarity"] = similarity(sources, changes, human)
@@ -154,28 +151,6 @@ def _cause_first(cause: str, notes: str | None) -> str:
 def _refused(found: Touched) -> Iterator[Row]:
     for change, refusal in found.refused.items():
         yield from (refusal._asdict() | {"path": path} for path in {s.path for s in change.sides})
-
-
-def _status_columns(found: Touched) -> Row:
-    """Return the patch's status, whether it changes production code, and its unread files."""
-    roles = {touch.role for touch in found.by_tokens}
-    is_broken = any(breaks(change, refusal) for change, refusal in found.refused.items())
-    changes_production = "production" in roles
-    for change, (reason, detail, _) in found.refused.items():
-        own = {side.role for side in change.sides}
-        changes_production |= "production" in own
-        if (reason, detail) != (NEW_AND_UNPARSABLE, UNPARSABLE):
-            roles |= own  # What it touches there is unknown, which is not nothing.
-    unread = [
-        {"path": side.path, "role": side.role, "cause": found.refused[change].detail}
-        for change in found.unknown
-        for side in {side.role: side for side in change.sides}.values()
-    ]
-    return {
-        "status": "broken" if is_broken else "applied" if roles - {"scratch"} else "empty",
-        "changes_production": changes_production,
-        "unread": unread or None,
-    }
 
 
 def _repair_encoding(store: Store, parent: str, task: Row, attempt: Attempt) -> Attempt:
@@ -206,19 +181,6 @@ def _too_large(task: Row, why: str) -> Attempt:
     """Warn of a patch that is too large to read. It counts as missing, and not as a failure."""
     warn(f"a patch for {task['issue']} counts as missing: {why}")
     return Attempt(None, "missing", f"{TOO_LARGE}: {why}")
-
-
-def _changed_lines(
-    sources: Sources, change: FileChange, counts: Mapping[str, tuple[int, int]], scope: str
-) -> int:
-    """Count the lines that a change adds to or removes from the code of a scope.
-
-    A file that enters or leaves that code counts in full, even by a rename.
-    """
-    sides = [side for side in change.sides if side.role in SCOPES[scope]]
-    if len(sides) == 2 or any(sources.store.is_too_large(side.blob) for side in sides):
-        return sum(counts.get(change.sides[-1].path, ()))
-    return sum(len(sources.read(side.blob).splitlines()) for side in sides)
 
 
 def _entities(touches: set[Touch]) -> Iterator[Row]:
