@@ -28,6 +28,7 @@ nav:
       - start/tutorial.md
       - start/demo.md
   - How-to guides:
+      - how-to/one-change.md
       - how-to/benchmark.md
       - how-to/own-project.md
       - how-to/own-agent.md

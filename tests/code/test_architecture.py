@@ -167,6 +167,6 @@ def test_a_patch_without_a_new_dependency_leaves_the_graph_alone(repository, tmp
         state, "Structure", lambda *of: analysed.append(len(of[0])) or Structure(*of)
     )
     tables = measure(repository.sources(), pairs, tmp_path, "architecture")
-    assert [size for size in analysed if size] == [2, 2], "once for each of two scopes"
+    assert [size for size in analysed if size] == [2], "once, since no test sets the scopes apart"
     cost = keyed(tables["metrics"])[1, "all", "propagation_cost"]
     assert (cost["before"], cost["after"]) == pytest.approx((3 / 4, 4 / 9))

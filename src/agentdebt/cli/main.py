@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from agentdebt.cli.debt import debt
 from agentdebt.cli.doctor import doctor
 from agentdebt.cli.export import export
 from agentdebt.cli.folders import avoid_read_only_home
@@ -45,7 +46,7 @@ def main(
 _GROUPS: dict[str, list[Callable[..., None]]] = {
     "A study, in this order": [init, doctor, plan, freeze, run, status],
     "After a run": [identify, export, refresh, upload, replicate],
-    "One change": [pairs, review, serve],
+    "One change": [debt, pairs, review, serve],
 }
 for group, commands in _GROUPS.items():
     for command in commands:

@@ -17,7 +17,7 @@ from agentdebt.cli.refresh import refresh
 from agentdebt.core.ledger.snapshots import latest_snapshot
 
 
-def test_only_a_refresh_makes_a_run_fetch_again(serve, tmp_path, monkeypatch):
+def test_only_a_refresh_makes_a_run_fetch_again(serve, tmp_path, monkeypatch, capsys):
     jira, github = serve(JiraServer, 25), serve(GitHubByCursor, 25)
     jira.issues[1].changes = [change(0, "summary", "Help")]
     write_study(tmp_path, a=jira.settings(**WITH_TOKEN), b=github.settings(**WITH_TOKEN))
@@ -43,8 +43,9 @@ def test_only_a_refresh_makes_a_run_fetch_again(serve, tmp_path, monkeypatch):
     assert list(map(len, reported())) == [25, 25]
 
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(SystemExit, match="no project `c`"):
+    with pytest.raises(SystemExit):
         refresh(tmp_path / "study.yaml", ["a", "c"])
+    assert "no project `c`" in capsys.readouterr().err
     refresh(tmp_path / "study.yaml", ["b"])
     output += run(tmp_path, "study.yaml", *targets)
     assert list(map(len, reported())) == [25, 26]

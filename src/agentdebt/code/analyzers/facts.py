@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol
@@ -103,6 +104,14 @@ class FactStore(Mapping[str, Facts]):
     def source(self, blob: str) -> bytes:
         """Return a file's content, for what is too dear to find out about every file."""
         return Store(self._repository).git("cat-file", "blob", blob)
+
+    def delete_others(self, before: float) -> None:
+        """Delete this analyzer's archives that hold none of these facts, if older than a time."""
+        used = set(self._holders.values())
+        for archive in {other for folder in {u.parent for u in used} for other in folder.iterdir()}:
+            with suppress(FileNotFoundError):  # Another process may be at it too.
+                if archive not in used and archive.stat().st_mtime < before:
+                    archive.unlink()
 
     def _decode(self, blob: str) -> Any:
         return archives.decoded(self._open(self._holders[blob]).read(blob))

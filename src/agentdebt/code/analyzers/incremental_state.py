@@ -84,16 +84,23 @@ class IncrementalState:
         Scratch files are few, so they are added to the state of `all` for a moment, and the scope
         `with_scratch` needs no state of its own.
         """
-        state = self._all.current()
+        has_tests = self._all.files > self._production.files
+        state = self._all.current() if has_tests else self.of_production()
         values = dict.fromkeys(SCOPES, state.values())
-        values["production"] = self._production.current().values()
+        if has_tests:
+            values["production"] = self.of_production().values()
         reports = {file: _report(state, file) for file in self._among(files, SCOPES["all"])}
         if self._scratch:
             self._all.change([], self._scratch)
-            values["with_scratch"] = self._all.current().values()
+            state = self._all.current()
+            values["with_scratch"] = state.values()
             reports |= {file: _report(state, file) for file in self._among(files, ["scratch"])}
             self._all.change(self._scratch, [])
         return StateMetrics(values, reports)
+
+    def of_production(self) -> AnalyzerState:
+        """Return the analyzer's view of the production files, as they now are."""
+        return self._production.current()
 
     def is_empty(self, scope: str) -> bool:
         """Return whether the scope has no file that could be measured."""

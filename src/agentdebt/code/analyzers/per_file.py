@@ -30,15 +30,18 @@ def facts_for(
     cache: Path,
     threads: int,
     arguments: Mapping[str, Any],
+    for_localization: bool = True,
 ) -> FactStore:
-    """Return the analyzer's facts about the files, measuring those that the cache lacks."""
+    """Return the analyzer's facts about the files, measuring those that the cache lacks.
+
+    `for_localization` also caches what that needs of them, since parsing is most of its cost.
+    """
     entry = PER_FILE[name]
     blobs = (placed(file) if entry.by_path else file.blob for file in files)
     analyzer = partial(resolve_name(entry.facts), **arguments, **_told(name, sources.language))
     if entry.environment or name in SCANNERS:  # An outside tool has threads of its own.
         return facts_of(blobs, analyzer(threads=threads), sources.store, cache)
-    # Localization needs these of the same files, and parsing is most of their cost.
-    beside = Terms(sources.language), DeclaredNames(sources.language)
+    beside = (Terms(sources.language), DeclaredNames(sources.language)) if for_localization else ()
     return facts_of(blobs, analyzer(), sources.store, cache, threads, beside)
 
 

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from agentdebt.code.patch import Patch
-from agentdebt.code.sources import Source, Sources
+from agentdebt.code.sources import FileChange, Source, Sources
 from agentdebt.core.tables.table import Row
 
 _FEWEST_STOPS = 90  # Fewer are not worth a process, which has to load a whole state first.
@@ -50,3 +50,21 @@ def plan_routes(
         previous = stops[at - 1].tree if at % length else None
         stop.removed, stop.added = sources.difference(previous, stop.tree)
     return [stops[at : at + length] for at in range(0, len(stops), length)]
+
+
+def only_production(routes: list[list[Stop]]) -> list[list[Stop]]:
+    """Return the routes without tests and scratch files, for values of the scope `production`."""
+
+    def kept(files: Iterable[Source]) -> list[Source]:
+        return [file for file in files if file.role == "production"]
+
+    def narrowed(patch: Patch) -> Patch:
+        pairs = ((s if s and s.role == "production" else None for s in c) for c in patch.changes)
+        changes = (FileChange(*pair) for pair in pairs)
+        return patch._replace(changes=[change for change in changes if change.sides])
+
+    def of(stop: Stop) -> Stop:
+        patches = list(map(narrowed, stop.patches))
+        return replace(stop, patches=patches, removed=kept(stop.removed), added=kept(stop.added))
+
+    return [list(map(of, route)) for route in routes]

@@ -4,8 +4,9 @@ import gc
 import os
 import threading
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from multiprocessing import get_context
 from typing import Any, TypeVar
@@ -62,11 +63,17 @@ def _end_with_job(watched: int, held: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _call(function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
-    # Facts are millions of small containers with no cycles, which Python would search for ever.
+@contextmanager
+def few_collections() -> Iterator[None]:
+    """Collect garbage seldom: facts are millions of small containers with no cycles."""
     usual = gc.get_threshold()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     try:
-        return function(*arguments)
+        yield
     finally:
         gc.set_threshold(*usual)
+
+
+def _call(function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
+    with few_collections():
+        return function(*arguments)

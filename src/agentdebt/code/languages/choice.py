@@ -12,12 +12,12 @@ _SETTING = "agentdebt.language"
 
 def most_of(store: Store) -> Language:
     """Return the language in which most bytes of the mainline's source are written."""
+    return max(registry.LANGUAGES, key=lambda language: source_bytes(store, "HEAD", language))
 
-    def size(language: Language) -> int:
-        blobs = (file.blob for file in store.files("HEAD", *language.suffixes))
-        return sum(store.sizes(blobs).values())
 
-    return max(registry.LANGUAGES, key=size)
+def source_bytes(store: Store, tree: str, language: Language) -> int:
+    """Return the size of a tree's distinct files in a language."""
+    return sum(store.sizes(file.blob for file in store.files(tree, *language.suffixes)).values())
 
 
 def record(store: Store, given: str | None) -> None:

@@ -30,6 +30,10 @@ _OF_A_COMMIT = re.compile(rb"(\w+)\0((?::(?:[^\0R]+R\d+\0)?[^\0]+\0[^\0]+\0)*+)"
 _RENAMES = "--find-renames", "-l7000"  # as many as a merge looks for
 
 
+class LackingObjectError(UserError):
+    """A store lacks an object that its trees name."""
+
+
 class File(NamedTuple):
     path: str
     blob: str
@@ -291,7 +295,7 @@ class Store:
 
     def _size(self, blob: str, said: bytes) -> int:
         if not said.isdigit():
-            raise UserError(
+            raise LackingObjectError(
                 f"{self.path} lacks object {blob}, as a partial or pruned clone would; "
                 "use a full clone and delete results/"
             )

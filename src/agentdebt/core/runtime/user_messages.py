@@ -18,12 +18,13 @@ class UserError(Exception):
 
 
 @contextmanager
-def exit_on_user_error() -> Iterator[None]:
+def exit_on_user_error(status: int = 1) -> Iterator[None]:
     """Exit with a `UserError`'s message. It is for code that runs at the user's terminal."""
     try:
         yield
     except UserError as error:
-        sys.exit(f"error: {error}")
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(status)
 
 
 def fail(cause: UserError | str) -> None:

@@ -8,6 +8,8 @@ from agentdebt.code.analyzers.architecture.cochange import Partners
 from agentdebt.code.analyzers.architecture.structure import Node, Structure
 from agentdebt.code.analyzers.report import Values
 
+FROM_HISTORY = "unstable_interfaces", "crossings", "modularity_violations"
+
 # An unstable interface has this share of all files as dependents, and has changed with so many.
 _WIDELY_USED, _OFTEN_DRAGGED = 0.01, 10
 _CROSSING_FAN = 4
@@ -35,8 +37,5 @@ class Hotspots:
     def values(self, files: int) -> Values:
         """Return the metrics of the whole state, which has this many files."""
         unstable = sum(dependents >= _WIDELY_USED * files for dependents in self._dragging)
-        return {
-            "unstable_interfaces": float(unstable),
-            "crossings": float(self._crossings),
-            "modularity_violations": float(self._unexplained),
-        }
+        counts = unstable, self._crossings, self._unexplained
+        return dict(zip(FROM_HISTORY, map(float, counts), strict=True))

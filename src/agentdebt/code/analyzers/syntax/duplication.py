@@ -31,6 +31,13 @@ class Windows(NamedTuple):
     lines: NDArray[np.int32]  # by token
 
 
+class Block(NamedTuple):
+    """A stretch of a file in which every token lies in a duplicated window."""
+
+    tokens: range
+    lines: range
+
+
 class Duplication:
     """Finds duplicated code among a set of files, as files come and go."""
 
@@ -71,16 +78,9 @@ class Duplication:
 
         A block's lines run from its first token to its last, with any comments between them.
         """
-        if path not in self._files:
+        if not (stretches := self._stretches(path)):
             return None
-        hashes, keys, starts, lines = self._files[path]
-        if len(shared := keys[self._shared.get(keys) > 0]):
-            starts = np.sort(np.concatenate([_positions(hashes, shared), starts]))
-        if not len(starts):
-            return None
-        gaps = np.flatnonzero(starts[1:] - starts[:-1] > WINDOW)
-        first = np.concatenate([starts[:1], starts[gaps + 1]])
-        last = np.concatenate([starts[gaps], starts[-1:]]) + WINDOW - 1
+        (first, last), lines = stretches, self._files[path].lines
         shared_lines = np.count_nonzero(lines[first[1:]] == lines[last[:-1]])
         return {
             "duplicated_files": 1,
@@ -88,6 +88,40 @@ class Duplication:
             "duplicated_tokens": int((last - first + 1).sum()),
             "duplicated_lines": int((lines[last] - lines[first] + 1).sum() - shared_lines),
         }
+
+    def blocks(self, path: str) -> list[Block]:
+        """Return a file's duplicated blocks."""
+        if not (stretches := self._stretches(path)):
+            return []
+        lines = self._files[path].lines
+        return [
+            Block(range(first, last + 1), range(lines[first], lines[last] + 1))
+            for first, last in zip(*stretches, strict=True)
+        ]
+
+    def twin(self, path: str, block: Block) -> tuple[str, int]:
+        """Return the path and line of another place that has the block's first window."""
+        first = block.tokens.start
+        key = self._files[path].hashes[first]
+        for other, (hashes, keys, _, lines) in sorted(self._files.items()):
+            if (at := keys.searchsorted(key)) < len(keys) and keys[at] == key:
+                places = np.flatnonzero(hashes == key)
+                if len(apart := places[(abs(places - first) >= WINDOW) | (other != path)]):
+                    return other, int(lines[apart[0]])
+        raise AssertionError(f"a block of {path} has no twin")
+
+    def _stretches(self, path: str) -> tuple[Positions, Positions] | None:
+        """Return the first and the last tokens of a file's duplicated blocks, if it has any."""
+        if path not in self._files:
+            return None
+        hashes, keys, starts, _ = self._files[path]
+        if len(shared := keys[self._shared.get(keys) > 0]):
+            starts = np.sort(np.concatenate([_positions(hashes, shared), starts]))
+        if not len(starts):
+            return None
+        gaps = np.flatnonzero(starts[1:] - starts[:-1] > WINDOW)
+        first = np.concatenate([starts[:1], starts[gaps + 1]])
+        return first, np.concatenate([starts[gaps], starts[-1:]]) + WINDOW - 1
 
     def _number(self, path: str) -> int:
         if path not in self._numbers:

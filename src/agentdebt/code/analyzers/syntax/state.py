@@ -55,7 +55,7 @@ class SyntaxState:
     ) -> None:
         self._facts, self._zeros, self._totals = facts, zeros(metrics), Totals(metrics)
         self._links, self._hierarchy = reading_of(language).resolver(facts), Hierarchy()
-        self._digester, self._duplication = _Digester(self._totals.rules), Duplication()
+        self._digester, self.duplication = _Digester(self._totals.rules), Duplication()
         self._digests: dict[str, _Digest] = {}  # by path, as are the next two
         self._duplicated: dict[str, Values] = {}
         self._linked: dict[str | None, dict[Type, LinkedClass]] = {}
@@ -71,8 +71,8 @@ class SyntaxState:
                 self._totals.add_subtotal(new.own)
             windows[path] = new.windows if new else None
             self._links.put(path, blob)  # In this loop, the file's facts are decoded only once.
-        for path in self._duplication.update(windows):
-            self._totals.replace(self._duplicated, path, self._duplication.values(path))
+        for path in self.duplication.update(windows):
+            self._totals.replace(self._duplicated, path, self.duplication.values(path))
         for each in self._relink():
             self._totals.replace(self._related, each, self._relations(each))
 

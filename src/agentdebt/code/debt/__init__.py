@@ -1,0 +1,1 @@
+"""The debt that one change adds and removes, for the command `debt`."""
