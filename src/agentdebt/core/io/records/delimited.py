@@ -1,17 +1,16 @@
 """Reading a CSV or TSV file of any size."""
 
 import csv
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from agentdebt.core.io.records.header import find_header, first_lines
-from agentdebt.core.io.records.record import LONGEST_ROW, Record, field_name, too_long
+from agentdebt.core.io.records.header import HeaderLine, find_header, first_lines
+from agentdebt.core.io.records.record import LONGEST_ROW, Record, field_name
+from agentdebt.core.io.records.splitting import split_rows
 from agentdebt.core.runtime.user_messages import UserError
-
-_Row = tuple[str, list[str]]  # its position and its cells
 
 _MOST_COLUMNS = 100_000
 _MISSING = "nan"  # Python's spelling; `NaN` may be an issue's title
@@ -20,7 +19,11 @@ _MISSING = "nan"  # Python's spelling; `NaN` may be an issue's title
 def read_delimited(stream: TextIO, file: Path, expected: Collection[str]) -> Iterator[Record]:
     """Yield the rows below the header. `file` only names the stream in records and errors."""
     layout = None
-    for position, cells in _filled_rows(stream, file, expected):
+    for line, cells in split_rows(stream.buffer, file, _go_to_header(stream, expected)):
+        if not any(map(str.strip, cells)):
+            continue
+        cells[0] = cells[0].removeprefix("\ufeff")  # where files were joined
+        position = f"line {line}"
         if len(cells) > _MOST_COLUMNS:
             raise UserError(
                 f"{file}, {position}: this row has over {_MOST_COLUMNS:,} cells; check that the "
@@ -44,6 +47,7 @@ class _Layout:
     def __init__(self, header: list[str]) -> None:
         self.columns = list(dict.fromkeys(filter(None, map(str.strip, header))))
         self.names = [field_name(cell) for cell in header]
+        self._blank: dict[str, Any] = dict.fromkeys(self.names, "")
         self._named = max((at for at, name in enumerate(self.names, 1) if name), default=0)
         places = defaultdict(list)
         for place, name in enumerate(self.names):
@@ -69,43 +73,24 @@ class _Layout:
         return len(cells) == len(self.names) and not "".join(cells[self._named :]).strip()
 
     def fields(self, cells: list[str]) -> dict[str, Any]:
-        cells = ["" if cell == _MISSING or cell.isspace() else cell for cell in cells]
-        fields: dict[str, Any] = dict(zip(self.names, cells, strict=True))
+        fields = self._blank.copy()
+        for at, cell in enumerate(cells):
+            if cell == _MISSING or cell.isspace():
+                cells[at] = ""
+            else:
+                fields[self.names[at]] = cell
         for name, places in self._repeated.items():
             filled = tuple(dict.fromkeys(cells[at] for at in places if cells[at]))
             fields[name] = filled if len(filled) > 1 else "".join(filled)
         return fields
 
 
-def _filled_rows(stream: TextIO, file: Path, expected: Collection[str]) -> Iterator[_Row]:
-    """Yield the rows that are not blank, from the header on, each with its first line."""
+def _go_to_header(stream: TextIO, expected: Collection[str]) -> HeaderLine:
+    """Find the header, and move the stream's bytes to its start."""
     csv.field_size_limit(LONGEST_ROW)
-    line, room = 1, LONGEST_ROW
-
-    def within_limit() -> Iterator[str]:
-        nonlocal room
-        while text := stream.readline(room + 1):
-            if (room := room - len(text)) < 0:
-                raise too_long(file, f"line {line}", "remove it, or look for a quote left open")
-            yield text
-
-    header = find_header(first_lines(stream), expected)
-    stream.seek(0)
-    reader = csv.reader(
-        islice(within_limit(), header.lines_above, None),
-        delimiter=header.separator,
-        skipinitialspace=header.is_spaced,
-        strict=True,
-    )
-    line += header.lines_above
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                cells[0] = cells[0].removeprefix("\ufeff")  # where files were joined
-                yield f"line {line}", cells
-            line, room = header.lines_above + reader.line_num + 1, LONGEST_ROW
-    except csv.Error as error:
-        raise UserError(
-            f"{file}, line {line}: a quoted cell of this row does not end properly ({error}); "
-            "export the file again if it was cut off, or double each quote inside a cell"
-        ) from None
+    lines = first_lines(stream)
+    header = find_header(lines, expected)
+    stream.buffer.seek(0)
+    mark = len(BOM_UTF8) if stream.buffer.read(len(BOM_UTF8)) == BOM_UTF8 else 0
+    stream.buffer.seek(mark + len("".join(lines[: header.lines_above]).encode()))
+    return header
