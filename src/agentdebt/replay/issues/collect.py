@@ -30,6 +30,13 @@ _FIRST_KEY = "first key"
 _ROW = pa.struct([*REPORTED.schema, (_FIRST_KEY, pa.string())])
 _BATCH_CHARACTERS, _BATCH_ROWS = 1_000_000, 500
 _LONG_CELLS = itemgetter("title", "description", "patch", "test_patch", "fail_to_pass", "edits")
+# Long texts all differ, so a dictionary gains nothing. A fast level still about halves them.
+_FOR_LONG_TEXTS = {
+    "use_dictionary": False,
+    "write_statistics": False,
+    "compression": "zstd",
+    "compression_level": -20,
+}
 
 
 def write_issues(rows: Iterable[Row], source: str, output: str | Path) -> None:
@@ -37,7 +44,7 @@ def write_issues(rows: Iterable[Row], source: str, output: str | Path) -> None:
     skipped: Counter[str | None] = Counter()
     # One project's text may not fit in memory.
     parts = sort_on_disk(_in_batches(_checked(counted(rows, "issues read"), source)), _FIRST_KEY)
-    with pyarrow.parquet.ParquetWriter(output, REPORTED.schema) as writer:
+    with pyarrow.parquet.ParquetWriter(output, REPORTED.schema, **_FOR_LONG_TEXTS) as writer:
         for part in _without_copies(parts):
             skipped.update(part["skipped"].to_pylist())
             writer.write_table(part, row_group_size=len(part) * PART_BYTES // part.nbytes + 1)
@@ -61,7 +68,9 @@ def _in_batches(issues: Iterable[Row]) -> Iterator[pa.RecordBatch]:
     batch, characters = [], 0
     for issue in issues:
         batch.append(issue)
-        characters += sum(map(len, map(str, filter(None, _LONG_CELLS(issue)))))
+        for cell in _LONG_CELLS(issue):
+            if cell:
+                characters += len(str(cell))
         if characters >= _BATCH_CHARACTERS or len(batch) == _BATCH_ROWS:
             yield _batch(batch)
             batch, characters = [], 0

@@ -1,7 +1,7 @@
 """Issues from a file or a folder: a tracker's export, a data set's table, or a benchmark."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from agentdebt.core.io.dates import Dates, date_cell
@@ -22,6 +22,7 @@ from agentdebt.replay.issues.restricted import hide_if_restricted
 
 _USUAL = IssueFileKeys()
 _ROWS_FOR_COLUMNS = 100  # a JSON row may leave out what it lacks
+_ROWS_AHEAD = 50
 
 
 def read_issues(
@@ -43,7 +44,7 @@ def read_issues(
         return filter(None, (date_cell(row, column) for row in records() for column in columns))
 
     dates, warnings = Dates(reading.date_order, all_dates), FileWarnings(file, names)
-    for record in records():
+    for record in _read_ahead(records()):
         shape = names.shape(record)
         if shape.nested and saved.is_payload(record):
             issue, level = saved.payload_issue(record), saved.payload_level(record)
@@ -61,9 +62,24 @@ def index_file(file: Path, columns: Columns, index: Path) -> None:
     write_index(_records(file, columns), _column_names(file, columns), index)
 
 
+def _read_ahead(records: Iterator[Record]) -> Iterator[Record]:
+    """Yield the same records, and raise the same errors, but read several at a time.
+
+    Both reading and checking are faster when they do not take turns for each row.
+    """
+    while True:
+        ahead: list[Record] = []
+        try:
+            ahead.extend(islice(records, _ROWS_AHEAD))
+        finally:
+            yield from ahead
+        if not ahead:
+            return
+
+
 def _records(file: Path, columns: Columns) -> Iterator[Record]:
     expected = expected_names(columns)
-    rows = (row for part in data_files(file) for row in read_records(part, expected))
+    rows = chain.from_iterable(read_records(part, expected) for part in data_files(file))
     return saved.unwrap_searches(map(as_instance, rows))
 
 

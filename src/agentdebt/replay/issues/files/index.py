@@ -23,7 +23,7 @@ def write_index(records: Iterable[Record], names: ColumnNames, index: Path) -> N
     index.mkdir(exist_ok=True)
     with (index / _ROWS).open("wb", buffering=1 << 20) as rows:
         for record in records:
-            projects = projects_of(record, names)
+            projects = list(dict.fromkeys(projects_of(record, names)))
             seen.update(projects[:1])
             for project in projects or [_NO_PROJECT]:
                 offsets[project].append(size)

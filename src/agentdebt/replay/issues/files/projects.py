@@ -23,20 +23,20 @@ def project_name(spelling: str) -> str:
     return name.strip().lower().replace("#", "/")
 
 
-def projects_of(record: Record, names: ColumnNames) -> list[str]:
-    """Return the names by which `repo` can pick the row. The first one tells projects apart."""
-    shape, found = names.shape(record), []
+def projects_of(record: Record, names: ColumnNames) -> Iterator[str]:
+    """Yield the names by which `repo` can pick the row. The first one tells projects apart."""
+    shape, is_named = names.shape(record), False
     for column in shape.repo:
         if name := term(record, column):
-            found.append(name)
-    if not found and (
+            is_named = True
+            yield project_name(name)
+    if not is_named and (
         address := _ON_GITHUB.match(term(record, "repository_url", *shape.address) or "")
     ):
-        found.append(address[1])
+        yield project_name(address[1])
     is_instance = shape.fix and record.get("instance_id") is not None
     if not is_instance and (key := _JIRA_KEY.fullmatch(term(record, *shape.key) or "")):
-        found.append(key[1])
-    return list(dict.fromkeys(map(project_name, found)))
+        yield project_name(key[1])
 
 
 def of_project(records: Iterable[Record], names: ColumnNames, repo: str | None) -> Iterator[Record]:
@@ -45,9 +45,11 @@ def of_project(records: Iterable[Record], names: ColumnNames, repo: str | None) 
     wanted, picked, unnamed = project_name(repo or ""), 0, 0
     for record in records:
         file, projects = record.file, projects_of(record, names)
-        seen.update(projects[:1])
-        unnamed += not projects
-        if wanted in projects if repo else len(seen) <= 1:
+        if (first := next(projects, None)) is None:
+            unnamed += 1
+        else:
+            seen.add(first)
+        if (wanted == first or wanted in projects) if repo else len(seen) <= 1:
             picked += 1
             yield record
     if repo:

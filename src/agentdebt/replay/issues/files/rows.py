@@ -12,9 +12,6 @@ from agentdebt.replay.issues.files.columns import ColumnNames, Shape
 from agentdebt.replay.issues.files.listed_tests import listed_tests
 from agentdebt.replay.issues.files.saved import rich_text
 
-_OF_A_FIX = "patch", "test_patch", "fail_to_pass", "base_commit", "fix_commit", "fix_parent"
-_BLANK = dict.fromkeys((*_OF_A_FIX, "skipped", "problem"))
-
 
 def flat_issue(
     record: Record, names: ColumnNames, shape: Shape, dates: Dates, closed_statuses: Collection[str]
@@ -31,7 +28,8 @@ def flat_issue(
         "created": dates.read(record, "created", shape.created),
         "closed": dates.read(record, "closed", shape.closed),
         "resolution": status.resolution(record, shape) if shape.resolution else None,
-        **_BLANK,
+        "skipped": None,
+        "problem": None,
     }
     if shape.fix:
         issue |= _fix(record)
