@@ -32,6 +32,7 @@ bench: .venv/.development
 	$(BIN)/python benchmarks/real_study.py
 	$(BIN)/python benchmarks/sonarqube.py
 	$(BIN)/python benchmarks/patch_cost.py
+	$(BIN)/python benchmarks/one_change.py
 	$(BIN)/python benchmarks/carrying.py
 	$(BIN)/python benchmarks/verification.py
 	$(BIN)/python benchmarks/deciding_tests.py

@@ -38,8 +38,10 @@ THREADS = min(4, os.cpu_count() or 1)
 LIGHT_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 TARGET = 100  # times cheaper, for the built-in analyzers
 LIZARD, RADON, JSCPD = "lizard==1.26.0", "radon==6.0.1", "jscpd@5.4.3"
+LIZARD_ON_JAVA = [["--languages", "java", "--ignore_warnings", "-1"]]
 
 Scan = Callable[[Path, str], float]  # from a checkout and its commit to CPU seconds
+Scanner = Callable[[Path], list[usage.Usage]]  # from a checkout to what each tool used
 
 
 class Study:
@@ -105,21 +107,30 @@ def against(study: Study, scan: Scan, *analyzers: str) -> tuple[float, float]:
     return study.measure(*analyzers), mean([*earlier, *scans])
 
 
-def built_in(study: Study, tool: str, runs: list[list[str]], grammar: Grammar) -> None:
-    """Compare with a pinned Python `tool`, run with each list of arguments, and with jscpd."""
-    others, name = study.folder / "others", tool.partition("==")[0]
-    usage.run([sys.executable, "-m", "pip", "install", "--target", others, tool], study.folder)
+def with_jscpd(folder: Path, tool: str, runs: list[list[str]], language: Language) -> Scanner:
+    """Install a pinned Python `tool` and jscpd, and return what runs both on a checkout.
+
+    The tool runs once with each list of arguments.
+    """
+    others = folder / "others"
+    usage.run([sys.executable, "-m", "pip", "install", "--target", others, tool], folder)
     node = tools.install(WORKFLOW / "envs/node.yaml") / "bin"
     variables = {"PYTHONPATH": str(others), "PATH": f"{node}{os.pathsep}{os.environ['PATH']}"}
-    usage.run([node / "npm", "install", "--prefix", others, JSCPD], study.folder, variables)
-    jscpd, key = others / "node_modules/.bin/jscpd", key_of(study.language)
+    usage.run([node / "npm", "install", "--prefix", others, JSCPD], folder, variables)
+    jscpd = others / "node_modules/.bin/jscpd"
     commands = (
-        *([sys.executable, "-P", "-m", name, *arguments] for arguments in runs),
-        [jscpd, "--format", key, "--min-tokens", "100", "."],
+        *([sys.executable, "-P", "-m", tool.partition("==")[0], *words] for words in runs),
+        [jscpd, "--format", key_of(language), "--min-tokens", "100", "."],
     )
+    return lambda checkout: [usage.run(command, checkout, variables) for command in commands]
+
+
+def built_in(study: Study, tool: str, runs: list[list[str]], grammar: Grammar) -> None:
+    """Compare with a Python `tool`, run with each list of arguments, and with jscpd."""
+    scanner, name = with_jscpd(study.folder, tool, runs, study.language), tool.partition("==")[0]
 
     def scan(checkout: Path, _: str) -> float:
-        return sum(usage.run(command, checkout, variables).cpu for command in commands)
+        return sum(used.cpu for used in scanner(checkout))
 
     ours, theirs = against(study, scan, "syntax", "architecture")
     show(
@@ -133,7 +144,7 @@ def built_in(study: Study, tool: str, runs: list[list[str]], grammar: Grammar) -
 
 
 def in_java(study: Study) -> None:
-    built_in(study, LIZARD, [["--languages", "java", "--ignore_warnings", "-1"]], java.GRAMMAR)
+    built_in(study, LIZARD, LIZARD_ON_JAVA, java.GRAMMAR)
 
 
 def in_python(study: Study) -> None:
