@@ -84,7 +84,7 @@ class CaseList:
         return Case(*self.tasks[task], self.models[model])
 
     def shown_by(self, view: View) -> Positions:
-        """Return the positions of a view's cases, in its order. explorer.js does the same."""
+        """Return the positions of a view's cases, in its order. The explorer does the same."""
         span = self._spans[view.project] if view.project else range(len(self))
         if view.model:
             span = span[self.models.index(view.model) :: len(self.models)]

@@ -1,16 +1,14 @@
 """The explorer: one page that lists every case, to filter, sort and search."""
 
-import json
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from markupsafe import Markup
 from numpy.typing import NDArray
 
+from agentdebt.core.pages.explorer import as_script, digits, ranked, sparse
 from agentdebt.core.pages.render import visible, write
 from agentdebt.core.report.numbers import number
 from agentdebt.replay.cases.case_list import CaseList
@@ -40,22 +38,21 @@ def write_explorer(results: Path, cases: CaseList, pages: Sequence[int], synthet
         "status": _words(cases.status, STATUSES),
         "verdict": _words(cases.verdict, VERDICTS),
         "failing": FAILING,
-        "kinds": {kind: _digits(own) for kind, own in cases.kinds.items()},
+        "kinds": {kind: digits(own) for kind, own in cases.kinds.items()},
         "sorts": {
-            name: _ranked(own, signed_figure if name in metrics else number)
+            name: ranked(own, signed_figure if name in metrics else number)
             | {"label": (metrics | _SCORES)[name]}
             for name, own in cases.values.items()
         },
         "rules": {
-            rule: _ranked(own.excess, signed_figure) | {"gaps": np.diff(own.cases, prepend=0)}
-            for rule, own in cases.rules.items()
+            rule: sparse(own.cases, own.excess, signed_figure) for rule, own in cases.rules.items()
         },
     }
     write(
         results / PATH,
         "agentdebt.replay.cases",
         "index.html",
-        data=_as_script(data),
+        data=as_script(data),
         cases=cases,
         pages=len(pages),
         metrics=metrics,
@@ -81,31 +78,5 @@ def _words(column: NDArray[np.object_], wording: dict[str, tuple[str, str]]) -> 
     return {
         "names": names,
         "labels": labels,
-        "digits": _digits(pd.Categorical(column, names).codes),
+        "digits": digits(pd.Categorical(column, names).codes),
     }
-
-
-def _digits(column: NDArray[Any]) -> str:
-    return (column.astype(np.uint8) + ord("0")).tobytes().decode()
-
-
-def _ranked(values: NDArray[np.float64], show: Callable[[float], str]) -> dict[str, Any]:
-    """Return a column of numbers as ranks from 1, with 0 for a missing value.
-
-    So the page sorts exactly as `CaseList` does, and formats nothing. Each of the `texts` shows the
-    ranks from its entry in `firsts` on.
-    """
-    codes, distinct = pd.factorize(values + 0.0, sort=True)  # Adding zero turns -0 into 0.
-    runs = groupby(enumerate(map(show, distinct.tolist()), 1), lambda pair: pair[1])
-    firsts = [next(run) for _, run in runs]
-    return {
-        "ranks": (codes + 1).astype(np.int32),
-        "firsts": [rank for rank, _ in firsts],
-        "texts": [text for _, text in firsts],
-    }
-
-
-def _as_script(data: dict[str, Any]) -> Markup:
-    """Return JSON that no text in it can end as a script's content, or turn into a comment."""
-    text = json.dumps(data, separators=(",", ":"), default=np.ndarray.tolist)
-    return Markup(text.replace("<", "\\u003c"))
