@@ -89,6 +89,7 @@ rule field_measure:
         unpack(part_inputs),
     output:
         pull_requests=field_tables.MEASURED_PART.file,
+        commits=field_tables.COMMITS_PART.file,
         smells=field_tables.SMELLY_LINES_PART.file,
         repositories=field_tables.REPOSITORIES_PART.file,
     log:
@@ -108,6 +109,7 @@ rule field_measure:
 rule field_compare:
     input:
         pull_requests=every(field_tables.MEASURED_PART),
+        commits=every(field_tables.COMMITS_PART),
         smells=every(field_tables.SMELLY_LINES_PART),
         repositories=every(field_tables.REPOSITORIES_PART),
     output:
@@ -117,6 +119,7 @@ rule field_compare:
         tests=field_tables.TESTS.file,
         balance=field_tables.BALANCE.file,
         pull_requests=field_tables.PULL_REQUESTS.file,
+        commits=field_tables.COMMITS.file,
         smells=field_tables.SMELLY_LINES.file,
     log:
         "logs/field_compare.log",

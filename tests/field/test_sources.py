@@ -7,7 +7,7 @@ from scripted_trackers import Answer, Scripted
 
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.field.summary import attrition
-from agentdebt.field.tables import MEASURED_PART
+from agentdebt.field.tables import COMMITS, MEASURED_PART
 
 REVIEWED = "review_status", "reviews", "change_requests", "hours_to_review"
 
@@ -161,7 +161,8 @@ def test_aidevs_repositories_are_followed_in_clones_and_a_deleted_one_stops_noth
     assert 10 not in found
     MEASURED_PART.write(rows.pull_requests, "part.parquet")
     pulls = MEASURED_PART.frame("part.parquet").assign(baseline=None, match_id=None)
-    counts = pd.DataFrame(attrition(pulls, pd.DataFrame(rows.repositories)))
+    commits = pd.DataFrame(rows.commits, columns=[*COMMITS.columns])
+    counts = pd.DataFrame(attrition(pulls, commits, pd.DataFrame(rows.repositories)))
     counts = counts.set_index(["stage", "cohort", "reason"])["count"].sort_index()
     assert counts["repository", "(all)"].to_dict() == {
         "cloned": 1,

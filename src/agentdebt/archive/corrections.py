@@ -158,4 +158,10 @@ CORRECTIONS = (
         first=("*/findings/*",),
         following=(),
     ),
+    Correction(
+        "lone-commits",
+        "The commits of pull requests outside the study counted as in no pull request",
+        first=("field/parts/*/repositories.parquet",),
+        following=("field/repositories.csv",),
+    ),
 )

@@ -49,6 +49,8 @@ _TEXT = {
     PROTOCOL.path: "value frozen frozen_at",
     field.MEASURED_PART.path: _PULL_REQUEST,
     field.PULL_REQUESTS.path: _PULL_REQUEST,
+    field.COMMITS_PART.path: _PULL_REQUEST,
+    field.COMMITS.path: _PULL_REQUEST,
     field.REPOSITORIES_PART.path: "status head",
     pairs.RULED_PART.path: "state missing ci",
     pairs.VERDICTS.path: "state missing",

@@ -8,7 +8,7 @@ import pandas as pd
 from agentdebt.core.stats.noise import Floats
 from agentdebt.core.stats.sampling import draw_order
 from agentdebt.core.tables.table import Row
-from agentdebt.field.config import HUMAN, NOT_COMPARED, UNLABELLED
+from agentdebt.field.config import NO_AGENT
 from agentdebt.field.pairs.tables import BANDS
 from agentdebt.field.tables import ALL_AGENTS
 
@@ -19,7 +19,7 @@ _REACH = 90  # days
 
 def by_agents(pulls: pd.DataFrame) -> "pd.Series[bool]":
     """Return which pull requests are in an agent's cohort."""
-    return ~pulls["cohort"].isin([HUMAN, UNLABELLED, *NOT_COMPARED])
+    return ~pulls["cohort"].isin(NO_AGENT)
 
 
 def agent_cohorts(pulls: pd.DataFrame) -> dict[str, pd.DataFrame]:

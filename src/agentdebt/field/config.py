@@ -33,6 +33,7 @@ AIDEV = (
 # The cohorts that are no single agent's.
 HUMAN, UNLABELLED, MIXED = "human", "unlabelled", "mixed"
 BOT, BUNDLE = NOT_COMPARED = "bot", "bundle"
+NO_AGENT = HUMAN, UNLABELLED, *NOT_COMPARED
 
 _GITHUB = "https://github.com"
 _OFF = ("false", "no", "off")
@@ -124,7 +125,7 @@ class MeasurementKeys(Section):
     @classmethod
     def _reserve_cohorts(cls, agents: dict[str, Signs]) -> dict[str, Signs]:
         for name in agents:
-            if name.lower() in (HUMAN, UNLABELLED, MIXED, *NOT_COMPARED):
+            if name.lower() in (MIXED, *NO_AGENT):
                 raise ValueError(f"the cohort `{name}` is reserved; choose another name")
         return agents
 

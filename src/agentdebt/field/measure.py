@@ -1,4 +1,4 @@
-"""Measuring of a repository's pull requests: who wrote each, what it added, and what followed."""
+"""Measuring of a repository's changes: who wrote each, what it added, and what followed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,9 +13,9 @@ from agentdebt.core.runtime.progress import counted
 from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.tables.table import Row
 from agentdebt.field.clones import ObservedHistory
-from agentdebt.field.config import HUMAN, UNLABELLED
+from agentdebt.field.config import HUMAN, NO_AGENT, UNLABELLED
 from agentdebt.field.contents import ChangedFile, from_clone, from_patches, measure_lines, size_of
-from agentdebt.field.merged_pull_requests import Landing, MainLine
+from agentdebt.field.merged_pull_requests import LONE, Landing, MainLine
 from agentdebt.field.post_merge import PostMerge
 from agentdebt.field.provenance import AgentRecogniser
 from agentdebt.field.pull_request import PullRequest
@@ -29,10 +29,11 @@ _GONE = "repository_gone"
 
 @dataclass
 class Rows:
-    """The rows of the three tables that measuring fills."""
+    """The rows of the four tables that measuring fills."""
 
     repositories: list[Row] = field(default_factory=list)
     pull_requests: list[Row] = field(default_factory=list)
+    commits: list[Row] = field(default_factory=list)
     smells: list[Row] = field(default_factory=list)
 
 
@@ -42,7 +43,7 @@ class _Landed(NamedTuple):
 
 
 def measure_repository(repository: Repository, rows: Rows) -> None:
-    """Measure all of a repository's pull requests, and add the results to `rows`."""
+    """Measure a repository's pull requests and lone commits, and add the results to `rows`."""
     with repository.history() as history:
         rows.repositories.append(_Measurer(repository, history, rows).run())
 
@@ -58,11 +59,11 @@ class _Measurer:
         self._unlanded = "not_on_main_line" if history else why_no_history
 
     def run(self) -> Row:
-        """Add the rows of the pull requests and their smells, and return the repository's row."""
+        """Add the rows of the changes and their smells, and return the repository's row."""
         first, landed = len(self._rows.pull_requests), []
         pulls = self._repository.pull_requests(self._line)
         for pull, landing in counted(pulls, "pull requests read"):
-            row = self._describe(with_landing(pull, landing) if landing else pull, landing)
+            row = self._describe(pull, landing)
             self._rows.pull_requests.append(row)
             if landing:
                 landed.append(_Landed(row, landing))
@@ -75,7 +76,11 @@ class _Measurer:
         _mark_operators(own)
         about = {"repository": self._repository.name, "synthetic": False, "pull_requests": len(own)}
         if self._history and self._line:
-            about |= self._follow(self._history, self._line, landed)
+            lone = self._lone_commits(self._line, [landing for _, landing in landed])
+            self._rows.commits += (row for row, _ in lone)
+            about |= self._follow(self._history, self._line, landed + lone)
+            about["other_commits"] = len(lone)
+            about["agent_commits"] = sum(row["cohort"] not in NO_AGENT for row, _ in lone)
         is_gone = self._unlanded == _GONE or self._repository.is_unlisted
         if self._repository.is_named:
             self._warn_of_gaps(is_gone, own)
@@ -86,7 +91,23 @@ class _Measurer:
             )
         return about | {"status": _GONE if is_gone else "cloned" if self._history else "no_clone"}
 
+    def _lone_commits(self, line: MainLine, landed: list[Landing]) -> list[_Landed]:
+        """Describe the lone commits since the first pull request, or the first by an agent.
+
+        Earlier ones have nothing to be compared with, and a long history has many.
+        """
+        first = min((own.steps.start for own in landed), default=len(line.commits))
+        found: list[_Landed] = []
+        for landing in self._repository.lone_commits(line, landed):
+            row = self._describe(PullRequest(None), landing) | {"commits": len(landing.commits)}
+            if row["cohort"] == HUMAN:  # No forge shows who pushed it.
+                row["cohort"] = UNLABELLED
+            if found or landing.steps.start > first or row["cohort"] not in NO_AGENT:
+                found.append(_Landed(row, landing))
+        return found
+
     def _describe(self, pull: PullRequest, landing: Landing | None) -> Row:
+        pull = with_landing(pull, landing) if landing else pull
         cohort, basis, signals = self._recogniser.provenance(pull)
         return measure_reviews(pull) | {
             "repository": self._repository.name,
@@ -108,11 +129,12 @@ class _Measurer:
             return
         measures, smells = measure_lines(files)
         row |= size_of(files) | measures | {"diff_source": source}
-        key = {name: row[name] for name in ("repository", "number", "commit")}
-        self._rows.smells += (key | s._asdict() | {"cwe": SMELLS[s.kind].cwe} for s in smells)
+        if row["landing"] != LONE:
+            key = {name: row[name] for name in ("repository", "number", "commit")}
+            self._rows.smells += (key | s._asdict() | {"cwe": SMELLS[s.kind].cwe} for s in smells)
 
     def _follow(self, history: ObservedHistory, line: MainLine, landed: list[_Landed]) -> Row:
-        """Measure the landed pull requests in the history, and return facts about that history."""
+        """Measure the landed changes in the history, and return facts about that history."""
         store, head = history.store, line.commits[-1]
         bases = [line.commits[own.steps[0] - 1] for _, own in landed]
         trees = [(b.tree, own.commits[-1].tree) for b, (_, own) in zip(bases, landed, strict=True)]
@@ -125,13 +147,10 @@ class _Measurer:
             given = datetime.combine(day, time(), UTC)
             observed = min(given, history.seen or given)
         self._add_post_merge(store, line, list(self._with_whole_window(landed, observed)))
-        first = min((own.steps.start for _, own in landed), default=len(line.commits))
-        others = set(range(first, len(line.commits))).difference(*(own.steps for _, own in landed))
         return {
             "head": head.id,
             "observed": observed,
             "synthetic": bool(store.git("ls-tree", head.tree, "--", SYNTHETIC_MARKER)),
-            "other_commits": len(others),
         }
 
     def _with_whole_window(self, landed: list[_Landed], observed: datetime) -> Iterator[_Landed]:

@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from itertools import groupby
 
 from agentdebt.core.git.graph import Graph
 from agentdebt.core.git.same_change import rebase_key
 from agentdebt.core.git.store import Commit, Store
+
+LONE = "lone"
 
 # The refs of pull requests' heads: at GitHub and Gitea, at GitLab, and at Bitbucket Server.
 _HEADS = "refs/pull/*/head", "refs/merge-requests/*/head", "refs/pull-requests/*/from"
@@ -54,10 +57,10 @@ _ONE_REBASE = 2  # seconds between the commits that it writes
 
 @dataclass(frozen=True)
 class Landing:
-    """How one pull request arrived on the main line, and with which commits."""
+    """How one pull request or lone commit arrived on the main line, and with which commits."""
 
     number: int | None
-    how: str  # `merge`, `squash`, `rebase` or `guessed`
+    how: str  # `merge`, `squash`, `rebase` or `guessed`; or `lone`, without a pull request
     steps: range  # its places on the main line
     commits: Sequence[Commit]  # oldest first; a merge commit is the last
     title: str
@@ -72,6 +75,8 @@ class Landing:
     def is_bundle(self) -> bool:
         """Say whether it merges a branch that holds other pull requests, as a release does."""
         inner = {_number(said) for said in map(_forge_message, self.commits[:-1]) if said}
+        if self.how == LONE:
+            return bool(inner)
         return len(inner - {self.number}) > 1 and len(self.commits[-1].parents) > 1
 
 
@@ -93,6 +98,10 @@ class MainLine:
 
         No commit is in two of them. A number may be, since a fork starts its numbers anew.
         """
+        return self._landings
+
+    @cached_property
+    def _landings(self) -> list[Landing]:
         named: list[Landing] = []
         # The root has no base.
         for landing in filter(None, map(self._named, range(1, len(self.commits)))):
@@ -133,6 +142,12 @@ class MainLine:
         if start > stop:
             return replace(self._run(number, stop, stop + 1), how="squash")
         return self._run(number, start, stop + 1)
+
+    def lone(self, place: int) -> Landing:
+        """Return the step at this place as a landing of its own, with all that it merges."""
+        commit = self.commits[place]
+        branch = _PLAIN_MERGE.match(commit.message) if commit.parents[1:] else None
+        return replace(self._merge(place, None, commit.subject, branch and branch[1]), how=LONE)
 
     def _named(self, place: int) -> Landing | None:
         """Return the landing at this place, if the commit's message names a pull request."""

@@ -1,7 +1,7 @@
 """The study's repositories, and each one's pull requests from all its sources."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -65,6 +65,20 @@ class Repository:
         for pull in self._from_forge():
             found = _landing_of(pull, line, numbered[pull.number]) if line and pull.merged else None
             yield Found(pull, found)
+
+    def lone_commits(self, line: MainLine, landed: Iterable[Landing]) -> Iterator[Landing]:
+        """Yield the main line's steps of the study's period that belong to no pull request.
+
+        `landed` are the study's pull requests. The history may show others, which the study leaves
+        out, and their commits are not lone either. Nor is the root, which changes nothing.
+        """
+        shown = line.landings()
+        if self.is_named and self.settings.api:  # The forge knows which numbers are pull requests.
+            shown = [own for own in shown if own.number in (self._summaries or {})]
+        taken = {place for own in (*landed, *shown) for place in own.steps}
+        for place, commit in enumerate(line.commits):
+            if place and place not in taken and self._in_period(commit.committed):
+                yield line.lone(place)
 
     @property
     def edition(self) -> str:

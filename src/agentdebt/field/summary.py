@@ -44,8 +44,10 @@ def summarise(pulls: pd.DataFrame, reference: str) -> Iterator[Row]:
                 }
 
 
-def attrition(pulls: pd.DataFrame, repositories: pd.DataFrame) -> Iterator[Row]:
-    """Yield the counts of repositories, and of each cohort's pull requests, by stage and fate."""
+def attrition(
+    pulls: pd.DataFrame, commits: pd.DataFrame, repositories: pd.DataFrame
+) -> Iterator[Row]:
+    """Yield the counts of repositories, and of each cohort's changes, by stage and fate."""
     for reason, count in repositories["status"].value_counts().items():
         yield {"stage": "repository", "cohort": ALL_COHORTS, "reason": reason, "count": count}
     matching = np.select(
@@ -57,6 +59,12 @@ def attrition(pulls: pd.DataFrame, repositories: pd.DataFrame) -> Iterator[Row]:
     stages["baseline"] = pulls["baseline"]
     stages["matching"] = pd.Series(matching, pulls.index)[~pulls["cohort"].isin(NOT_COMPARED)]
     for stage, reasons in stages.items():
-        counts = reasons.rename("reason").groupby(pulls["cohort"]).value_counts()
-        for cohort, reason, count in counts.reset_index().itertuples(index=False):
-            yield {"stage": stage, "cohort": cohort, "reason": reason, "count": count}
+        yield from _counted(stage, reasons, pulls["cohort"])
+    for stage in ("lines", "merge"):
+        yield from _counted(f"commit_{stage}", commits[f"{stage}_status"], commits["cohort"])
+
+
+def _counted(stage: str, reasons: "pd.Series[str]", cohorts: "pd.Series[str]") -> Iterator[Row]:
+    counts = reasons.rename("reason").groupby(cohorts).value_counts()
+    for cohort, reason, count in counts.reset_index().itertuples(index=False):
+        yield {"stage": stage, "cohort": cohort, "reason": reason, "count": count}

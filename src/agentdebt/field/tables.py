@@ -42,6 +42,8 @@ STAGES = {
     "review": "Reviews",
     "baseline": "The baseline",
     "matching": "Matching",
+    "commit_lines": "Lone commits: added lines",
+    "commit_merge": "Lone commits: what followed",
 }
 # The strongest first. Those up to `branch` say who opened it; the others, who added to it.
 BASES = "aidev", "login", "label", "branch", "author", "trailer"
@@ -124,6 +126,31 @@ PULL_REQUESTS = replace(
     recomputed=True,
 )
 
+_NEEDS_A_FORGE = (
+    *("by_operator", "created", "landing", "diff_source"),
+    *("review_status", "reviews", "change_requests", "hours_to_review"),
+)
+COMMITS_PART = Table(
+    "field/parts/{part}/commits.parquet",
+    "lone commit of one job's repositories",
+    key=_REPOSITORY | {"commit": text("A commit of the main line that is in no pull request.")},
+    values={n: own for n, own in MEASURED_PART.values.items() if n not in _NEEDS_A_FORGE}
+    | {
+        "cohort": text("An agent, `mixed` (several), `unlabelled`, `bot` or `bundle`."),
+        "basis": text("What decided it: `branch`, `author` or `trailer`."),
+        "title": text("Its subject."),
+        "merged": moment("Its committer's date."),
+        "commits": integer("1; for a merge, also the commits that it brings in."),
+    },
+    recomputed=False,
+)
+COMMITS = replace(
+    COMMITS_PART,
+    path="field/commits.parquet",
+    one_row_per="lone commit: a step of the main line that is in no pull request",
+    recomputed=True,
+)
+
 SMELLY_LINES = Table(
     "field/smells.parquet",
     "added line and kind of security smell. The line's text is left out, as it may be a secret",
@@ -148,19 +175,18 @@ REPOSITORIES = Table(
         "observed": moment(
             "Up to when its history is known. A window that ends later is censored."
         ),
-        "other_commits": integer(
-            "Commits of the main line, since the first pull request, that belong to none."
-        ),
+        "other_commits": integer("Its lone commits, which `field/commits.parquet` lists."),
+        "agent_commits": integer("Those of them that are in an agent's cohort."),
     },
 )
 
 ATTRITION = Table(
     "field/attrition.csv",
     "stage, cohort and reason",
-    key={"stage": text("`repository`, `lines`, `merge`, `review`, `baseline` or `matching`.")}
+    key={"stage": text(", ".join(f"`{name}`" for name in STAGES) + ".")}
     | _COHORT
     | {"reason": text("The status or reason, as the Field study's manual lists them.")},
-    values={"count": integer("Repositories, or pull requests. A stage adds up to the cohort.")},
+    values={"count": integer("Repositories, pull requests or lone commits, all in each stage.")},
 )
 
 SUMMARY = Table(

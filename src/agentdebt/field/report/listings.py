@@ -61,12 +61,13 @@ def _repositories(results: FieldResults) -> Listing:
     return Listing(
         "field-repositories",
         "Repositories",
-        f"{cut}Other commits are on the main line, and in none of the study's pull requests.",
+        f"{cut}Other commits are on the main line, and in no pull request.",
         [
             words("Repository", "repository"),
             words("Status", "status"),
             count("Pull requests", "pull_requests"),
             count("Other commits", "other_commits"),
+            count("Of those, agents'", "agent_commits"),
             day("Observed until", "observed"),
         ],
         rows[:_MOST_REPOSITORIES],

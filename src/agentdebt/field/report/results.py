@@ -8,7 +8,7 @@ from agentdebt.core.report.rows import grouped, rows_of, where
 from agentdebt.core.report.study import StudyResults
 from agentdebt.core.tables.table import Row
 from agentdebt.field import tables as tables
-from agentdebt.field.config import HUMAN, NOT_COMPARED, UNLABELLED
+from agentdebt.field.config import NO_AGENT
 from agentdebt.field.tables import ALL_AGENTS, ALL_COHORTS, MEASURES
 
 _NAMES = {ALL_AGENTS: "All agents", ALL_COHORTS: "All", "mixed": "Several agents"}
@@ -29,7 +29,7 @@ class FieldResults(StudyResults):
     def agents(self) -> list[str]:
         """Return the agents' cohorts, followed by their pool if there are several."""
         cohorts = {row["cohort"] for row in self.provenance}
-        own = sorted(cohorts - {HUMAN, UNLABELLED, *NOT_COMPARED})
+        own = sorted(cohorts.difference(NO_AGENT))
         return own + [ALL_AGENTS] * (len(own) > 1)
 
     def contrasts(self, cohort: str) -> dict[str, dict[str, Row]]:
