@@ -4,7 +4,7 @@ from pathlib import Path
 
 from agentdebt.code.analyzers.per_file import facts_for, fold_of
 from agentdebt.code.analyzers.registry import reads
-from agentdebt.code.analyzers.states import files_on, measure_states
+from agentdebt.code.analyzers.states import files_on, measure_states, unmeasured, warn_of_skipped
 from agentdebt.code.languages.registry import key_of
 from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.jobs import job
@@ -31,6 +31,8 @@ with job(snakemake), open_sources(given.store, params.roles) as sources:
     chained = routes_through(sources, TASKS.rows(given.tasks), steps) if steps else []
     files = files_on(routes + chained)
     facts = facts_for(names[0], files, sources, Path(params.cache), 1, params.arguments)
+    whose = f"{snakemake.wildcards.project}'s histories"
+    warn_of_skipped(whose, names[0], unmeasured(files, facts), listed=False)
     folds = {name: fold_of(name, params.catalogue, sources.language) for name in names}
     measured = measure_states(routes, folds, facts, sources)
     for name, file in zip(names, snakemake.output.releases, strict=True):

@@ -71,6 +71,28 @@ def test_a_failed_file_costs_no_other_its_facts_and_is_tried_again(scanner, fail
     assert scanner.scans == [["v0/D.java"]]
 
 
+def test_the_other_files_are_cached_before_a_stuck_files_next_version_is_tried(
+    scanner, repository, tmp_path
+):
+    trees = [repository.tree({"A.java": "class A {}", "D.java": f"class D{n} {{}}"}) for n in "123"]
+    sources = repository.sources()
+    keys = [placed(file) for tree in trees for file in sources.of(tree)]
+    (noted := tmp_path / "noted.json").write_text(json.dumps(scanner.settings))
+    analyzer = files.SonarQubeFiles(str(noted), minutes=1)
+
+    def fault(paths):
+        if len(scanner.scans) == 3:
+            raise KeyboardInterrupt
+        return next((f"timeout ({path})" for path in paths if "D.java" in path), None)
+
+    scanner.fault = fault
+    with pytest.raises(KeyboardInterrupt):
+        facts_of(keys, analyzer, sources.store, tmp_path)
+    scanner.fault, scanner.scans = lambda paths: None, []
+    facts_of(keys, analyzer, sources.store, tmp_path)
+    assert sorted(*scanner.scans) == ["v0/D.java", "v1/D.java", "v2/D.java"]
+
+
 @pytest.fixture
 def patched(scanner, repository, tmp_path):
     def tables(base, changes):

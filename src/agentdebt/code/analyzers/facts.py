@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import quote, unquote
@@ -22,6 +23,7 @@ from agentdebt.core.runtime.stamps import value_hash
 
 # What was measured, or the reason that nothing could be.
 Facts = dict[str, Any] | str
+Measured = Mapping[str, Facts]
 
 _OPEN_ARCHIVES = 64
 _RECENT_FACTS = 450
@@ -52,8 +54,11 @@ class Analyzer(Protocol):
     # A batch must be worth starting the tool, fit in memory, and be no great loss if interrupted.
     batch_bytes: int
 
-    def measure(self, sources: Mapping[str, bytes]) -> Mapping[str, Facts]:
-        """Return the facts of each file, given its content. Both are keyed by blob id."""
+    def measure(self, sources: Mapping[str, bytes]) -> Measured | Iterator[Measured]:
+        """Return the facts of each file, given its content. Both are keyed by blob id.
+
+        A slow tool may yield them in parts, each of which is then cached at once.
+        """
 
 
 class FactStore(Mapping[str, Facts]):
@@ -179,16 +184,15 @@ def facts_of(
         failures.update({blob: reason for blob, reason in held.items() if reason})
 
     for archive in folder.glob("*.zip"):
-        try:
+        # Its files are then measured again. It stays, since the fault may be the disk's, and pass.
+        with suppress(*archives.DAMAGE):
             take_in(archive, archives.contents(archive, wanted))
-        except archives.DAMAGE:
-            archive.unlink(missing_ok=True)  # Its files are measured again.
     lacking = [key for key in wanted if key not in holders]
     sizes = store.sizes(map(_blob, lacking))
     batches = _batches({key: sizes[_blob(key)] for key in lacking}, analyzer.batch_bytes)
     calls = [(analyzer, beside, cache.absolute(), store.path, batch) for batch in batches]
     with doing(f"measuring {len(lacking):,} versions of files"):
-        for archive, held in in_parallel(_measure, calls, processes):
+        for archive, held in chain.from_iterable(in_parallel(_measure, calls, processes)):
             take_in(archive, held)
     return FactStore(holders, failures, store.path)
 
@@ -223,15 +227,15 @@ def _measure(
     cache: Path,
     repository: Path,
     sizes: Mapping[str, int],
-) -> tuple[Path, dict[str, str | None]]:
+) -> list[tuple[Path, dict[str, str | None]]]:
     """Write the analyzers' facts of a batch into their folders.
 
-    Return the first analyzer's archive, and its contents.
+    Return the first analyzer's archives, each with its contents.
     """
     with Store(repository) as store:
         sources = {b: store.read(_blob(b)) for b, size in sizes.items() if size <= LARGEST_SOURCE}
-    entries = dict.fromkeys(sizes, archives.as_json(TOO_LARGE))
-    setbacks: list[str] = []
+    entries = dict.fromkeys((b for b in sizes if b not in sources), archives.as_json(TOO_LARGE))
+    folder = _folder(analyzer, cache)
     if beside and isinstance(analyzer, ParsingAnalyzer):
         others = {other: entries.copy() for other in beside}
         for blob, (facts, outline) in zip(sources, analyzer.read(sources.values()), strict=True):
@@ -240,12 +244,21 @@ def _measure(
                 own[blob] = archives.as_binary(other.facts_or_reason(outline))
         for other, own in others.items():
             archives.write(own, _folder(other, cache))
-    else:
-        entry = archives.as_binary if isinstance(analyzer, ParsingAnalyzer) else archives.as_json
-        measured = analyzer.measure(sources)
-        entries |= {blob: entry(facts) for blob, facts in measured.items()}
-        setbacks = [blob for blob, facts in measured.items() if isinstance(facts, Setback)]
+        return [_keep(entries, [], folder)]
+    entry = archives.as_binary if isinstance(analyzer, ParsingAnalyzer) else archives.as_json
+    measured, kept = analyzer.measure(sources), []
+    for part in [measured] if isinstance(measured, Mapping) else measured:
+        entries |= {blob: entry(facts) for blob, facts in part.items()}
+        setbacks = [blob for blob, facts in part.items() if isinstance(facts, Setback)]
+        kept.append(_keep(entries, setbacks, folder))
+        entries = {}
+    return kept
+
+
+def _keep(
+    entries: dict[str, bytes], setbacks: Iterable[str], folder: Path
+) -> tuple[Path, dict[str, str | None]]:
     held = {blob: archives.failure(own) for blob, own in entries.items()}
     for blob in setbacks:
         del entries[blob]
-    return archives.write(entries, _folder(analyzer, cache)), held
+    return archives.write(entries, folder), held

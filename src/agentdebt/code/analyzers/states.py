@@ -59,13 +59,16 @@ def unmeasured(files: list[Source], facts: FactStore) -> list[Row]:
     return [{"path": path, "blob": blob, "reason": why} for (path, blob), why in failed.items()]
 
 
-def warn_of_skipped(project: str, analyzer: str, left_out: Iterable[Row]) -> None:
+def warn_of_skipped(
+    project: str, analyzer: str, left_out: Iterable[Row], listed: bool = True
+) -> None:
     """Warn of the rows of `unmeasured` whose files can be read, though not by this analyzer."""
     if skipped := [row["path"] for row in left_out if row["reason"] not in CAUSES]:
         warn(
             f"{project}: {analyzer} could not analyse {len(skipped)} of the files' versions, such "
-            f"as {min(skipped)}. Its totals lack them, and a patch that changes one has no value; "
-            f"see unmeasured/{analyzer}.parquet"
+            f"as {min(skipped)}. Its totals lack them, and a patch that changes one has no value"
+            + f"; see unmeasured/{analyzer}.parquet"
+            * listed
         )
 
 

@@ -35,7 +35,7 @@ class SonarQubeFiles:
         require_as_noted(self.name, self._scanner.settings, Path(noted))
         self.settings: Mapping[str, Any] = {"version": 1, "scanner": self._scanner.settings}
 
-    def measure(self, sources: Mapping[str, bytes]) -> dict[str, Facts]:
+    def measure(self, sources: Mapping[str, bytes]) -> Iterator[dict[str, Facts]]:
         end_tidily()  # so that no project is left on a user's server
         outliner = self.language.outliner()
         facts: dict[str, Facts] = {}
@@ -45,20 +45,23 @@ class SonarQubeFiles:
                 readable[key] = outline.package, spans_of(outline)
             else:
                 facts[key] = self.language.why_unread(source)
-        for key, found in self._scan({key: sources[key] for key in readable}):
-            facts[key] = (
-                found
-                if isinstance(found, str)
-                else self._facts(found, sources[key], *readable[key])
-            )
-        return facts
+        for reports in self._scan({key: sources[key] for key in readable}):
+            for key, found in reports.items():
+                facts[key] = (
+                    found
+                    if isinstance(found, str)
+                    else self._facts(found, sources[key], *readable[key])
+                )
+            yield facts
+            facts = {}
 
-    def _scan(self, sources: Mapping[str, bytes]) -> Iterator[tuple[str, Report | str]]:
-        """Yield each file's report, or why it has none.
+    def _scan(self, sources: Mapping[str, bytes]) -> Iterator[Mapping[str, Report | str]]:
+        """Yield the files' reports, or why they have none, as each scan ends.
 
         If a scan fails, the file to blame is sought, so that it costs no other its facts.
         """
         if not sources:
+            yield {}
             return
         # Each version lies at its own path, in a folder that tells it in all that SonarQube says.
         # The rest of the path may come back respelled, as when it has a backslash.
@@ -69,12 +72,16 @@ class SonarQubeFiles:
             )
         except ScanError as error:
             if stuck := keys.get(_folder(str(error).removeprefix(f"{TIMEOUT} ("))):
-                yield stuck, Setback(TIMEOUT)
-                yield from self._scan({key: sources[key] for key in sources if key != stuck})
+                yield {stuck: Setback(TIMEOUT)}
+                # Its other versions may be as slow, so all other files are scanned first.
+                for is_twin in (False, True):
+                    rest = [k for k in sources if (path_of(k) == path_of(stuck)) == is_twin]
+                    if rest := [key for key in rest if key != stuck]:
+                        yield from self._scan({key: sources[key] for key in rest})
                 return
             self._runner.check()
             if len(files := list(sources.items())) == 1:
-                yield files[0][0], Setback(error)
+                yield {files[0][0]: Setback(error)}
                 return
             yield from self._scan(dict(files[: len(files) // 2]))
             yield from self._scan(dict(files[len(files) // 2 :]))
@@ -84,7 +91,7 @@ class SonarQubeFiles:
             reports[_folder(reading.path)].readings.append(reading)
         for finding in report.findings:
             reports[_folder(finding.path)].findings.append(finding)
-        yield from ((keys[folder], own) for folder, own in reports.items())
+        yield {keys[folder]: own for folder, own in reports.items()}
 
     def _facts(self, report: Report, source: bytes, package: str, spans: Spans) -> Facts:
         """Return a file's facts, without what depends on other files."""

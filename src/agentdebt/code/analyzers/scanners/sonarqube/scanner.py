@@ -45,7 +45,9 @@ _LONG_RUN = "-XX:TieredStopAtLevel=4", "-Xms512m", "-Xmn256m"
 _LONG_RUN_BYTES = 25_000_000
 _GAVE_UP = re.compile(r"Unable to (?:parse source file :|run check .*? on file) '(.+?\.java)'")
 _CURRENT_FILE = re.compile(r"analyzed, current file: (.+)")
-_SPRING_BEANS = "java:S4605"  # It reports on one file what the others do not declare.
+# These report on one file, by what else the scan holds: the beans that no file declares, and only
+# the worst of all brain methods.
+_OF_ALL_FILES = "java:S4605", "java:S6541"
 _POLL_SECONDS = 0.3
 
 
@@ -89,7 +91,7 @@ class SonarQube:
 
     def read(self, output: Path) -> Report:
         report = results.read(output)
-        rules = {own.rule for own in report.findings if not own.path or own.rule == _SPRING_BEANS}
+        rules = {own.rule for own in report.findings if not own.path or own.rule in _OF_ALL_FILES}
         if self._by_file and rules:
             raise UserError(
                 f"SonarQube's rule {min(rules)} judges a whole project, which a scan by file would "
