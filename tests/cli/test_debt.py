@@ -429,3 +429,28 @@ def test_the_manuals_workflow_fails_a_pull_request(clone, root, installed, tmp_p
         ("more_complex_method", "note"),
     ]
     assert "| Cognitive complexity | 1 | 4 | +3 |" in (tmp_path / "summary").read_text()
+
+
+def test_a_new_package_does_not_pass_the_gate_as_scratch(repository):
+    repository.commit({"shop/__init__.py": "", MODULE: FUNCTION})
+    repository.commit({"billing/__init__.py": "", "billing/tax.py": CARELESS})
+    gate = "HEAD^..HEAD", "--fail-on", "findings"
+    done = call(repository, *gate)
+    assert done.exit_code == 1
+    assert done.stdout.startswith("The change cannot be measured in full, because it adds 2 .py")
+    assert "--production 'billing/*'" in done.stdout
+    assert "it introduces 1 finding" in call(repository, *gate, "--production", "billing/*").stdout
+    assert call(repository, *gate, "--scratch", "billing/*").exit_code == 0
+
+
+def test_renaming_a_smelly_function_or_its_file_passes_the_gate(repository):
+    wide = "def total(a, b, c, d, e, f):\n    return a\n"
+    repository.commit({"shop/__init__.py": "", MODULE: wide})
+    gate = "HEAD^..HEAD", "--fail-on", "findings"
+    repository.commit({MODULE: wide.replace("total", "amount")})
+    assert call(repository, *gate).exit_code == 0
+    repository.git("mv", MODULE, "shop/basket.py")
+    repository.commit({})
+    assert call(repository, *gate).exit_code == 0
+    repository.commit({"shop/basket.py": wide + wide.replace("total", "other")})
+    assert call(repository, *gate).exit_code == 1

@@ -65,6 +65,10 @@ def debt(
         list[str] | None,
         typer.Option(metavar="GLOB", help="Count files as production code, wherever they lie."),
     ] = None,
+    scratch: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="Count files as throw-away ones, which add no debt."),
+    ] = None,
     repository: Annotated[Path, typer.Option(help="A clone, or a folder in it.")] = Path(),
 ) -> None:
     """Show the technical debt that a change adds and removes, in Java and Python.
@@ -79,7 +83,7 @@ def debt(
     with exit_on_user_error(_NOT_RUN):
         gate = Gate(fail_on or [], [*_ALWAYS, "pmd"])
         analyzers = [*_ALWAYS, *["pmd"] * pmd]
-        globs = RoleGlobs(ignore=ignore or [], production=production or [])
+        globs = RoleGlobs(ignore=ignore or [], scratch=scratch or [], production=production or [])
         threads = min(os.cpu_count() or 1, _MOST_THREADS)
         with _opened(repository, revisions, staged, SUFFIXES) as change, reported("debt"):
             found = measure_change(change, analyzers, globs, _cache_of(repository), threads)

@@ -4,11 +4,13 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
+from operator import attrgetter
 
 from agentdebt.code.analyzers.catalogue import read_catalogue, without_terms
 from agentdebt.code.analyzers.comparison import UNDEFINED
 from agentdebt.code.debt.measuring import CATALOGUE
 from agentdebt.code.debt.result import Debt
+from agentdebt.code.matching import unmatched
 from agentdebt.core.runtime.user_messages import UserError
 
 FINDINGS = "findings"
@@ -37,7 +39,9 @@ class Gate:
             return
         for name, limit in self.limits.items():
             if name == FINDINGS:
-                if (count := len(debt.introduced)) > limit:
+                # One that goes and comes back alike has only moved, as when its method is renamed.
+                _, new = unmatched(debt.removed, debt.introduced, attrgetter("rule", "message"))
+                if (count := len(new)) > limit:
                     yield f"it introduces {count} finding{'s' * (count > 1)}{_allowed(limit)}"
             else:
                 yield from self._of_metric(name, limit, debt)

@@ -25,7 +25,7 @@ from agentdebt.code.languages.choice import source_bytes
 from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.registry import LANGUAGES, key_of
 from agentdebt.code.patch import MEASURABLE
-from agentdebt.code.sources import Source, Sources, sides
+from agentdebt.code.sources import Sources, sides
 from agentdebt.code.touched import touched
 from agentdebt.code.unread import in_words
 from agentdebt.core.git.revisions import Range
@@ -118,7 +118,15 @@ class _Measurer:
             debt.gaps.append(why_broken(touched(sources, changes)))
         elif patch.status not in MEASURABLE:
             debt.gaps.append(str(sources.excess(changes)))
-        debt.notes += self._left_out(stop, sides(changes)[1])
+        scratch = {file.path for file in sides(changes)[1] if file.role == "scratch"}
+        # A loose file at the top is litter, but a new folder may as well be the product.
+        if doubtful := {p for p in scratch if "/" in p and not sources.globs.override(p, None)}:
+            folder = min(doubtful).partition("/")[0]
+            debt.gaps.append(
+                f"it adds {_kinds(doubtful)} outside the project's source, such as {min(doubtful)} "
+                f"(say which they are, with --production '{folder}/*' or --scratch '{folder}/*')"
+            )
+        debt.notes += self._left_out(stop, {path for path in scratch if "/" not in path})
         if self._is_shallow and "architecture" in chosen and not self._ending:
             debt.notes.append(
                 "This is a shallow clone, so the metrics that need its history have no value: "
@@ -165,12 +173,12 @@ class _Measurer:
             )
         return self._facts[entry.facts]
 
-    def _left_out(self, stop: Stop, written: Sequence[Source]) -> Iterator[str]:
+    def _left_out(self, stop: Stop, scratch: Collection[str]) -> Iterator[str]:
         """Name the files that might be production code, and that the totals lack."""
-        if paths := {file.path for file in written if file.role == "scratch"}:
+        if scratch:
             yield (
-                f"The totals lack {_kinds(paths)}, such as {min(paths)}, since new files in that "
-                "place are taken for scratch. Use --production to count them."
+                f"The totals lack {_kinds(scratch)}, such as {min(scratch)}, since new files "
+                "in that place are taken for scratch. Use --production to count them."
             )
         stores = self._facts.values()
         if paths := {file.path for file in stop.added if any(s.failure(file) for s in stores)}:
