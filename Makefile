@@ -47,6 +47,7 @@ bench: .venv/.development
 	$(BIN)/python benchmarks/projection.py
 	$(BIN)/python benchmarks/demo.py
 	$(BIN)/python benchmarks/post_merge.py
+	$(BIN)/python benchmarks/field_nulls.py
 	$(BIN)/python benchmarks/retrieval.py
 
 docs: .venv/.runtime

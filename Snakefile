@@ -46,6 +46,11 @@ if STUDY.field:
     include: "rules/field/pairs.smk"
 
 
+if STUDY.field_analyzers:
+
+    include: "rules/field/debt.smk"
+
+
 if STUDY.review:
 
     include: "rules/review/common.smk"

@@ -78,9 +78,11 @@ nav:
       - method/audit.md
       - method/protocol.md
       - method/field.md
+      - method/field-debt.md
       - method/pairs.md
       - method/review.md
       - method/swe-bench-verified.md
       - method/swe-bench-java.md
+      - method/field-findings.md
       - method/validation.md
       - method/limits.md

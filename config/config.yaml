@@ -90,9 +90,9 @@ field:
   agents:
     synthetic-careful:  # No different from the pull requests without an agent.
       {branch: synthetic-careful/, author: synthetic-careful}
-    synthetic-bulky:  # Planted: larger changes, which alone give it more smells and tests.
+    synthetic-bulky:  # Planted: larger changes, which alone give it more smells, debt and tests.
       {branch: synthetic-bulky/, author: synthetic-bulky}
-    synthetic-hasty:  # Planted: more smells, churn and reverts, and fewer tests.
+    synthetic-hasty:  # Planted: more smells, debt, churn and reverts, and fewer tests.
       {branch: synthetic-hasty/, author: synthetic-hasty}
   baseline: 40
   calibration: {labels: labels/demo-pairs}

@@ -10,6 +10,7 @@ import re
 import sys
 from pathlib import Path
 
+from agentdebt.archive import layout
 from agentdebt.core.config.section import is_address
 from agentdebt.core.ledger.spending import Spending
 from agentdebt.core.rating.sheets import refuse_filled
@@ -44,6 +45,9 @@ if IS_A_RUN:
         run_lock.Run(str(STUDY_FILE), list(workflow.config_settings.config_args or []))
     )
 
+CATALOGUE = ROOT / "resources/metrics.csv"
+if STUDY.archive.unpacked and Path(layout.CATALOGUE).is_file():
+    CATALOGUE = Path(layout.CATALOGUE).absolute()
 PROJECT = "results/projects/{project}"
 STORE = f"{PROJECT}/store.git"
 SNAPSHOT_LIST = f"{PROJECT}/snapshots/issues.txt"
@@ -53,6 +57,10 @@ if STUDY.field:
     SECTIONS |= {"field": "results/field/section.html", "pairs": "results/field/pairs/section.html"}
 if STUDY.review:
     SECTIONS |= {"review": "results/review/section.html"}
+# The part that sets Replay against Field. It has no page of its own.
+COMPARISON = {}
+if STUDY.projects and STUDY.registered and STUDY.field_analyzers:
+    COMPARISON = {"comparison": "results/comparison/section.html"}
 # The outputs of the rules that need the internet. Each such rule adds its own.
 FETCHED = []
 # The parameters of a rule that asks a model single questions.

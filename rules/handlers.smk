@@ -48,7 +48,7 @@ if IS_A_RUN:
 onstart:
     if not workflow.local_exec:
         run_lock.note_remote_jobs()
-    elif STUDY.projects and "pmd" in STUDY.analyzers:
+    elif (STUDY.projects and "pmd" in STUDY.analyzers) or "pmd" in STUDY.field_analyzers:
         from agentdebt.code.analyzers.pmd import jvm
 
         atexit.register(jvm.share(PER_FILE["pmd"].environment))

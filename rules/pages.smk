@@ -1,7 +1,8 @@
-# The pages that show Field's and Review's sections.
+# The pages that show Field's and Review's sections, and the section on Replay against Field.
 
 from agentdebt.core.tables.protocol import PROTOCOL
 from agentdebt.field import tables as field_tables
+from agentdebt.replay.tables import answers, findings
 from agentdebt.review import tables as review_tables
 
 
@@ -31,7 +32,33 @@ rule page:
         **needs(gb=2, minutes=15),
     params:
         title=lambda _: STUDY.title,
+        pages=["report", *SECTIONS],
     message:
         "Writing {output}"
     script:
         "../scripts/page.py"
+
+
+if COMPARISON:
+
+    rule comparison:
+        input:
+            answers.ANSWERS.file,
+            findings.PROJECTS.file,
+            field_tables.ANSWERS.file,
+            field_tables.REPOSITORIES.file,
+        output:
+            section=COMPARISON["comparison"],
+            figures=gathered("results/comparison/figures", "svg|pdf", "Comparison: figures", "part"),
+            paper=gathered("results/comparison/paper", "csv|tex", "Comparison: tables", "part"),
+        log:
+            "logs/comparison.log",
+        resources:
+            **needs(gb=2, minutes=15),
+        params:
+            study=STUDY.model_dump(include={"title", "alpha"}),
+            catalogue=CATALOGUE,
+        message:
+            "Setting Replay's answers against Field's"
+        script:
+            "../scripts/comparison.py"

@@ -20,4 +20,5 @@ with job(snakemake):
         synthetic,
         read_sections(given.sections),
         PROTOCOL.rows(given.protocol) if given.protocol else [],
+        snakemake.params.pages,
     )

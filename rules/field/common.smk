@@ -6,6 +6,7 @@ from agentdebt.core.ledger.snapshots import latest_snapshot
 FIELD = STUDY.field
 FIELD_FETCHED = "resources/cache/field/fetched/{part}"
 AIDEV_INDEX = "resources/cache/field/aidev.sqlite"
+ANSWERING = {"reference": FIELD.reference, "alpha": STUDY.alpha, "equivalence": STUDY.equivalence}
 # The page of pairs, and the whole report if it has nothing more.
 PAIR_PAGES = [
     "results/pairs.html",

@@ -5,6 +5,7 @@ from pathlib import Path
 from agentdebt.core.config.section import is_address
 from agentdebt.core.ledger.snapshots import latest_snapshot
 from agentdebt.field import tables as field_tables
+from agentdebt.field.debt import tables as debt_tables
 
 AIDEV_DOWNLOADED = "resources/cache/field/aidev.downloaded"
 AIDEV_DOWNLOADS = [AIDEV_DOWNLOADED] if FIELD.aidev and is_address(FIELD.aidev) else []
@@ -20,8 +21,7 @@ def aidev_state(wildcards):
 rule field:
     input:
         "results/field.html",
-        # The whole report has the pairs too, and this target pays for nothing.
-        [] if STUDY.projects or STUDY.review or FIELD.judge else PAIR_PAGES,
+        [] if FIELD.judge else PAIR_PAGES,  # This target pays for nothing.
     message:
         "The Field study is up to date"
 
@@ -136,9 +136,53 @@ rule field_compare:
         "../../scripts/field/field_compare.py"
 
 
+# What the pages are made from.
+FIELD_TABLES = [*rules.field_compare.output]
+FIELD_TABLES += [file for table in debt_tables.OF_THE_STUDY for file in every(table)]
+
+
+rule field_answers:
+    input:
+        pull_requests=field_tables.PULL_REQUESTS.file,
+        changes=every(debt_tables.CHANGES),
+        differences=every(debt_tables.DIFFERENCES),
+    output:
+        field_tables.ANSWERS.file,
+    log:
+        "logs/field_answers.log",
+    resources:
+        **needs(gb=4, minutes=30),
+    params:
+        answering=ANSWERING,
+    message:
+        "Comparing each agent with like pull requests"
+    script:
+        "../../scripts/field/field_answers.py"
+
+
+rule field_explorer:
+    input:
+        tables=FIELD_TABLES,
+    output:
+        "results/field/changes.html",
+    log:
+        "logs/field_explorer.log",
+    resources:
+        **needs(gb=4, minutes=15),
+    params:
+        catalogue=CATALOGUE,
+        github=FIELD.on_github,
+    message:
+        "Writing the explorer of pull requests"
+    script:
+        "../../scripts/field/field_explorer.py"
+
+
 rule field_report:
     input:
-        **rules.field_compare.output,
+        tables=FIELD_TABLES,
+        answers=rules.field_answers.output,
+        explorer=rules.field_explorer.output,
     output:
         section=SECTIONS["field"],
         figures=gathered("results/field/figures", "svg|pdf", "Field: figures", "part"),
@@ -150,6 +194,7 @@ rule field_report:
     params:
         study=STUDY.model_dump(include={"title", "alpha"})
         | {"reference": FIELD.reference, "window": FIELD.window},
+        catalogue=CATALOGUE,
     message:
         "Writing the Field study's report"
     script:

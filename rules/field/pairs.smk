@@ -96,6 +96,7 @@ rule pairs_compare:
         pull_requests=field_tables.PULL_REQUESTS.file,
         ruled=every(pair_tables.RULED_PART),
     output:
+        answers=pair_tables.PAIR_ANSWERS.file,
         states=pair_tables.DISTRIBUTIONS.file,
         gaps=pair_tables.GAPS.file,
         tests=pair_tables.PAIR_TESTS.file,
@@ -112,6 +113,7 @@ rule pairs_compare:
         reference=FIELD.reference,
         seed=FIELD.seed,
         alpha=STUDY.alpha,
+        answering=ANSWERING,
     message:
         "Comparing the cohorts' pairs"
     script:

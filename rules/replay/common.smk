@@ -6,7 +6,6 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from agentdebt.archive import layout
 from agentdebt.code.analyzers import registry
 from agentdebt.code.analyzers import tables as measured
 from agentdebt.code.analyzers.registry import PER_FILE
@@ -34,9 +33,6 @@ CHAIN_FILES = {
 OUTLINE = "results/plan.json"
 # Most attempts need far less memory than their limit, which a cluster's second retry reaches.
 ATTEMPT_GB = max(2, (STUDY.attempts.limits.memory_gb + 1) / (2 if STUDY.equips else 4))
-CATALOGUE = ROOT / "resources/metrics.csv"
-if STUDY.archive.unpacked and Path(layout.CATALOGUE).is_file():
-    CATALOGUE = Path(layout.CATALOGUE).absolute()
 BUILDS = "resources/cache/builds/{project}"
 FACTS = "resources/cache/facts/{project}"
 ASSESSMENT = {name: table.file for name, table in stages.ASSESSMENT.items()}

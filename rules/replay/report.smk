@@ -5,7 +5,7 @@ rule report:
     input:
         tables=tables_in("results/tables/"),
         cases=rules.cases.output.page,
-        sections=list(SECTIONS.values()),
+        sections=list((COMPARISON | SECTIONS).values()),
     output:
         page=report("results/report.html", caption="../captions/page.rst", category="Report"),
         figures=gathered("results/figures", "svg|pdf", "Figures", "exhibit"),
@@ -17,7 +17,7 @@ rule report:
     params:
         study=STUDY.model_dump(mode="json", include={"title", "alpha", "cutoff", "evolution"})
         | {"models": STUDY.registered, "analyzers": STUDY.analyzers},
-        sections=list(SECTIONS),
+        sections=list(COMPARISON | SECTIONS),
         catalogue=CATALOGUE,
     message:
         "Writing the report"

@@ -1,6 +1,7 @@
 """Gather every pull request's pairs, compare the cohorts, and check the states against raters."""
 
 from agentdebt.core.runtime.jobs import job
+from agentdebt.field.answers import Answering
 from agentdebt.field.pairs import tables as tables
 from agentdebt.field.pairs.analysis import PairAnalysis
 from agentdebt.field.pairs.calibration import Calibration
@@ -20,6 +21,8 @@ with job(snakemake):
     each = [
         PairAnalysis(frame, name, params.reference, params.alpha, params.seed) for name in variants
     ]
+    answering = Answering(PULL_REQUESTS.frame(given.pull_requests), **params.answering)
+    tables.PAIR_ANSWERS.write((r for own in each for r in own.answers(answering)), output.answers)
     tables.DISTRIBUTIONS.write((row for own in each for row in own.distributions()), output.states)
     tables.GAPS.write((row for own in each for row in own.gaps()), output.gaps)
     tables.PAIR_TESTS.write((row for own in each for row in own.tests()), output.tests)

@@ -269,6 +269,18 @@ def test_the_report_ends_with_the_field_study_and_its_pairs(demo):
     assert len(pd.read_parquet(demo / "results/field/pairs.parquet")) == 4 * 720
 
 
+def test_fields_planted_debt_is_found_and_set_against_replays(demo):
+    page = Page(demo / "results")
+    said = page.answer("field-debt")
+    assert "higher for synthetic-hasty" in said
+    assert "higher for synthetic-bulky" not in said
+    rows = page.rows("comparison-answers")
+    cognitive = rows[rows.index(["Cognitive complexity"]) + 1 :]
+    verdicts = {row[0]: row[1:3] for row in reversed(cognitive)}
+    assert verdicts[TANGLED] == ["Replay", "more"]
+    assert verdicts["synthetic-hasty"] == ["Field", "more"]
+
+
 def test_the_report_says_who_ships_tests(demo):
     shipped = {row[0]: row[2] for row in Page(demo / "results").rows("tests")}
     assert shipped[ASTRAY] == "0 (0%)" != shipped["human"]

@@ -67,7 +67,7 @@ def test_a_maintainers_clone_gives_the_tables_and_the_report(folder):
     # 3 of 7 against 1 of the 6 within the agent's period.
     assert page.rows("field-effects")[1][1].startswith("3.75")
     assert not re.search(r"\b(nan|None|inf)\b", page.text)
-    links = set(re.findall(r'href="(?!data:)([^"]*)', page.html))
+    links = set(re.findall(r'href="(?!data:)([^"#]+)', page.html))
     assert "field/figures/forest-Claude_Code.pdf" in links
     assert all((folder / "results" / link).exists() for link in links)
 
@@ -102,10 +102,11 @@ def test_a_change_reruns_what_depends_on_it(folder, forge):
 
     assert due() == set()
     write_study(folder, baseline=3)
-    assert due() == (later := {"field_compare", "field_report", "pairs_compare", "pairs_report"})
+    later = {"field_compare", "field_answers", "field_explorer", "field_report"}
+    assert due() == (later := later | {"pairs_compare", "pairs_report"})
     write_study(folder)
     forge.on(201).commit({})
-    assert due() == later | {"field_measure", "pairs_rule"}
+    assert due() == later | {"field_measure", "field_debt", "field_debt_summary", "pairs_rule"}
 
 
 @pytest.mark.parametrize(

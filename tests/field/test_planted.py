@@ -5,12 +5,16 @@ from collections import defaultdict
 import pandas as pd
 import pytest
 import yaml
-from forge import measure, pick, ruled
+from forge import measure, pick, repositories, ruled
 
+from agentdebt.core.report.rows import where
 from agentdebt.demo.domains import BULKY, CAREFUL, HASTY, LANDINGS
 from agentdebt.demo.pull_requests import generate_pull_requests
+from agentdebt.field.answers import Answering
 from agentdebt.field.cohorts import draw_baseline, match
 from agentdebt.field.comparisons import compare_cohorts
+from agentdebt.field.debt.measure import DebtRows, Measuring, measure_debt
+from agentdebt.field.debt.summary import differences, primary_metrics
 from agentdebt.field.tables import MEASURED_PART
 
 
@@ -36,11 +40,37 @@ def rows(settings):
 
 
 @pytest.fixture(scope="module")
-def tests(rows, folder):
+def pulls(rows, folder):
     MEASURED_PART.write(rows.pull_requests, folder / "part.parquet")
     pulls = MEASURED_PART.frame(folder / "part.parquet")
     pulls["baseline"] = draw_baseline(pulls, "unlabelled", 40, seed=1)
-    pulls["match_id"] = match(pulls, "unlabelled")
+    return pulls.assign(match_id=match(pulls, "unlabelled"))
+
+
+@pytest.fixture(scope="module")
+def debt(root, settings, rows, folder):
+    """The changes and their differences, by the built-in analyzer."""
+    found, catalogue = DebtRows(), root / "resources/metrics.csv"
+    measuring = Measuring({"syntax": {}}, catalogue, folder / "facts")
+    for own, about in zip(repositories(**settings), rows.repositories, strict=True):
+        changes = [row | {"lone": False} for row in where(rows.pull_requests, repository=own.name)]
+        found.absorb(measure_debt(own, about, changes, measuring))
+    for name, table in vars(found).items():
+        table.write(folder / f"{name}.parquet")
+    changes = pd.read_parquet(folder / "changes.parquet")
+    metrics = primary_metrics(catalogue, changes)
+    return changes, differences([folder / "metrics.parquet"], changes, metrics)
+
+
+@pytest.fixture(scope="module")
+def answers(pulls, debt):
+    answering = Answering(pulls, "unlabelled", 0.05, 0.2)
+    found = pd.DataFrame([*answering.on_measures(), *answering.on_debt(*debt)])
+    return found.set_index(["cohort", "measure"]).sort_index()
+
+
+@pytest.fixture(scope="module")
+def tests(pulls):
     found = pd.DataFrame(compare_cohorts(pulls, "unlabelled", 0.05, seed=1))
     return found.set_index(["cohort", "measure", "variant"]).sort_index()
 
@@ -81,6 +111,32 @@ def test_adjusting_for_size_removes_the_confounded_effect(tests):
 def test_a_real_effect_stays_in_every_variant_and_none_is_found_without_one(tests, name):
     assert list(tests.loc[HASTY, name]["p_bh"] < 0.05) == [True] * 6
     assert list(tests.loc[CAREFUL, name]["p_bh"] > 0.05) == [True] * 6
+
+
+def test_each_pull_requests_planted_debt_is_its_change(debt, planted):
+    cognitive = debt[1].query("metric == 'cognitive'").set_index(["repository", "number"])
+    in_java = {key: own for key, own in planted.items() if own.path.endswith(".java")}
+    assert len(in_java) > 150
+    expected = {key: 2 * len(own.tangled) for key, own in in_java.items()}
+    assert cognitive["difference"].to_dict() == expected
+
+
+def test_planted_debt_is_recovered_and_size_is_not_mistaken_for_it(debt, answers):
+    changes = debt[0].merge(debt[1].query("metric == 'cognitive'"))
+    means = changes.groupby("cohort")["difference"].mean()
+    assert means[BULKY] > 3 * means["unlabelled"]
+    # A tangled line adds 2. Of 100 lines, the hasty agent tangles 20, and the others 5.
+    for cohort, planted in {HASTY: 30, BULKY: 0, CAREFUL: 0}.items():
+        found = answers.loc[cohort, "cognitive"]
+        assert found["low"] < planted < found["high"] < found["low"] + 12
+        assert (found["verdict"] == "more") == bool(planted)
+
+
+@pytest.mark.parametrize("name", ["any_smell", "revert_named", "churn"])
+def test_the_answers_find_the_planted_effects_and_no_other(answers, name):
+    verdicts = answers["verdict"].xs(name, level="measure")
+    assert verdicts[HASTY] == "more"
+    assert {verdicts[BULKY], verdicts[CAREFUL]} <= {"same", "undecided"}
 
 
 def test_every_test_has_a_p_value_or_a_reason(tests):

@@ -124,7 +124,7 @@ def test_the_record_has_defaults_and_versions_but_no_secret_or_path(protocol, tm
         ("dv8:", "alpha: 0.01\ncutoff: null\ndv8:", {"alpha", "cutoff"}),
         ("dv8:", "attempts: {limits: {requests: 5}}\ndv8:", {"attempts.limits.requests"}),
         ("dv8:", "attempts: {prompt: prompt.yaml}\ndv8:", {"version", "system", "task"}),
-        ("dv8:", "pmd: {ruleset: b.txt}\ndv8:", {"pmd.ruleset"}),
+        ("dv8:", "pmd: {ruleset: b.txt}\ndv8:", {"pmd.ruleset", "field.debt.pmd.ruleset"}),
         ("opencode, model: m", "opencode, model: n", {"models.v1.prices.model"}),
         ("SECRET go", "SECRET go fast", {"models.own.command"}),
         ("predictions: a.txt", "predictions: b.txt", {"models.old.predictions"}),

@@ -14,7 +14,7 @@ from agentdebt.core.runtime.code_digest import used_by
 
 STUDIES = "replay", "field", "review"
 # The protocol records a hash of all code, and these put it and every study's section on a page.
-JOINT = {"protocol", "report", "page", "all"}
+JOINT = {"protocol", "comparison", "report", "page", "all"}
 
 
 @pytest.mark.parametrize("study", STUDIES)

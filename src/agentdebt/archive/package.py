@@ -107,7 +107,7 @@ class _Packer:
             yield layout.FROZEN, self._frozen
         if study.live:
             yield self._text(layout.PROMPT, as_yaml(load_prompt(study).model_dump()))
-        for section in study.analyzer_keys.values() if study.projects else ():
+        for section in map(study.keys_of, study.run_analyzers):
             for key, place in archived_files(section).items():
                 yield str(place), section.files[key]
         for rater in published_sheets(study, self._scratch):

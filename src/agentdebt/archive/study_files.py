@@ -50,7 +50,7 @@ def published(study: Study, languages: Mapping[str, str] = {}) -> dict[str, Any]
         content["models"] = {name: _model(name, model) for name, model in study.models.items()}
         content["test_limits"] = study.test_limits.model_dump()
     if study.field:
-        content["field"] = _field(study.field, _public_address)
+        content["field"] = _field(study.field, _public_address) | {"debt": study.field_analyzers}
     if study.review:
         content["review"] = _review(study.review, named=study.review.api == GITHUB_API)
     if study.live:
@@ -117,6 +117,8 @@ def read_archived(unpacked: Path) -> Study:
     earlier: dict[str, Any] = dict.fromkeys(lacking, False)
     if "scan" not in (sonarqube := study.keys_of("sonarqube")).model_fields_set:
         earlier["sonarqube"] = sonarqube.model_copy(update={"scan": "whole"})
+    if study.field and "debt" not in study.field.model_fields_set:
+        earlier["field"] = study.field.model_copy(update={"debt": False})
     return study.model_copy(update=earlier)
 
 
@@ -124,8 +126,9 @@ def _analysis(study: Study, top: Path) -> dict[str, Any]:
     """Return the settings of the stages from the patches onward. `top` is the archive's folder."""
     plain = {"title", "analyzers", "verify", "evolution", "carry", "cutoff", "alpha", "equivalence"}
     content = study.model_dump(mode="json", include=plain)
-    for name, section in study.analyzer_keys.items():
-        files = archived_files(section, top) if study.projects else {}
+    for name in dict.fromkeys([*study.analyzers, *study.field_analyzers]):
+        section = study.keys_of(name)
+        files = archived_files(section, top) if name in study.run_analyzers else {}
         keys = section.model_dump(include=section.public) | {k: str(f) for k, f in files.items()}
         if keys:
             content[name] = {"exports": WITHHELD} if isinstance(section, BroughtKeys) else keys
@@ -160,10 +163,11 @@ def _project(project: Project) -> dict[str, Any]:
 
 def _field(field: FieldStudy, shown: Callable[[str], str]) -> dict[str, Any]:
     """Return the public keys of `field`. `shown` gives what stands for a path or an address."""
-    plain = {"agents", "since", "until", "observed", "window", "baseline", "seed"}
+    plain = {"agents", "since", "until", "observed", "window", "debt", "baseline", "seed"}
     content = field.model_dump(mode="json", include=plain)
     content["repositories"] = {
         name: {"repository": shown(own.repository), "github": own.github, "branch": own.branch}
+        | own.model_dump(include={"language", "roles"}, exclude_defaults=True)
         for name, own in field.repositories.items()
     }
     if judge := field.judge:

@@ -15,6 +15,7 @@ from agentdebt.archive.task_texts import TaskTexts
 from agentdebt.core.tables.protocol import PROTOCOL
 from agentdebt.core.tables.table import Row, Table
 from agentdebt.field import tables as field
+from agentdebt.field.debt import tables as debt
 from agentdebt.field.pairs import tables as pairs
 from agentdebt.replay.tables import audit, chains, stages, verification
 from agentdebt.review import tables as review
@@ -24,8 +25,9 @@ from agentdebt.study.tables import TableFile
 _TASK = "base release excluded detail base_tree human_tree commits files"
 _PULL_REQUEST = (
     "cohort basis signals landing diff_source main_file lines_status merge_status reverted_by "
-    "review_status baseline"
+    "marked_by review_status baseline"
 )
+_FINDING = "entity priority"  # A message may quote the code.
 _COMMENT = "repository category subcategory labelled_by"
 
 # The columns of text that are published, besides each table's key. Any other is left empty.
@@ -52,6 +54,12 @@ _TEXT = {
     field.COMMITS_PART.path: _PULL_REQUEST,
     field.COMMITS.path: _PULL_REQUEST,
     field.REPOSITORIES_PART.path: "status head",
+    debt.CHANGES_PART.path: "cohort language status",
+    debt.METRICS_PART.path: "missing",
+    debt.FINDINGS_PART.path: _FINDING,
+    debt.FINDINGS.path: _FINDING,
+    debt.LIVES_PART.path: "entity language cohort commit fate removed_by owner",
+    debt.OWNERSHIP_PART.path: "language commit",
     pairs.RULED_PART.path: "state missing ci",
     pairs.VERDICTS.path: "state missing",
     pairs.DECIDED.path: "cohort band decided_by state missing rule_state ci",

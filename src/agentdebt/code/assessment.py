@@ -17,7 +17,13 @@ def patch_between(sources: Sources, base: Commit, tree: str, name: str, author: 
 
     One that is too large to read has the status `missing`.
     """
-    changes = sources.changes(base.tree, tree)
+    return patch_of(sources, base, sources.changes(base.tree, tree), name, author)
+
+
+def patch_of(
+    sources: Sources, base: Commit, changes: list[FileChange], name: str, author: str
+) -> Patch:
+    """Return the patch that makes these changes to a commit."""
     patch = Patch(name, author, base.id, base.tree, "missing", None, [], ())
     if sources.excess(changes):
         return patch

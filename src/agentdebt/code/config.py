@@ -1,8 +1,15 @@
-"""The keys that override the role of a source file."""
+"""The keys that say which of a repository's files are source, and in which role."""
 
 from fnmatch import fnmatchcase
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
 
 from agentdebt.core.config.section import Section
+
+LanguageName = Annotated[
+    Literal["java", "python"], BeforeValidator(lambda given: str(given).strip().lower())
+]
 
 
 class RoleGlobs(Section):

@@ -1,4 +1,4 @@
-"""Synthetic histories of pull requests, with known smells, churn, reverts and tests.
+"""Synthetic histories of pull requests, with known smells, debt, churn, reverts and tests.
 
 Each pull request adds a file of its own, so all that later touches that file is planted for it.
 """
@@ -29,6 +29,7 @@ class _Habits(NamedTuple):
     share: int
     typical_lines: int = 30
     smelly: float = 0.004  # the chance of each line
+    tangled: float = 0.05  # the chance of each other line of Java
     reworked: float = 0.15  # the chance of each of six later commits
     reverted: float = 0.02
     tested: tuple[float, float] = (0.2, 0.8)  # of a small change, and of one above 50 lines
@@ -38,7 +39,7 @@ _COHORTS = {
     UNLABELLED: _Habits(3),
     CAREFUL: _Habits(1),
     BULKY: _Habits(1, typical_lines=130),
-    HASTY: _Habits(1, smelly=0.02, reworked=0.45, reverted=0.25, tested=(0.05, 0.2)),
+    HASTY: _Habits(1, smelly=0.02, tangled=0.2, reworked=0.45, reverted=0.25, tested=(0.05, 0.2)),
 }
 _SCRIPT = {
     "": "const value{0} = {0};",
@@ -57,12 +58,17 @@ _LINES = {
         "command_injection": "os.system(command{0})",
         "deserialization": "pickle.loads(message{0})",
     },
+    # Each line is a class, so that a file can be read with any of its lines rewritten or gone.
     "java": {
-        "": "int value{0} = {0};",
-        "weak_cryptography": 'var digest{0} = MessageDigest.getInstance("MD5");',
-        "deserialization": "var reader{0} = new ObjectInputStream(socket);",
+        "": "class {1} {{ int value = {0}; }}",
+        "weak_cryptography": 'class {1} {{ Object digest = MessageDigest.getInstance("MD5"); }}',
+        "deserialization": "class {1} {{ Object reader = new ObjectInputStream(socket); }}",
     },
 }
+# It has a cognitive complexity of 2, a complex conditional, and an `if` without braces.
+_TANGLED = (
+    "class {1} {{ int of(int a) {{ if (a > 1 && a < 9 && a != 3 && a != 5) a++; return a; }} }}"
+)
 
 
 @dataclass
@@ -75,6 +81,7 @@ class Planted:
     path: str
     lines: int
     smells: list[tuple[int, str]] = field(default_factory=list)  # each one's line and kind
+    tangled: list[int] = field(default_factory=list)  # its lines with debt
     test: str | None = None  # the path of its one line
     links_issue: bool = False
     censored: bool = False
@@ -90,7 +97,7 @@ def generate_pull_requests(folder: Path, seed: int, count: int = 120) -> list[Pl
     folder.mkdir(parents=True, exist_ok=True)
     planted = []
     for name in LANDINGS:
-        repository = _Repository(name, count, Random(f"{seed} {name}"))
+        repository = _Repository(name, count, seed)
         planted += repository.planted
         repository.write(folder / f"{name}.git")
     return planted
@@ -99,9 +106,10 @@ def generate_pull_requests(folder: Path, seed: int, count: int = 120) -> list[Pl
 class _Repository:
     """A synthetic repository in which one pull request lands each day."""
 
-    def __init__(self, name: str, count: int, random: Random) -> None:
+    def __init__(self, name: str, count: int, seed: int) -> None:
+        random = Random(f"{seed} {name}")
         self._name, self._random, self._end = name, random, count + _AFTER_THE_LAST
-        self._history = DemoHistory(_PACE)
+        self._history, self._tangling = DemoHistory(_PACE), Random(f"{seed} {name} debt")
         self._files: dict[str, list[str]] = {}
         self._events: list[tuple[int, Callable[[], None]]] = []  # by day
         cohorts = random.choices(list(_COHORTS), [h.share for h in _COHORTS.values()], k=count)
@@ -131,7 +139,12 @@ class _Repository:
         smells = list(_LINES[suffix])[1:]
         kinds = [random.choice(smells) * (random.random() < habits.smelly) for _ in range(size)]
         pull.smells = [(line, kind) for line, kind in enumerate(kinds, 1) if kind]
-        self._files[pull.path] = [f"{_LINES[suffix][k].format(n)}\n" for n, k in enumerate(kinds)]
+        shapes = [_LINES[suffix][kind] for kind in kinds]
+        for at, kind in enumerate(kinds if suffix == "java" else ()):
+            if not kind and self._tangling.random() < habits.tangled:
+                shapes[at] = _TANGLED
+                pull.tangled.append(at + 1)
+        self._files[pull.path] = [_line(shape, pull, at) for at, shape in enumerate(shapes)]
         self._events.append((number, partial(self._land, pull)))
         self._plan_post_merge(pull, habits)
         return pull
@@ -182,11 +195,15 @@ class _Repository:
 
     def _rewrite(self, pull: Planted, line: int, subject: str) -> None:
         lines = self._files[pull.path]
-        lines[line] = _LINES[pull.path.rpartition(".")[2]][""].format(10_000 + line) + "\n"
+        lines[line] = _line(_LINES[pull.path.rpartition(".")[2]][""], pull, 10_000 + line)
         self._history.commit(subject, {pull.path: "".join(lines)})
 
     def _revert(self, pull: Planted) -> None:
         self._history.commit(f'Revert "{_title(pull)}"', {pull.path: ""})
+
+
+def _line(shape: str, pull: Planted, value: int) -> str:
+    return shape.format(value, f"Part{pull.number}Value{value}") + "\n"
 
 
 def _title(pull: Planted) -> str:

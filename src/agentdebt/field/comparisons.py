@@ -16,7 +16,7 @@ from agentdebt.core.stats.outcome import Outcome
 from agentdebt.core.tables.table import Row
 from agentdebt.field import published
 from agentdebt.field.cohorts import DRAWN, OVER_THE_CAP, agent_cohorts
-from agentdebt.field.summary import values_of
+from agentdebt.field.summary import size_for, values_of
 from agentdebt.field.tables import ALL_AGENTS, ALL_COHORTS, MEASURES
 
 # The columns within whose values each variant compares.
@@ -48,9 +48,7 @@ class _Measure:
     def __init__(self, pulls: pd.DataFrame, name: str, alpha: float, seed: int) -> None:
         self._name, self._is_rate = name, MEASURES[name].is_rate
         self._alpha, self._seed = alpha, seed
-        # A smell's chance grows with the source lines that were searched, not with a lock file's.
-        lines = pulls["added_source_lines" if MEASURES[name].stage == "lines" else "changed_lines"]
-        size = np.log2(1 + lines)
+        size = np.log2(1 + size_for(pulls, name))
         self._pulls = (
             pulls[["cohort", "repository", "baseline", "match_id"]]
             .assign(value=values_of(pulls, name), doublings=size // 1, half_doublings=size // 0.5)

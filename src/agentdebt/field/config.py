@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from agentdebt.code.config import LanguageName, RoleGlobs
 from agentdebt.core.config.github import GITHUB_API, GitHubName
 from agentdebt.core.config.section import (
     ONE_OR_MANY,
@@ -38,6 +39,7 @@ NO_AGENT = HUMAN, UNLABELLED, *NOT_COMPARED
 _GITHUB = "https://github.com"
 _OFF = ("false", "no", "off")
 _SHARES = 32
+_OF_SOURCE = {"language", "roles"}
 _DIFF_CHARACTERS = 120_000
 _ON_GITHUB = re.compile(r"(?:[a-z]+://)?(?:[^/@]*@)?github\.com[:/]([\w-]+/[\w.-]+?)(?:\.git)?/?")
 
@@ -79,6 +81,11 @@ class NamedRepository(Section):
     """Its `OWNER/NAME` at GitHub. `api` and `aidev` need it, unless the address holds it."""
     branch: str | None = None
     """The branch to study, in place of the default branch."""
+    language: LanguageName | None = None
+    """The language whose debt is measured. By default, it is that of most bytes of its source in
+    the study's period."""
+    roles: RoleGlobs = RoleGlobs()
+    """Globs that set the role of some files for the measures of debt, in place of the rule."""
 
     @model_validator(mode="before")
     @classmethod
@@ -179,6 +186,9 @@ class FieldStudy(MeasurementKeys):
 
     repositories: dict[Name, NamedRepository] = {}
     """The repositories whose pull requests are studied, each under a name of your choice."""
+    debt: bool | list[Literal["syntax", "architecture", "pmd", "ruff"]] = True
+    """The analyzers that [measure each change's debt](../method/field-debt.md). `true` takes those
+    of these four that are among the study's `analyzers`, and `false` none."""
     baseline: Annotated[int | None, Field(gt=0)] = 20
     """The most baseline pull requests from one repository; `null` for all."""
     seed: Seed = 1
@@ -213,6 +223,11 @@ class FieldStudy(MeasurementKeys):
         """Return the values of the keys that decide what is measured."""
         return self.model_dump(mode="json", include=set(MeasurementKeys.model_fields))
 
+    @property
+    def on_github(self) -> dict[str, str | None] | None:
+        """Return each named repository's name at GitHub; None if AIDev's names are the study's."""
+        return {name: own.github for name, own in self.repositories.items()} or None
+
     @cached_property
     def parts(self) -> dict[str, dict[str, Any]]:
         """Return the settings of each measuring job, by the job's name.
@@ -220,9 +235,17 @@ class FieldStudy(MeasurementKeys):
         Each named repository has a job. Without any, AIDev's repositories are split into shares if
         they are cloned, and otherwise go to one job.
         """
-        named = {name: own.model_dump() | {"name": name} for name, own in self.repositories.items()}
+        named = {
+            name: own.model_dump(exclude=_OF_SOURCE) | {"name": name}
+            for name, own in self.repositories.items()
+        }
         shares = _SHARES if self.clones else 1
         return named or {f"aidev-{n + 1}": {"share": n, "shares": shares} for n in range(shares)}
+
+    def source_of(self, part: str) -> dict[str, Any]:
+        """Return a part's `language` and `roles`, if it has any. Only its debt depends on them."""
+        own = self.repositories.get(part)
+        return own.model_dump(include=_OF_SOURCE) if own else {}
 
     def local_clones(self, part: str) -> list[Path]:
         """Return the clones on this machine that a part reads."""

@@ -51,6 +51,7 @@ class PostMerge:
             "revert_marked": bool(marked),
             "revert_named": bool(naming),
             "reverted_by": naming[0] if naming else None,
+            "marked_by": marked[0].id if marked else None,
         }
 
     def _later(

@@ -19,6 +19,14 @@ def values_of(pulls: pd.DataFrame, measure: str) -> Floats:
     return np.sign(values) if MEASURES[measure].is_rate else values
 
 
+def size_for(pulls: pd.DataFrame, measure: str) -> "pd.Series[float]":
+    """Return the size that a measure is adjusted for.
+
+    A smell's chance grows with the source lines that were searched, and not with a lock file's.
+    """
+    return pulls["added_source_lines" if MEASURES[measure].stage == "lines" else "changed_lines"]
+
+
 def summarise(pulls: pd.DataFrame, reference: str) -> Iterator[Row]:
     """Yield each measure's mean and median by cohort, beside the published values."""
     samples = {(name, "all"): rows for name, rows in agent_cohorts(pulls).items()}

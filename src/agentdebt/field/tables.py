@@ -28,13 +28,15 @@ MEASURES = {
     "revert_word": Measure("Revert A: the word", "merge", True),
     "revert_marked": Measure("Revert B: a revert commit", "merge", True),
     "revert_named": Measure("Revert C: of this pull request", "merge", True),
-    "churn": Measure("Later commits", "merge"),
-    "churn_per_100": Measure("Later commits per 100 lines", "merge"),
+    "churn": Measure("Churn", "merge"),
+    "churn_per_100": Measure("Churn per 100 lines", "merge"),
     "survival": Measure("Share of lines that survive", "merge"),
     "reviews": Measure("Human reviews", "review"),
     "change_requests": Measure("Change requests", "review"),
     "hours_to_review": Measure("Hours to the first review", "review"),
 }
+# Those that get an answer. A and B are left out, since they also count reverts of other work.
+ANSWERED = "revert_named", "churn", "survival", "any_smell", "reviews", "change_requests"
 STAGES = {
     "repository": "Repositories",
     "lines": "Added lines",
@@ -99,7 +101,8 @@ MEASURED_PART = Table(
         "revert_word": flag("A, as published: one of those commits says `revert`."),
         "revert_marked": flag("B: one of them is a revert, of any work."),
         "revert_named": flag("C: one is a revert that names this pull request."),
-        "reverted_by": text("The first such commit."),
+        "reverted_by": text("The first commit that gives it C."),
+        "marked_by": text("The first that gives it B, which may revert any work in that file."),
         "landed_lines": integer("The lines that were its own when it landed, in all files."),
         "surviving_lines": integer("Those that still are at the window's end."),
         "survival": number("The share of its landed lines that survive."),
@@ -204,6 +207,35 @@ SUMMARY = Table(
         "published_mean": number("The mean or rate that the paper's author found, on other data."),
         "published_median": number("The median that the paper's author found."),
     },
+)
+
+ANSWER = {
+    "against": text("The baseline's cohort."),
+    "n": integer("The agent's pull requests that have like ones in the baseline."),
+    "n_against": integer("Those like ones: of the same repository, and doubling of size."),
+    "left_out": integer("The agent's pull requests that have a value, and no like one."),
+    "repositories": integer("The repositories that the `n` come from."),
+    "mean": number("The mean or rate of the `n`. Debt is per 100 changed lines."),
+    "mean_against": number("That of the like ones, unadjusted."),
+    "difference": number("The agent's mean minus the baseline's, adjusted."),
+    "low": number("The lower end of its interval, at 1 - `alpha`; missing if too few."),
+    "high": number("The upper end of that interval."),
+    "p": number("The two-sided p-value, not adjusted for the number of answers."),
+    "typical": number("The like ones' mean, ignoring signs. `equivalence` is a share of this."),
+    "verdict": text("Whether the agent has `more`, `less` or the `same`; or `undecided`."),
+    "undecided": text("Why it is: `too_few`, `all_equal`, or an interval that is `too_wide`."),
+    "inference": text(
+        "`repositories` if the interval speaks of repositories like these, or `files` if of these "
+        "alone."
+    ),
+}
+ANSWERS = Table(
+    "field/answers.csv",
+    "agent and measure, with [its answer](../method/field.md#answers)",
+    key=_COHORT
+    | {"analyzer": text("For a metric of debt: its analyzer.")}
+    | {"measure": text("That metric, or a column of `field/pull_requests.parquet`.")},
+    values=ANSWER,
 )
 
 TESTS = Table(

@@ -1,12 +1,12 @@
 """The keys of a project of the Replay study, and those that divide its work into jobs."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from agentdebt.code.builds.config import BuildKeys
-from agentdebt.code.config import RoleGlobs
+from agentdebt.code.config import LanguageName, RoleGlobs
 from agentdebt.core.config.section import AddressOrPath, Section, chosen_by_key
 from agentdebt.replay.issues.config import TRACKERS, TrackerKeys
 from agentdebt.replay.issues.files.config import IssuesFile
@@ -19,17 +19,13 @@ _ONE_SOURCE = chosen_by_key(
 )
 
 
-def _in_lower_case(given: object) -> str:
-    return str(given).strip().lower()
-
-
 class Project(Section):
     repository: AddressOrPath
     """An address to clone, or the path of a full clone, bare or not, which is never written to. Its
     `HEAD` is the mainline."""
     issues: Annotated[IssuesFile | TrackerKeys, _ONE_SOURCE]
     """Where the issues come from: a file or a tracker."""
-    language: Annotated[Literal["java", "python"], BeforeValidator(_in_lower_case)] | None = None
+    language: LanguageName | None = None
     """The language that is studied. By default, it is that of most bytes of its source."""
     releases: Releases = Releases()
     """Which tags are releases."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import Field, ValidationInfo, create_model, field_validator, model_validator
 
 from agentdebt.code.analyzers.config import AnalyzerKeys, BroughtKeys, ScannerKeys
-from agentdebt.code.analyzers.registry import ANALYZERS, PER_FILE, reads
+from agentdebt.code.analyzers.registry import ANALYZERS, PER_FILE, SERVERLESS, reads
 from agentdebt.code.builds.config import TestLimits
 from agentdebt.core.config.section import Day, Name, Section, Seed, StudyPath, short_for, shown_as
 from agentdebt.core.llm.config import Budget
@@ -231,6 +231,24 @@ class Study(_WithAnalyzers):
     def per_file_analyzers(self) -> list[str]:
         """The chosen analyzers that the incremental engine runs."""
         return [n for n in self.analyzers if n in PER_FILE and not self.keys_of(n).scans_whole]
+
+    @property
+    def field_analyzers(self) -> list[str]:
+        """The analyzers that measure Field's debt: the chosen ones that need no server."""
+        if not (self.field and self.field.debt):
+            return []
+        if isinstance(self.field.debt, list):
+            return list(dict.fromkeys(self.field.debt))
+        # The default is narrowed to the projects' languages, which need not be Field's.
+        chosen = self.analyzers if "analyzers" in self.model_fields_set else _USUAL
+        return [name for name in chosen if name in SERVERLESS]
+
+    @property
+    def run_analyzers(self) -> list[str]:
+        """The analyzers that Replay or Field runs."""
+        return list(
+            dict.fromkeys([*(self.analyzers if self.projects else ()), *self.field_analyzers])
+        )
 
     @property
     def carries(self) -> bool:

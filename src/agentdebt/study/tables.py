@@ -10,6 +10,7 @@ from agentdebt.code.analyzers import tables as measured
 from agentdebt.core.tables import protocol
 from agentdebt.core.tables.table import Table
 from agentdebt.field import tables as field
+from agentdebt.field.debt import tables as debt
 from agentdebt.field.pairs import tables as pairs
 from agentdebt.replay.tables import (
     answers,
@@ -30,7 +31,7 @@ _DECLARED_IN: dict[ModuleType, bool | str] = {
     **dict.fromkeys((answers, findings, inference, compounding, audit), "projects"),
     protocol: True,
     **dict.fromkeys((stages, verification, measured, chains, rewrites), "projects"),
-    **dict.fromkeys((field, pairs), "field"),
+    **dict.fromkeys((field, debt, pairs), "field"),
     review: "review",
 }
 _USUAL_WILDCARDS: Mapping[str, str | tuple[str, ...]] = {

@@ -21,6 +21,8 @@ _SHARES = (
     *("instability", "abstractness", "main_sequence_distance", "erosion", "cognitive_erosion"),
 )
 SPANS = dict.fromkeys(_SHARES, 1.0) | {"code_health": 9.0, "maintainability_rating": 4.0}
+# A first screen leads with one metric. It is fixed beforehand, so that no result chooses it.
+_LEADING = "sqale_index", "cognitive"
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,22 @@ def read_catalogue(
 def without_terms(metrics: Iterable[Metric]) -> list[Metric]:
     """Return the metrics that are tested and reported, which a mean's terms are not."""
     return [metric for metric in metrics if not metric.term]
+
+
+def labels_of(metrics: Iterable[Metric]) -> dict[tuple[str, str], str]:
+    """Return each metric's label by analyzer and name, with its analyzer only if two share it."""
+    labels = {(metric.analyzer, metric.name): metric.label for metric in metrics}
+    listed = list(labels.values())
+    return {
+        key: f"{label}, by {key[0]}" if listed.count(label) > 1 else label
+        for key, label in labels.items()
+    }
+
+
+def leading_first(metrics: Iterable[Metric]) -> list[Metric]:
+    """Return the metrics in the order in which they would lead."""
+    places = {name: at for at, name in enumerate(_LEADING)}
+    return sorted(metrics, key=lambda metric: places.get(metric.name, len(places)))
 
 
 def _metric(row: Mapping[str, str], analyzer: str) -> Metric:

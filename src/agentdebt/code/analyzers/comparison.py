@@ -15,6 +15,15 @@ NO_SOURCES = "no_sources"
 # A state's values in one scope, ratios aside, or the reason that it has none.
 Measured = Values | str
 
+# A finding stays the same one if its code moves, or is edited within its method or class.
+Likeness = Callable[[Finding], Hashable]
+LIKENESSES: tuple[Likeness, ...] = (
+    lambda f: (f.rule, f.entity or f.path, f.anchor, f.message),
+    lambda f: (f.rule, f.anchor or f),
+    lambda f: (f.rule, f.entity or f.path, f.message),
+    lambda f: (f.rule, f.entity or f.path),
+)
+
 
 def metric_rows(metrics: Sequence[Metric], before: Measured, after: Measured) -> Iterator[Row]:
     """Yield a row of the table `metrics` for each metric, without its key.
@@ -91,18 +100,9 @@ def _entity_rows(
 
 
 def _finding_rows(before: Iterable[Finding], after: Iterable[Finding]) -> Iterator[Row]:
-    """Yield the findings that a patch removed or introduced.
-
-    A finding stays the same one if its code moves, or is edited within its method or class.
-    """
+    """Yield the findings that a patch removed or introduced."""
     removed, introduced = list(before), list(after)
-    likenesses: list[Callable[[Finding], Hashable]] = [
-        lambda f: (f.rule, f.entity or f.path, f.anchor, f.message),
-        lambda f: (f.rule, f.anchor or f),
-        lambda f: (f.rule, f.entity or f.path, f.message),
-        lambda f: (f.rule, f.entity or f.path),
-    ]
-    for likeness in likenesses:
+    for likeness in LIKENESSES:
         removed, introduced = unmatched(removed, introduced, likeness)
     for change, findings in (("removed", removed), ("introduced", introduced)):
         yield from (finding._asdict() | {"change": change} for finding in findings)

@@ -121,6 +121,7 @@ ANALYZERS: dict[str, AnalyzerEntry] = {
 }
 SCANNERS = {name: own for name, own in ANALYZERS.items() if isinstance(own, WholeRepository)}
 PER_FILE = {name: own for name, own in ANALYZERS.items() if isinstance(own, PerFile)}
+SERVERLESS = tuple(PER_FILE)  # those that need nothing but a file's bytes and an installed tool
 PER_FILE |= {name: own.by_file for name, own in SCANNERS.items() if own.by_file}
 
 

@@ -58,13 +58,14 @@ def only_production(routes: list[list[Stop]]) -> list[list[Stop]]:
     def kept(files: Iterable[Source]) -> list[Source]:
         return [file for file in files if file.role == "production"]
 
-    def narrowed(patch: Patch) -> Patch:
-        pairs = ((s if s and s.role == "production" else None for s in c) for c in patch.changes)
-        changes = (FileChange(*pair) for pair in pairs)
-        return patch._replace(changes=[change for change in changes if change.sides])
-
     def of(stop: Stop) -> Stop:
-        patches = list(map(narrowed, stop.patches))
+        patches = [patch._replace(changes=production_of(patch.changes)) for patch in stop.patches]
         return replace(stop, patches=patches, removed=kept(stop.removed), added=kept(stop.added))
 
     return [list(map(of, route)) for route in routes]
+
+
+def production_of(changes: Iterable[FileChange]) -> list[FileChange]:
+    """Return the changes as far as they are to production files."""
+    pairs = ((s if s and s.role == "production" else None for s in own) for own in changes)
+    return [change for pair in pairs if (change := FileChange(*pair)).sides]

@@ -69,3 +69,12 @@ def interval(low: float | None, high: float | None, show: Format = number) -> st
 def counted(amount: int, noun: str) -> str:
     """Return a count with its noun, such as `1 task` or `2 tasks`."""
     return f"{amount:,.0f} {noun}{'' if amount == 1 else 's'}"
+
+
+def figure(value: float | None) -> str:
+    """Format a metric's value. One patch's are mostly counts, which need no decimals."""
+    return count(value) if value is not None and float(value).is_integer() else amount(value)
+
+
+def signed_figure(value: float | None) -> str:
+    return ("+" if value and value > 0 else "") + figure(value)

@@ -55,12 +55,18 @@ def read_sections(files: Iterable[str]) -> Markup:
 
 
 def write_page(
-    page: Path, title: str, synthetic: bool, sections: Markup, protocol: Sequence[Row]
+    page: Path,
+    title: str,
+    synthetic: bool,
+    sections: Markup,
+    protocol: Sequence[Row],
+    pages: Sequence[str],
 ) -> None:
-    """Write an HTML page that holds sections of the report."""
+    """Write an HTML page that holds sections of the report, with links to the `pages` beside it."""
     template = templates(_SHARED, page.parent, page.parent, {}, []).get_template("page.html")
     results = {"title": title, "synthetic": synthetic, "protocol": protocol}
-    page.write_text(template.render(results=results, body=sections), encoding="utf-8")
+    text = template.render(results=results, body=sections, pages=pages, current=page.stem)
+    page.write_text(text, encoding="utf-8")
 
 
 def _typeset(text: str) -> Markup:

@@ -1,8 +1,10 @@
 """The base class of every study's results, as the report reads them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+import pandas as pd
 
 from agentdebt.core.tables.table import Row, Table
 
@@ -20,6 +22,10 @@ class WrittenTables:
     def rows(self, table: Table) -> list[Row]:
         """Return the table's rows, or none if this study does not write it."""
         return table.rows(self.folder / table.path) if self.has(table) else []
+
+    def frame(self, table: Table, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """Return the table as a frame, which is empty if this study does not write it."""
+        return table.gather([self.folder / table.path] * self.has(table), None, columns)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from agentdebt.core.stats.odds import common_odds
 from agentdebt.core.stats.outcome import Outcome
 from agentdebt.core.stats.standardised import ranked_rates, sign_test, standardised_gap
 from agentdebt.core.tables.table import Row
+from agentdebt.field.answers import Answering
 from agentdebt.field.cohorts import agent_cohorts, by_agents
 from agentdebt.field.pairs.tables import ALL, BANDS, PAIRS, RULE, SMALL
 from agentdebt.field.tables import ALL_AGENTS
@@ -40,6 +41,13 @@ class PairAnalysis:
         self._variant, self._reference, self._alpha, self._seed = variant, reference, alpha, seed
         known = rows.dropna(subset=["state", "match_id"])
         self._partners = known[known.duplicated(["pair", "match_id"], keep=False)]
+
+    def answers(self, answering: Answering) -> Iterator[Row]:
+        """Yield each agent's rate of `matched` against that of all like pull requests."""
+        rows = _applicable(self._rows.dropna(subset="state"))
+        for pair, own in rows.assign(value=rows["state"].eq(MATCHED) * 1.0).groupby("pair"):
+            about = {"variant": self._variant, "pair": pair}
+            yield from (about | row for row in answering.on_values(own))
 
     def distributions(self) -> Iterator[Row]:
         """Yield the counts of each state, by pair, sample, cohort and size band."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from agentdebt.code.pairs.states import STATES
 from agentdebt.core.tables.columns import KAPPA, interval
 from agentdebt.core.tables.table import Table, flag, integer, number, text, texts
-from agentdebt.field.tables import PULL_REQUEST
+from agentdebt.field.tables import ANSWER, ANSWERS, PULL_REQUEST
 
 RULE, JUDGE = "rule", "judge"
 ALL = "(all)"
@@ -122,6 +122,13 @@ DISTRIBUTIONS = Table(
         "overruled": integer("Those in which a signal stood against it."),
         "small": flag(f"Whether the pair applies to fewer than {SMALL}."),
     },
+)
+
+PAIR_ANSWERS = Table(
+    "field/pair_answers.csv",
+    "variant, pair and agent, with its answer on the rate of `matched` where the pair applies",
+    key=_VARIANT | _PAIR | {"cohort": ANSWERS.key["cohort"]},
+    values=ANSWER,
 )
 
 GAPS = Table(

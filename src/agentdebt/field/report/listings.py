@@ -1,4 +1,4 @@
-"""The Field study's tables for readers."""
+"""The Field study's tables of cohorts, measures and tests, for readers."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -32,7 +32,7 @@ _P = p_value("p", "p"), p_value("p (BH)", "p_bh")
 
 
 def field_listings(results: FieldResults) -> list[Listing]:
-    """Return every table of the report's section on the Field study."""
+    """Return the tables of the pull requests, their measures and the published comparisons."""
     single = _cohorts, _repositories, _attrition, _effects, _across, _between, _balance
     return [*(make(results) for make in single), *_summaries(results)]
 

@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from agentdebt.code.analyzers.catalogue import labels_of
 from agentdebt.core.pages.explorer import as_script, digits, ranked, sparse
 from agentdebt.core.pages.render import visible, write
-from agentdebt.core.report.numbers import number
+from agentdebt.core.report.numbers import number, signed_figure
 from agentdebt.replay.cases.case_list import CaseList
 from agentdebt.replay.cases.project import ISSUE_COLUMNS, Issue
 from agentdebt.replay.cases.selection import FIRST_OF_A_VIEW
 from agentdebt.replay.cases.views import FAILING
-from agentdebt.replay.cases.wording import STATUSES, VERDICTS, labels_of, signed_figure
+from agentdebt.replay.cases.wording import STATUSES, VERDICTS
 from agentdebt.replay.tables.stages import ISSUES
 
 PATH = "cases/index.html"

@@ -7,9 +7,11 @@ from os.path import relpath
 from pathlib import Path
 from typing import NamedTuple
 
+from agentdebt.code.analyzers.catalogue import labels_of
 from agentdebt.code.languages.outline import LEVELS
 from agentdebt.core.pages.diffs import Diff
 from agentdebt.core.pages.render import write
+from agentdebt.core.report import numbers
 from agentdebt.core.runtime.progress import counting
 from agentdebt.core.tables.frames import find, index_from
 from agentdebt.core.tables.table import Row
@@ -76,7 +78,7 @@ class CasePages:
             sides=[self._side(project, case.issue, author) for author in (HUMAN, case.model)],
             left_out=self._why_left_out(project, case),
             measures=measures(project, case, contents.metrics),
-            labels=wording.labels_of(metric for metric in contents.metrics if not metric.term),
+            labels=labels_of(metric for metric in contents.metrics if not metric.term),
             scorings=list(scorings(project, case)),
             models=others,
             beside={model for model in others if case._replace(model=model) in self._cases},
@@ -85,6 +87,7 @@ class CasePages:
             has_report=page.is_relative_to(self._results / FOLDER),
             synthetic=project.is_synthetic,
             wording=wording,
+            numbers=numbers,
             LEVELS=LEVELS,
         )
 

@@ -1,13 +1,9 @@
 """The plain words and figures in which the pages of cases give what the tables hold."""
 
-from collections.abc import Iterable
-
-from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.comparison import NO_SOURCES, UNDEFINED
 from agentdebt.code.refusal import BROKEN, NEW_AND_UNPARSABLE, UNPARSABLE_IN_BASE
 from agentdebt.code.unread import TOO_DEEP, UNPARSABLE, UNSUPPORTED
 from agentdebt.core.git.limits import TOO_LARGE
-from agentdebt.core.report.numbers import amount, count
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.authors import HUMAN
 
@@ -61,22 +57,3 @@ def fault_of(author: str, file: Row) -> str:
         NEW_AND_UNPARSABLE: f"{patch} adds {path}, which {fault}{line}",
         UNPARSABLE_IN_BASE: f"{patch} changes {path}, which {fault} even before the patch",
     }.get(file["reason"], f"after {patch}, {path} {fault}")
-
-
-def labels_of(metrics: Iterable[Metric]) -> dict[tuple[str, str], str]:
-    """Return each metric's label by analyzer and name, with its analyzer only if two share it."""
-    labels = {(metric.analyzer, metric.name): metric.label for metric in metrics}
-    listed = list(labels.values())
-    return {
-        key: f"{label}, by {key[0]}" if listed.count(label) > 1 else label
-        for key, label in labels.items()
-    }
-
-
-def figure(value: float | None) -> str:
-    """Format a metric's value. One patch's are mostly counts, which need no decimals."""
-    return count(value) if value is not None and float(value).is_integer() else amount(value)
-
-
-def signed_figure(value: float | None) -> str:
-    return ("+" if value and value > 0 else "") + figure(value)

@@ -1,15 +1,13 @@
 """The tables of answers, as the report reads and names them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from agentdebt.code.analyzers.catalogue import Metric
-from agentdebt.core.report import numbers
+from agentdebt.code.analyzers.catalogue import Metric, labels_of, leading_first
 from agentdebt.core.report.rows import grouped
 from agentdebt.core.report.study import WrittenTables
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.basis import APPLIED, COMPILING, FAILING, PASSING
 from agentdebt.replay.cases.views import View
-from agentdebt.replay.cases.wording import labels_of
 from agentdebt.replay.tables import answers
 from agentdebt.replay.verification.verdicts import PASSES
 
@@ -18,8 +16,6 @@ BASES = {
     COMPILING: "patches that compile",
     APPLIED: "untested patches",
 }
-# The first screen leads with one metric. It is fixed beforehand, so that no result chooses it.
-_LEADING = "sqale_index", "cognitive"
 _VERDICTS = {PASSING: PASSES, FAILING: FAILING}  # the explorer's filter for each part
 
 
@@ -68,12 +64,6 @@ class Answers:
         return row | {"label": label, "link": _link(row) if row["n"] else ""}
 
 
-def leading_first(metrics: Iterable[Metric]) -> list[Metric]:
-    """Return the metrics in the order in which they would lead."""
-    places = {name: at for at, name in enumerate(_LEADING)}
-    return sorted(metrics, key=lambda metric: places.get(metric.name, len(places)))
-
-
 def _link(row: Row) -> str:
     """Return the link to an answer's cases, or nothing if no view has just those."""
     view = View(
@@ -90,13 +80,3 @@ def _link(row: Row) -> str:
         case "verdict", str(part) if part in _VERDICTS:
             return view._replace(cases="comparable", verdict=_VERDICTS[part]).link
     return ""
-
-
-def between(row: Row, show: numbers.Format) -> str:
-    """Return a row's interval in words, or nothing if it has none."""
-    return "" if row["low"] is None else f"{show(row['low'])} to {show(row['high'])}"
-
-
-def in_brackets(row: Row, show: numbers.Format) -> str:
-    """Return a row's interval as it follows a number in a sentence, or nothing if it has none."""
-    return f" ({own})" if (own := between(row, show)) else ""

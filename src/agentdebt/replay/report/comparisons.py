@@ -127,11 +127,6 @@ def label_of(metric: Metric) -> str:
     return f"{opened}{metric.analyzer})"
 
 
-def in_sentence(label: str) -> str:
-    """Return a label as it stands inside a sentence: in lower case, unless it is an acronym."""
-    return label if label[:2].isupper() else label[0].lower() + label[1:]
-
-
 def score_name(score: str) -> str:
     return score.upper() if score in ("f1", "mcc") else score.capitalize()
 

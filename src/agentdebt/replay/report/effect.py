@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from agentdebt.core.report import numbers
 from agentdebt.core.report.rows import where
+from agentdebt.core.report.words import in_sentence
 from agentdebt.core.tables.table import Row
-from agentdebt.replay.report.comparisons import FOUND, effect, in_sentence, name_of
+from agentdebt.replay.report.comparisons import FOUND, effect, name_of
 from agentdebt.replay.report.results import Results
 from agentdebt.replay.report.tally import Statement
 

@@ -6,14 +6,12 @@ from functools import cached_property
 
 import pandas as pd
 
-from agentdebt.code.analyzers.catalogue import Metric
+from agentdebt.code.analyzers.catalogue import Metric, labels_of, leading_first
 from agentdebt.core.report.rows import grouped, rows_of, total
 from agentdebt.core.report.study import WrittenTables
 from agentdebt.core.tables.table import Row, Table
 from agentdebt.replay.authors import HUMAN
-from agentdebt.replay.cases.wording import labels_of
 from agentdebt.replay.compounding.inference import UNFINISHED
-from agentdebt.replay.report.answers import leading_first
 from agentdebt.replay.tables import compounding
 from agentdebt.replay.tables.chains import ACCOUNT, ADDED_UP, CARRIED, CHAINED, FILE_WINS
 

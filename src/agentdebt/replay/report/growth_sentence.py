@@ -7,13 +7,11 @@ from markupsafe import Markup
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.core.report import numbers
 from agentdebt.core.report.rows import grouped, total, where
+from agentdebt.core.report.words import in_brackets, in_sentence, listed
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.debt import LESS, MORE, SAME, TOO_FEW, UNDECIDED
 from agentdebt.replay.compounding.inference import MAY_BE_MERGING, NOT_MET
-from agentdebt.replay.report.answers import in_brackets
-from agentdebt.replay.report.comparisons import in_sentence
 from agentdebt.replay.report.results import Results
-from agentdebt.replay.report.tally import listed
 from agentdebt.replay.tables.chains import ADDED_UP, CARRIED, CHAINED
 from agentdebt.replay.tables.compounding import COMPOUNDS
 

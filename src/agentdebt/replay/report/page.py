@@ -5,8 +5,9 @@ from pathlib import Path
 
 from agentdebt.core.report.numbers import MISSING
 from agentdebt.core.report.section import Exhibits, write_section
+from agentdebt.core.report.words import listed
 from agentdebt.core.tables.columns import ALL_MODELS, BM25_METHODS
-from agentdebt.replay.report import tally, verdicts
+from agentdebt.replay.report import verdicts
 from agentdebt.replay.report.figures import (
     attrition,
     compounding,
@@ -44,7 +45,7 @@ def write_report(
         sentences=sentences(results),
         verdicts=verdicts.verdicts(results),
         no_production=verdicts.no_production(results),
-        listed=tally.listed,
+        listed=listed,
         MISSING=MISSING,
         ALL_MODELS=ALL_MODELS,
         BM25_METHODS=BM25_METHODS,

@@ -1,28 +1,20 @@
 """One plain sentence for each question, for the top of the report."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from markupsafe import Markup
 
 from agentdebt.core.report import numbers
 from agentdebt.core.report.rows import grouped, total, where
+from agentdebt.core.report.words import Sentence, in_brackets, in_sentence, listed
 from agentdebt.core.tables.columns import BM25
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.debt import LESS, MAY_DO_LESS, MORE, SAME, TOO_FEW, UNDECIDED
-from agentdebt.replay.report.answers import BASES, in_brackets
-from agentdebt.replay.report.comparisons import in_sentence
+from agentdebt.replay.report.answers import BASES
 from agentdebt.replay.report.growth_sentence import growth_sentence
 from agentdebt.replay.report.results import Results
-from agentdebt.replay.report.tally import listed
 
 _CLAIMS = {MORE: "more debt", LESS: "less debt", SAME: "the same"}
-
-
-class Sentence(NamedTuple):
-    name: str
-    question: str
-    answer: str
 
 
 def sentences(results: Results) -> list[Sentence]:

@@ -1,13 +1,14 @@
 """Sentences that sum up the verdicts of many comparisons."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentdebt.core.report import numbers
 from agentdebt.core.report.rows import grouped, where
+from agentdebt.core.report.words import in_sentence, listed
 from agentdebt.core.tables.table import Row
-from agentdebt.replay.report.comparisons import FOUND, NOT_TESTABLE, SAME, in_sentence
+from agentdebt.replay.report.comparisons import FOUND, NOT_TESTABLE, SAME
 
 CALIBRATED = "calibrated_reading"
 _REASONS = {"reading": "not_testable", CALIBRATED: "calibrated_not_testable"}
@@ -83,12 +84,6 @@ def disagreement(tests: list[Row], unit: str) -> str | None:
         f"The registered and calibrated verdicts differ in {len(differing):,} of "
         f"{numbers.counted(len(tests), unit)}: {'; '.join(why)}."
     )
-
-
-def listed(items: Iterable[str]) -> str:
-    """Join items as in a sentence: `a, b and c`."""
-    *most, last = items
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def _margins(equivalent: list[Row]) -> str:

@@ -18,6 +18,7 @@ _SINCE = {
     2: ("field.*", "review.*", "models.*.serve.*", "models.*.mounts", *OF_REVIEW),
     3: ("test_limits.*", "projects.*.build.*", *(f"{name}*" for name in OF_BUILDS)),
 }
+_FIELD_DEBT = "field.debt"
 # What a Replay study from before a key is taken to have chosen. Carrying adds results, and changes
 # none that were registered.
 _BEFORE_THE_KEYS = {"verify": "false", "evolution": "true", "carry": "true"}
@@ -54,6 +55,8 @@ class FrozenProtocol(BaseModel):
 
     def could_hold(self, item: str) -> bool:
         """Return whether this file's format had a place for the item."""
+        if item.startswith(_FIELD_DEBT):  # Any later file of a Field study says if that is on.
+            return any(own.startswith(_FIELD_DEBT) for own in self.protocol.settings)
         later = (
             own for since, patterns in _SINCE.items() if since > self.format for own in patterns
         )

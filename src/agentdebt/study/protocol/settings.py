@@ -65,6 +65,8 @@ def settings(study: Study) -> dict[str, str]:
         if isinstance(model, LiveModel) and (serve := model.serve):
             named = settings_digest(f"{serve.command} {serve.flags}")
             given["models"][name]["serve"]["files"] = named and digest(named)
+    if study.field_analyzers:
+        given["field"]["debt"] = {"analyzers": study.field_analyzers}
     if review := given["review"]:
         review["corpus"] = dict(enumerate(review["corpus"], 1))
     keys = given.keys() if study.projects else _SHARED
@@ -79,6 +81,9 @@ def defining_files(study: Study) -> dict[str, Path]:
         files["catalogue"] = WORKFLOW / "resources/metrics.csv"
         for name, section in study.analyzer_keys.items():
             files |= {f"{name}.{key}": file for key, file in section.files.items()}
+    for name in study.field_analyzers:
+        files["field.debt.catalogue"] = WORKFLOW / "resources/metrics.csv"
+        files |= {f"field.debt.{name}.{key}": own for key, own in study.keys_of(name).files.items()}
     files |= {f"squad.{name}": table for name, table in study.squad.tables.items()}
     if study.field and study.field.aidev and not is_address(study.field.aidev):
         tables = filter(Path.is_file, sorted(Path(study.field.aidev).glob("[!.~]*")))

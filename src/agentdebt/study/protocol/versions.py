@@ -30,9 +30,13 @@ def versions(study: Study) -> dict[str, str]:
     found = {"agentdebt": f"{version('agentdebt')} (code {_own_code()})"}
     found |= {name: version(name) for name in _LIBRARIES}
     found |= {name: version(name) for name in OF_REVIEW if study.review}
+    grammars = {_grammar_of(key): version(_grammar_of(key)) for key in map(key_of, LANGUAGES)}
+    for name in study.field_analyzers:  # Under names of their own, since Replay's go by language.
+        used = grammars | analyzer_versions(name, study.keys_of(name))
+        found |= {f"field.debt.{tool}": own for tool, own in used.items()}
     if not study.projects:
         return found
-    found |= {_grammar_of(key): version(_grammar_of(key)) for key in map(key_of, LANGUAGES)}
+    found |= grammars
     for name, section in study.analyzer_keys.items():
         found |= analyzer_versions(name, section)
     found |= {"ruff": version("ruff")} if study.verify else {}  # It stands in for a compiler.

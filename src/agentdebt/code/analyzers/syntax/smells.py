@@ -18,6 +18,10 @@ METHOD_SMELLS = (
     "feature_envy",
 )
 SMELLS = (*METHOD_SMELLS, "large_classes", "god_classes", "data_classes")
+# The smells of a whole method or class, which are reported at its first line.
+OF_THE_WHOLE = {*SMELLS} - {
+    *("complex_conditionals", "empty_catches", "missing_defaults", "message_chains")
+}
 
 FEW = 5  # attributes
 

@@ -1,8 +1,9 @@
 """The report's tables on build-verify pairs."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from agentdebt.code.pairs.states import STATES
+from agentdebt.code.pairs.states import NOT_APPLICABLE, STATES
 from agentdebt.core.report import numbers
 from agentdebt.core.report.listing import (
     Cell,
@@ -21,6 +22,7 @@ from agentdebt.core.report.rows import where
 from agentdebt.core.tables.table import Row
 from agentdebt.field.pairs.report.results import PairResults, by_pair
 from agentdebt.field.pairs.tables import ALL, BANDS, ESTIMATES, JUDGE, PAIRS, SMALL
+from agentdebt.field.report.answer_cells import FIELDS, answer_cell, column_of
 from agentdebt.field.report.results import name_of
 from agentdebt.field.tables import ALL_AGENTS
 
@@ -41,8 +43,8 @@ def points(gap: float | None) -> str:
     return ("+" if gap and gap > 0 else "") + numbers.number(gap and 100 * gap, 1)
 
 
-def _marked(n: int, small: bool) -> Cell:
-    return Cell(numbers.count(n), note=_FEW if small else None)
+def _marked(n: int, *_: object) -> Cell:
+    return Cell(numbers.count(n), note=_FEW if n < SMALL else None)
 
 
 def _of_variant(results: PairResults, variant: str) -> Iterator[Listing]:
@@ -56,12 +58,32 @@ def _of_variant(results: PairResults, variant: str) -> Iterator[Listing]:
     size = numeric("n", _marked, "n", "small")
     states = [share(state.replace("_", " ").capitalize(), state, "n") for state in STATES]
     shares = percent("Matched", "matched_rate"), percent("Build only", "build_only_rate")
-    rates = under("Where the pair applies", *shares)
+    applying = numeric("n", lambda n, others, _: _marked(n - others), "n", NOT_APPLICABLE, "small")
+    rates = under("Where the pair applies", applying, *shares)
     flags = ("truncated", "overruled") if variant == JUDGE else ()
-    distribution = [size, *states, *rates, *(share(f.capitalize(), f, "n") for f in flags)]
+    distribution = [
+        count("n", "n"),
+        *states,
+        *rates,
+        *(share(f.capitalize(), f, "n") for f in flags),
+    ]
     whom = "the judge's sample" if variant == JUDGE else "all pull requests, with a partner or not"
     everyone = [row for row in where(results.states, sample="all") if row["n"]]
     partners = where(results.states, sample="partners", band=ALL)
+    yield listing(
+        "answers",
+        "Each agent against like pull requests",
+        "The share that comes with its check, where the pair applies. The verdict compares with "
+        f"{results.reference} pull requests of the same repository and size, with a "
+        f"{results.confidence} interval that allows for changes to the same file.",
+        [
+            _COHORT,
+            percent("The agent's", "mean"),
+            percent("The like ones'", "mean_against"),
+            column_of("Like for like", "", [*FIELDS], partial(answer_cell, is_share=True)),
+        ],
+        results.answers,
+    )
     yield listing(
         "states",
         "States of the matched partners",
@@ -78,7 +100,7 @@ def _of_variant(results: PairResults, variant: str) -> Iterator[Listing]:
         [
             words("Estimate", "estimate", show=ESTIMATES.__getitem__),
             *under("Agents", size, percent("Rate", "rate")),
-            *under("Partners", count("n", "n_against"), percent("Rate", "rate_against")),
+            *under("Partners", numeric("n", _marked, "n_against"), percent("Rate", "rate_against")),
             estimate("Gap", "gap", points),
             count("Dropped", "dropped"),
             count("Repositories", "repositories"),

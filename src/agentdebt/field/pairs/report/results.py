@@ -16,6 +16,7 @@ class PairResults(StudyResults):
     reference: str
     judge: str | None
     missing: list[Row]  # how many lack a state, by pair and reason
+    answers: list[Row]
     states: list[Row]
     gaps: list[Row]
     tests: list[Row]
@@ -47,8 +48,9 @@ def read_pairs(
     synthetic = any(row["synthetic"] for row in REPOSITORIES.rows(results / REPOSITORIES.path))
     decided = tables.DECIDED.frame(results / tables.DECIDED.path, ["pair", "missing"])
     missing = rows_of(decided.value_counts().sort_index().reset_index())
-    others = tables.DISTRIBUTIONS, tables.GAPS, tables.PAIR_TESTS, tables.RANKS, tables.STABILITY
-    rows = (t.rows(results / t.path) for t in (*others, tables.CALIBRATION, tables.CRITERIA))
+    found = tables.PAIR_ANSWERS, tables.DISTRIBUTIONS, tables.GAPS, tables.PAIR_TESTS, tables.RANKS
+    checks = tables.STABILITY, tables.CALIBRATION, tables.CRITERIA
+    rows = (table.rows(results / table.path) for table in (*found, *checks))
     return PairResults(title, alpha, synthetic, reference, judge, missing, *rows)
 
 

@@ -9,12 +9,14 @@ from agentdebt.core.report.section import Exhibits, write_section
 from agentdebt.field.pairs.report.figures import drawings
 from agentdebt.field.pairs.report.listings import pair_listings, points
 from agentdebt.field.pairs.report.results import PairResults
+from agentdebt.field.pairs.report.sentences import sentences
 
 
 def write_pairs_section(results: PairResults, section: Path, top: Path) -> None:
     """Write the section's HTML, its figures and its files for a paper."""
     exhibits = Exhibits(pair_listings(results), drawings(results), _entries(results))
-    write_section(results, exhibits, "agentdebt.field.pairs.report", "pairs.html", section, top)
+    template = "agentdebt.field.pairs.report", "pairs.html"
+    write_section(results, exhibits, *template, section, top, sentences=list(sentences(results)))
 
 
 def _entries(results: PairResults) -> Iterator[Entry]:

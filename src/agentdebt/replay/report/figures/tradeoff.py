@@ -7,12 +7,11 @@ from matplotlib.ticker import PercentFormatter
 
 from agentdebt.core.report.figure_style import GREY, WIDTH, Drawing, plain_ticks, style_of
 from agentdebt.core.report.rows import grouped
+from agentdebt.core.report.words import in_sentence, listed
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.report.answers import BASES
-from agentdebt.replay.report.comparisons import in_sentence
 from agentdebt.replay.report.results import Results
-from agentdebt.replay.report.tally import listed
 
 _AXES = {"passes": "Patches that pass the tests", "compiles": "Patches that compile"}
 

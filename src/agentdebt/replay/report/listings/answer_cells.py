@@ -4,11 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 from agentdebt.core.report import numbers
 from agentdebt.core.report.listing import Cell, Column
+from agentdebt.core.report.words import between, in_sentence
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.basis import APPLIED
 from agentdebt.replay.answers.debt import LESS, MAY_DO_LESS, MORE, TOO_FEW, UNDECIDED
-from agentdebt.replay.report.answers import between
-from agentdebt.replay.report.comparisons import in_sentence
 
 SHARE = "measure", "mean", "low", "high", "n", "unlisted", "inference", "link"
 DEBT = "verdict", "difference", "low", "high", "n", "tied", "copies", "basis", "inference", "link"

@@ -16,11 +16,11 @@ from agentdebt.core.report.listing import (
     share,
     words,
 )
+from agentdebt.core.report.words import in_sentence
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.basis import COMPILING, PASSING, SCOPE
 from agentdebt.replay.answers.debt import LESS, MAY_DO_LESS, MORE
 from agentdebt.replay.compounding.inference import MAY_BE_MERGING, NOT_MET, REVERSES, UNFINISHED
-from agentdebt.replay.report.comparisons import in_sentence
 from agentdebt.replay.report.growth import TRAJECTORIES
 from agentdebt.replay.report.results import Results
 from agentdebt.replay.tables.chains import FILE_WINS, FIX_WINS, HUNK_WINS, PLACED

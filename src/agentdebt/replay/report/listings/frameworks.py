@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
+from agentdebt.code.analyzers.catalogue import labels_of
 from agentdebt.core.report import numbers
 from agentdebt.core.report.listing import Cell, Listing, numeric, words
 from agentdebt.core.report.rows import grouped, where
+from agentdebt.core.report.words import listed
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.attempts.frameworks import SHELL
-from agentdebt.replay.cases.wording import labels_of
 from agentdebt.replay.report.answers import BASES
 from agentdebt.replay.report.listings.answer_cells import PAIRED, paired_cell
 from agentdebt.replay.report.results import Results
-from agentdebt.replay.report.tally import listed
 from agentdebt.replay.tables.answers import FRAMEWORKS
 
 _SHARES = {"passes": "Passes the tests", "compiles": "Compiles", "overlap": "Finds the place"}

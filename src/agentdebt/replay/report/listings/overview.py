@@ -6,11 +6,11 @@ from dataclasses import replace
 from agentdebt.core.report import numbers
 from agentdebt.core.report.listing import Cell, Column, Listing, numeric, words
 from agentdebt.core.report.rows import grouped, where
+from agentdebt.core.report.words import in_sentence, listed
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.debt import LESS, MORE, SAME, UNDECIDED
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.cases.views import View
-from agentdebt.replay.report.comparisons import in_sentence
 from agentdebt.replay.report.listings.answer_cells import (
     ALONE,
     DEBT,
@@ -24,7 +24,6 @@ from agentdebt.replay.report.listings.answer_cells import (
     side_by_side,
 )
 from agentdebt.replay.report.results import Results
-from agentdebt.replay.report.tally import listed
 from agentdebt.replay.verification.verdicts import PASSES
 
 _MEASURES = "works", "debt", "overlap", "ships_test", "reproduces"

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from agentdebt.code.analyzers.catalogue import labels_of
 from agentdebt.core.report import numbers
 from agentdebt.core.report.listing import Cell, Column, Listing, count, numeric, percent, words
 from agentdebt.core.report.rows import grouped, where
-from agentdebt.replay.cases.wording import labels_of
 from agentdebt.replay.report.answers import BASES
 from agentdebt.replay.report.growth import TRAJECTORIES
 from agentdebt.replay.report.listings.answer_cells import PAIRED, paired_cell

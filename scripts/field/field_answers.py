@@ -1,0 +1,12 @@
+"""Compare each agent's pull requests with like ones of the baseline."""
+
+from agentdebt.core.runtime.jobs import job
+from agentdebt.field.answers import Answering
+from agentdebt.field.debt.tables import CHANGES, DIFFERENCES
+from agentdebt.field.tables import ANSWERS, PULL_REQUESTS
+
+given = snakemake.input
+with job(snakemake):
+    answering = Answering(PULL_REQUESTS.frame(given.pull_requests), **snakemake.params.answering)
+    debt = answering.on_debt(CHANGES.gather(given.changes), DIFFERENCES.gather(given.differences))
+    ANSWERS.write([*answering.on_measures(), *debt], snakemake.output[0])

@@ -1,0 +1,1 @@
+"""The explorer of pull requests and lone commits, and the list behind it."""

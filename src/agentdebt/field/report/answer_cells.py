@@ -1,0 +1,48 @@
+"""An answer in words, as the tables and the sentences give it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from agentdebt.core.report import numbers
+from agentdebt.core.report.listing import Cell, Column
+from agentdebt.core.report.words import between, in_brackets
+from agentdebt.core.tables.table import Row
+from agentdebt.field.answers import LESS, MORE
+
+FIELDS = "verdict", "undecided", "difference", "low", "high", "n"
+
+_WHY = {"too_few": "too few to compare", "all_equal": "nothing varies"}
+
+
+def gap(answer: Row, is_share: bool, unit: str = "") -> str:
+    """Return the difference with its interval. One of shares is in percentage points."""
+    show = _shown(is_share)
+    return f"{show(answer['difference'])}{' points' * is_share}{unit}{in_brackets(answer, show)}"
+
+
+def why_undecided(answer: Row) -> str | None:
+    """Return why an answer has no interval, if it has none."""
+    return _WHY.get(answer["undecided"])
+
+
+def answer_cell(answer: Row, is_share: bool) -> Cell:
+    """Show a verdict with its difference, its interval and its number of pull requests."""
+    verdict, among = answer["verdict"].capitalize(), f"in {numbers.count(answer['n'])}"
+    if why := why_undecided(answer):
+        return Cell(verdict, f"{why}, {among}" if answer["n"] else "no like ones to compare")
+    show = _shown(is_share)
+    text = f"{verdict}: {show(answer['difference'])}{' points' * is_share}"
+    return Cell(text, f"{between(answer, show)}, {among}", answer["verdict"] in (MORE, LESS))
+
+
+def column_of(heading: str, prefix: str, fields: list[str], show: Callable[[Row], Cell]) -> Column:
+    """Return a column that shows the row's fields with this prefix as one row."""
+
+    def cell(*values: Any) -> Cell:
+        return show(dict(zip(fields, values, strict=True)))
+
+    return Column(heading, [prefix + field for field in fields], cell)
+
+
+def _shown(is_share: bool) -> numbers.Format:
+    return lambda value: numbers.rough(value and value * (100 if is_share else 1))
