@@ -16,6 +16,9 @@ from agentdebt.replay.attempts.config import Attempts, LiveModel
 from agentdebt.replay.attempts.registry import PINNED_AGENTS
 from agentdebt.replay.attempts.snapshot import Snapshot
 
+# From here on, an exit status is a shell's: no such program, or one that was killed.
+SHELL_STATUS = 126
+
 
 class Agent(Protocol):
     """A program that works on a snapshot, and asks its model through the gateway."""

@@ -22,7 +22,7 @@ from agentdebt.core.runtime.processes import last_words
 from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.sandbox.sandbox import Launch, Quota, Sandbox, open_sandbox
-from agentdebt.replay.attempts.agent import require_unexposed
+from agentdebt.replay.attempts.agent import SHELL_STATUS, require_unexposed
 from agentdebt.replay.attempts.gateway import Gateway, UnparsedCallError
 from agentdebt.replay.attempts.rehearsal import rehearse
 from agentdebt.replay.attempts.remedies import remedy_for
@@ -33,7 +33,6 @@ from agentdebt.replay.attempts.transcript import Transcript
 
 _BY_FINISH_REASON = {"length": "truncated", "content_filter": "refused"}
 _RUNAWAY = "out_of_memory", "out_of_disk", "out_of_output"
-_LOWEST_OF_A_SHELL = 126  # among exit statuses
 _MOST_SUSPENSIONS = 10  # in a row, without progress
 
 
@@ -210,7 +209,7 @@ class _Attempt:
     def _outcome(self, ending: _Ending, transcript: Transcript) -> str:
         last = transcript.last
         # Agents end in many ways on a reply that they cannot use. A signal is not one of them.
-        is_own_exit = 0 <= ending.status < _LOWEST_OF_A_SHELL
+        is_own_exit = 0 <= ending.status < SHELL_STATUS
         if last and is_own_exit and fault_in(self._api, transcript.last_request, last):
             return "no_answer"
         well = self._agent.ended_well(ending.status, last, self._output)

@@ -5,11 +5,12 @@ from typing import Any
 
 from agentdebt.core.llm.reply import Json, Reply
 from agentdebt.core.sandbox.sandbox import Launch, Sandbox
+from agentdebt.replay.attempts.agent import SHELL_STATUS
 from agentdebt.replay.attempts.config import CommandModel
 from agentdebt.replay.attempts.snapshot import Snapshot
 
 # The higher ones are a shell's, for a program that is not found, or was killed by a signal.
-_OWN_STATUSES = range(1, 126)
+_OWN_STATUSES = range(1, SHELL_STATUS)
 
 
 class Command:

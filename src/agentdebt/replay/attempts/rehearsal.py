@@ -20,7 +20,7 @@ from agentdebt.core.runtime.processes import last_words
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.sandbox.causes import require_programs_run
 from agentdebt.core.sandbox.sandbox import Launch, Quota, Sandbox, open_sandbox
-from agentdebt.replay.attempts.agent import Agent, Searching
+from agentdebt.replay.attempts.agent import SHELL_STATUS, Agent, Searching
 from agentdebt.replay.attempts.config import CommandModel
 from agentdebt.replay.attempts.setup import Setup
 from agentdebt.replay.attempts.snapshot import Snapshot, withholding
@@ -28,7 +28,6 @@ from agentdebt.replay.attempts.toolchain import equip, kit_for
 
 _SECONDS = 300
 _QUOTA = Quota(memory_gb=8, disk_gb=4, printed_mb=100)
-_CANNOT_RUN = 126  # From here on, a status is a shell's: no such program, or one that was killed.
 _WORD = "planted"
 _TASK = Snapshot(
     issue="",
@@ -51,7 +50,7 @@ class Ending(NamedTuple):
 
     @property
     def cannot_run(self) -> bool:
-        return self.status is not None and not 0 <= self.status < _CANNOT_RUN
+        return self.status is not None and not 0 <= self.status < SHELL_STATUS
 
     def __str__(self) -> str:
         ended = "did not end" if self.status is None else f"ended with status {self.status}"
