@@ -51,7 +51,7 @@ def theirs(clone: Path, commit: str, folder: Path, scanner: Scanner) -> tuple[fl
     whole = production = files = 0
     for side in (f"{commit}^", commit):
         (checkout := folder / "checkout").mkdir()
-        archive = git("-C", clone, "archive", side, env={})
+        archive = git("-C", clone, "archive", side, "--", "*.java", env={})
         subprocess.run(["tar", "-x"], input=archive, cwd=checkout, check=True)
         files = len(list(checkout.rglob("*.java")))
         whole += sum(used.elapsed for used in scanner(checkout))
