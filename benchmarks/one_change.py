@@ -1,6 +1,6 @@
 """`agentdebt debt` on ordinary changes, against lizard and jscpd on both sides of each.
 
-The changes are the last commits before 2021 that change one to five files of jackson-databind's
+The changes are the last commits before 2024 that change one to five files of jackson-databind's
 production code. The cache holds the commits before, so each call reads the files that are new.
 Ours includes Python's start. The baseline's checkouts are not counted. It needs AGENTDEBT_CLONES.
 """
@@ -28,7 +28,7 @@ TARGET, AIM_SECONDS = 5, 2
 
 def ordinary_changes(clone: Path) -> Iterator[str]:
     """Yield commits that change a few files of production code, newest first."""
-    log = "log", "--no-merges", "--until=2021-01-01", "-200", "--name-only", "--format=%x00%H"
+    log = "log", "--no-merges", "--until=2024-01-01", "-200", "--name-only", "--format=%x00%H"
     for entry in git("-C", clone, *log, "--", "src/main/*.java", env={}).decode().split("\0")[1:]:
         commit, *paths = entry.split()
         if len(paths) <= 5:
