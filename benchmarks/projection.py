@@ -27,16 +27,16 @@ SOURCE_PER_TASK = 0.5 * MB  # analyzers.py: the distinct files of 200 consecutiv
 STAGES = [
     ("Mining, patches and localizing", TASKS, 2.4, "measured: SWE-bench-Java, per task"),
     ("Attempts, without the model", ATTEMPTS, 11.6, "measured: attempts.py, at 30 requests"),
-    ("syntax and architecture", STATES, 0.070, "measured: analyzers.py, per state"),
+    ("syntax and architecture", STATES, 0.038, "measured: analyzers.py, per state"),
     ("pmd", STATES, 0.620, "measured: analyzers.py, per state"),
-    ("sonarqube, file by file", STATES, 3.15, "measured: sonarqube.py, with the server"),
+    ("sonarqube, file by file", STATES, 1.60, "measured: sonarqube.py, with the server"),
     ("Verification, for the task", TASKS, 14.7, "measured: verification.py, mean of two"),
     ("Verification, for the patch", PATCHES, 32.0, "measured: the same, if every patch passes"),
     ("The analysis", 1, 2737, "measured: full_size.py"),
 ]
 OPTIONAL_STAGES = [
     ("ck", SCANS, 5, "measured: a small project, per scan"),
-    ("sonarqube, whole scans", SCANS, 105, "measured: sonarqube.py; at most"),
+    ("sonarqube, whole scans", SCANS, 56, "measured: sonarqube.py; at most"),
 ]
 
 
