@@ -37,7 +37,7 @@ def numbers(repository):
     """All that Replay and Field make of the fix, but for paths and ids."""
 
     def plain(rows):
-        named = "commit", "tree", "path", "root", "main_file"
+        named = "commit", "base", "tree", "path", "root", "main_file"
         own = ({k: v for k, v in row.items() if k not in named} for row in rows)
         return sorted((row for row in own if row.get("level") != "package"), key=str)
 
