@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from agentdebt.code.analyzers.catalogue import labels_of, leading_first, read_catalogue
 from agentdebt.code.analyzers.registry import SERVERLESS
@@ -25,7 +25,6 @@ from agentdebt.replay.tables.findings import PROJECTS
 
 _STUDIES = {"Replay": "Replay: against the human's fix", "Field": "Field: against like changes"}
 _ACROSS = 3  # panels
-_REACH = 3  # typical changes, at which the axis ends
 
 
 @dataclass(frozen=True)
@@ -102,8 +101,7 @@ def _drawings(results: Comparison) -> Iterator[Drawing]:
     caption = (
         "Right of the line, the agent adds more. A difference is a share of the other side's "
         "typical change: of the human's fix in Replay, and of the baseline's 100 changed lines in "
-        f"Field. Lines are {results.confidence} intervals, and a hollow mark is undecided. An "
-        "arrowhead lies beyond the axis."
+        f"Field. Lines are {results.confidence} intervals, and a hollow mark is undecided."
     )
     yield Drawing("comparison", "The experiment against the field", caption, figure)
 
@@ -115,8 +113,9 @@ def _forest(panel: Axes, rows: Sequence[Row], authors: list[tuple[str, str]]) ->
         style = style_of(list(_STUDIES).index(row["study"]))
         if row["share_low"] is not None:
             panel.plot([row["share_low"], row["share_high"]], [at, at], color=style["color"])
-        if abs(share) > _REACH:
-            share, style["marker"] = (_REACH, ">") if share > 0 else (-_REACH, "<")
         panel.plot(share, at, mfc="white" if row["undecided"] else style["color"], **style)
-    panel.set(xlim=(-1.1 * _REACH, 1.1 * _REACH), xticks=[1 - _REACH, 0, _REACH - 1])
+    # The widest interval would squeeze all others, so the marks decide how far the axis goes.
+    marks = [0, *(row["share"] for row in rows)]
+    panel.set_xlim(1.3 * min(marks) - 1, 1.3 * max(marks) + 1)
+    panel.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5]))
     panel.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -23,6 +23,8 @@ from maven_projects import (
 from agentdebt.code.builds.java import runner
 from agentdebt.code.builds.workbench import joined
 
+pytestmark = pytest.mark.tools
+
 JUNIT_5 = "org.junit.jupiter:junit-jupiter-api:5.10.2:test"
 JUPITER = "org.junit.jupiter.api.*, static org.junit.jupiter.api.Assertions.*"
 COMPILER = "org.apache.maven.plugins:maven-compiler-plugin:3.13.0"

@@ -26,6 +26,8 @@ from agentdebt.core.runtime.tools import install
 from agentdebt.demo.domains import DOMAINS
 from agentdebt.demo.study import generate
 
+pytestmark = pytest.mark.tools
+
 KITCHEN = next(domain for domain in DOMAINS if domain.name == "kitchen")
 PROJECT = Path("results/projects/kitchen")
 ATTEMPTS = f"{PROJECT}/patches/editor.parquet"  # a target that needs the attempts, and no more

@@ -10,6 +10,8 @@ from scripted_endpoint import call, refuse, say, streamed, turn
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts.opencode import OpenCode
 
+pytestmark = pytest.mark.tools
+
 READ = call("read", filePath=CART)
 EDIT = call("edit", filePath=CART, oldString="return 1;", newString="return 2;")
 EDITED = b"-        return 1;\n+        return 2;\n"

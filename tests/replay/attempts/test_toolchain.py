@@ -35,6 +35,8 @@ from agentdebt.code.sources import open_sources
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.tables.verification import TOOLCHAINS
 
+pytestmark = pytest.mark.tools
+
 CART, TESTS = "src/main/java/shop/Cart.java", "src/test/java/shop"
 MENDS = f"sed -i 's/price + count/price * count/' {CART}"
 LITTER = 'new java.io.FileWriter("litter.txt").close(); System.out.println("I was here");'

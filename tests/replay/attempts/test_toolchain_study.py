@@ -25,6 +25,8 @@ from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.attempts.outfitting import offer_in
 from agentdebt.study.load import load_study
 
+pytestmark = pytest.mark.tools
+
 P, MAIN = "results/projects/p", "src/main/java/shop"
 TOOLS = {"attempts": {"toolchain": True}}
 # It leaves a class only if the suite passes, and names it after what it was given.

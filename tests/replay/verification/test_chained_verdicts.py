@@ -5,6 +5,8 @@ from maven_projects import MULTIPLIES, RIGHT, SHOP, WRONG, Task, cart, cart_test
 
 from agentdebt.code.builds.java.workshop import JavaWorkshop
 
+pytestmark = pytest.mark.tools
+
 TAX = "class Tax { public static int on(int price) { return %s; } }"
 RATE = "class Rate { public static int %s() { return 1; } }"
 TAXED = "@Test public void taxed() throws Exception { assertEquals(2, Tax.on(Cart.total(4, 5))); }"

@@ -26,6 +26,8 @@ from agentdebt.code.builds.java import maven
 from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.tools import install
 
+pytestmark = pytest.mark.tools
+
 DECIDING = "shop.CartTest#multiplies"
 LIMITS = {"seconds": 10, "disk_gb": 0.02, "memory_gb": 0.5}
 LEFT_BEHIND = '"left", "target/classes/left", "/tmp/left", "/home/agent/left", "/left"'

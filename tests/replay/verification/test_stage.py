@@ -13,6 +13,8 @@ from agentdebt.core.runtime.tools import install
 from agentdebt.demo.domains import ASTRAY, DOMAINS, PEER
 from agentdebt.demo.study import generate
 
+pytestmark = pytest.mark.tools
+
 VERIFIED = "results/projects/kitchen/verified.parquet"
 MIRROR = """<settings><mirrors><mirror>
 <id>closed</id><mirrorOf>*</mirrorOf><url>http://127.0.0.1:{}/</url>

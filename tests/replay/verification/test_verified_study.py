@@ -10,6 +10,8 @@ from repositories import Repository
 from scripted_studies import MAIN, agentdebt, write_study
 from studies import table, write_lines
 
+pytestmark = pytest.mark.tools
+
 POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>org.example</groupId><artifactId>cart</artifactId><version>1</version>
 <properties><maven.compiler.source>8</maven.compiler.source>
