@@ -19,7 +19,7 @@ _CONDITION = re.compile(r"([\w-]+)(?:[=>:]\+?(\d+(?:\.\d+)?|\.\d+))?")
 
 
 class Gate:
-    """By how much each metric may get worse, and how many findings may be new."""
+    """Decides whether a change fails, by limits on its metrics and on its new findings."""
 
     def __init__(self, conditions: Iterable[str], analyzers: Sequence[str]) -> None:
         """Read conditions such as `findings` and `cognitive=5`, alone or joined by commas."""

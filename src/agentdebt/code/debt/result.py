@@ -33,7 +33,7 @@ class Total(NamedTuple):
 
     @property
     def worsening(self) -> float | None:
-        """By how much the change makes it worse. If neither way is worse, more counts as that."""
+        """Return how much worse the metric gets. If neither way is worse, a rise counts."""
         change = self.value.change
         return change and (-change if self.metric.worse == "lower" else change)
 

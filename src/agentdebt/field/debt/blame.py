@@ -83,7 +83,7 @@ def _lines(texts: list[bytes], ids: list[int | None], numbers: range) -> list[_L
 
 
 def _keep_rewrapped(gone: list[_Line], come: list[_Line]) -> bool:
-    """If a hunk changes only the layout, give each new line the id of the one that it began in."""
+    """Say whether a hunk changes only the layout, and if so pass the old lines' ids to the new."""
     if b"".join(line.text for line in gone) != b"".join(line.text for line in come):
         return False
     old, new = (

@@ -77,7 +77,7 @@ def _debt(results: FieldResults) -> str:
     said: list[str] = [Markup("Like for like, {} is {}.").format(in_sentence(leading.label), found)]
     if (fullest := max(answers, key=lambda row: row["n"]))["low"] is not None:
         usual = numbers.rough(fullest["mean_against"])
-        said.append(f"Like {results.reference} ones change it by {usual}{_PER_LINES}.")
+        said.append(f"Similar {results.reference} ones change it by {usual}{_PER_LINES}.")
     return Markup(" ").join([*said, *_other_debt(results, leading.name)])
 
 
