@@ -1,6 +1,6 @@
 """The source files of a project's trees, and the difference between two trees."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
@@ -44,6 +44,12 @@ class FileChange(NamedTuple):
 def sides(changes: Sequence[FileChange]) -> tuple[list[Source], list[Source]]:
     """Return the files that some changes remove, and those that they add."""
     return [c.before for c in changes if c.before], [c.after for c in changes if c.after]
+
+
+def narrowed(changes: Iterable[FileChange], keeps: Callable[[Source], bool]) -> list[FileChange]:
+    """Return the changes with only the versions to keep, and without those that then have none."""
+    pairs = ((side if side and keeps(side) else None for side in own) for own in changes)
+    return [change for pair in pairs if (change := FileChange(*pair)).sides]
 
 
 class Sources:

@@ -9,7 +9,7 @@ from agentdebt.core.stats.adjusted import Sample, adjusted_difference
 from agentdebt.core.stats.arms import Codes
 from agentdebt.core.stats.ranks import fewest_units
 from agentdebt.core.tables.table import Row
-from agentdebt.field.cohorts import DRAWN, OVER_THE_CAP, agent_cohorts
+from agentdebt.field.cohorts import agent_cohorts, whole_baseline
 from agentdebt.field.summary import size_for, values_of
 from agentdebt.field.tables import ANSWERED, MEASURED, PULL_REQUEST
 
@@ -28,8 +28,8 @@ class Answering:
 
     def on_measures(self) -> Iterator[Row]:
         """Yield the answers on the measures of `pull_requests.parquet`."""
+        pulls = self._pulls
         for name in ANSWERED:
-            pulls = self._pulls
             rows = pulls[_ABOUT].assign(value=values_of(pulls, name), size=size_for(pulls, name))
             yield from ({"measure": name} | row for row in self.compare(rows))
 
@@ -55,7 +55,7 @@ class Answering:
     def compare(self, rows: pd.DataFrame) -> Iterator[Row]:
         """Yield an answer for each agent that has a `value` and a `size`, and for all together."""
         rows = rows.dropna(subset=["value", "size"])
-        baseline = rows[rows["baseline"].isin([DRAWN, OVER_THE_CAP])]
+        baseline = whole_baseline(rows)
         for cohort, own in agent_cohorts(rows).items():
             both = pd.concat([own.assign(first=1.0), baseline.assign(first=0.0)], ignore_index=True)
             about = {"cohort": cohort, "against": self._reference}

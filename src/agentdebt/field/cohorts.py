@@ -29,6 +29,11 @@ def agent_cohorts(pulls: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return cohorts | ({ALL_AGENTS: own} if len(cohorts) > 1 else {})
 
 
+def whole_baseline(pulls: pd.DataFrame) -> pd.DataFrame:
+    """Return the baseline's pull requests, without the limit for each repository."""
+    return pulls[pulls["baseline"].isin([DRAWN, OVER_THE_CAP])]
+
+
 def draw_baseline(
     pulls: pd.DataFrame, reference: str, cap: int | None, seed: int
 ) -> "pd.Series[str]":

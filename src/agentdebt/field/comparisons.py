@@ -15,7 +15,7 @@ from agentdebt.core.stats.odds import across_groups, common_odds, crude_odds
 from agentdebt.core.stats.outcome import Outcome
 from agentdebt.core.tables.table import Row
 from agentdebt.field import published
-from agentdebt.field.cohorts import DRAWN, OVER_THE_CAP, agent_cohorts
+from agentdebt.field.cohorts import DRAWN, agent_cohorts, whole_baseline
 from agentdebt.field.summary import size_for, values_of
 from agentdebt.field.tables import ALL_AGENTS, ALL_COHORTS, MEASURES
 
@@ -58,7 +58,7 @@ class _Measure:
     def rows(self, reference: str) -> Iterator[Row]:
         pulls, agents = self._pulls, agent_cohorts(self._pulls)
         drawn = pulls[pulls["baseline"] == DRAWN]
-        eligible = pulls[pulls["baseline"].isin([DRAWN, OVER_THE_CAP])]
+        eligible = whole_baseline(pulls)
         others = {"published": drawn, "matched": pulls[pulls["cohort"] == reference]}
         for cohort, own in agents.items():
             for variant in _STRATA:

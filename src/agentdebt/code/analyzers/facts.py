@@ -184,7 +184,7 @@ def facts_of(
         failures.update({blob: reason for blob, reason in held.items() if reason})
 
     for archive in folder.glob("*.zip"):
-        # Its files are then measured again. It stays, since the fault may be the disk's, and pass.
+        # An unreadable archive's files are measured again. It is kept, since the fault may pass.
         with suppress(*archives.DAMAGE):
             take_in(archive, archives.contents(archive, wanted))
     lacking = [key for key in wanted if key not in holders]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from agentdebt.code.patch import Patch
-from agentdebt.code.sources import FileChange, Source, Sources
+from agentdebt.code.sources import FileChange, Source, Sources, narrowed
 from agentdebt.core.tables.table import Row
 
 _FEWEST_STOPS = 90  # Fewer are not worth a process, which has to load a whole state first.
@@ -67,5 +67,4 @@ def only_production(routes: list[list[Stop]]) -> list[list[Stop]]:
 
 def production_of(changes: Iterable[FileChange]) -> list[FileChange]:
     """Return the changes as far as they are to production files."""
-    pairs = ((s if s and s.role == "production" else None for s in own) for own in changes)
-    return [change for pair in pairs if (change := FileChange(*pair)).sides]
+    return narrowed(changes, lambda file: file.role == "production")

@@ -94,6 +94,17 @@ def prose(heading: str, *fields: str, show: Callable[..., Cell | str] | None = N
     return replace(words(heading, *fields, show=show), kind="prose")
 
 
+def from_row(
+    heading: str, prefix: str, fields: Sequence[str], show: Callable[[Row], Cell]
+) -> Column:
+    """Return a column whose `show` gets the fields with this prefix as one row, without it."""
+
+    def cell(*values: object) -> Cell:
+        return show(dict(zip(fields, values, strict=True)))
+
+    return Column(heading, [prefix + field for field in fields], cell)
+
+
 def count(heading: str, field: str) -> Column:
     """Return a column of whole numbers."""
     return numeric(heading, numbers.count, field)

@@ -9,7 +9,7 @@ from agentdebt.code.languages.choice import source_bytes
 from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.lines import filled_lines
 from agentdebt.code.languages.registry import LANGUAGES, named
-from agentdebt.code.sources import FileChange, Source, Sources
+from agentdebt.code.sources import FileChange, Source, Sources, narrowed
 from agentdebt.core.git.diffs import LineEdit
 from agentdebt.core.git.line_tracking import hunks_between
 from agentdebt.core.git.store import File, Store
@@ -66,8 +66,7 @@ class Production:
 
     def by_hand(self, changes: Iterable[FileChange]) -> list[FileChange]:
         """Return the changes without the versions that a program generated."""
-        pairs = ((None if s and self._is_generated(s) else s for s in own) for own in changes)
-        return [change for pair in pairs if (change := FileChange(*pair)).sides]
+        return narrowed(changes, lambda file: not self._is_generated(file))
 
     def compare(self, changes: Iterable[FileChange]) -> None:
         """Find the hunks of many changes at once, as `hunks` needs them."""

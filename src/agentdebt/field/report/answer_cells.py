@@ -1,10 +1,7 @@
 """An answer in words, as the tables and the sentences give it."""
 
-from collections.abc import Callable
-from typing import Any
-
 from agentdebt.core.report import numbers
-from agentdebt.core.report.listing import Cell, Column
+from agentdebt.core.report.listing import Cell
 from agentdebt.core.report.words import between, in_brackets
 from agentdebt.core.tables.table import Row
 from agentdebt.field.answers import LESS, MORE
@@ -33,15 +30,6 @@ def answer_cell(answer: Row, is_share: bool) -> Cell:
     show = _shown(is_share)
     text = f"{verdict}: {show(answer['difference'])}{' points' * is_share}"
     return Cell(text, f"{between(answer, show)}, {among}", answer["verdict"] in (MORE, LESS))
-
-
-def column_of(heading: str, prefix: str, fields: list[str], show: Callable[[Row], Cell]) -> Column:
-    """Return a column that shows the row's fields with this prefix as one row."""
-
-    def cell(*values: Any) -> Cell:
-        return show(dict(zip(fields, values, strict=True)))
-
-    return Column(heading, [prefix + field for field in fields], cell)
 
 
 def _shown(is_share: bool) -> numbers.Format:

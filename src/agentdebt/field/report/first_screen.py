@@ -3,14 +3,24 @@
 from collections.abc import Iterator
 
 from agentdebt.core.report import numbers
-from agentdebt.core.report.listing import Cell, Listing, count, day, numeric, p_value, prose, words
+from agentdebt.core.report.listing import (
+    Cell,
+    Listing,
+    count,
+    day,
+    from_row,
+    numeric,
+    p_value,
+    prose,
+    words,
+)
 from agentdebt.core.report.rows import rows_of, total, where
 from agentdebt.core.report.words import in_sentence
 from agentdebt.core.tables.table import Row
 from agentdebt.field.answers import LESS, MORE, PER_LINES
 from agentdebt.field.config import NO_AGENT
 from agentdebt.field.explorer.change_list import ID_LENGTH, link, name_of_change
-from agentdebt.field.report.answer_cells import FIELDS, answer_cell, column_of, gap
+from agentdebt.field.report.answer_cells import FIELDS, answer_cell, gap
 from agentdebt.field.report.results import FieldResults, name_of
 from agentdebt.field.tables import ALL_AGENTS, MEASURES
 
@@ -60,10 +70,10 @@ def _overview(results: FieldResults) -> Listing:
     ]
     if leading:
         heading = f"Debt: {in_sentence(leading.label)} per {PER_LINES} lines"
-        columns.append(column_of(heading, "debt_", [*FIELDS], debt))
+        columns.append(from_row(heading, "debt_", FIELDS, debt))
     for name, heading in _RATES.items():
         show = _rate_cell if MEASURES[name].is_rate else _mean_cell
-        columns.append(column_of(heading, f"{name}_", ["mean", *FIELDS], show))
+        columns.append(from_row(heading, f"{name}_", ["mean", *FIELDS], show))
     alone = any(own["inference"] == "files" for own in results.answers)
     return Listing(
         "field-overview",
@@ -160,7 +170,7 @@ def _answers(results: FieldResults) -> Listing:
         "so among many, one may be off by chance.",
         [
             words("Measure", "label", "analyzer", "measure"),
-            column_of(
+            from_row(
                 f"Against {results.reference}",
                 "",
                 [*FIELDS, "is_share"],

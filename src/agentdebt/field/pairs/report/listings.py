@@ -11,6 +11,7 @@ from agentdebt.core.report.listing import (
     Listing,
     count,
     estimate,
+    from_row,
     numeric,
     p_value,
     percent,
@@ -22,7 +23,7 @@ from agentdebt.core.report.rows import where
 from agentdebt.core.tables.table import Row
 from agentdebt.field.pairs.report.results import PairResults, by_pair
 from agentdebt.field.pairs.tables import ALL, BANDS, ESTIMATES, JUDGE, PAIRS, SMALL
-from agentdebt.field.report.answer_cells import FIELDS, answer_cell, column_of
+from agentdebt.field.report.answer_cells import FIELDS, answer_cell
 from agentdebt.field.report.results import name_of
 from agentdebt.field.tables import ALL_AGENTS
 
@@ -80,7 +81,7 @@ def _of_variant(results: PairResults, variant: str) -> Iterator[Listing]:
             _COHORT,
             percent("The agent's", "mean"),
             percent("The like ones'", "mean_against"),
-            column_of("Like for like", "", [*FIELDS], partial(answer_cell, is_share=True)),
+            from_row("Like for like", "", FIELDS, partial(answer_cell, is_share=True)),
         ],
         results.answers,
     )

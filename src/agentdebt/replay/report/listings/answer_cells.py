@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from agentdebt.core.report import numbers
-from agentdebt.core.report.listing import Cell, Column
+from agentdebt.core.report.listing import Cell, Column, from_row
 from agentdebt.core.report.words import between, in_sentence
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.basis import APPLIED
@@ -33,11 +33,10 @@ def column_of(
 ) -> Column:
     """Return a column that shows one of the rows that `side_by_side` joined."""
 
-    def cell(*values: object) -> Cell:
-        row = dict(zip(fields, values, strict=True))
+    def cell(row: Row) -> Cell:
         return Cell(numbers.MISSING) if row["n"] is None else show(row)
 
-    return Column(heading, [f"{name}_{field}" for field in fields], cell)
+    return from_row(heading, f"{name}_", fields, cell)
 
 
 def debt_heading(leading: Row | None) -> str:
