@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from agentdebt.core.stats.adjusted import Sample, adjusted_difference
+from agentdebt.core.stats.answer import LESS, MORE, SAME, UNDECIDED
 from agentdebt.core.stats.arms import Codes
 from agentdebt.core.stats.ranks import fewest_units
 from agentdebt.core.tables.table import Row
@@ -13,7 +14,6 @@ from agentdebt.field.cohorts import agent_cohorts, whole_baseline
 from agentdebt.field.summary import size_for, values_of
 from agentdebt.field.tables import ANSWERED, MEASURED, PULL_REQUEST
 
-MORE, LESS, SAME, UNDECIDED = "more", "less", "same", "undecided"
 PER_LINES = 100  # of changed code, for debt
 
 _ABOUT = [*PULL_REQUEST, "cohort", "baseline", "main_file"]

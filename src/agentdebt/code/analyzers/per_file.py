@@ -10,7 +10,8 @@ from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.code.analyzers.facts import FactStore, facts_of, placed
 from agentdebt.code.analyzers.incremental_state import Fold
 from agentdebt.code.analyzers.names import DeclaredNames
-from agentdebt.code.analyzers.registry import PER_FILE, SCANNERS
+from agentdebt.code.analyzers.registry import PER_FILE, SCANNERS, reads
+from agentdebt.code.analyzers.states import Gauge
 from agentdebt.code.analyzers.terms import Terms
 from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.registry import key_of
@@ -43,6 +44,28 @@ def facts_for(
         return facts_of(blobs, analyzer(threads=threads), sources.store, cache)
     beside = (Terms(sources.language), DeclaredNames(sources.language)) if for_localization else ()
     return facts_of(blobs, analyzer(), sources.store, cache, threads, beside)
+
+
+def gauges_for(
+    analyzers: Mapping[str, Mapping[str, Any]],
+    files: Sequence[Source],
+    sources: Sources,
+    catalogue: Path,
+    cache: Path,
+    threads: int,
+) -> dict[str, Gauge]:
+    """Return those analyzers that read the language, each with its facts about these files.
+
+    `analyzers` gives each one's arguments by its name.
+    """
+    gauges = {}
+    facts: dict[str, FactStore] = {}  # by the class that measures them, which analyzers may share
+    for name, arguments in analyzers.items():
+        if reads(name, key_of(sources.language)):
+            if (kind := PER_FILE[name].facts) not in facts:
+                facts[kind] = facts_for(name, files, sources, cache, threads, arguments, False)
+            gauges[name] = Gauge(fold_of(name, catalogue, sources.language), facts[kind])
+    return gauges
 
 
 def _told(name: str, language: Language) -> dict[str, Language]:

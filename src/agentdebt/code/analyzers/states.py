@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, product
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from agentdebt.code.analyzers import comparison
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
@@ -23,6 +24,29 @@ from agentdebt.core.runtime.progress import counted
 from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.tables.row_buffer import RowBuffer
 from agentdebt.core.tables.table import Row
+
+
+class Gauge(NamedTuple):
+    """An analyzer with its facts, which is ready to measure states of one repository."""
+
+    fold: Fold
+    facts: FactStore
+
+
+class Visit(NamedTuple):
+    """One analyzer at one stop of a route. It holds only until the next visit begins."""
+
+    stop: Stop
+    analyzer: str
+    walk: IncrementalState
+    base: StateMetrics  # with the reports on the files that the stop's patches change
+
+    def production_tables(self, patch: Patch) -> dict[str, list[Row]]:
+        """Measure a patch, and return its rows by table, with the metrics of production code."""
+        tables: dict[str, list[Row]] = defaultdict(list)
+        for table, rows in measure_patch(self.walk, self.base, patch):
+            tables[table] += (row for row in rows if row.get("scope", "production") == "production")
+        return tables
 
 
 @dataclass
@@ -81,13 +105,28 @@ def measure_states(
     """
     results = {name: Measurements() for name in folds}
     project = sources.store.path, sources.language.suffixes
-    calls = [(route, folds, facts, *project) for route in routes]
+    gauges = {name: Gauge(fold, facts) for name, fold in folds.items()}
+    calls = [(route, gauges, *project) for route in routes]
     for parts in in_parallel(_follow, calls, len(routes)):
         for name, part in parts.items():
             results[name].releases += part.releases
             for key, rows in part.by_patch.items():
                 results[name].rows_of(*key).absorb(rows)
     return results
+
+
+def visits(
+    route: list[Stop], gauges: Mapping[str, Gauge], store: Store, suffixes: tuple[str, ...]
+) -> Iterator[Visit]:
+    """Take each analyzer to each stop of a route in turn."""
+    history = CoChanges(store, suffixes, [stop.commit for stop in route])
+    walks = {name: IncrementalState(*gauge, history) for name, gauge in gauges.items()}
+    for stop in counted(route, "states measured"):
+        history.end = stop.commit
+        changed = {c.before for patch in stop.patches for c in patch.changes if c.before}
+        for name, walk in walks.items():
+            walk.update(stop.removed, stop.added)
+            yield Visit(stop, name, walk, walk.view(changed))
 
 
 def measure_patch(
@@ -114,32 +153,18 @@ def measure_patch(
 
 
 def _follow(
-    route: list[Stop],
-    folds: Mapping[str, Fold],
-    facts: FactStore,
-    repository: Path,
-    suffixes: tuple[str, ...],
+    route: list[Stop], gauges: Mapping[str, Gauge], repository: Path, suffixes: tuple[str, ...]
 ) -> dict[str, Measurements]:
-    history = CoChanges(Store(repository), suffixes, [stop.commit for stop in route])
-    walks = {name: IncrementalState(fold, facts, history) for name, fold in folds.items()}
-    results = {name: Measurements() for name in folds}
-    for stop in counted(route, "bases and releases measured"):
-        history.end = stop.commit
-        for name, walk in walks.items():
-            _visit(stop, walk, results[name])
-    return results
-
-
-def _visit(stop: Stop, walk: IncrementalState, result: Measurements) -> None:
-    walk.update(stop.removed, stop.added)
-    base = walk.view({c.before for patch in stop.patches for c in patch.changes if c.before})
-    for release in stop.releases:
-        for scope, values in base.values.items():
+    results = {name: Measurements() for name in gauges}
+    for stop, name, walk, base in visits(route, gauges, Store(repository), suffixes):
+        result = results[name]
+        for release, (scope, values) in product(stop.releases, base.values.items()):
             measured = comparison.NO_SOURCES if walk.is_empty(scope) else values
             result.releases += comparison.release_rows(release, scope, walk.metrics, measured)
-    for patch in stop.patches:
-        for table, rows in measure_patch(walk, base, patch):
-            result.rows_of(table, patch.model).extend(rows, issue=patch.issue)
+        for patch in stop.patches:
+            for table, rows in measure_patch(walk, base, patch):
+                result.rows_of(table, patch.model).extend(rows, issue=patch.issue)
+    return results
 
 
 def _failure(patch: Patch, roles: Sequence[str], walk: IncrementalState) -> str | None:

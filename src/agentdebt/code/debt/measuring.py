@@ -2,18 +2,17 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
+from typing import Any
 
-from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.architecture.hotspots import FROM_HISTORY
 from agentdebt.code.analyzers.config import AnalyzerKeys
 from agentdebt.code.analyzers.facts import FactStore
-from agentdebt.code.analyzers.incremental_state import IncrementalState
-from agentdebt.code.analyzers.per_file import facts_for, fold_of
-from agentdebt.code.analyzers.registry import PER_FILE, reads
+from agentdebt.code.analyzers.per_file import gauges_for
+from agentdebt.code.analyzers.registry import PER_FILE
 from agentdebt.code.analyzers.report import Finding
-from agentdebt.code.analyzers.states import files_on, measure_patch
+from agentdebt.code.analyzers.states import Visit, files_on, visits
 from agentdebt.code.analyzers.visit_order import Stop, only_production, plan_routes
 from agentdebt.code.analyzers.workers import few_collections
 from agentdebt.code.assessment import patch_between, why_broken
@@ -94,20 +93,19 @@ class _Measurer:
         self._sources, self._debt, self._cache, self._threads = sources, debt, cache, threads
         self._key = key_of(sources.language)
         self._ending = f"_{self._key}" if debt.languages else ""
-        self._history = CoChanges(sources.store, sources.language.suffixes)
         self._is_shallow = (sources.store.path / "shallow").exists()
         self._methods: dict[str, dict[str, Value]] = defaultdict(dict)
-        self._facts: dict[str, FactStore] = {}  # by the class that measures them
 
     def run(self, base: Commit, tree: str, analyzers: Sequence[str]) -> None:
         sources, debt = self._sources, self._debt
         patch = patch_between(sources, base, tree, "", "")
         ((stop,),) = only_production(plan_routes(sources, [patch], [], 1))
-        self._history.end = base.id
-        chosen = [name for name in analyzers if reads(name, self._key)]
-        for name in chosen:
-            with few_collections():
-                self._measure(name, stop)
+        chosen, files = {name: _default_arguments(name) for name in analyzers}, files_on([[stop]])
+        with few_collections():
+            gauges = gauges_for(chosen, files, sources, CATALOGUE, self._cache, self._threads)
+            for visit in visits([stop], gauges, sources.store, sources.language.suffixes):
+                self._record(visit)
+        stores = [gauge.facts for gauge in gauges.values()]
         changes = sources.changes(base.tree, tree)
         debt.languages.append(self._key)
         debt.files += sum(any(s.role == "production" for s in own.sides) for own in changes)
@@ -126,26 +124,21 @@ class _Measurer:
                 f"it adds {_kinds(doubtful)} outside the project's source, such as {min(doubtful)} "
                 f"(say which they are, with --production '{folder}/*' or --scratch '{folder}/*')"
             )
-        debt.notes += self._left_out(stop, {path for path in scratch if "/" not in path})
-        if self._is_shallow and "architecture" in chosen and not self._ending:
+        debt.notes += _left_out(stop, stores, {path for path in scratch if "/" not in path})
+        if self._is_shallow and "architecture" in gauges and not self._ending:
             debt.notes.append(
                 "This is a shallow clone, so the metrics that need its history have no value: "
                 f"{', '.join(FROM_HISTORY)}."
             )
-        for facts in self._facts.values():
+        for facts in stores:
             facts.delete_others(before=time.time() - _UNUSED_FOR)
 
-    def _measure(self, analyzer: str, stop: Stop) -> None:
-        (patch,), fold = stop.patches, fold_of(analyzer, CATALOGUE, self._sources.language)
-        walk = IncrementalState(fold, self._facts_for(analyzer, stop), self._history)
-        walk.update([], stop.added)
-        base = walk.view({change.before for change in patch.changes if change.before})
-        tables: dict[str, list[Row]] = defaultdict(list)
-        for table, rows in measure_patch(walk, base, patch):
-            tables[table] += rows
-        metrics = {metric.name: metric for metric in fold.metrics if not metric.term}
+    def _record(self, visit: Visit) -> None:
+        (patch,) = visit.stop.patches
+        tables = visit.production_tables(patch)
+        metrics = {metric.name: metric for metric in visit.walk.metrics if not metric.term}
         for row in tables["metrics"]:
-            if row["scope"] == "production" and (metric := metrics.get(row["metric"])):
+            if metric := metrics.get(row["metric"]):
                 total = Total(metric, _value(row), row["missing"])
                 if self._is_shallow and metric.name in FROM_HISTORY:
                     total = Total(metric, Value(None, None), _SHALLOW)
@@ -156,36 +149,31 @@ class _Measurer:
         for row in tables["findings"]:
             finding = Finding(*(row[name] for name in Finding._fields))
             getattr(self._debt, row["change"]).append(finding)
-        counted = next(row for row in tables["metrics"] if row["scope"] == "production")
-        if (why := in_words(counted["missing"])) and why not in self._debt.gaps:
+        if (why := in_words(tables["metrics"][0]["missing"])) and why not in self._debt.gaps:
             self._debt.gaps.append(why)
-        if analyzer == "syntax" and not why:
-            removed, introduced = changed_duplicates(self._sources, walk, patch.changes)
+        if visit.analyzer == "syntax" and not why:
+            removed, introduced = changed_duplicates(self._sources, visit.walk, patch.changes)
             self._debt.introduced += introduced
             self._debt.removed += removed
 
-    def _facts_for(self, analyzer: str, stop: Stop) -> FactStore:
-        entry = PER_FILE[analyzer]
-        if entry.facts not in self._facts:
-            files, arguments = files_on([[stop]]), entry.arguments((entry.keys or AnalyzerKeys)())
-            self._facts[entry.facts] = facts_for(
-                analyzer, files, self._sources, self._cache, self._threads, arguments, False
-            )
-        return self._facts[entry.facts]
 
-    def _left_out(self, stop: Stop, scratch: Collection[str]) -> Iterator[str]:
-        """Name the files that might be production code, and that the totals lack."""
-        if scratch:
-            yield (
-                f"The totals lack {_kinds(scratch)}, such as {min(scratch)}, since new files "
-                "in that place are taken for scratch. Use --production to count them."
-            )
-        stores = self._facts.values()
-        if paths := {file.path for file in stop.added if any(s.failure(file) for s in stores)}:
-            yield (
-                f"The totals lack {_kinds(paths)} that could not be measured at the base, "
-                f"such as {min(paths)}."
-            )
+def _default_arguments(analyzer: str) -> Mapping[str, Any]:
+    entry = PER_FILE[analyzer]
+    return entry.arguments((entry.keys or AnalyzerKeys)())
+
+
+def _left_out(stop: Stop, stores: Sequence[FactStore], scratch: Collection[str]) -> Iterator[str]:
+    """Name the files that might be production code, and that the totals lack."""
+    if scratch:
+        yield (
+            f"The totals lack {_kinds(scratch)}, such as {min(scratch)}, since new files "
+            "in that place are taken for scratch. Use --production to count them."
+        )
+    if paths := {file.path for file in stop.added if any(s.failure(file) for s in stores)}:
+        yield (
+            f"The totals lack {_kinds(paths)} that could not be measured at the base, "
+            f"such as {min(paths)}."
+        )
 
 
 def _value(row: Row) -> Value:

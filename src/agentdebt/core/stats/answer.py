@@ -16,6 +16,7 @@ from agentdebt.core.stats.clustered import pool
 from agentdebt.core.stats.noise import Floats, clean_mean
 from agentdebt.core.stats.ranks import fewest_units
 
+MORE, LESS, SAME, UNDECIDED = "more", "less", "same", "undecided"  # the verdicts of an answer
 POWER = 0.8  # the chance of a decision at which a study is large enough
 
 Limits = tuple[float, float]
@@ -88,7 +89,7 @@ def sign_of(found: Bounded, margin: float) -> str:
         return "higher"
     if found.high < 0:
         return "lower"
-    return "same" if found.tied or -margin <= found.low <= found.high <= margin else "undecided"
+    return SAME if found.tied or -margin <= found.low <= found.high <= margin else UNDECIDED
 
 
 def still_needed(found: Bounded, margin: float, alpha: float) -> tuple[int | None, int | None]:
@@ -96,7 +97,7 @@ def still_needed(found: Bounded, margin: float, alpha: float) -> tuple[int | Non
 
     The one that does not apply, or cannot be estimated, is None. Both are if it is decided.
     """
-    if sign_of(found, margin) != "undecided":
+    if sign_of(found, margin) != UNDECIDED:
         return None, None
     if math.isnan(found.low):
         return fewest_units(2, alpha) - found.n, None

@@ -3,19 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from agentdebt.code.analyzers.architecture.cochange import CoChanges
-from agentdebt.code.analyzers.facts import FactStore
-from agentdebt.code.analyzers.incremental_state import Fold, IncrementalState, StateMetrics
-from agentdebt.code.analyzers.states import measure_patch
+from agentdebt.code.analyzers.incremental_state import IncrementalState
+from agentdebt.code.analyzers.states import Gauge, visits
 from agentdebt.code.analyzers.visit_order import Stop, production_of
 from agentdebt.code.assessment import patch_of
 from agentdebt.code.patch import Patch
 from agentdebt.code.unread import FILE_NOT_READ
 from agentdebt.core.git.limits import TOO_LARGE
 from agentdebt.core.git.store import Commit, Store
-from agentdebt.core.runtime.progress import counted
 from agentdebt.core.tables.row_buffer import RowBuffer
 from agentdebt.core.tables.table import Row
 from agentdebt.field.debt.production import Production
@@ -25,13 +21,6 @@ from agentdebt.field.tables import MEASURED
 # The authors of a change's two patches. It has the second only if Replay's roles make it differ.
 _LANDED, _AS_REPLAY = "landed", "as Replay"
 _STATUSES = {"applied": MEASURED, "empty": "cosmetic", "broken": "broken", "missing": TOO_LARGE}
-
-
-class Analyzer(NamedTuple):
-    """An analyzer that is ready to measure any state of one repository."""
-
-    fold: Fold
-    facts: FactStore
 
 
 def assess(production: Production, base: Commit, tree: str, name: str) -> tuple[Row, list[Patch]]:
@@ -62,27 +51,20 @@ def assess(production: Production, base: Commit, tree: str, name: str) -> tuple[
 
 def follow(
     route: list[Stop],
-    analyzers: Mapping[str, Analyzer],
+    gauges: Mapping[str, Gauge],
     keys: Mapping[str, Row],
     repository: Path,
     suffixes: tuple[str, ...],
 ) -> tuple[RowBuffer, RowBuffer]:
     """Return the metrics and the findings of a route's changes. `keys` has each one's, by name."""
-    history = CoChanges(Store(repository), suffixes, [stop.commit for stop in route])
-    walks = {name: IncrementalState(*own, history) for name, own in analyzers.items()}
     metrics, findings = RowBuffer(METRICS_PART), RowBuffer(FINDINGS_PART)
-    for stop in counted(route, "changes measured"):
-        history.end = stop.commit
-        changed = {c.before for patch in stop.patches for c in patch.changes if c.before}
-        for name, walk in walks.items():
-            walk.update(stop.removed, stop.added)
-            base = walk.view(changed)
-            for change, patches in _by_change(stop.patches).items():
-                tables = [_tables(walk, base, patch) for patch in patches]
-                landed, as_replay = tables[0], tables[-1]
-                rows = _metric_rows(walk, landed["metrics"], as_replay["metrics"])
-                metrics.extend(rows, **keys[change], analyzer=name)
-                findings.extend(landed["findings"], **keys[change], analyzer=name)
+    for visit in visits(route, gauges, Store(repository), suffixes):
+        for change, patches in _by_change(visit.stop.patches).items():
+            tables = list(map(visit.production_tables, patches))
+            landed, as_replay = tables[0], tables[-1]
+            rows = _metric_rows(visit.walk, landed["metrics"], as_replay["metrics"])
+            metrics.extend(rows, **keys[change], analyzer=visit.analyzer)
+            findings.extend(landed["findings"], **keys[change], analyzer=visit.analyzer)
     return metrics, findings
 
 
@@ -91,13 +73,6 @@ def _by_change(patches: Sequence[Patch]) -> dict[str, list[Patch]]:
     for patch in patches:
         by_change[patch.issue].append(patch)
     return by_change
-
-
-def _tables(walk: IncrementalState, base: StateMetrics, patch: Patch) -> dict[str, list[Row]]:
-    tables: dict[str, list[Row]] = defaultdict(list)
-    for table, rows in measure_patch(walk, base, patch):
-        tables[table] += (row for row in rows if row.get("scope", "production") == "production")
-    return tables
 
 
 def _metric_rows(walk: IncrementalState, landed: list[Row], as_replay: list[Row]) -> Iterator[Row]:

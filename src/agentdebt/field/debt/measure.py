@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from agentdebt.code.analyzers.facts import FactStore
-from agentdebt.code.analyzers.per_file import facts_for, fold_of
+from agentdebt.code.analyzers.per_file import gauges_for
 from agentdebt.code.analyzers.registry import ANALYZERS, PER_FILE, reads
 from agentdebt.code.analyzers.states import files_on
 from agentdebt.code.analyzers.visit_order import Stop, only_production, plan_routes
@@ -15,7 +14,7 @@ from agentdebt.code.config import RoleGlobs
 from agentdebt.code.languages.language import Language
 from agentdebt.code.languages.registry import key_of
 from agentdebt.code.patch import Patch
-from agentdebt.code.sources import Source, Sources, sides
+from agentdebt.code.sources import Sources, sides
 from agentdebt.core.git.store import LackingObjectError, Store
 from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.progress import counted
@@ -23,7 +22,7 @@ from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.tables.row_buffer import RowBuffer
 from agentdebt.core.tables.table import Row
 from agentdebt.field.debt import tables
-from agentdebt.field.debt.changes import Analyzer, assess, follow
+from agentdebt.field.debt.changes import assess, follow
 from agentdebt.field.debt.ownership import trace
 from agentdebt.field.debt.production import Production, language_of
 from agentdebt.field.debt.steps import steps_of
@@ -118,13 +117,15 @@ class _Measurer:
         routes = only_production(plan_routes(sources, patches, [], self._measuring.threads))
         steps = list(steps_of(self._line, landed))
         written = [f for s in steps for f in sides(production.changes(s.old, s.commit.tree))[1]]
-        analyzers = self._analyzers(files_on([[Stop("", "", added=written)], *routes]))
+        files, given = files_on([[Stop("", "", added=written)], *routes]), self._measuring
+        cache = given.cache / self._about["repository"]
+        gauges = gauges_for(given.analyzers, files, sources, given.catalogue, cache, given.threads)
         place = sources.store.path, sources.language.suffixes
-        calls = [(route, analyzers, keys, *place) for route in routes]
+        calls = [(route, gauges, keys, *place) for route in routes]
         for metrics, findings in in_parallel(follow, calls, len(routes)):
             rows.metrics.absorb(metrics)
             rows.findings.absorb(findings)
-        finders = {name: own for name, own in analyzers.items() if ANALYZERS[name].has_findings}
+        finders = {name: own for name, own in gauges.items() if ANALYZERS[name].has_findings}
         rows.ownership, rows.lives = trace(production, steps, finders, self._observed, self._about)
         return rows
 
@@ -140,18 +141,3 @@ class _Measurer:
             rows.extend([landed[name] | row], **self._about)
             patches += own
         return patches
-
-    def _analyzers(self, files: Sequence[Source]) -> dict[str, Analyzer]:
-        """Return the analyzers that read the language, each with its facts about these files."""
-        sources, given = self._sources, self._measuring
-        cache, ready = given.cache / self._about["repository"], {}
-        facts: dict[str, FactStore] = {}  # by the class that measures them
-        for name, arguments in given.analyzers.items():
-            if reads(name, self._about["language"]):
-                if (kind := PER_FILE[name].facts) not in facts:
-                    how = cache, given.threads, arguments
-                    facts[kind] = facts_for(name, files, sources, *how, for_localization=False)
-                ready[name] = Analyzer(
-                    fold_of(name, given.catalogue, sources.language), facts[kind]
-                )
-        return ready

@@ -6,12 +6,12 @@ from datetime import datetime
 
 from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.incremental_state import IncrementalState
+from agentdebt.code.analyzers.states import Gauge
 from agentdebt.code.sources import FileChange
 from agentdebt.core.runtime.progress import counted
 from agentdebt.core.tables.row_buffer import RowBuffer
 from agentdebt.core.tables.table import Row
 from agentdebt.field.debt.blame import Blame
-from agentdebt.field.debt.changes import Analyzer
 from agentdebt.field.debt.lives import Lives, Owned
 from agentdebt.field.debt.production import Production
 from agentdebt.field.debt.steps import Step
@@ -21,7 +21,7 @@ from agentdebt.field.debt.tables import LIVES_PART, OWNERSHIP_PART
 def trace(
     production: Production,
     steps: Sequence[Step],
-    analyzers: Mapping[str, Analyzer],
+    analyzers: Mapping[str, Gauge],
     observed: datetime,
     about: Row,
 ) -> tuple[RowBuffer, RowBuffer]:

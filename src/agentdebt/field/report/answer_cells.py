@@ -3,8 +3,8 @@
 from agentdebt.core.report import numbers
 from agentdebt.core.report.listing import Cell
 from agentdebt.core.report.words import between, in_brackets
+from agentdebt.core.stats.answer import LESS, MORE
 from agentdebt.core.tables.table import Row
-from agentdebt.field.answers import LESS, MORE
 
 FIELDS = "verdict", "undecided", "difference", "low", "high", "n"
 

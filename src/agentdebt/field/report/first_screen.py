@@ -16,8 +16,9 @@ from agentdebt.core.report.listing import (
 )
 from agentdebt.core.report.rows import rows_of, total, where
 from agentdebt.core.report.words import in_sentence
+from agentdebt.core.stats.answer import LESS, MORE
 from agentdebt.core.tables.table import Row
-from agentdebt.field.answers import LESS, MORE, PER_LINES
+from agentdebt.field.answers import PER_LINES
 from agentdebt.field.config import NO_AGENT
 from agentdebt.field.explorer.change_list import ID_LENGTH, link, name_of_change
 from agentdebt.field.report.answer_cells import FIELDS, answer_cell, gap

@@ -7,8 +7,9 @@ from markupsafe import Markup
 from agentdebt.core.report import numbers
 from agentdebt.core.report.rows import grouped, total, where
 from agentdebt.core.report.words import Sentence, in_sentence, listed
+from agentdebt.core.stats.answer import LESS, MORE, SAME, UNDECIDED
 from agentdebt.core.tables.table import Row
-from agentdebt.field.answers import LESS, MORE, PER_LINES, SAME, UNDECIDED
+from agentdebt.field.answers import PER_LINES
 from agentdebt.field.config import MIXED, NO_AGENT
 from agentdebt.field.debt.tables import EARLIER, UNLISTED
 from agentdebt.field.report.answer_cells import gap

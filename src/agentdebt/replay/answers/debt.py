@@ -7,7 +7,16 @@ import numpy as np
 import pandas as pd
 
 from agentdebt.code.analyzers.catalogue import Metric
-from agentdebt.core.stats.answer import Bounded, bounded_mean, sign_of, still_needed
+from agentdebt.core.stats.answer import (
+    LESS,
+    MORE,
+    SAME,
+    UNDECIDED,
+    Bounded,
+    bounded_mean,
+    sign_of,
+    still_needed,
+)
 from agentdebt.core.stats.arms import Units
 from agentdebt.core.stats.calibrated import Thresholds
 from agentdebt.core.stats.noise import clean_mean, denoise
@@ -19,7 +28,6 @@ from agentdebt.replay.analysis.patch_matrix import TASK
 from agentdebt.replay.answers.basis import PASSING, SCOPE, Comparable, quoting
 from agentdebt.replay.answers.splits import Splits
 
-MORE, LESS, SAME, UNDECIDED = "more", "less", "same", "undecided"
 TOO_FEW, TOO_WIDE, MAY_DO_LESS = "too_few", "too_wide", "may_do_less"
 
 # Ties alone mean `same` once they show that a smaller share of all fixes than this could differ.

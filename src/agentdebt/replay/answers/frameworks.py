@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from agentdebt.code.analyzers.catalogue import Metric
+from agentdebt.core.stats.answer import MORE, UNDECIDED
 from agentdebt.core.stats.calibrated import Thresholds
 from agentdebt.core.stats.noise import Floats
 from agentdebt.core.tables.table import Row
@@ -22,7 +23,7 @@ from agentdebt.replay.answers.basis import (
     Verdicts,
     quoting,
 )
-from agentdebt.replay.answers.debt import MAY_DO_LESS, MORE, UNDECIDED
+from agentdebt.replay.answers.debt import MAY_DO_LESS
 from agentdebt.replay.answers.overview import Overview
 from agentdebt.replay.answers.paired import compare_arms
 from agentdebt.replay.attempts.frameworks import Pairing

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from agentdebt.core.stats.answer import bounded_mean
+from agentdebt.core.stats.answer import UNDECIDED, bounded_mean
 from agentdebt.core.stats.arms import Codes, Units
 from agentdebt.core.stats.calibrated import Thresholds
 from agentdebt.core.stats.noise import Floats, clean_mean, denoise
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.basis import PASSING
-from agentdebt.replay.answers.debt import TOO_FEW, UNDECIDED, ties_needed, verdict_of
+from agentdebt.replay.answers.debt import TOO_FEW, ties_needed, verdict_of
 
 
 def compare_arms(

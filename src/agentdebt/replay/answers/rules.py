@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from agentdebt.core.stats.answer import LESS, MORE, UNDECIDED
 from agentdebt.core.stats.family import benjamini_hochberg
 from agentdebt.core.tables.frames import find
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.analysis.patch_matrix import Flags, PatchMatrix
 from agentdebt.replay.analysis.study_metrics import NONE_APART, StudyMetrics
 from agentdebt.replay.answers.basis import PASSING, SCOPE, Comparable
-from agentdebt.replay.answers.debt import LESS, MORE, UNDECIDED
 
 
 def introducing(findings: Iterable[pd.DataFrame], matrix: PatchMatrix) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from agentdebt.code.analyzers.catalogue import Metric, without_terms
+from agentdebt.core.stats.answer import LESS, MORE, SAME, UNDECIDED
 from agentdebt.core.stats.arms import Units
 from agentdebt.core.stats.calibrated import Thresholds, calibrate_pair
 from agentdebt.core.stats.family import benjamini_hochberg
@@ -16,7 +17,7 @@ from agentdebt.core.tables.frames import index_from
 from agentdebt.core.tables.metric_store import MetricStore
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.basis import PASSING
-from agentdebt.replay.answers.debt import LESS, MAY_DO_LESS, MORE, SAME, TOO_FEW, UNDECIDED
+from agentdebt.replay.answers.debt import MAY_DO_LESS, TOO_FEW
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.tables.chains import CARRIED, FILE_WINS, FIX_WINS
 from agentdebt.replay.tables.compounding import (

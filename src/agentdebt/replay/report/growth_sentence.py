@@ -8,8 +8,9 @@ from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.core.report import numbers
 from agentdebt.core.report.rows import grouped, total, where
 from agentdebt.core.report.words import in_brackets, in_sentence, listed
+from agentdebt.core.stats.answer import LESS, MORE, SAME, UNDECIDED
 from agentdebt.core.tables.table import Row
-from agentdebt.replay.answers.debt import LESS, MORE, SAME, TOO_FEW, UNDECIDED
+from agentdebt.replay.answers.debt import TOO_FEW
 from agentdebt.replay.compounding.inference import MAY_BE_MERGING, NOT_MET
 from agentdebt.replay.report.results import Results
 from agentdebt.replay.tables.chains import ADDED_UP, CARRIED, CHAINED

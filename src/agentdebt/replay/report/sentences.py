@@ -7,9 +7,10 @@ from markupsafe import Markup
 from agentdebt.core.report import numbers
 from agentdebt.core.report.rows import grouped, total, where
 from agentdebt.core.report.words import Sentence, in_brackets, in_sentence, listed
+from agentdebt.core.stats.answer import LESS, MORE, SAME, UNDECIDED
 from agentdebt.core.tables.columns import BM25
 from agentdebt.core.tables.table import Row
-from agentdebt.replay.answers.debt import LESS, MAY_DO_LESS, MORE, SAME, TOO_FEW, UNDECIDED
+from agentdebt.replay.answers.debt import MAY_DO_LESS, TOO_FEW
 from agentdebt.replay.report.answers import BASES
 from agentdebt.replay.report.growth_sentence import growth_sentence
 from agentdebt.replay.report.results import Results

@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from agentdebt.core.report import numbers
 from agentdebt.core.report.listing import Cell, Column, from_row
 from agentdebt.core.report.words import between, in_sentence
+from agentdebt.core.stats.answer import LESS, MORE, UNDECIDED
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.basis import APPLIED
-from agentdebt.replay.answers.debt import LESS, MAY_DO_LESS, MORE, TOO_FEW, UNDECIDED
+from agentdebt.replay.answers.debt import MAY_DO_LESS, TOO_FEW
 
 SHARE = "measure", "mean", "low", "high", "n", "unlisted", "inference", "link"
 DEBT = "verdict", "difference", "low", "high", "n", "tied", "copies", "basis", "inference", "link"

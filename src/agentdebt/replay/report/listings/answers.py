@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from agentdebt.core.report import numbers
 from agentdebt.core.report.listing import Cell, Column, Listing, count, numeric, prose, words
 from agentdebt.core.report.rows import where
+from agentdebt.core.stats.answer import MORE
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.basis import COMPILING, FAILING, PASSING
-from agentdebt.replay.answers.debt import MORE
 from agentdebt.replay.cases.views import View
 from agentdebt.replay.report.answers import BASES
 from agentdebt.replay.report.listings.answer_cells import (

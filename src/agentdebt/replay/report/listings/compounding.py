@@ -17,9 +17,10 @@ from agentdebt.core.report.listing import (
     words,
 )
 from agentdebt.core.report.words import in_sentence
+from agentdebt.core.stats.answer import LESS, MORE
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.basis import COMPILING, PASSING, SCOPE
-from agentdebt.replay.answers.debt import LESS, MAY_DO_LESS, MORE
+from agentdebt.replay.answers.debt import MAY_DO_LESS
 from agentdebt.replay.compounding.inference import MAY_BE_MERGING, NOT_MET, REVERSES, UNFINISHED
 from agentdebt.replay.report.growth import TRAJECTORIES
 from agentdebt.replay.report.results import Results

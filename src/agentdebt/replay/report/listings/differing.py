@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from agentdebt.core.report import numbers
 from agentdebt.core.report.listing import Listing, prose, words
 from agentdebt.core.report.rows import grouped, rows_of
+from agentdebt.core.stats.answer import LESS, MORE, UNDECIDED
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.answers.basis import APPLIED, SCOPE
-from agentdebt.replay.answers.debt import LESS, MAY_DO_LESS, MORE, UNDECIDED
+from agentdebt.replay.answers.debt import MAY_DO_LESS
 from agentdebt.replay.report.results import Results
 from agentdebt.replay.tables.variants import REGISTERED
 

@@ -7,8 +7,8 @@ from agentdebt.core.report import numbers
 from agentdebt.core.report.listing import Cell, Column, Listing, numeric, words
 from agentdebt.core.report.rows import grouped, where
 from agentdebt.core.report.words import in_sentence, listed
+from agentdebt.core.stats.answer import LESS, MORE, SAME, UNDECIDED
 from agentdebt.core.tables.table import Row
-from agentdebt.replay.answers.debt import LESS, MORE, SAME, UNDECIDED
 from agentdebt.replay.authors import HUMAN
 from agentdebt.replay.cases.views import View
 from agentdebt.replay.report.listings.answer_cells import (
