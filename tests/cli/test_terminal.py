@@ -6,14 +6,23 @@ import re
 import pytest
 from scripted_studies import agentdebt, scripted_model, write_project, write_study
 from snakemake.settings.types import OutputSettings
+from typer.testing import CliRunner
 
 from agentdebt.cli.arguments import read_study
+from agentdebt.cli.main import app
 from agentdebt.cli.review import _bring_up_to_date
 from agentdebt.cli.run import split_settings
 from agentdebt.core.ledger.spending import Spending, Spent
 from agentdebt.core.runtime import run_lock
 from agentdebt.core.runtime.user_messages import UserError
 from snakemake_logger_plugin_agentdebt import LogHandler
+
+
+@pytest.mark.parametrize("command", [[], ["init"], ["debt"]])
+def test_the_help_shows_no_value_after_a_switch(command):
+    shown = CliRunner().invoke(app, [*command, "--help"]).output
+    assert "--help" in shown
+    assert "bool" not in shown
 
 
 def test_a_run_shows_a_line_per_job_and_ends_with_the_cause(repository, tmp_path, monkeypatch):

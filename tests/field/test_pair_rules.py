@@ -146,7 +146,7 @@ def test_the_command_takes_the_change_from_where_its_branch_began(forge):
     [
         ("main", "is no range"),
         ("--all..main", "`--all` is no commit"),
-        ("main..", "holds no commit"),
+        ("main..", "holds no commit; both ends are the same one"),
     ],
 )
 def test_a_wrong_range_is_named(forge, revisions, message):

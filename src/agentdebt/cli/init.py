@@ -2,11 +2,10 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import urlsplit
 
 import typer
-from typer.core import TyperCommand
 
 from agentdebt.cli.starter import places, squad
 from agentdebt.cli.starter.clues import Clues, read_clues
@@ -17,22 +16,6 @@ from agentdebt.core.config.section import is_address
 from agentdebt.core.io.records.folders import DATA_SUFFIXES
 from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.user_messages import UserError, exit_on_user_error
-
-
-class SeveralValues(TyperCommand):
-    """A command that takes `--predictions A B` for `--predictions A --predictions B`."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        spread: list[str] = []
-        flag = None
-        for word in args:
-            if word.startswith("-"):
-                name = word.partition("=")[0]
-                flag = name if name in ("--predictions", "--results") else None
-            elif flag and spread[-1] != flag:
-                spread.append(flag)
-            spread.append(word)
-        return super().parse_args(ctx, spread)
 
 
 def init(

@@ -12,7 +12,8 @@ from agentdebt.cli.export import export
 from agentdebt.cli.folders import avoid_read_only_home
 from agentdebt.cli.freeze import freeze
 from agentdebt.cli.identify import identify
-from agentdebt.cli.init import SeveralValues, init
+from agentdebt.cli.init import init
+from agentdebt.cli.options import Command, Commands
 from agentdebt.cli.pairs import pairs
 from agentdebt.cli.plan import plan
 from agentdebt.cli.refresh import refresh
@@ -24,7 +25,9 @@ from agentdebt.cli.upload import upload
 
 _FOR_SNAKEMAKE = {"allow_extra_args": True, "ignore_unknown_options": True}
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 
 
 def _show_version(asked: bool) -> None:
@@ -51,5 +54,4 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
 for group, commands in _GROUPS.items():
     for command in commands:
         passed_on = _FOR_SNAKEMAKE if command in (run, replicate) else None
-        kind = SeveralValues if command is init else None
-        app.command(cls=kind, rich_help_panel=group, context_settings=passed_on)(command)
+        app.command(cls=Command, rich_help_panel=group, context_settings=passed_on)(command)

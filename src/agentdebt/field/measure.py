@@ -9,7 +9,7 @@ from agentdebt.code.diffs.smell_kinds import SMELLS
 from agentdebt.core.git.edits import edits_between
 from agentdebt.core.git.store import Store
 from agentdebt.core.git.synthetic import SYNTHETIC_MARKER
-from agentdebt.core.runtime.progress import counted
+from agentdebt.core.runtime.progress import counted, doing
 from agentdebt.core.runtime.user_messages import warn
 from agentdebt.core.tables.table import Row
 from agentdebt.field.clones import ObservedHistory
@@ -138,7 +138,8 @@ class _Measurer:
         store, head = history.store, line.commits[-1]
         bases = [line.commits[own.steps[0] - 1] for _, own in landed]
         trees = [(b.tree, own.commits[-1].tree) for b, (_, own) in zip(bases, landed, strict=True)]
-        for (row, _), base, edits in zip(landed, bases, edits_between(store, trees), strict=True):
+        changes = zip(landed, bases, edits_between(store, trees), strict=True)
+        for (row, _), base, edits in counted(changes, "changes read", len(landed)):
             row["base"] = base.id
             files = "missing_patch" if edits is None else from_clone(store, edits)
             self._add_contents(row, files, "clone")
@@ -167,7 +168,8 @@ class _Measurer:
         if not landed:
             return
         later = PostMerge(store, line, min(row["merged"] for row, _ in landed))
-        lives = survival(store, line, {own.steps: self._end(row) for row, own in landed})
+        with doing("following their lines through the history"):
+            lives = survival(store, line, {own.steps: self._end(row) for row, own in landed})
         for row, own in landed:
             row |= later.of(own, row["title"], row["main_file"], row["merged"], self._end(row))
             if row["changed_lines"]:

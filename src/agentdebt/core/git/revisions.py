@@ -35,7 +35,9 @@ def open_range(repository: Path, revisions: str) -> Iterator[Range]:
         plain = "--no-show-signature", "--encoding=UTF-8", "--format=%B"
         log = clone.ask("log", "-z", "--reverse", *plain, "..".join(ends), "--")
         if not (messages := readable(log).split("\0")[:-1]):
-            raise UserError(f"{revisions} holds no commit; the base comes first")
+            same = "both ends are the same one. For the last commit, write HEAD~1..HEAD"
+            why = same if ends[0] == ends[1] else "the base comes first"
+            raise UserError(f"{revisions} holds no commit; {why}")
         yield Range(store, fork, ends[1], messages)
 
 
