@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from repositories import Repository
-from scripted_studies import MAIN, agentdebt, java, write_study
+from scripted_studies import MAIN, agentdebt, java, write_project, write_study
 from studies import write_lines
 
 from agentdebt.core.stats.answer import bounded_mean
@@ -88,6 +88,13 @@ def test_a_study_in_which_no_task_counts_says_so(folder):
     said = plan(folder, [], "--config", projects)
     assert "\nfew 5 2 0\n" in said
     assert "No task can enter an answer" in said
+
+
+def test_a_study_without_tasks_is_told_why_and_plans_no_further(repository, tmp_path):
+    write_project(repository, ["One"])
+    said = agentdebt(tmp_path, "plan", write_study(tmp_path, {}, cutoff="1999-01-01"))
+    assert "Fixes from 1999-01-01 on are left out. `cutoff: null` keeps them." in said
+    assert said.endswith("No issue becomes a task, so a run would compare nothing.\n")
 
 
 def test_a_freeze_after_a_plan_knows_of_no_results(folder):

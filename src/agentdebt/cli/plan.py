@@ -42,12 +42,14 @@ def plan(
         snapshots_folder,
         steps_file,
         tasks_file,
+        tasks_of,
     )
     from agentdebt.cli.views.outlook import print_outlook
     from agentdebt.cli.views.plan import print_attempts, print_deciding_tests, print_tasks
     from agentdebt.core.llm.reply import TokenUsage
     from agentdebt.replay.attempts.estimate import TypicalAttempt
     from agentdebt.replay.attempts.snapshot import LISTING
+    from agentdebt.replay.tasks.tasks import eligible
 
     with exit_on_user_error():
         if not math.isfinite(minutes + megabytes):
@@ -69,6 +71,9 @@ def plan(
         targets += [steps_file(name) for name in loaded.projects if loaded.chained]
         build(study, targets, config)
         print_tasks(loaded)
+        if not any(eligible(tasks_of(project)) for project in loaded.projects):
+            print("No issue becomes a task, so a run would compare nothing.")
+            return
         if loaded.live:
             usage = TokenUsage(input_tokens, 0, output_tokens)
             assumed = TypicalAttempt(usage, minutes * 60, megabytes)

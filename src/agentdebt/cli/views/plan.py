@@ -22,7 +22,7 @@ from agentdebt.replay.attempts.setup import Setup
 from agentdebt.replay.authors import chained_name, split_repetition
 from agentdebt.replay.chains.plan import ChainPlan
 from agentdebt.replay.tables.verification import HUMAN_VERIFIED
-from agentdebt.replay.tasks.tasks import eligible
+from agentdebt.replay.tasks.tasks import AFTER_CUTOFF, eligible
 from agentdebt.replay.verification.verdicts import COMPILES, PASSES
 from agentdebt.study.schema import Study
 
@@ -42,7 +42,10 @@ def print_tasks(study: Study) -> None:
     print_table(["project"], ["issues", "eligible", "tasks"], rows)
     if reasons:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
-        print(f"Not eligible: {counts}.\n")
+        print(f"Not eligible: {counts}.")
+        if reasons[AFTER_CUTOFF]:
+            print(f"Fixes from {study.cutoff} on are left out. `cutoff: null` keeps them.")
+        print()
 
 
 def print_deciding_tests(study: Study) -> None:

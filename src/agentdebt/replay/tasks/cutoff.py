@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.table import Row
+from agentdebt.replay.tasks.tasks import AFTER_CUTOFF
 
 # An issue that comes with any of these is an instance, as a benchmark lists them.
 GIVEN = "base_commit", "fix_commit", "patch"
@@ -14,7 +15,7 @@ def refuse_to_drop_instances(
 ) -> None:
     """Stop a study that names no cutoff, if the default would leave out an instance."""
     instances = {issue["issue"] for issue in issues if any(issue[name] for name in GIVEN)}
-    late = (task["issue"] for task in tasks if task["excluded"] == "after_cutoff")
+    late = (task["issue"] for task in tasks if task["excluded"] == AFTER_CUTOFF)
     if dropped := [issue for issue in late if issue in instances]:
         raise UserError(
             f"the default cutoff, {cutoff}, would leave out {len(dropped):,} of the "

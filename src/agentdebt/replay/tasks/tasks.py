@@ -26,6 +26,8 @@ from agentdebt.replay.tasks.timeline import Timeline
 _BAD_INPUT = ("invalid_row", "issue_too_large", "restricted", "missing_commit", "unappliable_fix")
 _PROBLEMS = {TOO_LONG: "issue_too_large", RESTRICTED: "restricted", NO_ISSUE: "no_issue"}
 
+AFTER_CUTOFF = "after_cutoff"
+
 
 class ExcludedError(Exception):
     """An issue is no task, for a named reason."""
@@ -199,4 +201,4 @@ class _Builder:
     def _check_cutoff(self, moments: Iterable[datetime | None]) -> None:
         latest = max(filter(None, moments)).date()
         if self._cutoff and latest >= self._cutoff:
-            raise ExcludedError("after_cutoff", f"dated {latest}")
+            raise ExcludedError(AFTER_CUTOFF, f"dated {latest}")
