@@ -48,6 +48,7 @@ if IS_A_RUN:
 onstart:
     if not workflow.local_exec:
         run_lock.note_remote_jobs()
+        snakemake_internals.ask_squeue_without_accounting(workflow)
     elif (STUDY.projects and "pmd" in STUDY.analyzers) or "pmd" in STUDY.field_analyzers:
         from agentdebt.code.analyzers.pmd import jvm
 

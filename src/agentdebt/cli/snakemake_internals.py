@@ -120,6 +120,18 @@ def keep_slurm_conf() -> None:
     stepping.subprocess = SimpleNamespace(**vars(subprocess) | {"Popen": start})
 
 
+def ask_squeue_without_accounting(workflow: Workflow) -> None:
+    """Ask `squeue` how the jobs are doing, if SLURM keeps no accounting.
+
+    The plugin asks `sacct` wherever that is installed, and would wait for an answer for ever.
+    """
+    settings = workflow.executor_settings
+    if getattr(settings, "status_command", None) == "sacct":
+        shown = subprocess.run(["scontrol", "show", "config"], capture_output=True, check=False)
+        if shown.returncode == 0 and b"accounting_storage/slurmdbd" not in shown.stdout:
+            settings.status_command = "squeue"
+
+
 def add_recipes(workflow: Workflow, recipe: Recipe, unless_it_has: str) -> None:
     """Give each rule one more parameter, made from its script and its other parameters.
 

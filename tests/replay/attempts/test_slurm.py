@@ -33,7 +33,6 @@ SNAKEMAKE = Path(sys.executable).with_name("snakemake")
 NAMESPACES = ["--mount", "--net", "--uts"]
 # This cluster has no accounting, and nobody else to spare.
 IMPATIENT = """
-slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 1
 seconds-between-status-checks: 1
 """
