@@ -122,6 +122,7 @@ LINES = {
     "python": [
         *('"""', "(", ")", "@wrapped", "if x:", "else:", "class Cart:", "class Other:", "def f():"),
         *("x = \\", "x = 1; \\", "x = 1 +", "pass", "# note", "try:", "finally: pass", ""),
+        *("x,", "type(x)", "(x, y) = z", "if x: pass"),
     ],
 }
 
@@ -180,6 +181,24 @@ def test_shared_methods_are_not_parsed(module, text, old, new, parsed_again):
     assert parsed.outline == module.parse(source).outline
     parts = zip(parsed.outline.parts, parsed.nodes, strict=True)
     assert [part.owner.method for part, node in parts if part.owner.method and node] == parsed_again
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("    def first(self):\n", "    def first(self):\n    if x: pass\n"),
+        ("    def first():\n  a = 1\n", "    def first():\n  a = 1\n  b = 2\n"),
+        ("size = 1\n", "a,\nsize = 1\n"),
+        ("a.size,\n", "a.size,\nb = 1\n"),
+        ("(a, b) = c\n", "type(a)\n(a, b) = c\n"),
+        ("def first(): a,\nb: int\n", "def first(): a,\nb: int\nc(1)\n"),
+    ],
+)
+def test_where_the_grammar_is_lenient_the_last_version_does_not_count(one, other):
+    for last, source in ((one, other), (other, one)):
+        reader, source = FileReader(named("python")), f"import os\n{source}".encode()
+        assert isinstance(reader.facts(f"import os\n{last}".encode()), dict)
+        assert reader.read(source) == FileReader(named("python")).read(source)
 
 
 def test_a_class_that_becomes_a_record_is_read_anew():

@@ -1,5 +1,6 @@
 """Parsing a Python file into its outline: its module and classes, cut into parts."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
@@ -7,7 +8,7 @@ from tree_sitter import Node
 
 from agentdebt.code.languages.outline import IMPLICIT, IMPLICIT_PACKAGE, ClassPart, Outline, Owner
 from agentdebt.code.languages.python.faults import faulty_line
-from agentdebt.code.languages.python.lexer import normalized
+from agentdebt.code.languages.python.lexer import logical_lines, normalized
 from agentdebt.code.languages.python.parser import Reparser
 from agentdebt.code.languages.python.rewriting import aligned, masked
 from agentdebt.code.languages.python.tokens import tokens
@@ -20,6 +21,8 @@ _IMPORTS = {"import_statement", "import_from_statement", "future_import_statemen
 _COMPOUND = {f"{kind}_statement" for kind in ("if", "try", "with", "for", "while", "match")}
 _CLAUSES = {f"{kind}_clause" for kind in ("elif", "else", "except", "finally", "case")}
 _TEXTS = {"string", "concatenated_string", "parenthesized_expression"}
+# The grammar may take such a statement for the start of the next line's, as `a,` before `b = 1`.
+_OPEN_ENDED = re.compile(rb".*,|type(\s*[(\[].*)?|match|print|exec|async|await", re.DOTALL)
 
 
 def parse(source: bytes, parser: Reparser | None = None) -> Parsed | None:
@@ -39,25 +42,30 @@ def parse(source: bytes, parser: Reparser | None = None) -> Parsed | None:
         return parsed
     source = aligned(source)
     root = parser.syntax_tree(masked(source))
-    return _outlined(source, root, Skipped())._replace(is_rewritten=True) if root else None
+    parsed = _outlined(source, root, Skipped()) if root else None
+    return parsed._replace(is_rewritten=True) if parsed else None
 
 
-def _outlined(source: bytes, root: Node, skipped: Skipped) -> Parsed:
+def _outlined(source: bytes, root: Node, skipped: Skipped) -> Parsed | None:
+    """Return the tree with its outline, or None if the skipped parts could have changed that."""
     lines = range(1, source.count(b"\n", 0, -1) + 2)
     parsed = Parsed(source, root, Outline(IMPLICIT_PACKAGE, [(MODULE, lines)], []), [], [])
-    _Outliner(parsed, skipped).block(root, MODULE, 0)
-    return parsed
+    outliner = _Outliner(parsed, skipped)
+    outliner.block(root, MODULE, 0)
+    return None if skipped.ranges and outliner.has_doubts else parsed
 
 
 class _Outliner:
     """Fills in an outline. A depth counts the compound statements inside the owner.
 
-    Only the functions and simple statements at depth 0 have a place, which is their owner.
+    Only the functions and simple statements at depth 0 have a place, which is their owner. One has
+    none if where the grammar ends it may depend on other parts.
     """
 
     def __init__(self, parsed: Parsed, skipped: Skipped) -> None:
         self._parsed, self._skipped = parsed, skipped
         self._statements = Counter[Owner]()
+        self.has_doubts = False  # whether the grammar has joined two lines, or might have
 
     def block(self, block: Node, owner: Owner, depth: int) -> None:
         place = None if depth else owner
@@ -87,6 +95,7 @@ class _Outliner:
         name = self._name(definition)
         if definition.type == "function_definition":
             method = Owner(owner.package, owner.type, name)
+            place = place if self._has_inner_body(definition) else None
             self._add(method, definition, whole, _last_code(whole), None, place)
             return
         owner = owner._replace(type=f"{owner.type}.{name}")
@@ -122,7 +131,21 @@ class _Outliner:
         part = ClassPart(owner, text, first.start_byte, _lines(first, last), position)
         self._parsed.outline.parts.append(part)
         self._parsed.nodes.append(node)
-        self._parsed.places.append(place)
+        is_doubtful = _is_doubtful(self._text(last))
+        self._parsed.places.append(None if is_doubtful else place)
+        self.has_doubts |= is_doubtful
+
+    def _has_inner_body(self, function: Node) -> bool:
+        """Tell whether a function has a body, after its colon or indented further.
+
+        If not, it is no Python, and its margin does not tell where the grammar ends it.
+        """
+        source, body = self._parsed.source, _body(function)
+        margin, before = (
+            source[source.rfind(b"\n", 0, own.start_byte) + 1 : own.start_byte]
+            for own in (function, body)
+        )
+        return body.end_byte > body.start_byte and before != margin and before.startswith(margin)
 
     def _text(self, node: Node) -> bytes:
         return self._parsed.source[node.start_byte : node.end_byte]
@@ -135,6 +158,13 @@ class _Outliner:
     def _is_docstring(self, node: Node) -> bool:
         first = node.child(0)
         return bool(first and first.type in _TEXTS and not tokens(self._text(node)))
+
+
+def _is_doubtful(statement: bytes) -> bool:
+    """Tell whether the grammar has read on past a statement's end, or might before other code."""
+    if _OPEN_ENDED.fullmatch(statement):
+        return True
+    return b"\n" in statement and len(list(logical_lines(statement))) > 1
 
 
 def _definition(statement: Node) -> Node | None:
