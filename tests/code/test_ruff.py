@@ -6,9 +6,11 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+from random import Random
 
 import pytest
 from measuring import keyed, measure
+from mutations import versions
 
 from agentdebt.code.analyzers.catalogue import read_catalogue
 from agentdebt.code.analyzers.config import AnalyzerKeys
@@ -72,6 +74,27 @@ def test_no_ones_settings_count(tmp_path, monkeypatch):
 def test_a_failure_of_ruff_is_an_error_not_a_clean_result():
     with pytest.raises(UserError, match=r"ruff stopped with status 2 .*NO999"):
         ruff.check({"blob": UNUSED}, ["NO999"])
+
+
+def test_a_file_that_fills_ruffs_stack_takes_no_other_with_it():
+    files = {"before": UNUSED, "deep": b"x = 1" + b" + 1" * 30_000, "after": b"x = 1\n"}
+    facts = Ruff().measure(files)
+    assert [own.rule for own in facts["before"]["violations"]] == ["unused-variable"]
+    assert (facts["deep"], facts["after"]) == ("too_deep", {"violations": []})
+
+
+def test_damaged_files_get_the_same_facts_together_as_alone():
+    sample = UNUSED + "try:\n    é = f'{a!r}'\nexcept OSError, e:\n    x: 'B'\n".encode()
+    files = dict(enumerate(versions(sample.replace(b", e", b""), Random(0), 150)))
+    files |= dict(enumerate(versions(sample, Random(1), 150), len(files)))
+    facts = Ruff().measure(files)
+    assert {own if isinstance(own, str) else "measured" for own in facts.values()} >= {
+        *("measured", "unparsable", NOT_PYTHON_3)
+    }
+    for key, own in facts.items():
+        lines = [v.line for v in own["violations"]] if isinstance(own, dict) else []
+        assert all(0 < line <= len(files[key].splitlines()) for line in lines), files[key]
+    assert all(Ruff().measure({key: files[key]}) == {key: facts[key]} for key in range(0, 300, 30))
 
 
 def test_every_rule_is_a_stable_one_and_every_group_a_metric(root):

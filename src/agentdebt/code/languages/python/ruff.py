@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -38,10 +38,25 @@ class Diagnostic(NamedTuple):
     message: str
 
 
-def check(
-    sources: Mapping[str, bytes], codes: Iterable[str], threads: int = 1
-) -> dict[str, list[Diagnostic]]:
+class _TooDeepError(Exception):
+    """Some file's tree has filled ruff's stack, which ends its whole run."""
+
+
+def check(sources: Mapping[str, bytes], codes: Collection[str]) -> dict[str, list[Diagnostic]]:
     """Return what these rules find in each file, or else its errors of syntax as Python 3."""
+    try:
+        return _check_together(sources, codes)
+    except _TooDeepError:
+        files = list(sources.items())
+        if not (half := len(files) // 2):  # Python cannot compile such a file either.
+            deep = Diagnostic(INVALID_SYNTAX, INVALID_SYNTAX, 1, 1, "The code is nested too deeply")
+            return {key: [deep] for key in sources}
+        return check(dict(files[:half]), codes) | check(dict(files[half:]), codes)
+
+
+def _check_together(
+    sources: Mapping[str, bytes], codes: Collection[str]
+) -> dict[str, list[Diagnostic]]:
     found: dict[str, list[Diagnostic]] = {key: [] for key in sources}
     if not sources:
         return found
@@ -49,7 +64,7 @@ def check(
     with tempfile.TemporaryDirectory(prefix="agentdebt-ruff-") as folder:
         for number, source in enumerate(sources.values()):
             Path(folder, f"m{number}.py").write_bytes(normalized(source))
-        for line in _run(folder, [_UNREAD, *codes], threads).splitlines():
+        for line in _run(folder, [_UNREAD, *codes]).splitlines():
             said = json.loads(line)
             if said["code"] in (_UNREAD, "panic"):
                 raise UserError(f"ruff could not check a file ({said['message'][:600]})")
@@ -59,13 +74,15 @@ def check(
     return {key: _errors_of_syntax(found[key], sources[key]) or found[key] for key in keys}
 
 
-def _run(folder: str, codes: list[str], threads: int) -> bytes:
+def _run(folder: str, codes: list[str]) -> bytes:
     done = subprocess.run(
         [find_ruff_bin(), "check", *_OPTIONS, f"--select={','.join(codes)}", "."],
         cwd=folder,
-        env={"RAYON_NUM_THREADS": str(threads)},  # No RUFF_ variable is inherited.
+        env={"RAYON_NUM_THREADS": "1"},  # No RUFF_ variable is inherited.
         capture_output=True,
     )
+    if done.returncode and b"has overflowed its stack" in done.stderr:
+        raise _TooDeepError
     if done.returncode:
         said = " ".join(done.stderr.decode(errors="replace").split())
         raise UserError(f"ruff stopped with status {done.returncode} ({said[:600]})")
