@@ -39,6 +39,7 @@ _OLD_NUMBER = re.compile(rb"0[0-7]+[lL]?|(?:\d+|0[xXoObB][0-9a-fA-F]+)[lL]")
 _PRINT_FUNCTION = re.compile(rb"(?m)^from __future__ import [\w\s,(]*?\bprint_function")
 _ONLY_IN_3 = ast.JoinedStr, ast.AnnAssign, ast.NamedExpr, ast.MatMult, ast.YieldFrom, ast.Match
 _FIELDS_ONLY_IN_3 = "annotation", "returns", "kwonlyargs", "posonlyargs"
+_AFTER_A_FIELD = re.compile(rb"(?:= ?)?(?:! [rsa] ?)?(?::|\Z)")  # its lexemes, with spaces between
 _BRACES = re.compile(rb"\\N\{[\w -]+\}|\{\{|\}\}|(%s)|([{}])" % FIELD, re.DOTALL)
 
 
@@ -130,6 +131,8 @@ def _is_sound_field(field: bytes) -> bool:
     end = 0
     while end < len(lexemes) and lexemes[end] not in (b"!", b":", b"=", b":="):
         end = _after_group(lexemes, end)
+    if not _AFTER_A_FIELD.match(b" ".join(lexemes[end:])):
+        return False
     return bool(end) and is_plain(b"(%s,)" % b" ".join(_from_newest(lexemes[:end])).rstrip(b","))
 
 
