@@ -356,6 +356,36 @@ def test_anthropics_filter_on_output_is_a_refusal(run):
     assert made.transcript.last.finish_reason == "content_filter"
 
 
+@pytest.mark.parametrize(
+    ("ending", "output", "is_estimate"),
+    [
+        (
+            {"type": "error", "error": {"message": "blocked by content filtering"}},
+            1000,
+            True,
+        ),
+        ({"delta": {"stop_reason": "refusal"}, "usage": {"output_tokens": 700}}, 700, False),
+        ({"delta": {"stop_reason": "end_turn"}}, 1000, True),
+    ],
+)
+def test_the_count_at_the_start_of_anthropics_stream_is_not_the_replys(ending, output, is_estimate):
+    format_, reply = API_FORMATS["messages"], Assembled()
+    usage = {"input_tokens": 10, "cache_read_input_tokens": 90, "output_tokens": 1}
+    call = {"type": "tool_use", "id": "a", "name": "write", "input": {}}
+    arguments = json.dumps({"text": "x" * 4000})
+    for own in (
+        {"type": "message_start", "message": {"usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": call},
+        {"type": "content_block_delta", "index": 0, "delta": {"partial_json": arguments}},
+        {"type": "message_delta"} | ending,
+    ):
+        format_.add(reply, own)
+    used = format_.used({}, reply)
+    assert (used.input, used.cached, used.estimated) == (100, 90, is_estimate)
+    assert used.output == pytest.approx(output, rel=0.05)
+    assert format_.whole(reply)["content"] == [call | {"input": json.loads(arguments)}]
+
+
 @EVERY_API
 def test_no_mutant_of_a_request_or_a_stream_gets_past_its_reader_and_breaks_what_follows(api):
     format_, server, random = API_FORMATS[api], VENDORS[BY_API[api]](), Random(1)

@@ -59,7 +59,8 @@ class ApiFormat(ABC):
         usage, guess = self.counted(reply.usage or {}), estimate_tokens(reply.message)
         if not usage.input:
             return TokenUsage(estimate_tokens(request), 0, guess, True)
-        if reply.cut_off and usage.output < guess:  # The count is from the stream's start.
+        is_uncounted = not usage.output and any(self.said(reply)[1:])
+        if is_uncounted or (reply.cut_off and usage.output < guess):
             usage = usage._replace(output=guess, estimated=True)
         cached = min(usage.cached, usage.input)
         return usage._replace(cached=cached, written=min(usage.written, usage.input - cached))

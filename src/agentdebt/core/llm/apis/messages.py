@@ -21,7 +21,8 @@ from agentdebt.core.llm.turns import Call, Tool, Turn
 _AGENTS_TOOL = re.compile(r"custom|(bash|text_editor|memory)_\d+")  # It runs these itself.
 _THINKING = "thinking", "redacted_thinking"
 _BLOCKS = {"text", "image", "document", "tool_use", "tool_result", *_THINKING}
-# `pause_turn` belongs to hosted tools. It, and any other reason, is the server's failure.
+# Any other reason is the server's failure: `pause_turn` belongs to hosted tools, and a reply with
+# `schema_enforcement_failed` must be discarded.
 _STOP_REASONS = {
     "end_turn": "stop",
     "stop_sequence": "stop",
@@ -30,7 +31,13 @@ _STOP_REASONS = {
     "model_context_window_exceeded": "length",
     "refusal": "content_filter",
 }
-_STATUSES = {"invalid_request_error": 400, "authentication_error": 401, "billing_error": 402}
+_STATUSES = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+}
 _FILTERED = "blocked by content filtering"
 # Any other fault of a signature is a server's or a proxy's, and must not pass in silence.
 _STALE = re.compile(r"bound to a different conversation|in the latest assistant message cannot be")
@@ -75,9 +82,10 @@ class Messages(ApiFormat):
             if _FILTERED not in str(problem):
                 status = _STATUSES.get(str(inner(event, "error").get("type")))
                 raise StreamError("the endpoint reported an error", problem, status)
-            reply.finish_reason = "content_filter"
+            _end(reply, "content_filter")
         elif kind == "message_start":
-            reply.usage = inner(event["message"], "usage") or None
+            # Its count of output is of the first few tokens, and a filter leaves no later one.
+            reply.usage = without(inner(event["message"], "usage"), "output_tokens") or None
             reply.source |= only(event["message"], "model", "provider")
         elif kind == "content_block_start":
             reply.message.setdefault("content", []).append(dict(event["content_block"]))
@@ -92,9 +100,8 @@ class Messages(ApiFormat):
             if reason := delta.get("stop_reason"):
                 if reason not in _STOP_REASONS:
                     raise StreamError("the endpoint broke off its reply", reason)
-                reply.finish_reason = _STOP_REASONS[reason]
-                blocks = list(map(_closed, reply.message.get("content", ())))
-                reply.message = {"content": blocks} | only(delta, "stop_sequence")
+                _end(reply, _STOP_REASONS[reason])
+                reply.message |= only(delta, "stop_sequence")
 
     def counted(self, usage: Json) -> TokenUsage:
         cached = count(usage, "cache_read_input_tokens")
@@ -232,6 +239,11 @@ def _blocks(content: object) -> list[Json]:
 def _marked(given: list[Json] | str) -> list[Json]:
     blocks = _blocks(given) if isinstance(given, str) else given
     return blocks[:-1] + [last | _MARK for last in blocks[-1:]]
+
+
+def _end(reply: Reply, reason: str) -> None:
+    reply.finish_reason = reason
+    reply.message = {"content": list(map(_closed, reply.message.get("content", ())))}
 
 
 def _closed(block: Json) -> Json:

@@ -36,7 +36,7 @@ _ITEM_FIELDS = (
 _PARTS = {"input_text", "output_text", "refusal", "input_image", "input_file"}
 _INCOMPLETE = {"max_output_tokens": "length", "content_filter": "content_filter"}
 _STATUSES = {
-    **dict.fromkeys(("context_length_exceeded", "invalid_prompt"), 400),
+    **dict.fromkeys(("context_length_exceeded", "invalid_prompt", "data_residency_mismatch"), 400),
     **dict.fromkeys(("bio_policy", "cyber_policy", "misalignment_policy_violation"), 400),
     "insufficient_quota": 402,
 }
