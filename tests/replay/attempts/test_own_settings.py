@@ -88,13 +88,15 @@ def test_a_plan_prices_the_tokens_that_are_written_to_the_cache(load):
 
 
 def test_extra_fields_have_the_types_that_they_were_typed_with(load):
-    typed = "{a: 20, b: '20', c: [false, True, no], d: {e: 0.5, f: null, g: 10_000}, h: 1e-3}"
+    typed = "{a: 20, b: '20', c: [false, True, 'no'], d: {e: 0.5, f: null, g: 10_000}, h: 1e-3}"
     study = load(m=f"extra_body: {typed}")
     expected = {"a": 20, "b": "20", "c": [False, True, "no"]}
     expected |= {"d": {"e": 0.5, "f": None, "g": 10_000}, "h": 0.001}
     assert repr(terms(study)["m"]["extra_body"]) == repr(expected)
     with pytest.raises(UserError, match=r"line 4 .*no form in JSON"):
         load(m="extra_body: {a: 1e999}")
+    with pytest.raises(UserError, match=r"line 4 .*`no` may be a switch or text"):
+        load(m="extra_body: {chat_template_kwargs: {enable_thinking: no}}")
 
 
 @pytest.mark.parametrize("defaults", ["", "api: chat, sampling: {}, extra_body: {}"])

@@ -23,14 +23,18 @@ _ADDRESS = re.compile(r"[a-z][a-z0-9+]*://|[\w.-]+@[\w.-]+:")
 
 
 class Unquoted(str):
-    """A number, `true` or `false` that was typed without quotes. It is still text."""
+    """A number, or a word such as `true` or `no`, typed without quotes. It is still text."""
 
-    SPELLING = re.compile(r"(?i:true|false)|[-+]?(\d+(_\d+)*(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+    SPELLING = re.compile(
+        r"(?i:true|false|yes|no|on|off)|[-+]?(\d+(_\d+)*(\.\d*)?|\.\d+)([eE][-+]?\d+)?"
+    )
 
     def typed(self) -> bool | int | float:
         """Return what it stands for where no type is declared."""
-        if self.isalpha():
+        if self.lower() in ("true", "false"):
             return self.lower() == "true"
+        if self.isalpha():  # As text, `no` would switch a chat template's option on.
+            raise ValueError(f"`{self}` may be a switch or text; write true or false, or quote it")
         return float(self) if set(self) & set(".eE") else int(self)
 
 
