@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 import yaml
+from benchmark_rows import gitbug, multi_swe_bench
 from mutations import versions
 
 from agentdebt.archive import container
@@ -65,6 +66,10 @@ GITHUB = [
 ]
 PREDICTIONS = {"x-1": {"model_patch": "diff", "project": "p"}, "x-2": {"model_patch": None}}
 RESULTS = [{"resolved_ids": ["x-1"], "unresolved_ids": [2]}, {"instance_id": 2, "resolved": False}]
+PULL = {"org": "a", "repo": "b", "number": 1}
+WRAPPED = [PULL | {"fix_patch": "diff"}, {"instance_id": 2, "model_patch": {"patch": "diff"}}]
+WRAPPED += [{"instance_id": "a/b:pr-3", "test_result": {"git_patch": "diff"}}]
+REPORTS = [PULL | {"valid": False}, {"resolved": ["a/b:pr-2"]}]
 CASE = "case-0123456789ab"
 SHEET = f'case,answer,note\n{CASE},yes,"A, note"\ncase-ba9876543210,,\n'.encode()
 COMMENTS = [
@@ -199,6 +204,11 @@ READERS = {
     "issues.parquet": (issues, parquet),
     "predictions": (read_predictions, PREDICTIONS),
     "results.json": (lambda file: read_test_results(file, {"p": ["x-1", "2"]}), RESULTS),
+    "multi-swe-bench.json": (issues, [multi_swe_bench(9, 3, 4)]),
+    "gitbug.json": (issues, [gitbug("b" * 40, 3, -4)]),
+    "listed.json": (issues, [FLAT[1] | {"FAIL_TO_PASS": '["a.B#c"]'}]),
+    "wrapped.json": (read_predictions, WRAPPED),
+    "report.json": (lambda file: read_test_results(file, {"b": ["a__b-1", "a__b-2"]}), REPORTS),
     "rater-1.csv": (sheet, SHEET),
     "comments.json": (comments, COMMENTS),
     "study.yaml": (load_study, STUDY),

@@ -1,6 +1,7 @@
 """Benchmarks' instances, predictions and results, as they are published."""
 
 import json
+import os
 
 import pandas as pd
 import pytest
@@ -120,6 +121,7 @@ ROW = json.dumps({"instance_id": ONE, "model_patch": PATCH})
     [
         {f"logs/{ONE}/patch.diff": PATCH, f"logs/{ONE}/test.patch": "x"},
         {f"patches/{ONE}.patch": f"\ufeff{PATCH}"},
+        {f"{ONE}.DIFF": PATCH},
         {f"{ONE}/{ONE}.pred": ROW, f"{ONE}/{ONE}.patch": "x"},
         {"all_preds.jsonl": ROW, f"logs/{ONE}/patch.diff": "x"},
         # The harness keeps the human's fix under the same name.
@@ -194,3 +196,36 @@ def test_each_layout_of_results(tmp_path, files, warnings):
 def test_what_holds_no_data_is_named(tmp_path, files, read, problem):
     with pytest.raises(UserError, match=problem):
         read(write_files(tmp_path, files))
+
+
+def test_numbers_that_pandas_wrote_as_floats_do_not_let_the_pull_request_in(tmp_path):
+    (issue,) = read_issues(saved(tmp_path, [multi_swe_bench(11.0, 11)], "jsonl"))
+    assert (issue["issue"], issue["problem"]) == ("acme__shop-11", NO_ISSUE)
+
+
+@pytest.mark.parametrize(
+    ("change", "problem"),
+    [
+        ({"number": "#REF!"}, "`number` is `#REF!`, and no whole number"),
+        ({"number": "1,300"}, "save the column as text"),
+        ({"repo": None}, "give it `instance_id`, or `org`, `repo` and `number`"),
+    ],
+)
+def test_a_prediction_that_names_no_pull_request_is_refused(tmp_path, change, problem):
+    with pytest.raises(UserError, match=f"line 2: .*{problem}"):
+        read_predictions(saved(tmp_path, [PULL | {"fix_patch": "diff"} | change], "csv"))
+
+
+def test_a_closed_folder_does_not_pass_for_a_missing_prediction(tmp_path, monkeypatch):
+    write_files(tmp_path, {f"{issue}/patch.diff": "diff" for issue in (ONE, TWO)})
+    listing = os.scandir
+
+    def closed(folder):  # Permissions would not stop root, who may run these tests.
+        if os.fspath(folder).endswith(TWO):
+            raise PermissionError(13, "Permission denied", folder)
+        return listing(folder)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(os, "scandir", closed)
+        with pytest.raises(UserError, match=f"{TWO}: Permission denied; make it a readable folder"):
+            read_predictions(tmp_path)

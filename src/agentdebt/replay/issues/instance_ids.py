@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from agentdebt.core.io.cells import whole
 from agentdebt.core.io.records import Record
 
 _OF_PULL_REQUEST = re.compile(r"^([^/]+)/([^/]+):pr-(\d+)$")
@@ -16,7 +17,11 @@ def instance_id(given: str) -> str:
 
 def id_of_pull_request(record: Record) -> str:
     """Return the id of a row that has Multi-SWE-bench's `org`, `repo` and `number`."""
-    org, repo, number = (record.issue(name) for name in ("org", "repo", "number"))
+    org, repo, number = record.word("org"), record.word("repo"), whole(record, "number")
+    if not org or not repo or number is None:
+        raise record.error(
+            "this row names no issue; give it `instance_id`, or `org`, `repo` and `number`"
+        )
     return f"{org}__{repo}-{number}"
 
 

@@ -39,7 +39,7 @@ def result_files(place: Path) -> list[Path]:
 
 def instance_of(file: Path) -> str | None:
     """Return the id that the path of one instance's patch gives, or None for any other file."""
-    if file.suffix not in _PATCH_SUFFIXES or _is_of_the_fix(file):
+    if file.suffix.lower() not in _PATCH_SUFFIXES or _is_of_the_fix(file):
         return None
     if pull_request := _PULL_REQUEST.fullmatch(file.parent.name):
         org, repo = ("", "", *file.parts[:-3])[-2:]

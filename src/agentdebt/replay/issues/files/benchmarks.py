@@ -7,7 +7,7 @@ comments. A new row is built from named fields alone, so none of those can becom
 from collections.abc import Iterator
 from typing import Any
 
-from agentdebt.core.io.cells import NO, parsed
+from agentdebt.core.io.cells import NO, parsed, whole
 from agentdebt.core.io.records import Record
 from agentdebt.replay.issues.instance_ids import id_of_pull_request
 
@@ -30,7 +30,7 @@ def as_instance(record: Record) -> Record:
 
 def _of_multi_swe_bench(record: Record) -> dict[str, Any]:
     owner, _, name = (record.word("repo") or "").rpartition("/")
-    base, number = _nested(record, "base"), record.word("number")
+    base, number = _nested(record, "base"), whole(record, "number")
     issues = _entries(record, "resolved_issues")
     if not issues and (statement := record.text("problem_statement")):
         title, _, body = statement.strip().partition("\n")
@@ -45,8 +45,13 @@ def _of_multi_swe_bench(record: Record) -> dict[str, Any]:
         "patch": record.get("patch", "fix_patch"),
         "fail_to_pass": record.get("fail_to_pass", "f2p_tests"),
         **{key: record.get(key) for key in ("fix_commit", "fix_parent")},
-        **_text([own for own in issues if str(own.get("number")) != number]),
+        **_text([own for own in issues if not _has_number(own, number)]),
     }
+
+
+def _has_number(issue: dict[str, Any], number: int | None) -> bool:
+    """Return whether an entry is the pull request itself. pandas may write 12 as 12.0."""
+    return number is not None and str(issue.get("number")).removesuffix(".0") == str(number)
 
 
 def _of_gitbug(record: Record) -> dict[str, Any]:
