@@ -1,89 +1,28 @@
-"""The command `debt`, on real clones. Expected values are counted by hand from the sources here."""
+"""The command `debt`, on real clones. Expected values are counted by hand from their sources."""
 
-import json
 import os
-import re
-import subprocess
-import sys
 import time
-from pathlib import Path
 
-import jsonschema
 import pytest
-import yaml
+from debt_command import (
+    CARELESS,
+    CART,
+    FUNCTION,
+    MODULE,
+    PLAIN,
+    TANGLED,
+    call,
+    debt,
+    refusal,
+    write,
+)
 from measuring import measure
-from typer.testing import CliRunner
 
-from agentdebt.cli.main import app
-from agentdebt.core.git.command import git
-
-CART = "src/main/java/shop/Cart.java"
-PLAIN = """package shop;
-
-public class Cart {
-    int total(int[] prices) {
-        int sum = 0;
-        for (int price : prices) {
-            sum += price;
-        }
-        return sum;
-    }
-
-    void clear() {
-    }
-}
-"""
-# One `if` within the loop, and one `catch`: cyclomatic +2, cognitive +2 and +1, and one smell.
-TANGLED = PLAIN.replace(
-    "            sum += price;\n        }\n",
-    "            if (price > 0) {\n                sum += price;\n            }\n        }\n"
-    "        try {\n            clear();\n        } catch (RuntimeException e) {\n        }\n",
-)
-MODULE, FUNCTION = "shop/cart.py", "def total(prices):\n    return sum(prices)\n"
-CARELESS = (
-    "import os\n\n\ndef total(prices):\n    if prices:\n        return sum(prices)\n    return 0\n"
-)
-
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch, request):
-    if "with_pmd" not in request.node.name:  # That test needs the installed tool.
-        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    return tmp_path / "cache/agentdebt/debt"
-
-
-@pytest.fixture
-def clone(repository):
-    repository.commit({CART: PLAIN, "README.md": "A shop\n", ".gitignore": "target/\n"})
-    return repository
-
-
-def call(clone, *arguments):
-    folder = getattr(clone, "path", clone)
-    words = ["debt", "--repository", str(folder), *arguments]
-    return CliRunner().invoke(app, words, catch_exceptions=False)
-
-
-def debt(clone, *arguments):
-    done = call(clone, "--json", *arguments)
-    assert done.exit_code == 0, done.output
-    return json.loads(done.stdout)
-
-
-def refusal(clone, *arguments):
-    done = call(clone, *arguments)
-    assert (done.exit_code, done.stdout) == (2, "")
-    return done.stderr
+pytestmark = pytest.mark.usefixtures("debt_cache")
 
 
 def places(findings):
     return [(own["rule"], own["path"], own["line"], own["entity"]) for own in findings]
-
-
-def write(clone, files):
-    for name, text in files.items():
-        (clone.path / name).parent.mkdir(parents=True, exist_ok=True)
-        (clone.path / name).write_text(text)
 
 
 def long_class(name, method):
@@ -189,7 +128,7 @@ def files_in(folder):
     return {file: (file.stat().st_mtime_ns, file.stat().st_size) for file in folder.rglob("*")}
 
 
-def test_the_working_tree_is_measured_and_nothing_is_written_into_the_clone(clone, cache):
+def test_the_working_tree_is_measured_and_nothing_is_written_into_the_clone(clone, debt_cache):
     clone.commit(long_class("Tax", "vat") | long_class("Old", "old"))
     new = {"src/main/java/shop/New.java": "package shop;\nclass New { void run() {} }\n"}
     write(clone, {CART: TANGLED, "target/Made.java": "class {", "notes.txt": "Later\n"} | new)
@@ -200,7 +139,7 @@ def test_the_working_tree_is_measured_and_nothing_is_written_into_the_clone(clon
     before = files_in(clone.path)
     found = debt(clone.path / "src/main")
     assert files_in(clone.path) == before
-    assert list(cache.glob("*/*/*.zip"))
+    assert list(debt_cache.glob("*/*/*.zip"))
     assert found["metrics"]["cyclomatic"] == {"before": 5, "after": 7, "change": 2}
     assert found["notes"] == [
         "agentdebt reads only Java and Python, and so not the change's 1 .txt file."
@@ -244,40 +183,6 @@ def test_files_can_be_left_out_or_counted(clone):
     assert "such as Tool.java" in found["notes"][0]
     assert debt(clone, "--production", "Tool.java")["metrics"]["cyclomatic"]["change"] == 3
     assert debt(clone, "--ignore", "*/shop/*", "--ignore", "Tool.java")["files"] == 0
-
-
-@pytest.mark.parametrize(
-    ("condition", "failure"),
-    [
-        ("findings", "it introduces 1 finding"),
-        ("findings=1", None),
-        ("duplicated_lines", None),
-        ("Design-Smells", "design_smells changes by +1"),
-        ("cognitive=3", None),
-        ("cognitive > 2", "cognitive changes by +3, and the limit is 2"),
-        ("cbo=5, cyclomatic=1.5", "cyclomatic changes by +2, and the limit is 1.5"),
-        ("maintainability_index", "maintainability_index changes by -"),
-    ],
-)
-def test_a_condition_sets_the_exit_status(clone, condition, failure):
-    write(clone, {CART: TANGLED})
-    done = call(clone, "--fail-on", condition)
-    assert done.exit_code == bool(failure)
-    assert (f"Failed: {failure or ''}" in done.stdout) == bool(failure)
-
-
-@pytest.mark.parametrize(
-    ("condition", "words"),
-    [
-        ("cognitiv", "do you mean `cognitive`?"),
-        ("cognitive=lots", "is no condition"),
-        ("", "is empty"),
-        ("violations", "needs --pmd"),
-    ],
-)
-def test_a_condition_that_could_never_fail_is_refused(clone, condition, words):
-    write(clone, {CART: TANGLED})
-    assert words in refusal(clone, "--fail-on", condition)
 
 
 def test_a_file_that_does_not_parse_is_never_less_debt(clone):
@@ -345,112 +250,15 @@ def test_other_clones_that_cannot_be_measured_get_a_plain_message(clone, tmp_pat
     assert "leave out --staged" in refusal(clone, "HEAD~1..", "--staged")
 
 
-def test_old_facts_go_when_they_are_not_used(clone, cache):
+def test_old_facts_go_when_they_are_not_used(clone, debt_cache):
     write(clone, {CART: TANGLED})
     debt(clone)
     write(clone, {CART: TANGLED.replace("> 0", "> 1")})
     debt(clone)
-    archives = list(cache.glob("*/*/*.zip"))
+    archives = list(debt_cache.glob("*/*/*.zip"))
     assert len(archives) == 2
     for archive in archives:
         os.utime(archive, (0, time.time() - 31 * 24 * 3600))
     write(clone, {CART: TANGLED})
     assert debt(clone)["metrics"]["cyclomatic"]["change"] == 2
-    assert len(list(cache.glob("*/*/*.zip"))) == 1
-
-
-STRANGE = "src/main/java/shop/a b|`@c [d](e)\x1b{0}/Cart.java"
-
-
-def test_a_files_name_stays_text(clone):
-    write(clone, {STRANGE: TANGLED.replace("shop", "odd")})
-    assert "\x1b" not in call(clone).stdout
-    cell = r"`` src/main/java/shop/a b\|`@c [d](e)\x1b{0}/Cart.java:13 ``"
-    assert f"| {cell} |" in call(clone, "--format", "markdown").stdout
-    (result,) = json.loads(call(clone, "--format", "sarif").stdout)["runs"][0]["results"]
-    assert result["locations"][0]["physicalLocation"] == {
-        "artifactLocation": {
-            "uri": "src/main/java/shop/a%20b%7C%60%40c%20%5Bd%5D%28e%29%1B%7B0%7D/Cart.java"
-        },
-        "region": {"startLine": 13},
-    }
-
-
-@pytest.mark.parametrize("source", [TANGLED, PLAIN, "class {"])
-def test_sarif_follows_the_standards_own_schema(clone, source):
-    if not (standard := Path(os.environ.get("AGENTDEBT_CLONES", ""), "sarif-spec")).exists():
-        pytest.skip("AGENTDEBT_CLONES has no clone of oasis-tcs/sarif-spec")
-    file = "HEAD:sarif-2.1/schema/sarif-schema-2.1.0.json"
-    schema = json.loads(git("-C", standard, "show", file, env={}))
-    write(clone, {CART: source, STRANGE: TANGLED.replace("shop", "odd"), "notes.txt": "Later\n"})
-    document = json.loads(call(clone, "--format", "sarif").stdout)
-    jsonschema.validate(document, schema)
-    assert document["$schema"] == schema["id"]
-
-
-def blocks_of_the_manual(root, kind):
-    return re.findall(
-        rf"(?ms)^```{kind}\n(.*?)^```", (root / "docs/how-to/one-change.md").read_text()
-    )
-
-
-@pytest.fixture
-def installed(monkeypatch):
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
-
-
-def test_the_manuals_hook_stops_a_commit(clone, root, installed):
-    (hook := clone.path / ".git/hooks/pre-commit").write_text(
-        next(own for own in blocks_of_the_manual(root, "sh") if own.startswith("#!"))
-    )
-    hook.chmod(0o755)
-    write(clone, {CART: TANGLED})
-    with pytest.raises(subprocess.CalledProcessError) as stopped:
-        clone.git("commit", "--all", "--message", "Tangle")  # It stages in an index of its own.
-    assert b"empty_catches" in stopped.value.stderr
-    clone.commit({CART: PLAIN.replace("sum += price", "sum += 2 * price")})
-
-
-def test_the_manuals_workflow_fails_a_pull_request(clone, root, installed, tmp_path):
-    clone.git("switch", "--create", "topic")
-    clone.commit({CART: TANGLED})
-    clone.git("switch", "--detach", "main")
-    clone.git("merge", "--no-ff", "topic")
-    steps = yaml.safe_load(blocks_of_the_manual(root, "yaml")[-1])["jobs"]["debt"]["steps"]
-    ours = [step["run"] for step in steps if step.get("run", "").startswith("agentdebt")]
-    given = {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
-    statuses = [
-        subprocess.call(c, shell=True, cwd=clone.path, env=os.environ | given) for c in ours
-    ]
-    assert statuses == [0, 1]
-    results = json.loads((tmp_path / "debt.sarif").read_text())["runs"][0]["results"]
-    assert [(own["ruleId"], own["level"]) for own in results] == [
-        ("empty_catches", "warning"),
-        ("more_complex_method", "note"),
-    ]
-    assert "| Cognitive complexity | 1 | 4 | +3 |" in (tmp_path / "summary").read_text()
-
-
-def test_a_new_package_does_not_pass_the_gate_as_scratch(repository):
-    repository.commit({"shop/__init__.py": "", MODULE: FUNCTION})
-    repository.commit({"billing/__init__.py": "", "billing/tax.py": CARELESS})
-    gate = "HEAD^..HEAD", "--fail-on", "findings"
-    done = call(repository, *gate)
-    assert done.exit_code == 1
-    assert done.stdout.startswith("The change cannot be measured in full, because it adds 2 .py")
-    assert "--production 'billing/*'" in done.stdout
-    assert "it introduces 1 finding" in call(repository, *gate, "--production", "billing/*").stdout
-    assert call(repository, *gate, "--scratch", "billing/*").exit_code == 0
-
-
-def test_renaming_a_smelly_function_or_its_file_passes_the_gate(repository):
-    wide = "def total(a, b, c, d, e, f):\n    return a\n"
-    repository.commit({"shop/__init__.py": "", MODULE: wide})
-    gate = "HEAD^..HEAD", "--fail-on", "findings"
-    repository.commit({MODULE: wide.replace("total", "amount")})
-    assert call(repository, *gate).exit_code == 0
-    repository.git("mv", MODULE, "shop/basket.py")
-    repository.commit({})
-    assert call(repository, *gate).exit_code == 0
-    repository.commit({"shop/basket.py": wide + wide.replace("total", "other")})
-    assert call(repository, *gate).exit_code == 1
+    assert len(list(debt_cache.glob("*/*/*.zip"))) == 1

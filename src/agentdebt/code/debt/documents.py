@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from agentdebt.code.analyzers.report import Finding
+from agentdebt.code.debt.duplicates import RULE as DUPLICATED
 from agentdebt.code.debt.result import Debt, Method, Value
 from agentdebt.core.git.command import original
 
@@ -14,6 +15,11 @@ _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 _MORE_COMPLEX = "more_complex_method"
+_MOST_RESULTS = 25_000  # GitHub refuses a run with more.
+_OWN_RULES = {
+    _MORE_COMPLEX: "A method's cognitive complexity rises.",
+    DUPLICATED: "A stretch of code occurs elsewhere too.",
+}
 
 
 def as_json(debt: Debt, failures: Sequence[str]) -> dict[str, Any]:
@@ -41,13 +47,16 @@ def as_sarif(debt: Debt, failures: Sequence[str]) -> dict[str, Any]:
     results = [_result(finding, "warning") for finding in debt.introduced]
     results += (_result(own, "note") for own in filter(None, map(_complicated, debt.methods)))
     said = [("error", gap) for gap in debt.gaps] + [("note", note) for note in debt.notes]
+    if len(results) > _MOST_RESULTS:
+        more, results = len(results) - _MOST_RESULTS, results[:_MOST_RESULTS]
+        said.append(("warning", f"There are {more:,} more results, which --json lists."))
     rules = sorted({result["ruleId"] for result in results})
     run = {
         "tool": {
             "driver": {
                 "name": "agentdebt",
                 "version": version("agentdebt"),
-                "rules": [{"id": rule} for rule in rules],
+                "rules": [_rule(rule, debt) for rule in rules],
             }
         },
         "invocations": [
@@ -85,10 +94,18 @@ def _complicated(method: Method) -> Finding | None:
     return Finding(_MORE_COMPLEX, "", method.path, method.line, method.name, said)
 
 
+def _rule(name: str, debt: Debt) -> dict[str, Any]:
+    """Return a rule with the three texts that GitHub asks for. A smell has a metric of its name."""
+    definitions = {own.metric.name: own.metric.definition for own in debt.totals.values()}
+    about = (definitions | _OWN_RULES).get(name, f"A violation of the linter's rule {name}.")
+    texts = {"shortDescription": name, "fullDescription": about, "help": about}
+    return {"id": name} | {field: _message(words) for field, words in texts.items()}
+
+
 def _result(finding: Finding, level: str) -> dict[str, Any]:
-    place: dict[str, Any] = {"artifactLocation": {"uri": quote(original(finding.path))}}
-    if finding.line:
-        place["region"] = {"startLine": finding.line}
+    """Return a result. GitHub's action adds its fingerprint, but only if it has a line."""
+    file = {"uri": quote(original(finding.path)), "uriBaseId": "%SRCROOT%"}
+    place = {"artifactLocation": file, "region": {"startLine": finding.line or 1}}
     location: dict[str, Any] = {"physicalLocation": place}
     if finding.entity:
         location["logicalLocations"] = [{"fullyQualifiedName": finding.entity}]
@@ -98,5 +115,10 @@ def _result(finding: Finding, level: str) -> dict[str, Any]:
 
 
 def _message(words: str) -> dict[str, str]:
-    """Keep the words as text: in SARIF, braces hold a placeholder and brackets start a link."""
-    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", re.sub("[{}]", r"\g<0>\g<0>", words))}
+    """Keep the words as text: in SARIF, braces hold a placeholder, and `[a](b)` is a link.
+
+    Other brackets stay as they are, since only a link's are unescaped for the reader.
+    """
+    if "](" in words:
+        words = re.sub(r"[\\\[\]]", r"\\\g<0>", words)
+    return {"text": re.sub("[{}]", r"\g<0>\g<0>", words)}
