@@ -1,11 +1,17 @@
-"""Scripted trackers on loopback, and fetching from them without waiting."""
+"""Reading issues: from files, and from scripted trackers on loopback without waiting."""
+
+import json
 
 import pytest
 from fetching import SECRET
 
 from agentdebt.core.io import http
+from agentdebt.replay.issues.collect import write_issues
 from agentdebt.replay.issues.config import GitHub, Jira
+from agentdebt.replay.issues.file import index_file, read_issues
+from agentdebt.replay.issues.files.config import IssueFileKeys
 from agentdebt.replay.issues.tracker import read_tracker
+from agentdebt.replay.tables.stages import REPORTED
 
 
 @pytest.fixture(autouse=True)
@@ -48,3 +54,20 @@ def fetch(snapshot):
         return issues
 
     return fetch_from
+
+
+@pytest.fixture
+def read(tmp_path):
+    def reported(content, name="issues.csv", repo=None, indexed=False, **settings):
+        file, reading, index = tmp_path / name, IssueFileKeys(**settings), None
+        if content is not None:
+            file.write_bytes(
+                (content if isinstance(content, str) else json.dumps(content)).encode()
+            )
+        if indexed:
+            index = tmp_path / "index"
+            index_file(file, reading.columns, index)
+        write_issues(read_issues(file, repo, reading, index), name, tmp_path / "reported")
+        return REPORTED.rows(tmp_path / "reported")
+
+    return reported

@@ -1,21 +1,15 @@
-"""Issues from the files that trackers export."""
+"""Issues from the tables that trackers export."""
 
-import csv
-import io
-import json
-import os
-from datetime import UTC, datetime
-from pathlib import Path
+from datetime import datetime
 
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
+from issue_exports import SAVED_AGAIN, at, cells
 
 from agentdebt.core.runtime.user_messages import UserError
-from agentdebt.replay.issues.collect import write_issues
-from agentdebt.replay.issues.file import index_file, read_issues
+from agentdebt.replay.issues.file import read_issues
 from agentdebt.replay.issues.files.config import Columns, IssueFileKeys
-from agentdebt.replay.tables.stages import REPORTED
 
 JIRA = '''\
 Summary,Issue key,Issue id,Issue Type,Status,Resolution,Created,Resolved,Labels,Labels,Description
@@ -33,53 +27,6 @@ id,project_name,issue_id,title,body,state,labels,is_pull_request
 3,google#gson,9,Third,,open,,False
 4,google#gson,10,Fourth,Text,nan,,False
 """
-
-
-def at(*parts):
-    return datetime(*parts, tzinfo=UTC)
-
-
-def cells(issues, *columns):
-    return [tuple(issue[column] for column in columns) for issue in issues]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def reported(content, name="issues.csv", repo=None, indexed=False, **settings):
-        file, reading, index = tmp_path / name, IssueFileKeys(**settings), None
-        if content is not None:
-            file.write_bytes(
-                (content if isinstance(content, str) else json.dumps(content)).encode()
-            )
-        if indexed:
-            index = tmp_path / "index"
-            index_file(file, reading.columns, index)
-        write_issues(read_issues(file, repo, reading, index), name, tmp_path / "reported")
-        return REPORTED.rows(tmp_path / "reported")
-
-    return reported
-
-
-def resaved(text, change=lambda rows: rows, **dialect):
-    stream = io.StringIO()
-    csv.writer(stream, **dialect).writerows(change(list(csv.reader(io.StringIO(text, "")))))
-    return stream.getvalue()
-
-
-def padded_title(rows):
-    return [["Issues of the project", *[""] * (len(rows[0]) - 1)], [""] * len(rows[0]), *rows]
-
-
-SAVED_AGAIN = {
-    "semicolons": lambda text: resaved(text, delimiter=";"),
-    "tabs": lambda text: resaved(text, delimiter="\t", quoting=csv.QUOTE_ALL),
-    "declared": lambda text: "sep=^\r\n" + resaved(text, delimiter="^"),
-    "mark": lambda text: "\ufeff" + text,
-    "capitals": lambda text: resaved(text, lambda r: [[c.upper() for c in r[0]], *r[1:]]),
-    "empty rows": lambda text: resaved(text, lambda r: [x for y in r for x in ([], ["", ""], y)]),
-    "title": lambda text: '[Jira] "All" issues, by key; May\nProject,CLI\n' + text,
-    "padded title": lambda text: resaved(text, padded_title, delimiter=";"),
-}
 
 
 @pytest.mark.parametrize("save", [str, *SAVED_AGAIN.values()], ids=["as is", *SAVED_AGAIN])
@@ -278,97 +225,6 @@ def test_bugzillas_list(read, header):
     ]
 
 
-def test_the_list_that_gh_prints(read):
-    shared = {"title": "t", "body": "", "createdAt": "2020-01-02T03:04:05Z"}
-    rows = [
-        {"number": 1, "state": "CLOSED", "stateReason": "NOT_PLANNED", "closed": True}
-        | {"closedAt": "2020-02-01T00:00:00Z", "labels": [{"id": "L1", "name": "bug"}]},
-        {"number": 2, "state": "OPEN", "stateReason": "", "closed": False}
-        | {"closedAt": "0001-01-01T00:00:00Z", "labels": []},
-    ]
-    issues = read([shared | row for row in rows], "gh.json")
-    assert cells(issues, "issue", "labels", "created", "closed", "resolution", "skipped") == [
-        ("1", ["bug"], at(2020, 1, 2, 3, 4, 5), at(2020, 2, 1), "NOT_PLANNED", None),
-        ("2", [], at(2020, 1, 2, 3, 4, 5), None, None, "open"),
-    ]
-
-
-def rest_issue(number, state="closed", **more):
-    address = "https://api.github.com/repos/acme/x"
-    issue = {"repository_url": address, "number": number, "title": "t", "user": {"login": "u"}}
-    return issue | {"state": state, "body": None} | more
-
-
-@pytest.mark.parametrize(
-    "join",
-    [
-        lambda pages: "".join(map(json.dumps, pages)),
-        lambda pages: "\n".join(json.dumps(page, indent=2) for page in pages),
-        json.dumps,
-    ],
-)
-def test_several_pages_of_github_in_one_file(read, join):
-    pages = [[rest_issue(1), rest_issue(2, "open")], [rest_issue(3, pull_request={"url": "u"})]]
-    assert cells(read(join(pages), "pages.json", repo="acme/x"), "issue", "skipped", "place") == [
-        ("1", None, "pages.json, entry 1"),
-        ("2", "open", "pages.json, entry 2"),
-        ("3", "pull_request", "pages.json, entry 3"),
-    ]
-
-
-def test_one_full_page_may_not_be_all(read, warnings):
-    read([rest_issue(number) for number in range(1, 32)], "page.json")
-    assert not warnings()
-    read([rest_issue(number) for number in range(1, 31)], "page.json")
-    assert "exactly 30 rows" in warnings()[0]
-
-
-def jira_issue(key, category="done"):
-    status = {"name": "Any", "statusCategory": {"key": category}}
-    return {"key": key, "fields": {"summary": "t", "description": "d", "status": status}}
-
-
-def in_capitals(value):
-    if isinstance(value, dict):
-        return {key.upper(): in_capitals(value[key]) for key in value}
-    return list(map(in_capitals, value)) if isinstance(value, list) else value
-
-
-@pytest.mark.parametrize("spell", [lambda pages: pages, in_capitals])
-def test_saved_jira_searches(read, spell, warnings):
-    first = {"total": 3, "issues": [jira_issue("A-1"), jira_issue("A-2", "new")]}
-    second = {"total": 3, "issues": [jira_issue("A-3")]}
-    assert cells(read(spell([first, second]), "all.json"), "issue", "description", "skipped") == [
-        ("A-1", "d", None),
-        ("A-2", "d", "open"),
-        ("A-3", "d", None),
-    ]
-    assert cells(read(spell(jira_issue("A-1")), "one.json"), "issue") == [("A-1",)]
-    assert not warnings()
-    read(spell([first, first]), "part.json")
-    assert "only part of a search (2 of 3 issues)" in warnings()[0]
-
-
-def test_a_jira_search_without_the_status(read, warnings):
-    page = {"issues": [{"key": "A-1", "fields": {"summary": "t", "description": None}}]}
-    assert cells(read(page, "page.json"), "skipped") == [(None,)]
-    assert "every issue counts as closed" in warnings()[0]
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ({"version": 1, "type": "doc", "content": []}, "without an issue's `key`"),
-        ({"total": 0, "issues": []}, "holds no issues"),
-        ({"id": "5", "fields": {"summary": "t"}}, "lacks the field 'key'"),
-        ({"key": "A-1", "fields": {"created": "soon"}}, "not as the tracker's API gives it"),
-    ],
-)
-def test_json_without_a_whole_issue(read, content, message):
-    with pytest.raises(UserError, match=message):
-        read(content, "saved.json")
-
-
 def test_parquet_in_swe_benchs_shape(read, tmp_path):
     columns = {
         "repo": ["acme/x", "acme/y", "acme/x"],
@@ -392,39 +248,3 @@ def test_an_issue_given_twice(read):
         ("A-1", None, None),
         ("A-2", None, "issues.csv, line 5 gives the same issue differently; keep one"),
     ]
-
-
-# Counted in the files with Python's csv and json alone: closed issues and all rows, or the message.
-REAL_EXPORTS = {
-    "adf_document_rich.json": "without an issue's `key`",
-    "github_issues_page.json": (6, 30),
-    "jira_cloud_v3_search_adf.json": (2, 5),
-    "jira_csv_all_fields_shape_only.csv": r"no closed issue \(open: 1,",
-    "jira_csv_current_fields_activemq.csv": (20, 20),
-    "jira_csv_no_key_column_hadoop.csv": r"no column holds the issue's key \(`Issue key`",
-    "jira_server_v2_search_jenkins.json": (15, 15),
-}
-JSON_SAVED_AGAIN = {
-    "mark": SAVED_AGAIN["mark"],
-    "capitals": lambda text: json.dumps(in_capitals(json.loads(text))),
-    "empty rows": lambda text: "\n" + text.replace("\n", "\n\n"),
-}
-
-
-@pytest.mark.skipif("AGENTDEBT_DATA" not in os.environ, reason="AGENTDEBT_DATA is not set")
-@pytest.mark.parametrize(("name", "expected"), REAL_EXPORTS.items())
-def test_real_exports_however_they_were_saved(read, name, expected):
-    text = Path(os.environ["AGENTDEBT_DATA"], "tracker-exports", name).read_bytes().decode()
-    ways = SAVED_AGAIN if name.endswith(".csv") else JSON_SAVED_AGAIN
-    texts = [text, *(save(text) for save in ways.values())]
-    if isinstance(expected, str):
-        for text in texts:
-            with pytest.raises(UserError, match=expected):
-                read(text, name)
-    else:
-        original, *others = ([row | {"place": None} for row in read(t, name)] for t in texts)
-        assert (
-            cells(original, "skipped", "problem").count((None, None)),
-            len(original),
-        ) == expected
-        assert others == [original] * len(ways)

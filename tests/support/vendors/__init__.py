@@ -1,15 +1,7 @@
 """Scripts that behave as the vendors' servers are documented to. No model runs in any of them."""
 
-from vendors.chat import (
-    Gemini,
-    Moonshot,
-    OpenAi,
-    OpenAiReasoning,
-    OpenAiWithoutTools,
-    OpenRouter,
-    Vllm,
-    Xai,
-)
+from vendors.chat import OpenAi, OpenAiReasoning, OpenAiWithoutTools
+from vendors.chat_dialects import Gemini, Moonshot, OpenRouter, Vllm, Xai
 from vendors.messages import Anthropic, AnthropicFixed
 from vendors.responses import Responses
 
