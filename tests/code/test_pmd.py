@@ -9,6 +9,8 @@ from agentdebt.code.analyzers.pmd.files import Pmd
 from agentdebt.core.runtime.user_messages import UserError
 
 CLEAN = b"package p;\n\npublic class A {\n    public int f(int n) {\n        return n;\n    }\n}\n"
+# PMD's message quotes this condition, whose character is no text by itself.
+HALF_A_PAIR = CLEAN.replace(b"return n", b"return f((n + '\\uD800'))")
 
 
 def test_versions_of_one_class_are_judged_apart_in_one_run(root):
@@ -19,6 +21,7 @@ def test_versions_of_one_class_are_judged_apart_in_one_run(root):
             "silent": CLEAN.replace(
                 b"return", b"try { f(1); } catch (RuntimeException e) { }\nreturn"
             ),
+            "surrogate": HALF_A_PAIR,
             "broken": CLEAN + b"}",
             "rejected": CLEAN.replace(b"package p", b"package my.package"),
         }
@@ -29,6 +32,7 @@ def test_versions_of_one_class_are_judged_apart_in_one_run(root):
         "unused": [("UnusedLocalVariable", "Best Practices", 3, 5, "p.A#f")],
         "silent": [("EmptyCatchBlock", "Error Prone", 3, 5, "p.A#f")],
     }
+    assert [own[0] for own in facts["surrogate"]["violations"]] == ["UselessParentheses"]
     assert (facts["broken"], facts["rejected"]) == ("unparsable", "PMD failed: ParseException")
 
 
@@ -54,6 +58,8 @@ def test_small_checks_share_a_jvm_that_they_can_do_without(root, tmp_path, monke
             assert rules_broken("UnusedLocalVariable", both) == ["UnusedLocalVariable"]
             assert rules_broken("SystemPrintln", both) == ["SystemPrintln"]
             assert rules_broken("SystemPrintln", CLEAN) == []
+            style = "category/java/codestyle.xml"
+            assert rules_broken("UselessParentheses", HALF_A_PAIR, style) == ["UselessParentheses"]
         assert len(jvms()) == 1
         # Neither JVM finds a file in the study's folder, since the cache would miss its changes.
         (tmp_path / "beside.xml").write_bytes((tmp_path / "own.xml").read_bytes())

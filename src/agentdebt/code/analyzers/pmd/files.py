@@ -76,25 +76,27 @@ class Pmd:
             Path(folder, "rules.xml").write_bytes(self._ruleset.read_bytes())
             arguments = ["check", "--format=json", f"--threads={self._threads}", "--no-cache"]
             arguments += "--no-progress", "--no-fail-on-violation", "--no-fail-on-error"
-            files = {"dir": "src", "rulesets": "rules.xml", "report-file": "report.json"}
+            # The report goes to standard output. In a file, PMD garbles it once a message quotes
+            # half of a surrogate pair, such as '\uD800'.
+            files = {"dir": "src", "rulesets": "rules.xml"}
             in_full = (f"--{option}={Path(folder, name)}" for option, name in files.items())
-            if size <= _SHARED_RUN_BYTES and jvm.ran_in_shared([*arguments, *in_full]):
-                return self._read(Path(folder, "report.json"))
+            if size <= _SHARED_RUN_BYTES and (said := jvm.output_of_shared([*arguments, *in_full])):
+                return self._read(said)
             arguments += (f"--{option}={name}" for option, name in files.items())
             done = jvm.run_in_own(self._environment, arguments, folder, size > _LONG_RUN_BYTES)
             if done.returncode and len(sources) == 1 and _OUT_OF_HEAP in done.stdout + done.stderr:
                 errors = [{"filename": blob, "message": "OutOfMemoryError"} for blob in sources]
                 return {"files": [], "processingErrors": errors}
             if done.returncode:
-                said = " ".join((done.stdout + done.stderr).decode(errors="replace").split())
+                why = " ".join((done.stderr + done.stdout[-300:]).decode(errors="replace").split())
                 raise UserError(
-                    f"PMD stopped with status {done.returncode} ({said[:600]}); "
+                    f"PMD stopped with status {done.returncode} ({why[:600]}); "
                     f"check the rule set {self._ruleset}, and that 2 GB of memory are free"
                 )
-            return self._read(Path(folder, "report.json"))
+            return self._read(done.stdout)
 
-    def _read(self, file: Path) -> Any:
-        report = json.loads(file.read_bytes())
+    def _read(self, output: bytes) -> Any:
+        report = json.loads(output)
         for error in report["configurationErrors"]:
             raise UserError(f"{self._ruleset}, rule {error['rule']}: {error['message']}; mend it")
         return report

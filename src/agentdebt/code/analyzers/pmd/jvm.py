@@ -19,7 +19,11 @@ from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.user_messages import UserError
 
 # Running out of memory must end the run, or it would be cached as a fault of some other file.
-_JVM = "-XX:+UseSerialGC -Xmx900m -Xss64m -XX:+ExitOnOutOfMemoryError"
+# The JVM's own warnings must stay out of the standard output, which holds the report.
+_JVM = (
+    "-XX:+UseSerialGC -Xmx900m -Xss64m -XX:+ExitOnOutOfMemoryError "
+    "-Xlog:disable -Xlog:all=warning:stderr"
+)
 # The optimising compiler pays only in a long run, and only for the hottest code. The findings are
 # the same either way.
 _SHORT_RUN = "-XX:TieredStopAtLevel=1"
@@ -45,16 +49,18 @@ def run_in_own(
     )
 
 
-def ran_in_shared(arguments: Sequence[str]) -> bool:
-    """Have the run's JVM run PMD's command, and return whether that succeeded."""
+def output_of_shared(arguments: Sequence[str]) -> bytes | None:
+    """Have the run's JVM run PMD's command, and return its output if it succeeded."""
     with suppress(OSError):  # The lock's timeout is one too.
         if _ADDRESS.exists():
             with FileLock(f"{_ADDRESS}.lock", _PATIENCE), socket.socket(socket.AF_UNIX) as shared:
                 shared.connect(str(_ADDRESS))
                 shared.sendall(os.fsencode("\0".join(arguments)))
                 shared.shutdown(socket.SHUT_WR)
-                return shared.recv(1) == b"\0"
-    return False
+                with shared.makefile("rb") as stream:
+                    if (answer := stream.read()).endswith(b"\0"):
+                        return answer[:-1]
+    return None
 
 
 def share(environment: Path) -> Callable[[], None]:
