@@ -77,7 +77,7 @@ def git(
         ["git", *arguments], input=stdin, capture_output=True, env=environment(env)
     )
     if done.returncode:
-        _raise_machine_fault(done.returncode, done.stderr)
+        raise_machine_fault(done.returncode, done.stderr)
     if done.returncode not in ok:
         raise _error(done.stderr)
     return done.stdout
@@ -100,7 +100,7 @@ def streamed(*arguments: str | Path) -> Generator[bytes, None, None]:
             process.kill()
         if status:
             said.seek(0)
-            _raise_machine_fault(status, words := said.read())
+            raise_machine_fault(status, words := said.read())
             raise _error(words)
 
 
@@ -112,7 +112,7 @@ def first_bytes(*arguments: str | Path, most: int) -> bytes:
         return output.getvalue()
 
 
-def _raise_machine_fault(status: int, said: bytes) -> None:
+def raise_machine_fault(status: int, said: bytes) -> None:
     """Raise if git failed for want of room or memory, by a signal, or on a damaged clone.
 
     Callers take a `GitError` as a finding about a patch or a commit, which these failures are not.

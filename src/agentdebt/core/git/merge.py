@@ -73,7 +73,7 @@ def _merge_file(store: Store, sides: tuple[Content, ...], *options: str, ok: ran
             if content is None:
                 raise ConflictError
             file.write_bytes(content)
-        try:
-            return store.git("merge-file", "--stdout", "--quiet", *options, *files, ok=ok)
+        try:  # With --quiet, git would not say that it has run out of memory.
+            return store.git("merge-file", "--stdout", *options, *files, ok=ok)
         except GitError:
             raise ConflictError from None

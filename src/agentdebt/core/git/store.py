@@ -5,12 +5,21 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from agentdebt.core.git.command import ISOLATED, first_bytes, git, original, readable, start
+from agentdebt.core.git.command import (
+    ISOLATED,
+    first_bytes,
+    git,
+    original,
+    raise_machine_fault,
+    readable,
+    start,
+)
 from agentdebt.core.git.comparer import Comparer
 from agentdebt.core.git.diffs import FILE_START, FileDiff, LineEdit, file_diff, hunks_in
 from agentdebt.core.git.limits import LARGEST_CHANGE, LARGEST_SOURCE, TooLargeError
@@ -132,7 +141,7 @@ class Store:
         size = self._ask("contents", blob)
         assert self._reader.stdout
         if len(content := self._reader.stdout.read(size + 1)) <= size:
-            raise UserError(f"git stopped in the middle of {blob}; check the clone with `git fsck`")
+            raise self._reader_stopped(f"in the middle of {blob}")
         return content[:-1]
 
     def write(self, content: bytes) -> bytes:
@@ -289,9 +298,20 @@ class Store:
         reader = self._reader
         assert reader.stdin
         assert reader.stdout
-        reader.stdin.write(f"{command} {blob}\n".encode())
-        reader.stdin.flush()
-        return self._size(blob, reader.stdout.readline().rpartition(b" ")[2].strip())
+        with suppress(BrokenPipeError):
+            reader.stdin.write(f"{command} {blob}\n".encode())
+            reader.stdin.flush()
+        if not (answer := reader.stdout.readline()).endswith(b"\n"):
+            raise self._reader_stopped(f"at {blob}")
+        return self._size(blob, answer.rpartition(b" ")[2].strip())
+
+    def _reader_stopped(self, where: str) -> UserError:
+        """Return the error for a `git cat-file` that has ended. A lacking object ends none."""
+        status = self._reader.wait()
+        raise_machine_fault(status, b"")
+        return UserError(
+            f"git stopped {where}, with status {status}; check the clone with `git fsck`"
+        )
 
     def _size(self, blob: str, said: bytes) -> int:
         if not said.isdigit():
