@@ -25,9 +25,11 @@ def test_status_and_last_words(tmp_path):
     assert (ended.status, ended.last_words) == (3, "Error: x")
 
 
-def test_a_tool_that_is_killed_fails_the_job_and_not_the_state(tmp_path):
+@pytest.mark.parametrize("ending", ["kill -9 $$", "kill $$", "exit 143", "exit 130", "exit 129"])
+def test_a_tool_that_is_killed_fails_the_job_and_not_the_state(tmp_path, ending):
+    """A JVM that gets SIGTERM, SIGINT or SIGHUP exits with 128 more than the signal's number."""
     with pytest.raises(UserError, match="sh was killed"):
-        process.run(["sh", "-c", "kill -9 $$"], tmp_path, 60)
+        process.run(["sh", "-c", ending], tmp_path, 60)
 
 
 def test_the_time_limit_kills_children_too(pipe):

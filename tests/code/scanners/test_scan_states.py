@@ -161,6 +161,17 @@ def test_a_failure_is_tried_again_by_a_later_job_only(survey):
     assert len(patient.shown) == 1
 
 
+def test_a_failure_that_does_not_recur_is_no_result(survey):
+    class Disturbed(ScriptedScanner):
+        def scan(self, sources, output, seconds):
+            self.dead = not self.shown  # as when a child of the tool is killed
+            super().scan(sources, output, seconds)
+
+    made = survey({A: java("A", "a();")}, Disturbed())
+    assert values(made)["all"] == (13, 14)
+    assert not made.rows().get("failures")
+
+
 def test_a_tool_that_fails_on_anything_stops_the_run(survey):
     with pytest.raises(UserError, match="fails even on two small files"):
         survey({}, ScriptedScanner(dead=True))

@@ -9,7 +9,6 @@ import shlex
 import shutil
 import ssl
 import subprocess
-import tempfile
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -21,7 +20,8 @@ import yaml
 from filelock import FileLock
 
 from agentdebt.core.runtime.conda import build_environment
-from agentdebt.core.runtime.disk import is_noexec
+from agentdebt.core.runtime.disk import is_noexec, remove
+from agentdebt.core.runtime.processes import run_installer
 from agentdebt.core.runtime.stamps import content_hash
 from agentdebt.core.runtime.user_messages import UserError
 
@@ -67,14 +67,14 @@ def install_from_npm(package: str, version: str, integrity: str, node: Path) -> 
     """Unpack a package, run none of its scripts, and return its folder. `node` provides npm."""
 
     def unpack(prefix: Path) -> None:
-        with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
-            archive = _pack(f"{package}@{version}", node, Path(scratch))
-            with archive.open("rb") as stream:
-                digest = base64.b64encode(hashlib.file_digest(stream, "sha512").digest())
-            if f"sha512-{digest.decode()}" != integrity:
-                raise ValueError("the download does not have the pinned checksum")
-            subprocess.run(["tar", "-xzf", archive, "-C", scratch], check=True)
-            Path(scratch, "package").rename(prefix)
+        (scratch := _scratch_of(prefix)).mkdir()
+        archive = _pack(f"{package}@{version}", node, scratch)
+        with archive.open("rb") as stream:
+            digest = base64.b64encode(hashlib.file_digest(stream, "sha512").digest())
+        if f"sha512-{digest.decode()}" != integrity:
+            raise ValueError("the download does not have the pinned checksum")
+        run_installer("tar", ["tar", "-xzf", archive, "-C", scratch], lambda lines: lines[:1])
+        (scratch / "package").rename(prefix)
 
     return install_once(Path(package).name, integrity, "conda-forge and npm's registry", unpack)
 
@@ -92,13 +92,8 @@ def install_from_pypi(environment: Path, scripts: Mapping[str, str]) -> Path:
         # The pip that comes with Python knows the user's mirror and certificates.
         pip = next(prefix.glob("lib/python*/ensurepip/_bundled/pip-*.whl"))
         options = ["--require-hashes", "--no-deps", "--only-binary", ":all:", "--no-user"]
-        done = subprocess.run(
-            [prefix / "bin/python", "-I", pip / "pip", "install", *options, "-r", lock],
-            capture_output=True,
-            text=True,
-        )
-        if done.returncode:
-            raise ValueError(" ".join(done.stderr.splitlines()[-3:]))
+        command = prefix / "bin/python", "-I", pip / "pip", "install", "--quiet"
+        run_installer("pip", [*command, *options, "-r", lock], lambda lines: lines[-3:])
         shutil.rmtree(pip.parents[1])  # It holds copies of other packages, such as requests.
         (prefix / "bin/interpreter").symlink_to("python")
         for name, text in scripts.items():
@@ -113,17 +108,17 @@ def install_from_maven(artifact: Artifact, maven: Path) -> Path:
     """Download a jar, or unpack a zip, and return its folder. `maven` provides mvn."""
 
     def unpack(prefix: Path) -> None:
-        with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
-            file = _copy_artifact(artifact.coordinates, install(maven), Path(scratch))
-            if content_hash(file) != artifact.sha256:
-                raise ValueError(
-                    f"{file.name} does not have the pinned checksum; remove it from Maven's "
-                    "local repository"
-                )
-            if file.suffix == ".zip":
-                _unzip(file, Path(scratch, "unpacked")).rename(prefix)
-            else:
-                file.parent.rename(prefix)
+        (scratch := _scratch_of(prefix)).mkdir()
+        file = _copy_artifact(artifact.coordinates, install(maven), scratch)
+        if content_hash(file) != artifact.sha256:
+            raise ValueError(
+                f"{file.name} does not have the pinned checksum; remove it from Maven's "
+                "local repository"
+            )
+        if file.suffix == ".zip":
+            _unzip(file, scratch / "unpacked").rename(prefix)
+        else:
+            file.parent.rename(prefix)
 
     name = artifact.coordinates.split(":")[1]
     return install_once(name, artifact, "Maven Central, or your mirror of it,", unpack)
@@ -163,9 +158,14 @@ def install_once(name: str, identity: object, source: str, build: Callable[[Path
         prefix.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{prefix}.lock"):
             if not finished.exists():
-                shutil.rmtree(prefix, ignore_errors=True)
-                build(prefix)
-                finished.touch()
+                remove(prefix, _scratch_of(prefix))  # A killed installation leaves them.
+                try:
+                    build(prefix)
+                    finished.touch()
+                finally:
+                    remove(_scratch_of(prefix))
+                    if not finished.exists():  # It may be what has filled the disk.
+                        remove(prefix)
     except Exception as error:  # Each source fails in its own ways.
         raise UserError(
             f"{name} could not be installed in {prefix} ({error}); check that {source} can be "
@@ -174,18 +174,20 @@ def install_once(name: str, identity: object, source: str, build: Callable[[Path
     return prefix
 
 
+def _scratch_of(prefix: Path) -> Path:
+    return prefix.with_name(f"{prefix.name}.scratch")
+
+
 def _pack(name: str, node: Path, scratch: Path) -> Path:
     """Download a package with npm itself, which knows the user's mirror and certificates."""
     build_environment(packages(node), scratch / "node")
-    done = subprocess.run(
+    run_installer(
+        "npm",
         ["npm", "pack", name, "--ignore-scripts", "--no-update-notifier", "--cache", "cache"],
+        lambda lines: lines[:3],
         cwd=scratch,
         env=os.environ | {"PATH": f"{scratch}/node/bin:{os.environ['PATH']}"},
-        capture_output=True,
-        text=True,
     )
-    if done.returncode:
-        raise ValueError(" ".join(done.stderr.splitlines()[:3]))
     return next(scratch.glob("*.tgz"))
 
 
@@ -193,19 +195,16 @@ def _copy_artifact(coordinates: str, maven: Path, scratch: Path) -> Path:
     """Download an artifact with mvn itself, which knows the user's mirror and proxy."""
     # These options come before MAVEN_OPTS, so a trust store that the user names there wins.
     options = [*map(shlex.quote, java_trust(maven)), os.environ.get("JDK_JAVA_OPTIONS", "")]
-    done = subprocess.run(
+    run_installer(
+        "Maven",
         [
             *(maven / "bin/mvn", "--batch-mode", "--quiet", _MAVEN_COPY),
             *(f"-Dartifact={coordinates}", f"-DoutputDirectory={scratch / 'artifact'}"),
         ],
+        lambda lines: [line for line in lines if "ERROR" in line][:1] or lines[-3:],
         cwd=scratch,
         env=os.environ | {"JAVA_HOME": f"{maven}/lib/jvm", "JDK_JAVA_OPTIONS": " ".join(options)},
-        capture_output=True,
-        text=True,
     )
-    if done.returncode:
-        errors = [line for line in done.stdout.splitlines() if "ERROR" in line]
-        raise ValueError(errors[0] if errors else done.stderr[-400:])
     return next((scratch / "artifact").iterdir())
 
 

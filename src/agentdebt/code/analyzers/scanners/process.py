@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -12,7 +11,7 @@ from typing import NamedTuple
 
 from agentdebt.code.analyzers.scanners.scanner import ScanError
 from agentdebt.core.runtime import clock
-from agentdebt.core.runtime.processes import started
+from agentdebt.core.runtime.processes import started, was_killed
 from agentdebt.core.runtime.user_messages import UserError
 
 TIMEOUT = "timeout"
@@ -58,7 +57,7 @@ def run(
                     raise ScanError(f"{TIMEOUT} ({step})" if step else TIMEOUT)
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(min(left, _POLL_SECONDS))
-        if status in (-signal.SIGKILL, 128 + signal.SIGKILL):  # That is no fault of the state.
+        if was_killed(status):  # That is no fault of the state.
             raise UserError(
                 f"{Path(command[0]).name} was killed, most likely for want of memory; give the "
                 "job more, or run fewer at a time"

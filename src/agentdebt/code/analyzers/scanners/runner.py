@@ -74,12 +74,20 @@ class ScanRunner:
         if (unpacked := folder / state.tree[:2] / state.tree).exists():
             return self._read(intact(unpacked), unpacked)
         try:
-            return self._find_or_scan(Packs(folder), state)
+            return self._with_a_second_try(Packs(folder), state)
         except ScanError as error:
-            if str(error) != TIMEOUT:
-                self.check()
             self._failures[state.tree] = error
             raise
+
+    def _with_a_second_try(self, packs: Packs, state: StateFiles) -> Report:
+        """Scan again after a failure, which may be of a killed child or of a briefly full disk."""
+        try:
+            return self._find_or_scan(packs, state)
+        except ScanError as error:
+            if str(error) == TIMEOUT:
+                raise
+        self.check()
+        return self._find_or_scan(packs, state)
 
     def _find_or_scan(self, packs: Packs, state: StateFiles) -> Report:
         with tempfile.TemporaryDirectory(prefix="agentdebt-") as temporary:
