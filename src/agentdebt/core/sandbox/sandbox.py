@@ -16,6 +16,7 @@ from typing import NamedTuple
 from agentdebt.core.runtime import tools
 from agentdebt.core.runtime.bundled import WORKFLOW
 from agentdebt.core.runtime.disk import is_noexec, remove
+from agentdebt.core.runtime.memory import kills_for_memory
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.sandbox import keepers, layout
 from agentdebt.core.sandbox.causes import require_programs_run
@@ -49,7 +50,7 @@ class Running:
     """A program under its keeper. For `select`, it is readable once the program has ended."""
 
     def __init__(self, keeper: socket.socket) -> None:
-        self._keeper = keeper
+        self._keeper, self._kills = keeper, kills_for_memory()
 
     def fileno(self) -> int:
         return self._keeper.fileno()
@@ -62,6 +63,11 @@ class Running:
         report = _read_report(_dismiss(self._keeper))
         if report.fault:
             raise UserError(f"the machine failed ({report.fault}); mend that, and run again")
+        if not report.limit and kills_for_memory() > self._kills:
+            raise UserError(
+                "the kernel killed a process for want of memory; give the job more, or run with "
+                "fewer `--cores`"
+            )
         return report
 
 

@@ -53,16 +53,17 @@ class _FailedError(Exception):
 @cache
 def proven_sealer(tools: Path) -> Sealer:
     """Return the first of this machine's sealers that passes the trial."""
-    failures = []
-    for sealer in sealers(tools):
+    failures = {}
+    # Twice, or one killed process would leave a job's patches untested.
+    for sealer in (own for own in sealers(tools) for _ in range(2)):
         with tempfile.TemporaryDirectory(prefix="agentdebt-") as scratch:
             try:
                 _try(sealer, Path(scratch), tools)
                 return sealer
             except _FailedError as error:
                 require_room(Path(scratch))
-                failures.append((sealer.program, str(error).replace(scratch, "TMPDIR")))
-    raise causes.explain(failures)
+                failures[sealer.program] = str(error).replace(scratch, "TMPDIR")
+    raise causes.explain(list(failures.items()))
 
 
 def _try(sealer: Sealer, folder: Path, tools: Path) -> None:
