@@ -71,7 +71,7 @@ def changes(folder, analyzer, model, scope="all"):
 
 def scanned(folder):
     places = "resources/cache/scans/*/*.pack", "resources/cache/*/sonarqube-*/*.zip"
-    return {path: path.stat().st_mtime_ns for place in places for path in folder.glob(place)}
+    return {path: path.stat().st_size for place in places for path in folder.glob(place)}
 
 
 def smells_by_the_newer_scanner(folder, address):

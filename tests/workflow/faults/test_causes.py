@@ -6,10 +6,13 @@ import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from agentdebt.code.analyzers.facts import facts_of
+from agentdebt.code.analyzers.ruff.files import Ruff
 from agentdebt.core.git.apply import UnappliableError, apply_patch
 from agentdebt.core.git.clone import create_store
 from agentdebt.core.git.store import Store
@@ -111,3 +114,36 @@ def test_a_long_job_says_how_far_it_is(capfd, monkeypatch):
                 time.sleep(0 if "1,100" in said else 0.01)
                 said += capfd.readouterr().err
     assert re.search(r"  measure gson, after 0:\d\d: scanning, 1,100 of 1,200 files read\n", said)
+
+
+@pytest.mark.parametrize("variable", ["TMPDIR", "XDG_CACHE_HOME"])
+def test_debt_on_a_full_disk_is_no_failed_condition(repository, tmp_path, variable):
+    """The status 1 would tell a pipeline that the change adds debt."""
+    repository.commit({"shop/cart.py": "X = 1\n"})
+    repository.commit({"shop/cart.py": "X = 2\n"})
+    (tmp_path / "disk").mkdir()
+    # One page stays free, or Python would pass over this TMPDIR.
+    fill = "head -c 61440 /dev/zero > disk/ballast"
+    small = f'mount -t tmpfs -o size=64k none disk && {fill} && {variable}=$PWD/disk exec "$@"'
+    debt = [Path(sys.executable).with_name("agentdebt"), "debt", "HEAD~..HEAD"]
+    done = subprocess.run(
+        ["unshare", "-Urm", "sh", "-c", small, "sh", *debt, "--repository", repository.path],
+        cwd=tmp_path,
+        env=os.environ | {"XDG_CACHE_HOME": str(tmp_path), "WARM_PYTHONS": ""},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith("error: the disk is full")
+
+
+def test_facts_that_one_run_uses_are_not_deleted_by_another(repository, tmp_path):
+    repository.commit({"a.py": "import os\n", "b.py": "X = 1\n"})
+    store = repository.store()
+    a, b = (file.blob for file in store.files("HEAD"))
+    facts_of([a], Ruff(), store, tmp_path)
+    (archive,) = tmp_path.glob("ruff-*/*.zip")
+    os.utime(archive, (0, 0))
+    in_use = facts_of([a], Ruff(), store, tmp_path)
+    facts_of([b], Ruff(), store, tmp_path).delete_others(before=1000)
+    assert [own[0] for own in in_use[a]["violations"]] == ["unused-import"]

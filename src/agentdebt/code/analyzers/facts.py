@@ -1,5 +1,6 @@
 """Facts about single files, measured once and kept by blob id."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -111,7 +112,7 @@ class FactStore(Mapping[str, Facts]):
         return Store(self._repository).git("cat-file", "blob", blob)
 
     def delete_others(self, before: float) -> None:
-        """Delete this analyzer's archives that hold none of these facts, if older than a time."""
+        """Delete this analyzer's other archives, unless they have been used since a time."""
         used = set(self._holders.values())
         for archive in {other for folder in {u.parent for u in used} for other in folder.iterdir()}:
             with suppress(FileNotFoundError):  # Another process may be at it too.
@@ -186,7 +187,9 @@ def facts_of(
     for archive in folder.glob("*.zip"):
         # An unreadable archive's files are measured again. It is kept, since the fault may pass.
         with suppress(*archives.DAMAGE):
-            take_in(archive, archives.contents(archive, wanted))
+            take_in(archive, held := archives.contents(archive, wanted))
+            if held:
+                os.utime(archive)  # Or another process's `delete_others` could take it away.
     lacking = [key for key in wanted if key not in holders]
     sizes = store.sizes(map(_blob, lacking))
     batches = _batches({key: sizes[_blob(key)] for key in lacking}, analyzer.batch_bytes)

@@ -1,6 +1,5 @@
 """What surrounds every rule's script: its log, its progress, and the cause of its failure."""
 
-import errno
 import gc
 import sys
 import traceback
@@ -11,7 +10,6 @@ from typing import Any
 
 from agentdebt.core.runtime import job_log, progress, user_messages
 
-_NO_ROOM = errno.ENOSPC, errno.EDQUOT
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
@@ -42,19 +40,9 @@ def explained(name: str) -> Iterator[None]:
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:
-        if message := _known_cause(error, name):
+        if message := user_messages.known_cause(error, name):
             user_messages.fail(message)
             sys.exit(1)
         user_messages.fail(f"{name} met {type(error).__name__}: {error}; its log has the details")
         job_log.note(traceback.format_exc())
         raise
-
-
-def _known_cause(error: Exception, name: str) -> str | None:
-    if isinstance(error, user_messages.UserError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return f"{name} ran out of memory; run with fewer `--cores`, or on a larger machine"
-    if isinstance(error, OSError) and error.errno in _NO_ROOM:
-        return "the disk is full, here or in TMPDIR; make room and run again. Nothing is lost"
-    return None

@@ -1,5 +1,6 @@
 """Messages for the user: raised or left by jobs, shown once when the run ends."""
 
+import errno
 import hashlib
 import shutil
 import sys
@@ -12,6 +13,8 @@ from agentdebt.core.runtime import job_log
 # Messages are files, because a job may run on another node, and many may meet one problem.
 INBOX = Path(".snakemake/notices")
 
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT
+
 
 class UserError(Exception):
     """A problem that the user can mend. The message names the place and the remedy."""
@@ -19,12 +22,29 @@ class UserError(Exception):
 
 @contextmanager
 def exit_on_user_error(status: int = 1) -> Iterator[None]:
-    """Exit with a `UserError`'s message. It is for code that runs at the user's terminal."""
+    """Exit with a failure's known cause. It is for code that runs at the user's terminal."""
     try:
         yield
-    except UserError as error:
-        print(f"error: {error}", file=sys.stderr)
+    except Exception as error:
+        if not (cause := known_cause(error)):
+            raise
+        print(f"error: {cause}", file=sys.stderr)
         sys.exit(status)
+
+
+def known_cause(error: Exception, job: str | None = None) -> str | None:
+    """Return the message for a failure of a job or a command, if the user can mend it."""
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        fewer = "with fewer `--cores`, or " if job else ""
+        return f"{job or 'the command'} ran out of memory; run {fewer}on a larger machine"
+    if isinstance(error, OSError) and error.errno in _NO_ROOM:
+        return (
+            "the disk is full, here, in TMPDIR or in your cache folder; make room and run again. "
+            "Nothing is lost"
+        )
+    return None
 
 
 def fail(cause: UserError | str) -> None:
