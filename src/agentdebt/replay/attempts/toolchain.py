@@ -7,7 +7,6 @@ from agentdebt.core.runtime.disk import BLOCK
 from agentdebt.core.runtime.processes import last_words
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.sandbox.sandbox import Launch, Quota, Sandbox, Sealed
-from agentdebt.core.tables.table import Row
 from agentdebt.replay.attempts.config import Attempts
 from agentdebt.replay.tables.verification import TOOLCHAINS
 
@@ -17,17 +16,16 @@ _TRIAL_SECONDS = 300
 
 def without_a_kit(project: str) -> set[str]:
     """Return the issues that ./results knows to have no kit, and which are not attempted."""
-    return {row["issue"] for row in _rows(project) if not row["compiler"]}
+    return {issue for issue, compiler in _column(project, "compiler").items() if not compiler}
 
 
 def kit_for(project: str, issue: str, rules: Attempts) -> Kit | None:
     """Return a task's kit if the study wants one, and raise if this machine lacks it."""
     if not rules.toolchain:
         return None
-    for row in _rows(project):
-        is_own = row["issue"] == issue and row["kit"]
-        if is_own and (kit := Kit.model_validate_json(row["kit"])).is_installed:
-            return kit
+    stored = _column(project, "kit").get(issue)
+    if stored and (kit := Kit.model_validate_json(stored)).is_installed:
+        return kit
     raise UserError(
         f"the toolchain of {project} {issue} is not installed here; make sure that this machine "
         "sees your user cache, and run again with `--forcerun toolchain_builds`"
@@ -62,6 +60,8 @@ def _require_working(kit: Kit, sandbox: Sandbox, launch: Launch, quota: Quota) -
         )
 
 
-def _rows(project: str) -> list[Row]:
+def _column(project: str, name: str) -> dict[str, str | None]:
+    """Return one column of a project's table by issue."""
     file = Path(TOOLCHAINS.file.format(project=project))
-    return TOOLCHAINS.rows(file) if file.exists() else []
+    rows = TOOLCHAINS.stream(file, ["issue", name]) if file.exists() else ()
+    return {row["issue"]: row[name] for row in rows}
