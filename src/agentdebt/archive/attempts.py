@@ -19,7 +19,7 @@ from agentdebt.study.protocol.digests import digest
 # What is published of an attempt's summary, besides its terms.
 _SUMMARY = (
     *("format", "project", "issue", "model", "prompt_version", "tree", "left_out", "exit_status"),
-    *("finished", "cache_write_tokens", *LIVE),
+    *("finished", *LIVE),
 )
 _START = "started_from"
 

@@ -90,6 +90,7 @@ def test_tool_calls_become_patches_entities_metrics_and_a_report(first_run):
         (("applied", "finished", True), 2)
     ]
     assert attempts["requests"].sum() == len(requests) == 8
+    assert list(attempts["cache_write_tokens"]) == [0, 0]
     issues = {row["instance_id"]: row for row in read_lines(folder / "kitchen.jsonl")}
     entities = pd.read_parquet(folder / PROJECT / "entities/editor.parquet")
     for issue in attempts["issue"]:

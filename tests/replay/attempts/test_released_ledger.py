@@ -83,6 +83,7 @@ def test_its_attempts_are_found_and_from_then_on_its_agents_are_known(given, tmp
     keys = table(tmp_path, "attempts", status="applied").set_index("model")["key"]
     assert sorted(keys.index) == ["hosted", "own", "own~2", "served"]
     assert set(keys) == set(ledger := AttemptLedger(SAMPLE))
+    assert table(tmp_path, "attempts")["cache_write_tokens"].isna().all()
 
     # The real OpenCode made the human's fix, and spoiled a letter in two other methods.
     assert ledger.read(keys["hosted"], PATCH).count("\ufffd".encode()) == 2

@@ -82,7 +82,7 @@ def live_attempt(
     if not key:
         return NOT_ATTEMPTED
     summary, patch = ledger.summary(key), ledger.read(key, PATCH, most=LARGEST_PATCH)
-    live = {name: summary[name] for name in LIVE}
+    live = {name: summary.get(name) for name in LIVE}
     if len(patch) > LARGEST_PATCH:
         return _too_large(task, _OVER_THE_LIMIT)._replace(live=live)
     try:

@@ -191,6 +191,9 @@ LIVE = {
     "requests": integer("Requests that the model answered."),
     "input_tokens": integer("Their input, cached or not."),
     "cached_tokens": integer("The part of it that the endpoint had cached."),
+    "cache_write_tokens": integer(
+        "The part of it that was written to the cache; missing for attempts of version 0.1.0."
+    ),
     "output_tokens": integer("Their output, reasoning included."),
     "estimated": flag("Whether some tokens are estimates, since the endpoint gave no count."),
     "cost": number("Its cost at the prices of the time; missing if the model had none."),
