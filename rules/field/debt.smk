@@ -89,7 +89,7 @@ rule field_debt_summary:
     output:
         changes=debt_tables.CHANGES.file,
         statuses=debt_tables.STATUSES.file,
-        differences=debt_tables.DIFFERENCES.file,
+        metric_changes=debt_tables.METRIC_CHANGES.file,
         findings=debt_tables.FINDINGS.file,
         lives=debt_tables.LIVES.file,
         ownership=debt_tables.OWNERSHIP.file,

@@ -145,7 +145,7 @@ rule field_answers:
     input:
         pull_requests=field_tables.PULL_REQUESTS.file,
         changes=every(debt_tables.CHANGES),
-        differences=every(debt_tables.DIFFERENCES),
+        metric_changes=every(debt_tables.METRIC_CHANGES),
     output:
         field_tables.ANSWERS.file,
     log:

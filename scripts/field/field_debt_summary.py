@@ -12,8 +12,8 @@ with job(snakemake):
 
     tables.CHANGES.write(changes, output.changes)
     tables.STATUSES.write(summary.statuses(changes), output.statuses)
-    tables.DIFFERENCES.write(
-        summary.differences(given.metrics, changes, metrics), output.differences
+    tables.METRIC_CHANGES.write(
+        summary.metric_changes(given.metrics, changes, metrics), output.metric_changes
     )
     tables.FINDINGS.write(tables.FINDINGS_PART.gather(given.findings), output.findings)
     tables.LIVES.write(lives, output.lives)

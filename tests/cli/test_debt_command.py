@@ -100,7 +100,9 @@ def test_an_overload_is_shown_at_the_one_that_changed(clone):
     both = PLAIN.replace("void clear() {", "int total(int a) {\n        return a;")
     clone.commit({CART: both})
     clone.commit({CART: both.replace("return a;", "return a + 1;")})
-    assert [own["line"] for own in debt(clone, "HEAD~1..")["methods"]] == [12]
+    (method,) = debt(clone, "HEAD~1..")["methods"]
+    assert (method["line"], method["definitions"]) == (12, 2)
+    assert "Cart#total (sum of 2)" in call(clone, "HEAD~1..").stdout
 
 
 def test_python_has_violations_and_a_change_may_be_in_both_languages(clone):

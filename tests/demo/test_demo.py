@@ -173,7 +173,7 @@ def test_the_registered_analysis_tells_what_was_planted(demo):
 @pytest.mark.parametrize("metric", ["cyclomatic", "cognitive"])
 def test_the_planted_compounding_and_overwriting_are_found(demo, metric):
     tests = table(demo, "compounding_tests", variant="file_wins", summary="slope", metric=metric)
-    verdicts = tests.set_index(["model", "contrast"])["verdict"]
+    verdicts = tests.set_index(["model", "contrast"])["test_verdict"]
     assert verdicts[SNOWBALL].to_dict() == {
         "added_up - human": "inconclusive",
         "carried - human": "inconclusive",

@@ -88,8 +88,8 @@ def test_each_change_has_a_status_and_only_production_code_counts(results):
         *("cosmetic", "no_source", "no_production", "cosmetic", "generated"),
         *("broken", "file_not_read", "measured"),
     ]
-    changes = read(results, "debt/differences.parquet").query("metric == 'cognitive'")
-    changes = changes.set_index("number")["difference"]
+    changes = read(results, "debt/metric_changes.parquet").query("metric == 'cognitive'")
+    changes = changes.set_index("number")["change"]
     assert list(changes.loc[[1, 2, 3, 4, OTHERS + 6]]) == [3, 2, 3, 2, 3]
 
 
@@ -126,7 +126,7 @@ def test_a_finding_keeps_its_origin_until_it_is_removed(results):
     ]
     curve = read(results, "debt/survival.csv").query("analyzer == 'ruff'")
     assert curve[["days", "at_risk"]].values.tolist() == [[10, 3], [70, 2], [100, 1]]
-    assert list(curve["surviving"]) == pytest.approx([2 / 3] * 3)
+    assert list(curve["survival"]) == pytest.approx([2 / 3] * 3)
 
 
 def test_the_lines_are_those_that_git_blames_each_cohort_for(results, forge):

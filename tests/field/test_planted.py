@@ -14,7 +14,7 @@ from agentdebt.field.answers import Answering
 from agentdebt.field.cohorts import draw_baseline, match
 from agentdebt.field.comparisons import compare_cohorts
 from agentdebt.field.debt.measure import DebtRows, Measuring, measure_debt
-from agentdebt.field.debt.summary import differences, primary_metrics
+from agentdebt.field.debt.summary import metric_changes, primary_metrics
 from agentdebt.field.tables import MEASURED_PART
 
 
@@ -49,7 +49,7 @@ def pulls(rows, folder):
 
 @pytest.fixture(scope="module")
 def debt(root, settings, rows, folder):
-    """The changes and their differences, by the built-in analyzer."""
+    """The changes and what each does to the metrics, by the built-in analyzer."""
     found, catalogue = DebtRows(), root / "resources/metrics.csv"
     measuring = Measuring({"syntax": {}}, catalogue, folder / "facts")
     for own, about in zip(repositories(**settings), rows.repositories, strict=True):
@@ -59,7 +59,7 @@ def debt(root, settings, rows, folder):
         table.write(folder / f"{name}.parquet")
     changes = pd.read_parquet(folder / "changes.parquet")
     metrics = primary_metrics(catalogue, changes)
-    return changes, differences([folder / "metrics.parquet"], changes, metrics)
+    return changes, metric_changes([folder / "metrics.parquet"], changes, metrics)
 
 
 @pytest.fixture(scope="module")
@@ -118,12 +118,12 @@ def test_each_pull_requests_planted_debt_is_its_change(debt, planted):
     in_java = {key: own for key, own in planted.items() if own.path.endswith(".java")}
     assert len(in_java) > 150
     expected = {key: 2 * len(own.tangled) for key, own in in_java.items()}
-    assert cognitive["difference"].to_dict() == expected
+    assert cognitive["change"].to_dict() == expected
 
 
 def test_planted_debt_is_recovered_and_size_is_not_mistaken_for_it(debt, answers):
     changes = debt[0].merge(debt[1].query("metric == 'cognitive'"))
-    means = changes.groupby("cohort")["difference"].mean()
+    means = changes.groupby("cohort")["change"].mean()
     assert means[BULKY] > 3 * means["unlabelled"]
     # A tangled line adds 2. Of 100 lines, the hasty agent tangles 20, and the others 5.
     for cohort, planted in {HASTY: 30, BULKY: 0, CAREFUL: 0}.items():

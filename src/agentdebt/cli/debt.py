@@ -33,7 +33,7 @@ def debt(
     revisions: Annotated[
         str | None,
         typer.Argument(
-            metavar="[BASE..HEAD]",
+            metavar="BASE..HEAD",
             help="Such as main..topic. BASE alone compares the working tree with it. "
             "The default is what is not yet committed.",
             show_default=False,

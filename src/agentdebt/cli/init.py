@@ -72,6 +72,11 @@ def init(
             )
         if sum(map(bool, (jira or key, github, issues))) > 1:
             raise UserError("give only one of --jira with --key, --github and --issues")
+        if not is_address(source) and not Path(source).exists():
+            raise UserError(
+                f"{source} does not exist; give a clone, SQuaD's projects_data.csv, or an address "
+                "like https://github.com/google/gson"
+            )
         if not is_address(source) and Path(source).is_file():
             drafts = _from_table(Path(source), project or [], flags, issues, releases, output)
         elif project or releases:
@@ -136,14 +141,9 @@ def _from_repository(source: str, flags: Flags, issues: str | None, output: Path
                 f"https://github.com/{on_github}"  # The address may have been a page of it.
             )
         clues, name = Clues(repository), places.repository_name(repository)
-    elif Path(source).is_dir():
+    else:
         clues, repository = read_clues(Path(source)), places.relative_to_study(output, Path(source))
         name = places.repository_name(str(Path(source).resolve()))
-    else:
-        raise UserError(
-            f"{source} does not exist; give a clone, SQuaD's projects_data.csv, or an address "
-            "like https://github.com/google/gson"
-        )
     choice = (
         Choice({"file": places.for_study(issues, output)})
         if issues

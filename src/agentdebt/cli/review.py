@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 def review(
     revisions: Annotated[
-        str, typer.Argument(metavar="[BASE..HEAD]", help="By default, a diff is read from stdin.")
+        str, typer.Argument(metavar="BASE..HEAD", help="By default, a diff is read from stdin.")
     ] = "-",
     study: Annotated[Path, typer.Option(help="A study file with `review`.")] = Path("study.yaml"),
     repository: Annotated[Path, typer.Option(help="A clone, or a folder in it.")] = Path(),

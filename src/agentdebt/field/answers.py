@@ -33,7 +33,7 @@ class Answering:
             rows = pulls[_ABOUT].assign(value=values_of(pulls, name), size=size_for(pulls, name))
             yield from ({"measure": name} | row for row in self.compare(rows))
 
-    def on_debt(self, changes: pd.DataFrame, differences: pd.DataFrame) -> Iterator[Row]:
+    def on_debt(self, changes: pd.DataFrame, metric_changes: pd.DataFrame) -> Iterator[Row]:
         """Yield the answers on each metric, per 100 changed lines of production code.
 
         A pull request weighs by its lines, up to 100, so that neither the tiny ones' noise nor one
@@ -42,8 +42,8 @@ class Answering:
         lines = changes["added_lines"] + changes["removed_lines"]
         sized = changes[[*PULL_REQUEST]].assign(size=lines, added=changes["added_lines"] / lines)
         pulls = self._pulls[_ABOUT].merge(sized[changes["status"].eq(MEASURED) & (lines > 0)])
-        for (analyzer, metric), own in pulls.merge(differences).groupby(["analyzer", "metric"]):
-            value = PER_LINES * own["difference"] / own["size"]
+        for (analyzer, metric), own in pulls.merge(metric_changes).groupby(["analyzer", "metric"]):
+            value = PER_LINES * own["change"] / own["size"]
             rows = self.compare(own.assign(value=value, weight=own["size"].clip(0, PER_LINES)))
             yield from ({"measure": metric, "analyzer": analyzer} | row for row in rows)
 
@@ -60,7 +60,7 @@ class Answering:
             both = pd.concat([own.assign(first=1.0), baseline.assign(first=0.0)], ignore_index=True)
             about = {"cohort": cohort, "against": self._reference}
             answer = answer_of(both, self._alpha, self._equivalence)
-            yield about | answer | {"left_out": len(own) - answer["n"]}
+            yield about | answer | {"unmatched": len(own) - answer["n"]}
 
 
 def answer_of(rows: pd.DataFrame, alpha: float, equivalence: float) -> Row:

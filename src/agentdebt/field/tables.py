@@ -134,7 +134,7 @@ _NEEDS_A_FORGE = (
     *("review_status", "reviews", "change_requests", "hours_to_review"),
 )
 COMMITS_PART = Table(
-    "field/parts/{part}/commits.parquet",
+    "field/parts/{part}/lone_commits.parquet",
     "lone commit of one job's repositories",
     key=_REPOSITORY | {"commit": text("A commit of the main line that is in no pull request.")},
     values={n: own for n, own in MEASURED_PART.values.items() if n not in _NEEDS_A_FORGE}
@@ -149,7 +149,7 @@ COMMITS_PART = Table(
 )
 COMMITS = replace(
     COMMITS_PART,
-    path="field/commits.parquet",
+    path="field/lone_commits.parquet",
     one_row_per="lone commit: a step of the main line that is in no pull request",
     recomputed=True,
 )
@@ -178,7 +178,7 @@ REPOSITORIES = Table(
         "observed": moment(
             "Up to when its history is known. A window that ends later is censored."
         ),
-        "other_commits": integer("Its lone commits, which `field/commits.parquet` lists."),
+        "other_commits": integer("Its lone commits, which `field/lone_commits.parquet` lists."),
         "agent_commits": integer("Those of them that are in an agent's cohort."),
     },
 )
@@ -213,7 +213,7 @@ ANSWER = {
     "against": text("The baseline's cohort."),
     "n": integer("The agent's pull requests that have like ones in the baseline."),
     "n_against": integer("Those like ones: of the same repository, and doubling of size."),
-    "left_out": integer("The agent's pull requests that have a value, and no like one."),
+    "unmatched": integer("The agent's pull requests that have a value, and no like one."),
     "repositories": integer("The repositories that the `n` come from."),
     "mean": number("The mean or rate of the `n`. Debt is per 100 changed lines."),
     "mean_against": number("That of the like ones, unadjusted."),

@@ -125,7 +125,7 @@ class Qdrant(Section):
 
 
 class Prompted(AskedModel):
-    """A model whose prompts are cut to fit its context."""
+    """A model that reviews or judges. Its prompts are cut to fit its context."""
 
     context: int = Field(default=4096, gt=0)
     """The most tokens of one request and its answer together."""

@@ -15,6 +15,7 @@ These names mean the same in every table:
 | Name | Holds |
 |---|---|
 | `n` | How many units the row's estimate rests on |
+| `low`, `high` | The ends of the interval of the row's `difference` or `mean` |
 | `X_low`, `X_high` | The ends of the interval of `X`, where `effect` is short for `effect_size` |
 | `missing` | Why a value is missing; but in `tables/patches.csv`, the count of that status |
 | `not_testable` | Why there is no p-value |

@@ -91,7 +91,7 @@ def test_the_humans_change_without_its_tests_is_the_same_on_every_metric(study):
     assert (len(answers), set(answers["copies"])) == (6, {12})
     assert answers[["verdict", "difference", "n"]].values.tolist() == [["same", 0, 12]] * 6
     shares = table(study, "overview", model="twin", split="all").set_index("measure")["mean"]
-    assert shares.to_dict() == {"overlap": 1, "passes": 1, "reproduces": 1, "ships_test": 0}
+    assert shares.to_dict() == {"overlap": 1, "passes": 1, "copies_fix": 1, "ships_test": 0}
 
 
 def test_the_registered_test_calls_that_model_better_and_the_page_says_why(study):

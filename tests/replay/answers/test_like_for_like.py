@@ -188,7 +188,7 @@ def test_a_patch_with_an_imported_pass_counts_among_those_that_compile():
 
 def test_the_humans_lines_in_another_method_are_no_copy():
     rows = overview(study(*[({}, {"similarity": 1.0})] * 2, f1=[1.0, 0.0]))
-    assert rows["reproduces"]["mean"] == 0.5
+    assert rows["copies_fix"]["mean"] == 0.5
 
 
 def test_a_fix_is_dated_by_its_first_commit_or_else_by_its_issue(tmp_path):

@@ -111,7 +111,7 @@ def test_the_lines_that_are_left_are_those_that_git_blames_on_the_fix(project):
             blamed[commit.decode()] += bool(text.strip()) and commit.decode() in whole
     left = Counter()
     for (issue, fate, _), lines in fates(project, lambda t: t["human_tree"])["human"].items():
-        left[issue] += lines * (fate == "left" and issue in whole)
+        left[issue] += lines * (fate == "present" and issue in whole)
     print(len(whole), "fixes:", left.total(), "lines are left, and git has", blamed.total())
     assert left.total() > 100
     assert +left == +blamed

@@ -71,7 +71,7 @@ def test_a_models_line_shares_the_fate_of_the_line_that_it_stands_for(story):
     story.release()
     on(story, 200).commit({A: text("new a x2 b c d2 e f")})  # No release has this.
     rows = rows_of(story)
-    assert days(rows, "human") == [("left", 100), ("rewritten", 5), ("rewritten", 20)]
+    assert days(rows, "human") == [("present", 100), ("rewritten", 5), ("rewritten", 20)]
     assert days(rows, "model") == [("rewritten", 5), ("rewritten", 40), ("rewritten", 70)]
     assert [r["days"] for r in rows if r["in_fix"] and r["side"] == "model"] == [5]
     # The model's own history would lose `m` with the file, on the fifth day.
@@ -131,7 +131,7 @@ def test_a_fix_is_followed_to_the_last_release_that_has_it_and_on_no_other_branc
     story.git("switch", "main")
     on(story, 50).commit({B: None})
     story.release()
-    assert days(rows_of(story), "model") == [("left", 7), ("left", 50)]
+    assert days(rows_of(story), "model") == [("present", 7), ("present", 50)]
 
 
 def test_a_chained_patch_counts_only_the_lines_that_it_adds_to_its_own_tree(story):
@@ -172,7 +172,7 @@ def fates(*lines, project="shop"):
 
 
 def test_each_task_counts_once_and_a_line_that_is_left_counts_while_it_is_followed():
-    rows = fates(("1", "rewritten", 10, 50), ("1", "left", 400, 50), ("2", "left", 20, 3))
+    rows = fates(("1", "rewritten", 10, 50), ("1", "present", 400, 50), ("2", "present", 20, 3))
     rows += fates(("1", "rewritten", 365, 1), project="other")
     # Of three tasks, half of one goes on day 10. On day 365, one of the 1.5 still followed does.
     pooled = summary(rows, "(all)")["model"]
@@ -184,7 +184,9 @@ def test_each_task_counts_once_and_a_line_that_is_left_counts_while_it_is_follow
 
 
 def test_the_last_few_lines_that_are_followed_make_no_median():
-    rows = fates(*((str(task), "left", 100, 1) for task in range(20)), ("x", "rewritten", 500, 1))
+    rows = fates(
+        *((str(task), "present", 100, 1) for task in range(20)), ("x", "rewritten", 500, 1)
+    )
     assert summary(rows)["model"]["median_days"] is None
 
 
@@ -196,7 +198,7 @@ def test_exactly_half_is_the_median():
 def test_with_one_line_a_task_the_estimate_is_scipys():
     chance = np.random.default_rng(1)
     times, is_left = chance.integers(0, 900, 200), chance.random(200) < 0.4
-    named = np.where(is_left, "left", "rewritten")
+    named = np.where(is_left, "present", "rewritten")
     found = summary(fates(*zip(range(200), named, times, [1] * 200, strict=True)))["human"]
     expected = ecdf(CensoredData.right_censored(times, is_left)).cdf.evaluate([30, 365, 730])
     assert [found[name] for name in SHARES] == pytest.approx(expected)

@@ -95,7 +95,7 @@ def answered(root, tmp_path):
         tests = compounding_tests(file, projects, ["m"], differences.metrics, THRESHOLDS)
         own = pd.DataFrame(tests).query("metric == 'cyclomatic' and answer.notna()")
         return (
-            own.set_index("contrast")[["answer", "undecided", "p"]]
+            own.set_index("contrast")[["verdict", "undecided", "p"]]
             .astype(object)
             .fillna("")
             .T.to_dict("list")
@@ -160,7 +160,7 @@ def test_slopes_are_tested_across_projects_and_adjusted_across_primary_metrics(t
     assert {*found["model"]} == {"m"}
     own, interval = found.loc["cognitive"], stats.ttest_1samp(RISING, 0).confidence_interval()
     assert [*own[["difference", "low", "high"]]] == pytest.approx([RISING.mean(), *interval])
-    assert [*own[["p", "q", "verdict", "answer"]]] == [2 / 256, 4 / 256, "higher", "more"]
+    assert [*own[["p", "q", "test_verdict", "verdict"]]] == [2 / 256, 4 / 256, "higher", "more"]
     assert found.loc["code_lines", "q"] == 2 / 256
     assert found.loc["cyclomatic", "p"] == pytest.approx(stats.wilcoxon(mixed).pvalue)
     assert [*found.loc["cyclomatic", ["higher", "lower", "undecided"]]] == [5, 3, "inconclusive"]
@@ -185,7 +185,7 @@ def test_slopes_are_tested_across_projects_and_adjusted_across_primary_metrics(t
 )
 def test_only_passing_patches_that_stay_below_the_human_are_less_debt(tested, parts, expected):
     own = tested(*parts).loc["cognitive"]
-    assert own["undecided" if own["answer"] == "undecided" else "answer"] == expected
+    assert own["undecided" if own["verdict"] == "undecided" else "verdict"] == expected
     if expected == "too_few":
         assert own["not_testable"].startswith("too few projects: 5")
         assert pd.isna(own["low"])
@@ -212,7 +212,7 @@ def compounding(values, last=None, **about):
 )
 def test_compounding_needs_finished_chains_and_a_measure_without_merging(tested, parts, expected):
     own = tested(*parts).iloc[0]
-    assert own["undecided" if own["answer"] == "undecided" else "answer"] == expected
+    assert own["undecided" if own["verdict"] == "undecided" else "verdict"] == expected
 
 
 def test_the_test_of_compounding_keeps_its_level_and_finds_an_effect():

@@ -10,11 +10,11 @@ def rows_of(contrast, answer="more", sizes=(2.0, 30.0, 10.0), **values):
     """The rows of the three summaries. A single word is a trajectory against the human."""
     contrast = contrast if " " in contrast else f"{contrast} - human"
     row = {"model": "a", "contrast": contrast, "variant": "file_wins", "primary": True}
-    row |= {"analyzer": "one", "metric": "debt", "projects": 8, "verdict": "higher"} | values
+    row |= {"analyzer": "one", "metric": "debt", "projects": 8, "test_verdict": "higher"} | values
     return [
         row
         | {"summary": name, "difference": size, "low": size - 1, "high": size + 1}
-        | {"answer": answer if name == "slope" else None}
+        | {"verdict": answer if name == "slope" else None}
         for name, size in zip(("slope", "peak", "last"), sizes, strict=True)
     ]
 
@@ -105,7 +105,7 @@ def test_compounding_is_denied_only_if_no_measure_may_show_it(page, other, endin
 )
 def test_the_report_says_why_compounding_is_undecided(page, why, ending, cell):
     contrast = "chained - carried"
-    paired = rows_of(contrast, None, (0, 0, 0), variant="paired", verdict="identical")
+    paired = rows_of(contrast, None, (0, 0, 0), variant="paired", test_verdict="identical")
     shown = page(CHAINED, rows_of(contrast, "undecided", undecided=why), paired)
     assert "whether it compounds is undecided: " in shown.answer("growth")
     assert shown.answer("growth").endswith(ending)
@@ -132,7 +132,7 @@ def test_a_metric_that_has_a_history_leads_before_one_that_is_only_added_up(page
 
 
 def test_a_fall_in_few_projects_does_not_read_as_cleaner(page):
-    few = {"projects": 4, "verdict": "not_testable", "undecided": "too_few"}
+    few = {"projects": 4, "test_verdict": "not_testable", "undecided": "too_few"}
     shown = page(rows_of("carried", "undecided", (-2, -30, -10), **few))
     assert shown.answer("growth").endswith(
         "it is undecided for a, with too few projects (4): the mean project peaks at -30 and ends "

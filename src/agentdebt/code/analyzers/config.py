@@ -59,7 +59,7 @@ class ScannerKeys(AnalyzerKeys):
     public = {"minutes"}
 
     minutes: float = Field(default=30, gt=0, le=10_000)
-    """The time limit for one scan, or for one file where SonarQube scans by file."""
+    """The time limit for one scan. Where a tool scans by file, it is for one file."""
 
     @property
     def scans_whole(self) -> bool:

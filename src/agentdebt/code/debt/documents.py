@@ -91,6 +91,7 @@ def _complicated(method: Method) -> Finding | None:
     if not value or (value.change or 0) <= 0:
         return None
     said = f"cognitive complexity {value.before} before, and {value.after} now"
+    said += f", in its {method.definitions} definitions together" * (method.definitions > 1)
     return Finding(_MORE_COMPLEX, "", method.path, method.line, method.name, said)
 
 

@@ -109,9 +109,9 @@ class _Measurer:
         changes = sources.changes(base.tree, tree)
         debt.languages.append(self._key)
         debt.files += sum(any(s.role == "production" for s in own.sides) for own in changes)
-        for name, (path, line) in places_of_methods(sources, stop.patches[0].changes).items():
+        for name, place in places_of_methods(sources, stop.patches[0].changes).items():
             if name in self._methods:
-                debt.methods.append(Method(name, path, line, self._methods[name]))
+                debt.methods.append(Method(name, *place, self._methods[name]))
         if patch.status == "broken":
             debt.gaps.append(why_broken(touched(sources, changes)))
         elif patch.status not in MEASURABLE:

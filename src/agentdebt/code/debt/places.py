@@ -1,5 +1,6 @@
 """Where the methods of changed files stand."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from agentdebt.code.analyzers.violations import spans_of
@@ -16,22 +17,22 @@ def entities_in(sources: Sources, file: Source) -> Iterator[tuple[str, range]]:
 
 def places_of_methods(
     sources: Sources, changes: Sequence[FileChange]
-) -> dict[str, tuple[str, int]]:
-    """Map the name of each method in the changed files to its path and first line.
+) -> dict[str, tuple[str, int, int]]:
+    """Map the name of each method in the changed files to its path, first line and definitions.
 
     That is its place after the change, if it still has one. Of several overloads it is the first
     whose text is new.
     """
-    places: dict[str, tuple[str, int]] = {}
+    places: dict[str, tuple[str, int, int]] = {}
     removed, added = sides(changes)
     old = {part.text for file in removed for part in _parts(sources, file)}
     for files in (removed, added):
         found = [(file.path, part) for file in files for part in _parts(sources, file)]
-        own: dict[str, tuple[str, int]] = {}
+        own = defaultdict(list)
         for path, (owner, _, _, lines, _) in sorted(found, key=lambda each: each[1].text in old):
             name = sources.language.named(f"{owner.type}#{owner.method}", path)
-            own.setdefault(name, (path, lines.start))
-        places |= own
+            own[name].append((path, lines.start))
+        places |= {name: (*each[0], len(each)) for name, each in own.items()}
     return places
 
 

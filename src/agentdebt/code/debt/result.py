@@ -44,6 +44,7 @@ class Method(NamedTuple):
     name: str
     path: str
     line: int
+    definitions: int  # the overloads that share its name, and whose values add up
     values: dict[str, Value]
 
 

@@ -108,7 +108,8 @@ def _finding(finding: Finding) -> list[str]:
 
 def _method(method: Method) -> list[str]:
     values = (method.values.get(name, Value(None, None)) for name in _OF_METHODS)
-    return [f"{method.path}:{method.line}", _short(method.name), *map(_from_to, values)]
+    name = _short(method.name) + f" (sum of {method.definitions})" * (method.definitions > 1)
+    return [f"{method.path}:{method.line}", name, *map(_from_to, values)]
 
 
 def _growth(method: Method) -> float:

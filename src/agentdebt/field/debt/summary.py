@@ -35,7 +35,7 @@ def primary_metrics(catalogue: str | Path, changes: pd.DataFrame) -> list[Metric
     return [own for own in listed if own.primary and own.aggregation == "sum"]
 
 
-def differences(
+def metric_changes(
     files: Iterable[str | Path], changes: pd.DataFrame, metrics: Sequence[Metric]
 ) -> pd.DataFrame:
     """Return how much each change moves each of these metrics, from the parts' tables."""
@@ -55,7 +55,7 @@ def differences(
         values = METRICS_PART.frame(file, [*CHANGE, "analyzer", "metric", "before", "landed"])
         found.append(values.dropna(subset=["before", "landed"]).merge(wanted))
     whole = pd.concat(found, ignore_index=True)
-    return whole.assign(metric=whole["name"], difference=whole["landed"] - whole["before"])
+    return whole.assign(metric=whole["name"], change=whole["landed"] - whole["before"])
 
 
 def introduced_lives(files: Iterable[str | Path]) -> pd.DataFrame:
@@ -96,5 +96,5 @@ def survival(lives: pd.DataFrame) -> Iterator[dict[str, object]]:
         for age, fates in fate.groupby(days):
             row = {"language": language, "analyzer": analyzer, "cohort": cohort, "days": age}
             row |= {name: (fates == name).sum() for name in ("removed", "deleted")}
-            yield row | {"at_risk": at_risk, "surviving": float(curve.evaluate(age))}
+            yield row | {"at_risk": at_risk, "survival": float(curve.evaluate(age))}
             at_risk -= len(fates)

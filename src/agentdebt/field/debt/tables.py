@@ -28,7 +28,7 @@ _computed = partial(Table, written="field_analyzers")
 
 _REPOSITORY = {"repository": PULL_REQUEST["repository"]}
 _LANGUAGE = {"language": text("The repository's language.")}
-_COHORT = {"cohort": text("As in `field/pull_requests.parquet` or `field/commits.parquet`.")}
+_COHORT = {"cohort": text("As in `field/pull_requests.parquet` or `field/lone_commits.parquet`.")}
 _OWNER = {"cohort": text(f"A cohort, or `{EARLIER}` or `{UNLISTED}` for code by no listed change.")}
 CHANGE = PULL_REQUEST | {
     "number": integer("The pull request's number; missing if it is guessed, or a lone commit.")
@@ -117,13 +117,13 @@ CHANGES = replace(
     recomputed=True,
 )
 
-DIFFERENCES = _computed(
-    "field/debt/differences.parquet",
+METRIC_CHANGES = _computed(
+    "field/debt/metric_changes.parquet",
     "change of production files, analyzer and summed primary metric that has a value",
     key=CHANGE
     | ANALYZER
     | {"metric": text("Its name, with the language's if the study's languages define it apart.")},
-    values={"difference": number("`landed` minus `before`.")},
+    values={"change": number("`landed` minus `before`.")},
 )
 
 FINDINGS = replace(FINDINGS_PART, path="field/debt/findings.parquet", recomputed=True)
@@ -165,8 +165,8 @@ SURVIVAL = _computed(
         "at_risk": integer("The cohort's findings that were followed to this age."),
         "removed": integer("Those that were removed at it."),
         "deleted": integer("Those that were deleted at it, with their file."),
-        "surviving": number("Kaplan and Meier's estimate of the share that gets older."),
+        "survival": number("Kaplan and Meier's estimate of the share that gets older."),
     },
 )
 
-OF_THE_STUDY = CHANGES, DIFFERENCES, LIVES, STATUSES, OWNERSHIP, SURVIVAL
+OF_THE_STUDY = CHANGES, METRIC_CHANGES, LIVES, STATUSES, OWNERSHIP, SURVIVAL

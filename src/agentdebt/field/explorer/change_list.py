@@ -40,9 +40,11 @@ class ChangeList:
         rows = rows.merge(changes[[*key, "status"]], how="left")
         # A change has one language, so one column serves a metric in all languages.
         names = {own.name: own.measured_as or own.name for own in self.metrics}
-        differences = tables.frame(debt.DIFFERENCES).merge(rows[rows["status"] == MEASURED][key])
-        for name, own in differences.groupby(differences["metric"].map(names)):
-            rows = rows.merge(own[key].assign(**{str(name): own["difference"]}), how="left")
+        metric_changes = tables.frame(debt.METRIC_CHANGES).merge(
+            rows[rows["status"] == MEASURED][key]
+        )
+        for name, own in metric_changes.groupby(metric_changes["metric"].map(names)):
+            rows = rows.merge(own[key].assign(**{str(name): own["change"]}), how="left")
         plain = {
             own.name: own.label for own in leading_first(read_catalogue(catalogue, SERVERLESS))
         }

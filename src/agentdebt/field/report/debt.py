@@ -52,7 +52,7 @@ def debt_drawings(results: FieldResults) -> Iterator[Drawing]:
     if followed:
         figure, panels = _panels(followed, colours)
         for panel, cohort, rows in panels:
-            days, shares = [0, *(r["days"] for r in rows)], [1, *(r["surviving"] for r in rows)]
+            days, shares = [0, *(r["days"] for r in rows)], [1, *(r["survival"] for r in rows)]
             panel.step(days, shares, where="post", color=colours[cohort])
             panel.set(xlabel="Days since it landed", ylim=(0, 1.02))
         caption = (
@@ -101,9 +101,9 @@ def _owners(results: FieldResults) -> Listing:
 
 def _survival(results: FieldResults) -> Listing:
     def left_at(curve: list[Row], age: int) -> float | None:
-        if curve[-1]["days"] < age and curve[-1]["surviving"]:
+        if curve[-1]["days"] < age and curve[-1]["survival"]:
             return None
-        return float(min((row["surviving"] for row in curve if row["days"] <= age), default=1))
+        return float(min((row["survival"] for row in curve if row["days"] <= age), default=1))
 
     rows = [
         curve[0]

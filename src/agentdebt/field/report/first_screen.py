@@ -181,7 +181,7 @@ def _answers(results: FieldResults) -> Listing:
             numeric("The agent's", level, "mean", "is_share"),
             numeric("The like ones'", level, "mean_against", "is_share"),
             count("Like ones", "n_against"),
-            count("Without a like one", "left_out"),
+            count("Without a like one", "unmatched"),
             words("Speaks of", "inference", "repositories", show=speaks_of),
         ],
         [row for cohort in results.agents for row in where(results.answers, cohort=cohort)],

@@ -60,7 +60,7 @@ class Overview:
             "compiles": _share(known.compiling[row] & production[row], known.compiled[row]),
             "overlap": overlap(self._scores, author),
             "ships_test": self._shipping[row],
-            "reproduces": _share(copies(self._scores, author), production[0] & self._given[row]),
+            "copies_fix": _share(copies(self._scores, author), production[0] & self._given[row]),
         }
 
     def _imported(self, row: int) -> Flags:

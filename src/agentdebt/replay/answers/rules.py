@@ -35,7 +35,7 @@ def compare_rules(
     alpha: float,
     metrics: StudyMetrics = NONE_APART,
 ) -> Iterator[Row]:
-    """Yield a model's rows of introduced.csv. `measured` is by scope and analyzer."""
+    """Yield a model's rows of rule_answers.csv. `measured` is by scope and analyzer."""
     compared = {name: tasks.counted & tasks.both(measured[SCOPE, name]) for _, name in measured}
     rows = []
     for _, own in introduced.groupby(["analyzer", "rule"]):

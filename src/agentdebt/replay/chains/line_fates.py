@@ -17,7 +17,7 @@ from agentdebt.core.git.store import Store
 from agentdebt.core.tables.table import Row
 from agentdebt.replay.chains.landings import production_changes
 from agentdebt.replay.chains.steps import Step, apply_edits, ends_of, lines_to
-from agentdebt.replay.tables.rewrites import APART, LEFT, OF_THE_HUMAN, OF_THE_MODEL, REWRITTEN
+from agentdebt.replay.tables.rewrites import APART, OF_THE_HUMAN, OF_THE_MODEL, PRESENT, REWRITTEN
 
 _DAY = timedelta(days=1)
 
@@ -80,7 +80,7 @@ def line_fates(
             for place, lines in own.items():
                 if place:
                     took = line[rewritten.get(place, -1)].date - line[place.landing].date
-                    fate = REWRITTEN if place in rewritten else LEFT
+                    fate = REWRITTEN if place in rewritten else PRESENT
                     fates[fate, max(took / _DAY, 0), place in fixed] += lines
                 else:
                     fates[APART, None, False] += lines

@@ -70,13 +70,13 @@ def compounding_tests(
     rows = list(_tests(slopes, projects, models, of_releases, thresholds))
     p = pd.DataFrame(rows, columns=[*_FAMILY, "p"]).astype({"p": float}).groupby(_FAMILY)["p"]
     for row, q in zip(rows, p.transform(benjamini_hochberg), strict=True):
-        row |= {"q": q, "verdict": _verdict(row, q < thresholds.alpha)}
+        row |= {"q": q, "test_verdict": _verdict(row, q < thresholds.alpha)}
     by_key = {_key(row): row for row in rows}
     for row in rows:
         metric = of_releases[row["analyzer"], row["metric"]]
         is_main = row["summary"] == "slope" and row["variant"] == FILE_WINS
         if is_main and metric.worse in _SIGNS and row["contrast"] != OVERWRITING:
-            row["answer"], row["undecided"] = _answer(row, metric, by_key)
+            row["verdict"], row["undecided"] = _answer(row, metric, by_key)
     return rows
 
 
@@ -121,11 +121,11 @@ def _answer(
     slope: Row, metric: Metric, tests: Mapping[tuple[str, ...], Row]
 ) -> tuple[str, str | None]:
     """Return whether debt grows faster, and the reason if that is `undecided`."""
-    verdict, peak = slope["verdict"], tests[_key(slope, summary="peak")]
+    verdict, peak = slope["test_verdict"], tests[_key(slope, summary="peak")]
     is_compounding = slope["contrast"] == COMPOUNDS
 
     def agrees(variant: str) -> bool:
-        return bool(tests.get(_key(slope, variant=variant), {}).get("verdict") == verdict)
+        return bool(tests.get(_key(slope, variant=variant), {}).get("test_verdict") == verdict)
 
     if slope["unfinished"]:
         return UNDECIDED, UNFINISHED

@@ -26,7 +26,7 @@ class Growth:
         batches = self._batches(compounding.COMPOUNDING_TESTS)
         rows = (row for own in batches for row in rows_of(own[own["primary"].eq(True)]))
         self._tests = grouped(rows, "model", "analyzer", "metric", "contrast", "variant")
-        answered = {key[1:3] for key, own in self._tests.items() if any(r["answer"] for r in own)}
+        answered = {key[1:3] for key, own in self._tests.items() if any(r["verdict"] for r in own)}
         self.metrics = leading_first(m for m in metrics if (m.analyzer, m.name) in answered)
         self._labels = labels_of(self.metrics)
 
@@ -63,7 +63,7 @@ class Growth:
         if not (rows := self._tests.get((model, *key, contrast, variant))):
             return None
         tests = {row["summary"]: row for row in rows}
-        ends = {"": "difference", "_low": "low", "_high": "high", "_verdict": "verdict"}
+        ends = {"": "difference", "_low": "low", "_high": "high", "_verdict": "test_verdict"}
         sizes = {name + end: own[of] for name, own in tests.items() for end, of in ends.items()}
         return tests["slope"] | sizes | {"label": self._labels[key], "worse": metric.worse}
 

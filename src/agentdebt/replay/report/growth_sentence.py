@@ -47,7 +47,7 @@ def growth_sentence(results: Results, leading: list[Row]) -> str:
 
 
 def _clauses(rows: list[Row]) -> Iterator[str]:
-    by_answer = grouped(rows, "answer")
+    by_answer = grouped(rows, "verdict")
     for answer in (own for own in _CLAIMS if own in by_answer):
         own = by_answer[answer]
         claim = Markup("<b>{} with {}</b>").format(_CLAIMS[answer], _names(own))
@@ -77,7 +77,7 @@ def _compounding(results: Results, metric: Metric, rows: list[Row]) -> Iterator[
     chained = [row["model"] for row in rows if row["trajectory"] == CHAINED]
     for own in (metric, *growth.metrics):
         tests = [test for model in chained if (test := growth.contrast(model, own, COMPOUNDS))]
-        answers |= {test["answer"] for test in tests}
+        answers |= {test["verdict"] for test in tests}
         reasons |= {test["undecided"] for test in tests}
         if more := where(tests, answer=MORE):
             measure = "" if own == metric else f" in {in_sentence(more[0]['label'])}"
@@ -95,7 +95,7 @@ def _compounding(results: Results, metric: Metric, rows: list[Row]) -> Iterator[
 
 def _in_other_measures(results: Results, answers: list[Row]) -> Iterator[str]:
     """Yield sentences on the models whose debt piles up, though not on the leading metric."""
-    others = [row["model"] for row in answers if row["answer"] != MORE]
+    others = [row["model"] for row in answers if row["verdict"] != MORE]
     for metric in results.growth.metrics:
         more = where(results.growth.answers(others, metric), answer=MORE)
         others = [own for own in others if not where(more, model=own)]

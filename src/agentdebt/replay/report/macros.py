@@ -58,7 +58,7 @@ def _answers(results: Results) -> Iterator[Entry]:
 
 def _growth(results: Results) -> Iterator[Entry]:
     def sizes(row: Row) -> dict[str, str]:
-        own = {"verdict": row["answer"] or row["verdict"], "q": numbers.p_value(row["q"])}
+        own = {"verdict": row["verdict"] or row["test_verdict"], "q": numbers.p_value(row["q"])}
         for summary in SUMMARIES:
             own |= _with_interval(row, summary, numbers.signed)
         return own | _counts(row, "projects")

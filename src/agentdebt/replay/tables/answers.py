@@ -56,7 +56,8 @@ ANSWERS = Table(
     values={
         **_COMPARISON,
         "human_overall": number(
-            "The human's mean change in all tasks whose fix changes production code, unquoted."
+            "The human's mean change in all tasks whose fix changes production code, and is not "
+            "quoted in its issue."
         ),
         "more_issues": integer(
             "How many more tasks of these projects would probably decide it. With `too_few`, it "
@@ -97,8 +98,8 @@ DIFFERENCES = Table(
     },
 )
 
-INTRODUCED = Table(
-    "tables/introduced.csv",
+RULE_ANSWERS = Table(
+    "tables/rule_answers.csv",
     "model and rule or smell that it or the human introduced in the tasks of its answers",
     key=_MODEL | ANALYZER | {"rule": text("The analyzer's name for the rule.")},
     values={
@@ -119,10 +120,10 @@ OVERVIEW = Table(
     "author, [measure](../method/answers.md#beside-the-debt) and part of the tasks",
     key={
         "model": text(f"A model, `human`, or the search `{BM25}`."),
-        "measure": text("`passes`, `compiles`, `overlap`, `ships_test` or `reproduces`."),
+        "measure": text("`passes`, `compiles`, `overlap`, `ships_test` or `copies_fix`."),
         "split": text("`all`, `project`, `language` or `training`."),
-    }
-    | _PART,
+        "part": text("As in `answer_parts.csv`."),
+    },
     values={
         "n": integer("Tasks on which the measure is defined, without issues that quote their fix."),
         **_PROJECTS,

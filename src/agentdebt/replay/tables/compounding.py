@@ -127,10 +127,10 @@ COMPOUNDING_TESTS = Table(
         "p": number("The two-sided p-value of `project_sign_flip`, unadjusted."),
         "q": number("`p`, adjusted across models and metrics by Benjamini and Hochberg."),
         "not_testable": text("Why there is no p-value, if there is none."),
-        "verdict": text(
+        "test_verdict": text(
             "`higher` or `lower`, from `q`; else `inconclusive`, `identical` or `not_testable`."
         ),
-        "answer": text(
+        "verdict": text(
             "Whether debt grows `more`, `less` or the `same`, or `undecided`. Only a slope in "
             "`file_wins` has one, if its metric has a worse direction, and overwriting has none."
         ),
@@ -161,7 +161,9 @@ CHAINED_PAIRS = Table(
         "n": integer("Pairs of this part in which both attempts have the measure."),
         "projects": integer("The projects that they come from."),
         "tied": integer("Those pairs in which the two are equal."),
-        "chained": number("The chained attempts' mean; for `debt`, their change of production."),
+        "chained": number(
+            "The chained attempts' mean; for `debt`, their production code's change."
+        ),
         "independent": number("The independent attempts' mean."),
         "difference": number("The first minus the second."),
         **_INTERVAL,

@@ -5,7 +5,7 @@ from agentdebt.core.tables.table import Table, flag, integer, number, text
 
 ALL_PROJECTS = "(all)"  # No study can give a project this name.
 OF_THE_MODEL, OF_THE_HUMAN = "model", "human"
-REWRITTEN, LEFT, APART = "rewritten", "left", "apart"
+REWRITTEN, PRESENT, APART = "rewritten", "present", "apart"
 HORIZONS = 30, 365, 730  # in days
 
 _SIDE = {
@@ -21,8 +21,8 @@ LINE_FATES = Table(
     | ISSUE
     | {
         "fate": text(
-            "`rewritten`; `left` in the last release that has the fix; or `apart`, in a file that "
-            "the human's history lacks."
+            "`rewritten`; `present` in the last release that has the fix; or `apart`, in a file "
+            "that the human's history lacks."
         ),
         "days": number(
             "From the fix's landing to the rewrite or that release; missing if `apart`."

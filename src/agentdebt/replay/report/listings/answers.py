@@ -21,7 +21,7 @@ from agentdebt.replay.report.listings.answer_cells import (
     side_by_side,
 )
 from agentdebt.replay.report.results import Results
-from agentdebt.replay.tables.answers import INTRODUCED
+from agentdebt.replay.tables.answers import RULE_ANSWERS
 
 MOST_PROJECTS = 50
 MOST_RULES = 5
@@ -142,7 +142,7 @@ def _parts(
     answers, rows = results.answers, []
     for model in results.models:
         for part in names:
-            found = {n: answers.measure(model, n, split, part) for n in ("overlap", "reproduces")}
+            found = {n: answers.measure(model, n, split, part) for n in ("overlap", "copies_fix")}
             found["works"] = answers.working(model, split, part)
             found["debt"] = answers.part(answers.leading(model), split, part)
             if any(found.values()):
@@ -152,7 +152,7 @@ def _parts(
         words("", split, show=names.__getitem__),
         *shares({"works": "Works", "overlap": "Finds the place"}),
         column_of(debt_heading(leading), "debt", DEBT, debt_cell),
-        *shares({"reproduces": "Copies the fix"}),
+        *shares({"copies_fix": "Copies the fix"}),
     ]
     return columns, rows, _MODEL, True
 
@@ -167,7 +167,7 @@ def _rules(results: Results) -> Listing:
             Cell("More often", strong=True, tone="worse") if verdict == MORE else Cell("Undecided")
         )
 
-    rules = [r for r in results.tables.rows(INTRODUCED) if r["patches"] > r["human_patches"]]
+    rules = [r for r in results.tables.rows(RULE_ANSWERS) if r["patches"] > r["human_patches"]]
     rules.sort(key=lambda row: (row["human_patches"] - row["patches"], row["rule"]))
     rows = [
         row

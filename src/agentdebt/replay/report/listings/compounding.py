@@ -170,7 +170,7 @@ def _finding(heading: str) -> Column:
             text, _WHY.get(why or "", among), answer in _TONES, _TONES.get(answer or "", "")
         )
 
-    return words(heading, "answer", "undecided", "verdict", "projects", "q", show=show)
+    return words(heading, "verdict", "undecided", "test_verdict", "projects", "q", show=show)
 
 
 def _account() -> list[Column]:

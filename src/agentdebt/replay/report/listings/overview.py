@@ -26,7 +26,7 @@ from agentdebt.replay.report.listings.answer_cells import (
 from agentdebt.replay.report.results import Results
 from agentdebt.replay.verification.verdicts import PASSES
 
-_MEASURES = "works", "debt", "overlap", "ships_test", "reproduces"
+_MEASURES = "works", "debt", "overlap", "ships_test", "copies_fix"
 _MOST_NAMED = 2
 
 
@@ -62,7 +62,7 @@ def listings(results: Results) -> Iterator[Listing]:
             _or_human(debt, _humans_own),
             Column("Other debt", ["others", "others_link"], _linked, "prose"),
             share("Ships a test", "ships_test"),
-            share("Copies the fix", "reproduces"),
+            share("Copies the fix", "copies_fix"),
             numeric("Cost per attempt", _cost, "cost", "tokens", "estimated"),
         ],
         rows,
@@ -84,7 +84,7 @@ def _row(results: Results, author: str) -> Row:
     views = {
         "overlap": View(author, sort="f1", order="lowest"),
         "ships_test": View(author, cases="tests"),
-        "reproduces": View(author, sort="similarity"),
+        "copies_fix": View(author, sort="similarity"),
     }
     found = {name: (answers.measure(author, name), view) for name, view in views.items()}
     found["works"] = working, View(author)
