@@ -93,7 +93,7 @@ def answered(root, tmp_path):
         file = tmp_path / "slopes.csv"
         COMPOUNDING_SLOPES.write(pd.concat(rows.assign(project=own) for own in projects), file)
         tests = compounding_tests(file, projects, ["m"], differences.metrics, THRESHOLDS)
-        own = pd.DataFrame(tests).query("metric == 'cyclomatic' and answer.notna()")
+        own = pd.DataFrame(tests).query("metric == 'cyclomatic' and verdict.notna()")
         return (
             own.set_index("contrast")[["verdict", "undecided", "p"]]
             .astype(object)

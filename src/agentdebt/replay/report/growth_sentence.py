@@ -79,7 +79,7 @@ def _compounding(results: Results, metric: Metric, rows: list[Row]) -> Iterator[
         tests = [test for model in chained if (test := growth.contrast(model, own, COMPOUNDS))]
         answers |= {test["verdict"] for test in tests}
         reasons |= {test["undecided"] for test in tests}
-        if more := where(tests, answer=MORE):
+        if more := where(tests, verdict=MORE):
             measure = "" if own == metric else f" in {in_sentence(more[0]['label'])}"
             size = _per_release(max(more, key=lambda row: abs(row["slope"])))
             yield Markup("<b>it compounds for {}</b>{}, by {}{}").format(
@@ -97,7 +97,7 @@ def _in_other_measures(results: Results, answers: list[Row]) -> Iterator[str]:
     """Yield sentences on the models whose debt piles up, though not on the leading metric."""
     others = [row["model"] for row in answers if row["verdict"] != MORE]
     for metric in results.growth.metrics:
-        more = where(results.growth.answers(others, metric), answer=MORE)
+        more = where(results.growth.answers(others, metric), verdict=MORE)
         others = [own for own in others if not where(more, model=own)]
         for trajectory, how in _HOW.items():
             if rows := where(more, trajectory=trajectory):
