@@ -156,6 +156,42 @@ def test_a_test_that_the_base_fails_too_is_no_regression(listed, expected):
     assert found(judge(bench, listed=listed).judge("patch")) == expected
 
 
+class TearingDown(Scripted):
+    """On these trees, `Till` fails as a whole after its test has run."""
+
+    def __init__(self, leaking, base=None):
+        super().__init__(base, patch={})
+        self.leaking = leaking
+
+    def run(self, tree, groups):
+        for outcomes in super().run(tree, groups):
+            if tree in self.leaking and "Till" in outcomes.groups:
+                outcomes.record("Till#", "it leaks")
+            yield outcomes
+
+
+@pytest.mark.parametrize(
+    ("leaking", "base", "expected"),
+    [
+        ({"patch"}, None, ("regresses", ["Till#"], 1)),
+        ({"patch", "human"}, None, ("passes", None, 0)),
+        ({"base"}, {}, ("passes", None, 0)),
+        ({"base", "patch"}, {}, ("fails", ["Till#"], None)),
+    ],
+)
+def test_a_teardown_that_fails_counts_as_a_test(leaking, base, expected):
+    assert found(judge(TearingDown(leaking, base)).judge("patch")) == expected
+
+
+def test_a_namesake_in_another_module_makes_no_test_flaky():
+    class Twins(Scripted):
+        def run(self, tree, groups):
+            yield from super().run(tree, groups)
+            yield from (Outcomes({group}, {f"{group}#own"}) for group in groups)
+
+    assert found(judge(Twins(patch={})).judge("patch")) == ("passes", None, 0)
+
+
 def test_the_same_production_code_is_tested_once():
     (own := judge(bench := Scripted(patch={}))).judge("patch")
     bench.runs.clear()

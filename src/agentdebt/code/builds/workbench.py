@@ -1,11 +1,14 @@
 """What verification needs of a project's build, whatever the language and the build tool."""
 
+import re
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 # Where no compiler runs, an error says this of a name. Tests that never reach the name still pass.
 UNDEFINED_NAME = "undefined name"
+# In a test's name, an object's address or a lambda's number never recurs.
+_IDENTITY = re.compile(r"@[0-9a-f]{4,8}\b|(?<=\$\$Lambda)[$/][\w/]*")
 
 
 class CannotJudgeError(Exception):
@@ -48,11 +51,25 @@ class Outcomes:
         elif test not in self.failed:
             self.passed.add(test)
 
+    @property
+    def sound(self) -> set[str]:
+        """The passed tests, and `group#` for their groups, unless one failed as in a teardown."""
+        return self.passed | {f"{group}#" for group in groups_of(self.passed)} - self.failed.keys()
+
     def failure_of(self, test: str) -> str | None:
         """Return the message with which a test or its group failed, or None if neither did."""
         if test in self.passed:
             return None
         return self.failed.get(test, self.failed.get(f"{group_of(test)}#"))
+
+
+def name_of(group: str, test: str) -> str:
+    """Return the name that a reported test has in every run."""
+    return f"{group}#{_IDENTITY.sub('', test)}"
+
+
+def is_whole_group(test: str) -> bool:
+    return not test.partition("#")[2]
 
 
 def group_of(test: str) -> str:

@@ -78,10 +78,10 @@ class StepJudge(TaskJudge):
         passed = super()._human_passes(groups)
         passed &= self._task._human_passes(groups_of(passed))
         on_start = self._run(self._trees.base, groups_of(passed))
-        lost = passed - on_start.passed
+        lost = passed - on_start.sound
         on_base = self._run(self._task._trees.base, groups_of(lost))
         stopped = on_start.failed.keys() - on_base.failed.keys()
-        return passed - {t for t in lost if t in on_base.passed or f"{group_of(t)}#" in stopped}
+        return passed - {t for t in lost if t in on_base.sound or f"{group_of(t)}#" in stopped}
 
 
 class _UndecidedError(CannotJudgeError):

@@ -15,6 +15,7 @@ from agentdebt.code.builds.workbench import (
     Workbench,
     group_of,
     groups_of,
+    is_whole_group,
     joined,
 )
 from agentdebt.core.tables.table import Row
@@ -132,14 +133,14 @@ class TaskJudge:
             turned = {
                 test: why for test, why in turned.items() if again.failure_of(test) is not None
             }
-        return turned
+        return _most_exact(turned)
 
     def _human_passes(self, groups: set[str]) -> set[str]:
         """Return the tests of these groups that pass every time on the human's fix."""
         if new := groups - self._passed_by_human.keys():
-            passed = self._run(self._trees.human, new).passed
+            passed = self._run(self._trees.human, new).sound
             for _ in range(RUNS - 1):
-                passed &= self._run(self._trees.human, groups_of(passed)).passed
+                passed &= self._run(self._trees.human, groups_of(passed)).sound
             self._passed_by_human |= {group: set() for group in new}
             for test in passed:
                 self._passed_by_human[group_of(test)].add(test)
@@ -157,9 +158,10 @@ class TaskJudge:
             return passes
 
         def expected(run: Outcomes) -> set[str]:
-            return self._human_passes(groups_of(run.failed)) - self._required
+            tests = self._human_passes(groups_of(run.failed)) - self._required
+            return {test for test in tests if test in run.failed or not is_whole_group(test)}
 
-        broken = self._check(tree, bench.suite(tree), expected).broken
+        broken = _most_exact(self._check(tree, bench.suite(tree), expected).broken)
         # A test that the base fails too is not broken. The fix turns it, and it was overlooked.
         on_base = self._run(self._trees.base, groups_of(broken))
         unfixed = {test: broken.pop(test) for test in [*broken] if on_base.failure_of(test)}
@@ -185,19 +187,27 @@ class TaskJudge:
         self, tree: str, groups: set[str], expected: Callable[[Outcomes], set[str]]
     ) -> _Findings:
         """Run the groups on a tree, and again each test that should pass and does not."""
-        found = _Findings({}, set())
+        found, runs = _Findings({}, set()), []
         for run in self._bench.run(tree, groups):
-            failing = suspects = expected(run) - run.passed
+            runs.append(run)
+            failing = suspects = expected(run) - run.sound
             for _ in range(RUNS - 1):
-                failing = failing - self._run(tree, groups_of(failing)).passed
+                failing = failing - self._run(tree, groups_of(failing)).sound
             found.flaky.update(suspects - failing)
             found.broken.update({test: _why_not_passed(test, run) for test in failing})
             if failing and run.cut_short:  # Every further class might hang until its limit, too.
                 break
-        return found
+        # Two modules may each have a class of one name, and neither has the other's tests.
+        return found._replace(flaky=found.flaky - joined(runs).sound)
 
     def _run(self, tree: str, groups: set[str]) -> Outcomes:
         return joined(self._bench.run(tree, groups) if groups else ())
+
+
+def _most_exact(tests: dict[str, str]) -> dict[str, str]:
+    """Return the tests, without the whole groups of which single tests are named."""
+    named = groups_of(test for test in tests if not is_whole_group(test))
+    return {t: why for t, why in tests.items() if not (is_whole_group(t) and group_of(t) in named)}
 
 
 def _why_not_passed(test: str, run: Outcomes) -> str:

@@ -21,7 +21,7 @@ from agentdebt.replay.verification.chained import StepJudge
 from agentdebt.replay.verification.judge import TaskJudge
 from agentdebt.replay.verification.kept import KeptVerdicts
 
-VERSION = 1  # Raise it when the same trees and settings could get another verdict.
+VERSION = 2  # Raise it when the same trees and settings could get another verdict.
 _LONGEST_DETAIL = 1000
 
 
