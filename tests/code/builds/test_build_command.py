@@ -1,7 +1,7 @@
 """A project with a command of its own, which leaves JUnit XML."""
 
 import pytest
-from maven_projects import RIGHT, WRONG, Task, cart, verdicts
+from maven_projects import RIGHT, WRONG, Task, cart, java, verdicts
 
 # The product is two files of shell, which the tests read. That needs no JVM for each run.
 RUN = r"""
@@ -44,7 +44,6 @@ def rows(tmp_path_factory):
     (tools := folder / "tools").mkdir()
     (tools / "library").write_text("product() { echo $(($1 * $2)); }")
     (folder / "TEST-outside.xml").write_text(PASSED)
-    odd = "echo \"<?xml version='1.0' encoding='%s'?><a/>\" > out/TEST-%s.xml;"
     task = Task(
         folder,
         BASE,
@@ -58,10 +57,8 @@ def rows(tmp_path_factory):
         brings_a_report=first("exit") | {"out/TEST-a.xml": PASSED},
         adds_a_report=first(f'echo "{PASSED}" > out/TEST-z.xml'),
         links_to_a_report=first(f"ln -s {folder}/TEST-outside.xml out/TEST-a.xml; exit"),
-        leaves_no_xml=first(
-            f"mkfifo out/TEST-a.xml; echo '<' > out/TEST-b.xml; {odd % ('none', 'c')}"
-            f"{odd % ('big5', 'd')} exit"
-        ),
+        leaves_no_xml=first("mkfifo out/TEST-a.xml; : > out/TEST-b.xml; exit"),
+        cuts_a_report=TOTAL | first("echo '<testsuite>' > out/TEST-a.xml"),
         fills_the_disk=TOTAL | first("head -c 3000000 /dev/zero > ballast"),
     )
     build = {"command": f"sh run.sh {tools}", "mounts": [tools], "jdk": 8}
@@ -81,6 +78,7 @@ def test_the_verdicts(rows):
         "adds_a_report": "fails",
         "links_to_a_report": "fails",
         "leaves_no_xml": "fails",
+        "cuts_a_report": "unknown",
         "fills_the_disk": "fails",
     }
 
@@ -91,6 +89,25 @@ def test_the_tests_and_their_messages_are_named(rows):
     assert rows["regresses"]["failing"] == ["shop.NameTest#named"]
     assert "the command left no report of it" in rows["brings_a_report"]["detail"]
     assert rows["fills_the_disk"]["detail"].endswith("it wrote more than 0.002 GB of files")
+
+
+def test_data_among_tests_is_the_humans_and_a_resource_the_patchs(tmp_path):
+    wanted, given = "src/integrationTest/resources/total", "src/main/resources/test/total"
+    run = f"""cmp {wanted} {given} || failure='<failure/>'
+        echo "<testcase classname='shop.CartTest' name='a'>$failure</testcase>" > TEST-a.xml"""
+    test = java("class CartTest { @org.junit.Test void a() { } }", "src/integrationTest/java")
+    base = cart("1") | test | {"run.sh": run, wanted: "5", given: "5"}
+    task = Task(tmp_path, base, {wanted: "6", given: "6"}, right={given: "6"}, wrong={given: "7"})
+    rows = task.rows("tests", build={"command": "sh run.sh", "reports": "./TEST-*.xml"})
+    assert verdicts(rows) == {"human": "passes", "right": "passes", "wrong": "fails"}
+
+
+def test_a_command_under_which_no_test_passes_judges_nothing(tmp_path):
+    case = "<testcase classname='a' name='b'><error message='no module named numpy'/></testcase>"
+    task = Task(tmp_path, {"src/total": "old"}, TOTAL, patch={"src/total": "own"})
+    row = task.rows(build={"command": f'echo "{case}" > TEST-a.xml'})["patch"]
+    assert row["verdict"] == "unknown"
+    assert row["detail"].endswith("passes on the human's fix; a#b: no module named numpy")
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,21 @@
 """Testing a project by its own command, which leaves JUnit XML."""
 
-import os
 import re
-import stat
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
-from contextlib import suppress
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import NamedTuple
-from xml.etree import ElementTree
 
 from agentdebt.code.builds.checkout import Files, differing, files_of, mixed
 from agentdebt.code.builds.config import BuildKeys
 from agentdebt.code.builds.globs import matches
+from agentdebt.code.builds.junit_xml import read_reports
 from agentdebt.code.builds.sealed import Room, Stopwatch
 from agentdebt.code.builds.workbench import CannotJudgeError, Compilation, Outcomes, Trees, group_of
 from agentdebt.code.sources import Sources
 from agentdebt.core.sandbox.sandbox import Launch
 
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|test[-_]?(data|resources))/", re.IGNORECASE)
-_LARGEST_REPORT = 100_000_000
 
 
 class Conventions(NamedTuple):
@@ -72,21 +68,26 @@ class CommandWorkbench:
         return self._all_groups
 
     def run(self, tree: str, groups: Collection[str]) -> Iterator[Outcomes]:
-        results, ending = self._run(tree, groups)
+        reported, ending = self._run(tree, groups)
         outcomes = Outcomes(set(groups))
-        for test, failure in results:
+        for test, failure in (dict.fromkeys(reported.passed) | reported.failed).items():
             if group_of(test) in outcomes.groups:
                 outcomes.record(test, failure)
-        for group in outcomes.groups - {group_of(test) for test, _ in results}:
+        for group in outcomes.groups - reported.groups:
             outcomes.record(f"{group}#", f"the command left no report of it; {ending}")
         yield outcomes
 
     @cached_property
     def _all_groups(self) -> set[str]:
-        results, ending = self._run(self._trees.human, [])
-        if not results:
+        reported, ending = self._run(self._trees.human, [])
+        if not reported.groups:
             raise CannotJudgeError(f"`build.command` leaves no report on the human's fix; {ending}")
-        return {group_of(test) for test, _ in results}
+        if not reported.passed:  # Its environment is broken, which says nothing of the tests.
+            test, failure = min(reported.failed.items(), default=("each", "it was skipped"))
+            raise CannotJudgeError(
+                f"no test of `build.command` passes on the human's fix; {test}: {failure}"
+            )
+        return reported.groups
 
     def _overlaid(self, tree: str) -> Files:
         """Return the human's tests and build files, with all other files as the tree has them."""
@@ -98,19 +99,36 @@ class CommandWorkbench:
             if path in roles:
                 return roles[path] == "production"
             is_named = path in (self._keys.command or "")
-            return not (is_named or self._build_file.search(path) or _TEST_FOLDER.search(path))
+            return not (is_named or self._build_file.search(path) or self._is_for_tests(path))
 
         return mixed(self._human, files, set(filter(is_production, differing(self._human, files))))
 
-    def _run(self, tree: str, groups: Collection[str]) -> tuple[list[tuple[str, str | None]], str]:
-        """Run the command, and return each test with its failure, and how the command ended."""
+    def _is_for_tests(self, path: str) -> bool:
+        """Tell whether a file that is not source lies among tests, as in `src/integrationTest`."""
+        if "/src/main/" in f"/{path}":
+            return False
+        nearest = next(filter(None, map(self._roles.get, PurePosixPath(path).parents)), ())
+        return bool(_TEST_FOLDER.search(path)) or (
+            "test" in nearest and "production" not in nearest
+        )
+
+    @cached_property
+    def _roles(self) -> dict[PurePosixPath, set[str]]:
+        """The roles of the human's source files below each folder but the top."""
+        roles: dict[PurePosixPath, set[str]] = {}
+        for source in self._sources.of(self._trees.human):
+            for folder in PurePosixPath(source.path).parents[:-1]:
+                roles.setdefault(folder, set()).add(source.role)
+        return roles
+
+    def _run(self, tree: str, groups: Collection[str]) -> tuple[Outcomes, str]:
+        """Run the command, and return what its reports say, and how it ended."""
         room, keys = self._room, self._keys
         if isinstance(room, CannotJudgeError):
             raise room
         # A report that is there from the start, as one in a patch, is of no test that ran.
-        files = {
-            p: own for p, own in self._overlaid(tree).items() if not matches(p, [keys.reports])
-        }
+        reports = keys.reports.removeprefix("./")
+        files = {p: own for p, own in self._overlaid(tree).items() if not matches(p, [reports])}
         with room.holding(files):
             wanted = room.sandbox.give("tests", "".join(f"{group}\n" for group in sorted(groups)))
             command = ["/bin/sh", "-c", keys.command or ""]
@@ -122,30 +140,6 @@ class CommandWorkbench:
                 is_late = not running.ends_within(0)
                 report = running.end()
             if is_late:
-                return [], f"it ran for more than {room.limits.command_minutes:g} minutes"
-            results = [] if report.limit else list(_results_in(room.sandbox.copy, keys.reports))
-        return results, room.ending(report)
-
-
-def _results_in(repository: Path, glob: str) -> Iterator[tuple[str, str | None]]:
-    """Yield each test of the reports that was not skipped, with its failure if it has one."""
-    for folder, _, names in os.walk(repository):
-        for file in (Path(folder, name) for name in sorted(names)):
-            if not matches(str(file.relative_to(repository)), [glob]):
-                continue
-            for case in _cases_in(file):
-                test = f"{case.get('classname', '')}#{case.get('name', '')}"
-                if failures := case.findall("failure") + case.findall("error"):
-                    yield test, failures[0].get("message") or failures[0].text or "it failed"
-                elif case.find("skipped") is None:
-                    yield test, None
-
-
-def _cases_in(report: Path) -> list[ElementTree.Element]:
-    """Return a report's tests. Those of one that cannot be read count as unreported."""
-    # An unknown encoding raises LookupError, and one of several bytes a ValueError.
-    with suppress(ElementTree.ParseError, LookupError, ValueError, PermissionError):
-        status = report.lstat()
-        if stat.S_ISREG(status.st_mode) and status.st_size <= _LARGEST_REPORT:
-            return list(ElementTree.parse(report).iter("testcase"))
-    return []
+                return Outcomes(), f"it ran for more than {room.limits.command_minutes:g} minutes"
+            reported = Outcomes() if report.limit else read_reports(room.sandbox.copy, reports)
+        return reported, room.ending(report)
