@@ -1,6 +1,5 @@
-"""Packs that were stored earlier open, and so do the files of verdicts that came before them."""
+"""Packs that were stored earlier open."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -18,9 +17,8 @@ def test_a_packed_scan_is_not_made_again(tmp_path, monkeypatch):
     assert scanned(0) == 77
 
 
-def test_verdicts_are_found_in_a_pack_and_in_a_tasks_own_file(tmp_path):
+def test_verdicts_are_found_in_a_pack(tmp_path):
     folder = shutil.copytree(STORED / "verdicts", tmp_path / "verdicts")
-    (folder / f"{TASK[:32]}.json").write_text(json.dumps({"b" * 40: {"verdict": "fails"}}))
-    found = [KeptVerdicts(folder, TASK).find(digit * 40) for digit in "abc"]
-    assert found == [{"verdict": "passes"}, {"verdict": "fails"}, None]
+    found = [KeptVerdicts(folder, TASK).find(digit * 40) for digit in "ab"]
+    assert found == [{"verdict": "passes"}, None]
     assert KeptVerdicts(folder, TASK[::-1]).find("a" * 40) is None

@@ -1,7 +1,6 @@
 """The verdicts that the cache has on one task's trees."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 
 from agentdebt.core.runtime.packs import Packs
@@ -14,13 +13,10 @@ class KeptVerdicts:
 
     def __init__(self, folder: Path, task: str) -> None:
         self._packs, self._task = Packs(folder), task
-        self._unpacked: dict[str, Row] = {}
-        with suppress(FileNotFoundError, ValueError):  # Earlier versions kept a file for each task.
-            self._unpacked = json.loads((folder / f"{task[:32]}.json").read_bytes())
 
     def find(self, tree: str) -> Row | None:
         entry = self._packs.find(value_hash([self._task, tree]))
-        return json.loads(entry.content) if entry else self._unpacked.get(tree)
+        return json.loads(entry.content) if entry else None
 
     def add(self, tree: str, verdict: Row) -> None:
         self._packs.add(value_hash([self._task, tree]), json.dumps(verdict).encode())
