@@ -1,8 +1,11 @@
 package agentdebt;
 
+import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -92,6 +95,12 @@ public class Describe extends AbstractMavenLifecycleParticipant {
         addSettings(module, "surefire", "test", add(into, "surefire", null));
         addSettings(module, "enforcer", "enforce", add(into, "enforcer", null));
         addProperties(module, into);
+        try {
+            addGiven(into);
+            addFilters(module, into);
+        } catch (IOException | IllegalArgumentException unread) {
+            add(into, "problem", unread);
+        }
     }
 
     private static void addResource(Xpp3Dom into, Resource resource) {
@@ -175,6 +184,7 @@ public class Describe extends AbstractMavenLifecycleParticipant {
                 Xpp3Dom given = (Xpp3Dom) execution.getConfiguration();
                 Xpp3Dom settings = given == null ? new Xpp3Dom("settings") : new Xpp3Dom(given, "settings");
                 settings.setAttribute("id", execution.getId());
+                settings.setAttribute("phase", Objects.toString(execution.getPhase(), ""));
                 into.addChild(settings);
                 added.add(settings);
             }
@@ -205,9 +215,38 @@ public class Describe extends AbstractMavenLifecycleParticipant {
         all.put("project.build.directory", module.getBuild().getDirectory());
         all.put("project.build.outputDirectory", module.getBuild().getOutputDirectory());
         all.put("project.build.testOutputDirectory", module.getBuild().getTestOutputDirectory());
+        all.put("project.build.finalName", module.getBuild().getFinalName());
         all.put("settings.localRepository", session.getLocalRepository().getBasedir());
-        all.stringPropertyNames().forEach(
-                name -> add(into, "property", all.getProperty(name)).setAttribute("name", name));
+        addAll(into, "property", all);
+    }
+
+    /** Adds the properties of `maven.config`. The rest of the command line is ours or the user's. */
+    private void addGiven(Xpp3Dom into) throws IOException {
+        Path config = new File(session.getRequest().getMultiModuleProjectDirectory(), ".mvn/maven.config").toPath();
+        Properties given = new Properties();
+        for (String line : Files.exists(config) ? Files.readAllLines(config) : new ArrayList<String>()) {
+            if (line.startsWith("-D")) {
+                String[] parts = line.substring(2).split("=", 2);
+                given.put(parts[0], parts.length == 1 ? "true" : parts[1]);
+            }
+        }
+        addAll(into, "given", given);
+    }
+
+    private static void addFilters(MavenProject module, Xpp3Dom into) throws IOException {
+        for (String name : module.getBuild().getFilters()) {
+            try (InputStream file = Files.newInputStream(module.getBasedir().toPath().resolve(name))) {
+                Properties filter = new Properties();
+                filter.load(file);
+                addAll(into, "filter", filter);
+            }
+        }
+    }
+
+    private static void addAll(Xpp3Dom into, String kind, Properties all) {
+        for (String name : all.stringPropertyNames()) {
+            add(into, kind, all.getProperty(name)).setAttribute("name", printable(name));
+        }
     }
 
     private static Xpp3Dom addLibrary(Xpp3Dom into, String kind, Artifact jar) {
@@ -226,8 +265,12 @@ public class Describe extends AbstractMavenLifecycleParticipant {
 
     private static Xpp3Dom add(Xpp3Dom parent, String name, Object value) {
         Xpp3Dom child = new Xpp3Dom(name);
-        child.setValue(value == null ? null : value.toString().replaceAll("[\\p{Cntrl}&&[^\\t\\n]]", " "));
+        child.setValue(value == null ? null : printable(value.toString()));
         parent.addChild(child);
         return child;
+    }
+
+    private static String printable(String text) {
+        return text.replaceAll("[\\p{Cntrl}\\x{FFFE}\\x{FFFF}&&[^\\t\\n]]", " ");
     }
 }

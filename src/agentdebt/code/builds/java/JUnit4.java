@@ -70,11 +70,28 @@ final class JUnit4 implements Runner.Framework {
     }
 
     private static boolean isExcluded(Annotation[] annotations) {
-        for (String group : Runner.groups("excludedGroups")) {
-            for (Annotation own : annotations) {
-                if (own.annotationType().getSimpleName().equals("Category") && own.toString().contains(group)) {
+        for (Annotation own : annotations) {
+            if (own.annotationType().getName().equals("org.junit.experimental.categories.Category")) {
+                try {
+                    return isExcluded((Class<?>[]) own.annotationType().getMethod("value").invoke(own));
+                } catch (ReflectiveOperationException impossible) {
+                    throw new IllegalStateException(impossible);
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Tells whether one of the categories is an excluded one, or extends one. */
+    private static boolean isExcluded(Class<?>... categories) {
+        for (Class<?> own : categories) {
+            for (String group : own == null ? new String[0] : Runner.groups("excludedGroups")) {
+                if (("." + own.getName()).endsWith("." + group)) {
                     return true;
                 }
+            }
+            if (own != null && (isExcluded(own.getInterfaces()) || isExcluded(own.getSuperclass()))) {
+                return true;
             }
         }
         return false;

@@ -74,7 +74,7 @@ public final class PlainRunner extends Runner {
 
     @Override
     synchronized void failed(String test, Throwable cause) {
-        OUT.println("FAILED " + current + (test.isEmpty() ? "" : "#" + test));
+        OUT.println("FAILED " + current + (test.isEmpty() ? "" : "#" + named(test)));
         Set<Throwable> told = Collections.newSetFromMap(new IdentityHashMap<>());
         failures++;
         for (Throwable own = cause; failures <= MOST_TOLD && own != null && told.add(own); own = own.getCause()) {
@@ -86,6 +86,6 @@ public final class PlainRunner extends Runner {
                     .limit(MOST_FRAMES)
                     .forEach(frame -> OUT.println("    at " + frame));
         }
-        say("failed", test, "");
+        say("failed", named(test), "");
     }
 }

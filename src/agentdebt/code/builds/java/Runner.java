@@ -2,6 +2,7 @@ package agentdebt;
 
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.Modifier;
@@ -12,7 +13,9 @@ import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Properties;
 
 /**
  * Runs test classes with whichever frameworks the project has, and reports to `runner.py`.
@@ -27,9 +30,13 @@ public class Runner {
         void run(Class<?> tests, Runner report) throws Exception;
     }
 
+    private static final Properties SETTINGS = (Properties) System.getProperties().clone(); // Tests change them.
+
     private final MessageDigest digest = MessageDigest.getInstance("SHA-256");
     private final OutputStream report;
     private final String key;
+    private final List<Framework> frameworks = new ArrayList<>();
+    private volatile String owner = ""; // follows the name of a nested class's test
     private int lines;
 
     Runner(String file, String key) throws Exception {
@@ -50,7 +57,7 @@ public class Runner {
 
     /** Runs the classes with the frameworks of these names, and then ends the JVM. */
     final void run(List<String> classes, List<String> frameworkNames) throws Exception {
-        List<Framework> frameworks = new ArrayList<>();
+        loadProperties();
         for (String name : frameworkNames) {
             frameworks.add((Framework) Class.forName(name).getDeclaredConstructor().newInstance());
         }
@@ -58,11 +65,9 @@ public class Runner {
             say("class", name, "");
             try {
                 Class<?> tests = Class.forName(name, false, Runner.class.getClassLoader());
-                for (Framework framework : frameworks) {
-                    if (!Modifier.isAbstract(tests.getModifiers())) {
-                        framework.run(tests, this);
-                    }
-                }
+                owner = "";
+                runClass(tests);
+                runNested(tests);
             } catch (Throwable cause) {
                 failed("", cause);
             }
@@ -72,27 +77,68 @@ public class Runner {
         Runtime.getRuntime().halt(0); // Threads and hooks that the tests left would keep it alive.
     }
 
+    private void runClass(Class<?> tests) {
+        for (Framework framework : frameworks) {
+            try {
+                if (!Modifier.isAbstract(tests.getModifiers())) {
+                    framework.run(tests, this);
+                }
+            } catch (Throwable cause) {
+                failed("", cause);
+            }
+        }
+    }
+
+    /** Runs the static classes within a class that Surefire's patterns select. */
+    private void runNested(Class<?> outer) {
+        Class<?>[] members = outer.getDeclaredClasses();
+        Arrays.sort(members, Comparator.comparing(Class::getName));
+        for (Class<?> own : members) {
+            String file = own.getName().replace('.', '/') + ".class";
+            if (Modifier.isStatic(own.getModifiers()) && file.matches(SETTINGS.getProperty("agentdebt.suite", ""))) {
+                owner = "(" + own.getName() + ")";
+                runClass(own);
+            }
+            runNested(own);
+        }
+    }
+
+    /** Sets the properties of Surefire's `systemPropertiesFile`, which all others override. */
+    private static void loadProperties() {
+        Properties listed = new Properties();
+        try (InputStream file = Files.newInputStream(Paths.get(System.getProperty("agentdebt.properties", "/dev/null")))) {
+            listed.load(file);
+        } catch (IOException absent) { // Surefire too goes on without it.
+            return;
+        }
+        listed.forEach(System.getProperties()::putIfAbsent);
+    }
+
     /** Returns Surefire's `groups` or `excludedGroups`. */
     static String[] groups(String setting) {
-        String listed = System.getProperty("agentdebt." + setting, "").trim();
+        String listed = SETTINGS.getProperty("agentdebt." + setting, "").trim();
         return listed.isEmpty() ? new String[0] : listed.split("\\s*,\\s*");
     }
 
     void began(String test) {
-        say("began", test, "");
+        say("began", named(test), "");
     }
 
     void passed(String test) {
-        say("passed", test, "");
+        say("passed", named(test), "");
     }
 
     void skipped(String test) {
-        say("skipped", test, "");
+        say("skipped", named(test), "");
     }
 
     /** Reports a failure. An empty name stands for the whole class. */
     void failed(String test, Throwable cause) {
-        say("failed", test, messageOf(cause));
+        say("failed", named(test), messageOf(cause));
+    }
+
+    final String named(String test) {
+        return test.isEmpty() ? "" : test + owner;
     }
 
     static String messageOf(Throwable cause) {

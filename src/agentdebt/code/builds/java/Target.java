@@ -198,7 +198,11 @@ final class Target {
                 if (Files.isRegularFile(own.getValue())) {
                     byte[] content = Files.readAllBytes(own.getValue());
                     String name = Paths.get(sets.get(at + 2), own.getKey()).normalize().toString();
-                    found.putIfAbsent(name, Boolean.parseBoolean(sets.get(at + 3)) ? filtered(content) : content);
+                    if (Boolean.parseBoolean(sets.get(at + 3))) {
+                        found.put(name, filtered(content));
+                    } else {
+                        found.putIfAbsent(name, content);
+                    }
                 }
             }
         }

@@ -4,6 +4,8 @@ import struct
 from functools import lru_cache
 from typing import NamedTuple
 
+from agentdebt.code.builds.workbench import CannotJudgeError
+
 _PRIVATE, _SYNCHRONIZED, _INTERFACE, _SYNTHETIC, _ANNOTATION, _ENUM = 2, 32, 512, 4096, 8192, 16384
 # The sizes of the constant pool's entries after their tags. A text, with tag 1, gives its own.
 _SIZES = {3: 4, 4: 4, 5: 8, 6: 8, 7: 2, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2, 17: 4, 18: 4}
@@ -30,7 +32,10 @@ class Surface(NamedTuple):
 
 @lru_cache(4096)
 def surface_of(class_file: bytes) -> Surface:
-    return _Reader(class_file).surface()
+    try:
+        return _Reader(class_file).surface()
+    except (IndexError, struct.error):  # An annotation processor may write anything.
+        raise CannotJudgeError("the compiler has left a class file that cannot be read") from None
 
 
 class _Reader:
@@ -92,11 +97,13 @@ class _Reader:
 
     def _constant(self, index: int) -> bytes:
         tag, content = self._pool[index]
-        return self._constant(int.from_bytes(content)) if tag in (_CLASS, _STRING) else content
+        return self._pool[int.from_bytes(content)][1] if tag in (_CLASS, _STRING) else content
 
     def _number(self, size: int = 2) -> int:
         return int.from_bytes(self._take(size))
 
     def _take(self, size: int) -> bytes:
         self._at += size
+        if self._at > len(self._content):
+            raise IndexError(self._at)
         return self._content[self._at - size : self._at]

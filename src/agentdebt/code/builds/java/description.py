@@ -23,6 +23,16 @@ from agentdebt.code.builds.java.modules import (
 REPOSITORY = "/repo"  # where the description has the tree, as the sandbox does
 
 _USUAL_TESTS = "**/Test*", "**/*Test", "**/*Tests", "**/*TestCase"
+_NESTED_CLASSES = ("**/*$*",)
+# A pattern in a list that commas part. A regular expression may have commas of its own.
+_PATTERN = re.compile(r"!?%regex\[.*?\](?=\s*(?:,|$))|[^,\s][^,]*")
+# The options with which an older JVM does not start, by the version of Java that brought them.
+_NEW_OPTIONS = {
+    9: ("--add-", "--illegal-access", "--patch-module"),
+    12: ("-Djava.security.manager=allow",),
+    17: ("--enable-native-access",),
+    23: ("--sun-misc-unsafe-memory-access",),
+}
 _PROPERTY = re.compile(r"[$@]\{([^}]*)\}")
 # The arguments that decide what compiles, or what the classes hold. The others only add warnings.
 _ARGUMENT = re.compile(
@@ -38,13 +48,15 @@ def read_modules(description: Element, jdk: int) -> tuple[Module, ...]:
 
 
 def needed_level(description: Element | None, printed: str) -> int:
-    """Return the oldest Java that the sources, libraries, plugins and enforcer allow."""
+    """Return the oldest Java that the sources, libraries, plugins, tests and enforcer allow."""
     levels = [8]
     if description is not None:
         printed += " ".join(own.text or "" for own in description.iter("problem"))
         for module in read_modules(description, 8):
             for options in (module.main.options, module.test.options):
                 levels += options.level or 8, *map(_level_of_jar, options.paths)
+            for argument in (own for run in module.executions for own in run.arguments):
+                levels += (level for level, own in _NEW_OPTIONS.items() if argument.startswith(own))
         ranges = description.iterfind("module/enforcer/settings/rules/requireJavaVersion/version")
         levels += (_level(own.text or "") or 8 for own in ranges)
     levels += (int(new or old) - _FIRST_MAJOR for new, old in _TOO_NEW.findall(printed))
@@ -55,15 +67,22 @@ class _ModuleReader:
     def __init__(self, described: Element, jdk: int) -> None:
         self._described, self._jdk = described, jdk
         self._folder = described.findtext("folder", REPOSITORY)
-        self._properties = {p.attrib["name"]: p.text or "" for p in described.findall("property")}
+        self._given = self._values("given")
+        self._properties = self._values("property") | self._given
 
     def module(self) -> Module:
         main = self._target("main", ())
         test = self._target("test", (Library("", main.output),))
         problems = tuple(own.text or "" for own in self._described.findall("problem"))
-        return Module(
-            self._inner_folder("."), main, test, self._surefire(), self._properties, problems
-        )
+        first, *others = self._executions("surefire", "skip", "skipTests")
+        # `mvn test` stops before the phases of integration tests.
+        tested = first, *(own for own in others if own.get("phase") in ("", "test"))
+        executions = tuple(map(self._surefire, tested))
+        properties = self._values("filter") | self._properties
+        return Module(self._inner_folder("."), main, test, executions, properties, problems)
+
+    def _values(self, kind: str) -> dict[str, str]:
+        return {own.attrib["name"]: own.text or "" for own in self._described.findall(kind)}
 
     def _target(self, kind: str, first: tuple[Library, ...]) -> Target:
         is_test = kind == "test"
@@ -96,10 +115,18 @@ class _ModuleReader:
 
     def _language(self, settings: Element, is_test: bool) -> tuple[int, bool]:
         """Return the level of the language, and whether it is set as a `release`."""
-        for name in (*(("testRelease", "testSource") if is_test else ()), "release", "source"):
-            if level := _level(self._one(settings, name, f"maven.compiler.{name}")):
-                return level, name.lower().endswith("release")
-        return 8, False
+
+        def first(*names: str) -> tuple[int, bool]:
+            for name in names:
+                if level := _level(self._one(settings, name, f"maven.compiler.{name}")):
+                    return level, name.lower().endswith("release")
+            return 0, False
+
+        main = first("release", "source")
+        main = main if main[0] else (8, False)
+        # A `release` overrides `testSource`, but only from some version of the plugin on.
+        tests = first("testRelease", "testSource") if is_test else main
+        return tests if tests[0] >= main[0] else main
 
     def _encoding(self, settings: Element) -> str:
         name = self._one(settings, "encoding", "project.build.sourceEncoding")
@@ -138,21 +165,16 @@ class _ModuleReader:
         destination = join(output, self._one(described, "targetPath"))
         return Resources(files, relpath(destination, output), is_filtered)
 
-    def _surefire(self) -> Surefire:
-        settings = self._executions("surefire", "skip", "skipTests")[0]
-        properties = {"basedir": self._folder} | self._named(settings, "systemPropertyVariables")
-        for own in settings.iterfind("systemProperties/property"):
-            properties[self._one(own, "name")] = self._one(own, "value")
-        for name in ("groups", "excludedGroups"):
-            properties[f"agentdebt.{name}"] = self._one(settings, name, name)
-        arguments = [f"-D{name}={value}" for name, value in properties.items() if value]
-        if self._one(settings, "enableAssertions") != "false":
-            arguments.append("-ea")
+    def _surefire(self, settings: Element) -> Surefire:
+        arguments = ["-ea"] * (self._one(settings, "enableAssertions") != "false")
         with suppress(ValueError):  # A quotation is never closed.
-            arguments += shlex.split(self._one(settings, "argLine", "argLine"))
+            # For Maven, a backslash escapes nothing.
+            line = shlex.shlex(self._one(settings, "argLine", "argLine"), posix=True)
+            line.whitespace_split, line.escape, line.commenters = True, "", ""
+            arguments += list(line)
+        arguments += (f"-D{name}={own}" for name, own in self._system_properties(settings).items())
         return Surefire(
-            self._patterns(settings, "includes") or _USUAL_TESTS,
-            self._patterns(settings, "excludes"),
+            *self._selection(settings),
             normpath(join(self._folder, self._one(settings, "workingDirectory"))),
             tuple(arguments),
             self._named(settings, "environmentVariables"),
@@ -162,11 +184,37 @@ class _ModuleReader:
             and self._one(settings, "forkMode") not in ("always", "pertest"),
         )
 
-    def _patterns(self, settings: Element, name: str) -> tuple[str, ...]:
-        """Return Surefire's patterns for classes. One for single methods excludes no class."""
-        given = self._all(settings, f"{name}/*")
-        parts = (p.strip() for own in given for p in ([own] if "%regex" in own else own.split(",")))
-        return tuple(p.partition("#")[0] for p in parts if name == "includes" or "#" not in p)
+    def _system_properties(self, settings: Element) -> dict[str, str]:
+        """Return the tests' properties, with the settings that `Runner.java` follows."""
+        # The JUnit Platform reads its configuration from the system's properties too.
+        configuration = self._one(settings, "properties/configurationParameters")
+        found = dict(re.findall(r"(?m)^[ \t]*(\w[\w.-]*)[ \t]*[=:][ \t]*(.*\S)", configuration))
+        for own in settings.iterfind("systemProperties/*"):
+            name, value = self._one(own, "name"), self._one(own, "value")
+            found[name or own.tag] = value if name else self._filled(own.text or "")
+        found |= self._named(settings, "systemPropertyVariables") | self._given
+        for name in ("groups", "excludedGroups"):
+            found[f"agentdebt.{name}"] = self._one(settings, name, name)
+        if file := self._one(settings, "systemPropertiesFile", "surefire.systemPropertiesFile"):
+            found["agentdebt.properties"] = join(self._folder, file)
+        return found | {"basedir": self._folder}
+
+    def _selection(self, settings: Element) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Return Surefire's patterns for the classes to include, and for those to exclude."""
+        listed = self._patterns(settings, "includes")
+        includes = tuple(own.partition("#")[0] for own in listed if not own.startswith("!"))
+        refused = (own[1:] for own in listed if own.startswith("!"))
+        excludes = *(self._patterns(settings, "excludes") or _NESTED_CLASSES), *refused
+        # A file of classes is not read. A test that it leaves out is better run than one missed.
+        files = (settings.find(name) for name in ("suiteXmlFiles", "includesFile"))
+        if any(own is not None for own in files) or (listed and not includes):
+            includes = ("**/*",)
+        # A pattern for single methods excludes no class.
+        return includes or _USUAL_TESTS, tuple(own for own in excludes if "#" not in own)
+
+    def _patterns(self, settings: Element, name: str) -> list[str]:
+        given = self._all(settings, f"{name}/*") or [self._one(settings, name, f"surefire.{name}")]
+        return [pattern.strip() for own in given for pattern in _PATTERN.findall(own)]
 
     def _executions(self, kind: str, *unless: str) -> list[Element]:
         """Return the settings of a goal's executions that are not turned off, the default first."""

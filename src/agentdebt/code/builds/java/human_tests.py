@@ -27,7 +27,7 @@ class HumanTests:
         excluded = set()
         for tier, found in enumerate(zip(*searches, strict=True)):
             pairs = [(m, name) for m, names in zip(touched, found, strict=True) for name in names]
-            left_out = {name for module, name in pairs if module.surefire.is_excluded(name)}
+            left_out = {name for module, name in pairs if module.is_excluded(name)}
             excluded |= set() if tier else left_out
             yield {name for _, name in pairs} - left_out
         yield excluded  # A fix may mend a test that is set aside as failing, and leave it there.
@@ -39,7 +39,7 @@ class HumanTests:
         """Return the suite's classes that the fix, or these further changes, can affect."""
         changed = changed | set(filter(self._human.build.is_production, self._fixed))
         modules = self._human.build.reached_by(changed, with_tests=True)
-        return {n for m in modules for n in self._classes_of(m) if m.surefire.is_in_suite(n)}
+        return {n for m in modules for n in self._classes_of(m) if m.is_in_suite(n)}
 
     def located(self, groups: set[str]) -> Iterator[tuple[Module, dict[str, str]]]:
         """Yield each module that has some of these test classes, with their source files."""

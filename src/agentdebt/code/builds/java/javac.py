@@ -75,6 +75,28 @@ class Output(NamedTuple):
     errors: list[Error]
 
 
+def read_answer(answer: bytes, paths: Mapping[str, str]) -> Output:
+    """Read what `Compiler.java` says of the sources at these paths, or raise a `ValueError`."""
+
+    def text(field: bytes) -> str:
+        return b64decode(field, validate=True).decode(errors="replace")
+
+    output = Output(defaultdict(dict), [])
+    for line in answer.splitlines():
+        match line.split(b" "):
+            case b"file", source, name, content:
+                classes = output.classes[paths.get(text(source), "")]
+                classes[text(name)] = b64decode(content, validate=True)
+            case b"error", source, number, code, message:
+                path = paths.get(text(source), "")
+                output.errors.append(Error(path, int(text(number)), text(code), text(message)))
+            case b"crash", cause:
+                raise ValueError(text(cause))
+            case other if other != [b"done"]:
+                raise ValueError("its answer is garbled")
+    return output
+
+
 def install_compiler(jdk: int) -> Path:
     return compile_program(["Compiler"], jdk)
 
@@ -147,21 +169,12 @@ class Javac:
             self.stop()
         self._start(options)
         self._compiled += len(sources)
-        output = Output(defaultdict(dict), [])
-        for word, *encoded in (line.split(b" ") for line in self._answer().splitlines()):
-            fields = list(map(b64decode, encoded))
-            texts = [
-                own.decode(errors="replace") for own in fields[: 2 if word == b"file" else None]
-            ]
-            if word == b"file":
-                output.classes[paths.get(texts[0], "")][texts[1]] = fields[2]
-            elif word == b"error":
-                message = self._without_our_paths(texts[3])
-                output.errors.append(
-                    Error(paths.get(texts[0], ""), int(texts[1]), texts[2], message)
-                )
-            elif word == b"crash":
-                raise self._gives_up(texts[0][:400])
+        try:
+            output = read_answer(self._answer(), paths)
+        except ValueError as error:
+            raise self._gives_up(str(error)[:400]) from None
+        errors = [e._replace(message=self._without_our_paths(e.message)) for e in output.errors]
+        output = output._replace(errors=errors)
         if output.errors:
             require_room(self._given)
             is_unsure = not self._sealed and has_processors(options, classes)

@@ -8,6 +8,7 @@ import re
 import shlex
 import subprocess
 import tempfile
+import zlib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -19,7 +20,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 import platformdirs
 from filelock import FileLock
 
-from agentdebt.code.builds.checkout import Checkout, Entry, Files
+from agentdebt.code.builds.checkout import Checkout, Entry, Files, read
 from agentdebt.code.builds.config import JDKS, BuildKeys
 from agentdebt.code.builds.java.description import REPOSITORY, needed_level, read_modules
 from agentdebt.code.builds.java.jdks import (
@@ -38,7 +39,7 @@ from agentdebt.core.runtime.disk import remove, require_room
 from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 
-_VERSION = 1  # Raise it when the same build files would get another description.
+_VERSION = 2  # Raise it when the same build files would get another description.
 _GRAMMARS = r"\.(jjt?|g4?|j?flex|cup|proto|thrift|av(sc|dl|pr)|xjb|wsdl)$"
 _BUILD_FILE = re.compile(
     r"(^|/)(pom\.xml$|\.mvn/maven\.config$|src/(main|test)/java-templates/)"
@@ -52,6 +53,12 @@ _EXTENSION = "Describe", "Artifacts", "Generators"
 _DOWNLOAD_FAILED = re.compile(r"agentdebt: download failed: (.*)")
 _NEVER_RELEASED = re.compile(r"agentdebt: never released: (\S+)")
 _INHERITED = re.compile(r"PATH|HOME|MAVEN_(OPTS|ARGS)|(JDK_JAVA|JAVA_TOOL)_OPTIONS|(?i:\w+_proxy)")
+# Before 3.9, Maven parted the options of maven.config at any space, and since then at lines' ends.
+_CONFIGURED = re.compile(
+    rb"(?<!\S)(?:(-D|--define[=\s])|-P|--activate-profiles[=\s])\s*(\S+(?: +[^-\s]\S*)*)"
+)
+# What a missing or damaged zip file raises depends on which of its bytes are wrong.
+_DAMAGED = OSError, BadZipFile, EOFError, KeyError, RuntimeError, ValueError, zlib.error
 _MINUTES = 60
 _LARGEST_GENERATED = 20_000_000
 
@@ -155,11 +162,12 @@ def _top_pom(files: Files) -> str | None:
 
 def _save(answer: _Answer, file: Path) -> None:
     with ZipFile(draft := file.with_suffix(".partial"), "w", ZIP_DEFLATED) as saved:
+        for path, content in answer.generated.items():
+            saved.writestr(f"generated/{path}", content)
+        # These come last, so that they are missed if damage ends the list of files early.
         saved.writestr("jdk", str(answer.jdk))
         saved.writestr("description", answer.description)
         saved.writestr("error", answer.error)
-        for path, content in answer.generated.items():
-            saved.writestr(f"generated/{path}", content)
     draft.rename(file)
 
 
@@ -168,17 +176,17 @@ def _load(file: Path) -> Build | None:
     try:
         with ZipFile(file) as saved:
             parts = {name: saved.read(name) for name in saved.namelist()}
-    except (FileNotFoundError, BadZipFile):
+        jdk, description, error = map(parts.pop, ("jdk", "description", "error"))
+    except _DAMAGED:
         return None
-    jdk, description, error = int(parts.pop("jdk")), parts.pop("description"), parts.pop("error")
     if not description:
-        return Build(jdk, problem=f"Maven cannot read the build: {error.decode()}")
+        return Build(int(jdk), problem=f"Maven cannot read the build: {error.decode()}")
     described = _parsed(description)
     jars = {own.text or "" for name in ("library", "processor") for own in described.iter(name)}
     if any(f"/{local_repository().name}/" in jar and not Path(jar).exists() for jar in jars):
         return None
     generated = {name.removeprefix("generated/"): content for name, content in parts.items()}
-    return Build(jdk, read_modules(described, jdk), generated)
+    return Build(int(jdk), read_modules(described, int(jdk)), generated)
 
 
 def _run_maven(store: Store, files: Files, pom: str, jdk: int, used: str = "") -> _Answer:
@@ -186,9 +194,9 @@ def _run_maven(store: Store, files: Files, pom: str, jdk: int, used: str = "") -
     scratch = Path(tempfile.mkdtemp(prefix="agentdebt-maven-")).resolve()
     try:
         # The rest of .mvn names extensions and options that belong to another Maven or JDK.
-        shown = {
-            p: own for p, own in files.items() if ".mvn/" not in p or p.endswith("maven.config")
-        }
+        shown = {p: own for p, own in files.items() if ".mvn/" not in p}
+        for path in (p for p in files if p.endswith(".mvn/maven.config")):
+            shown[path] = _properties_and_profiles(read(store, files[path]))
         Checkout(store, tree := scratch / "tree").show(shown)
         printed = _wait_for_maven(scratch, tree / pom, jdk, used).replace(str(tree), REPOSITORY)
         if failed := _DOWNLOAD_FAILED.search(printed):
@@ -202,6 +210,12 @@ def _run_maven(store: Store, files: Files, pom: str, jdk: int, used: str = "") -
         return _Answer(jdk, description, printed, dict(_generated(tree, shown)))
     finally:
         remove(scratch)
+
+
+def _properties_and_profiles(config: bytes) -> bytes:
+    """Return a maven.config without the options that belong to its authors' machines."""
+    found = _CONFIGURED.findall(re.sub(rb"(?m)^#.*", b"", config))
+    return b"".join(b"-%s%s\n" % (b"D" if is_property else b"P", own) for is_property, own in found)
 
 
 def _wait_for_maven(scratch: Path, pom: Path, jdk: int, used: str) -> str:

@@ -1,7 +1,7 @@
 """A build as verification sees it: modules, each with production code and tests to compile."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -100,7 +100,7 @@ class Target:
 
 @dataclass(frozen=True)
 class Surefire:
-    """How a module's tests are run."""
+    """How one execution of Surefire runs a module's tests."""
 
     includes: tuple[str, ...]
     excludes: tuple[str, ...]
@@ -110,6 +110,11 @@ class Surefire:
     without: tuple[str, ...]  # globs for the names of libraries
     more_class_path: tuple[str, ...]
     reuses_jvm: bool
+
+    @property
+    def pattern(self) -> str:
+        """A regular expression for the paths of the suite's class files."""
+        return either(map(class_pattern, self.includes), map(class_pattern, self.excludes))
 
     def is_excluded(self, name: str) -> bool:
         return _selects(self.excludes, name)
@@ -123,15 +128,32 @@ class Module:
     folder: str
     main: Target
     test: Target
-    surefire: Surefire
+    executions: tuple[Surefire, ...]  # the default one first
     properties: Mapping[str, str]
     problems: tuple[str, ...]  # generators that failed, and libraries that do not exist
+
+    def is_in_suite(self, name: str) -> bool:
+        return any(own.is_in_suite(name) for own in self.executions)
+
+    def is_excluded(self, name: str) -> bool:
+        return self.executions[0].is_excluded(name) and not self.is_in_suite(name)
+
+    def executions_of(self, name: str) -> list[Surefire]:
+        """Return the executions that run a class, or else the default one."""
+        return [own for own in self.executions if own.is_in_suite(name)] or [self.executions[0]]
+
+    def has_for_production(self, path: str) -> bool:
+        """Tell whether a file is production code or a resource, or else ships as a web page may."""
+        is_shipped = path.startswith(f"{self.folder}src/main/") and not self.test.compiles(path)
+        return is_shipped or self.main.uses(path)
 
     def resources(
         self, target: Target, files: Files, read: Callable[[Content], bytes]
     ) -> Iterator[tuple[str, Content]]:
         """Yield the files that Maven copies to a target's output, by their paths in it."""
-        for own in reversed(target.resources):  # Of two files with one path, the first stays.
+        # Of two files with one path, the first stays, unless the second is filtered.
+        plain = (own for own in reversed(target.resources) if not own.is_filtered)
+        for own in (*plain, *(own for own in target.resources if own.is_filtered)):
             for path in filter(own.files.holds, files):
                 name = normpath(join(own.destination, path.removeprefix(own.files.folder)))
                 content = files[path]
@@ -167,7 +189,7 @@ class Build:
 
     def is_production(self, path: str) -> bool:
         """Tell whether a file goes into some module's production code or resources."""
-        return any(m.main.uses(path) and not _is_inner_test(m, path) for m in self.modules)
+        return any(m.has_for_production(path) and not _is_inner_test(m, path) for m in self.modules)
 
     def touched_by(self, paths: set[str]) -> list[Module]:
         """Return the modules that have one of these files, in production code or in tests."""
@@ -175,7 +197,7 @@ class Build:
 
     def reached_by(self, paths: set[str], with_tests: bool = False) -> list[Module]:
         """Return the modules whose production code, or else tests, these files can affect."""
-        changed = {m.main.output for m in self.modules if any(map(m.main.uses, paths))}
+        changed = {m.main.output for m in self.modules if any(map(m.has_for_production, paths))}
         for module in self.modules:  # A library of a library may be on no class path but its own.
             if changed.intersection(module.main.options.paths):
                 changed.add(module.main.output)
@@ -211,7 +233,7 @@ class Build:
                 replace(test, options=options),
                 {**theirs.properties, **module.properties},
             )
-            return replace(module, test=test, surefire=theirs.surefire, properties=properties)
+            return replace(module, test=test, executions=theirs.executions, properties=properties)
 
         tests = [module.test for module in other.modules]
         generated = {p: own for p, own in other.generated.items() if any(t.uses(p) for t in tests)}
@@ -239,10 +261,16 @@ def class_pattern(pattern: str) -> str:
     return rf"{pattern_of(glob).pattern}\.class"
 
 
+def either(includes: Iterable[str], excludes: Iterable[str]) -> str:
+    """Return a regular expression for all that one of `includes` matches, and no exclude."""
+    refusals = "".join(f"(?!(?:{pattern})$)" for pattern in excludes)
+    return f"{refusals}(?:{'|'.join(includes)})"
+
+
 def _selects(patterns: tuple[str, ...], name: str) -> bool:
     """Tell whether one of Surefire's patterns matches a class."""
     for pattern in patterns:
-        with suppress(re.error):  # Java knows a few constructs that Python does not.
+        with suppress(re.error, OverflowError):  # Java knows constructs that Python does not.
             if re.fullmatch(class_pattern(pattern), f"{name.replace('.', '/')}.class"):
                 return True
     return False

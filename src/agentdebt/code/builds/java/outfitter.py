@@ -20,7 +20,7 @@ from agentdebt.code.builds.java import runner
 from agentdebt.code.builds.java.compiled import CompiledTree
 from agentdebt.code.builds.java.description import REPOSITORY
 from agentdebt.code.builds.java.javac import Classes, Javac, install_compiler, javac_arguments
-from agentdebt.code.builds.java.jdks import QUICK_START, compile_program, install_jdk
+from agentdebt.code.builds.java.jdks import QUICK_START, compile_program, install_jdk, search_path
 from agentdebt.code.builds.java.maven import Builds, local_repository
 from agentdebt.code.builds.java.modules import (
     PLACEHOLDER,
@@ -29,7 +29,7 @@ from agentdebt.code.builds.java.modules import (
     Library,
     Module,
     Target,
-    class_pattern,
+    either,
 )
 from agentdebt.code.builds.java.releases import without_releases
 from agentdebt.code.builds.java.task_trees import at_another_level, why_the_base_fails
@@ -134,7 +134,7 @@ class _Packer:
         home = normpath(join(_JDK, jdk.home.relative_to(jdk.prefix)))
         parts = {f"{_JDK}/{name}": jdk.prefix / name for name in _OF_THE_JDK}
         outputs = (self._classes_of(target) for target in self._targets)
-        class_path = os.pathsep.join([".", *outputs, f"{_KIT}/lib/*"])
+        class_path = search_path([".", *outputs, f"{_KIT}/lib/*"])
         return Kit(
             folders={p: own for p, own in parts.items() if own.is_dir()} | {_KIT: self._pack(home)},
             programs=[f"{_KIT}/bin", f"{home}/bin"],
@@ -214,7 +214,8 @@ class _Packer:
         }
 
     def _testing(self, module: Module) -> dict[str, _Value]:
-        surefire, libraries = module.surefire, runner.libraries_of(module)
+        surefire = module.executions[0]
+        libraries = runner.libraries_of(module, surefire)
         frameworks = runner.frameworks_among(libraries)
         self._runners[frameworks] = self._compile_runner(self._build.jdk, frameworks, "PlainRunner")
         more = (path for path in surefire.more_class_path if not path.startswith("/"))
@@ -228,9 +229,7 @@ class _Packer:
         }
         in_the_copy = partial(re.compile(rf"(?<![\w.-]){REPOSITORY}(?![\w.-])").sub, _COPY)
         return {name: list(map(in_the_copy, own)) for name, own in settings.items()} | {
-            "suite": _either(
-                map(class_pattern, surefire.includes), map(class_pattern, surefire.excludes)
-            ),
+            "suite": surefire.pattern,
             "frameworks": runner.parts_of(self._runners[frameworks]),
             "reusesJvm": str(surefire.reuses_jvm),
         }
@@ -259,12 +258,7 @@ class _Packer:
 def _selection(files: FileSet) -> tuple[str, str]:
     """Return a folder, and a regular expression for the paths in it that belong to the set."""
     includes, excludes = ([pattern_of(g).pattern for g in globs] for globs in files[1:])
-    return files.folder, _either(includes or [".*"], excludes)
-
-
-def _either(includes: Iterable[str], excludes: Iterable[str]) -> str:
-    refusals = "".join(f"(?!(?:{pattern})$)" for pattern in excludes)
-    return f"{refusals}(?:{'|'.join(includes)})"
+    return files.folder, either(includes or [".*"], excludes)
 
 
 def _escaped(text: str) -> str:

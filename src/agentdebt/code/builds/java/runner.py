@@ -18,13 +18,12 @@ from agentdebt.code.builds.java.javac import Classes, Javac
 from agentdebt.code.builds.java.jdks import QUICK_START, install_jdk, own_source, search_path
 from agentdebt.code.builds.java.modules import Library, Module, Options, Surefire
 from agentdebt.code.builds.sealed import Stopwatch, TestRoom
-from agentdebt.code.builds.workbench import CannotJudgeError, Outcomes
+from agentdebt.code.builds.workbench import CannotJudgeError, Outcomes, name_of
 from agentdebt.core.sandbox.sandbox import Launch, Running
 
 _FRAMEWORKS = "JUnit3", "JUnit4", "JUnit5", "TestNg"
 _OURS = ".agentdebt"  # the folder of the repository that gets the runner's classes
 _HEAP_SHARE = 0.6  # of the memory that the tests may use
-_IDENTITY = re.compile(r"@[0-9a-f]{4,8}\b")  # An object's address, in a test's name, never recurs.
 _LONGEST_LINE = 1 << 16
 _TESTS_PER_CLASS = 30  # A class has the time of so many tests, since it may make up ever more.
 
@@ -35,19 +34,25 @@ class Runner:
 
     def run(self, module: Module, files: Files, classes: Sequence[str]) -> Iterator[Outcomes]:
         """Run the classes, and yield each JVM's results. After a crash, another JVM goes on."""
-        libraries = libraries_of(module)
+        for surefire in module.executions:
+            if own := [name for name in classes if surefire in module.executions_of(name)]:
+                yield from self._execute(module, surefire, files, own)
+
+    def _execute(
+        self, module: Module, surefire: Surefire, files: Files, left: list[str]
+    ) -> Iterator[Outcomes]:
+        libraries = libraries_of(module, surefire)
         program = self._program(module.test.options.jdk, frameworks_among(libraries))
         files = {**files, **{f"{_OURS}/{name}": content for name, content in program.items()}}
-        left = list(classes)
         while left:
             with self._room.holding(files):
-                batch = left if module.surefire.reuses_jvm else left[:1]
-                outcomes = self._run_once(module, libraries, program, batch)
+                batch = left if surefire.reuses_jvm else left[:1]
+                outcomes = self._run_once(module, surefire, program, batch)
             left = left[len(outcomes.groups) :]
             yield outcomes
 
     def _run_once(
-        self, module: Module, libraries: list[Library], program: Classes, classes: list[str]
+        self, module: Module, surefire: Surefire, program: Classes, classes: list[str]
     ) -> Outcomes:
         room, key = self._room, secrets.token_hex()
         orders = room.sandbox.give("orders", "\n".join([key, *classes]))
@@ -55,7 +60,7 @@ class Runner:
         report = _Report(key, room.limits.seconds)
         with (
             room.sandbox.pipe("report") as pipe,  # A test could empty a file.
-            room.started(self._launch(module, libraries, arguments)) as running,
+            room.started(self._launch(module, surefire, arguments)) as running,
         ):
             lateness = report.follow(pipe, running)
             ending = room.ending(running.end())
@@ -63,8 +68,8 @@ class Runner:
             raise CannotJudgeError(f"the JVM for the tests does not start: {ending}")
         return report.closed(lateness or ending)
 
-    def _launch(self, module: Module, libraries: list[Library], arguments: list[str]) -> Launch:
-        jdk, surefire = install_jdk(module.test.options.jdk), module.surefire
+    def _launch(self, module: Module, surefire: Surefire, arguments: list[str]) -> Launch:
+        jdk, libraries = install_jdk(module.test.options.jdk), libraries_of(module, surefire)
         paths = [_OURS, module.test.output, *(own.path for own in libraries)]
         class_path = [join(REPOSITORY, path) for path in (*paths, *surefire.more_class_path)]
         heap = round(1000 * _HEAP_SHARE * self._room.limits.memory_gb)
@@ -78,12 +83,12 @@ class Runner:
         )
 
 
-def libraries_of(module: Module) -> list[Library]:
+def libraries_of(module: Module, surefire: Surefire) -> list[Library]:
     """Return the libraries with which a module's tests run."""
     return [
         own
         for own in module.test.options.class_path
-        if not any(fnmatchcase(own.name, _name_in(glob)) for glob in module.surefire.without)
+        if not any(fnmatchcase(own.name, _name_in(glob)) for glob in surefire.without)
     ]
 
 
@@ -109,7 +114,14 @@ def jvm_arguments(surefire: Surefire, class_path: list[str]) -> list[str]:
     """Return the arguments of the tests' JVM: ours, and then the build's own."""
     own = [argument for argument in surefire.arguments if _can_be_given(argument, class_path)]
     has_collector = any(re.fullmatch(r"-XX:\+Use\w+GC", argument) for argument in own)
-    return [flag for flag in QUICK_START if not (has_collector and flag.endswith("GC"))] + own
+    quick = (flag for flag in QUICK_START if not (has_collector and flag.endswith("GC")))
+    # The build may tune another JVM than this, as with `MaxPermSize`.
+    return [
+        *quick,
+        "-XX:+IgnoreUnrecognizedVMOptions",
+        f"-Dagentdebt.suite={surefire.pattern}",
+        *own,
+    ]
 
 
 def _name_in(glob: str) -> str:
@@ -164,7 +176,7 @@ class _Report:
         return self.outcomes
 
     def _note(self, word: bytes, name: str, message: str) -> None:
-        test = f"{self._class}#{_IDENTITY.sub('', name)}"
+        test = name_of(self._class, name)
         self._test_deadline = self._watch.seconds() + self._seconds
         if word == b"class":
             self._class = name
