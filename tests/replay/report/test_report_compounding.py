@@ -200,3 +200,8 @@ def test_without_a_slope_one_fix_is_multiplied_by_the_tasks_of_its_language(tmp_
         "If a fixed all 10 Java issues in that way, its difference would add up to +40 "
         "(+30 to +50)."
     )
+
+
+def test_the_first_screen_says_if_no_task_is_in_a_release(tmp_path):
+    said = report(tmp_path, projects=[project(released_tasks=0)]).answer("growth")
+    assert said.startswith("No task is in a release, so no history was followed. ")

@@ -6,7 +6,7 @@ import pytest
 
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.replay.tasks.config import Releases
-from agentdebt.replay.tasks.releases import classify_tags, releases_among
+from agentdebt.replay.tasks.releases import classify_tags, releases_among, warn_without_releases
 
 
 def releases(repository, **settings):
@@ -84,6 +84,21 @@ def test_a_release_that_contains_the_next_of_its_own_series_is_named(repository,
     tag_in_turn(repository, "v1.1", "v1.0")
     assert releases(repository) == ["v1.0", "v1.1"]
     assert "v1.0 is newer than the next" in warnings()[0]
+
+
+@pytest.mark.parametrize(
+    ("tags", "said"),
+    [
+        ([], ["its clone has no tags"]),
+        (["20240303", "20250517", "v1.0-RC1"], ["such as 20250517 are left out as `no_version`"]),
+        (["20240303", "v1.0"], []),
+    ],
+)
+def test_a_project_without_releases_is_told_why(repository, warnings, tags, said):
+    repository.commit({"file": "first"})
+    tag_in_turn(repository, *tags)
+    warn_without_releases("p", classify_tags(repository.store(), None, Releases()))
+    assert all(part in whole for part, whole in zip(said, warnings(), strict=True))
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,9 @@ def growth_sentence(results: Results, leading: list[Row]) -> str:
     if not results.evolution:
         return "This study leaves that question out, and measured no release."
     if not (metric := results.growth.leading(results.models)):
-        return _multiplied(results, leading)
+        untraced = "No task is in a release, so no history was followed. "
+        is_released = total(results.projects, "released_tasks")
+        return untraced * (not is_released) + _multiplied(results, leading)
     answers = results.growth.answers(results.models, metric)
     by_trajectory, parts = grouped(answers, "trajectory"), list[str]()
     for trajectory in (own for own in _HOW if own in by_trajectory):

@@ -1,7 +1,7 @@
 """Releases from tags: the first final tag of each major.minor, in version order."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from itertools import pairwise
 
@@ -89,6 +89,22 @@ def traced_releases(tasks: Iterable[Row], tags: Iterable[Row], evolution: bool) 
     """Return the project's releases in order, or none if RQ3 is left out, or leaves it out."""
     is_traced = evolution and all(task["project_weight"] for task in tasks)
     return releases_among(tags) if is_traced else []
+
+
+def warn_without_releases(project: str, tags: Sequence[Row]) -> None:
+    """Say that no history can be followed, if none of the project's tags is a release."""
+    if releases_among(tags):
+        return
+    why = "its clone has no tags; fetch them"
+    if tags:
+        ((reason, _),) = Counter(tag["excluded"] for tag in tags).most_common(1)
+        example = max(tag["tag"] for tag in tags if tag["excluded"] == reason)
+        key = "`cutoff`" if reason == "after_cutoff" else "`releases.pattern` or `releases.tags`"
+        why = f"tags such as {example} are left out as `{reason}`; set {key}"
+    warn(
+        f"{project} has no release, so no patch is carried or chained through its history: {why}, "
+        "or add `evolution: false`"
+    )
 
 
 def releases_among(tags: Iterable[Row]) -> list[Row]:
