@@ -200,6 +200,24 @@ def test_a_freeze_from_before_scans_by_file_had_whole_ones(protocol, root, scan,
     assert [row["deviates"] for row in rows if row["item"] == "sonarqube.scan"] == [deviates]
 
 
+def test_ones_own_server_keeps_the_scanner_of_an_earlier_freeze(protocol, root):
+    earlier = FrozenProtocol.read(root / "tests/stored/1/study.frozen.json")
+    earlier.protocol.tools["sonarqube.scanner"] = "7.3.0.5189"  # as version 0.1.0 wrote it
+    own = protocol(f"{STUDY}sonarqube: {{server: 'https://sonar.invalid', token_env: SONAR}}")
+    told = {row["item"]: row["deviates"] for row in compare(own, earlier)}
+    assert (told["sonarqube.scanner"], told["sonarqube.newer_scanner"]) == (False, None)
+
+
+def test_another_pin_among_an_agents_packages_deviates(protocol, root, tmp_path, monkeypatch):
+    shutil.copytree(root / "envs", tmp_path / "envs")
+    shutil.copy(root / "Snakefile", tmp_path)
+    monkeypatch.setattr("agentdebt.study.protocol.versions.WORKFLOW", tmp_path)
+    earlier = frozen(protocol())
+    with (tmp_path / "envs/mini-swe-agent.lock").open("a") as lock:
+        lock.write("another==1.0\n")
+    assert [row["item"] for row in compare(protocol(), earlier) if row["deviates"]] == ["agentdebt"]
+
+
 @pytest.mark.parametrize(
     ("damage", "problem"),
     [

@@ -222,7 +222,7 @@ def test_only_a_server_that_asks_for_the_newer_scanner_gets_it(server, version, 
     sonarqube = SonarQube(server.section)
     chosen = sonarqube.settings["scanner"].version
     assert chosen.startswith(scanner)
-    assert chosen in sonarqube.versions["sonarqube.scanner"]
+    assert chosen in sonarqube.versions.values()
 
 
 @pytest.mark.parametrize(("token", "remedy"), [("", "SONAR is not set"), ("squ_x", "the token")])

@@ -16,7 +16,10 @@ FORMAT = 3
 # The items that a file of an earlier format could not hold, by the format that brought them.
 _SINCE = {
     2: ("field.*", "review.*", "models.*.serve.*", "models.*.mounts", *OF_REVIEW),
-    3: ("test_limits.*", "projects.*.build.*", *(f"{name}*" for name in OF_BUILDS)),
+    3: (
+        *("test_limits.*", "projects.*.build.*", "sonarqube.newer_scanner"),
+        *(f"{name}*" for name in OF_BUILDS),
+    ),
 }
 _FIELD_DEBT = "field.debt"
 # What a Replay study from before a key is taken to have chosen. Carrying adds results, and changes

@@ -67,7 +67,7 @@ def analyzer_versions(name: str, section: AnalyzerKeys) -> dict[str, str]:
 
 
 def _own_code() -> str:
-    """Hash agentdebt's code, since a checkout changes under one version number.
+    """Hash agentdebt's code and its tools' pins, since a checkout changes under one version number.
 
     A wheel of the same code gives the same hash.
     """
@@ -75,6 +75,7 @@ def _own_code() -> str:
     files = {*package.rglob("*.py"), *package.rglob("*.java")}
     files |= {WORKFLOW / "Snakefile", *WORKFLOW.glob("rules/**/*.smk")}
     files |= set(WORKFLOW.glob("scripts/**/*.py"))
+    files |= {*WORKFLOW.glob("envs/*.yaml"), *WORKFLOW.glob("envs/*.lock")}
     return digest(sorted(map(file_digest, files)))
 
 

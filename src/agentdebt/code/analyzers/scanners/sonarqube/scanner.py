@@ -59,8 +59,9 @@ class SonarQube:
         self._by_file = section["scan"] == "by_file"
         self.properties = _PROPERTIES | (_BY_FILE if self._by_file else _WHOLE)
         own = "the user's own server" if self._address else server.APPLICATION.version
-        newer = f", or {NEWER_CLI.version} for a server from 2025.6 on" if self._address else ""
-        self.versions = {"sonarqube": own, "sonarqube.scanner": CLI.version + newer}
+        self.versions = {"sonarqube": own, "sonarqube.scanner": CLI.version}
+        if self._address:  # Only the server can tell which of the two it gets.
+            self.versions["sonarqube.newer_scanner"] = NEWER_CLI.version
 
     @cached_property
     def settings(self) -> Mapping[str, Any]:
