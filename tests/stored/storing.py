@@ -110,6 +110,11 @@ def store(sample):
     scanned(77)
     Encoder().with_vectors([COMMENT])
     Queue(Path("resources/queue.sqlite")).add("review", "example/shop", 1)
+    keep(sample)
+
+
+def keep(sample):
+    """Copy what a user would keep of the current folder."""
     # Without the copy of the workflow, which a replication does not read.
     members = members_of("results/replication.zip").items()
     forge(Path("replication.zip"), {n: c for n, c in members if not n.startswith("workflow/")})

@@ -276,6 +276,16 @@ def test_the_releases_sheets_open_whole_in_the_page_and_the_workflow(browser, wa
     assert not warnings()
 
 
+def test_what_the_second_releases_page_stored_and_downloaded_opens_whole(browser, root):
+    sample, tab = root / "tests/stored/pages/1", browser.open()
+    stored = json.loads((sample / "storage.json").read_text())
+    tab.evaluate("stored => { Object.assign(localStorage, stored) }", stored)
+    tab.reload()
+    assert browser.answers(tab) == {ONE: ("A", ""), TWO: ("both", 'Scripted, "é"')}
+    labels = labels_of(*sample.glob("*.csv"))["rater-1"]
+    assert (len(labels), labels[CASES[1]["case"]]) == (2, "alternative")
+
+
 def test_what_the_releases_pages_left_in_the_browser_opens_whole(browser):
     stored = json.loads((RELEASE / "storage.json").read_text())
     tab = browser.open(VIEWS[:6])
