@@ -17,6 +17,7 @@ from studies import command, table
 
 from agentdebt.archive.corrections import CORRECTIONS
 from agentdebt.archive.edition import Dictionary
+from agentdebt.archive.replica import Replica
 from agentdebt.study.tables import all_tables
 
 ARCHIVES = Path(__file__).with_name("archives")
@@ -32,6 +33,14 @@ def test_review_matches(tmp_path):
     said = replicate(tmp_path, ARCHIVES / "0.1.0-review.zip", status=0)
     assert "matches  review/quality.csv" in said
     assert "pip install" not in said
+
+
+def test_the_archived_version_of_a_review_study_is_installed_with_its_extra(tmp_path):
+    replica, archive = Replica(tmp_path), ARCHIVES / "0.1.0-review.zip"
+    replica.set_up(archive, "seal")
+    source = tmp_path / "from-archive/workflow"
+    install = f"install -c {source}/requirements-dev.lock '{source}[review]'"
+    assert f'  "$archived/bin/pip" {install}' in replica.how_to_install(archive)
 
 
 def test_imported_results_match_though_their_variant_has_more_scopes_now(tmp_path):

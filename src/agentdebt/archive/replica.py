@@ -124,7 +124,9 @@ class Replica:
         if self._manifest.tools.get("agentdebt") == versions(self._archived)["agentdebt"]:
             return
         source, output = self._unpacked.absolute() / "workflow", self.folder / "as-archived"
-        install = "install", "-r", source / "requirements.lock", source
+        install: tuple[object, ...] = "install", "-r", source / "requirements.lock", source
+        if self._archived.review:  # Only the other lock file pins its extra.
+            install = "install", "-c", source / "requirements-dev.lock", f"{source}[review]"
         replicate = "replicate", archive, "--output", output
         yield "If you trust the archive's code, install the archived version and replicate with it:"
         # Not in this folder, whose path may have a space: Snakemake does not quote its Python's.
