@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from agentdebt.code.builds.checkout import Files, differing, files_of, mixed
 from agentdebt.code.builds.config import BuildKeys
 from agentdebt.code.builds.globs import matches
 from agentdebt.code.builds.junit_xml import read_reports
-from agentdebt.code.builds.sealed import Room, Stopwatch
+from agentdebt.code.builds.sealed import Room, Stopwatch, TestRoom
 from agentdebt.code.builds.workbench import CannotJudgeError, Compilation, Outcomes, Trees, group_of
 from agentdebt.code.sources import Sources
 from agentdebt.core.sandbox.sandbox import Launch
@@ -129,17 +129,23 @@ class CommandWorkbench:
         # A report that is there from the start, as one in a patch, is of no test that ran.
         reports = keys.reports.removeprefix("./")
         files = {p: own for p, own in self._overlaid(tree).items() if not matches(p, [reports])}
-        with room.holding(files):
-            wanted = room.sandbox.give("tests", "".join(f"{group}\n" for group in sorted(groups)))
-            command = ["/bin/sh", "-c", keys.command or ""]
-            environment = {**self._environment, "AGENTDEBT_TESTS": wanted}
-            with room.started(Launch(command, environment, keys.mounts)) as running:
-                watch, deadline = Stopwatch(), 60 * room.limits.command_minutes
-                while not running.ends_within(1) and watch.seconds() < deadline:
-                    pass
-                is_late = not running.ends_within(0)
-                report = running.end()
-            if is_late:
-                return Outcomes(), f"it ran for more than {room.limits.command_minutes:g} minutes"
-            reported = Outcomes() if report.limit else read_reports(room.sandbox.copy, reports)
+        return room.undisturbed(files, partial(self._run_once, room, groups, reports))
+
+    def _run_once(
+        self, room: TestRoom, groups: Collection[str], reports: str
+    ) -> tuple[Outcomes, str]:
+        wanted = room.sandbox.give("tests", "".join(f"{group}\n" for group in sorted(groups)))
+        command = ["/bin/sh", "-c", self._keys.command or ""]
+        environment = {**self._environment, "AGENTDEBT_TESTS": wanted}
+        with room.started(Launch(command, environment, self._keys.mounts)) as running:
+            watch, deadline = Stopwatch(), 60 * room.limits.command_minutes
+            while not running.ends_within(1) and watch.seconds() < deadline:
+                pass
+            is_late = not running.ends_within(0)
+            report = running.end()
+        if is_late:
+            return Outcomes(), f"it ran for more than {room.limits.command_minutes:g} minutes"
+        room.require_unkilled(report)
+        reported = Outcomes() if report.limit else read_reports(room.sandbox.copy, reports)
+        room.require_no_full_disk(reported.failed.values())
         return reported, room.ending(report)

@@ -2,9 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from agentdebt.code.builds.checkout import Checkout, Files
 from agentdebt.code.builds.config import TestLimits
@@ -12,14 +13,21 @@ from agentdebt.code.builds.workbench import CannotJudgeError
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime import clock, tools
 from agentdebt.core.runtime.bundled import WORKFLOW
-from agentdebt.core.runtime.disk import remove
-from agentdebt.core.runtime.processes import last_words
+from agentdebt.core.runtime.disk import remove, require_no_complaint
+from agentdebt.core.runtime.processes import last_words, was_killed
 from agentdebt.core.sandbox.causes import NoSandboxError
 from agentdebt.core.sandbox.keeper import ExitReport
 from agentdebt.core.sandbox.sandbox import Launch, Quota, Running, Sealed
 
 _PRINTED_MB = 1000
 _MOST_CROWDED = 10  # A patch may crowd the machine itself, and must still come to an end.
+_TRIES = 3  # of a run that is killed
+
+Result = TypeVar("Result")
+
+
+class _KilledError(CannotJudgeError):
+    """A signal has ended the tests. Nothing tells whether they or the machine sent it."""
 
 
 class Stopwatch:
@@ -46,8 +54,26 @@ class TestRoom:
         self._checkout = Checkout(store, self.sandbox.copy)
         self._output = folder.with_suffix(".log")
 
+    def undisturbed(self, files: Files, run: Callable[[], Result]) -> Result:
+        """Call `run` with these files in the repository, and again if its tests were killed."""
+        for _ in range(_TRIES - 1):
+            with suppress(_KilledError), self._holding(files):
+                return run()
+        with self._holding(files):
+            return run()
+
+    def require_unkilled(self, report: ExitReport) -> None:
+        """Raise if tests that ended within their time were killed, save at a limit."""
+        if was_killed(report.status) and not report.limit:
+            raise _KilledError(f"its tests were killed each time, with status {report.status}")
+
+    def require_no_full_disk(self, failures: Iterable[str]) -> None:
+        """Raise if the tests speak of a full disk, and it has less room than they may use."""
+        said = " ".join([*failures, last_words(self._output)])
+        require_no_complaint(said, self.sandbox.copy, enough=self.limits.disk_gb * 1e9)
+
     @contextmanager
-    def holding(self, files: Files) -> Iterator[None]:
+    def _holding(self, files: Files) -> Iterator[None]:
         """Put these files in the repository, and afterwards remove what the tests wrote."""
         self._checkout.show(files)
         self.sandbox.name_the_host()

@@ -1,6 +1,7 @@
 """Noticing a full or noexec disk, which other programs may ignore or blame on their input."""
 
 import errno
+import math
 import os
 import shutil
 import subprocess
@@ -15,6 +16,17 @@ def require_room(*folders: Path) -> None:
     for folder in folders:
         if shutil.disk_usage(folder).free < _LEAST_ROOM:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
+
+
+def require_no_complaint(said: str, folder: Path, enough: float = math.inf) -> None:
+    """Raise the error of a full disk if a program speaks of one. It may have cleared up since.
+
+    If the folder has `enough` bytes free, only a quota can be the cause.
+    """
+    is_tight = shutil.disk_usage(folder).free < enough
+    for number in (errno.EDQUOT, errno.ENOSPC) if is_tight else (errno.EDQUOT,):
+        if os.strerror(number) in said:
+            raise OSError(number, os.strerror(number), str(folder))
 
 
 def is_noexec(path: Path) -> bool:

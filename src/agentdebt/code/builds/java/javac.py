@@ -18,8 +18,9 @@ from agentdebt.code.builds.java.modules import Library, Options
 from agentdebt.code.builds.workbench import CannotJudgeError
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime import clock
-from agentdebt.core.runtime.disk import require_room
-from agentdebt.core.runtime.processes import last_words
+from agentdebt.core.runtime.disk import require_no_complaint, require_room
+from agentdebt.core.runtime.processes import last_words, was_killed
+from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.sandbox.sandbox import Launch, Quota, Running, open_sandbox
 
 PROCESSORS = "META-INF/services/javax.annotation.processing.Processor"
@@ -169,14 +170,15 @@ class Javac:
             self.stop()
         self._start(options)
         self._compiled += len(sources)
+        answer = self._answer(may_run_the_patch=_may_have_own_processors(options, classes))
         try:
-            output = read_answer(self._answer(), paths)
+            output = read_answer(answer, paths)
         except ValueError as error:
             raise self._gives_up(str(error)[:400]) from None
         errors = [e._replace(message=self._without_our_paths(e.message)) for e in output.errors]
         output = output._replace(errors=errors)
         if output.errors:
-            require_room(self._given)
+            self._require_room(" ".join(error.message for error in output.errors))
             is_unsure = not self._sealed and has_processors(options, classes)
             if is_unsure and not output.errors[0].is_of_syntax:
                 raise CannotJudgeError(f"{_NO_PROCESSORS}. Without them: {output.errors[0]}")
@@ -246,7 +248,7 @@ class Javac:
         launch = Launch(command, {}, [jdk.prefix, program, self._given, *sorted(self._mounts)])
         self._running = self._stack.enter_context(sandbox.started(launch, self._log, _QUOTA))
 
-    def _answer(self) -> bytes:
+    def _answer(self, may_run_the_patch: bool) -> bytes:
         assert self._running
         os.write(self._signals, b"\n")
         answer, deadline = bytearray(b"\n"), clock.awake() + 60 * _MINUTES
@@ -257,13 +259,22 @@ class Javac:
             if self._answers in ready:
                 answer += os.read(self._answers, 1 << 16)
             elif ready:
-                raise self._gives_up(self._running.end().limit or last_words(self._log))
+                report = self._running.end()
+                if was_killed(report.status) and not (report.limit or may_run_the_patch):
+                    raise UserError(
+                        "the compiler was killed, perhaps for want of memory; run again"
+                    )
+                raise self._gives_up(report.limit or last_words(self._log))
         return bytes(answer[1:])
 
     def _gives_up(self, cause: str) -> CannotJudgeError:
         self.stop()
-        require_room(self._given)
+        self._require_room(cause)
         return CannotJudgeError(f"the compiler gave up: {self._without_our_paths(cause)}")
+
+    def _require_room(self, said: str) -> None:
+        require_room(self._given)
+        require_no_complaint(said, self._given, enough=_QUOTA.disk_gb * 1e9)
 
     def _without_our_paths(self, message: str) -> str:
         for folder in (self._sources.folder, self._classes.folder, *self._mounts):

@@ -35,7 +35,7 @@ from agentdebt.code.builds.java.stand_ins import named_earlier
 from agentdebt.core.git.store import Store
 from agentdebt.core.runtime import processes, tools
 from agentdebt.core.runtime.bundled import WORKFLOW
-from agentdebt.core.runtime.disk import remove, require_room
+from agentdebt.core.runtime.disk import remove, require_no_complaint, require_room
 from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 
@@ -59,6 +59,7 @@ _CONFIGURED = re.compile(
 )
 # What a missing or damaged zip file raises depends on which of its bytes are wrong.
 _DAMAGED = OSError, BadZipFile, EOFError, KeyError, RuntimeError, ValueError, zlib.error
+_PROBLEM = b"<problem>"  # in a description, as when the program of a generator was killed
 _MINUTES = 60
 _LARGEST_GENERATED = 20_000_000
 
@@ -128,6 +129,7 @@ class Builds:
                 continue
             if not answer.description:
                 self._require_a_working_maven(jdk)
+            if not answer.description or _PROBLEM in answer.description:
                 answer = _run_maven(self._store, files, pom, jdk, used)  # The fault may be over.
             described = _parsed(answer.description) if answer.description else None
             needed = jdk_for(needed_level(described, answer.printed))
@@ -199,13 +201,14 @@ def _run_maven(store: Store, files: Files, pom: str, jdk: int, used: str = "") -
             shown[path] = _properties_and_profiles(read(store, files[path]))
         Checkout(store, tree := scratch / "tree").show(shown)
         printed = _wait_for_maven(scratch, tree / pom, jdk, used).replace(str(tree), REPOSITORY)
+        written = scratch / "description"
+        description = written.read_bytes() if written.exists() else b""
+        require_no_complaint(printed + description.decode(errors="replace"), scratch)
         if failed := _DOWNLOAD_FAILED.search(printed):
             raise UserError(
                 f"Maven could not download what the build needs ({failed[1].strip()}); check the "
                 "network and the mirror in ~/.m2/settings.xml, and run again"
             )
-        written = scratch / "description"
-        description = written.read_bytes() if written.exists() else b""
         description = description.replace(os.fsencode(tree), REPOSITORY.encode())
         return _Answer(jdk, description, printed, dict(_generated(tree, shown)))
     finally:

@@ -45,9 +45,9 @@ class Runner:
         program = self._program(module.test.options.jdk, frameworks_among(libraries))
         files = {**files, **{f"{_OURS}/{name}": content for name, content in program.items()}}
         while left:
-            with self._room.holding(files):
-                batch = left if surefire.reuses_jvm else left[:1]
-                outcomes = self._run_once(module, surefire, program, batch)
+            batch = left if surefire.reuses_jvm else left[:1]
+            once = partial(self._run_once, module, surefire, program, batch)
+            outcomes = self._room.undisturbed(files, once)
             left = left[len(outcomes.groups) :]
             yield outcomes
 
@@ -63,7 +63,10 @@ class Runner:
             room.started(self._launch(module, surefire, arguments)) as running,
         ):
             lateness = report.follow(pipe, running)
-            ending = room.ending(running.end())
+            ending = room.ending(ended := running.end())
+        if not lateness:
+            room.require_unkilled(ended)
+        room.require_no_full_disk(report.outcomes.failed.values())
         if not report.outcomes.groups:
             raise CannotJudgeError(f"the JVM for the tests does not start: {ending}")
         return report.closed(lateness or ending)
