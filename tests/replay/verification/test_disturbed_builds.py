@@ -96,6 +96,14 @@ def test_a_killed_compiler_fails_the_job(tmp_path):
     assert set(verdicts(task.rows("compile")).values()) == {"compiles"}
 
 
+def test_a_killed_maven_fails_the_job_and_does_not_show_its_options(tmp_path):
+    def maven(process):
+        return process.name() == "java" and process.cmdline()[-1] == "validate" and process
+
+    with killing(maven), pytest.raises(UserError, match=r"^Maven was killed, [\w ]+; run again$"):
+        Task(tmp_path).rows("compile")
+
+
 def with_little_room(task, megabytes, depth):
     """Return the rows, or else what was printed."""
     (disk := task.cache.with_name("disk")).mkdir()

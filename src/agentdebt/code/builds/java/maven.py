@@ -255,9 +255,13 @@ def _wait_for_maven(scratch: Path, pom: Path, jdk: int, used: str) -> str:
                 f"Maven took over {_MINUTES} minutes to read a build; run again"
             ) from None
     require_room(scratch, repository)
+    printed = log.read_text(errors="replace")
+    if processes.was_killed(status):
+        raise UserError("Maven was killed, perhaps for want of memory; run again")
     if status not in (0, 1):
-        raise UserError(f"Maven ended with status {status}: {processes.last_words(log)}; run again")
-    return log.read_text(errors="replace")
+        said = _Answer(jdk, b"", printed, {}).error
+        raise UserError(f"Maven ended with status {status}: {said}; run again")
+    return printed
 
 
 def _inherited() -> dict[str, str]:
