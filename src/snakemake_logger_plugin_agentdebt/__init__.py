@@ -19,7 +19,7 @@ _ROUTINE = re.compile(
     r"Shutting down|Complete log|Elapsed time|WorkflowError:\nAt least one job did not|"
     # With these statuses a script has said why, or was interrupted.
     r"RuleException:\nCalledProcessError .*\n.*/\.snakemake/scripts/.* "
-    r"(status 1|status 130|<Signals.SIGINT: 2>)\.(\n  File .*)?$"
+    r"(status 1|(?P<signal>status 130|<Signals.SIGINT: 2>))\.(\n  File .*)?$"
 )
 _INTERRUPTED = "Terminating processes on user request"
 _REWORDED = {
@@ -84,6 +84,7 @@ class LogHandler(LogHandlerBase):
 
     def _other(self, text: str) -> str:
         self._is_interrupted |= text.startswith(_INTERRUPTED)
-        if _ROUTINE.match(text):
-            return ""
+        if routine := _ROUTINE.match(text):
+            is_unexplained = routine["signal"] and not self._is_interrupted
+            return "A job was stopped by a signal; run again" if is_unexplained else ""
         return next((new for old, new in _REWORDED.items() if text.startswith(old)), text)

@@ -105,6 +105,11 @@ def test_interrupted_jobs_are_not_called_failures():
     assert shown(stop, died, FAILURE) == ["Stopping. The same command goes on from here"]
 
 
+def test_a_job_that_alone_gets_a_signal_is_not_left_without_a_cause():
+    died = {"msg": f"{SCRIPT} died with <Signals.SIGINT: 2>."}
+    assert shown(died) == ["A job was stopped by a signal; run again"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "settings", "others"),
     [

@@ -37,7 +37,7 @@ CATALOGUE = WORKFLOW / "resources/metrics.csv"
 SUFFIXES = tuple(suffix for language in LANGUAGES for suffix in language.suffixes)
 
 _READ = " and ".join(language.name for language in LANGUAGES)
-_UNUSED_FOR = 30 * 24 * 3600  # seconds since facts were measured, after which idle ones are deleted
+_UNUSED_FOR = 30 * 24 * 3600  # seconds since facts were last used, after which they are deleted
 _SHALLOW = "shallow_clone"
 
 
