@@ -179,11 +179,11 @@ def test_a_freeze_from_before_verification_had_it_off(protocol, root, sample, ve
     ("old", "new", "deviating"),
     [
         ("", "", set()),
-        ("dv8:", "carry: false\ndv8:", {"carry"}),
+        ("dv8:", "carry: false\ndv8:", set()),
         ("model: s,", "model: s, chain: true,", {"models.served.chain"}),
     ],
 )
-def test_a_freeze_from_before_chains_has_their_defaults(
+def test_a_freeze_from_before_chains_had_none_and_says_nothing_of_carrying(
     protocol, root, sample, old, new, deviating
 ):
     earlier = FrozenProtocol.read(root / f"tests/stored/{sample}/study.frozen.json")

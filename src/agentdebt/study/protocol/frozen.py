@@ -21,10 +21,10 @@ _SINCE = {
         *(f"{name}*" for name in OF_BUILDS),
     ),
 }
-_FIELD_DEBT = "field.debt"
-# What a Replay study from before a key is taken to have chosen. Carrying adds results, and changes
-# none that were registered.
-_BEFORE_THE_KEYS = {"verify": "false", "evolution": "true", "carry": "true"}
+# These stages add results, and change none that were registered. A later file says if they are on.
+_ADDED_STAGES = "field.debt", "carry"
+# What a Replay study from before a key is taken to have chosen.
+_BEFORE_THE_KEYS = {"verify": "false", "evolution": "true"}
 _IMPLIED = {("settings", key): value for key, value in _BEFORE_THE_KEYS.items()}
 
 
@@ -58,8 +58,8 @@ class FrozenProtocol(BaseModel):
 
     def could_hold(self, item: str) -> bool:
         """Return whether this file's format had a place for the item."""
-        if item.startswith(_FIELD_DEBT):  # Any later file of a Field study says if that is on.
-            return any(own.startswith(_FIELD_DEBT) for own in self.protocol.settings)
+        for stage in filter(item.startswith, _ADDED_STAGES):
+            return any(own.startswith(stage) for own in self.protocol.settings)
         later = (
             own for since, patterns in _SINCE.items() if since > self.format for own in patterns
         )
