@@ -82,7 +82,7 @@ rule answers:
         answers=answers.ANSWERS.file,
         parts=answers.ANSWER_PARTS.file,
         differences=answers.DIFFERENCES.file,
-        introduced=answers.RULE_ANSWERS.file,
+        rule_answers=answers.RULE_ANSWERS.file,
         overview=answers.OVERVIEW.file,
     log:
         "logs/answers.log",

@@ -23,7 +23,7 @@ rule cases:
         per_project(CASE_RESULTS),
         stores=per_project(STORE),
         differences=answers.DIFFERENCES.file,
-        introduced=answers.RULE_ANSWERS.file,
+        rule_answers=answers.RULE_ANSWERS.file,
     output:
         page="results/cases/index.html",
         folder=directory("results/cases/pages"),

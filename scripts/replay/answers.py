@@ -41,6 +41,6 @@ with job(snakemake):
     introduced = introducing((metrics.named(own, "rule") for own in findings), matrix)
     measured = measured_patches(changes, design)
     rules = (compare_rules(introduced, own, measured, thresholds.alpha, metrics) for own in models)
-    answers.RULE_ANSWERS.write((row for own in rules for row in own), output.introduced)
+    answers.RULE_ANSWERS.write((row for own in rules for row in own), output.rule_answers)
 
     answers.OVERVIEW.write(Overview(scores, known).rows(splits, thresholds.alpha), output.overview)

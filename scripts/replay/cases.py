@@ -17,7 +17,7 @@ with job(snakemake):
     metrics = read_metrics(params.catalogue, params.analyzers, snakemake.input.stores)
     listed = Contents(metrics=metrics.listed, **params.shown)
     cases = CaseList(results, list(params.roles), listed, metrics)
-    chosen = select(cases, RULE_ANSWERS.rows(snakemake.input.introduced))
+    chosen = select(cases, RULE_ANSWERS.rows(snakemake.input.rule_answers))
     # A page is about one project, so it has the names of that project's tables.
     contents = Contents(metrics=read_catalogue(params.catalogue, params.analyzers), **params.shown)
     synthetic = CasePages(results, contents, [cases[at] for at in chosen]).write_all(params.roles)

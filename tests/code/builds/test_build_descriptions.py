@@ -33,11 +33,26 @@ def test_the_classes_of_the_suite(settings, left_out):
     assert {name for name in CLASSES if not module.is_in_suite(name)} == left_out
 
 
+def test_integration_tests_do_not_take_the_place_of_a_skipped_default():
+    executions = (
+        ("default-test", "test", tags(skip="true")),
+        ("slow", "integration-test", tags(includes=tags(include="**/slow/**"))),
+        ("unit", "test", tags(includes=tags(include="**/Cart*"))),
+    )
+    settings = "".join(
+        f"<settings id='{i}' phase='{p}'>{own}</settings>" for i, p, own in executions
+    )
+    build = tags(build=tags(module=tags(folder="/repo", surefire=settings)))
+    (module,) = read_modules(fromstring(build), 8)
+    assert set(filter(module.is_in_suite, CLASSES)) == {"a.CartTest"}
+
+
 @pytest.mark.parametrize(
     ("line", "level"),
     [
         ("-Xmx1g -Dnote=--add-opens", 8),
         ("@{argLine} --add-opens java.base/java.lang=ALL-UNNAMED", 9),
+        ("-XX:+IgnoreUnrecognizedVMOptions --add-opens=java.base/java.lang=ALL-UNNAMED", 8),
         ("-Djava.security.manager=allow", 12),
     ],
 )
@@ -50,6 +65,7 @@ def test_an_option_of_the_tests_asks_for_a_later_java(line, level):
     [
         (b"-T 1C -Da=1 -s .mvn/settings.xml -P one,!two -Db", b"-Da=1\n-Pone,!two\n-Db\n"),
         (b"# -Dold=1\r\n--define\r\na=b c\r\n--offline\r\n", b"-Da=b c\n"),
+        (b'-Da="x -y" -q', b'-Da="x -y"\n'),
         (b"--activate-profiles=one\n--no-transfer-progress\n", b"-Pone\n"),
     ],
 )

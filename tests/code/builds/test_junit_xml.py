@@ -50,6 +50,7 @@ def test_a_failed_set_up_is_the_whole_classs(read, whole):
         (case("c", "<skipped type='pytest.xfail'/>"), set(), {}),
         (case("c").replace("time", "status='notrun' time"), set(), {}),
         (case("c", "<system-out><![CDATA[<failure/>]]></system-out>"), {"a.B#c"}, {}),
+        (case("t[bob@faced.com, pkg@2024]"), {"a.B#t[bob@faced.com, pkg@2024]"}, {}),
         (case("[1] a.C@1b6d3586"), {"a.B#[1] a.C"}, {}),
         (case("c[a.B$$Lambda$12/0x0000000800c0a208@4e25154f]"), {"a.B#c[a.B$$Lambda]"}, {}),
     ],

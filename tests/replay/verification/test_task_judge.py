@@ -183,6 +183,21 @@ def test_a_teardown_that_fails_counts_as_a_test(leaking, base, expected):
     assert found(judge(TearingDown(leaking, base)).judge("patch")) == expected
 
 
+@pytest.mark.parametrize("listed", [(), [FIXED]])
+@pytest.mark.parametrize("depth", ["tests", "suite"])
+def test_a_teardown_fails_a_patch_in_a_class_that_only_the_fix_makes_run(depth, listed):
+    class NewClass(Scripted):
+        def run(self, tree, groups):
+            for run in super().run(tree, groups):
+                if "Cart" in run.groups and tree != "human":
+                    run.passed -= run.passed if tree == "base" else set()
+                    run.record("Cart#", "it does not compile" if tree == "base" else "it leaks")
+                yield run
+
+    row = judge(NewClass({}, patch={}), depth, listed).judge("patch")
+    assert found(row) == ("fails", ["Cart#"], None)
+
+
 def test_a_namesake_in_another_module_makes_no_test_flaky():
     class Twins(Scripted):
         def run(self, tree, groups):

@@ -22,7 +22,8 @@ from agentdebt.replay.attempts.setup import Setup
 from agentdebt.replay.authors import chained_name, split_repetition
 from agentdebt.replay.chains.plan import ChainPlan
 from agentdebt.replay.tables.verification import HUMAN_VERIFIED
-from agentdebt.replay.tasks.tasks import AFTER_CUTOFF, eligible
+from agentdebt.replay.tasks.releases import AFTER_CUTOFF
+from agentdebt.replay.tasks.tasks import eligible
 from agentdebt.replay.verification.verdicts import COMPILES, PASSES
 from agentdebt.study.schema import Study
 

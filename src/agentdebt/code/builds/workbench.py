@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 # Where no compiler runs, an error says this of a name. Tests that never reach the name still pass.
 UNDEFINED_NAME = "undefined name"
 # In a test's name, an object's address or a lambda's number never recurs.
-_IDENTITY = re.compile(r"@[0-9a-f]{4,8}\b|(?<=\$\$Lambda)[$/][\w/]*")
+_IDENTITY = re.compile(r"@[0-9a-f]{5,8}(?!\.?\w)|(?<=\$\$Lambda)[$/][\w/]*")
 
 
 class CannotJudgeError(Exception):

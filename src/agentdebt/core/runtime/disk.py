@@ -5,6 +5,7 @@ import math
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 BLOCK = 4096  # bytes, the least that a file is taken to occupy
@@ -21,12 +22,22 @@ def require_room(*folders: Path) -> None:
 def require_no_complaint(said: str, folder: Path, enough: float = math.inf) -> None:
     """Raise the error of a full disk if a program speaks of one. It may have cleared up since.
 
-    If the folder has `enough` bytes free, only a quota can be the cause.
+    If the folder has room for `enough` bytes, the words are taken for the program's own.
     """
-    is_tight = shutil.disk_usage(folder).free < enough
-    for number in (errno.EDQUOT, errno.ENOSPC) if is_tight else (errno.EDQUOT,):
-        if os.strerror(number) in said:
+    for number in (errno.EDQUOT, errno.ENOSPC):
+        if os.strerror(number) in said and not _has_room(folder, enough):
             raise OSError(number, os.strerror(number), str(folder))
+
+
+def _has_room(folder: Path, size: float) -> bool:
+    if shutil.disk_usage(folder).free < size:
+        return False
+    try:  # Only a trial shows a quota.
+        with tempfile.TemporaryFile(dir=folder) as file:
+            os.posix_fallocate(file.fileno(), 0, int(size))
+    except OSError:
+        return False
+    return True
 
 
 def is_noexec(path: Path) -> bool:

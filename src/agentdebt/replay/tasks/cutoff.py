@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from agentdebt.core.runtime.user_messages import UserError
 from agentdebt.core.tables.table import Row
-from agentdebt.replay.tasks.tasks import AFTER_CUTOFF
+from agentdebt.replay.tasks.releases import AFTER_CUTOFF
 
 # An issue that comes with any of these is an instance, as a benchmark lists them.
 GIVEN = "base_commit", "fix_commit", "patch"

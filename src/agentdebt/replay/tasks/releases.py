@@ -11,6 +11,7 @@ from agentdebt.core.tables.table import Row
 from agentdebt.replay.tasks.config import Releases
 from agentdebt.replay.tasks.versions import Tag, series_of, versioned_tags
 
+AFTER_CUTOFF = "after_cutoff"  # why a tag or an issue is left out
 _YEAR = timedelta(days=365)  # A maintenance branch may overtake the next major by less.
 
 
@@ -62,7 +63,7 @@ def _classified(
         ):
             row = {"excluded": "unrelated_history"}
         elif cutoff and commit.date.date() >= cutoff:
-            row = {"excluded": "after_cutoff"}
+            row = {"excluded": AFTER_CUTOFF}
         else:
             row = {"position": len(released), "commit": commit.id, "tree": commit.tree}
             row["date"] = commit.date
@@ -99,7 +100,7 @@ def warn_without_releases(project: str, tags: Sequence[Row]) -> None:
     if tags:
         ((reason, _),) = Counter(tag["excluded"] for tag in tags).most_common(1)
         example = max(tag["tag"] for tag in tags if tag["excluded"] == reason)
-        key = "`cutoff`" if reason == "after_cutoff" else "`releases.pattern` or `releases.tags`"
+        key = "`cutoff`" if reason == AFTER_CUTOFF else "`releases.pattern` or `releases.tags`"
         why = f"tags such as {example} are left out as `{reason}`; set {key}"
     warn(
         f"{project} has no release, so no patch is carried or chained through its history: {why}, "

@@ -19,14 +19,13 @@ from agentdebt.replay.issues.files.benchmarks import NO_ISSUE
 from agentdebt.replay.issues.restricted import RESTRICTED
 from agentdebt.replay.tasks.false_links import BACKPORT, REPRODUCTION, REVERTED, no_source_change
 from agentdebt.replay.tasks.links import Linked, is_fixed
+from agentdebt.replay.tasks.releases import AFTER_CUTOFF
 from agentdebt.replay.tasks.text import leaks
 from agentdebt.replay.tasks.timeline import Timeline
 
 # Exclusions that the user can mend, as opposed to those that the method asks for.
 _BAD_INPUT = ("invalid_row", "issue_too_large", "restricted", "missing_commit", "unappliable_fix")
 _PROBLEMS = {TOO_LONG: "issue_too_large", RESTRICTED: "restricted", NO_ISSUE: "no_issue"}
-
-AFTER_CUTOFF = "after_cutoff"
 
 
 class ExcludedError(Exception):

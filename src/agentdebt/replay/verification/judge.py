@@ -52,6 +52,7 @@ class TaskJudge:
         self._passed_by_human: dict[str, set[str]] = {}
         self._tested: dict[Hashable, Row] = {}
         self._follows_the_list = False
+        self._turned_groups: set[str] = set()  # those that fail as a whole on the base, as `group#`
 
     def judge(self, tree: str) -> Row:
         """Return a tree's verdict, with the other columns of the table."""
@@ -133,6 +134,7 @@ class TaskJudge:
             turned = {
                 test: why for test, why in turned.items() if again.failure_of(test) is not None
             }
+        self._turned_groups.update(filter(is_whole_group, turned))
         return _most_exact(turned)
 
     def _human_passes(self, groups: set[str]) -> set[str]:
@@ -174,14 +176,15 @@ class TaskJudge:
         deciding = self._required
 
         def expected(run: Outcomes) -> set[str]:
-            return {test for test in deciding if group_of(test) in run.groups}
+            torn_down = self._turned_groups & run.failed.keys()
+            return {test for test in deciding if group_of(test) in run.groups} | torn_down
 
         first = self._check(tree, groups_of(deciding), expected)
         if not first.broken:
             second = self._check(tree, groups_of(deciding), expected)  # A pass may be luck too.
             if not self.deciding_tests.keys() - first.flaky - second.flaky - second.broken.keys():
                 raise CannotJudgeError(f"the fix's tests are flaky on it, such as {min(deciding)}")
-        return first.broken
+        return _most_exact(first.broken)
 
     def _check(
         self, tree: str, groups: set[str], expected: Callable[[Outcomes], set[str]]

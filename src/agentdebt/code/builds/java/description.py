@@ -33,6 +33,7 @@ _NEW_OPTIONS = {
     17: ("--enable-native-access",),
     23: ("--sun-misc-unsafe-memory-access",),
 }
+_LENIENT = "-XX:+IgnoreUnrecognizedVMOptions"  # It lets a build with such options run on any Java.
 _PROPERTY = re.compile(r"[$@]\{([^}]*)\}")
 # The arguments that decide what compiles, or what the classes hold. The others only add warnings.
 _ARGUMENT = re.compile(
@@ -55,7 +56,8 @@ def needed_level(description: Element | None, printed: str) -> int:
         for module in read_modules(description, 8):
             for options in (module.main.options, module.test.options):
                 levels += options.level or 8, *map(_level_of_jar, options.paths)
-            for argument in (own for run in module.executions for own in run.arguments):
+            strict = (run for run in module.executions if _LENIENT not in run.arguments)
+            for argument in (own for run in strict for own in run.arguments):
                 levels += (level for level, own in _NEW_OPTIONS.items() if argument.startswith(own))
         ranges = description.iterfind("module/enforcer/settings/rules/requireJavaVersion/version")
         levels += (_level(own.text or "") or 8 for own in ranges)
@@ -74,9 +76,9 @@ class _ModuleReader:
         main = self._target("main", ())
         test = self._target("test", (Library("", main.output),))
         problems = tuple(own.text or "" for own in self._described.findall("problem"))
-        first, *others = self._executions("surefire", "skip", "skipTests")
+        found = self._executions("surefire", "skip", "skipTests")
         # `mvn test` stops before the phases of integration tests.
-        tested = first, *(own for own in others if own.get("phase") in ("", "test"))
+        tested = [own for own in found if own.get("phase", "") in ("", "test")] or found[:1]
         executions = tuple(map(self._surefire, tested))
         properties = self._values("filter") | self._properties
         return Module(self._inner_folder("."), main, test, executions, properties, problems)

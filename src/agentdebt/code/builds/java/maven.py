@@ -55,7 +55,8 @@ _NEVER_RELEASED = re.compile(r"agentdebt: never released: (\S+)")
 _INHERITED = re.compile(r"PATH|HOME|MAVEN_(OPTS|ARGS)|(JDK_JAVA|JAVA_TOOL)_OPTIONS|(?i:\w+_proxy)")
 # Before 3.9, Maven parted the options of maven.config at any space, and since then at lines' ends.
 _CONFIGURED = re.compile(
-    rb"(?<!\S)(?:(-D|--define[=\s])|-P|--activate-profiles[=\s])\s*(\S+(?: +[^-\s]\S*)*)"
+    rb"(?<!\S)(?:(-D|--define[=\s])|-P|--activate-profiles[=\s])\s*"
+    rb'((?:"[^"\n]*"|\S)+(?: +[^-\s]\S*)*)'
 )
 # What a missing or damaged zip file raises depends on which of its bytes are wrong.
 _DAMAGED = OSError, BadZipFile, EOFError, KeyError, RuntimeError, ValueError, zlib.error
