@@ -154,7 +154,7 @@ def test_the_answers_tell_what_was_planted_and_never_praise_the_careless_model(d
     found = answers[answers["verdict"].isin(["more", "less"])]
     assert set(zip(found["model"], found["verdict"], strict=True)) == {(TANGLED, "more")}
     assert {"cognitive", "cyclomatic", "violations"} <= set(found["metric"])
-    assert "UnusedLocalVariable" in set(table(demo, "introduced", verdict="more")["rule"])
+    assert "UnusedLocalVariable" in set(table(demo, "rule_answers", verdict="more")["rule"])
     assert f"{TANGLED} adds more" in Page(demo / "results").answer("debt")
 
 

@@ -145,7 +145,7 @@ def test_a_mean_and_a_ratio_are_traced_in_each_language(study):
 
 def test_a_smell_that_is_not_defined_alike_is_counted_among_its_languages_tasks(study):
     own = {"model": "tangled", "rule": "complex_methods_java"}
-    assert table(study, "introduced", **own)[["n", "patches"]].values.tolist() == [[6, 6]]
+    assert table(study, "rule_answers", **own)[["n", "patches"]].values.tolist() == [[6, 6]]
     found = table(study, "findings", scope="all", **own)
     assert found[["patches", "introducing_patches"]].values.tolist() == [[6, 6]]
     assert '"syntax/complex_methods_java"' in (study / "results/cases/index.html").read_text()
