@@ -105,7 +105,9 @@ def test_jobs_find_slurms_configuration(tmp_path, login_node, amendment, before,
     rule = f"rule a:\n    output: touch('made')\n    resources: {needs}\n    shell: ':'"
     imports = "from agentdebt.cli.snakemake_internals import keep_slurm_conf"
     (tmp_path / "Snakefile").write_text(f"{imports}\n{amendment}\n{rule}\n")
-    (tmp_path / "config.yaml").write_text(f"executor: slurm\njobs: 1{IMPATIENT}")
+    # This cluster keeps no accounting, which only the workflow's own Snakefile finds out.
+    profile = f"executor: slurm\njobs: 1\nslurm-status-command: squeue{IMPATIENT}"
+    (tmp_path / "config.yaml").write_text(profile)
     starting = [*login_node(tmp_path), *before, SNAKEMAKE, "--profile", "."]
     subprocess.run(starting, check=False, timeout=300)
     said = "".join(log.read_text() for log in tmp_path.glob(".snakemake/slurm_logs/*/*.log"))
