@@ -91,6 +91,7 @@ def results_in(folder):
     return {str(file.relative_to(folder)): file.read_bytes() for file in files if file.is_file()}
 
 
+@pytest.mark.tools
 @pytest.mark.parametrize("seed", range(int(os.environ.get("RANDOM_RUNS", "2"))))
 def test_a_run_gives_what_a_run_from_nothing_gives(tmp_path, seed):
     rng, study = random.Random(seed), Changing(tmp_path / "study", PROJECTS)

@@ -21,6 +21,8 @@ from agentdebt.code.builds.java import javac
 from agentdebt.code.sources import Sources
 from agentdebt.core.runtime.user_messages import UserError
 
+pytestmark = pytest.mark.tools
+
 
 def test_a_patch_is_tested_with_the_fixs_libraries_and_settings(tmp_path):
     """The fix moves from JUnit 3 to 4, and its test needs a resource that it places and filters."""

@@ -9,6 +9,8 @@ from maven_projects import RIGHT, Task, cart, coordinates, plugin, pom, tags, ve
 from agentdebt.code.builds.java import maven
 from agentdebt.core.runtime.user_messages import UserError
 
+pytestmark = pytest.mark.tools
+
 PARENT = "/invalid/synthetic/parent"
 
 

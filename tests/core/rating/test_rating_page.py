@@ -21,6 +21,8 @@ from agentdebt.replay.audit.blinding import view_for
 from agentdebt.replay.audit.labels import read_audit_sheets
 from agentdebt.review.evaluation.handouts import QUESTIONS
 
+pytestmark = pytest.mark.tools
+
 RELEASE = Path(__file__).with_name("release")
 RATERS = ["rater-1", "rater-2"]
 CASES = [{"case": item_id(str(n)), "model": "m", "human_tree": "1", "tree": "2"} for n in range(12)]

@@ -109,6 +109,7 @@ def _proxy_that_refuses(monkeypatch):
         yield
 
 
+@pytest.mark.tools
 @pytest.mark.usefixtures("_proxy_that_refuses", "cold_attempts")
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_a_served_job_that_is_ended_stops_its_server_and_loses_no_answer(folder, ending):

@@ -147,6 +147,7 @@ def test_a_change_that_alters_an_early_step_stops_before_anything_is_paid(folder
         assert len(endpoint.requests) == 14 + 2 * 2
 
 
+@pytest.mark.tools
 def test_a_served_models_chains_share_a_job_and_need_none_once_they_are_whole(folder, monkeypatch):
     monkeypatch.setenv("PATH", as_vllm(folder))
     for project in "pq":

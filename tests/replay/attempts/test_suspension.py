@@ -147,6 +147,7 @@ def test_a_model_that_is_too_slow_is_out_of_time_all_the_same(bench, job):
     assert made["patch"].endswith(b"+work\n")
 
 
+@pytest.mark.tools
 def test_opencode_goes_on_after_ctrl_z(bench, job):
     edit = call("edit", filePath=CART, oldString="return 1;", newString="return 2;")
     steps = in_turn(call("read", filePath=CART), edit, say("Done."))

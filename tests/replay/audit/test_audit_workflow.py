@@ -221,6 +221,7 @@ def rows_on_the_report(tab, name):
     return [own.split("\t") for own in tab.locator(f"#{name} tbody tr").all_inner_texts()]
 
 
+@pytest.mark.tools
 def test_labels_go_by_keyboard_from_the_pages_to_the_report(made, chromium):
     """One rater is at a desk, and one has a phone. They differ on one case of methods."""
     cases = table(made, "audit")

@@ -63,6 +63,7 @@ def paid(calm, tmp_path):
     return shutil.copytree(calm.folder, tmp_path / "paid", ignore=without)
 
 
+@pytest.mark.tools
 def test_fifty_kills(calm, endpoint, requests, tmp_path):
     rng, kills, finished = random.Random(SEED), 0, {}
 
