@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from agentdebt.code.analyzers.architecture.cochange import CoChanges
 from agentdebt.code.analyzers.catalogue import Metric
 from agentdebt.code.analyzers.facts import FactStore
-from agentdebt.code.analyzers.incremental_state import Fold, IncrementalState, StateMetrics
+from agentdebt.code.analyzers.incremental_state import Fold, StateMetrics
 from agentdebt.code.analyzers.report import Reading, Report, as_json
-from agentdebt.code.analyzers.states import measure_patch
+from agentdebt.code.analyzers.states import Gauge, measure_patch, visits
 from agentdebt.code.analyzers.visit_order import Stop
 from agentdebt.code.roles import SCOPES
 from agentdebt.code.sources import Source, Sources, sides
@@ -21,11 +20,8 @@ def patch_report(stop: Stop, fold: Fold, facts: FactStore, sources: Sources) -> 
     `stop` must be the first of its route, and have just that patch.
     """
     (patch,) = stop.patches
-    history = CoChanges(sources.store, sources.language.suffixes)
-    history.end = stop.commit
-    walk = IncrementalState(fold, facts, history)
-    walk.update([], stop.added)
-    base = walk.view(stop.added)
+    (visit,) = visits([stop], {"": Gauge(fold, facts)}, sources.store, sources.language.suffixes)
+    walk, base = visit.walk, visit.walk.view(stop.added)
     tables: dict[str, list[Any]] = {"metrics": [], "entity_metrics": [], "findings": []}
     for table, rows in measure_patch(walk, base, patch):
         tables[table] += (row | {"issue": patch.issue} for row in rows)
