@@ -44,6 +44,37 @@ def test_a_patch_is_tested_with_the_fixs_libraries_and_settings(tmp_path):
     assert verdicts(rows) == {"human": "passes", "right": "passes", "littered": "fails"}
 
 
+FILTERED = tags(resources=tags(resource=tags(directory="src/main/resources", filtering="true")))
+PARENT = tags(groupId="invalid.synthetic", artifactId="all", version="1", relativePath="all.xml")
+NAMED_BY_THE_POM = {
+    "conf/test.properties": (
+        pom(
+            JUNIT_4,
+            properties=tags(stage="test"),
+            build=FILTERED + tags(filters=tags(filter="${basedir}/conf/${stage}.properties")),
+        ),
+        lambda name: f"shop = {name}",
+    ),
+    "all.xml": (
+        pom(JUNIT_4, parent=PARENT, build=FILTERED),
+        lambda name: pom(name="all", packaging="pom", properties=tags(shop=name)),
+    ),
+}
+
+
+@pytest.mark.parametrize("path", NAMED_BY_THE_POM)
+def test_a_file_that_the_pom_names_is_a_build_file(tmp_path, path):
+    project, naming = NAMED_BY_THE_POM[path]
+    reads = """@Before public void read() { assertEquals("New",
+        new java.util.Scanner(getClass().getResourceAsStream("/name")).next()); }"""
+    base = SHOP | {"pom.xml": project, path: naming("Old"), "src/main/resources/name": "${shop}"}
+    whole = cart(RIGHT) | {path: naming("New")}
+    fix, other = whole | cart_test(MULTIPLIES + reads), whole | {path: naming("Other")}
+    rows = Task(tmp_path, base, fix, whole=whole, half=cart(RIGHT), other=other).rows("tests")
+    expected = {"human": "passes", "whole": "passes", "half": "fails", "other": "unknown"}
+    assert verdicts(rows) == expected
+
+
 def test_an_excluded_test_decides_if_the_fix_changes_it_and_no_other_does(tmp_path):
     surefire = "org.apache.maven.plugins:maven-surefire-plugin:3.2.5"
     build = tags(plugins=plugin(surefire, excludes=tags(exclude="**/Cart*")))

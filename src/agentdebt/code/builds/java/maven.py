@@ -22,6 +22,7 @@ from filelock import FileLock
 
 from agentdebt.code.builds.checkout import Checkout, Entry, Files, read
 from agentdebt.code.builds.config import JDKS, BuildKeys
+from agentdebt.code.builds.java.build_files import build_files
 from agentdebt.code.builds.java.description import REPOSITORY, needed_level, read_modules
 from agentdebt.code.builds.java.jdks import (
     QUICK_START,
@@ -40,13 +41,6 @@ from agentdebt.core.runtime.stamps import value_hash
 from agentdebt.core.runtime.user_messages import UserError
 
 _VERSION = 2  # Raise it when the same build files would get another description.
-_GRAMMARS = r"\.(jjt?|g4?|j?flex|cup|proto|thrift|av(sc|dl|pr)|xjb|wsdl)$"
-_BUILD_FILE = re.compile(
-    r"(^|/)(pom\.xml$|\.mvn/maven\.config$|src/(main|test)/java-templates/)"
-    r"|(^|/)src/main/(?!java\d*/|resources|webapp/|javadoc/|assembly/).*(?<!\.java)$"
-    r"|(^|/)src/main/resources/.*(\.xsd|(?i:openapi|swagger|schema).*\.(json|ya?ml))$"
-    rf"|\.java\.\w+$|{_GRAMMARS}"
-)
 _EMPTY_POM = b"""<project><modelVersion>4.0.0</modelVersion><packaging>pom</packaging>
 <groupId>agentdebt</groupId><artifactId>empty</artifactId><version>1</version></project>"""
 _EXTENSION = "Describe", "Artifacts", "Generators"
@@ -81,16 +75,6 @@ class _Answer(NamedTuple):
         return " ".join(" ".join(errors or lines).split())[:600]
 
 
-def build_files(files: Files) -> dict[str, object]:
-    """Return the files that decide a build: the POMs, and what sources are generated from."""
-    return {path: files[path] for path in files if _BUILD_FILE.search(path)}
-
-
-def is_grammar(path: str) -> bool:
-    """Tell whether a generator would pick up this file unasked, as it does a new grammar."""
-    return "/src/main/" in f"/{path}" and bool(re.search(_GRAMMARS, path))
-
-
 class Builds:
     """The builds of one project's history, kept in a folder of the cache."""
 
@@ -106,7 +90,8 @@ class Builds:
         pom = _top_pom(files)
         if self._keys.command or not pom:
             return Build(self._keys.jdk or JDKS[-1], problem="the base has no pom.xml at its top")
-        deciding = dict(files) if alone and self.of(files).generated else build_files(files)
+        is_whole = alone and self.of(files).generated
+        deciding = dict(files) if is_whole else build_files(self._store, files)
         file = self._cache / f"{value_hash([_VERSION, self._keys.jdk, deciding])[:32]}.zip"
         if build := _load(file):
             return build

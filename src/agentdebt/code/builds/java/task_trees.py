@@ -3,9 +3,10 @@
 from functools import lru_cache
 
 from agentdebt.code.builds.checkout import Files, differing, files_of, mixed
+from agentdebt.code.builds.java.build_files import build_files, is_grammar
 from agentdebt.code.builds.java.compiled import CompiledTree
 from agentdebt.code.builds.java.javac import Javac, names_in
-from agentdebt.code.builds.java.maven import Builds, build_files, is_grammar
+from agentdebt.code.builds.java.maven import Builds
 from agentdebt.code.builds.java.modules import Build, Module
 from agentdebt.code.builds.workbench import Trees
 from agentdebt.code.sources import Sources
@@ -19,7 +20,8 @@ class TaskTrees:
         self.files = lru_cache(4)(lambda tree: files_of(sources, tree))
         base, human = map(self.files, trees)
         self.fixed = differing(base, human)
-        self._build_files = build_files(base), build_files(human)
+        self._build_paths = {*build_files(sources.store, base), *build_files(sources.store, human)}
+        self._build_files = tuple(map(self._build_files_of, trees))
         self.declared = build = builds.of(base)  # the base's, as its own files give it
         later = build if self._build_files[0] == self._build_files[1] else builds.of(human)
         self.base = self._compiled(build if later is build else build.with_tests_of(later), base)
@@ -89,11 +91,10 @@ class TaskTrees:
     def _derived(self, files: Files, start: CompiledTree, in_full: bool = False) -> CompiledTree:
         return CompiledTree(self._javac, start.build, files, None if in_full else start)
 
-    def _build_files_of(self, tree: str) -> dict[str, object]:
+    def _build_files_of(self, tree: str) -> Files:
         """Return a tree's build files, without new ones that no build would read."""
-        known = {path for files in self._build_files for path in files}
-        found = build_files(self.files(tree)).items()
-        return {path: own for path, own in found if path in known or is_grammar(path)}
+        files = self.files(tree).items()
+        return {path: own for path, own in files if path in self._build_paths or is_grammar(path)}
 
 
 def at_another_level(build: Build, cause: str) -> Build:
