@@ -21,6 +21,7 @@ import grimp
 from radon.visitors import ComplexityVisitor
 
 from agentdebt.code.analyzers.readers import reading_of
+from agentdebt.code.analyzers.syntax.files import FileReader
 from agentdebt.code.analyzers.syntax.scores import MethodScores
 from agentdebt.code.languages.outline import IMPLICIT
 from agentdebt.code.languages.python.language import PYTHON
@@ -115,7 +116,7 @@ def main():
         export = ["git", "-C", given.clone, "archive", given.commit, given.package]
         subprocess.run(["tar", "-x"], input=subprocess.check_output(export), cwd=folder, check=True)
         files = {f.relative_to(folder).as_posix(): f.read_bytes() for f in folder.rglob("*.py")}
-        reader = reading_of(PYTHON).reader()
+        reader = FileReader(PYTHON)
         facts = {path: reader.facts(source) for path, source in files.items()}
         unread = {path: why for path, why in facts.items() if isinstance(why, str)}
         print(f"{len(files)} files; unread: {unread}")
