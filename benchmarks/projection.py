@@ -25,18 +25,18 @@ SOURCE_PER_TASK = 0.5 * MB  # analyzers.py: the distinct files of 200 consecutiv
 
 # The stage, how often it runs, its CPU seconds each time, and where those come from.
 STAGES = [
-    ("Mining, patches and localizing", TASKS, 2.4, "measured: SWE-bench-Java, per task"),
+    ("Mining, patches and localizing", TASKS, 1.1, "measured: real_study.py, per task; at most"),
     ("Attempts, without the model", ATTEMPTS, 11.6, "measured: attempts.py, at 30 requests"),
-    ("syntax and architecture", STATES, 0.038, "measured: analyzers.py, per state"),
+    ("syntax and architecture", STATES, 0.041, "measured: analyzers.py, per state"),
     ("pmd", STATES, 0.620, "measured: analyzers.py, per state"),
-    ("sonarqube, file by file", STATES, 1.60, "measured: sonarqube.py, with the server"),
-    ("Verification, for the task", TASKS, 14.7, "measured: verification.py, mean of two"),
-    ("Verification, for the patch", PATCHES, 32.0, "measured: the same, if every patch passes"),
+    ("sonarqube, file by file", STATES, 1.74, "measured: sonarqube.py, with the server"),
+    ("Verification, for the task", TASKS, 9.8, "measured: verification.py, mean of two"),
+    ("Verification, for the patch", PATCHES, 23.1, "measured: the same, if every patch passes"),
     ("The analysis", 1, 2737, "measured: full_size.py"),
 ]
 OPTIONAL_STAGES = [
     ("ck", SCANS, 5, "measured: a small project, per scan"),
-    ("sonarqube, whole scans", SCANS, 56, "measured: sonarqube.py; at most"),
+    ("sonarqube, whole scans", SCANS, 61, "measured: sonarqube.py; at most"),
 ]
 
 
@@ -51,12 +51,12 @@ class Size(NamedTuple):
 class Counted(NamedTuple):
     """What a finished run leaves. The defaults are SWE-bench-Java's, with its six authors."""
 
-    facts_per_task: Size = Size(0.51, 1.06 * MB)
-    # Its bases lie years apart, and have 0.71. Five whole histories have 0.17 to 0.27.
+    facts_per_task: Size = Size(1.1, 1.18 * MB)
+    # Its bases lie years apart, and have 0.70. Five whole histories have 0.17 to 0.27.
     builds_per_task: Size = Size(0.27, 2 * KB)
-    tables_per_task: float = 42 * KB
-    objects_per_task: float = 78 * KB
-    files_per_project: float = 274  # tables, logs, Snakemake's records and the cache's folders
+    tables_per_task: float = 68 * KB
+    objects_per_task: float = 44 * KB
+    files_per_project: float = 299  # tables, logs, Snakemake's records and the cache's folders
 
 
 def size_of(paths: Iterable[Path]) -> Size:
