@@ -48,7 +48,8 @@ def store(repository):
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 def test_a_git_that_is_killed_as_it_reads_is_no_partial_clone(store, git_after, ending):
-    git_after(f"read question; kill -{ending:d} $$")
+    # A suite that a script starts in the background inherits that SIGINT is ignored.
+    git_after(f"read question; exec env --default-signal sh -c 'kill -{ending:d} $$'")
     with store, pytest.raises(UserError, match=f"git was ended by signal {ending:d}"):
         store.read("HEAD:A.java")
 
